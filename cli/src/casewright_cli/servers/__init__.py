@@ -1,0 +1,1 @@
+"""Real PostgreSQL, Kafka and Jaeger servers as local processes, with no Docker."""
