@@ -1,6 +1,8 @@
-"""The error that readers of users' files raise."""
+"""How bad input is reported."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
+
+from casewright_contracts.values import clean_text
 
 
 class Problem(BaseModel, frozen=True):
@@ -29,3 +31,12 @@ class BadInput(Exception):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.problems))
+
+
+def describe(error: ValidationError) -> str:
+    """Say which fields are wrong and why, without quoting their values."""
+    faults = [
+        f"{'.'.join(map(str, fault['loc']))[:100] or 'the whole value'}: {fault['msg']}"
+        for fault in error.errors(include_input=False, include_url=False)[:5]
+    ]
+    return clean_text("; ".join(faults))

@@ -1,0 +1,58 @@
+"""The run contract: what a run is for, what it may do, and when it must stop."""
+
+from decimal import Decimal
+from typing import Literal
+
+from pydantic import Field
+
+from casewright_contracts.values import Frozen
+
+
+class Goal(Frozen):
+    type: str
+    success: str
+
+
+class Authority(Frozen):
+    """What a planner may ask for. A goal grants nothing, and no planner can widen this."""
+
+    allowed_tools: tuple[str, ...] = ()
+    forbidden_effects: tuple[str, ...] = ()
+
+
+class Budgets(Frozen):
+    """Every attempt counts, answered or not. The clock runs from admission to conclusion."""
+
+    wall_clock_seconds: float = Field(default=90, gt=0, le=86_400)
+    model_calls: int = Field(default=8, ge=0)
+    tool_calls: int = Field(default=12, ge=0)
+    cost_usd: Decimal = Field(default=Decimal("0.35"), ge=0)
+
+
+class Termination(Frozen):
+    max_replans: int = Field(default=2, ge=0, description="Refusals that a planner may mend.")
+    no_progress_steps: int = Field(
+        default=3, ge=1, description="Plans in a row that may bring nothing new."
+    )
+    on_ambiguity: Literal["escalate"] = "escalate"
+    step_seconds: float = Field(
+        default=10, gt=0, description="How long a step's first attempt may stay unanswered."
+    )
+    step_attempts: int = Field(default=3, ge=1, description="Attempts at one step.")
+
+
+class RunContract(Frozen):
+    goal: Goal
+    authority: Authority
+    budgets: Budgets = Budgets()
+    termination: Termination = Termination()
+
+
+def workflow_contract(goal: Goal, authority: Authority) -> RunContract:
+    """A contract that calls no model and outlasts an outage of about nine minutes."""
+    return RunContract(
+        goal=goal,
+        authority=authority,
+        budgets=Budgets(wall_clock_seconds=900, model_calls=0, tool_calls=200, cost_usd=Decimal(0)),
+        termination=Termination(step_attempts=20),
+    )

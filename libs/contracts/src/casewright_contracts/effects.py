@@ -1,0 +1,64 @@
+"""Actions that leave the building, and what a person's approval of one covers."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from casewright_contracts.observations import Basis, Evidence
+from casewright_contracts.values import Frozen, Json, canonical, sha256
+
+Risk = Literal["read_only", "low", "medium", "high"]
+EffectOutcome = Literal["delivered", "failed", "unknown", "stale"]
+EffectStatus = Literal[
+    "pending", "rejected", "expired", "stale", "approved", "delivered", "failed", "unknown"
+]
+
+MAIL = "mail"
+
+
+class Mail(Frozen):
+    """The arguments of an effect on the `MAIL` channel: one plain-text mail to one person."""
+
+    to: str = Field(max_length=254, pattern=r'^[^\s@,;:<>()"\\\x00-\x1f]+@[\w-]+(\.[\w-]+)*$')
+    subject: str = Field(max_length=500, pattern=r"^[^\x00-\x1f\x85\u2028\u2029]+$")
+    body: str
+
+
+class Effect(Frozen):
+    """What a pack's rules want done after a conclusion. `channel` says who carries it out."""
+
+    type: str
+    channel: str
+    arguments: Json
+    risk: Risk = "low"
+
+
+class Action(Effect):
+    """An effect together with the case and the evidence that it is approved for."""
+
+    tenant_id: str
+    case_id: str
+    evidence: tuple[Evidence, ...]
+    basis: tuple[Basis, ...]
+
+
+class SealedAction(Frozen):
+    """An action's exact bytes. They are made once, and every service keeps them as they are."""
+
+    text: str
+
+    @classmethod
+    def of(cls, action: Action) -> "SealedAction":
+        return cls(text=canonical(action))
+
+    @property
+    def digest(self) -> str:
+        return sha256(self.text)
+
+    def open(self) -> Action:
+        return Action.model_validate_json(self.text)
+
+
+def proof_subject(tenant_id: str, approval_id: str, digest: str) -> bytes:
+    """What the approval service signs, and the gateway checks, before an effect."""
+    return canonical(["approved", tenant_id, approval_id, digest]).encode()

@@ -1,0 +1,147 @@
+"""The messages between services. A command asks; an event, in the past tense, reports.
+
+A field with a default may be added at any time. Any other change needs a higher `VERSION`, which
+an older service leaves waiting until it is upgraded.
+"""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from casewright_contracts.contract import RunContract
+from casewright_contracts.effects import EffectOutcome, SealedAction
+from casewright_contracts.observations import Fault, Observation, ToolCall
+from casewright_contracts.proposals import Proposal, Refusal
+from casewright_contracts.runs import Mode, Result, Usage
+from casewright_contracts.values import Frozen
+
+VERSION = 1
+MESSAGE_BYTES_MAX = 1024 * 1024
+ROOT_AGENT = "root"
+
+
+class Message(Frozen):
+    tenant_id: str
+
+    @property
+    def key(self) -> str:
+        """Messages with one key share a partition."""
+        raise NotImplementedError
+
+
+class RunMessage(Message):
+    run_id: str
+
+    @property
+    def key(self) -> str:
+        return self.run_id
+
+
+class StepMessage(RunMessage):
+    """About one attempt at one step. An answer repeats the ids of its command."""
+
+    step_id: str
+    attempt: int
+
+
+class StepCommand(StepMessage):
+    case_id: str
+    agent: str = Field(default=ROOT_AGENT, description="The run's planner, or one of its children.")
+    not_after: datetime = Field(description="Past this the orchestrator has tried again: drop it.")
+
+
+class RequestPlan(StepCommand):
+    """Propose the next step. It holds all that the planner may know."""
+
+    type: Literal["request_plan"] = "request_plan"
+    pack: str
+    mode: Mode
+    contract: RunContract
+    usage: Usage
+    observations: tuple[Observation, ...]
+    refusals: tuple[Refusal, ...] = ()
+
+
+class PlanProposed(StepMessage):
+    type: Literal["plan_proposed"] = "plan_proposed"
+    proposal: Proposal
+
+
+class PlanFailed(StepMessage):
+    type: Literal["plan_failed"] = "plan_failed"
+    fault: Fault
+
+
+class CallTool(StepCommand):
+    """Make a read that the gate has allowed. `pack` is null until the case is opened."""
+
+    type: Literal["call_tool"] = "call_tool"
+    pack: str | None
+    call: ToolCall
+
+
+class ToolObserved(StepMessage):
+    type: Literal["tool_observed"] = "tool_observed"
+    observation: Observation
+
+
+class CaseChanged(Message):
+    """A stored case has a higher version, or is gone. What was concluded before is stale."""
+
+    type: Literal["case_changed"] = "case_changed"
+    case_id: str
+    version: int
+
+    @property
+    def key(self) -> str:
+        return f"{self.tenant_id}/{self.case_id}"
+
+
+class ApprovalMessage(RunMessage):
+    approval_id: str
+
+
+class RequestApproval(ApprovalMessage):
+    """Ask a person. It holds all that they need, so review works while other services are down."""
+
+    type: Literal["request_approval"] = "request_approval"
+    case_id: str
+    action: SealedAction
+    result: Result
+    requested_by: str
+    expires_at: datetime
+
+
+class WithdrawApproval(ApprovalMessage):
+    """Take a request back, also if this overtakes it.
+
+    `expired` asks rather than tells: a decision made in time stands, and either way the approval
+    service answers with `ApprovalDecided`.
+    """
+
+    type: Literal["withdraw_approval"] = "withdraw_approval"
+    reason: Literal["cancelled", "evidence_changed", "expired"]
+
+
+class ApprovalDecided(ApprovalMessage):
+    type: Literal["approval_decided"] = "approval_decided"
+    outcome: Literal["approved", "rejected", "expired"]
+    digest: str | None = Field(default=None, description="Of the action that the reviewer saw.")
+    reviewer: str | None = None
+    reason: str | None = None
+    proof: str | None = Field(default=None, description="For the gateway, if approved.")
+
+
+class ExecuteEffect(ApprovalMessage):
+    """Carry out an approved action. Repeating this repeats the answer, never the effect."""
+
+    type: Literal["execute_effect"] = "execute_effect"
+    action: SealedAction
+    proof: str
+
+
+class EffectFinished(ApprovalMessage):
+    type: Literal["effect_finished"] = "effect_finished"
+    outcome: EffectOutcome
+    detail: str | None = None

@@ -1,0 +1,69 @@
+"""What a tool was asked, what it answered, and what the answer rests on."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from casewright_contracts.values import Frozen, Json, canonical
+
+OPEN_CASE = "open_case"
+"""The read that starts every run. Its output is an `OpenedCase`."""
+
+OBSERVATION_BYTES_MAX = 256 * 1024
+
+
+class Evidence(Frozen):
+    """A citation: a versioned reference such as `case://C-102@7`, and its content's hash."""
+
+    ref: str
+    sha256: str
+
+
+class Basis(Frozen):
+    """One look-up in the gateway's records, and a fingerprint of what it found.
+
+    The gateway repeats it before an effect, so a record that has since changed, gone or appeared
+    makes the effect stale.
+    """
+
+    kind: str
+    by: Literal["id", "key"]
+    value: str
+    fingerprint: str
+
+
+class ToolCall(Frozen):
+    tool: str
+    arguments: Json = Field(default_factory=dict)
+
+    @property
+    def signature(self) -> str:
+        """Equal for calls that ask the same, whatever the order of their arguments."""
+        return f"{self.tool}{canonical(self.arguments)}"
+
+
+class Fault(Frozen):
+    """Why a step failed. `retryable` separates "later" from "never"."""
+
+    code: str
+    message: str
+    retryable: bool = False
+
+
+class Observation(Frozen):
+    """A tool's answer: an output or an error, never both."""
+
+    call: ToolCall
+    observed_at: datetime
+    output: Json | None = None
+    error: Fault | None = None
+    evidence: tuple[Evidence, ...] = ()
+    basis: tuple[Basis, ...] = ()
+
+
+class OpenedCase(Frozen):
+    pack: str
+    case_id: str
+    version: int
+    body: Json

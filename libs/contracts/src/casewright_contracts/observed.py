@@ -1,0 +1,77 @@
+"""A run's observations, as workflows and verifiers look things up in them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from casewright_contracts.observations import (
+    OPEN_CASE,
+    Evidence,
+    Fault,
+    Observation,
+    OpenedCase,
+    ToolCall,
+)
+from casewright_contracts.tools import Call, Output
+
+_OPENING = Call(ToolCall(tool=OPEN_CASE), OpenedCase)
+
+
+class NotObserved(Exception):
+    """These reads have not been made yet."""
+
+    def __init__(self, calls: Sequence[ToolCall]) -> None:
+        super().__init__(", ".join(call.tool for call in calls))
+        self.calls = tuple(calls)
+
+
+class ToolFailed(Exception):
+    """The read was made, and its answer is an error."""
+
+    def __init__(self, call: ToolCall, fault: Fault) -> None:
+        super().__init__(f"{call.tool} failed: {fault.message}")
+        self.fault = fault
+
+
+class Observed:
+    """Observations match by tool and arguments, never by position. The latest stands."""
+
+    def __init__(self, observations: Sequence[Observation]) -> None:
+        self._by_signature = {each.call.signature: each for each in observations}
+
+    def __contains__(self, call: ToolCall) -> bool:
+        return call.signature in self._by_signature
+
+    @property
+    def all(self) -> Sequence[Observation]:
+        return list(self._by_signature.values())
+
+    @cached_property
+    def opened(self) -> OpenedCase:
+        return self.read(_OPENING)
+
+    @property
+    def case_evidence(self) -> tuple[Evidence, ...]:
+        return self.evidence(_OPENING)
+
+    def case(self, model: type[Output]) -> Output:
+        return model.model_validate(self.opened.body)
+
+    def together(self, *calls: Call[Any]) -> None:
+        """Have these independent reads made in one step, if they are not made yet."""
+        if wanted := [call.request for call in calls if call.request not in self]:
+            raise NotObserved(wanted)
+
+    def read(self, call: Call[Output]) -> Output:
+        return call.output.model_validate(self._answer(call.request).output)
+
+    def evidence(self, call: Call[Any]) -> tuple[Evidence, ...]:
+        return self._answer(call.request).evidence
+
+    def _answer(self, call: ToolCall) -> Observation:
+        observation = self._by_signature.get(call.signature)
+        if observation is None:
+            raise NotObserved([call])
+        if observation.error:
+            raise ToolFailed(call, observation.error)
+        return observation

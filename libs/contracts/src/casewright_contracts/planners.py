@@ -1,0 +1,32 @@
+"""A pack's part in the worker. Its `planners` module exports `PLANNERS`, a planner per mode."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from casewright_contracts.messages import RequestPlan
+from casewright_contracts.observed import NotObserved, Observed, ToolFailed
+from casewright_contracts.proposals import Conclude, Escalate, Proposal, Read
+from casewright_contracts.runs import Result
+
+Planner = Callable[[RequestPlan], Proposal]
+Planners = Mapping[str, Planner]
+
+
+@dataclass(frozen=True)
+class Workflow:
+    """Makes a planner of straight-line code.
+
+    The code is replayed from the top for every plan, until it looks up a read that has not been
+    made, which becomes the proposal. So it must use no clock, no randomness and no I/O.
+    """
+
+    steps: Callable[[Observed], Result]
+
+    def __call__(self, request: RequestPlan) -> Proposal:
+        try:
+            result = self.steps(Observed(request.observations))
+        except NotObserved as wanted:
+            return Read(calls=wanted.calls)
+        except ToolFailed as failure:
+            return Escalate(reason=str(failure))
+        return Conclude(result=result.model_dump(mode="json"))

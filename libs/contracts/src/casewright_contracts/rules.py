@@ -1,0 +1,45 @@
+"""A pack's part in the orchestrator. All of it is pure."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel
+
+from casewright_contracts.contract import RunContract
+from casewright_contracts.effects import Effect
+from casewright_contracts.observed import Observed
+from casewright_contracts.runs import Result
+from casewright_contracts.tools import ToolSpec
+
+PackResult = TypeVar("PackResult", bound=Result)
+
+
+class CannotAct(Exception):
+    """The records lack what an effect needs, such as a recipient. The message is for a person."""
+
+
+@dataclass(frozen=True)
+class Rules(Generic[PackResult]):
+    """What a pack's `rules` module exports as `RULES`."""
+
+    version: str
+    case: type[BaseModel]
+    result: type[PackResult]
+    tools: Sequence[ToolSpec[Any, Any]]
+    contracts: Mapping[str, RunContract]
+    """The default contract of each mode that the pack offers."""
+    escalating: frozenset[str]
+    """The decisions that need a person, and so give the status `ESCALATED`."""
+    verify: Callable[[PackResult, Observed], Iterable[str]]
+    """Says what is wrong with a conclusion. It checks invariants; it does not rerun the workflow.
+
+    The gate has already checked that the run observed all the evidence cited.
+    """
+    effects: Callable[[PackResult, Observed], Sequence[Effect]]
+    """What to put forward for approval. Recipients and amounts come from the records observed."""
+
+    @cached_property
+    def tool_named(self) -> Mapping[str, ToolSpec[Any, Any]]:
+        return {spec.name: spec for spec in self.tools}

@@ -1,0 +1,96 @@
+"""A request and its run, as users see them over HTTP, on Kafka and on the command line."""
+
+from datetime import datetime
+from decimal import Decimal
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import ConfigDict, Field
+
+from casewright_contracts.effects import EffectStatus
+from casewright_contracts.observations import Evidence
+from casewright_contracts.values import Frozen, Id, TenantId
+
+Mode = Literal["workflow", "agent", "team", "auto"]
+NotificationAction = Literal["draft", "send_after_approval", "send"]
+
+
+class Status(StrEnum):
+    RUNNING = "RUNNING"
+    WAITING_APPROVAL = "WAITING_APPROVAL"
+    SUCCEEDED = "SUCCEEDED"
+    INSUFFICIENT_EVIDENCE = "INSUFFICIENT_EVIDENCE"
+    ESCALATED = "ESCALATED"
+    INVALID_INPUT = "INVALID_INPUT"
+    PERMISSION_DENIED = "PERMISSION_DENIED"
+    RETRYABLE_ERROR = "RETRYABLE_ERROR"
+    CANCELLED = "CANCELLED"
+
+
+class InvestigationRequest(Frozen):
+    """Investigate one case. One `request_id` in one tenant is one run."""
+
+    request_id: Id
+    tenant_id: TenantId
+    case_id: Id
+    notification_action: NotificationAction = "draft"
+    mode: Mode = "workflow"
+
+
+class Decision(Frozen):
+    code: str
+    explanation: str
+
+
+class RecommendedAction(Frozen):
+    type: str
+    execution_policy: Literal["human_approval_required", "none"] = "none"
+    side_effect: Literal["none"] = "none"
+
+
+class Draft(Frozen):
+    subject: str
+    body: str
+
+
+class Result(Frozen):
+    """A conclusion. Each pack adds fields of its own in a subclass."""
+
+    model_config = ConfigDict(extra="allow")
+
+    decision: Decision
+    recommended_action: RecommendedAction
+    draft_notification: Draft | None = None
+    evidence: tuple[Evidence, ...]
+
+
+class Usage(Frozen):
+    model_calls: int = 0
+    tool_calls: int = 0
+    cost_usd: Decimal = Decimal(0)
+
+
+class EffectView(Frozen):
+    type: str
+    approval_id: str
+    digest: str
+    status: EffectStatus
+    detail: str | None = None
+
+
+class Run(Frozen):
+    run_id: str
+    request_id: str
+    tenant_id: str
+    case_id: str
+    mode: Mode
+    status: Status
+    stop_reason: str | None = Field(description="A stable code. Null while the run is at work.")
+    stop_detail: str | None = Field(description="The reason in words, and what to do next.")
+    revision: int = Field(description="Rises with every change. The highest stands.")
+    trace_id: str
+    created_at: datetime
+    updated_at: datetime
+    usage: Usage
+    result: Result | None
+    effects: tuple[EffectView, ...]

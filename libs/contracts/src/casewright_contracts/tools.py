@@ -1,0 +1,128 @@
+"""A pack's part in the gateway: how its files become records, and how its tools read them."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
+
+from pydantic import BaseModel
+
+from casewright_contracts.observations import Evidence, ToolCall
+from casewright_contracts.values import Frozen, Id, Json
+
+CASE = "case"
+"""The kind of record that a run is about."""
+
+FILE = "file"
+"""The kind of record that the gateway keeps for each of a case's files. Its body is a `CaseFile`
+and its lookup key the case's id."""
+
+Arguments = TypeVar("Arguments", bound=BaseModel)
+Output = TypeVar("Output", bound=BaseModel)
+
+
+class ToolArguments(Frozen, extra="forbid"):
+    """The base of every tool's arguments, and by itself those of a tool that takes none."""
+
+
+@dataclass(frozen=True)
+class Call(Generic[Output]):
+    """A call whose output type is known."""
+
+    request: ToolCall
+    output: type[Output]
+
+
+@dataclass(frozen=True)
+class ToolSpec(Generic[Arguments, Output]):
+    """A read's name and types. All three parts of a pack share it."""
+
+    name: str
+    description: str
+    arguments: type[Arguments]
+    output: type[Output]
+
+    def __call__(self, **arguments: object) -> Call[Output]:
+        checked = self.arguments.model_validate(arguments).model_dump(mode="json")
+        return Call(ToolCall(tool=self.name, arguments=checked), self.output)
+
+
+class NewRecord(Frozen):
+    """A record that an importer has made. The gateway gives it its version."""
+
+    kind: Id
+    id: Id
+    body: Json
+    keys: tuple[str, ...] = ()
+    case_id: Id | None = None
+    """The case that it is a part of. A change to a part raises the case's version."""
+    version: int = 1
+    """The least version to give it, where the user's own system counts versions."""
+
+
+class Record(Frozen):
+    kind: str
+    id: str
+    version: int
+    body: Json
+    sha256: str
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(ref=f"{self.kind}://{self.id}@{self.version}", sha256=self.sha256)
+
+
+class CaseFile(Frozen):
+    name: str
+    sha256: str
+    size: int
+
+
+class Scope(Protocol):
+    """What a tool can reach: one tenant's records, on behalf of one case."""
+
+    @property
+    def case_id(self) -> str: ...
+
+    async def get(self, kind: str, record_id: str) -> Record | None: ...
+
+    async def find(self, kind: str, key: str) -> Sequence[Record]:
+        """The records of a kind that have this lookup key, in the order of their ids."""
+
+
+@dataclass(frozen=True)
+class Reading(Generic[Output]):
+    """A tool's output, and the evidence that a conclusion may cite for it."""
+
+    output: Output
+    evidence: Sequence[Evidence] = ()
+
+
+@dataclass(frozen=True)
+class Tool(Generic[Arguments, Output]):
+    spec: ToolSpec[Arguments, Output]
+    read: Callable[[Scope, Arguments], Awaitable[Reading[Output]]]
+
+
+@dataclass(frozen=True)
+class Desk:
+    """All that an importer found in a folder."""
+
+    records: Sequence[NewRecord]
+    files: Sequence[tuple[str, str]] = ()
+    """A case's id and a path in the folder, for each file that belongs to a case."""
+    warnings: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Tools:
+    """What a pack's `tools` module exports as `TOOLS`. Paths are relative, with forward slashes."""
+
+    recognises: Callable[[Sequence[str]], bool]
+    """Whether a folder with these paths is a desk of this pack."""
+    expects: str
+    """What such a folder holds, in words, for the user whose folder nobody recognises."""
+    wants: Callable[[str], bool]
+    """Whether the importer has a use for this path. Other files never leave the user's disk."""
+    import_desk: Callable[[Mapping[str, bytes]], Desk]
+    """Reads a folder, or raises `BadInput`. A file's content is fetched only when looked up."""
+    tools: Sequence[Tool[Any, Any]]

@@ -1,0 +1,45 @@
+"""The Kafka topics, and which messages travel on each."""
+
+from dataclasses import dataclass
+
+from casewright_contracts import messages as m
+
+REQUESTS = "casewright.investigation.requests"
+RESULTS = "casewright.investigation.results"
+DEAD_LETTERS = "casewright.dead-letters"
+PUBLIC = (REQUESTS, RESULTS, DEAD_LETTERS)
+
+
+@dataclass(frozen=True)
+class Topic:
+    """An internal topic. Only its sender and its receiver hold its signing key."""
+
+    slug: str
+    sender: str
+    receiver: str
+    messages: tuple[type[m.Message], ...]
+
+    @property
+    def name(self) -> str:
+        return f"casewright.internal.{self.slug}"
+
+    @property
+    def key_setting(self) -> str:
+        return f"key_{self.slug.replace('-', '_')}"
+
+
+INTERNAL = (
+    Topic("plan-requests", "orchestrator", "agent-worker", (m.RequestPlan,)),
+    Topic("proposals", "agent-worker", "orchestrator", (m.PlanProposed, m.PlanFailed)),
+    Topic("tool-commands", "orchestrator", "tool-gateway", (m.CallTool, m.ExecuteEffect)),
+    Topic(
+        "observations",
+        "tool-gateway",
+        "orchestrator",
+        (m.ToolObserved, m.EffectFinished, m.CaseChanged),
+    ),
+    Topic("approval-requests", "orchestrator", "approval", (m.RequestApproval, m.WithdrawApproval)),
+    Topic("approvals", "approval", "orchestrator", (m.ApprovalDecided,)),
+)
+
+TOPIC_OF = {message: topic for topic in INTERNAL for message in topic.messages}

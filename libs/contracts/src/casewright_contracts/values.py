@@ -1,0 +1,69 @@
+"""Ids, JSON values, and the one way to turn a value into bytes and a digest."""
+
+import hashlib
+import json
+import math
+import re
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
+
+ID_LENGTH_MAX = 200
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def _printable(text: str) -> str:
+    if _CONTROL.search(text):
+        raise ValueError("must not hold control characters")
+    return text
+
+
+Id = Annotated[
+    str, StringConstraints(min_length=1, max_length=ID_LENGTH_MAX), AfterValidator(_printable)
+]
+TenantId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")]
+Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
+Json = dict[str, Any]
+
+
+class Frozen(BaseModel):
+    """An immutable value. Unknown fields are ignored, so a later release may add some."""
+
+    model_config = ConfigDict(frozen=True)
+
+
+def canonical(value: object) -> str:
+    """The same JSON text for equal values. Store this text: never derive it a second time."""
+    if isinstance(value, BaseModel):
+        value = value.model_dump(mode="json")
+    return json.dumps(
+        value, sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False
+    )
+
+
+def sha256(content: str | bytes) -> str:
+    return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()
+
+
+def digest(value: object) -> str:
+    return sha256(canonical(value))
+
+
+def clean_text(text: str) -> str:
+    """Replace NUL and lone surrogates, which PostgreSQL and UTF-8 refuse."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def clean(value: Any) -> Any:
+    """A JSON value that can be stored and hashed: clean text, and null for NaN and infinity."""
+    if isinstance(value, str):
+        return clean_text(value)
+    if isinstance(value, dict):
+        return {clean_text(str(key)): clean(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [clean(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value
