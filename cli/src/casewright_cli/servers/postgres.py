@@ -65,9 +65,9 @@ class Postgres(Server):
             self._clear_crash()
             require_free_port(self.port, "PostgreSQL")
             settings = SETTINGS | {"port": str(self.port), "cluster_name": self._cluster_name()}
+            flags = [f"--{name}={value}" for name, value in settings.items()]
             self._spawn(
-                [programs / "postgres", "-D", loan.path / "data"]
-                + [f"--{name}={value}" for name, value in settings.items()],
+                [programs / "postgres", "-D", loan.path / "data", *flags],
                 env=_environment(),
                 user=loan.account.pw_name if loan.account else None,
                 cwd=Path("/"),
