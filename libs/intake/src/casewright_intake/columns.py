@@ -1,0 +1,60 @@
+"""What an importer asks of a table, and the rows that it gets."""
+
+import datetime as dt
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from decimal import Decimal
+from typing import Literal, TypeVar
+
+Kind = Literal["text", "id", "integer", "decimal", "boolean", "date", "timestamp", "choice"]
+Value = str | int | Decimal | bool | dt.date | dt.datetime
+
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind = "text"
+    _: KW_ONLY
+    required: bool = False
+    """The table must have this header, unless the layout gives a default."""
+    filled: bool = False
+    """Every row must have a value. Implies `required`."""
+    choices: Sequence[str] | Mapping[str, str] = ()
+    """For a choice: its values, or each accepted spelling and the value that it stands for."""
+    aliases: Sequence[str] = ()
+    """Other headers that surely mean this column."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    line: int
+    values: dict[str, Value | None]
+    """Every declared column. None where it is blank or absent."""
+    others: dict[str, str | None]
+    """The undeclared columns as text, under snake_case names."""
+
+    def text(self, name: str) -> str | None:
+        return self._typed(name, str)
+
+    def integer(self, name: str) -> int | None:
+        return self._typed(name, int)
+
+    def decimal(self, name: str) -> Decimal | None:
+        return self._typed(name, Decimal)
+
+    def boolean(self, name: str) -> bool | None:
+        return self._typed(name, bool)
+
+    def date(self, name: str) -> dt.date | None:
+        return self._typed(name, dt.date)
+
+    def timestamp(self, name: str) -> dt.datetime | None:
+        return self._typed(name, dt.datetime)
+
+    def _typed(self, name: str, expected: type[_T]) -> _T | None:
+        value = self.values[name]
+        if value is None or isinstance(value, expected):
+            return value
+        raise TypeError(f"column {name} was not declared to hold {expected.__name__}")

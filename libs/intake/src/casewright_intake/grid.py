@@ -1,0 +1,22 @@
+"""A table's cells before anything is known of their meaning."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class NumberCell(str):
+    """The text of a spreadsheet's numeric cell, whose point is surely a decimal point."""
+
+    __slots__ = ()
+
+
+class Record(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Grid:
+    records: list[Record]
+    """The rows that are not empty, with their cells stripped."""
+    sheet: str | None = None

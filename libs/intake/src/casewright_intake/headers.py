@@ -1,0 +1,168 @@
+"""Finding a table's header row, and which of its cells is which column."""
+
+import difflib
+import json
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from casewright_contracts.errors import BadInput, Problem
+from casewright_intake.columns import Column
+from casewright_intake.grid import Grid, Record
+from casewright_intake.layout import Layout
+from casewright_intake.limits import COLUMNS_MAX, HEADER_SEARCH_ROWS
+from casewright_intake.text import quoted
+from casewright_intake.words import match_key, snake_case
+
+_HEADER_CHARS_MAX = 200
+_HEADERS_SHOWN_MAX = 80
+_UNIT = re.compile(r"[(\[][^()\[\]]*[)\]]$")
+_ID_WORDS = frozenset({"id", "no", "nr", "num", "number", "ref", "reference"})
+_LIKELY = 0.72
+
+
+@dataclass(frozen=True)
+class Header:
+    record: Record
+    declared: dict[str, int]
+    """The position of each declared column that is present."""
+    others: dict[str, int]
+
+
+class HeaderFinder:
+    def __init__(self, name: str, columns: Sequence[Column], layout: Layout) -> None:
+        self._name = name
+        self._columns = columns
+        self._layout = layout
+        # One layout serves a folder's tables, so our own name stands where theirs is absent.
+        self._keys = {
+            column.name: [
+                match_key(spelling)
+                for spelling in (self._mapped(column) or column.name, column.name, *column.aliases)
+            ]
+            for column in columns
+        }
+
+    def count_known(self, cells: list[str]) -> int:
+        return len(self._positions(cells))
+
+    def header_row(self, grid: Grid) -> Record:
+        """The first row with the most expected headers, or else the first of the usual width."""
+        records = grid.records[:HEADER_SEARCH_ROWS]
+        widths = [sum(map(bool, record.cells)) for record in records]
+        usual = Counter(widths).most_common(1)[0][0]
+        ranks = [
+            (self.count_known(record.cells), width >= usual)
+            for record, width in zip(records, widths, strict=True)
+        ]
+        return records[ranks.index(max(ranks))]
+
+    def missing(self, record: Record) -> list[Column]:
+        found = self._positions(record.cells)
+        return [
+            column
+            for column in self._columns
+            if (column.required or column.filled or self._mapped(column))
+            and column.name not in found
+            and snake_case(column.name) not in self._layout.defaults
+        ]
+
+    def bind(self, record: Record) -> Header:
+        found = self._positions(record.cells)
+        if missing := self.missing(record):
+            raise self._refuse(record, self._advice(record, missing))
+        for name, positions in found.items():
+            if len(positions) > 1:
+                places = " and ".join(str(position + 1) for position in positions)
+                raise self._refuse(record, f"columns {places} are each {name}. Rename all but one.")
+        declared = {name: positions[0] for name, positions in found.items()}
+        return Header(record, declared, self._others(record.cells, set(declared.values())))
+
+    def _mapped(self, column: Column) -> str | None:
+        return self._layout.columns.get(snake_case(column.name))
+
+    def _positions(self, cells: list[str]) -> dict[str, list[int]]:
+        exact: dict[str, list[int]] = {}
+        without_unit: dict[str, list[int]] = {}
+        for position, cell in enumerate(cells[:COLUMNS_MAX]):
+            if 0 < len(cell) <= _HEADER_CHARS_MAX:
+                exact.setdefault(match_key(cell), []).append(position)
+                without_unit.setdefault(match_key(_UNIT.sub("", cell)), []).append(position)
+        index = without_unit | exact
+        return {
+            name: positions
+            for name, keys in self._keys.items()
+            if (positions := next((index[key] for key in keys if key in index), None))
+        }
+
+    def _others(self, cells: list[str], taken: set[int]) -> dict[str, int]:
+        renamed = {match_key(theirs): ours for ours, theirs in self._layout.columns.items()}
+        declared = {snake_case(column.name) for column in self._columns}
+        others: dict[str, int] = {}
+        for position, cell in enumerate(cells):
+            name = stem = renamed.get(match_key(cell)) or snake_case(cell[:_HEADER_CHARS_MAX])
+            if stem and position not in taken and stem not in declared:
+                copies = 1
+                while name in others:
+                    copies += 1
+                    name = f"{stem}_{copies}"
+                others[name] = position
+        return others
+
+    def _advice(self, record: Record, missing: list[Column]) -> str:
+        headers = [cell[:_HEADER_CHARS_MAX] for cell in record.cells if cell]
+        names = [
+            f"{column.name} (mapped to {quoted(theirs)})"
+            if (theirs := self._mapped(column))
+            else column.name
+            for column in missing
+        ]
+        shown = ", ".join(headers[:_HEADERS_SHOWN_MAX])
+        lines = [
+            f"no column for {', '.join(names)}.",
+            f"Headers found: {shown}{', …' if len(headers) > _HEADERS_SHOWN_MAX else ''}",
+            f"Rename the headers, or check this guess and put it in {self._layout.file}:",
+        ]
+        taken = {record.cells[found[0]] for found in self._positions(record.cells).values()}
+        guesses = _guess(missing, [header for header in headers if header not in taken])
+        if guesses:
+            lines.append("columns:")
+            lines += [f"  {ours}: {_as_yaml(theirs)}" for ours, theirs in guesses.items()]
+        if rest := [column.name for column in missing if column.name not in guesses]:
+            lines.append("defaults:  # One value for all rows. Or name a header under `columns:`.")
+            lines += [f"  {name}:  # fill in" for name in rest]
+        return "\n".join(lines)
+
+    def _refuse(self, record: Record, message: str) -> BadInput:
+        return BadInput(Problem(file=self._name, line=record.line, message=message))
+
+
+def _guess(missing: list[Column], headers: list[str]) -> dict[str, str]:
+    """Pair columns with headers, the most alike first, using each once."""
+    pairs = [(_likeness(c.name, header), c.name, header) for c in missing for header in headers]
+    guesses: dict[str, str] = {}
+    for likeness, ours, theirs in sorted(pairs, key=lambda pair: -pair[0]):
+        if likeness >= _LIKELY and ours not in guesses and theirs not in guesses.values():
+            guesses[ours] = theirs
+    return guesses
+
+
+def _likeness(ours: str, theirs: str) -> float:
+    our_words, their_words = _words(ours), _words(theirs)
+    spelling = difflib.SequenceMatcher(None, "".join(our_words), "".join(their_words)).ratio()
+    nested = set(our_words) <= set(their_words) or set(their_words) <= set(our_words)
+    # The last word of a name tells what it holds: an id, a date, an email.
+    if nested or our_words[-1] in their_words:
+        return _LIKELY + spelling * (1 - _LIKELY)
+    return spelling if spelling > 0.8 else 0
+
+
+def _words(name: str) -> list[str]:
+    words = snake_case(name.replace("#", " id ")).split("_")
+    return ["id" if word in _ID_WORDS else word for word in words]
+
+
+def _as_yaml(header: str) -> str:
+    plain = re.fullmatch(r"\w[\w .-]*", header)
+    return header if plain else json.dumps(header, ensure_ascii=False)

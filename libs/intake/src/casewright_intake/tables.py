@@ -1,0 +1,162 @@
+"""Reading a user's table into typed rows."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import PurePosixPath
+
+from casewright_contracts.errors import BadInput, Problem
+from casewright_intake import limits
+from casewright_intake.body import data_records
+from casewright_intake.cells import exact_number, type_cells
+from casewright_intake.columns import Column, Row, Value
+from casewright_intake.delimited import read_delimited
+from casewright_intake.grid import Grid, Record
+from casewright_intake.headers import Header, HeaderFinder
+from casewright_intake.layout import Layout
+from casewright_intake.text import decode, quoted
+from casewright_intake.words import match_key, snake_case
+from casewright_intake.workbooks import is_workbook, read_sheets
+
+
+def read_table(
+    name: str, content: bytes, columns: Sequence[Column], layout: Layout | None = None
+) -> list[Row]:
+    """Read separated text or a workbook. Raise BadInput with the faults of all rows at once."""
+    layout = layout or Layout()
+    finder = HeaderFinder(name, columns, layout)
+    grid = _read_grid(name, content, finder, layout)
+    header = finder.bind(finder.header_row(grid))
+    records = data_records(grid, header.record)
+
+    body = _Body(name, header, records, layout)
+    values = {column.name: body.typed(column) for column in columns}
+    others = {key: body.text(key) for key in _other_names(header, columns, layout)}
+    if body.problems:
+        raise BadInput(*_first_problems(name, body.problems))
+    return [
+        Row(
+            record.line,
+            {key: column[index] for key, column in values.items()},
+            {key: column[index] for key, column in others.items()},
+        )
+        for index, record in enumerate(records)
+    ]
+
+
+def _read_grid(name: str, content: bytes, finder: HeaderFinder, layout: Layout) -> Grid:
+    limits.check_size(name, content, limits.TABLE_BYTES_MAX)
+    if is_workbook(content):
+        grids = read_sheets(name, content)
+    else:
+        grids = [read_delimited(name, decode(name, content, layout.encoding), finder.count_known)]
+    grids = [grid for grid in grids if grid.records]
+    if not grids:
+        raise BadInput(Problem(file=name, message="the file is empty: it has no header row."))
+    return grids[0] if len(grids) == 1 else _choose_sheet(name, grids, finder, layout)
+
+
+def _choose_sheet(name: str, grids: list[Grid], finder: HeaderFinder, layout: Layout) -> Grid:
+    """The sheet that the layout names, or else the one with the expected headers."""
+
+    def is_named(grid: Grid, title: str) -> bool:
+        return match_key(grid.sheet or "") == match_key(title)
+
+    def rank(grid: Grid) -> tuple[bool, bool, bool, int]:
+        header = finder.header_row(grid)
+        complete = not finder.missing(header)
+        has_rows = grid.records[-1].line > header.line
+        named_as_file = complete and is_named(grid, PurePosixPath(name).stem)
+        return complete, has_rows, named_as_file, finder.count_known(header.cells)
+
+    for grid in grids:
+        if layout.sheet and is_named(grid, layout.sheet):
+            return grid
+    ranks = [rank(grid) for grid in grids]
+    top = max(ranks)
+    best = [grid for grid, each in zip(grids, ranks, strict=True) if each == top]
+    if len(best) > 1 and top[0]:
+        titles = " and ".join(quoted(grid.sheet or "") for grid in best)
+        message = f"sheets {titles} both fit. Keep one, or set `sheet: NAME` in {layout.file}."
+        raise BadInput(Problem(file=name, message=message))
+    return max(best, key=lambda grid: len(grid.records))
+
+
+def _other_names(header: Header, columns: Sequence[Column], layout: Layout) -> list[str]:
+    declared = {snake_case(column.name) for column in columns}
+    return list(dict.fromkeys([*header.others, *(k for k in layout.defaults if k not in declared)]))
+
+
+def _first_problems(name: str, problems: list[Problem]) -> list[Problem]:
+    ordered = sorted(problems, key=lambda problem: problem.line or 0)
+    if len(ordered) <= limits.PROBLEMS_MAX:
+        return ordered
+    more = Problem(file=name, message=f"there are more faults than these {limits.PROBLEMS_MAX}.")
+    return [*ordered[: limits.PROBLEMS_MAX], more]
+
+
+class _Body:
+    """The data rows, read a column at a time."""
+
+    def __init__(self, name: str, header: Header, records: list[Record], layout: Layout) -> None:
+        self._name = name
+        self._header = header
+        self._layout = layout
+        self.problems: list[Problem] = []
+        self._records = [record for record in records if self._is_well_formed(record)]
+        self._lines = [record.line for record in self._records]
+
+    def text(self, key: str) -> list[str | None]:
+        default = self._layout.defaults.get(key)
+        return [str(cell) or default for cell in self._cells(self._header.others.get(key))]
+
+    def typed(self, column: Column) -> list[Value | None]:
+        position = self._header.declared.get(column.name)
+        cells = self._cells(position)
+        if column.kind in ("integer", "decimal"):
+            cells = list(map(exact_number, cells))
+        typed = type_cells(column, cells, self._lines, self._layout)
+        default = self._default(column)
+
+        def faults() -> Iterator[tuple[int, str]]:
+            for line, cell in zip(self._lines, cells, strict=True):
+                if cell in typed.faults:
+                    yield line, typed.faults[cell]
+                elif needs_value and cell not in typed.values and cell not in typed.undecided:
+                    yield line, "a value is required."
+
+        needs_value = column.filled and snake_case(column.name) not in self._layout.defaults
+        title = column.name if position is None else self._header.record.cells[position]
+        for line, message in islice(faults(), limits.PROBLEMS_MAX + 1):
+            self.problems.append(Problem(file=self._name, line=line, column=title, message=message))
+        return [typed.values.get(cell, default) for cell in cells]
+
+    def _default(self, column: Column) -> Value | None:
+        text = self._layout.defaults.get(snake_case(column.name))
+        if text is None:
+            return None
+        typed = type_cells(column, [text], [0], self._layout)
+        if text in typed.faults or (column.filled and text not in typed.values):
+            message = f"default for {column.name}: {typed.faults.get(text, 'a value is required.')}"
+            self.problems.append(Problem(file=self._layout.file, message=message))
+        return typed.values.get(text)
+
+    def _cells(self, position: int | None) -> list[str]:
+        if position is None:
+            return [""] * len(self._records)
+        return [cells[position] if position < len(cells) else "" for _, cells in self._records]
+
+    def _is_well_formed(self, record: Record) -> bool:
+        headers, cells = self._header.record.cells, record.cells
+        # An unquoted separator moves every later value one column to the right.
+        if len(cells) > len(headers) and any(cells[len(headers) - (not headers[-1]) :]):
+            message = (
+                f"the row has {len(cells)} cells, but the header has {len(headers)}."
+                " Put quotes around a value that contains the separator."
+            )
+        elif max(map(len, cells)) > limits.CELL_CHARS_MAX:
+            message = f"a cell is longer than {limits.CELL_CHARS_MAX:,} characters."
+        else:
+            return True
+        if len(self.problems) <= limits.PROBLEMS_MAX:
+            self.problems.append(Problem(file=self._name, line=record.line, message=message))
+        return False
