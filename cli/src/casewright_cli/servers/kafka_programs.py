@@ -7,7 +7,8 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
-from casewright_cli.servers.programs import cached, conda_prefix
+from casewright_cli.servers.java_trust import write_trust_store
+from casewright_cli.servers.programs import cache_dir, cached, conda_prefix
 from casewright_cli.servers.server import run_tool
 
 KAFKA_VERSION = "4.1.2"
@@ -43,18 +44,18 @@ def find_java() -> Path:
     for java in candidates:
         if java and _java_major(java) >= JAVA_MIN:
             return Path(java).resolve()
-    prefix = conda_prefix(f"java-{JAVA_MIN}", f"openjdk {JAVA_MIN}.*", title=f"Java {JAVA_MIN}")
-    return (prefix / "bin" / "java").resolve()
+    return _fetched("java").resolve()
 
 
 def class_path(java: Path) -> str:
     def fill(folder: Path) -> None:
         (folder / "pom.xml").write_text(POM)
+        maven = shutil.which("mvn") or _fetched("mvn")
         run_tool(
-            [_find_maven(), "-B", "-q", "--strict-checksums", COPY_GOAL, "-DoutputDirectory=lib"],
+            [maven, "-B", "-q", "--strict-checksums", COPY_GOAL, "-DoutputDirectory=lib"],
             failure=f"Cannot fetch Kafka {KAFKA_VERSION}. Check the network and Maven's settings.",
             cwd=folder,
-            env=_maven_environment(java),
+            env=_maven_environment(java, folder),
         )
 
     return str(cached(f"kafka-{KAFKA_VERSION}", fill, title=f"Kafka {KAFKA_VERSION}") / "lib" / "*")
@@ -70,14 +71,19 @@ def _java_major(java: str) -> int:
     return int(version[1]) if version else 0
 
 
-def _find_maven() -> Path:
-    if installed := shutil.which("mvn"):
-        return Path(installed)
-    return conda_prefix("maven-3", "maven 3.*", title="Maven") / "bin" / "mvn"
+def _fetched(program: str) -> Path:
+    # One folder for both, because Maven alone would bring a second Java of 500 MB.
+    specs = (f"openjdk {JAVA_MIN}.*", "maven 3.*")
+    prefix = conda_prefix(f"java-{JAVA_MIN}-maven", *specs, title=f"Java {JAVA_MIN} and Maven")
+    return prefix / "bin" / program
 
 
-def _maven_environment(java: Path) -> dict[str, str]:
+def _maven_environment(java: Path, working_dir: Path) -> dict[str, str]:
     environment = dict(os.environ)
     environment.pop("JAVA_HOME", None)  # It may name a Java that is too old, or gone.
     environment["PATH"] = f"{java.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
+    if java.is_relative_to(cache_dir()) and write_trust_store(working_dir / "trust.jks"):
+        # The user's own options come last, and so win.
+        options = os.environ.get("MAVEN_OPTS", "")
+        environment["MAVEN_OPTS"] = f"-Djavax.net.ssl.trustStore=trust.jks {options}"
     return environment
