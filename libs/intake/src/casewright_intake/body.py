@@ -19,6 +19,7 @@ _FOOTNOTE = re.compile(
 )
 # "#1001" is an id, so a comment needs more than its first character.
 _COMMENT = re.compile(r"#+(?: |$)|// |```")
+_UNIT = re.compile(r"[(\[][^\d()\[\]]{0,20}[)\]]")
 _RULE = re.compile(r"[-=+:| ]*[-=]{3}[-=+:| ]*")
 _MARKER_CHARS_MAX = 1_000
 
@@ -31,6 +32,8 @@ def data_records(grid: Grid, header: Record) -> list[Record]:
         for record in grid.records
         if record.line > header.line and not _is_furniture(record.cells, header_keys)
     ]
+    if records and all(_UNIT.fullmatch(cell) for cell in records[0].cells if cell) and width > 1:
+        del records[0]
     while records and width > 1 and _is_footnote(records[-1].cells):
         records.pop()
     return records

@@ -132,7 +132,7 @@ def _by_convention(
             if len(readings) == 1:
                 witnesses.setdefault(convention, cell)
 
-    stated = layout.dates if setting == "dates" else layout.decimal
+    stated: str | None = layout.dates if setting == "dates" else layout.decimal
     if len(witnesses) > 1:
         (first, witness), (second, cell) = witnesses.items()
         typed.faults[cell] = (

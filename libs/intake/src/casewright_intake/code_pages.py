@@ -13,8 +13,12 @@ _SAMPLE_BYTES = 200_000
 _SAMPLE_WORDS = 500
 # Bytes from "@" up can be the second half of a double-byte character, so they never split a word.
 _WORD_BYTES = re.compile(rb"[\x40-\x7b\x7d-\xff]+")
-_FOREIGN_RUN = re.compile(r"[^\x00-\x7f]{4}")
-_PUNCTUATION = re.compile("[\xa0€‘’“”„«»–—…•°§©®™№×·´]|^[£¥¿¡±µ½¼¾]|[£¥²³ºª]$|[\\x00-@\\[-`{-~]")
+# Four accented letters in a row, or a thorn within a word, which is a misread Turkish letter.
+_UNLIKELY_LATIN = re.compile(r"[^\x00-\x7f]{4}|.þ")
+_PUNCTUATION = re.compile(
+    r"[\x00-@\[-`{-~\xa0€‘’“”„«»–—…•™№]|^[£¥¿¡]|[£¥°®²³ºª]$"
+    r"|(?<![^\x00-\x7f])[°§©®×·´±µ½¼¾](?![^\x00-\x7f])"
+)
 
 _WESTERN = (
     *("àâæçéèêëîïôœùûüÿ", "äöüßé", "áéíñóúü", "áâãàçéêíóôõú", "àèéìòù"),
@@ -78,7 +82,7 @@ def _latin_part(alphabets: tuple[str, ...], part: str) -> float:
     accented = {char.lower() for char in part.replace("İ", "I") if not char.isascii()}
     if not part.isalpha() or (len(part) > 1 and not re.search("[A-Za-z]", part)):
         return 0.01
-    if not _usual_case(part.replace("ß", "")) or _FOREIGN_RUN.search(part):
+    if not _usual_case(part.replace("ß", "")) or _UNLIKELY_LATIN.search(part):
         return 0.5
     return 1 if any(accented <= set(alphabet) for alphabet in alphabets) else 0.7
 
@@ -86,12 +90,14 @@ def _latin_part(alphabets: tuple[str, ...], part: str) -> float:
 def _script(script: str, word: str) -> float:
     parts = [part for part in _PUNCTUATION.split(word) if not part.isascii()]
     letters = "".join(parts)
-    if not letters or not all(unicodedata.name(char, "").startswith(script) for char in letters):
+    if not letters:
+        return 1
+    if not letters.isalpha() or not all(script in unicodedata.name(c, "") for c in letters):
         return 0
     if not all(map(_usual_case, parts)):
         return 0.3
-    # Double-byte text read as single bytes is often all capitals.
-    return 0.9 if letters.isupper() else 1
+    # Misread text is often all capitals, and a script without case cannot fail the test above.
+    return 1 if any(map(str.islower, letters)) else 0.9
 
 
 def _double_byte(code_page: str, common: tuple[tuple[int, int], ...], word: str) -> float:
@@ -104,8 +110,8 @@ def _double_byte(code_page: str, common: tuple[tuple[int, int], ...], word: str)
 
 _LATIN = {
     "cp1252": _WESTERN,
-    "cp1250": _CENTRAL,
     "cp1254": ("çğıöşüâ",),
+    "cp1250": _CENTRAL,
     "cp1257": ("ąčęėįšųūž", "āčēģīķļņšūž"),
     "mac_roman": _WESTERN,
     "cp850": _WESTERN,

@@ -21,6 +21,8 @@ class Column:
     """The table must have this header, unless the layout gives a default."""
     filled: bool = False
     """Every row must have a value. Implies `required`."""
+    unique: bool = False
+    """No two rows may have the same value."""
     choices: Sequence[str] | Mapping[str, str] = ()
     """For a choice: its values, or each accepted spelling and the value that it stands for."""
     aliases: Sequence[str] = ()

@@ -42,7 +42,7 @@ _ZONE_HOURS |= {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7
 
 
 class _Spellings(parser.parserinfo):
-    MONTHS = [tuple(names.split()) for names in _MONTHS]  # type: ignore[assignment]  # noqa: RUF012
+    MONTHS = [tuple(names.split()) for names in _MONTHS]  # type: ignore[misc]  # noqa: RUF012
     JUMP = [*parser.parserinfo.JUMP, "de", "er", "г"]  # noqa: RUF012
 
     def convertyear(self, year: int, century_specified: bool = False) -> int:

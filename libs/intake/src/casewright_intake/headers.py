@@ -126,16 +126,23 @@ class HeaderFinder:
         ]
         taken = {record.cells[found[0]] for found in self._positions(record.cells).values()}
         guesses = _guess(missing, [header for header in headers if header not in taken])
-        if guesses:
-            lines.append("columns:")
-            lines += [f"  {ours}: {_as_yaml(theirs)}" for ours, theirs in guesses.items()]
-        if rest := [column.name for column in missing if column.name not in guesses]:
-            lines.append("defaults:  # One value for all rows. Or name a header under `columns:`.")
-            lines += [f"  {name}:  # fill in" for name in rest]
-        return "\n".join(lines)
+        return "\n".join([*lines, *_settings(missing, guesses)])
 
     def _refuse(self, record: Record, message: str) -> BadInput:
         return BadInput(Problem(file=self._name, line=record.line, message=message))
+
+
+def _settings(missing: list[Column], guesses: dict[str, str]) -> list[str]:
+    columns, defaults = [], []
+    for column in missing:
+        if column.name in guesses:
+            columns.append(f"  {column.name}: {_as_yaml(guesses[column.name])}")
+        elif column.unique:
+            columns.append(f"  {column.name}:  # fill in its header")
+        else:
+            defaults.append(f"  {column.name}:  # fill in one value for all rows")
+    sections = {"columns:": columns, "defaults:": defaults}
+    return [line for title, lines in sections.items() if lines for line in (title, *lines)]
 
 
 def _guess(missing: list[Column], headers: list[str]) -> dict[str, str]:
@@ -145,6 +152,11 @@ def _guess(missing: list[Column], headers: list[str]) -> dict[str, str]:
     for likeness, ours, theirs in sorted(pairs, key=lambda pair: -pair[0]):
         if likeness >= _LIKELY and ours not in guesses and theirs not in guesses.values():
             guesses[ours] = theirs
+    # A default can stand in for any column but a unique one, so that has the stronger claim.
+    for name in [column.name for column in missing if column.unique and column.name not in guesses]:
+        likeness, _, theirs = max((pair for pair in pairs if pair[1] == name), default=(0, "", ""))
+        if likeness >= _LIKELY:
+            guesses = {name: theirs} | {k: v for k, v in guesses.items() if v != theirs}
     return guesses
 
 
@@ -153,7 +165,7 @@ def _likeness(ours: str, theirs: str) -> float:
     spelling = difflib.SequenceMatcher(None, "".join(our_words), "".join(their_words)).ratio()
     nested = set(our_words) <= set(their_words) or set(their_words) <= set(our_words)
     # The last word of a name tells what it holds: an id, a date, an email.
-    if nested or our_words[-1] in their_words:
+    if nested or our_words[-1] == their_words[-1]:
         return _LIKELY + spelling * (1 - _LIKELY)
     return spelling if spelling > 0.8 else 0
 

@@ -1,13 +1,13 @@
 """Reading a user's table into typed rows."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import PurePosixPath
 
 from casewright_contracts.errors import BadInput, Problem
 from casewright_intake import limits
 from casewright_intake.body import data_records
-from casewright_intake.cells import exact_number, type_cells
+from casewright_intake.cells import Typed, exact_number, type_cells
 from casewright_intake.columns import Column, Row, Value
 from casewright_intake.delimited import read_delimited
 from casewright_intake.grid import Grid, Record
@@ -116,19 +116,29 @@ class _Body:
             cells = list(map(exact_number, cells))
         typed = type_cells(column, cells, self._lines, self._layout)
         default = self._default(column)
+        values = [typed.values.get(cell, default) for cell in cells]
 
-        def faults() -> Iterator[tuple[int, str]]:
-            for line, cell in zip(self._lines, cells, strict=True):
-                if cell in typed.faults:
-                    yield line, typed.faults[cell]
-                elif needs_value and cell not in typed.values and cell not in typed.undecided:
-                    yield line, "a value is required."
-
-        needs_value = column.filled and snake_case(column.name) not in self._layout.defaults
         title = column.name if position is None else self._header.record.cells[position]
-        for line, message in islice(faults(), limits.PROBLEMS_MAX + 1):
+        faults = chain(self._faults(column, cells, typed), self._repeats(column, values))
+        for line, message in islice(faults, limits.PROBLEMS_MAX + 1):
             self.problems.append(Problem(file=self._name, line=line, column=title, message=message))
-        return [typed.values.get(cell, default) for cell in cells]
+        return values
+
+    def _faults(self, column: Column, cells: list[str], typed: Typed) -> Iterator[tuple[int, str]]:
+        needs_value = column.filled and snake_case(column.name) not in self._layout.defaults
+        for line, cell in zip(self._lines, cells, strict=True):
+            if cell in typed.faults:
+                yield line, typed.faults[cell]
+            elif needs_value and cell not in typed.values and cell not in typed.undecided:
+                yield line, "a value is required."
+
+    def _repeats(self, column: Column, values: list[Value | None]) -> Iterator[tuple[int, str]]:
+        if not column.unique:
+            return
+        first_lines: dict[Value, int] = {}
+        for line, value in zip(self._lines, values, strict=True):
+            if value is not None and (first := first_lines.setdefault(value, line)) != line:
+                yield line, f"{quoted(str(value))} is already on line {first}. Keep one row."
 
     def _default(self, column: Column) -> Value | None:
         text = self._layout.defaults.get(snake_case(column.name))
