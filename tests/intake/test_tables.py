@@ -72,7 +72,7 @@ SAVED_AS = {
     "paged": PLAIN.replace("\n8", "\n# page 2\nITEM ID,due date,price\n8"),
     "short": PLAIN.replace("25,", "25"),
     "fenced": f"```csv\n{PLAIN}```\n",
-    "units": PLAIN.replace("price\n", "price\n,(date),[EUR]\n"),
+    "units": PLAIN.replace("price\n", "price\n,(date),€\n"),
 }
 
 
@@ -102,7 +102,7 @@ def test_one_clear_value_settles_its_column():
 
 
 def test_an_ambiguous_column_needs_a_setting():
-    text = "item_id,due_date\n1,5/5/2026\n2,3/4/2026\n3,1/2/2026\n"
+    text = "item_id,due_date\n1,5/5/2026\n2,3/4/2026\n3,1/2/2026\n4,3/4/2026\n"
     [problem] = problems(text)
     assert (problem.line, problem.column) == (3, "due_date")
     assert "'3/4/2026'" in problem.message

@@ -15,6 +15,7 @@ def test_scalars_stay_text():
         *(None, None, None),
     ]
     assert load("# nothing\n") is None
+    assert load("```yaml\na: 1\n```\n") == {"a": "1"}
 
 
 def test_any_encoding_and_no_nul():

@@ -19,7 +19,9 @@ _FOOTNOTE = re.compile(
 )
 # "#1001" is an id, so a comment needs more than its first character.
 _COMMENT = re.compile(r"#+(?: |$)|// |```")
-_UNIT = re.compile(r"[(\[][^\d()\[\]]{0,20}[)\]]")
+_UNIT = re.compile(
+    r"[(\[][^\d()\[\]]{0,20}[)\]]|[$€£¥%]|USD|EUR|GBP|(?i:[dmy]+[-/.][dmy]+[-/.][dmy]+)"
+)
 _RULE = re.compile(r"[-=+:| ]*[-=]{3}[-=+:| ]*")
 _MARKER_CHARS_MAX = 1_000
 

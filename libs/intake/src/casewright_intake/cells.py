@@ -35,7 +35,7 @@ class Typed:
     values: dict[str, Value] = field(default_factory=dict)
     faults: dict[str, str] = field(default_factory=dict)
     undecided: set[str] = field(default_factory=set)
-    """Cells left unread for a fault that another cell reports for the whole column."""
+    """Cells left unread for a fault of the whole column, which is reported only once."""
 
 
 def type_cells(column: Column, cells: Sequence[str], lines: Sequence[int], layout: Layout) -> Typed:
@@ -155,5 +155,5 @@ def _by_convention(
             f"{quoted(cell)} can be read in two ways, and no other value in the column tells which."
             f" In {layout.file}, set {options}."
         )
-    typed.undecided = set(ambiguous)
+    typed.undecided = {*ambiguous, *witnesses.values()}
     return typed

@@ -15,6 +15,9 @@ _SAMPLE_WORDS = 500
 _WORD_BYTES = re.compile(rb"[\x40-\x7b\x7d-\xff]+")
 # Four accented letters in a row, or a thorn within a word, which is a misread Turkish letter.
 _UNLIKELY_LATIN = re.compile(r"[^\x00-\x7f]{4}|.þ")
+_RARE_LETTER = re.compile("[ђѓєѕјљњћќўџґΐΰϊϋ]", re.IGNORECASE)
+# Two signs with no letter at all, or an odd sign after one, are halves of wider characters.
+_SPLIT_CHARACTER = re.compile(r"^[^\w\x00-\x7f]{2}$|[^\x00-\x7f][@\[\\^`{~]")
 _PUNCTUATION = re.compile(
     r"[\x00-@\[-`{-~\xa0€‘’“”„«»–—…•™№]|^[£¥¿¡]|[£¥°®²³ºª]$"
     r"|(?<![^\x00-\x7f])[°§©®×·´±µ½¼¾](?![^\x00-\x7f])"
@@ -74,6 +77,8 @@ def _usual_case(word: str) -> bool:
 
 
 def _latin(alphabets: tuple[str, ...], word: str) -> float:
+    if _SPLIT_CHARACTER.search(word):
+        return 0.5
     parts = [part for part in _PUNCTUATION.split(word) if not part.isascii()]
     return min((_latin_part(alphabets, part) for part in parts), default=1)
 
@@ -91,13 +96,15 @@ def _script(script: str, word: str) -> float:
     parts = [part for part in _PUNCTUATION.split(word) if not part.isascii()]
     letters = "".join(parts)
     if not letters:
-        return 1
+        return 0.9
     if not letters.isalpha() or not all(script in unicodedata.name(c, "") for c in letters):
         return 0
     if not all(map(_usual_case, parts)):
         return 0.3
     # Misread text is often all capitals, and a script without case cannot fail the test above.
-    return 1 if any(map(str.islower, letters)) else 0.9
+    if not any(map(str.islower, letters)):
+        return 0.9
+    return 0.95 if _RARE_LETTER.search(letters) else 1
 
 
 def _double_byte(code_page: str, common: tuple[tuple[int, int], ...], word: str) -> float:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from decimal import Decimal
+from decimal import Context, Decimal
 from typing import Literal
 
 from casewright_intake.text import quoted
@@ -47,12 +47,20 @@ def number_readings(text: str) -> dict[str, Decimal]:
             if parts := pattern.fullmatch(found["digits"]):
                 whole = re.sub(r"\D", "", parts["whole"])
                 number = f"{sign}{whole}.{parts['fraction'] or ''}{found['exponent'] or ''}"
-                readings[mark] = Decimal(format(Decimal(number), "f"))
+                readings[mark] = Decimal(format(_without_float_noise(Decimal(number)), "f"))
     if not readings:
         raise ValueError(f"{quoted(text)} is not a number. Write it like 1234.50.")
     if found and found["exponent"] and "." in found["digits"] and "point" in readings:
         return {"point": readings["point"]}  # Nobody groups thousands in 1.234e3.
     return readings
+
+
+def _without_float_noise(number: Decimal) -> Decimal:
+    """598.8099999999999 is how a program that counts in binary prints 598.81."""
+    if len(number.as_tuple().digits) not in (16, 17) or number == int(number):
+        return number
+    rounded = number.normalize(Context(prec=15))
+    return rounded if len(rounded.as_tuple().digits) <= 12 else number
 
 
 def parse_decimal(text: str, decimal: DecimalMark | None = None) -> Decimal:

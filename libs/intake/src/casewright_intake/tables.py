@@ -126,9 +126,10 @@ class _Body:
 
     def _faults(self, column: Column, cells: list[str], typed: Typed) -> Iterator[tuple[int, str]]:
         needs_value = column.filled and snake_case(column.name) not in self._layout.defaults
+        faults = dict(typed.faults)
         for line, cell in zip(self._lines, cells, strict=True):
-            if cell in typed.faults:
-                yield line, typed.faults[cell]
+            if cell in faults:
+                yield line, faults.pop(cell) if cell in typed.undecided else faults[cell]
             elif needs_value and cell not in typed.values and cell not in typed.undecided:
                 yield line, "a value is required."
 

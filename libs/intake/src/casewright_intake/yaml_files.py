@@ -1,5 +1,6 @@
 """YAML in which every scalar stays text, so that `2026.10` and `no` mean what was typed."""
 
+import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
@@ -12,6 +13,7 @@ from casewright_intake.text import clean, decode, quoted
 Yaml: TypeAlias = "str | list[Yaml] | YamlMap | None"
 
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
+_CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # Comes along with a pasted example.
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 _NODE_CHARS = 10  # What a node counts for beside its text, so that empty ones add up too.
 
@@ -28,7 +30,7 @@ class YamlMap(dict[str, Yaml]):
 def load_yaml(name: str, content: bytes) -> Yaml:
     """Read the file's one document. Null and empty values, and an empty file, are None."""
     limits.check_size(name, content, limits.YAML_BYTES_MAX)
-    text = decode(name, content)
+    text = _CODE_FENCE.sub("", decode(name, content))
     try:
         return _Builder(name, yaml.parse(text, _LOADER)).document()
     except yaml.MarkedYAMLError as error:
