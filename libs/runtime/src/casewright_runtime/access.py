@@ -1,0 +1,91 @@
+"""Tenants and API keys. A key is stored only as its hash."""
+
+import secrets
+from base64 import b64encode
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from casewright_contracts.values import sha256
+from casewright_runtime.database import Database, Rows
+
+DEV_KEY = "caseops-local-dev-key"
+DEMO_TENANT = "tenant-demo"
+
+
+class Role(StrEnum):
+    READ = "read"
+    INVESTIGATE = "investigate"
+    IMPORT = "import"
+    APPROVE = "approve"
+    ADMIN = "admin"
+
+
+@dataclass(frozen=True)
+class Caller:
+    key_id: str
+    name: str
+    tenant_id: str
+    roles: frozenset[str]
+
+
+class Access:
+    """The methods that write need the administrator's connection."""
+
+    def __init__(self, database: Database, *, accepts_dev_key: bool = False) -> None:
+        self._database = database
+        self._accepts_dev_key = accepts_dev_key
+
+    async def caller(self, key: str) -> Caller | None:
+        # The well-known key is never stored, so a database that moves to production lacks it.
+        if key == DEV_KEY and self._accepts_dev_key:
+            return Caller("dev", "the development key", DEMO_TENANT, frozenset(Role))
+        rows = await self._database.rows(
+            "SELECT key_id, name, tenant_id, roles FROM access.api_keys"
+            " WHERE sha256 = :sha256 AND revoked_at IS NULL",
+            sha256=sha256(key),
+        )
+        return next((Caller(r.key_id, r.name, r.tenant_id, frozenset(r.roles)) for r in rows), None)
+
+    async def webhook_secret(self, tenant_id: str) -> str | None:
+        rows = await self._database.rows(
+            "SELECT webhook_secret FROM access.tenants WHERE tenant_id = :tenant", tenant=tenant_id
+        )
+        return rows[0].webhook_secret if rows else None
+
+    async def create_key(self, tenant_id: str, name: str, roles: Sequence[Role]) -> tuple[str, str]:
+        """Returns the key's id and the key. Creates the tenant if it is new."""
+        key_id = f"key_{secrets.token_hex(6)}"
+        key = f"cw_{secrets.token_urlsafe(32)}"
+        async with self._database.transaction() as transaction:
+            await transaction.execute(
+                "INSERT INTO access.tenants (tenant_id, webhook_secret) VALUES (:tenant, :secret)"
+                " ON CONFLICT DO NOTHING",
+                tenant=tenant_id,
+                secret=f"whsec_{b64encode(secrets.token_bytes(32)).decode()}",
+            )
+            await transaction.execute(
+                "INSERT INTO access.api_keys (key_id, sha256, tenant_id, name, roles)"
+                " VALUES (:key_id, :sha256, :tenant, :name, :roles)",
+                key_id=key_id,
+                sha256=sha256(key),
+                tenant=tenant_id,
+                name=name,
+                roles=[role.value for role in roles],
+            )
+        return key_id, key
+
+    async def revoke_key(self, key_id: str) -> bool:
+        return bool(
+            await self._database.rows(
+                "UPDATE access.api_keys SET revoked_at = coalesce(revoked_at, now())"
+                " WHERE key_id = :key_id RETURNING 1",
+                key_id=key_id,
+            )
+        )
+
+    async def keys(self) -> Rows:
+        return await self._database.rows(
+            "SELECT key_id, tenant_id, name, roles, created_at, revoked_at FROM access.api_keys"
+            " ORDER BY created_at"
+        )

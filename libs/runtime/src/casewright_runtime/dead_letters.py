@@ -1,0 +1,32 @@
+"""Turns any packet into a dead letter. Whatever the packet holds, this cannot fail on it."""
+
+from base64 import b64encode
+from itertools import islice
+
+from casewright_contracts import topics
+from casewright_contracts.events import DeadLetter, DeadLetterEvent
+from casewright_contracts.values import clean_text
+from casewright_runtime.bus import Packet
+from casewright_runtime.clock import new_id, now
+from casewright_runtime.failures import Unhandleable
+
+KEPT_BYTES_MAX = 2 * 1024 * 1024
+
+
+def dead_letter(packet: Packet, why: Unhandleable, service: str) -> Packet:
+    letter = DeadLetter(
+        code=why.code,
+        reason=clean_text(why.reason[:2000]),
+        topic=packet.topic,
+        partition=packet.partition,
+        offset=packet.offset,
+        headers_base64={
+            clean_text(name[:256]): b64encode(value[:4096]).decode()
+            for name, value in islice(packet.headers.items(), 64)
+        },
+        value_base64=b64encode(packet.value[:KEPT_BYTES_MAX]).decode(),
+        value_text=clean_text(packet.value[:4096].decode(errors="replace")),
+        truncated=len(packet.value) > KEPT_BYTES_MAX,
+    )
+    event = DeadLetterEvent(id=new_id(), source=f"/casewright/{service}", time=now(), data=letter)
+    return Packet(topics.DEAD_LETTERS, None, event.model_dump_json().encode())

@@ -1,0 +1,91 @@
+"""A service's use of the bus: signed messages out, checked batches in, culprits parked."""
+
+import logging
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Any
+
+from prometheus_client import CollectorRegistry, Counter
+
+from casewright_runtime.bus import Bus, Packet
+from casewright_runtime.dead_letters import dead_letter
+from casewright_runtime.failures import Outage, Unhandleable
+from casewright_runtime.logs import explain
+from casewright_runtime.wire import Received, Wire
+
+Handler = Callable[[Sequence[Received[Any]]], Awaitable[None]]
+"""Handles a batch, and must bear being given any of its messages again."""
+
+Decoder = Callable[[Packet], Received[Any]]
+
+_Culprits = list[tuple[Packet, Unhandleable]]
+
+log = logging.getLogger("casewright.post")
+
+
+class Post:
+    def __init__(self, service: str, bus: Bus, wire: Wire, metrics: CollectorRegistry) -> None:
+        self._service = service
+        self._bus = bus
+        self.wire = wire
+        self._received = Counter(
+            "casewright_messages_received", "Messages taken off the bus.", registry=metrics
+        )
+        self._parked = Counter(
+            "casewright_messages_parked", "Dead letters written.", ["code"], registry=metrics
+        )
+
+    async def try_send(self, packets: Sequence[Packet]) -> list[bool]:
+        return await self._bus.publish([self.wire.sign(packet) for packet in packets])
+
+    async def send(self, packets: Sequence[Packet]) -> None:
+        """Publish with no outbox. For answers that change no state, and can be asked for again."""
+        if not all(await self.try_send(packets)):
+            raise Outage("the bus has not acknowledged all that was sent")
+
+    async def receive(self, decoders: Mapping[str, Decoder], handler: Handler) -> None:
+        """Consume the topics that `decoders` names, until cancelled."""
+
+        async def take(packets: Sequence[Packet]) -> None:
+            culprits: _Culprits = []
+            batch = []
+            for packet in packets:
+                try:
+                    batch.append((packet, decoders[packet.topic](packet)))
+                except Outage:
+                    raise
+                except Exception as error:
+                    culprits.append((packet, _as_unhandleable(error)))
+            culprits += await _handle(batch, handler)
+            await self._park(culprits)
+            self._received.inc(len(packets))
+
+        await self._bus.consume(list(decoders), take)
+
+    async def _park(self, culprits: _Culprits) -> None:
+        await self.send([dead_letter(packet, why, self._service) for packet, why in culprits])
+        for packet, why in culprits:
+            self._parked.labels(why.code).inc()
+            log.warning("parked %s offset %s: %s", packet.topic, packet.offset, why.code)
+
+
+async def _handle(batch: Sequence[tuple[Packet, Received[Any]]], handler: Handler) -> _Culprits:
+    """Handle a batch. If it fails, outages aside, halve it until the culprits stand alone."""
+    if not batch:
+        return []
+    try:
+        await handler([received for _, received in batch])
+    except Outage:
+        raise
+    except Exception as error:
+        if len(batch) == 1:
+            return [(batch[0][0], _as_unhandleable(error))]
+        middle = len(batch) // 2
+        return await _handle(batch[:middle], handler) + await _handle(batch[middle:], handler)
+    return []
+
+
+def _as_unhandleable(error: Exception) -> Unhandleable:
+    if isinstance(error, Unhandleable):
+        return error
+    log.error("a message could not be handled: %s", explain(error))
+    return Unhandleable("internal_error", explain(error))

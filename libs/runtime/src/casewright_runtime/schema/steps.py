@@ -1,0 +1,27 @@
+"""What migrations share. Released migrations call these, so they never change."""
+
+from alembic import op
+
+
+def execute(script: str) -> None:
+    """Run statements that each end a line with a semicolon."""
+    for statement in script.split(";\n"):
+        if statement.strip():
+            op.execute(statement)
+
+
+def create_inbox_and_outbox() -> None:
+    execute("""
+        CREATE TABLE inbox (
+            message_id text COLLATE "C" PRIMARY KEY,
+            received_at timestamptz NOT NULL DEFAULT now()
+        );
+        CREATE INDEX inbox_by_age ON inbox USING brin (received_at);
+        CREATE TABLE outbox (
+            id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+            topic text NOT NULL,
+            key bytea,
+            value bytea NOT NULL,
+            created_at timestamptz NOT NULL DEFAULT now()
+        ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000);
+    """)

@@ -1,0 +1,114 @@
+"""What a service is given, and what it makes of it."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from fastapi import APIRouter
+from prometheus_client import CollectorRegistry
+
+from casewright_contracts import topics
+from casewright_runtime import outbox
+from casewright_runtime.access import Access
+from casewright_runtime.bus import Bus
+from casewright_runtime.database import Database
+from casewright_runtime.failures import Outage, SetupError
+from casewright_runtime.http.limits import BODY_BYTES_MAX, BodyLimit
+from casewright_runtime.loops import Loop
+from casewright_runtime.post import Decoder, Handler, Post
+from casewright_runtime.schema import ACCESS, Schema
+from casewright_runtime.settings import ServiceSettings
+from casewright_runtime.tracing import Tracer, exporter_for
+from casewright_runtime.wire import Wire
+
+Job = Callable[[], Awaitable[None]]
+
+
+@dataclass(frozen=True)
+class Service:
+    """What a service's `build` returns."""
+
+    handle: Handler
+    """Takes the messages of every topic that the service receives."""
+    routers: Sequence[APIRouter] = ()
+    jobs: Sequence[Job] = ()
+    """Each runs until it is cancelled."""
+    drain: Job | None = None
+    """Awaited before the jobs are cancelled, to finish what must not be cut off."""
+    public_topics: Mapping[str, Decoder] = field(default_factory=dict)
+    body_limit: BodyLimit = lambda path: BODY_BYTES_MAX
+
+
+class Runtime:
+    """The surroundings of a service that has no database."""
+
+    def __init__(self, name: str, settings: ServiceSettings, bus: Bus) -> None:
+        self.name = name
+        self.settings = settings
+        self.bus = bus
+        self.metrics = CollectorRegistry()
+        self.tracer = Tracer(name, exporter_for(settings))
+        keys = {
+            topic.name: getattr(settings, topic.key_setting)
+            for topic in topics.INTERNAL
+            if name in (topic.sender, topic.receiver)
+        }
+        self.post = Post(name, bus, Wire(keys), self.metrics)
+
+    def jobs(self, service: Service) -> list[Job]:
+        internal = [topic.name for topic in topics.INTERNAL if topic.receiver == self.name]
+        decoders = {**dict.fromkeys(internal, self.post.wire.open), **service.public_topics}
+        return [partial(self.post.receive, decoders, service.handle), *service.jobs]
+
+    async def oldest_unsent_seconds(self) -> float:
+        return 0.0
+
+    async def start(self) -> None:
+        await self.bus.start()
+
+    async def stop(self) -> None:
+        await self.bus.stop()
+        self.tracer.close()
+
+
+class StatefulRuntime(Runtime):
+    """Adds the service's own schema, with its inbox and outbox, and the API keys."""
+
+    def __init__(
+        self,
+        name: str,
+        settings: ServiceSettings,
+        bus: Bus,
+        schema: Schema,
+        database_url: str,
+        *,
+        accepts_dev_key: bool = False,
+    ) -> None:
+        super().__init__(name, settings, bus)
+        self._schema = schema
+        self.database = Database(database_url, schema.name)
+        self.access = Access(self.database, accepts_dev_key=accepts_dev_key)
+
+    def jobs(self, service: Service) -> list[Job]:
+        relay = Loop("the relay", partial(outbox.relay, self.database, self.post), 2)
+        self.database.on_enqueued = relay.wake
+        upkeep = Loop("the inbox", partial(outbox.forget_old_messages, self.database), 3600)
+        return [*super().jobs(service), relay.run, upkeep.run]
+
+    async def oldest_unsent_seconds(self) -> float:
+        return await outbox.oldest_unsent_seconds(self.database)
+
+    async def start(self) -> None:
+        try:
+            for schema in (ACCESS, self._schema):
+                await schema.require_current(self.database)
+        except Outage as outage:
+            raise SetupError(
+                f"{outage}. Check CASEWRIGHT_{self._schema.name.upper()}_DATABASE_URL, "
+                "and that `casewright setup` has run."
+            ) from outage
+        await super().start()
+
+    async def stop(self) -> None:
+        await super().stop()
+        await self.database.close()

@@ -1,0 +1,44 @@
+"""HMAC keys with ids, so that they can be rotated."""
+
+import hmac
+import re
+import secrets
+from dataclasses import dataclass, field
+
+SECRET_LENGTH_MIN = 32
+
+
+@dataclass(frozen=True)
+class KeyRing:
+    """Signs with its first key and verifies with any. Written `id:secret,older-id:secret`."""
+
+    secrets_by_id: dict[str, bytes] = field(repr=False)
+
+    @classmethod
+    def parse(cls, text: str) -> "KeyRing":
+        keys = {}
+        for entry in text.split(","):
+            key_id, _, secret = entry.strip().partition(":")
+            if not re.fullmatch(r"[A-Za-z0-9_-]{1,32}", key_id) or len(secret) < SECRET_LENGTH_MIN:
+                raise ValueError(
+                    f"write it as ID:SECRET, with a secret of {SECRET_LENGTH_MIN} characters or "
+                    "more; `casewright secrets` makes some"
+                )
+            keys[key_id] = secret.encode()
+        return cls(keys)
+
+    def sign(self, content: bytes) -> str:
+        return self._sign(next(iter(self.secrets_by_id)), content)
+
+    def verifies(self, content: bytes, signature: str) -> bool:
+        key_id = signature.partition(":")[0]
+        return key_id in self.secrets_by_id and hmac.compare_digest(
+            self._sign(key_id, content).encode(), signature.encode(errors="replace")
+        )
+
+    def _sign(self, key_id: str, content: bytes) -> str:
+        return f"{key_id}:{hmac.digest(self.secrets_by_id[key_id], content, 'sha256').hex()}"
+
+
+def new_key() -> str:
+    return f"k{secrets.token_hex(2)}:{secrets.token_hex(32)}"
