@@ -1,0 +1,1 @@
+"""Turns a claims desk folder into records."""

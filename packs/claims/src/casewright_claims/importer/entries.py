@@ -1,0 +1,75 @@
+"""Reading the keys of one mapping in a YAML file, with the line of each fault."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from casewright_claims.importer.faults import Faults, suggestion
+from casewright_claims.spelling import bare, one_line
+from casewright_contracts.values import ID_LENGTH_MAX
+from casewright_intake.dates import DateOrder, parse_date
+from casewright_intake.text import quoted
+from casewright_intake.words import snake_case
+from casewright_intake.yaml_files import Yaml, YamlMap
+
+
+class Entry:
+    """A faulty value is reported and read as blank, so that reading goes on to the next fault."""
+
+    def __init__(self, node: YamlMap, what: str, keys: Sequence[str], faults: Faults) -> None:
+        self._node = node
+        self._what = what
+        self._faults = faults
+        self._spelled: dict[str, str] = {}
+        for written in node:
+            key = snake_case(written)
+            if key not in keys:
+                message = f"{quoted(written)} is not a key of a {what}. {suggestion(key, keys)}"
+                faults.add(node.lines.get(written), message)
+            elif self._spelled.setdefault(key, written) != written:
+                faults.add(node.lines.get(written), f"`{key}` is set twice.")
+
+    def line(self, key: str) -> int | None:
+        return self._node.lines.get(self._spelled.get(key, key), self._node.line)
+
+    def report(self, key: str, message: str) -> None:
+        self._faults.add(self.line(key), message)
+
+    def value(self, key: str, *, required: bool = False) -> Yaml:
+        value = self._node.get(self._spelled.get(key, key))
+        if value is None and required:
+            self.report(key, f"this {self._what} needs `{key}`.")
+        return value
+
+    def name(self, key: str) -> str:
+        value = self.value(key, required=True)
+        return "" if value is None else self._name(key, value)
+
+    def names(self, key: str) -> tuple[str, ...]:
+        return tuple(self._name(key, value) for value in as_list(self.value(key)))
+
+    def day(self, key: str, order: DateOrder | None, *, required: bool = False) -> date | None:
+        value = self.value(key, required=required)
+        if isinstance(value, str):
+            try:
+                return parse_date(value, order)
+            except ValueError as error:
+                self.report(key, f"`{key}`: {error}")
+        elif value is not None:
+            self.report(key, f"`{key}` takes one date, such as 2026-01-31.")
+        return None
+
+    def _name(self, key: str, value: Yaml) -> str:
+        if not isinstance(value, str) or not bare(value):
+            self.report(key, f"`{key}` takes plain text with a letter or a digit in it.")
+        elif len(value.casefold()) > ID_LENGTH_MAX:
+            self.report(key, f"`{key}` is longer than {ID_LENGTH_MAX} characters.")
+        else:
+            return one_line(value)
+        return ""
+
+
+def as_list(value: Yaml) -> list[Yaml]:
+    """People leave out the brackets around a single item."""
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]

@@ -1,0 +1,125 @@
+"""Reading the policies file."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from casewright_claims.conditions import FactKind
+from casewright_claims.importer.entries import Entry, as_list
+from casewright_claims.importer.faults import TOO_LARGE, Faults, is_too_large
+from casewright_claims.importer.when import Clause, field_kinds, read_clauses, typed_condition
+from casewright_claims.policy import PolicyVersion, Requirement, version_key
+from casewright_claims.records import Policy
+from casewright_claims.spelling import bare
+from casewright_intake.layout import Layout
+from casewright_intake.text import quoted
+from casewright_intake.yaml_files import Yaml, YamlMap, load_yaml
+
+_POLICY_KEYS = ("id", "version", "effective_from", "effective_to", "regions", "required_documents")
+_DOCUMENT_KEYS = ("code", "name", "aliases", "when")
+
+
+@dataclass(frozen=True)
+class Policies:
+    by_id: dict[str, Policy]
+    """Under their ids in lower case."""
+    kinds: dict[str, FactKind]
+    """The type of each field that a `when` tests."""
+    spellings: set[str]
+    """Every code, name and alias of a document, bare."""
+
+
+@dataclass(frozen=True)
+class _Written:
+    """A version whose conditions have no types yet: those depend on every other version."""
+
+    entry: Entry
+    documents: list[tuple[Requirement, list[Clause]]]
+
+
+def read_policies(name: str, content: bytes, layout: Layout) -> Policies:
+    faults = Faults(name)
+    entries = _policy_entries(load_yaml(name, content), faults)
+    written = [_Written(entry, _documents(entry, faults)) for entry in entries]
+    kinds = field_kinds([c for each in written for _, clauses in each.documents for c in clauses])
+    versions = [(each.entry, _version(each, kinds, layout, faults)) for each in written]
+    faults.raise_any()
+    by_id = _grouped(versions, faults)
+    faults.raise_any()
+    spellings = {
+        s for each in written for document, _ in each.documents for s in document.spellings
+    }
+    return Policies(by_id, kinds, spellings)
+
+
+def _policy_entries(document: Yaml, faults: Faults) -> Iterator[Entry]:
+    if isinstance(document, YamlMap) and list(document) == ["policies"]:
+        document = document["policies"]
+    nodes = as_list(document)
+    if not nodes or not all(isinstance(node, YamlMap) for node in nodes):
+        faults.add(None, "expected a list of policy versions, each starting with `- id: NAME`.")
+    for node in nodes:
+        if isinstance(node, YamlMap):
+            yield Entry(node, "policy", _POLICY_KEYS, faults)
+
+
+def _documents(policy: Entry, faults: Faults) -> list[tuple[Requirement, list[Clause]]]:
+    documents = []
+    owners: dict[str, str] = {}
+    for node in as_list(policy.value("required_documents", required=True)):
+        if not isinstance(node, YamlMap):
+            example = "{code: INVOICE, name: Invoice}"
+            policy.report("required_documents", f"write each document like `- {example}`.")
+            continue
+        entry = Entry(node, "required document", _DOCUMENT_KEYS, faults)
+        document = Requirement(
+            code=entry.name("code"), name=entry.name("name"), aliases=entry.names("aliases")
+        )
+        # A word shared by two documents would let one received paper count for both.
+        for word in filter(None, (document.code, document.name, *document.aliases)):
+            owner = owners.setdefault(bare(word), document.code)
+            if owner != document.code:
+                entry.report("code", f"{quoted(word)} already stands for {owner} in this version.")
+        clauses = list(read_clauses(entry.value("when"), entry.line("when"), faults))
+        documents.append((document, clauses))
+    return documents
+
+
+def _version(
+    written: _Written, kinds: dict[str, FactKind], layout: Layout, faults: Faults
+) -> PolicyVersion:
+    def typed(document: Requirement, clauses: list[Clause]) -> Requirement:
+        when = tuple(typed_condition(each, kinds[each.field], layout, faults) for each in clauses)
+        return document.model_copy(update={"when": when})
+
+    entry = written.entry
+    first = entry.day("effective_from", layout.dates, required=True) or date.min
+    last = entry.day("effective_to", layout.dates)
+    if last is not None and last < first:
+        entry.report("effective_to", "`effective_to` is before `effective_from`.")
+    return PolicyVersion(
+        id=entry.name("id"),
+        version=entry.name("version"),
+        effective_from=first,
+        effective_to=last,
+        regions=entry.names("regions"),
+        required_documents=tuple(typed(*each) for each in written.documents),
+    )
+
+
+def _grouped(versions: Sequence[tuple[Entry, PolicyVersion]], faults: Faults) -> dict[str, Policy]:
+    groups: dict[str, dict[str, tuple[Entry, PolicyVersion]]] = {}
+    for entry, version in versions:
+        group = groups.setdefault(version.id.casefold(), {})
+        first, _ = group.setdefault(version_key(version.version), (entry, version))
+        if first is not entry:
+            entry.report("version", f"{version} is already on line {first.line('version')}.")
+    policies = {
+        policy_id: Policy(versions=tuple(group[key][1] for key in sorted(group)))
+        for policy_id, group in groups.items()
+    }
+    for policy_id, policy in policies.items():
+        if is_too_large(policy):
+            message = f"the versions of {policy_id} take {TOO_LARGE}. Remove those out of use."
+            faults.add(None, message)
+    return policies

@@ -1,0 +1,55 @@
+"""What an investigation of a claim concludes."""
+
+from enum import StrEnum
+from typing import Literal, NamedTuple
+
+from casewright_contracts.runs import RecommendedAction, Result
+from casewright_contracts.values import Frozen
+
+
+class Code(StrEnum):
+    CASE_CLOSED = "CASE_CLOSED"
+    POSSIBLE_DUPLICATE = "POSSIBLE_DUPLICATE"
+    INSUFFICIENT_EVIDENCE = "INSUFFICIENT_EVIDENCE"
+    POLICY_NOT_APPLICABLE = "POLICY_NOT_APPLICABLE"
+    CONFLICTING_EVIDENCE = "CONFLICTING_EVIDENCE"
+    MISSING_REQUIRED_DOCUMENTS = "MISSING_REQUIRED_DOCUMENTS"
+    DOCUMENTS_COMPLETE = "DOCUMENTS_COMPLETE"
+
+
+ACTIONS: dict[str, RecommendedAction] = {
+    Code.CASE_CLOSED: RecommendedAction(type="none"),
+    Code.POSSIBLE_DUPLICATE: RecommendedAction(type="review_duplicates"),
+    Code.INSUFFICIENT_EVIDENCE: RecommendedAction(type="complete_case"),
+    Code.POLICY_NOT_APPLICABLE: RecommendedAction(type="review_policy"),
+    Code.CONFLICTING_EVIDENCE: RecommendedAction(type="resolve_conflict"),
+    Code.MISSING_REQUIRED_DOCUMENTS: RecommendedAction(
+        type="draft_notification", execution_policy="human_approval_required"
+    ),
+    Code.DOCUMENTS_COMPLETE: RecommendedAction(type="assess_claim"),
+}
+
+
+class Finding(NamedTuple):
+    """A decision, and what it tells a claims handler."""
+
+    code: Code
+    explanation: str
+
+
+class Document(Frozen):
+    code: str
+    name: str
+
+
+State = Literal["present", "missing", "conflicting", "not_required", "undetermined"]
+
+
+class ChecklistItem(Document):
+    state: State
+    reason: str
+
+
+class ClaimResult(Result):
+    missing_documents: tuple[Document, ...] = ()
+    checklist: tuple[ChecklistItem, ...] = ()

@@ -1,0 +1,53 @@
+"""The pack's part in the orchestrator."""
+
+from pydantic import ValidationError
+
+from casewright_claims.claim import Claim
+from casewright_claims.reads import FIND_DUPLICATES, LIST_DOCUMENTS, READ_POLICY, READ_RECEIPTS
+from casewright_claims.result import ClaimResult, Code
+from casewright_claims.verifier import verify
+from casewright_contracts.contract import Authority, Goal, workflow_contract
+from casewright_contracts.effects import MAIL, Effect, Mail
+from casewright_contracts.observations import OPEN_CASE
+from casewright_contracts.observed import Observed
+from casewright_contracts.rules import CannotAct, Rules
+
+_READS = (READ_POLICY, READ_RECEIPTS, FIND_DUPLICATES, LIST_DOCUMENTS)
+_GOAL = Goal(
+    type="find_missing_documents",
+    success="A decision on the claim's required documents that cites the case and its policy.",
+)
+_AUTHORITY = Authority(allowed_tools=(OPEN_CASE, *(spec.name for spec in _READS)))
+
+
+def _effects(result: ClaimResult, seen: Observed) -> list[Effect]:
+    draft = result.draft_notification
+    if draft is None:
+        return []
+    address = seen.case(Claim).claimant_email
+    if address is None:
+        raise CannotAct("The case has no claimant_email. Fill it in, or send the draft by post.")
+    try:
+        mail = Mail(to=address, subject=draft.subject, body=draft.body)
+    except ValidationError as error:
+        if error.errors()[0]["loc"] != ("to",):
+            raise CannotAct("The draft's subject is not one short line.") from None
+        raise CannotAct(
+            "The case's claimant_email is not one valid address, such as name@example.com."
+            " Correct it, and investigate again."
+        ) from None
+    return [Effect(type="send_notification", channel=MAIL, arguments=mail.model_dump())]
+
+
+RULES = Rules(
+    version="1",
+    case=Claim,
+    result=ClaimResult,
+    tools=_READS,
+    contracts={"workflow": workflow_contract(_GOAL, _AUTHORITY)},
+    escalating=frozenset(
+        {Code.CONFLICTING_EVIDENCE, Code.POSSIBLE_DUPLICATE, Code.POLICY_NOT_APPLICABLE}
+    ),
+    verify=verify,
+    effects=_effects,
+)

@@ -1,0 +1,170 @@
+"""Drives a folder through importer, tools, workflow and verifier, with records in memory."""
+
+import csv
+import io
+from collections.abc import Coroutine, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from casewright_claims.result import ClaimResult
+from casewright_claims.rules import RULES
+from casewright_claims.tools import TOOLS
+from casewright_claims.workflow import investigate
+from casewright_contracts.observations import (
+    OBSERVATION_BYTES_MAX,
+    OPEN_CASE,
+    Evidence,
+    Observation,
+    OpenedCase,
+    ToolCall,
+)
+from casewright_contracts.observed import NotObserved, Observed
+from casewright_contracts.tools import CASE, FILE, CaseFile, NewRecord, Record
+from casewright_contracts.values import Frozen, canonical, digest, sha256
+
+_T = TypeVar("_T")
+
+POLICIES = """\
+- id: home
+  version: "1"
+  effective_from: 2030-01-01
+  effective_to: 2030-12-31
+  required_documents:
+    - {code: FORM, name: Claim form}
+- id: home
+  version: "2"
+  effective_from: 2031-01-01
+  required_documents:
+    - {code: FORM, name: Claim form}
+    - {code: PHOTOS, name: "Photos, dated", aliases: [Sheet P-2, 照片]}
+    - {code: QUOTE, name: Builder's quote, when: {amount: {gt: 1000}}}
+- id: home
+  version: 2-isles
+  effective_from: 2031-06-01
+  regions: [Outer Isles]
+  required_documents:
+    - {code: SURVEY, name: Flood survey}
+"""
+
+ROW = {
+    "case_id": "H-1",
+    "status": "open",
+    "policy_id": "home",
+    "policy_version": "",
+    "incident_date": "2031-03-04",
+    "region": "mainland",
+    "claimant": "Ada Quill",
+    "claimant_email": "ada@example.com",
+    "insured_ref": "",
+    "amount": "200",
+    "received_documents": "FORM",
+}
+
+
+def table(*changes: Mapping[str, str]) -> str:
+    """A cases table with one row for each set of changes to `ROW`."""
+    rows = [{**ROW, **each} for each in changes]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(dict.fromkeys(key for row in rows for key in row)))
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
+
+
+def desk_with(files: Mapping[str, str] | None = None, /, **changes: str) -> "MemoryDesk":
+    """A desk whose one case is `ROW` with these changes, and with these files added or replaced."""
+    texts = {"cases.csv": table(changes), "policies.yaml": POLICIES, **(files or {})}
+    return MemoryDesk({path: text.encode() for path, text in texts.items()})
+
+
+class MemoryDesk:
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        self.imported = TOOLS.import_desk({p: c for p, c in files.items() if TOOLS.wants(p)})
+        self.records: dict[tuple[str, str], Record] = {}
+        self.keyed: dict[tuple[str, str], list[Record]] = {}
+        for new in self.imported.records:
+            self._store(new)
+        for case_id, path in self.imported.files:
+            name, content = path.split("/", 2)[2], files[path]
+            body = CaseFile(name=name, sha256=sha256(content), size=len(content)).model_dump()
+            self._store(NewRecord(kind=FILE, id=f"{case_id}/{name}", body=body, keys=(case_id,)))
+
+    def run(self, case_id: str = "H-1") -> tuple[ClaimResult, Observed]:
+        """Investigate in one round of reads, and check the result as the gate does."""
+        case = self.records[CASE, case_id]
+        opened = OpenedCase(pack="claims", case_id=case_id, version=case.version, body=case.body)
+        observations = [_observation(ToolCall(tool=OPEN_CASE), opened, [case.evidence])]
+        try:
+            investigate(Observed(observations))
+        except NotObserved as wanted:
+            observations += [self._read(case_id, call) for call in wanted.calls]
+        seen = Observed(observations)
+        result = ClaimResult.model_validate_json(canonical(investigate(seen)))
+        assert set(result.evidence) <= {item for each in observations for item in each.evidence}
+        assert list(RULES.verify(result, seen)) == []
+        return result, seen
+
+    def result(self, case_id: str = "H-1") -> ClaimResult:
+        return self.run(case_id)[0]
+
+    def outcome(self, case_id: str = "H-1") -> str:
+        """The decision, followed by the codes of the missing documents."""
+        result = self.result(case_id)
+        return " ".join([result.decision.code, *(each.code for each in result.missing_documents)])
+
+    def refs(self, case_id: str = "H-1") -> list[str]:
+        return [item.ref for item in self.result(case_id).evidence]
+
+    def _store(self, new: NewRecord) -> None:
+        assert (new.kind, new.id) not in self.records
+        record = Record(
+            kind=new.kind, id=new.id, version=new.version, body=new.body, sha256=digest(new.body)
+        )
+        self.records[new.kind, new.id] = record
+        for key in new.keys:
+            self.keyed.setdefault((new.kind, key), []).append(record)
+
+    def _read(self, case_id: str, call: ToolCall) -> Observation:
+        assert call.tool in RULES.contracts["workflow"].authority.allowed_tools
+        tool = next(tool for tool in TOOLS.tools if tool.spec.name == call.tool)
+        arguments = tool.spec.arguments.model_validate(call.arguments)
+
+        async def read() -> Observation:
+            reading = await tool.read(_Scope(self, case_id), arguments)
+            return _observation(call, reading.output, reading.evidence)
+
+        return _finish(read())
+
+
+@dataclass(frozen=True)
+class _Scope:
+    desk: MemoryDesk
+    case_id: str
+
+    async def get(self, kind: str, record_id: str) -> Record | None:
+        return self.desk.records.get((kind, record_id))
+
+    async def find(self, kind: str, key: str) -> Sequence[Record]:
+        return sorted(self.desk.keyed.get((kind, key), []), key=lambda record: record.id)
+
+
+def _observation(call: ToolCall, output: Frozen, evidence: Sequence[Evidence]) -> Observation:
+    observation = Observation(
+        call=call,
+        observed_at=datetime(2031, 1, 1, tzinfo=UTC),
+        output=output.model_dump(mode="json"),
+        evidence=tuple(evidence),
+    )
+    assert len(canonical(observation).encode()) <= OBSERVATION_BYTES_MAX
+    return observation
+
+
+def _finish(coroutine: Coroutine[Any, Any, _T]) -> _T:
+    """Nothing here waits, so no event loop is needed."""
+    try:
+        coroutine.send(None)
+    except StopIteration as finished:
+        value: _T = finished.value
+        return value
+    raise AssertionError("a tool waited for something outside its scope")
