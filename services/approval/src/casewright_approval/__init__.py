@@ -1,0 +1,1 @@
+"""The approval service: holds an action until a person decides on it, or its time runs out."""

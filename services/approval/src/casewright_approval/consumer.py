@@ -1,0 +1,81 @@
+"""Handles the orchestrator's requests and withdrawals: lock, transition, commit."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from pydantic import ValidationError
+
+from casewright_approval import store
+from casewright_approval.answers import answer_for
+from casewright_approval.lifecycle import Approval, transition
+from casewright_contracts.errors import describe
+from casewright_contracts.messages import RequestApproval, WithdrawApproval
+from casewright_runtime import clock
+from casewright_runtime.database import Database, Transaction
+from casewright_runtime.failures import Unhandleable
+from casewright_runtime.signing import KeyRing
+from casewright_runtime.tracing import Tracer
+from casewright_runtime.wire import Received
+
+Command = Received[RequestApproval | WithdrawApproval]
+
+
+@dataclass(frozen=True)
+class Consumer:
+    database: Database
+    tracer: Tracer
+    proof_key: KeyRing
+    after_commit: Callable[[], None]
+
+    async def handle(self, batch: Sequence[Command]) -> None:
+        async with self.database.transaction() as transaction:
+            if commands := await transaction.unseen(batch):
+                await self._apply_all(transaction, commands)
+        self.after_commit()
+
+    async def _apply_all(self, transaction: Transaction, commands: Sequence[Command]) -> None:
+        approvals = await store.lock_or_create(transaction, [each.message for each in commands])
+        now = clock.now()
+        requests, changes = [], []
+        for command in commands:
+            message = command.message
+            before = approvals[message.approval_id]
+            after = approvals[message.approval_id] = self._apply(transaction, before, command, now)
+            if isinstance(message, RequestApproval) and before.digest is None:
+                requests.append((after, message))
+            elif after != before:
+                changes.append(after)
+        await store.save_requests(transaction, requests, now)
+        await store.save_statuses(transaction, changes)
+
+    def _apply(
+        self, transaction: Transaction, approval: Approval, command: Command, now: datetime
+    ) -> Approval:
+        message = command.message
+        with self.tracer.span(
+            "approval.request" if isinstance(message, RequestApproval) else "approval.withdraw",
+            command.traceparent or approval.traceparent,
+            run_id=message.run_id,
+            approval_id=message.approval_id,
+        ) as span:
+            _check(approval, message)
+            step = transition(approval, message, now)
+            span.set(status=step.approval.status)
+            if step.answer:
+                transaction.send(answer_for(step.approval, self.proof_key), span.traceparent)
+        return replace(step.approval, traceparent=approval.traceparent or span.traceparent)
+
+
+def _check(approval: Approval, message: RequestApproval | WithdrawApproval) -> None:
+    if (approval.tenant_id, approval.run_id) != (message.tenant_id, message.run_id):
+        raise Unhandleable("approval_id_reused", "Another run has an approval with this id.")
+    if isinstance(message, WithdrawApproval):
+        return
+    try:
+        action = message.action.open()
+    except ValidationError as error:
+        # Once stored, it would break every list that it appears in.
+        raise Unhandleable("invalid_action", describe(error)) from None
+    if (action.tenant_id, action.case_id) != (message.tenant_id, message.case_id):
+        raise Unhandleable("invalid_action", "The action is for another tenant or case.")

@@ -1,0 +1,111 @@
+"""Approvals as reviewers see them, and the queries that find them."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from pydantic import Field
+from pydantic_core import from_json
+
+from casewright_approval.lifecycle import Status
+from casewright_contracts.runs import Result
+from casewright_contracts.values import Frozen, Json
+from casewright_runtime.database import Database, Rows
+
+EARLIER_REJECTIONS_MAX = 10
+
+
+class EarlierRejection(Frozen):
+    approval_id: str
+    run_id: str
+    digest: str = Field(description="Equal to the new approval's if the action is unchanged.")
+    reviewer: str
+    reason: str | None
+    decided_at: datetime
+
+
+class ApprovalItem(Frozen):
+    approval_id: str
+    run_id: str
+    tenant_id: str
+    case_id: str
+    status: Status
+    digest: str = Field(description="SHA-256 of the action's exact bytes. A decision names it.")
+    action: Json = Field(description="What will be done, and the evidence that it rests on.")
+    expires_at: datetime
+    requested_at: datetime
+    requested_by: str
+    result: Result = Field(description="The conclusion that led to the action.")
+    reviewer: str | None
+    reason: str | None
+    vouched_by: str | None = Field(description="The id of the API key that decided, or `webhook`.")
+    decided_at: datetime | None
+    earlier_rejections: list[EarlierRejection] = Field(
+        description=f"Of the same case: the latest {EARLIER_REJECTIONS_MAX}, newest first."
+    )
+
+
+# Takes no lock. An overdue row reads as expired, as `transition` would find it, so nothing has to
+# sweep. A row with no digest is a withdrawal whose request has not arrived, with nothing to show.
+_SELECT = f"""
+    SELECT approval_id, run_id, tenant_id, case_id, digest, action, expires_at, requested_at,
+        requested_by, result, reviewer, reason, vouched_by, decided_at,
+        CASE WHEN status = 'pending' AND expires_at <= :now THEN 'expired' ELSE status END
+            AS status,
+        (SELECT CAST(coalesce(json_agg(rejection ORDER BY approval_id DESC), '[]') AS text) FROM (
+            SELECT approval_id, run_id, digest, reviewer, reason, decided_at FROM approvals earlier
+            WHERE (earlier.tenant_id, earlier.case_id) = (this.tenant_id, this.case_id)
+                AND earlier.approval_id < this.approval_id AND earlier.status = 'rejected'
+            ORDER BY approval_id DESC LIMIT {EARLIER_REJECTIONS_MAX}
+        ) rejection) AS earlier_rejections
+    FROM approvals this WHERE digest IS NOT NULL
+"""
+
+_BY_IDS = f"{_SELECT} AND approval_id = ANY(:ids)"
+
+# A query holds only the conditions in use: one that tested each for null would get no index.
+_HAS_STATUS: dict[Status, str] = {
+    "pending": "status = 'pending' AND expires_at > :now",
+    "expired": "(status = 'expired' OR status = 'pending' AND expires_at <= :now)",
+    "approved": "status = 'approved'",
+    "rejected": "status = 'rejected'",
+    "stale": "status = 'stale'",
+}
+_FILTERS = {
+    "tenant_id": "tenant_id = :tenant_id",
+    "run_id": "run_id = :run_id",
+    "case_id": "case_id = :case_id",
+    "before": "approval_id < :before",
+}
+
+
+async def by_ids(database: Database, ids: Sequence[str], now: datetime) -> list[ApprovalItem]:
+    return _items(await database.rows(_BY_IDS, ids=list(ids), now=now))
+
+
+async def newest_first(
+    database: Database,
+    now: datetime,
+    *,
+    tenant_id: str,
+    status: Status | None,
+    run_id: str | None,
+    case_id: str | None,
+    before: str | None,
+    limit: int,
+) -> list[ApprovalItem]:
+    values = {"tenant_id": tenant_id, "run_id": run_id, "case_id": case_id, "before": before}
+    conditions = [_FILTERS[name] for name, value in values.items() if value is not None]
+    if status:
+        conditions.append(_HAS_STATUS[status])
+    sql = f"{_SELECT} AND {' AND '.join(conditions)} ORDER BY approval_id DESC LIMIT :limit"
+    return _items(await database.rows(sql, now=now, limit=limit, **values))
+
+
+def _items(rows: Rows) -> list[ApprovalItem]:
+    as_text = ("action", "result", "earlier_rejections")
+    return [
+        ApprovalItem.model_validate(
+            row._asdict() | {name: from_json(getattr(row, name)) for name in as_text}
+        )
+        for row in rows
+    ]
