@@ -1,0 +1,133 @@
+"""The HTTP routes. Each reads its own body, because FastAPI would read it before the key."""
+
+import asyncio
+from typing import Annotated, Any, TypeVar
+
+from fastapi import APIRouter, Request
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field, StringConstraints, ValidationError
+from starlette.datastructures import UploadFile
+
+from casewright_contracts.values import Frozen, Id, Sha256, sha256
+from casewright_gateway.records.cases import Case, Cases, Imported, Uploaded
+from casewright_gateway.records.files import FILE_BYTES_MAX, FileStore
+from casewright_runtime.http.callers import Importer, Reader
+from casewright_runtime.http.limits import BODY_BYTES_MAX
+from casewright_runtime.http.problems import HttpProblem
+
+LISTING_BYTES_MAX = 32 * 1024 * 1024
+
+Body = TypeVar("Body", bound=BaseModel)
+RelativePath = Annotated[str, StringConstraints(min_length=1, max_length=4096)]
+
+
+class Hashes(Frozen, extra="forbid"):
+    sha256: list[Sha256]
+
+
+class Missing(Frozen):
+    missing: list[str]
+
+
+class StoredFile(Frozen):
+    sha256: str
+    size: int
+
+
+class ImportRequest(Frozen, extra="forbid"):
+    pack: Id | None = Field(default=None, description="Null: the pack that recognises the folder.")
+    files: dict[RelativePath, Sha256] = Field(description="Each path's content, by its hash.")
+    replace: bool = Field(default=False, description="Also remove what the folder does not hold.")
+
+
+def body_limit(path: str) -> int:
+    if path in ("/v1/files/missing", "/v1/imports"):
+        return LISTING_BYTES_MAX
+    if path.startswith("/v1/files/"):
+        return FILE_BYTES_MAX
+    if path.startswith("/v1/cases/") and path.endswith("/documents"):
+        return FILE_BYTES_MAX + BODY_BYTES_MAX
+    return BODY_BYTES_MAX
+
+
+def _takes(media_type: str, schema: dict[str, Any]) -> dict[str, Any]:
+    return {"requestBody": {"required": True, "content": {media_type: {"schema": schema}}}}
+
+
+_BYTES = {"type": "string", "format": "binary"}
+_TAKES_HASHES = _takes("application/json", Hashes.model_json_schema())
+_TAKES_IMPORT = _takes("application/json", ImportRequest.model_json_schema())
+_TAKES_BYTES = _takes("application/octet-stream", _BYTES)
+_TAKES_FORM = _takes(
+    "multipart/form-data", {"type": "object", "required": ["file"], "properties": {"file": _BYTES}}
+)
+
+
+def import_routes(files: FileStore, cases: Cases) -> APIRouter:
+    router = APIRouter(prefix="/v1", tags=["imports"])
+
+    @router.post("/files/missing", openapi_extra=_TAKES_HASHES)
+    async def missing_files(caller: Importer, request: Request) -> Missing:
+        """Which of these files still need to be uploaded."""
+        hashes = dict.fromkeys((await _parse(request, Hashes)).sha256)
+        stored = await files.sizes(caller.tenant_id, hashes)
+        return Missing(missing=[each for each in hashes if each not in stored])
+
+    @router.put("/files/{sha256}", openapi_extra=_TAKES_BYTES)
+    async def put_file(caller: Importer, sha256: Sha256, request: Request) -> StoredFile:
+        """Store a file's bytes, for an import to name. Safe to repeat."""
+        content = await request.body()
+        await asyncio.to_thread(_require_hash, content, sha256)
+        await files.put(caller.tenant_id, sha256, content)
+        return StoredFile(sha256=sha256, size=len(content))
+
+    @router.post("/imports", openapi_extra=_TAKES_IMPORT)
+    async def import_folder(caller: Importer, request: Request) -> Imported:
+        """Import a folder of uploaded files, wholly or not at all. Safe to repeat."""
+        body = await _parse(request, ImportRequest)
+        return await cases.import_folder(
+            caller.tenant_id, body.pack, body.files, replace=body.replace
+        )
+
+    return router
+
+
+def case_routes(cases: Cases) -> APIRouter:
+    router = APIRouter(prefix="/v1/cases", tags=["cases"])
+
+    @router.post("/{case_id:path}/documents", openapi_extra=_TAKES_FORM)
+    async def add_document(caller: Importer, case_id: Id, request: Request) -> Uploaded:
+        """Add a file to a case. Raises its version, unless the case has these bytes already."""
+        await cases.get(caller.tenant_id, case_id)  # A 404 need not wait for the body.
+        name, content = await _form_file(request)
+        return await cases.add_document(caller.tenant_id, case_id, name, content)
+
+    @router.get("/{case_id:path}")
+    async def get_case(caller: Reader, case_id: Id) -> Case:
+        """A case as it is stored, with its files."""
+        return await cases.get(caller.tenant_id, case_id)
+
+    return router
+
+
+async def _parse(request: Request, model: type[Body]) -> Body:
+    try:
+        return model.model_validate_json(await request.body())
+    except ValidationError as error:
+        raise RequestValidationError(error.errors(include_input=False)) from None
+
+
+async def _form_file(request: Request) -> tuple[str, bytes]:
+    async with request.form(max_files=1, max_fields=16) as form:
+        file = form.get("file")
+        if not isinstance(file, UploadFile):
+            detail = "Send the document as the multipart field 'file': curl -F file=@scan.pdf"
+            raise HttpProblem(422, "invalid_request", detail)
+        name = (file.filename or "").replace("\\", "/").rpartition("/")[2]
+        return name or "document", await file.read()
+
+
+def _require_hash(content: bytes, expected: str) -> None:
+    if (actual := sha256(content)) != expected:
+        detail = f"The body's SHA-256 is {actual}. Nothing was stored. Send the file again."
+        raise HttpProblem(422, "hash_mismatch", detail)

@@ -1,0 +1,1 @@
+"""Approved actions, from their recorded intent to their outcome."""

@@ -1,0 +1,106 @@
+"""Takes commands to execute effects: checks each, and records its intent. It causes no effect."""
+
+from collections.abc import Callable, Sequence
+
+from pydantic import ValidationError
+
+from casewright_contracts.effects import Action, proof_subject
+from casewright_contracts.errors import describe
+from casewright_contracts.messages import EffectFinished, ExecuteEffect
+from casewright_gateway.effects.evidence import STALE, recheck
+from casewright_runtime.clock import now
+from casewright_runtime.database import Database, Transaction
+from casewright_runtime.failures import Unhandleable
+from casewright_runtime.signing import KeyRing
+from casewright_runtime.wire import Received
+
+# The first command for an approval stands. In id order, so that two replicas cannot deadlock.
+_RECORD = """
+    INSERT INTO intents (
+        approval_id, tenant_id, run_id, action, traceparent,
+        created_at, due_at, outcome, detail, finished_at)
+    SELECT approval_id, tenant_id, run_id, action, traceparent, :now, :now,
+        CASE WHEN stale THEN 'stale' END,
+        CASE WHEN stale THEN :stale_detail END,
+        CASE WHEN stale THEN CAST(:now AS timestamptz) END
+    FROM unnest(
+        CAST(:ids AS text[]), CAST(:tenants AS text[]), CAST(:runs AS text[]),
+        CAST(:actions AS text[]), CAST(:traceparents AS text[]), CAST(:stale AS boolean[])
+    ) AS command (approval_id, tenant_id, run_id, action, traceparent, stale)
+    ORDER BY approval_id
+    ON CONFLICT DO NOTHING
+"""
+
+# No lock: an attempt that finishes meanwhile sends the answer itself.
+_RECORDED = "SELECT approval_id, action, outcome, detail FROM intents WHERE approval_id = ANY(:ids)"
+
+_Commands = Sequence[Received[ExecuteEffect]]
+
+
+class Effects:
+    def __init__(self, database: Database, proof_key: KeyRing, wake: Callable[[], None]) -> None:
+        self._database = database
+        self._proof_key = proof_key
+        self._wake = wake
+
+    async def accept(self, batch: _Commands) -> None:
+        actions = {received.id: self._approved_action(received.message) for received in batch}
+        async with self._database.transaction() as transaction:
+            if unseen := await transaction.unseen(batch):
+                await _record(transaction, unseen, [actions[received.id] for received in unseen])
+                await _answer_finished(transaction, unseen)
+        self._wake()
+
+    def _approved_action(self, command: ExecuteEffect) -> Action:
+        subject = proof_subject(command.tenant_id, command.approval_id, command.action.digest)
+        if not self._proof_key.verifies(subject, command.proof):
+            raise Unhandleable(
+                "bad_proof",
+                "The proof does not cover this action, so nothing was done. If a person approved "
+                "it, give the approval service and the gateway the same CASEWRIGHT_KEY_PROOF.",
+            )
+        try:
+            action = command.action.open()
+        except ValidationError as error:
+            raise Unhandleable("invalid_action", describe(error)) from None
+        if action.tenant_id != command.tenant_id:
+            raise Unhandleable("bad_proof", "The action is another tenant's, so nothing was done.")
+        return action
+
+
+async def _record(transaction: Transaction, batch: _Commands, actions: Sequence[Action]) -> None:
+    # An intent whose records are being changed is recorded too: the point of no return waits for
+    # the lock and checks again, and it can wait without holding up the consumer.
+    freshness = await recheck(transaction, actions)
+    commands = [received.message for received in batch]
+    await transaction.execute(
+        _RECORD,
+        ids=[command.approval_id for command in commands],
+        tenants=[command.tenant_id for command in commands],
+        runs=[command.run_id for command in commands],
+        actions=[command.action.text for command in commands],
+        traceparents=[received.traceparent for received in batch],
+        stale=[each == "stale" for each in freshness],
+        stale_detail=STALE.detail,
+        now=now(),
+    )
+
+
+async def _answer_finished(transaction: Transaction, batch: _Commands) -> None:
+    rows = await transaction.rows(_RECORDED, ids=[each.message.approval_id for each in batch])
+    intents = {row.approval_id: row for row in rows}
+    for received in batch:
+        command = received.message
+        intent = intents[command.approval_id]
+        if intent.action != command.action.text:
+            reason = "This approval's id was used for another action, so nothing was done."
+            raise Unhandleable("approval_reused", reason)
+        if intent.outcome:
+            answer = EffectFinished(
+                tenant_id=command.tenant_id,
+                run_id=command.run_id,
+                approval_id=command.approval_id,
+                outcome=intent.outcome,
+                detail=intent.detail,
+            )
+            transaction.send(answer, received.traceparent)

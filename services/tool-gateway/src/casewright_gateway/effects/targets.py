@@ -1,0 +1,46 @@
+"""What the executor needs of whatever carries an effect out."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from casewright_contracts.effects import Action, EffectOutcome
+
+
+@dataclass(frozen=True)
+class Finished:
+    """`detail` is a sentence for a person. It holds no address, and nothing of the case."""
+
+    outcome: EffectOutcome
+    detail: str
+
+
+@dataclass(frozen=True)
+class Later:
+    """The effect has certainly not happened, and another attempt may succeed."""
+
+    detail: str
+
+
+Commit = Callable[[], Awaitable[None]]
+"""Passes the point of no return, or raises. A target lets whatever it raises through."""
+
+Recollection = Literal["happened", "did_not_happen", "cannot_say"]
+
+
+class Target(Protocol):
+    @property
+    def name(self) -> str:
+        """Stored with an attempt, so that the same target is asked after the settings change."""
+
+    async def deliver(self, key: str, action: Action, commit: Commit) -> Finished | Later:
+        """Prepare all that can be undone, await `commit`, and only then cause the effect.
+
+        `key` is the approval's id: the idempotency key, the same for every attempt.
+        """
+
+    async def recall(self, key: str) -> Recollection:
+        """What became of an attempt that passed its point of no return and then fell silent.
+
+        Only a target that honours the key may say `did_not_happen`: that attempt may yet wake.
+        """

@@ -1,0 +1,1 @@
+"""Tool calls, which read records and change nothing."""

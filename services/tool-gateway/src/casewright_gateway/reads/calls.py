@@ -1,0 +1,98 @@
+"""Runs one tool call. Whatever the tool does, outages aside, the answer is an observation."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from casewright_contracts.errors import describe
+from casewright_contracts.messages import CallTool
+from casewright_contracts.observations import (
+    OBSERVATION_BYTES_MAX,
+    OPEN_CASE,
+    Evidence,
+    Fault,
+    Observation,
+    OpenedCase,
+    ToolCall,
+)
+from casewright_contracts.tools import CASE, Reading, Tools
+from casewright_contracts.values import clean, clean_text
+from casewright_gateway.reads.scope import CaseScope
+from casewright_runtime.clock import now
+from casewright_runtime.failures import Outage
+from casewright_runtime.logs import explain
+
+log = logging.getLogger("casewright.gateway")
+
+
+class Toolbox:
+    def __init__(self, packs: Mapping[str, Tools], tool_seconds: float) -> None:
+        self._tools = {
+            (pack, tool.spec.name): tool for pack, tools in packs.items() for tool in tools.tools
+        }
+        self._tool_seconds = tool_seconds
+
+    async def observe(self, command: CallTool, scope: CaseScope) -> Observation:
+        try:
+            async with asyncio.timeout(self._tool_seconds):
+                answer = await self._read(command, scope)
+            return _bounded(_observation(command.call, answer, scope))
+        except Outage:
+            raise
+        except TimeoutError:
+            message = f"The tool gave no answer within {self._tool_seconds:g} s."
+            fault = Fault(code="tool_timeout", message=message, retryable=True)
+        except Exception as error:
+            log.error("%s failed in run %s: %s", command.call.tool, command.run_id, explain(error))
+            fault = Fault(code="tool_failed", message=clean_text(explain(error)))
+        return _bounded(_observation(command.call, fault, scope))
+
+    async def _read(self, command: CallTool, scope: CaseScope) -> Reading[Any] | Fault:
+        if command.call.tool == OPEN_CASE:
+            return await _open_case(scope)
+        tool = self._tools.get((command.pack or "", command.call.tool))
+        if tool is None:
+            message = "The gateway has no such tool. Give all services the same packs."
+            return Fault(code="unknown_tool", message=message)
+        try:
+            arguments = tool.spec.arguments.model_validate(command.call.arguments)
+        except ValidationError as error:
+            return Fault(code="invalid_arguments", message=describe(error))
+        return await tool.read(scope, arguments)
+
+
+async def _open_case(scope: CaseScope) -> Reading[OpenedCase] | Fault:
+    found = await scope.look_up(CASE, "id", scope.case_id)
+    if not found:
+        message = "The tenant has no case with this id. Check the id, or import the case."
+        return Fault(code="case_not_found", message=message)
+    case = found[0].record()
+    opened = OpenedCase(pack=found[0].pack, case_id=case.id, version=case.version, body=case.body)
+    return Reading(opened, [case.evidence])
+
+
+def _observation(call: ToolCall, answer: Reading[Any] | Fault, scope: CaseScope) -> Observation:
+    if isinstance(answer, Fault):
+        return Observation(call=call, observed_at=now(), error=answer, basis=scope.basis)
+    return Observation(
+        call=call,
+        observed_at=now(),
+        # A warning would quote the value that it is about.
+        output=clean(answer.output.model_dump(mode="json", warnings=False)),
+        evidence=tuple(Evidence(ref=clean_text(e.ref), sha256=e.sha256) for e in answer.evidence),
+        basis=scope.basis,
+    )
+
+
+def _bounded(observation: Observation) -> Observation:
+    size = len(observation.model_dump_json().encode())
+    if size <= OBSERVATION_BYTES_MAX:
+        return observation
+    fault = Fault(
+        code="output_too_large",
+        message=f"The tool's answer has {size:,} bytes; the limit is {OBSERVATION_BYTES_MAX:,}.",
+    )
+    return Observation(call=observation.call, observed_at=observation.observed_at, error=fault)

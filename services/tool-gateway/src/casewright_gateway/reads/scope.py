@@ -1,0 +1,79 @@
+"""What a tool can reach, and how a batch's look-ups become a few queries."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import Literal
+
+from casewright_contracts.observations import Basis
+from casewright_contracts.tools import Record
+from casewright_gateway.records.lookups import Found, Lookup, find
+from casewright_runtime.database import Database
+
+_Query = asyncio.Task[dict[Lookup, list[Found]]]
+
+
+class Finder:
+    """Serves one batch. The look-ups that its tools ask for in one turn share a query."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._queries: dict[Lookup, _Query] = {}
+        self._gathered: list[Lookup] = []
+        self._latest: _Query | None = None
+        self._one_at_a_time = asyncio.Lock()
+        self.failure: Exception | None = None
+
+    async def find(self, lookup: Lookup) -> list[Found]:
+        if lookup not in self._queries:
+            if self._latest is None or not self._gathered:
+                self._latest = asyncio.create_task(self._query())
+            self._gathered.append(lookup)
+            self._queries[lookup] = self._latest
+        # A tool that runs out of time must not cancel the query that others wait for.
+        return (await asyncio.shield(self._queries[lookup]))[lookup]
+
+    async def close(self) -> None:
+        queries = set(self._queries.values())
+        for query in queries:
+            query.cancel()
+        await asyncio.gather(*queries, return_exceptions=True)
+
+    async def _query(self) -> dict[Lookup, list[Found]]:
+        async with self._one_at_a_time:
+            lookups, self._gathered = self._gathered, []
+            try:
+                async with self._database.transaction() as transaction:
+                    return await find(transaction, lookups)
+            except Exception as error:
+                self.failure = error
+                raise
+
+
+class CaseScope:
+    """One call's view: one tenant's records. It notes what each look-up found, even nothing."""
+
+    def __init__(self, finder: Finder, tenant_id: str, case_id: str) -> None:
+        self._finder = finder
+        self._tenant_id = tenant_id
+        self._case_id = case_id
+        self._basis: dict[Basis, None] = {}
+
+    @property
+    def case_id(self) -> str:
+        return self._case_id
+
+    @property
+    def basis(self) -> tuple[Basis, ...]:
+        return tuple(self._basis)
+
+    async def get(self, kind: str, record_id: str) -> Record | None:
+        return next((each.record() for each in await self.look_up(kind, "id", record_id)), None)
+
+    async def find(self, kind: str, key: str) -> Sequence[Record]:
+        return [each.record() for each in await self.look_up(kind, "key", key)]
+
+    async def look_up(self, kind: str, by: Literal["id", "key"], value: str) -> list[Found]:
+        lookup = Lookup.of(self._tenant_id, kind, by, value)
+        found = await self._finder.find(lookup)
+        self._basis[lookup.basis(found)] = None
+        return found

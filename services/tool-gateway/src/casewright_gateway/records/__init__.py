@@ -1,0 +1,1 @@
+"""Versioned records and files, and the ways in which they change."""

@@ -1,0 +1,102 @@
+"""Finds records by id or by key, any number of them in one query."""
+
+import hashlib
+import json
+from collections.abc import Collection, Sequence
+from typing import Literal, NamedTuple
+
+from casewright_contracts.observations import Basis
+from casewright_contracts.tools import Record
+from casewright_contracts.values import clean_text, digest
+from casewright_runtime.database import Transaction
+
+KEY_HASH_BYTES = 32
+
+# A plan that was cached while a table was small would still scan it after a bulk import.
+_INDEXES_ONLY = """
+    SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true)
+"""
+
+# OFFSET 0 keeps each subquery a probe of its index, whatever the statistics say. It takes no lock,
+# and as one statement it sees an import wholly or not at all.
+_FIND = """
+    SELECT wanted.position, record.*
+    FROM unnest(
+        CAST(:tenants AS text[]), CAST(:kinds AS text[]),
+        CAST(:ids AS text[]), CAST(:key_hashes AS bytea[])
+    ) WITH ORDINALITY AS wanted (tenant_id, kind, id, key_hash, position),
+    LATERAL (
+        SELECT wanted.id WHERE wanted.id IS NOT NULL
+        UNION ALL
+        SELECT id FROM record_keys
+        WHERE tenant_id = wanted.tenant_id AND kind = wanted.kind AND key_hash = wanted.key_hash
+        OFFSET 0
+    ) AS named,
+    LATERAL (
+        SELECT kind, id, version, body, sha256, pack FROM records
+        WHERE tenant_id = wanted.tenant_id AND kind = wanted.kind AND id = named.id
+            AND body IS NOT NULL
+        OFFSET 0
+    ) AS record
+"""
+
+
+class Found(NamedTuple):
+    kind: str
+    id: str
+    version: int
+    body: str
+    sha256: str
+    pack: str
+
+    def record(self) -> Record:
+        """Parsed anew each time, so that no tool can alter what another is given."""
+        body = json.loads(self.body)
+        return Record(
+            kind=self.kind, id=self.id, version=self.version, body=body, sha256=self.sha256
+        )
+
+
+class Lookup(NamedTuple):
+    tenant_id: str
+    kind: str
+    by: Literal["id", "key"]
+    value: str
+
+    @classmethod
+    def of(cls, tenant_id: str, kind: str, by: Literal["id", "key"], value: str) -> "Lookup":
+        """Cleaned as the records were: one NUL would fail a whole batch's query."""
+        return cls(tenant_id, clean_text(kind), by, clean_text(value))
+
+    def basis(self, found: Sequence[Found]) -> Basis:
+        return Basis(kind=self.kind, by=self.by, value=self.value, fingerprint=fingerprint(found))
+
+
+def fingerprint(found: Sequence[Found]) -> str:
+    """Approvals that wait hold these, so another formula would make all of them stale."""
+    return digest([(each.id, each.version, each.sha256) for each in found])
+
+
+def key_hash(key: str) -> bytes:
+    return hashlib.sha256(clean_text(key).encode()).digest()
+
+
+async def use_indexes_only(transaction: Transaction) -> None:
+    await transaction.execute(_INDEXES_ONLY)
+
+
+async def find(transaction: Transaction, lookups: Collection[Lookup]) -> dict[Lookup, list[Found]]:
+    """What each look-up finds, in the order of the ids."""
+    wanted = list(dict.fromkeys(lookups))
+    await use_indexes_only(transaction)
+    rows = await transaction.rows(
+        _FIND,
+        tenants=[each.tenant_id for each in wanted],
+        kinds=[each.kind for each in wanted],
+        ids=[each.value if each.by == "id" else None for each in wanted],
+        key_hashes=[key_hash(each.value) if each.by == "key" else None for each in wanted],
+    )
+    found: dict[Lookup, list[Found]] = {each: [] for each in wanted}
+    for row in rows:
+        found[wanted[row.position - 1]].append(Found._make(row[1:]))
+    return {lookup: sorted(records) for lookup, records in found.items()}

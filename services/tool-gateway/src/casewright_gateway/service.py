@@ -1,0 +1,119 @@
+"""The tool-gateway's settings, and how its parts are wired."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, SecretStr, field_validator
+
+from casewright_contracts.effects import MAIL
+from casewright_contracts.messages import CallTool, ExecuteEffect
+from casewright_contracts.tools import Tools
+from casewright_gateway import api
+from casewright_gateway.effects.attempts import Attempts, Timing
+from casewright_gateway.effects.executor import Executor
+from casewright_gateway.effects.handler import Effects
+from casewright_gateway.effects.mail import Sender
+from casewright_gateway.effects.mailbox import Mailbox
+from casewright_gateway.effects.smtp import Smtp, SmtpServer
+from casewright_gateway.effects.targets import Target
+from casewright_gateway.reads.calls import Toolbox
+from casewright_gateway.reads.handler import Reads
+from casewright_gateway.records.cases import Cases
+from casewright_gateway.records.files import FileStore
+from casewright_runtime.schema import Schema
+from casewright_runtime.service import Service, StatefulRuntime
+from casewright_runtime.settings import DatabaseUrl, Key, ServiceSettings
+from casewright_runtime.wire import Received
+
+NAME = "tool-gateway"
+SCHEMA = Schema("gateway", Path(__file__).with_name("migrations"))
+
+
+class Settings(ServiceSettings):
+    gateway_database_url: DatabaseUrl = Field(description="PostgreSQL, as the gateway's own role.")
+    key_tool_commands: Key = Field(description="Signs the orchestrator's commands to the gateway.")
+    key_observations: Key = Field(description="Signs the gateway's answers to the orchestrator.")
+    key_proof: Key = Field(description="Signs approvals. Only approval and gateway hold it.")
+    tool_seconds: float = Field(default=5, gt=0, description="How long one tool call may take.")
+    smtp_url: SecretStr | None = Field(
+        default=None,
+        description="`smtp://USER:PASSWORD@HOST:PORT` (STARTTLS) or `smtps://…` (TLS), with the "
+        "credentials optional and URL-encoded. Without it, mail goes to the mailbox folder.",
+    )
+    smtp_timeout_seconds: float = Field(
+        default=60, gt=0, description="How long the mail server may take over each reply."
+    )
+    mailbox: Path = Field(
+        default=Path("mailbox"),
+        description="The folder for mail when there is no SMTP server. Replicas must share it.",
+    )
+    mail_from: str = Field(
+        default="casewright@localhost",
+        description="The sender of mail: `desk@example.org` or `The Desk <desk@example.org>`.",
+    )
+    effects_at_once: int = Field(
+        default=4, ge=1, description="How many effects one replica carries out at a time."
+    )
+    effect_lease_seconds: float = Field(
+        default=10, gt=0, description="How long a silent replica keeps an effect from the others."
+    )
+    effect_retry_first_seconds: float = Field(
+        default=1,
+        gt=0,
+        description="The wait before an effect's second attempt. It doubles, up to five minutes.",
+    )
+    effect_retry_for_seconds: float = Field(
+        default=3600, ge=0, description="How long an effect is retried before it is `failed`."
+    )
+
+    @field_validator("smtp_url")
+    @classmethod
+    def _names_a_server(cls, url: SecretStr | None) -> SecretStr | None:
+        if url:
+            SmtpServer.parse(url.get_secret_value())
+        return url
+
+    @field_validator("mail_from")
+    @classmethod
+    def _names_a_sender(cls, sender: str) -> str:
+        Sender.parse(sender)
+        return sender
+
+
+def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tools]) -> Service:
+    database = runtime.database
+    files = FileStore(database)
+    cases = Cases(database, files, packs)
+    reads = Reads(runtime, Toolbox(packs, settings.tool_seconds))
+    timing = Timing(
+        settings.effect_lease_seconds,
+        settings.effect_retry_first_seconds,
+        settings.effect_retry_for_seconds,
+    )
+    attempts = Attempts(runtime, {MAIL: _mail_targets(settings)}, timing)
+    executor = Executor(database, attempts, timing, settings.effects_at_once)
+    effects = Effects(database, settings.key_proof, executor.wake)
+
+    async def handle(batch: Sequence[Received[Any]]) -> None:
+        if commands := [each for each in batch if isinstance(each.message, ExecuteEffect)]:
+            await effects.accept(commands)
+        if calls := [each for each in batch if isinstance(each.message, CallTool)]:
+            await reads.answer(calls)
+
+    return Service(
+        handle=handle,
+        routers=[api.import_routes(files, cases), api.case_routes(cases)],
+        jobs=[executor.run],
+        drain=executor.drain,
+        body_limit=api.body_limit,
+    )
+
+
+def _mail_targets(settings: Settings) -> list[Target]:
+    sender = Sender.parse(settings.mail_from)
+    mailbox = Mailbox(settings.mailbox.expanduser(), sender)
+    if not settings.smtp_url:
+        return [mailbox]
+    server = SmtpServer.parse(settings.smtp_url.get_secret_value())
+    return [Smtp(server, sender, settings.smtp_timeout_seconds), mailbox]
