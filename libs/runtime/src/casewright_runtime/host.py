@@ -57,6 +57,8 @@ async def _serving_http(runtime: Runtime, service: Service) -> AsyncIterator[Non
         raise SetupError(
             f"{runtime.name} cannot listen on {host}:{port}: {error.strerror}. Choose another port."
         ) from None
+    # Connections inherit this. Without it each small answer waits 40 ms for a delayed ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(
         create_app(runtime, service),
         log_config=None,
