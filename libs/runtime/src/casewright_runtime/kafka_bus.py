@@ -157,7 +157,10 @@ async def create_topics(servers: str, partitions: int, replicas: int) -> None:
 
 def _config(topic: str, replicas: int) -> dict[str, str]:
     config = {"min.insync.replicas": str(min(2, replicas))}
-    if topic != topics.REQUESTS:
+    if topic == topics.REQUESTS:
+        # The broker unpacks what clients compress: a codec that we lack would jam the consumer.
+        config["compression.type"] = "uncompressed"
+    else:
         config["max.message.bytes"] = str(PACKET_BYTES_MAX + 1024)
     return config
 
