@@ -17,8 +17,8 @@ CHUNK = 2000
 _ENTRY = "kind, id, version, sha256, key_hashes, case_id, pack, uploaded"
 
 _PAGE = f"""
-    SELECT {_ENTRY}, NULL AS body FROM records WHERE tenant_id = :tenant AND (kind, id) > (:kind, :id)
-    ORDER BY kind, id LIMIT {CHUNK}
+    SELECT {_ENTRY}, NULL AS body FROM records
+    WHERE tenant_id = :tenant AND (kind, id) > (:kind, :id) ORDER BY kind, id LIMIT {CHUNK}
 """
 
 # OFFSET 0 makes this one probe of the index for each record, whatever the statistics say.
