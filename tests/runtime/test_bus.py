@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 import confluent_kafka
 import pytest
+from aiokafka import AIOKafkaConsumer
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
 from casewright_cli.servers.process import free_port
@@ -165,6 +166,20 @@ async def test_offsets_are_committed_only_after_the_handler(on_kafka, kafka):
         await bus.publish([Packet(on_kafka.topic, b"old", b"new")])
         await on_kafka.took(b"new")
     assert [packet.value for packet in on_kafka.taken] == [b"old", b"new"]
+
+
+async def test_a_poll_that_fails_half_way_skips_nothing(on_kafka, monkeypatch):
+    poll, failures = AIOKafkaConsumer.getmany, [ValueError()]
+
+    async def fail_after_fetching(consumer, **options):
+        if (fetched := await poll(consumer, **options)) and failures:
+            raise failures.pop()
+        return fetched
+
+    monkeypatch.setattr(AIOKafkaConsumer, "getmany", fail_after_fetching)
+    async with on_kafka.consuming() as bus:
+        await bus.publish(on_kafka.packets(b"a", b"b"))
+        await on_kafka.took(b"a", b"b")
 
 
 def produce(kafka, topic, records, **config):

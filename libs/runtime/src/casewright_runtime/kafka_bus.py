@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
-from aiokafka import AIOKafkaConsumer, ConsumerRecord
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
 from faststream import AckPolicy
@@ -106,17 +106,29 @@ class KafkaBus:
                     await subscriber.stop()
                     await subscriber.start()
                     self._consumer = subscriber.consumer
-                await _handle_next_batch(self._consumer, handler)
+                await self._handle_next_batch(self._consumer, handler)
             except Exception as error:
                 await back_off.after(error)
             else:
                 back_off.reset()
 
+    async def _handle_next_batch(self, consumer: AIOKafkaConsumer, handler: PacketHandler) -> None:
+        try:
+            fetched = await consumer.getmany(timeout_ms=5000, max_records=BATCH_MAX)
+        except Exception:
+            # A failed poll may have moved past records that it never returned, and the next
+            # commit would skip them. A new consumer starts from the committed offsets.
+            self._consumer = None
+            raise
+        if fetched:
+            await _handle_and_commit(consumer, fetched, handler)
 
-async def _handle_next_batch(consumer: AIOKafkaConsumer, handler: PacketHandler) -> None:
-    fetched = await consumer.getmany(timeout_ms=5000, max_records=BATCH_MAX)
-    if not fetched:
-        return
+
+async def _handle_and_commit(
+    consumer: AIOKafkaConsumer,
+    fetched: dict[TopicPartition, list[ConsumerRecord]],
+    handler: PacketHandler,
+) -> None:
     try:
         await handler([_packet(record) for records in fetched.values() for record in records])
     except Exception:
