@@ -1,6 +1,6 @@
 """A run's observations, as workflows and verifiers look things up in them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -39,8 +39,10 @@ class Observed:
     def __init__(self, observations: Sequence[Observation]) -> None:
         self._by_signature = {each.call.signature: each for each in observations}
 
-    def __contains__(self, call: ToolCall) -> bool:
-        return call.signature in self._by_signature
+    def unanswered(self, calls: Iterable[ToolCall]) -> list[ToolCall]:
+        """Those of the calls that have not been made, each once."""
+        by_signature = {call.signature: call for call in calls}
+        return [call for key, call in by_signature.items() if key not in self._by_signature]
 
     @property
     def all(self) -> Sequence[Observation]:
@@ -59,7 +61,7 @@ class Observed:
 
     def together(self, *calls: Call[Any]) -> None:
         """Have these independent reads made in one step, if they are not made yet."""
-        if wanted := [call.request for call in calls if call.request not in self]:
+        if wanted := self.unanswered(call.request for call in calls):
             raise NotObserved(wanted)
 
     def read(self, call: Call[Output]) -> Output:

@@ -4,21 +4,12 @@ import secrets
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 
 from casewright_contracts.values import sha256
 from casewright_runtime.database import Database, Rows
+from casewright_runtime.roles import DEMO_TENANT, DEV_KEY, Role
 
-DEV_KEY = "caseops-local-dev-key"
-DEMO_TENANT = "tenant-demo"
-
-
-class Role(StrEnum):
-    READ = "read"
-    INVESTIGATE = "investigate"
-    IMPORT = "import"
-    APPROVE = "approve"
-    ADMIN = "admin"
+__all__ = ["Access", "Caller", "Role"]
 
 
 @dataclass(frozen=True)
@@ -53,10 +44,15 @@ class Access:
         )
         return rows[0].webhook_secret if rows else None
 
-    async def create_key(self, tenant_id: str, name: str, roles: Sequence[Role]) -> tuple[str, str]:
-        """Returns the key's id and the key. Creates the tenant if it is new."""
-        key_id = f"key_{secrets.token_hex(6)}"
-        key = f"cw_{secrets.token_urlsafe(32)}"
+    async def create_key(
+        self, tenant_id: str, name: str, roles: Sequence[Role], key: str | None = None
+    ) -> tuple[str, str]:
+        """Returns the key's id and the key. Creates the tenant if it is new.
+
+        A `key` that is stored already stays as it is, revoked or not.
+        """
+        key = key or f"cw_{secrets.token_urlsafe(32)}"
+        key_id = f"key_{sha256(key)[:16]}"
         async with self._database.transaction() as transaction:
             await transaction.execute(
                 "INSERT INTO access.tenants (tenant_id, webhook_secret) VALUES (:tenant, :secret)"
@@ -66,7 +62,7 @@ class Access:
             )
             await transaction.execute(
                 "INSERT INTO access.api_keys (key_id, sha256, tenant_id, name, roles)"
-                " VALUES (:key_id, :sha256, :tenant, :name, :roles)",
+                " VALUES (:key_id, :sha256, :tenant, :name, :roles) ON CONFLICT DO NOTHING",
                 key_id=key_id,
                 sha256=sha256(key),
                 tenant=tenant_id,

@@ -21,7 +21,7 @@ def require(caller: Caller, role: Role) -> None:
         )
 
 
-def _with_role(role: Role) -> Any:
+def _with_role(role: Role | None) -> Any:
     async def caller(request: Request, key: Annotated[str | None, Security(_HEADER)]) -> Caller:
         access: Access = request.app.state.access
         found = await access.caller(key) if key else None
@@ -33,12 +33,14 @@ def _with_role(role: Role) -> Any:
                 "Make a key with: casewright keys create",
                 {"WWW-Authenticate": "APIKey"},
             )
-        require(found, role)
+        if role:
+            require(found, role)
         return found
 
     return Depends(caller)
 
 
+Anyone = Annotated[Caller, _with_role(None)]
 Reader = Annotated[Caller, _with_role(Role.READ)]
 Investigator = Annotated[Caller, _with_role(Role.INVESTIGATE)]
 Importer = Annotated[Caller, _with_role(Role.IMPORT)]

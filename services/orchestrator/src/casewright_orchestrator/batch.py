@@ -1,0 +1,103 @@
+"""The work of one transaction: decide in memory, then write state, ledger and outbox together."""
+
+import re
+
+from casewright_contracts import topics
+from casewright_contracts.events import ResultEvent
+from casewright_contracts.proposals import Refusal
+from casewright_contracts.runs import Status
+from casewright_orchestrator import store
+from casewright_orchestrator.core.decide import Decision, decide
+from casewright_orchestrator.core.events import Event
+from casewright_orchestrator.core.state import Phase, RunState
+from casewright_orchestrator.core.turn import World
+from casewright_orchestrator.ledger import Link
+from casewright_orchestrator.store import Stored
+from casewright_runtime.bus import Packet
+from casewright_runtime.database import Transaction
+from casewright_runtime.signing import KeyRing
+from casewright_runtime.tracing import Span, Tracer
+from casewright_runtime.wire import pack
+
+_WORD_START = re.compile(r"(?<!^)(?=[A-Z])")
+
+
+class Batch:
+    def __init__(
+        self, transaction: Transaction, world: World, tracer: Tracer, ledger_key: KeyRing
+    ) -> None:
+        self.transaction = transaction
+        self.world = world
+        self._tracer = tracer
+        self._key = ledger_key
+        self._changed: dict[str, Stored] = {}
+        self._links: list[Link] = []
+        self._packets: list[tuple[str, Packet]] = []
+        self.at_rest: list[RunState] = []
+        """The runs that have stopped or begun to wait."""
+        self.may_admit = False
+
+    def apply(self, run: Stored, event: Event) -> None:
+        before = run.state
+        name = _WORD_START.sub("_", type(event).__name__).lower()
+        with self._tracer.span(f"decide {name}", before.traceparent, run_id=before.run_id) as span:
+            decision = decide(before, event, self.world)
+            self._trace(decision, span)
+            packets = [pack(message, span.traceparent) for message in decision.messages]
+        if decision.ignored:
+            return
+        run.state = after = decision.run
+        self.keep(run)
+        self._links += [run.chain.append(e, self.world.now, self._key) for e in decision.entries]
+        self._packets += [(after.run_id, packet) for packet in packets]
+        if after.status is not Status.RUNNING and _outcome(after) != _outcome(before):
+            self.announce(after)
+        left_its_place = before.phase is Phase.WORKING and after.phase is not Phase.WORKING
+        self.may_admit |= left_its_place or after.phase is Phase.QUEUED
+
+    def keep(self, run: Stored) -> None:
+        self._changed[run.state.run_id] = run
+
+    def announce(self, run: RunState) -> None:
+        event = ResultEvent(
+            id=f"{run.run_id}.{run.revision}",
+            source="/casewright/orchestrator",
+            time=run.updated_at,
+            subject=run.request.case_id,
+            traceparent=run.traceparent,
+            data=run.view(),
+        )
+        packet = Packet(topics.RESULTS, run.run_id.encode(), event.model_dump_json().encode())
+        self._packets.append((run.run_id, packet))
+        self.at_rest.append(run)
+
+    async def insert(self, runs: list[Stored]) -> set[str]:
+        """Store new runs, and forget all about those whose request already has one."""
+        inserted = await store.insert(self.transaction, runs, self._key)
+        repeats = {run.state.run_id for run in runs} - inserted
+        for run in runs:
+            del self._changed[run.state.run_id]
+        self._links = [link for link in self._links if link.run_id not in repeats]
+        self._packets = [each for each in self._packets if each[0] not in repeats]
+        self.at_rest = [run for run in self.at_rest if run.run_id not in repeats]
+        return inserted
+
+    async def save(self) -> None:
+        await store.update(self.transaction, self._changed.values(), self._key)
+        await store.append(self.transaction, self._links)
+        for _, packet in self._packets:
+            self.transaction.publish(packet)
+
+    def _trace(self, decision: Decision, span: Span) -> None:
+        run = decision.run
+        span.set(status=run.status.value, stop_reason=run.stop_reason, ignored=decision.ignored)
+        for entry in decision.entries:
+            if entry.kind in ("allowed", "refused"):
+                with self._tracer.span("gate", span.traceparent, verdict=entry.kind) as verdict:
+                    verdict.set(action=getattr(entry.payload["proposal"], "action", None))
+                    if isinstance(refusal := entry.payload.get("by"), Refusal):
+                        verdict.fail(refusal.check)
+
+
+def _outcome(run: RunState) -> object:
+    return run.status, run.stop_reason, [effect.status for effect in run.effects]

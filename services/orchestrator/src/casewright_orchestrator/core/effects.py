@@ -1,0 +1,195 @@
+"""A concluded run's effects: each is approved, commanded and ended by itself."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any, Literal
+
+from casewright_contracts.effects import Action, Effect, EffectStatus, SealedAction
+from casewright_contracts.messages import (
+    ApprovalDecided,
+    EffectFinished,
+    ExecuteEffect,
+    RequestApproval,
+    WithdrawApproval,
+)
+from casewright_contracts.observed import Observed
+from casewright_contracts.runs import Result, Status
+from casewright_orchestrator.core.events import Settled
+from casewright_orchestrator.core.state import EffectState, Phase
+from casewright_orchestrator.core.turn import Ignored, NotNow, Turn
+
+ASK_AGAIN_SECONDS = 10
+EXPIRY_QUESTIONS_MAX = 5
+
+Withdrawal = Literal["cancelled", "evidence_changed", "expired"]
+
+# The most urgent first: with several effects, it gives the run's stop reason.
+_BAD_ENDS: dict[EffectStatus, str] = {
+    "unknown": "It may or may not have arrived. Find out, then resume with the outcome.",
+    "failed": "It was not delivered. Mend the cause, then investigate again.",
+    "stale": "The evidence changed, so nothing was sent. Investigate again.",
+    "expired": "Nobody decided in time, so nothing was sent. Investigate again.",
+    "rejected": "A reviewer rejected it, so nothing was sent.",
+}
+
+
+def put_forward(turn: Turn, wanted: Sequence[Effect], result: Result, seen: Observed) -> None:
+    run = turn.run
+    expires_at = turn.world.now + timedelta(seconds=turn.world.approval_seconds)
+    basis = tuple(dict.fromkeys(item for observation in seen.all for item in observation.basis))
+    for number, effect in enumerate(wanted, start=1):
+        action = Action(
+            **effect.model_dump(),
+            tenant_id=run.request.tenant_id,
+            case_id=run.request.case_id,
+            evidence=result.evidence,
+            basis=basis,
+        )
+        state = EffectState(
+            type=effect.type,
+            approval_id=f"apr_{run.run_id.removeprefix('run_')}_{number}",
+            action=SealedAction.of(action),
+            due=expires_at,
+        )
+        run.effects = (*run.effects, state)
+        turn.record(
+            "approval_requested",
+            approval_id=state.approval_id,
+            type=state.type,
+            digest=state.action.digest,
+            action=state.action.text,
+            expires_at=expires_at,
+        )
+        turn.send(
+            RequestApproval(
+                **_ids(turn, state),
+                case_id=run.request.case_id,
+                action=state.action,
+                result=result,
+                requested_by=run.requested_by,
+                expires_at=expires_at,
+            )
+        )
+    _sum_up(turn)
+
+
+def decided(turn: Turn, event: ApprovalDecided) -> None:
+    effect = _find(turn, event.approval_id, "pending")
+    # Consent covers exactly the bytes that the reviewer saw.
+    if event.outcome != "expired" and event.digest != effect.action.digest:
+        raise Ignored("another_action")
+    if event.outcome == "approved" and not event.proof:
+        raise Ignored("no_proof")
+    turn.record(
+        "approval_decided", **event.model_dump(exclude={"type", "tenant_id", "run_id", "proof"})
+    )
+    if event.outcome == "approved":
+        _command(turn, _change(turn, effect, status="approved", proof=event.proof, attempt=0))
+        _sum_up(turn)
+    else:
+        _end(turn, effect, event.outcome, event.reason)
+
+
+def finished(turn: Turn, event: EffectFinished) -> None:
+    # A gateway that was frozen may learn late that the effect did arrive.
+    late: tuple[EffectStatus, ...] = ("unknown", "failed") if event.outcome == "delivered" else ()
+    _end(turn, _find(turn, event.approval_id, "approved", *late), event.outcome, event.detail)
+
+
+def settled(turn: Turn, event: Settled) -> None:
+    unknown = [
+        effect
+        for effect in turn.run.effects
+        if effect.status == "unknown" and event.approval_id in (None, effect.approval_id)
+    ]
+    if not unknown:
+        raise NotNow("nothing_to_settle", "This run has no such effect with an unknown outcome.")
+    if len(unknown) > 1:
+        raise NotNow("which_effect", "Several effects are unknown. Name one by `approval_id`.")
+    turn.record("settled", approval_id=unknown[0].approval_id, outcome=event.outcome, by=event.by)
+    _end(turn, unknown[0], event.outcome, f"Settled by {event.by}.")
+
+
+def withdraw_pending(turn: Turn, reason: Withdrawal) -> None:
+    for effect in turn.run.effects:
+        if effect.status == "pending":
+            turn.send(WithdrawApproval(**_ids(turn, effect), reason=reason))
+            turn.record("approval_withdrawn", approval_id=effect.approval_id, reason=reason)
+            _change(turn, effect, status="stale", due=None)
+
+
+def evidence_changed(turn: Turn) -> None:
+    """An effect that is already commanded is left to the gateway, which checks the evidence too."""
+    withdraw_pending(turn, "evidence_changed")
+    _sum_up(turn)
+
+
+def any_commanded(turn: Turn) -> bool:
+    return any(effect.proof for effect in turn.run.effects)
+
+
+def chase_overdue(turn: Turn) -> None:
+    for effect in [each for each in turn.run.effects if each.due and each.due <= turn.world.now]:
+        if effect.status == "approved":
+            _command(turn, effect)
+        elif effect.attempt < EXPIRY_QUESTIONS_MAX:
+            # A decision made just in time may still be on its way, so ask before giving up.
+            turn.send(WithdrawApproval(**_ids(turn, effect), reason="expired"))
+            _ask_again_later(turn, effect)
+        else:
+            _end(turn, effect, "expired", "The approval service did not answer.")
+
+
+def _command(turn: Turn, effect: EffectState) -> None:
+    """Repeated until the gateway answers: only it can know whether the effect has happened."""
+    turn.send(ExecuteEffect(**_ids(turn, effect), action=effect.action, proof=effect.proof or ""))
+    if effect.attempt == 0:
+        turn.record("effect_commanded", approval_id=effect.approval_id, digest=effect.action.digest)
+    _ask_again_later(turn, effect)
+
+
+def _ask_again_later(turn: Turn, effect: EffectState) -> None:
+    attempt = effect.attempt + 1
+    _change(turn, effect, attempt=attempt, due=turn.back_off(ASK_AGAIN_SECONDS, attempt))
+
+
+def _end(turn: Turn, effect: EffectState, status: EffectStatus, detail: str | None) -> None:
+    turn.record("effect_ended", approval_id=effect.approval_id, status=status, detail=detail)
+    _change(turn, effect, status=status, detail=detail, due=None)
+    _sum_up(turn)
+
+
+def _sum_up(turn: Turn) -> None:
+    """The run's status follows from its effects."""
+    statuses = {effect.status for effect in turn.run.effects}
+    if "pending" in statuses:
+        turn.enter(Phase.ACTING, Status.WAITING_APPROVAL, "awaiting_approval")
+    elif "approved" in statuses:
+        turn.enter(Phase.ACTING, Status.RUNNING)
+    elif bad := next((status for status in _BAD_ENDS if status in statuses), None):
+        turn.enter(Phase.STOPPED, Status.ESCALATED, f"effect_{bad}", _BAD_ENDS[bad])
+    else:
+        turn.enter(Phase.STOPPED, turn.run.concluded_as or Status.SUCCEEDED, "effects_delivered")
+
+
+def _find(turn: Turn, approval_id: str, *statuses: EffectStatus) -> EffectState:
+    for effect in turn.run.effects:
+        if effect.approval_id == approval_id and effect.status in statuses:
+            return effect
+    raise Ignored("effect_settled")
+
+
+def _change(turn: Turn, effect: EffectState, **changes: object) -> EffectState:
+    changed = effect.model_copy(update=changes)
+    turn.run.effects = tuple(
+        changed if each.approval_id == effect.approval_id else each for each in turn.run.effects
+    )
+    return changed
+
+
+def _ids(turn: Turn, effect: EffectState) -> dict[str, Any]:
+    return {
+        "tenant_id": turn.run.request.tenant_id,
+        "run_id": turn.run.run_id,
+        "approval_id": effect.approval_id,
+    }

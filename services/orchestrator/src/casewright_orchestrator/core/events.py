@@ -1,0 +1,65 @@
+"""All that can happen to a run: another service's message, or one of these."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from casewright_contracts.messages import (
+    ApprovalDecided,
+    CaseChanged,
+    EffectFinished,
+    PlanFailed,
+    PlanProposed,
+    ToolObserved,
+)
+from casewright_contracts.values import Json
+
+
+@dataclass(frozen=True)
+class Requested:
+    """The first event of every run."""
+
+
+@dataclass(frozen=True)
+class Admitted:
+    """There is room for the run to work."""
+
+
+@dataclass(frozen=True)
+class TimerFired:
+    """The run's `wake_at` has come."""
+
+
+@dataclass(frozen=True)
+class Cancelled:
+    by: str
+
+
+@dataclass(frozen=True)
+class Resumed:
+    by: str
+    budgets: Json
+    """The budgets to raise, with their new totals."""
+
+
+@dataclass(frozen=True)
+class Settled:
+    """A person has found out what became of an `unknown` effect."""
+
+    by: str
+    outcome: Literal["delivered", "failed"]
+    approval_id: str | None
+
+
+StepAnswer = PlanProposed | PlanFailed | ToolObserved
+RunEvent = (
+    Requested
+    | Admitted
+    | TimerFired
+    | Cancelled
+    | Resumed
+    | Settled
+    | CaseChanged
+    | ApprovalDecided
+    | EffectFinished
+)
+Event = StepAnswer | RunEvent

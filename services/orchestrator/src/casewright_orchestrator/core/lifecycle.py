@@ -1,0 +1,81 @@
+"""A run as a whole: requested, admitted, woken, overtaken by a change, cancelled, resumed."""
+
+from casewright_contracts.contract import Budgets
+from casewright_contracts.messages import ROOT_AGENT, CaseChanged
+from casewright_contracts.runs import Status
+from casewright_orchestrator.core import effects, observing, steps
+from casewright_orchestrator.core.events import Cancelled, Resumed
+from casewright_orchestrator.core.state import Phase
+from casewright_orchestrator.core.turn import Ignored, NotNow, Stop, Turn
+
+
+def requested(turn: Turn) -> None:
+    turn.record("requested", request=turn.run.request, by=turn.run.requested_by)
+    if turn.run.request.notification_action == "send":
+        detail = "Nothing is sent without a person's approval. Ask for `send_after_approval`."
+        raise Stop(Status.PERMISSION_DENIED, "approval_required", detail)
+
+
+def admitted(turn: Turn) -> None:
+    if turn.run.phase is not Phase.QUEUED:
+        raise Ignored("not_queued")
+    turn.record("admitted")
+    turn.enter(Phase.WORKING, Status.RUNNING)
+    observing.open_case(turn)
+
+
+def timer_fired(turn: Turn) -> None:
+    if turn.run.wake_at is None or turn.run.wake_at > turn.world.now:
+        raise Ignored("not_due")
+    require_time_left(turn)
+    steps.retry_overdue(turn)
+    effects.chase_overdue(turn)
+
+
+def require_time_left(turn: Turn) -> None:
+    if turn.run.deadline and turn.run.deadline <= turn.world.now:
+        raise steps.budget_spent("wall_clock_seconds")
+
+
+def case_changed(turn: Turn, event: CaseChanged) -> None:
+    run = turn.run
+    if run.phase not in (Phase.WORKING, Phase.ACTING) or event.version <= (run.case_version or 0):
+        raise Ignored("not_affected")
+    turn.record("case_changed", version=event.version)
+    if run.phase is Phase.WORKING:
+        observing.open_case(turn)
+    else:
+        effects.evidence_changed(turn)
+
+
+def cancelled(turn: Turn, event: Cancelled) -> None:
+    run = turn.run
+    if run.status is Status.CANCELLED:
+        raise Ignored("already_cancelled")
+    if effects.any_commanded(turn):
+        raise NotNow("effect_commanded", "An approved effect is already on its way or done.")
+    if run.phase is Phase.STOPPED and run.status is not Status.RETRYABLE_ERROR:
+        raise NotNow("run_stopped", f"The run has already stopped as {run.status}.")
+    effects.withdraw_pending(turn, "cancelled")
+    turn.enter(Phase.STOPPED, Status.CANCELLED, "cancelled", f"Cancelled by {event.by}.")
+
+
+def resumed(turn: Turn, event: Resumed) -> None:
+    run = turn.run
+    before = run.contract.budgets
+    after = Budgets.model_validate({**before.model_dump(), **event.budgets})
+    raised = any(getattr(after, name) > getattr(before, name) for name in event.budgets)
+    if run.stop_reason == "budget_spent" and not raised:
+        raise NotNow("budget_needed", "The run's budget is spent. Give a higher one in `budgets`.")
+    if run.stop_reason != "budget_spent" and run.status is not Status.RETRYABLE_ERROR:
+        raise NotNow(
+            "not_resumable",
+            f"The run is {run.status}. Only a retryable error or a spent budget can be resumed, "
+            "and an unknown effect settled with `outcome`.",
+        )
+    if run.status is Status.RETRYABLE_ERROR:
+        # The outage has used up the clock through no fault of the run's.
+        run.seconds_spent = 0
+    turn.update_agent(ROOT_AGENT, contract=run.contract.model_copy(update={"budgets": after}))
+    turn.record("resumed", by=event.by, budgets=after)
+    turn.enter(Phase.QUEUED, Status.RUNNING)

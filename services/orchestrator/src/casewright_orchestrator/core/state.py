@@ -1,0 +1,150 @@
+"""A run's state. It is stored as JSON, so a new field needs a default."""
+
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from pydantic import BaseModel, Field
+
+from casewright_contracts.contract import RunContract
+from casewright_contracts.effects import EffectStatus, SealedAction
+from casewright_contracts.messages import ROOT_AGENT
+from casewright_contracts.observations import Fault, Observation, ToolCall
+from casewright_contracts.proposals import Refusal
+from casewright_contracts.runs import EffectView, InvestigationRequest, Result, Run, Status, Usage
+from casewright_contracts.values import Frozen
+
+FORMAT = 1
+
+
+class Phase(StrEnum):
+    QUEUED = "queued"
+    WORKING = "working"
+    """Admitted: it holds one of the bounded places, and its clock runs."""
+    ACTING = "acting"
+    """Concluded, with effects that wait for a person or for the gateway."""
+    STOPPED = "stopped"
+
+
+class Agent(Frozen):
+    """A planner within a run: the root, or a child that it has delegated to."""
+
+    contract: RunContract
+    parent: str | None = None
+    observed: tuple[str, ...] = ()
+    """The steps whose observations it may see."""
+    refusals: tuple[Refusal, ...] = ()
+    plans_without_progress: int = 0
+
+
+class Step(Frozen):
+    """A plan or a read that has no answer yet. The step is the job, and `due` is its lease."""
+
+    id: str
+    agent: str
+    call: ToolCall | None
+    """None for a plan."""
+    attempt: int
+    due: datetime
+    faults: tuple[Fault, ...] = ()
+
+
+class EffectState(Frozen):
+    type: str
+    approval_id: str
+    action: SealedAction
+    status: EffectStatus = "pending"
+    due: datetime | None
+    """When to ask the approval service or the gateway again."""
+    attempt: int = 0
+    proof: str | None = None
+    detail: str | None = None
+
+
+class RunState(BaseModel):
+    """Its fields are replaced, never changed in place, so a shallow copy is a separate state."""
+
+    format: int = FORMAT
+    run_id: str
+    request: InvestigationRequest
+    requested_by: str
+    traceparent: str
+    created_at: datetime
+    updated_at: datetime
+    revision: int = 0
+
+    phase: Phase = Phase.QUEUED
+    status: Status = Status.RUNNING
+    stop_reason: str | None = None
+    stop_detail: str | None = None
+
+    pack: str | None = None
+    pack_version: str | None = None
+    case_version: int | None = None
+
+    agents: Mapping[str, Agent]
+    steps: tuple[Step, ...] = ()
+    steps_made: int = 0
+    observations: Mapping[str, Observation] = Field(default_factory=dict, exclude=True)
+    """By step. Stored once, in the ledger, so that a new step does not rewrite the old ones."""
+
+    usage: Usage = Usage()
+    seconds_spent: float = 0
+    clock_started: datetime | None = None
+
+    result: Result | None = None
+    concluded_as: Status | None = None
+    effects: tuple[EffectState, ...] = ()
+
+    @property
+    def contract(self) -> RunContract:
+        """The root's, whose budgets all agents share."""
+        return self.agents[ROOT_AGENT].contract
+
+    @property
+    def deadline(self) -> datetime | None:
+        if self.clock_started is None:
+            return None
+        seconds_left = self.contract.budgets.wall_clock_seconds - self.seconds_spent
+        return self.clock_started + timedelta(seconds=seconds_left)
+
+    @property
+    def wake_at(self) -> datetime | None:
+        """The run's one timer."""
+        times = [self.deadline, *(s.due for s in self.steps), *(e.due for e in self.effects)]
+        return min(filter(None, times), default=None)
+
+    @property
+    def trace_id(self) -> str:
+        return self.traceparent.split("-")[1]
+
+    def seen_by(self, agent: str) -> tuple[Observation, ...]:
+        return tuple(self.observations[step_id] for step_id in self.agents[agent].observed)
+
+    def view(self) -> Run:
+        return Run(
+            run_id=self.run_id,
+            request_id=self.request.request_id,
+            tenant_id=self.request.tenant_id,
+            case_id=self.request.case_id,
+            mode=self.request.mode,
+            status=self.status,
+            stop_reason=self.stop_reason,
+            stop_detail=self.stop_detail,
+            revision=self.revision,
+            trace_id=self.trace_id,
+            created_at=self.created_at,
+            updated_at=self.updated_at,
+            usage=self.usage,
+            result=self.result,
+            effects=tuple(
+                EffectView(
+                    type=effect.type,
+                    approval_id=effect.approval_id,
+                    digest=effect.action.digest,
+                    status=effect.status,
+                    detail=effect.detail,
+                )
+                for effect in self.effects
+            ),
+        )

@@ -1,0 +1,103 @@
+"""One decision in the making: the next state, and what to record and send with it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from casewright_contracts.messages import Message
+from casewright_contracts.rules import Rules
+from casewright_contracts.runs import Status
+from casewright_orchestrator.core.state import Phase, RunState
+
+BACK_OFF_SECONDS_MAX = 30
+
+
+@dataclass(frozen=True)
+class World:
+    """All that a decision may know besides the run and the event."""
+
+    now: datetime
+    packs: Mapping[str, Rules[Any]]
+    approval_seconds: float
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A line for the ledger."""
+
+    kind: str
+    payload: Mapping[str, object]
+
+
+class Ignored(Exception):
+    """A late or repeated event. These are ordinary, and change nothing."""
+
+
+class NotNow(Exception):
+    """A person has asked for what the run's state does not allow."""
+
+    def __init__(self, code: str, reason: str) -> None:
+        super().__init__(reason)
+        self.code = code
+
+
+class Stop(Exception):
+    """The run cannot go on. What the turn has recorded so far stands."""
+
+    def __init__(self, status: Status, reason: str, detail: str) -> None:
+        super().__init__(reason)
+        self.status = status
+        self.reason = reason
+        self.detail = detail
+
+
+class Turn:
+    def __init__(self, run: RunState, world: World) -> None:
+        self.run = run.model_copy()
+        self.world = world
+        self.entries: list[Entry] = []
+        self.messages: list[Message] = []
+
+    @property
+    def rules(self) -> Rules[Any]:
+        """Those installed now. After an upgrade the run goes on, and the ledger says so."""
+        rules = self.world.packs.get(self.run.pack or "")
+        if rules is None:
+            detail = f"The pack '{self.run.pack}' is not installed. Install it, then resume."
+            raise Stop(Status.RETRYABLE_ERROR, "pack_not_installed", detail)
+        if self.run.pack_version not in (None, rules.version):
+            self.record("pack_upgraded", before=self.run.pack_version, after=rules.version)
+        self.run.pack_version = rules.version
+        return rules
+
+    def record(self, kind: str, /, **payload: object) -> None:
+        self.entries.append(Entry(kind, payload))
+
+    def send(self, message: Message) -> None:
+        self.messages.append(message)
+
+    def update_agent(self, name: str, **changes: object) -> None:
+        self.run.agents = {
+            **self.run.agents,
+            name: self.run.agents[name].model_copy(update=changes),
+        }
+
+    def back_off(self, first_seconds: float, attempt: int) -> datetime:
+        """Doubles with each attempt, up to a bound that keeps recovery quick."""
+        longest = max(first_seconds, BACK_OFF_SECONDS_MAX)
+        seconds = min(longest, first_seconds * 2 ** min(attempt - 1, 16))
+        return self.world.now + timedelta(seconds=seconds)
+
+    def enter(
+        self, phase: Phase, status: Status, reason: str | None = None, detail: str | None = None
+    ) -> None:
+        """The one place where phase and status change. The clock runs only while working."""
+        run = self.run
+        if run.clock_started:
+            run.seconds_spent += (self.world.now - run.clock_started).total_seconds()
+        run.clock_started = self.world.now if phase is Phase.WORKING else None
+        run.steps = ()
+        run.phase, run.status, run.stop_reason, run.stop_detail = phase, status, reason, detail
+        if phase is Phase.STOPPED:
+            self.record("stopped", status=status, reason=reason, detail=detail)

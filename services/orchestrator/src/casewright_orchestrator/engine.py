@@ -1,0 +1,207 @@
+"""Brings events to runs: requests, other services' messages, timers, admission and people."""
+
+import logging
+from collections import defaultdict
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from prometheus_client import Counter
+
+from casewright_contracts.messages import CaseChanged
+from casewright_contracts.rules import Rules
+from casewright_contracts.runs import InvestigationRequest, Status
+from casewright_orchestrator import store
+from casewright_orchestrator.batch import Batch
+from casewright_orchestrator.core import events
+from casewright_orchestrator.core.decide import new_run
+from casewright_orchestrator.core.state import RunState
+from casewright_orchestrator.core.turn import World
+from casewright_orchestrator.ledger import Chain
+from casewright_orchestrator.settings import Settings
+from casewright_orchestrator.waiters import Waiters
+from casewright_runtime.bus import BATCH_MAX
+from casewright_runtime.clock import new_id, now
+from casewright_runtime.database import Rows
+from casewright_runtime.failures import Unhandleable
+from casewright_runtime.logs import explain
+from casewright_runtime.loops import Loop
+from casewright_runtime.service import StatefulRuntime
+from casewright_runtime.wire import Received
+
+HOLD = timedelta(minutes=1)
+
+# Replicas take turns to admit, or each would fill the same free places.
+_TAKE_TURN = "SELECT pg_advisory_xact_lock(hashtext('casewright admission'))"
+_WORKING = "SELECT count(*) FROM runs WHERE phase = 'working'"
+_ANY_DUE = "SELECT 1 FROM runs WHERE wake_at <= :now ORDER BY wake_at LIMIT 1"
+
+log = logging.getLogger("casewright.orchestrator")
+
+
+@dataclass(frozen=True)
+class Submission:
+    request: InvestigationRequest
+    by: str
+    traceparent: str | None
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.request.tenant_id, self.request.request_id
+
+
+class RequestReused(Unhandleable):
+    def __init__(self) -> None:
+        super().__init__(
+            "request_id_reused",
+            "This request id (over HTTP, the Idempotency-Key) was used before for another "
+            "request. No run was started. Use a new one.",
+        )
+
+
+class Engine:
+    def __init__(
+        self, runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Rules[Any]]
+    ) -> None:
+        self._database = runtime.database
+        self._tracer = runtime.tracer
+        self._settings = settings
+        self._packs = packs
+        self._rested = Counter(
+            "casewright_run_results",
+            "Times that a run has stopped or begun to wait.",
+            ["status"],
+            registry=runtime.metrics,
+        )
+        self.waiters = Waiters()
+        self.admission = Loop("admission", self._admit, interval_seconds=2)
+        self.timers = Loop("the timers", self._fire_timers, interval_seconds=0.5)
+
+    async def submit(self, submissions: Sequence[Submission]) -> list[RunState]:
+        """The run of each request: a new one, or the one that it had already."""
+        async with self._batch() as batch:
+            runs, _ = await self._start(batch, submissions)
+        return runs
+
+    async def handle(self, received: Sequence[Received[Any]]) -> None:
+        """Take a batch from the bus."""
+        submissions = [each.message for each in received if isinstance(each.message, Submission)]
+        internal = [each for each in received if not isinstance(each.message, Submission)]
+        async with self._batch() as batch:
+            if submissions:
+                # Whoever asks again may have missed the answer.
+                for run in (await self._start(batch, submissions))[1]:
+                    if run.status is not Status.RUNNING:
+                        batch.announce(run)
+            await self._deliver(batch, await batch.transaction.unseen(internal))
+
+    async def act(self, tenant_id: str, run_id: str, event: events.Event) -> RunState | None:
+        """Apply a person's request. None if the tenant has no such run."""
+        async with self._batch() as batch:
+            rows = await batch.transaction.rows(store.LOCK_BY_ID, ids=[run_id])
+            run = (await store.load(batch.transaction, rows)).get(run_id)
+            if run is None or run.state.request.tenant_id != tenant_id:
+                return None
+            batch.apply(run, event)
+        return run.state
+
+    @asynccontextmanager
+    async def _batch(self) -> AsyncIterator[Batch]:
+        async with self._database.transaction() as transaction:
+            world = World(now(), self._packs, self._settings.approval_seconds)
+            batch = Batch(transaction, world, self._tracer, self._settings.key_ledger)
+            yield batch
+            await batch.save()
+        if batch.may_admit:
+            self.admission.wake()
+        for run in batch.at_rest:
+            self.waiters.wake(run.run_id)
+            self._rested.labels(run.status.value).inc()
+
+    async def _start(
+        self, batch: Batch, submissions: Sequence[Submission]
+    ) -> tuple[list[RunState], list[RunState]]:
+        """Returns the run of each submission, and those among them that were there before."""
+        first = {each.key: each for each in reversed(submissions)}
+        earlier = await store.by_request(batch.transaction, first)
+        runs = {_key(run): run for run in earlier}
+        new = [
+            self._new_run(batch, each) for key, each in reversed(first.items()) if key not in runs
+        ]
+        inserted = await batch.insert(new) if new else set()
+        runs |= {_key(run.state): run.state for run in new if run.state.run_id in inserted}
+        # Another replica was quicker with these.
+        raced = await store.by_request(batch.transaction, first.keys() - runs.keys())
+        runs |= {_key(run): run for run in raced}
+        if any(runs[each.key].request != each.request for each in submissions):
+            raise RequestReused
+        return [runs[each.key] for each in submissions], earlier
+
+    def _new_run(self, batch: Batch, submission: Submission) -> store.Stored:
+        run_id, request = f"run_{new_id()}", submission.request
+        with self._tracer.span("investigate", submission.traceparent, run_id=run_id) as root:
+            root.set(tenant_id=request.tenant_id, mode=request.mode)
+            state = new_run(run_id, request, submission.by, root.traceparent, batch.world.now)
+            run = store.Stored(state, Chain(run_id))
+            batch.apply(run, events.Requested())
+        return run
+
+    async def _deliver(self, batch: Batch, received: Sequence[Received[Any]]) -> None:
+        messages = [each.message for each in received]
+        changed = {(m.tenant_id, m.case_id) for m in messages if isinstance(m, CaseChanged)}
+        runs_of_case = defaultdict(list)
+        for row in await store.live_runs_of(batch.transaction, changed):
+            runs_of_case[row.tenant_id, row.case_id].append(row.run_id)
+        deliveries = [
+            (run_id, m)
+            for m in messages
+            for run_id in (
+                runs_of_case[m.tenant_id, m.case_id] if isinstance(m, CaseChanged) else [m.run_id]
+            )
+        ]
+        if not deliveries:
+            return
+        ids = list({run_id for run_id, _ in deliveries})
+        rows = await batch.transaction.rows(store.LOCK_BY_ID, ids=ids)
+        runs = await store.load(batch.transaction, rows)
+        for run_id, message in deliveries:
+            if run_id not in runs:
+                raise Unhandleable("unknown_run", f"There is no run {run_id}.")
+            batch.apply(runs[run_id], message)
+
+    async def _admit(self) -> bool:
+        async with self._batch() as batch:
+            await batch.transaction.execute(_TAKE_TURN)
+            working = (await batch.transaction.rows(_WORKING))[0][0]
+            room = max(0, min(BATCH_MAX, self._settings.runs_at_once - working))
+            rows = await batch.transaction.rows(store.LOCK_QUEUED, limit=room) if room else []
+            await self._apply_to_each(batch, rows, events.Admitted())
+        return len(rows) == BATCH_MAX
+
+    async def _fire_timers(self) -> bool:
+        if not await self._database.rows(_ANY_DUE, now=now()):
+            return False
+        async with self._batch() as batch:
+            rows = await batch.transaction.rows(
+                store.LOCK_DUE, now=batch.world.now, limit=BATCH_MAX
+            )
+            await self._apply_to_each(batch, rows, events.TimerFired())
+        return len(rows) == BATCH_MAX
+
+    async def _apply_to_each(self, batch: Batch, rows: Rows, event: events.Event) -> None:
+        """There is no message to park here, so a run that fails is held, and the rest go on."""
+        observations = await store.observations_of(batch.transaction, rows)
+        for row in rows:
+            try:
+                run = store.restore(row, observations[row.run_id])
+                batch.apply(run, event)
+                batch.keep(run)  # Also if the event was ignored: that ends a hold.
+            except Exception as error:
+                log.error("run %s is held for a minute: %s", row.run_id, explain(error))
+                await store.hold(batch.transaction, row.run_id, batch.world.now + HOLD)
+
+
+def _key(run: RunState) -> tuple[str, str]:
+    return run.request.tenant_id, run.request.request_id

@@ -1,0 +1,72 @@
+"""The hash chain over a run's entries.
+
+A link is a keyed hash over the link before it and a salted digest of the payload, so whoever can
+write to the database still cannot rewrite history, and a payload can be erased with its salt while
+the chain verifies. The seal, kept with the run, fixes where the chain ends.
+"""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from pydantic_core import to_json
+
+from casewright_contracts.values import sha256
+from casewright_orchestrator.core.turn import Entry
+from casewright_runtime.signing import KeyRing
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    run_id: str
+    seq: int
+    at: datetime
+    kind: str
+    digest: str
+    hash: str
+    salt: bytes | None
+    payload: str | None
+
+
+@dataclass
+class Chain:
+    """Where one run's ledger ends."""
+
+    run_id: str
+    length: int = 0
+    head: str = ""
+
+    def append(self, entry: Entry, at: datetime, key: KeyRing) -> Link:
+        payload, salt = to_json(entry.payload), os.urandom(16)
+        digest = sha256(salt + payload)
+        self.head = key.sign(self._next_link(at, entry.kind, digest))
+        self.length += 1
+        return Link(
+            self.run_id, self.length, at, entry.kind, digest, self.head, salt, payload.decode()
+        )
+
+    @property
+    def end(self) -> bytes:
+        """What the seal signs."""
+        return f"end|{self.run_id}|{self.length}|{self.head}".encode()
+
+    def _next_link(self, at: datetime, kind: str, digest: str) -> bytes:
+        when = at.astimezone(UTC).isoformat()
+        return f"link|{self.run_id}|{self.length + 1}|{self.head}|{when}|{kind}|{digest}".encode()
+
+    def fault_in(self, links: Sequence[Link], seal: str, key: KeyRing) -> str | None:
+        """Follow stored links from the start, and name the first thing that is wrong."""
+        for link in links:
+            if link.seq != self.length + 1:
+                return f"entry {self.length + 1} is missing"
+            if not key.verifies(self._next_link(link.at, link.kind, link.digest), link.hash):
+                return f"entry {link.seq} was changed or moved, or its key is not configured"
+            if link.payload is None or link.salt is None:
+                return f"the payload of entry {link.seq} was removed"
+            if sha256(link.salt + link.payload.encode()) != link.digest:
+                return f"the payload of entry {link.seq} was changed"
+            self.length, self.head = link.seq, link.hash
+        if not key.verifies(self.end, seal):
+            return f"the ledger is cut off after entry {self.length}"
+        return None

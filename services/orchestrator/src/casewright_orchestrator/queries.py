@@ -1,0 +1,96 @@
+"""Reads of runs and ledgers, which take no lock."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from casewright_contracts.runs import Run, Status
+from casewright_orchestrator.ledger import Chain, Link
+from casewright_orchestrator.store import read_state
+from casewright_runtime.database import Database
+from casewright_runtime.signing import KeyRing
+
+_LINKS = "SELECT run_id, seq, at, kind, digest, hash, salt, payload FROM ledger"
+
+
+@dataclass(frozen=True)
+class RunFilter:
+    tenant_id: str
+    run_ids: Sequence[str] | None = None
+    case_id: str | None = None
+    statuses: Sequence[Status] | None = None
+    before: str | None = None
+
+
+_CONDITIONS = {
+    "tenant_id": "tenant_id = :tenant_id",
+    "run_ids": "run_id = ANY(:run_ids)",
+    "case_id": "case_id = :case_id",
+    "statuses": "status = ANY(:statuses)",
+    "before": "run_id < :before",
+}
+
+
+async def runs(database: Database, wanted: RunFilter, limit: int) -> list[Run]:
+    """Newest first."""
+    given = {name: value for name, value in vars(wanted).items() if value is not None}
+    where = " AND ".join(_CONDITIONS[name] for name in given)
+    sql = f"SELECT run_id, state FROM runs WHERE {where} ORDER BY run_id DESC LIMIT :limit"
+    return [read_state(row).view() for row in await database.rows(sql, **given, limit=limit)]
+
+
+async def run(database: Database, tenant_id: str, run_id: str) -> Run | None:
+    return next(iter(await runs(database, RunFilter(tenant_id, [run_id]), 1)), None)
+
+
+async def tenant_of(database: Database, run_id: str) -> str | None:
+    rows = await database.rows("SELECT tenant_id FROM runs WHERE run_id = :id", id=run_id)
+    return rows[0].tenant_id if rows else None
+
+
+async def links(database: Database, run_id: str, after: int, limit: int) -> list[Link]:
+    sql = f"{_LINKS} WHERE run_id = :id AND seq > :after ORDER BY seq LIMIT :limit"
+    return [
+        Link(**row._asdict())
+        for row in await database.rows(sql, id=run_id, after=after, limit=limit)
+    ]
+
+
+class Verdict(BaseModel):
+    run_id: str
+    entries: int
+    fault: str | None
+
+
+async def verify_ledgers(
+    database: Database, key: KeyRing, tenant_id: str | None, after: str | None, limit: int
+) -> list[Verdict]:
+    """Check the ledgers of one tenant's runs, or of all, oldest first."""
+    of_tenant = "tenant_id = :tenant AND" if tenant_id else ""
+    async with database.transaction() as transaction:
+        # One snapshot, or a run that moves between the two reads would look cut off.
+        await transaction.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        sealed = await transaction.rows(
+            f"SELECT run_id, ledger_seal FROM runs WHERE {of_tenant} run_id > :after"
+            " ORDER BY run_id LIMIT :limit",
+            tenant=tenant_id,
+            after=after or "",
+            limit=limit,
+        )
+        rows = await transaction.rows(
+            f"{_LINKS} WHERE run_id = ANY(:ids) ORDER BY run_id, seq",
+            ids=[r.run_id for r in sealed],
+        )
+    by_run = defaultdict(list)
+    for row in rows:
+        by_run[row.run_id].append(Link(**row._asdict()))
+    return [
+        Verdict(
+            run_id=row.run_id,
+            entries=len(by_run[row.run_id]),
+            fault=Chain(row.run_id).fault_in(by_run[row.run_id], row.ledger_seal, key),
+        )
+        for row in sealed
+    ]

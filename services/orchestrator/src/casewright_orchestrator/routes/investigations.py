@@ -1,0 +1,117 @@
+"""Routes that start runs."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Header, Response
+from pydantic import BaseModel, Field
+
+from casewright_contracts.runs import InvestigationRequest, Mode, NotificationAction, Run, Status
+from casewright_contracts.values import Id, sha256
+from casewright_orchestrator import queries
+from casewright_orchestrator.engine import Engine, RequestReused, Submission
+from casewright_runtime.access import Caller
+from casewright_runtime.database import Database
+from casewright_runtime.failures import Outage
+from casewright_runtime.http.callers import Investigator
+from casewright_runtime.http.problems import HttpProblem
+
+CASES_AT_ONCE_MAX = 250
+
+IdempotencyKey = Annotated[Id, Header(description="The same key and body give the same run.")]
+
+# A request that could never have run is answered as the error that it is.
+_REFUSALS = {
+    "approval_required": (403, "PERMISSION_DENIED"),
+    "case_not_found": (404, "case_not_found"),
+    "mode_not_available": (422, "mode_not_available"),
+}
+
+
+class Options(BaseModel, extra="forbid", frozen=True):
+    notification_action: NotificationAction = "draft"
+    mode: Mode = "workflow"
+
+
+class ManyCases(Options):
+    case_ids: list[Id] = Field(min_length=1, max_length=CASES_AT_ONCE_MAX)
+
+
+class Runs(BaseModel):
+    items: list[Run]
+
+
+def routes(engine: Engine, database: Database, wait_seconds: float) -> APIRouter:
+    router = APIRouter(prefix="/v1", tags=["investigations"])
+
+    async def submit(
+        caller: Caller, options: Options, cases: Sequence[tuple[str, str]], traceparent: str | None
+    ) -> list[Run]:
+        requests = [
+            InvestigationRequest(
+                request_id=request_id,
+                tenant_id=caller.tenant_id,
+                case_id=case_id,
+                notification_action=options.notification_action,
+                mode=options.mode,
+            )
+            for request_id, case_id in cases
+        ]
+        try:
+            runs = await engine.submit(
+                [Submission(r, caller.key_id, traceparent) for r in requests]
+            )
+        except RequestReused as reused:
+            raise HttpProblem(409, reused.code, reused.reason) from None
+        return [run.view() for run in runs]
+
+    async def at_rest(run: Run) -> Run:
+        """The run once it stops or waits, or as it stands when our patience or database ends."""
+        with engine.waiters.watching(run.run_id) as changed, suppress(TimeoutError, Outage):
+            async with asyncio.timeout(wait_seconds):
+                while run.status is Status.RUNNING:
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(changed.wait(), 0.5)
+                    changed.clear()
+                    run = await queries.run(database, run.tenant_id, run.run_id) or run
+        return run
+
+    @router.post(
+        "/cases/{case_id:path}/investigations",
+        status_code=201,
+        responses={202: {"model": Run, "description": "Still running: follow `Location`."}},
+    )
+    async def investigate(
+        case_id: Id,
+        caller: Investigator,
+        idempotency_key: IdempotencyKey,
+        response: Response,
+        options: Annotated[Options | None, Body()] = None,
+        prefer: Annotated[str, Header(description="`respond-async` does not wait.")] = "",
+        traceparent: Annotated[str | None, Header()] = None,
+    ) -> Run:
+        """Investigate a case, and answer once the run stops or waits for a person."""
+        (run,) = await submit(
+            caller, options or Options(), [(idempotency_key, case_id)], traceparent
+        )
+        waits = "respond-async" not in prefer.lower()
+        if waits:
+            run = await at_rest(run)
+        if refusal := _REFUSALS.get(run.stop_reason or ""):
+            raise HttpProblem(*refusal, run.stop_detail or "", run_id=run.run_id)
+        response.headers["Location"] = f"/v1/runs/{run.run_id}"
+        if not waits or run.status is Status.RUNNING:
+            response.status_code = 202
+        return run
+
+    @router.post("/investigations", status_code=202)
+    async def investigate_many(
+        caller: Investigator, idempotency_key: IdempotencyKey, many: ManyCases
+    ) -> Runs:
+        """Start a run for each case, and do not wait."""
+        cases = [(sha256(f"{idempotency_key}\n{case_id}"), case_id) for case_id in many.case_ids]
+        return Runs(items=await submit(caller, many, cases, None))
+
+    return router

@@ -1,0 +1,135 @@
+"""Routes that show runs and their ledgers, and let a person step in."""
+
+import json
+from datetime import datetime
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Body, Query
+from pydantic import BaseModel, Field
+
+from casewright_contracts.runs import Run, Status
+from casewright_contracts.values import Id, Json
+from casewright_orchestrator import queries
+from casewright_orchestrator.core import events
+from casewright_orchestrator.core.turn import NotNow
+from casewright_orchestrator.engine import Engine
+from casewright_runtime.access import Caller, Role
+from casewright_runtime.database import Database
+from casewright_runtime.http.callers import Investigator, Reader, require
+from casewright_runtime.http.pages import LIMIT_DEFAULT, Cursor, Limit, Page, page_of
+from casewright_runtime.http.problems import HttpProblem, not_found
+from casewright_runtime.signing import KeyRing
+
+
+class LedgerEntry(BaseModel):
+    seq: int
+    at: datetime
+    kind: str
+    payload: Json | None
+    digest: str = Field(description="Of the salted payload.")
+    hash: str = Field(description="Keyed, over this entry and the hash before it.")
+
+
+class MoreBudget(BaseModel, extra="forbid"):
+    """New totals, not additions."""
+
+    wall_clock_seconds: float | None = Field(default=None, gt=0, le=86_400)
+    model_calls: int | None = Field(default=None, ge=0, le=10_000)
+    tool_calls: int | None = Field(default=None, ge=0, le=10_000)
+    cost_usd: Decimal | None = Field(default=None, ge=0, le=10_000)
+
+
+class Resumption(BaseModel, extra="forbid"):
+    budgets: MoreBudget | None = Field(default=None, description="Needs the role `admin`.")
+    outcome: Literal["delivered", "failed"] | None = Field(
+        default=None, description="Settles an `unknown` effect."
+    )
+    approval_id: Id | None = Field(default=None, description="Which one, if there are several.")
+
+
+def routes(engine: Engine, database: Database, ledger_key: KeyRing) -> APIRouter:
+    router = APIRouter(prefix="/v1", tags=["runs"])
+
+    async def act(caller: Caller, run_id: str, event: events.Event) -> Run:
+        try:
+            run = await engine.act(caller.tenant_id, run_id, event)
+        except NotNow as refusal:
+            raise HttpProblem(409, refusal.code, f"{refusal} Nothing was changed.") from None
+        if run is None:
+            raise not_found("run", run_id)
+        return run.view()
+
+    @router.get("/runs")
+    async def list_runs(
+        caller: Reader,
+        case_id: Id | None = None,
+        status: Annotated[list[Status] | None, Query()] = None,
+        run_id: Annotated[list[Id] | None, Query(max_length=500)] = None,
+        cursor: Cursor = None,
+        limit: Limit = LIMIT_DEFAULT,
+    ) -> Page[Run]:
+        """Newest first. `status` and `run_id` may be repeated."""
+        wanted = queries.RunFilter(caller.tenant_id, run_id, case_id, status, cursor)
+        return page_of(await queries.runs(database, wanted, limit + 1), limit, lambda r: r.run_id)
+
+    @router.get("/runs/{run_id}")
+    async def get_run(run_id: Id, caller: Reader) -> Run:
+        run = await queries.run(database, caller.tenant_id, run_id)
+        if run is None:
+            raise not_found("run", run_id)
+        return run
+
+    @router.get("/runs/{run_id}/ledger")
+    async def get_ledger(
+        run_id: Id,
+        caller: Reader,
+        cursor: Annotated[int, Query(ge=0, lt=2**31)] = 0,
+        limit: Limit = LIMIT_DEFAULT,
+    ) -> Page[LedgerEntry]:
+        """What happened in the run, oldest first."""
+        await get_run(run_id, caller)
+        entries = [
+            LedgerEntry(
+                seq=link.seq,
+                at=link.at,
+                kind=link.kind,
+                payload=json.loads(link.payload or "null"),
+                digest=link.digest,
+                hash=link.hash,
+            )
+            for link in await queries.links(database, run_id, cursor, limit + 1)
+        ]
+        return page_of(entries, limit, lambda entry: str(entry.seq))
+
+    @router.post("/runs/{run_id}/cancel")
+    async def cancel(run_id: Id, caller: Investigator) -> Run:
+        """Wins until an effect is commanded. After that, 409."""
+        return await act(caller, run_id, events.Cancelled(caller.key_id))
+
+    @router.post("/runs/{run_id}/resume")
+    async def resume(
+        run_id: Id, caller: Investigator, how: Annotated[Resumption | None, Body()] = None
+    ) -> Run:
+        """Go on after a retryable error or a spent budget, or settle an unknown effect."""
+        how = how or Resumption()
+        if how.outcome:
+            return await act(
+                caller, run_id, events.Settled(caller.key_id, how.outcome, how.approval_id)
+            )
+        budgets = how.budgets.model_dump(exclude_none=True) if how.budgets else {}
+        if budgets:
+            require(caller, Role.ADMIN)
+        return await act(caller, run_id, events.Resumed(caller.key_id, budgets))
+
+    @router.get("/audit/ledgers")
+    async def verify_ledgers(
+        caller: Reader, cursor: Cursor = None, limit: Limit = LIMIT_DEFAULT
+    ) -> Page[queries.Verdict]:
+        """Check the hash chain of each of the tenant's runs. `fault` names what is broken."""
+        verdicts = await queries.verify_ledgers(
+            database, ledger_key, caller.tenant_id, cursor, limit + 1
+        )
+        return page_of(verdicts, limit, lambda verdict: verdict.run_id)
+
+    return router

@@ -1,0 +1,31 @@
+"""The orchestrator's settings."""
+
+from pydantic import Field
+
+from casewright_runtime.settings import DatabaseUrl, Key, ServiceSettings
+
+
+class Settings(ServiceSettings):
+    orchestrator_database_url: DatabaseUrl = Field(description="Its own role in PostgreSQL.")
+    key_plan_requests: Key = Field(description="Signs plan requests.")
+    key_proposals: Key = Field(description="Signs the worker's proposals.")
+    key_tool_commands: Key = Field(description="Signs commands to the gateway.")
+    key_observations: Key = Field(description="Signs the gateway's answers.")
+    key_approval_requests: Key = Field(description="Signs requests for approval.")
+    key_approvals: Key = Field(description="Signs reviewers' decisions.")
+    key_ledger: Key = Field(description="Chains the ledger. Keep old keys for as long as old runs.")
+    runs_at_once: int = Field(
+        default=256, ge=1, description="Runs at work across all replicas. The rest queue."
+    )
+    approval_seconds: float = Field(
+        default=3 * 24 * 3600,
+        gt=0,
+        le=366 * 24 * 3600,
+        description="How long an approval waits for a person.",
+    )
+    wait_seconds: float = Field(
+        default=30, ge=0, description="How long a request waits for its run before it answers 202."
+    )
+    approval_url: str | None = Field(default=None, description="Tells clients where approval is.")
+    gateway_url: str | None = Field(default=None, description="Tells clients where the gateway is.")
+    jaeger_url: str | None = Field(default=None, description="Tells clients where Jaeger's UI is.")
