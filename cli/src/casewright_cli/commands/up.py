@@ -1,0 +1,74 @@
+"""`up`: the local stack, until Ctrl-C."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from casewright_cli.commands.demo import PACK
+from casewright_cli.commands.options import AsJson, HomeDir
+from casewright_cli.failure import Failure
+from casewright_cli.stack import reach
+from casewright_cli.stack.home import Endpoints, Home
+from casewright_cli.stack.supervisor import Supervised, supervise
+from casewright_cli.views.output import note, print_json, say
+
+
+def up(
+    in_one_process: Annotated[
+        bool, typer.Option("--embedded", help="One process, with no Kafka and no Jaeger.")
+    ] = False,
+    port: Annotated[
+        int,
+        typer.Option(min=0, max=65535, help="Of the runs API; three more follow. 0: free ports."),
+    ] = 8080,
+    home: HomeDir = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run PostgreSQL, Kafka, Jaeger and the four services on loopback, until Ctrl-C."""
+    place = Home(home)
+
+    def stay_up(parts: Mapping[str, Supervised], endpoints: Callable[[], Endpoints]) -> None:
+        with reach.client_of(place, endpoints(), None) as client:
+            reach.load_bundled_cases(place, client, PACK)
+        place.publish(endpoints())
+        _announce(endpoints(), place, as_json)
+        try:
+            supervise(parts, on_restart=lambda: place.publish(endpoints()))
+        finally:
+            place.endpoints_file.unlink(missing_ok=True)
+            note("Stopping.")
+
+    with suppress(KeyboardInterrupt), place.held() as running:
+        if running:
+            raise Failure(
+                f"A stack is already running on {place.path}, at {running.api}. "
+                "Use it, stop it, or choose another --home."
+            )
+        note("Starting.")
+        from casewright_cli.stack.embedded import embedded
+        from casewright_cli.stack.ground import prepared
+        from casewright_cli.stack.processes import processes
+
+        with prepared(place, port) as ground:
+            if in_one_process:
+                with embedded(ground) as fixed:
+                    stay_up({"PostgreSQL": ground.postgres}, lambda: fixed)
+            else:
+                with processes(ground, usual_ports=port != 0) as stack:
+                    parts = {"PostgreSQL": ground.postgres, **stack.servers, **stack.services}
+                    stay_up(parts, stack.current_endpoints)
+
+
+def _announce(endpoints: Endpoints, home: Home, as_json: bool) -> None:
+    public = endpoints.model_dump(exclude={"api_key", "webhook_secret", "database"})
+    if as_json:
+        print_json([public])
+        return
+    say("casewright is up. Ctrl-C stops it.", "bold")
+    for name in ("api", "approval", "gateway", "jaeger", "kafka", "mailbox"):
+        if public[name]:
+            say(f"  {name:<9} {public[name]}")
+    say(f"The demo tenant's API key and web hook secret are in {home.endpoints_file}")
+    say("Try, in another terminal: casewright submit C-102 --send-after-approval")

@@ -1,0 +1,71 @@
+"""The `casewright` command."""
+
+import os
+import signal
+import sys
+from importlib.metadata import version as installed_version
+from types import FrameType
+from typing import Annotated, NoReturn
+
+import typer
+
+from casewright_cli.commands import approvals, audit, demo, desks, keys, production, runs, up
+from casewright_cli.commands.options import HomeDir
+from casewright_cli.failure import Failure
+from casewright_cli.servers.process import ServerError
+from casewright_cli.views.output import note
+from casewright_runtime.failures import Outage, SetupError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(installed_version("casewright"))
+        raise typer.Exit
+
+
+@app.callback()
+def casewright(
+    home: HomeDir = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Investigates business cases and proposes the next step. Start with `demo`."""
+    if home:
+        os.environ["CASEWRIGHT_HOME"] = str(home)
+
+
+app.command()(demo.demo)
+app.command()(desks.investigate)
+app.command()(up.up)
+app.command("import")(desks.import_folder)
+app.command()(runs.submit)
+app.add_typer(runs.app, name="runs")
+app.add_typer(approvals.app, name="approvals")
+app.add_typer(keys.app, name="keys")
+app.add_typer(audit.app, name="audit")
+for command in (production.secrets, production.setup, production.serve):
+    app.command(rich_help_panel="Production")(command)
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def _interrupt(number: int, frame: FrameType | None) -> NoReturn:
+    """Unwind once. A second Ctrl-C must not cut short the stopping of what we have started."""
+    for each in _STOP_SIGNALS:
+        signal.signal(each, lambda number, frame: None)
+    raise KeyboardInterrupt
+
+
+def main() -> None:
+    for number in _STOP_SIGNALS:
+        # Under nohup, a hang-up is meant to be ignored.
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _interrupt)
+    try:
+        app(prog_name="casewright")
+    except (Failure, ServerError, SetupError, Outage) as failure:
+        note(str(failure))
+        sys.exit(failure.exit_code if isinstance(failure, Failure) else 1)

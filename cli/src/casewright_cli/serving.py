@@ -1,0 +1,40 @@
+"""Runs one service on Kafka until it is told to stop.
+
+`serve` calls this for production. `up` runs this module as its child processes, which differ only
+in accepting the well-known development key.
+"""
+
+import asyncio
+import gc
+import logging
+import signal
+import sys
+
+import uvloop
+
+from casewright_cli.wiring import SERVICES, read_settings
+from casewright_runtime import logs
+from casewright_runtime.host import running
+from casewright_runtime.kafka_bus import KafkaBus
+
+
+def serve(name: str, *, accepts_dev_key: bool) -> None:
+    wiring = SERVICES[name]
+    settings = read_settings(wiring.settings_type)
+    logs.configure(settings.log_level)
+
+    async def until_stopped() -> None:
+        stopping = asyncio.Event()
+        bus = KafkaBus(settings.kafka, name)
+        async with running(*wiring.assemble(settings, bus, accepts_dev_key=accepts_dev_key)):
+            for number in (signal.SIGINT, signal.SIGTERM):
+                asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+            gc.freeze()  # The collector need not walk the imported modules again and again.
+            logging.getLogger("casewright").info("%s is up on port %d", name, settings.port)
+            await stopping.wait()
+
+    uvloop.run(until_stopped())
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1], accepts_dev_key=True)

@@ -1,0 +1,25 @@
+"""The settings of `casewright setup`."""
+
+from pydantic import Field
+
+from casewright_runtime.settings import DatabaseUrl, ServiceSettings, Settings
+
+
+class SetupSettings(Settings):
+    admin_database_url: DatabaseUrl = Field(
+        description="A user who may create roles and schemas. `keys` uses it too; no service does."
+    )
+    orchestrator_database_url: DatabaseUrl = Field(description="The role to create for it.")
+    gateway_database_url: DatabaseUrl = Field(description="The role to create for it.")
+    approval_database_url: DatabaseUrl = Field(description="The role to create for it.")
+    kafka: str = Field(
+        default=ServiceSettings.model_fields["kafka"].default, description="As for the services."
+    )
+    kafka_partitions: int = Field(
+        default=12, ge=1, description="Of each new topic: the most replicas that can share it."
+    )
+    kafka_replicas: int = Field(
+        default=1,
+        ge=1,
+        description="Of each new topic. Use 3 in production; 2 must then be in sync.",
+    )

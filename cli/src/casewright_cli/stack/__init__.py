@@ -1,0 +1,1 @@
+"""The local stack: a home folder, and the services running on it."""

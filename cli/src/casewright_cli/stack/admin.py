@@ -1,0 +1,59 @@
+"""The administrator's way into the database, for keys and audits."""
+
+import asyncio
+import hmac
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from typing import TypeVar
+
+from casewright_cli.stack.home import Home
+from casewright_runtime.access import Access, Role
+from casewright_runtime.database import Database
+
+Answer = TypeVar("Answer")
+
+
+def ask(url: str, schema: str, question: Callable[[Database], Awaitable[Answer]]) -> Answer:
+    async def connected() -> Answer:
+        database = Database(url, schema)
+        try:
+            return await question(database)
+        finally:
+            await database.close()
+
+    return asyncio.run(connected())
+
+
+def ask_access(url: str, question: Callable[[Access], Awaitable[Answer]]) -> Answer:
+    return ask(url, "access", lambda database: question(Access(database)))
+
+
+def derived_secret(home: Home, purpose: str) -> str:
+    return hmac.digest(home.secrets()["seed"].encode(), purpose.encode(), "sha256").hex()
+
+
+def owners_key(home: Home, url: str, tenant_id: str) -> str:
+    """The key with which the home's owner acts in a tenant: the same until it is revoked."""
+
+    async def first_valid(access: Access) -> str:
+        keys = (f"cw_{derived_secret(home, f'key {tenant_id} {n}')}" for n in count())
+        while True:
+            _, key = await access.create_key(tenant_id, "the home's owner", list(Role), next(keys))
+            if await access.caller(key):
+                return key
+
+    return ask_access(url, first_valid)
+
+
+@contextmanager
+def home_database(home: Home) -> Iterator[str]:
+    """The administrator's URL of a home's database, which is started if need be."""
+    from casewright_cli.stack.ground import prepared
+
+    with home.held() as running:
+        if running:
+            yield running.database
+        else:
+            with prepared(home) as ground:
+                yield ground.postgres.url

@@ -1,0 +1,54 @@
+"""The four services in this process, on a thread of their own, with no Kafka."""
+
+import asyncio
+import gc
+import os
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+
+from anyio.from_thread import start_blocking_portal
+
+from casewright_cli.stack.ground import Ground
+from casewright_cli.stack.home import Endpoints
+from casewright_cli.wiring import SERVICES, read_settings
+from casewright_contracts import topics
+from casewright_runtime import logs
+from casewright_runtime.bus import Packet
+from casewright_runtime.host import running
+from casewright_runtime.memory_bus import MemoryBus
+from casewright_runtime.settings import ServiceSettings
+
+
+@contextmanager
+def embedded(ground: Ground, *, at_work: bool = True) -> Iterator[Endpoints]:
+    settings = {
+        name: read_settings(wiring.settings_type, ground.settings(name))
+        for name, wiring in SERVICES.items()
+    }
+    logs.configure("WARNING")
+    endpoints = ground.endpoints(dict.fromkeys(SERVICES, os.getpid()))
+    with (
+        start_blocking_portal(backend_options={"use_uvloop": True}) as portal,
+        portal.wrap_async_context_manager(_services(ground, settings, at_work)),
+    ):
+        gc.freeze()
+        yield endpoints
+
+
+@asynccontextmanager
+async def _services(
+    ground: Ground, settings: dict[str, ServiceSettings], at_work: bool
+) -> AsyncIterator[None]:
+    bus = MemoryBus(unheard=[topics.RESULTS])
+
+    async def keep_dead_letters(packets: Sequence[Packet]) -> None:
+        with (ground.home.path / "dead-letters.jsonl").open("ab") as file:
+            file.writelines(packet.value + b"\n" for packet in packets)
+
+    async with AsyncExitStack() as stack:
+        keeper = asyncio.create_task(bus.consume([topics.DEAD_LETTERS], keep_dead_letters))
+        stack.callback(keeper.cancel)
+        for name, wiring in SERVICES.items():
+            parts = wiring.assemble(settings[name], bus, accepts_dev_key=True)
+            await stack.enter_async_context(running(*parts, at_work=at_work))
+        yield

@@ -1,0 +1,80 @@
+"""What both forms of the local stack stand on: a database that is ready, ports and settings."""
+
+import asyncio
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from sqlalchemy import make_url
+
+from casewright_cli.failure import BadUsage
+from casewright_cli.servers.postgres import Postgres
+from casewright_cli.servers.process import LOOPBACK, free_port
+from casewright_cli.stack import admin
+from casewright_cli.stack.home import KEY_SETTINGS, Endpoints, Home
+from casewright_cli.wiring import SERVICES, database_setting, tenancies
+from casewright_runtime.roles import DEMO_TENANT
+from casewright_runtime.schema.provision import provision
+
+
+@dataclass(frozen=True)
+class Ground:
+    home: Home
+    postgres: Postgres
+    ports: Mapping[str, int]
+
+    def url(self, service: str) -> str:
+        return f"http://{LOOPBACK}:{self.ports[service]}"
+
+    def shared_settings(self) -> dict[str, str]:
+        secrets = self.home.secrets()
+        schemas = [schema for wiring in SERVICES.values() if (schema := wiring.schema)]
+        return {
+            **{name: secrets[name] for name in KEY_SETTINGS},
+            **{database_setting(schema): self._role_url(schema.name) for schema in schemas},
+            "host": LOOPBACK,
+            "mailbox": str(self.home.mailbox),
+            "approval_url": self.url("approval"),
+            "gateway_url": self.url("tool-gateway"),
+        }
+
+    def settings(self, service: str, **more: str) -> dict[str, str]:
+        """Only what this service declares, so that it gets no other's keys."""
+        offered = {**self.shared_settings(), **more, "port": str(self.ports[service])}
+        declared = SERVICES[service].settings_type.model_fields
+        return {name: value for name, value in offered.items() if name in declared}
+
+    def endpoints(self, pids: Mapping[str, int]) -> Endpoints:
+        url = self.postgres.url
+        api_key = admin.owners_key(self.home, url, DEMO_TENANT)
+        secret = admin.ask_access(url, lambda access: access.webhook_secret(DEMO_TENANT))
+        return Endpoints(
+            api=self.url("orchestrator"),
+            approval=self.url("approval"),
+            gateway=self.url("tool-gateway"),
+            api_key=api_key,
+            webhook_secret=secret or "",
+            mailbox=str(self.home.mailbox),
+            database=url,
+            pids=dict(pids),
+        )
+
+    def _role_url(self, schema: str) -> str:
+        password = admin.derived_secret(self.home, f"role {schema}")
+        url = make_url(self.postgres.url).set(username=f"casewright_{schema}", password=password)
+        return url.render_as_string(hide_password=False)
+
+
+@contextmanager
+def prepared(home: Home, first_port: int = 0) -> Iterator[Ground]:
+    """Start the PostgreSQL of a home that we hold. The services take `first_port` onwards."""
+    if first_port + len(SERVICES) > 65_536:
+        raise BadUsage(
+            f"The services need {len(SERVICES)} ports from --port on. Choose a lower one."
+        )
+    ports = {name: first_port + n if first_port else free_port() for n, name in enumerate(SERVICES)}
+    home.mailbox.mkdir(exist_ok=True)
+    with Postgres(home.path / "postgres") as postgres:
+        ground = Ground(home, postgres, ports)
+        asyncio.run(provision(postgres.url, tenancies(ground.shared_settings())))
+        yield ground

@@ -1,0 +1,116 @@
+"""A home: the folder that holds a local stack's data, secrets and addresses."""
+
+import json
+import os
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from platformdirs import user_data_path
+from pydantic import BaseModel
+
+from casewright_cli.failure import BadUsage, Failure
+from casewright_contracts import topics
+from casewright_runtime.signing import new_key
+
+WAIT_SECONDS = 10
+KEY_SETTINGS = (*(topic.key_setting for topic in topics.INTERNAL), "key_proof", "key_ledger")
+
+
+class Endpoints(BaseModel):
+    """`endpoints.json`. The key and the secret are the demo tenant's."""
+
+    api: str
+    approval: str
+    gateway: str
+    jaeger: str | None = None
+    kafka: str | None = None
+    api_key: str
+    webhook_secret: str
+    mailbox: str
+    database: str
+    pids: dict[str, int]
+
+
+class Home:
+    def __init__(self, path: Path | None) -> None:
+        self.path = (path or user_data_path("casewright")).expanduser().absolute()
+        self.mailbox = self.path / "mailbox"
+        self.endpoints_file = self.path / "endpoints.json"
+        self._secrets_file = self.path / "secrets.json"
+
+    @property
+    def used(self) -> bool:
+        return self._secrets_file.exists()
+
+    @contextmanager
+    def held(self) -> Iterator[Endpoints | None]:
+        """Have the home to ourselves, or else get the addresses of the `up` that has it.
+
+        The kernel drops the lock with its process, so nothing that kill -9 leaves can mislead us.
+        """
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            lock = FileLock(self.path / "lock", mode=0o600)
+            running = self._acquire(lock)
+        except OSError as error:
+            raise BadUsage(
+                f"Cannot keep data in {self.path}: {error.strerror}. Choose another --home."
+            ) from None
+        if running:
+            yield running
+            return
+        try:
+            self.endpoints_file.unlink(missing_ok=True)
+            yield None
+        finally:
+            self.endpoints_file.unlink(missing_ok=True)
+            lock.release()
+
+    def _acquire(self, lock: FileLock) -> Endpoints | None:
+        deadline = time.monotonic() + WAIT_SECONDS
+        while time.monotonic() < deadline:
+            try:
+                lock.acquire(timeout=0.1)
+            except Timeout:
+                if running := self.endpoints():
+                    return running
+            else:
+                return None
+        raise Failure(
+            f"The home {self.path} is in use by another casewright command. Wait for it to end, "
+            "choose another --home, or run `casewright up`, which commands can share."
+        )
+
+    def endpoints(self) -> Endpoints | None:
+        try:
+            return Endpoints.model_validate_json(self.endpoints_file.read_bytes())
+        except (OSError, ValueError):
+            return None
+
+    def publish(self, endpoints: Endpoints) -> None:
+        _write_privately(self.endpoints_file, endpoints.model_dump_json(indent=2))
+
+    def secrets(self) -> dict[str, str]:
+        """Signing keys and passwords, made on first use. Hold the home before the first call."""
+        try:
+            stored: dict[str, str] = json.loads(self._secrets_file.read_text())
+        except FileNotFoundError:
+            stored = {name: new_key() for name in KEY_SETTINGS} | {"seed": secrets.token_hex(32)}
+            _write_privately(self._secrets_file, json.dumps(stored, indent=2))
+        except ValueError:
+            raise Failure(f"{self._secrets_file} is damaged. Restore it from a backup.") from None
+        return stored
+
+
+def _write_privately(path: Path, text: str) -> None:
+    """Whole or not at all, and never readable by others, even for a moment."""
+    draft = path.with_suffix(".new")
+    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
+        file.write(text + "\n")
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)

@@ -1,0 +1,110 @@
+"""The real stack: Kafka, Jaeger and each service in a process of its own."""
+
+import asyncio
+import os
+import signal
+import sys
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+import httpx2
+
+from casewright_cli.failure import Failure
+from casewright_cli.servers.jaeger import Jaeger
+from casewright_cli.servers.kafka import Kafka
+from casewright_cli.servers.process import (
+    Child,
+    PidRecord,
+    port_is_free,
+    require_free_port,
+    wait_until,
+)
+from casewright_cli.stack.ground import Ground
+from casewright_cli.stack.home import Endpoints
+from casewright_cli.wiring import SERVICES, read_settings
+from casewright_runtime.kafka_bus import create_topics
+
+KAFKA_PORT = 9092
+JAEGER_PORT = 16686
+PARTITIONS = 4
+READY_SECONDS = 120
+
+# Ours to set, or to keep from a service that has no use for them.
+_FOR_CLIENTS = {"CASEWRIGHT_API_KEY", "CASEWRIGHT_ADMIN_DATABASE_URL"}
+
+
+@dataclass(frozen=True)
+class Processes:
+    endpoints: Endpoints
+    servers: Mapping[str, Kafka | Jaeger]
+    services: Mapping[str, Child]
+
+    def current_endpoints(self) -> Endpoints:
+        pids = {name: child.pid for name, child in self.services.items()}
+        return self.endpoints.model_copy(update={"pids": pids})
+
+
+@contextmanager
+def processes(ground: Ground, *, usual_ports: bool) -> Iterator[Processes]:
+    home = ground.home.path
+    for name, wiring in SERVICES.items():
+        # A bad setting or a taken port is reported before anything slow is started.
+        read_settings(wiring.settings_type, ground.settings(name))
+        PidRecord(name, home).end_leftover(signal.SIGTERM)
+        require_free_port(ground.ports[name], name)
+
+    def port(usual: int) -> int:
+        return usual if usual_ports and port_is_free(usual) else 0
+
+    with ExitStack() as stack:
+        jaeger = stack.enter_context(Jaeger(home / "jaeger", port(JAEGER_PORT)))
+        kafka = stack.enter_context(Kafka(home / "kafka", port(KAFKA_PORT)))
+        asyncio.run(create_topics(kafka.address, PARTITIONS, replicas=1))
+        more = {"kafka": kafka.address, "zipkin_url": jaeger.zipkin_url, "jaeger_url": jaeger.url}
+        children = {name: _child(name, ground, more) for name in SERVICES}
+        stack.callback(_stop_together, children)
+        for child in children.values():
+            child.start()
+        for name, child in children.items():
+            _await_ready(child, ground.url(name))
+        endpoints = ground.endpoints({}).model_copy(
+            update={"kafka": kafka.address, "jaeger": jaeger.url}
+        )
+        yield Processes(endpoints, {"Kafka": kafka, "Jaeger": jaeger}, children)
+
+
+def _child(name: str, ground: Ground, more: Mapping[str, str]) -> Child:
+    others = {
+        _variable(setting)
+        for wiring in SERVICES.values()
+        for setting in wiring.settings_type.model_fields
+        if setting not in SERVICES[name].settings_type.model_fields
+    }
+    env = {k: v for k, v in os.environ.items() if k not in others | _FOR_CLIENTS}
+    env |= {_variable(setting): value for setting, value in ground.settings(name, **more).items()}
+    argv = [sys.executable, "-P", "-m", "casewright_cli.serving", name]
+    return Child(name, argv, state_dir=ground.home.path, env=env)
+
+
+def _variable(setting: str) -> str:
+    return f"CASEWRIGHT_{setting.upper()}"
+
+
+def _await_ready(child: Child, url: str) -> None:
+    with httpx2.Client(trust_env=False) as http:
+
+        def ready_or_dead() -> bool:
+            try:
+                return not child.alive() or http.get(f"{url}/readyz").is_success
+            except httpx2.TransportError:
+                return False
+
+        if not (wait_until(ready_or_dead, READY_SECONDS) and child.alive()):
+            raise Failure(f"{child.name} did not start. From {child.log_path}:\n{child.log_tail()}")
+
+
+def _stop_together(children: Mapping[str, Child]) -> None:
+    with ThreadPoolExecutor(len(children)) as pool:
+        list(pool.map(Child.stop, children.values()))

@@ -1,0 +1,86 @@
+"""Runs as a person reads them."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rich.panel import Panel
+
+from casewright_cli.views.output import out, plain, say, table
+from casewright_contracts.values import Json
+
+ROWS_MAX = 300
+
+_STYLES = {"SUCCEEDED": "green", "WAITING_APPROVAL": "cyan", "RUNNING": "", "CANCELLED": "dim"}
+
+
+def in_words(code: str) -> str:
+    return code.replace("_", " ").capitalize()
+
+
+def outcome(run: Json) -> str:
+    return in_words(run["result"]["decision"]["code"] if run["result"] else run["status"])
+
+
+def why(run: Json) -> str:
+    return str(
+        run["result"]["decision"]["explanation"] if run["result"] else run["stop_detail"] or ""
+    )
+
+
+def style_of(run: Json) -> str:
+    if run["status"] == "SUCCEEDED" and run["result"]["draft_notification"]:
+        return "yellow"
+    return _STYLES.get(run["status"], "red")
+
+
+def show_decisions(runs: Sequence[Json]) -> None:
+    rows = table("Case", "Decision", "Why, and what to do")
+    for run in runs[:ROWS_MAX]:
+        rows.add_row(plain(run["case_id"]), plain(outcome(run), style_of(run)), plain(why(run)))
+    out.print(rows)
+    if len(runs) > ROWS_MAX:
+        say(f"... and {len(runs) - ROWS_MAX:,} more. --json gives them all.")
+    counts = Counter(outcome(run).lower() for run in runs).most_common()
+    cases = "1 case" if len(runs) == 1 else f"{len(runs):,} cases"
+    say(f"\n{cases}: {', '.join(f'{count:,} {name}' for name, count in counts)}.", "bold")
+
+
+def show_list(runs: Sequence[Json]) -> None:
+    rows = table("Run", "Case", "Status", "Decision", "Started (UTC)")
+    for run in runs:
+        rows.add_row(
+            run["run_id"],
+            plain(run["case_id"]),
+            plain(in_words(run["status"]), style_of(run)),
+            plain(outcome(run) if run["result"] else ""),
+            minute(run["created_at"]),
+        )
+    out.print(rows if runs else "No runs.")
+
+
+def show_run(run: Json) -> None:
+    say(f"Run {run['run_id']}, case {run['case_id']}, {run['mode']} mode", "bold")
+    reason = f" ({run['stop_reason']})" if run["stop_reason"] else ""
+    say(f"{run['status']}{reason} {run['stop_detail'] or ''}", style_of(run))
+    if result := run["result"]:
+        show_result(result)
+        if draft := result["draft_notification"]:
+            show_letter("Draft", f"Subject: {draft['subject']}", draft["body"])
+    for effect in run["effects"]:
+        detail = effect["detail"] or ""
+        say(f"{effect['type']}: {effect['status']} ({effect['approval_id']}) {detail}")
+
+
+def show_result(result: Json) -> None:
+    say(f"\n{in_words(result['decision']['code'])}. {result['decision']['explanation']}")
+    for evidence in result["evidence"]:
+        say(f"  {evidence['ref']}  sha256 {evidence['sha256'][:12]}", "dim")
+
+
+def show_letter(title: str, head: str, body: str) -> None:
+    text = plain(f"{head}\n\n{body.strip()}".replace("\r\n", "\n"))
+    out.print(Panel(text, title=plain(title), title_align="left", width=min(out.width, 100)))
+
+
+def minute(timestamp: str) -> str:
+    return timestamp[:16].replace("T", " ")

@@ -1,0 +1,70 @@
+"""A run's ledger, told as a story."""
+
+from collections.abc import Callable, Iterable
+from datetime import datetime
+
+from casewright_cli.views.output import out, plain, table
+from casewright_contracts.values import Json
+
+
+def _proposal(payload: Json) -> str:
+    proposal = payload["proposal"]
+    if proposal["action"] == "read":
+        return f"to read: {', '.join(call['tool'] for call in proposal['calls'])}"
+    if proposal["action"] == "conclude":
+        decision = proposal["result"].get("decision")
+        return f"to conclude {decision.get('code') if isinstance(decision, dict) else ''}"
+    return f"to {proposal['action']}"
+
+
+def _observed(payload: Json) -> str:
+    observation = payload["observation"]
+    tool = observation["call"]["tool"]
+    if error := observation["error"]:
+        return f"{tool} failed: {error['message']}"
+    refs = [evidence["ref"] for evidence in observation["evidence"]]
+    more = f" and {len(refs) - 3} more" if len(refs) > 3 else ""
+    return f"{tool} answered{': ' if refs else ''}{', '.join(refs[:3])}{more}"
+
+
+def _decided(payload: Json) -> str:
+    by = f" by {payload['reviewer']}" if payload["reviewer"] else ""
+    reason = f": {payload['reason']}" if payload["reason"] else ""
+    return f"The action was {payload['outcome']}{by}{reason}"
+
+
+_TELLERS: dict[str, Callable[[Json], str]] = {
+    "requested": lambda p: f"Requested by {p['by']}, as {p['request']['notification_action']}",
+    "admitted": lambda p: "Admitted to work",
+    "contract_bound": lambda p: f"Bound to the contract of {p['pack']} {p['pack_version']}",
+    "observed": _observed,
+    "allowed": lambda p: f"The planner proposed {_proposal(p)}. The gate allowed it",
+    "refused": lambda p: f"The planner proposed {_proposal(p)}. Refused: {p['by']['reason']}",
+    "retried": lambda p: f"{p['step']} was asked for again (attempt {p['attempt']})",
+    "step_failed": lambda p: f"Attempt {p['attempt']} failed: {p['fault']['message']}",
+    "case_changed": lambda p: f"The case changed to version {p['version']}",
+    "approval_requested": lambda p: (
+        f"Asked a person to approve {p['type']}, digest {p['digest'][:12]}"
+    ),
+    "approval_decided": _decided,
+    "approval_withdrawn": lambda p: f"The approval was withdrawn: {p['reason']}",
+    "effect_commanded": lambda p: "The gateway was told to carry it out",
+    "effect_ended": lambda p: f"The effect ended as {p['status']}. {p['detail'] or ''}",
+    "stopped": lambda p: f"Stopped as {p['status']} ({p['reason']})",
+}
+
+
+def tell(entry: Json) -> str:
+    kind, payload = entry["kind"], entry["payload"]
+    if payload is not None and kind in _TELLERS:
+        return _TELLERS[kind](payload)
+    facts = ", ".join(f"{name} {value}" for name, value in (payload or {}).items())
+    return f"{kind.replace('_', ' ').capitalize()}: {facts}"
+
+
+def show_story(entries: Iterable[Json]) -> None:
+    rows = table("Time (UTC)", "What happened")
+    for entry in entries:
+        at = datetime.fromisoformat(entry["at"])
+        rows.add_row(f"{at:%m-%d %H:%M:%S.%f}"[:-3], plain(tell(entry)))
+    out.print(rows)
