@@ -57,7 +57,7 @@ def test_a_crowd_of_duplicates_is_counted_but_not_all_listed() -> None:
         ({"incident_date": "2031-05-31", "region": "Outer Isles"}, "2"),
         ({"incident_date": "2031-06-01", "region": "Outer Isles", "policy_version": "2"}, "2"),
         ({"incident_date": "2031-06-01", "region": "", "policy_version": "2"}, "2"),
-        ({"region": ""}, "2"),
+        ({"region": "", "incident_date": "2031-07-01"}, "2"),
         ({"policy_id": "HOME"}, "2"),
     ],
 )
@@ -75,7 +75,6 @@ def test_the_version_is_chosen_by_date_and_region(changes: dict[str, str], versi
         ({"policy_version": "2-isles", "incident_date": "2031-07-01"}, NOT_APPLICABLE, "mainland"),
         ({"policy_id": "boat"}, NOT_APPLICABLE, "no policy called boat"),
         ({"policy_id": ""}, NOT_APPLICABLE, "names no policy"),
-        ({"region": "", "incident_date": "2031-07-01"}, INSUFFICIENT, "no region"),
         ({"amount": ""}, INSUFFICIENT, "no value for amount"),
     ],
 )

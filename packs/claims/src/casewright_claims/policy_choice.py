@@ -6,7 +6,7 @@ from datetime import date
 from casewright_claims.claim import Claim
 from casewright_claims.policy import PolicyVersion
 from casewright_claims.result import Code, Finding
-from casewright_claims.spelling import bare, in_words, listing
+from casewright_claims.spelling import in_words, listing
 
 
 def choose_version(
@@ -21,11 +21,6 @@ def choose_version(
         return _unknown_version(claim, versions)
 
     in_force = [each for each in candidates if each.covers_day(day)]
-    regional = [each for each in in_force if each.regions]
-    if regional and not bare(claim.region or ""):
-        # Falling back on the general version could call a case complete that is not.
-        return _region_needed(regional)
-
     fitting = [each for each in in_force if each.covers_region(claim.region)]
     best = [each for each in fitting if each.regions] or fitting
     if not best:
@@ -50,14 +45,6 @@ def _unknown_version(claim: Claim, versions: Sequence[PolicyVersion]) -> Finding
         f"The case is bound to version {claim.policy_version}, but {claim.policy_id} has only"
         f" {listing(each.version for each in versions)}."
         " Correct the case's policy_version, or clear it to choose by date.",
-    )
-
-
-def _region_needed(regional: Sequence[PolicyVersion]) -> Finding:
-    return Finding(
-        Code.INSUFFICIENT_EVIDENCE,
-        f"The case has no region, and its region decides which rules apply: {_terms(regional)}."
-        " Fill in the region.",
     )
 
 

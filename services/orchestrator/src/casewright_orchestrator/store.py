@@ -22,7 +22,7 @@ LOCK_BY_ID = f"{_LOCKED} WHERE run_id = ANY(:ids) ORDER BY run_id FOR UPDATE"
 
 LOCK_DUE = f"{_LOCKED} WHERE wake_at <= :now ORDER BY wake_at LIMIT :limit FOR UPDATE SKIP LOCKED"
 
-# Tenants take turns, each with its oldest runs, so that one tenant's flood starves no other.
+# The tenant with the fewest runs at work goes first, so that one tenant's flood starves no other.
 # The recursion steps through the index from tenant to tenant, whatever the length of the queue.
 LOCK_QUEUED = f"""
     WITH RECURSIVE tenants AS (
@@ -32,11 +32,13 @@ LOCK_QUEUED = f"""
         FROM tenants t WHERE t.tenant_id IS NOT NULL
     ), chosen AS (
         SELECT run_id FROM tenants t, LATERAL (
+            SELECT count(*) AS working FROM runs WHERE phase = 'working' AND tenant_id = t.tenant_id
+        ) busy, LATERAL (
             SELECT run_id, row_number() OVER (ORDER BY run_id) AS place FROM runs
             WHERE phase = 'queued' AND tenant_id = t.tenant_id AND wake_at IS NULL
             ORDER BY run_id LIMIT :limit
         ) oldest
-        ORDER BY place, run_id LIMIT :limit
+        ORDER BY working + place, run_id LIMIT :limit
     )
     {_LOCKED} WHERE run_id = ANY(ARRAY(SELECT run_id FROM chosen)) FOR UPDATE SKIP LOCKED
 """

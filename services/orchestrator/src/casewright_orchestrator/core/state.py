@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from casewright_contracts.contract import RunContract
 from casewright_contracts.effects import EffectStatus, SealedAction
 from casewright_contracts.messages import ROOT_AGENT
-from casewright_contracts.observations import Fault, Observation, ToolCall
+from casewright_contracts.observations import Observation, ToolCall
 from casewright_contracts.proposals import Refusal
 from casewright_contracts.runs import EffectView, InvestigationRequest, Result, Run, Status, Usage
 from casewright_contracts.values import Frozen
@@ -46,7 +46,7 @@ class Step(Frozen):
     """None for a plan."""
     attempt: int
     due: datetime
-    faults: tuple[Fault, ...] = ()
+    failed_attempts: tuple[int, ...] = ()
 
 
 class EffectState(Frozen):

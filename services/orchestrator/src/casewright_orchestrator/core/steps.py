@@ -28,14 +28,16 @@ def settle(turn: Turn, answer: StepMessage) -> Step:
 
 def postpone(turn: Turn, step: Step, attempt: int, fault: Fault) -> None:
     """Put back a step whose attempt has failed for now."""
-    if attempt != step.attempt or len(step.faults) >= step.attempt:
+    if attempt != step.attempt or attempt in step.failed_attempts:
         raise Ignored("attempt_superseded")
     turn.record("step_failed", step_id=step.id, attempt=attempt, fault=fault)
-    faults = (*step.faults, fault)
-    if len(faults) >= FAULTS_MAX or _out_of_attempts(turn, step):
-        detail = f"{_name(step)} failed {len(faults)} times: {fault.message} Resume to try again."
+    failed = (*step.failed_attempts, attempt)
+    if len(failed) >= FAULTS_MAX or _out_of_attempts(turn, step):
+        detail = f"{_name(step)} failed {len(failed)} times: {fault.message} Resume to try again."
         raise Stop(Status.RETRYABLE_ERROR, fault.code, detail)
-    later = step.model_copy(update={"faults": faults, "due": turn.back_off(1, len(faults))})
+    later = step.model_copy(
+        update={"failed_attempts": failed, "due": turn.back_off(1, len(failed))}
+    )
     turn.run.steps = (*turn.run.steps, later)
 
 

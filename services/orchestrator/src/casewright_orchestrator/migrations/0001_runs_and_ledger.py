@@ -27,7 +27,7 @@ def upgrade() -> None:
         CREATE INDEX runs_of_case ON runs (tenant_id, case_id, run_id);
         CREATE INDEX runs_by_status ON runs (tenant_id, status, run_id);
         CREATE INDEX runs_queued ON runs (tenant_id, run_id) WHERE phase = 'queued';
-        CREATE INDEX runs_working ON runs (run_id) WHERE phase = 'working';
+        CREATE INDEX runs_working ON runs (tenant_id) WHERE phase = 'working';
         CREATE INDEX runs_due ON runs (wake_at) WHERE wake_at IS NOT NULL;
         CREATE TABLE ledger (
             run_id text COLLATE "C" NOT NULL,
