@@ -1,0 +1,79 @@
+"""Commands that start the embedded stack themselves, and stop it."""
+
+from email import message_from_bytes, policy
+
+import pytest
+
+from tests.end_to_end.outside import (
+    CLOSED,
+    COMPLETE,
+    MISSING,
+    Case,
+    Shell,
+    decision,
+    effects,
+    write_desk,
+)
+
+CASES = [Case("B-1", MISSING), Case("B-2", COMPLETE), Case("B-3", CLOSED)]
+
+
+@pytest.fixture(scope="module")
+def shell(tmp_path_factory):
+    return Shell(tmp_path_factory.mktemp("commands"))
+
+
+def test_the_demo_delivers_one_notice_each_time_that_it_runs(shell):
+    story = shell.run("demo").stdout
+
+    (file,) = (shell.home / "mailbox").glob("*.eml")
+    mail = message_from_bytes(file.read_bytes(), policy=policy.default)
+    assert "daniel.okafor@example.com" in mail["To"]
+    assert "Proof of accident" in mail.get_content()
+    assert "C-102" in story and mail["Subject"] in story
+
+    *_, sent = shell.json("demo")
+
+    assert (sent["case_id"], effects(sent)) == ("C-102", ["delivered"])
+    assert len(list((shell.home / "mailbox").glob("*.eml"))) == 2
+    assert list(shell.home.rglob("postmaster.pid")) == []
+
+
+def test_investigate_gives_a_program_one_run_a_case_and_a_person_a_table(shell, tmp_path):
+    desk = write_desk(tmp_path / "desk", CASES)
+    mail_before = set(shell.home.glob("mailbox/*"))
+
+    runs = shell.json("investigate", desk)
+    table = shell.run("investigate", desk).stdout
+
+    assert [Case(run["case_id"], decision(run)) for run in runs] == CASES
+    assert [each["code"] for each in runs[0]["result"]["missing_documents"]] == ["HARBOUR_REPORT"]
+    rows = {case.id: row for row in table.splitlines() for case in CASES if case.id in row}
+    assert "Missing required documents" in rows["B-1"] and "Harbour master report" in rows["B-1"]
+    assert "Documents complete" in rows["B-2"]
+    assert "Case closed" in rows["B-3"]
+    assert "3 cases: " in table
+    assert set(shell.home.glob("mailbox/*")) == mail_before
+
+
+def test_a_folder_that_is_no_desk_is_refused_before_anything_is_started(tmp_path):
+    shell = Shell(tmp_path)
+    (tmp_path / "empty").mkdir()
+
+    absent = shell.run("investigate", "absent", "--json", exit_code=2)
+    empty = shell.run("investigate", "empty", "--json", exit_code=2)
+
+    assert "absent does not exist" in absent.stderr
+    assert "empty is not a desk folder" in empty.stderr and "cases" in empty.stderr
+    assert absent.stdout == empty.stdout == ""
+    assert not shell.home.exists()
+
+
+def test_a_desk_with_a_fault_is_refused_with_the_file_and_the_cause(shell, tmp_path):
+    desk = write_desk(tmp_path / "desk", CASES)
+    (desk / "cases.csv").write_text("case_id,policy_id\nB-1,boat\n")
+
+    refusal = shell.run("investigate", desk, "--json", exit_code=2)
+
+    assert "cases.csv" in refusal.stderr and "incident_date" in refusal.stderr
+    assert refusal.stdout == ""
