@@ -1,0 +1,167 @@
+# The whole system on one host. docs/deployment.md has the steps:
+#   (umask 077; ./run secrets > .env)
+#   docker compose up --build --wait
+# There is no `env_file`: a service must get only its own keys and its own database role.
+name: casewright
+
+x-container: &container
+  # `setup` builds the image. No registry has it.
+  image: casewright:local
+  pull_policy: never
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  init: true
+
+x-service: &service
+  <<: *container
+  restart: unless-stopped
+  depends_on:
+    setup:
+      condition: service_completed_successfully
+  healthcheck:
+    test:
+      - CMD
+      - python
+      - -c
+      - from urllib.request import *; build_opener(ProxyHandler({})).open("http://127.0.0.1:8080/readyz")
+    interval: 10s
+    timeout: 5s
+    start_period: 60s
+
+x-settings: &settings
+  CASEWRIGHT_KAFKA: kafka:19092
+  CASEWRIGHT_OTLP_URL: http://jaeger:4318/v1/traces
+
+services:
+  postgres:
+    image: postgres:17.6-alpine
+    restart: unless-stopped
+    command: [postgres, -c, max_connections=200]
+    environment:
+      POSTGRES_DB: casewright
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?see docs/deployment.md}
+    volumes: ["postgres:/var/lib/postgresql/data"]
+    healthcheck:
+      # Over TCP, because the server that runs during the first start listens only on a socket.
+      test: [CMD, pg_isready, -h, 127.0.0.1, -U, postgres, -d, casewright]
+      interval: 5s
+      start_period: 60s
+
+  kafka:
+    image: apache/kafka:4.1.2
+    restart: unless-stopped
+    environment:
+      KAFKA_NODE_ID: 1
+      KAFKA_PROCESS_ROLES: broker,controller
+      KAFKA_CONTROLLER_QUORUM_VOTERS: 1@kafka:9093
+      KAFKA_CONTROLLER_LISTENER_NAMES: CONTROLLER
+      KAFKA_INTER_BROKER_LISTENER_NAME: INTERNAL
+      KAFKA_LISTENERS: INTERNAL://:19092,HOST://:9092,CONTROLLER://:9093
+      KAFKA_ADVERTISED_LISTENERS: INTERNAL://kafka:19092,HOST://127.0.0.1:9092
+      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: INTERNAL:PLAINTEXT,HOST:PLAINTEXT,CONTROLLER:PLAINTEXT
+      KAFKA_LOG_DIRS: /var/lib/kafka/data
+      KAFKA_AUTO_CREATE_TOPICS_ENABLE: "false"
+      KAFKA_GROUP_INITIAL_REBALANCE_DELAY_MS: 0
+      KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1
+      KAFKA_TRANSACTION_STATE_LOG_REPLICATION_FACTOR: 1
+      KAFKA_TRANSACTION_STATE_LOG_MIN_ISR: 1
+    ports: ["127.0.0.1:9092:9092"]
+    volumes: ["kafka:/var/lib/kafka/data"]
+    healthcheck:
+      test: [CMD, /opt/kafka/bin/kafka-topics.sh, --bootstrap-server, "kafka:19092", --list]
+      interval: 15s
+      timeout: 20s
+      start_period: 60s
+
+  jaeger:
+    image: jaegertracing/all-in-one:1.76.0
+    restart: unless-stopped
+    environment:
+      COLLECTOR_OTLP_HTTP_HOST_PORT: 0.0.0.0:4318
+      # Traces are kept in memory, which has no bound by default.
+      MEMORY_MAX_TRACES: 20000
+    ports: ["127.0.0.1:16686:16686"]
+    healthcheck:
+      test: [CMD, wget, -q, -Y, "off", -O, /dev/null, "http://127.0.0.1:14269/"]
+      interval: 10s
+
+  setup:
+    <<: *container
+    build:
+      context: .
+      dockerfile: deploy/Dockerfile
+    command: [setup]
+    depends_on:
+      postgres:
+        condition: service_healthy
+      kafka:
+        condition: service_healthy
+    environment:
+      CASEWRIGHT_KAFKA: kafka:19092
+      CASEWRIGHT_ADMIN_DATABASE_URL: postgresql://postgres:${POSTGRES_PASSWORD:?see docs/deployment.md}@postgres:5432/casewright
+      CASEWRIGHT_ORCHESTRATOR_DATABASE_URL: postgresql://casewright_orchestrator:${ORCHESTRATOR_PASSWORD:?see docs/deployment.md}@postgres:5432/casewright
+      CASEWRIGHT_GATEWAY_DATABASE_URL: postgresql://casewright_gateway:${GATEWAY_PASSWORD:?see docs/deployment.md}@postgres:5432/casewright
+      CASEWRIGHT_APPROVAL_DATABASE_URL: postgresql://casewright_approval:${APPROVAL_PASSWORD:?see docs/deployment.md}@postgres:5432/casewright
+
+  orchestrator:
+    <<: *service
+    command: [serve, orchestrator]
+    ports: ["127.0.0.1:8080:8080"]
+    environment:
+      <<: *settings
+      CASEWRIGHT_ORCHESTRATOR_DATABASE_URL: postgresql://casewright_orchestrator:${ORCHESTRATOR_PASSWORD:?see docs/deployment.md}@postgres:5432/casewright
+      CASEWRIGHT_KEY_PLAN_REQUESTS: ${CASEWRIGHT_KEY_PLAN_REQUESTS:?see docs/deployment.md}
+      CASEWRIGHT_KEY_PROPOSALS: ${CASEWRIGHT_KEY_PROPOSALS:?see docs/deployment.md}
+      CASEWRIGHT_KEY_TOOL_COMMANDS: ${CASEWRIGHT_KEY_TOOL_COMMANDS:?see docs/deployment.md}
+      CASEWRIGHT_KEY_OBSERVATIONS: ${CASEWRIGHT_KEY_OBSERVATIONS:?see docs/deployment.md}
+      CASEWRIGHT_KEY_APPROVAL_REQUESTS: ${CASEWRIGHT_KEY_APPROVAL_REQUESTS:?see docs/deployment.md}
+      CASEWRIGHT_KEY_APPROVALS: ${CASEWRIGHT_KEY_APPROVALS:?see docs/deployment.md}
+      CASEWRIGHT_KEY_LEDGER: ${CASEWRIGHT_KEY_LEDGER:?see docs/deployment.md}
+      # As clients on the host reach them.
+      CASEWRIGHT_APPROVAL_URL: http://127.0.0.1:8081
+      CASEWRIGHT_GATEWAY_URL: http://127.0.0.1:8082
+      CASEWRIGHT_JAEGER_URL: http://127.0.0.1:16686
+
+  agent-worker:
+    <<: *service
+    command: [serve, agent-worker]
+    environment:
+      <<: *settings
+      CASEWRIGHT_KEY_PLAN_REQUESTS: ${CASEWRIGHT_KEY_PLAN_REQUESTS:?see docs/deployment.md}
+      CASEWRIGHT_KEY_PROPOSALS: ${CASEWRIGHT_KEY_PROPOSALS:?see docs/deployment.md}
+
+  tool-gateway:
+    <<: *service
+    command: [serve, tool-gateway]
+    ports: ["127.0.0.1:8082:8080"]
+    volumes: ["mailbox:/var/lib/casewright/mailbox"]
+    # Time to finish a mail: one that is cut off may end as `unknown`.
+    stop_grace_period: 30s
+    environment:
+      <<: *settings
+      CASEWRIGHT_GATEWAY_DATABASE_URL: postgresql://casewright_gateway:${GATEWAY_PASSWORD:?see docs/deployment.md}@postgres:5432/casewright
+      CASEWRIGHT_KEY_TOOL_COMMANDS: ${CASEWRIGHT_KEY_TOOL_COMMANDS:?see docs/deployment.md}
+      CASEWRIGHT_KEY_OBSERVATIONS: ${CASEWRIGHT_KEY_OBSERVATIONS:?see docs/deployment.md}
+      CASEWRIGHT_KEY_PROOF: ${CASEWRIGHT_KEY_PROOF:?see docs/deployment.md}
+      CASEWRIGHT_MAILBOX: /var/lib/casewright/mailbox
+      CASEWRIGHT_SMTP_URL: ${CASEWRIGHT_SMTP_URL:-}
+      CASEWRIGHT_MAIL_FROM: ${CASEWRIGHT_MAIL_FROM:-}
+
+  approval:
+    <<: *service
+    command: [serve, approval]
+    ports: ["127.0.0.1:8081:8080"]
+    environment:
+      <<: *settings
+      CASEWRIGHT_APPROVAL_DATABASE_URL: postgresql://casewright_approval:${APPROVAL_PASSWORD:?see docs/deployment.md}@postgres:5432/casewright
+      CASEWRIGHT_KEY_APPROVAL_REQUESTS: ${CASEWRIGHT_KEY_APPROVAL_REQUESTS:?see docs/deployment.md}
+      CASEWRIGHT_KEY_APPROVALS: ${CASEWRIGHT_KEY_APPROVALS:?see docs/deployment.md}
+      CASEWRIGHT_KEY_PROOF: ${CASEWRIGHT_KEY_PROOF:?see docs/deployment.md}
+      CASEWRIGHT_APPROVAL_WEBHOOK_URL: ${CASEWRIGHT_APPROVAL_WEBHOOK_URL:-}
+
+volumes:
+  postgres:
+  kafka:
+  mailbox:

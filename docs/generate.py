@@ -1,0 +1,208 @@
+"""Writes the reference that is derived from the code. A test compares it with what is committed."""
+
+import inspect
+import json
+from collections.abc import Iterator, Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, SecretStr
+from pydantic.fields import FieldInfo
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, models_json_schema
+from pydantic_core.core_schema import TaggedUnionSchema
+
+from casewright_cli.setup_settings import SetupSettings
+from casewright_cli.wiring import SERVICES, Wiring, database_setting
+from casewright_contracts import events, messages, topics
+from casewright_contracts.runs import InvestigationRequest
+from casewright_contracts.values import Json
+from casewright_runtime.http.app import create_app
+from casewright_runtime.memory_bus import MemoryBus
+from casewright_runtime.settings import ServiceSettings
+from casewright_runtime.signing import SECRET_LENGTH_MIN, KeyRing, new_key
+from casewright_runtime.wire import SIGNATURE_HEADER, Envelope
+
+DOCS = Path(__file__).parent
+COMMAND = ".venv/bin/python docs/generate.py"
+NOTICE = f"Generated from the code by `{COMMAND}`. Do not edit."
+
+PUBLIC_MESSAGES: dict[str, type[BaseModel]] = {
+    topics.REQUESTS: InvestigationRequest,
+    topics.RESULTS: events.ResultEvent,
+    topics.DEAD_LETTERS: events.DeadLetterEvent,
+}
+
+COMMAND_VARIABLES = {
+    "HOME": (
+        "`~/.local/share/casewright` on Linux",
+        "The folder for a local stack's data and secrets. Also `--home`.",
+    ),
+    "CACHE": ("`~/.cache/casewright` on Linux", "Downloaded programs, shared by all homes."),
+    "URL": ("the home's stack", "The runs API of another stack. Also `--url`."),
+    "API_KEY": ("the home's own", "The key that client commands send. Also `--api-key`."),
+}
+
+
+def documents() -> dict[Path, str]:
+    made = {
+        DOCS / "settings.md": "\n".join(settings_page()),
+        DOCS / "reference/asyncapi.yaml": f"# {NOTICE}\n"
+        + yaml.safe_dump(asyncapi(), sort_keys=False, width=100),
+    }
+    for name, wiring in SERVICES.items():
+        made[DOCS / f"reference/openapi-{name}.json"] = json.dumps(openapi(wiring), indent=2) + "\n"
+    return made
+
+
+def openapi(wiring: Wiring) -> Json:
+    """The service is put together but never started, so it connects to nothing."""
+    fields = wiring.settings_type.model_fields
+    given: dict[str, Any] = {
+        name: KeyRing.parse(new_key()) for name in fields if name.startswith("key_")
+    }
+    if wiring.schema:
+        given[database_setting(wiring.schema)] = SecretStr("postgresql://")
+    # Unlike the constructor, this does not read the environment.
+    settings = wiring.settings_type.model_construct(**given)
+    return create_app(*wiring.assemble(settings, MemoryBus(), accepts_dev_key=False)).openapi()
+
+
+def asyncapi() -> Json:
+    channels = {name: _channel(name, model) for name, model in PUBLIC_MESSAGES.items()}
+    channels |= {topic.name: _channel(topic.name, *topic.messages) for topic in topics.INTERNAL}
+    traffic = [
+        ("orchestrator", "receive", topics.REQUESTS),
+        ("orchestrator", "send", topics.RESULTS),
+        *((service, "send", topics.DEAD_LETTERS) for service in SERVICES),
+        *((topic.sender, "send", topic.name) for topic in topics.INTERNAL),
+        *((topic.receiver, "receive", topic.name) for topic in topics.INTERNAL),
+    ]
+    public = {model.__name__: _public_message(model) for model in PUBLIC_MESSAGES.values()}
+    internal = {model.__name__: _internal_message(model) for model in topics.TOPIC_OF}
+    return {
+        "asyncapi": "3.0.0",
+        "info": {
+            "title": "casewright",
+            "version": version("casewright"),
+            "description": "Delivery is at least once. The topics casewright.internal.* are only "
+            f"for the services; their messages have version {messages.VERSION}.",
+        },
+        "defaultContentType": "application/json",
+        "servers": {"local": {"host": _default_broker(), "protocol": "kafka"}},
+        "channels": channels,
+        "operations": {
+            f"{service}.{action}.{topic.rpartition('.')[2]}": {
+                "action": action,
+                "channel": {"$ref": f"#/channels/{topic}"},
+                "tags": [{"name": service}],
+            }
+            for service, action, topic in traffic
+        },
+        "components": {"messages": public | internal, "schemas": _schemas()},
+    }
+
+
+def _default_broker() -> str:
+    return str(ServiceSettings.model_fields["kafka"].default)
+
+
+def _ref(kind: str, model: type[BaseModel]) -> Json:
+    return {"$ref": f"#/components/{kind}/{model.__name__}"}
+
+
+def _channel(name: str, *models: type[BaseModel]) -> Json:
+    return {"address": name, "messages": {m.__name__: _ref("messages", m) for m in models}}
+
+
+def _message(model: type[BaseModel], payload: Json, **more: object) -> Json:
+    summary = inspect.cleandoc(model.__doc__ or "").partition("\n")[0]
+    described = {"summary": summary} if summary else {}
+    return {"name": model.__name__, **described, **more, "payload": payload}
+
+
+def _public_message(model: type[BaseModel]) -> Json:
+    if issubclass(model, events.CloudEvent):
+        return _message(model, _ref("schemas", model), contentType=events.CONTENT_TYPE)
+    return _message(
+        model,
+        _ref("schemas", model),
+        description="As plain JSON, or as the `data` of a CloudEvent in either Kafka mode.",
+        headers={"type": "object", "properties": {"traceparent": {"type": "string"}}},
+    )
+
+
+def _internal_message(model: type[messages.Message]) -> Json:
+    signature = {
+        "type": "string",
+        "description": "KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.",
+    }
+    headers = {
+        "type": "object",
+        "required": [SIGNATURE_HEADER],
+        "properties": {SIGNATURE_HEADER: signature},
+    }
+    content = {"type": "object", "properties": {"message": _ref("schemas", model)}}
+    return _message(model, {"allOf": [_ref("schemas", Envelope), content]}, headers=headers)
+
+
+class _AsyncApiSchema(GenerateJsonSchema):
+    def tagged_union_schema(self, schema: TaggedUnionSchema) -> Json:
+        """Pydantic writes OpenAPI's `discriminator`, which has another shape in AsyncAPI."""
+        written = super().tagged_union_schema(schema)
+        written.pop("discriminator", None)
+        return written
+
+
+def _schemas() -> Json:
+    """A request as we read it; everything else as we write it."""
+    models: list[tuple[type[BaseModel], JsonSchemaMode]] = [
+        (model, "validation" if model is InvestigationRequest else "serialization")
+        for model in (*PUBLIC_MESSAGES.values(), Envelope, *topics.TOPIC_OF)
+    ]
+    _, schemas = models_json_schema(
+        models, ref_template="#/components/schemas/{model}", schema_generator=_AsyncApiSchema
+    )
+    return dict(schemas["$defs"])
+
+
+def settings_page() -> Iterator[str]:
+    shared = ServiceSettings.model_fields
+    yield f"<!-- {NOTICE} -->\n\n# Settings\n"
+    yield (
+        "Settings are environment variables. An empty one counts as not set. `demo`, `investigate`"
+        "\nand `up` need none: they make their own keys, databases and addresses.\n\n"
+        "A key (`CASEWRIGHT_KEY_*`) is written `ID:SECRET`, with a secret of "
+        f"{SECRET_LENGTH_MIN} characters or more;\n`casewright secrets` makes a set. "
+        "A database URL is `postgresql://USER:PASSWORD@HOST:PORT/DATABASE`.\n"
+        "[Deployment](deployment.md) shows their use.\n"
+    )
+    yield from _table("Commands", COMMAND_VARIABLES)
+    yield from _table("Every service", _described(shared))
+    for name, wiring in SERVICES.items():
+        own = {k: v for k, v in wiring.settings_type.model_fields.items() if k not in shared}
+        yield from _table(f"`serve {name}`", _described(own))
+    yield from _table("`setup`", _described(SetupSettings.model_fields))
+
+
+def _described(fields: Mapping[str, FieldInfo]) -> dict[str, tuple[str, str]]:
+    rows = {}
+    for name, field in fields.items():
+        if not field.description:
+            raise ValueError(f"The setting {name} needs a description.")
+        default = "none" if field.default is None else f"`{field.default}`"
+        rows[name.upper()] = ("required" if field.is_required() else default, field.description)
+    return rows
+
+
+def _table(title: str, rows: Mapping[str, tuple[str, str]]) -> Iterator[str]:
+    yield f"## {title}\n\n| Variable | Default | Meaning |\n|---|---|---|"
+    for name, (default, meaning) in rows.items():
+        yield f"| `CASEWRIGHT_{name}` | {default} | {meaning} |"
+    yield ""
+
+
+if __name__ == "__main__":
+    for path, text in documents().items():
+        path.write_text(text, encoding="utf-8")

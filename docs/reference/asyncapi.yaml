@@ -1,0 +1,1546 @@
+# Generated from the code by `.venv/bin/python docs/generate.py`. Do not edit.
+asyncapi: 3.0.0
+info:
+  title: casewright
+  version: 0.1.0
+  description: Delivery is at least once. The topics casewright.internal.* are only for the services;
+    their messages have version 1.
+defaultContentType: application/json
+servers:
+  local:
+    host: 127.0.0.1:9092
+    protocol: kafka
+channels:
+  casewright.investigation.requests:
+    address: casewright.investigation.requests
+    messages:
+      InvestigationRequest:
+        $ref: '#/components/messages/InvestigationRequest'
+  casewright.investigation.results:
+    address: casewright.investigation.results
+    messages:
+      ResultEvent:
+        $ref: '#/components/messages/ResultEvent'
+  casewright.dead-letters:
+    address: casewright.dead-letters
+    messages:
+      DeadLetterEvent:
+        $ref: '#/components/messages/DeadLetterEvent'
+  casewright.internal.plan-requests:
+    address: casewright.internal.plan-requests
+    messages:
+      RequestPlan:
+        $ref: '#/components/messages/RequestPlan'
+  casewright.internal.proposals:
+    address: casewright.internal.proposals
+    messages:
+      PlanProposed:
+        $ref: '#/components/messages/PlanProposed'
+      PlanFailed:
+        $ref: '#/components/messages/PlanFailed'
+  casewright.internal.tool-commands:
+    address: casewright.internal.tool-commands
+    messages:
+      CallTool:
+        $ref: '#/components/messages/CallTool'
+      ExecuteEffect:
+        $ref: '#/components/messages/ExecuteEffect'
+  casewright.internal.observations:
+    address: casewright.internal.observations
+    messages:
+      ToolObserved:
+        $ref: '#/components/messages/ToolObserved'
+      EffectFinished:
+        $ref: '#/components/messages/EffectFinished'
+      CaseChanged:
+        $ref: '#/components/messages/CaseChanged'
+  casewright.internal.approval-requests:
+    address: casewright.internal.approval-requests
+    messages:
+      RequestApproval:
+        $ref: '#/components/messages/RequestApproval'
+      WithdrawApproval:
+        $ref: '#/components/messages/WithdrawApproval'
+  casewright.internal.approvals:
+    address: casewright.internal.approvals
+    messages:
+      ApprovalDecided:
+        $ref: '#/components/messages/ApprovalDecided'
+operations:
+  orchestrator.receive.requests:
+    action: receive
+    channel:
+      $ref: '#/channels/casewright.investigation.requests'
+    tags:
+    - name: orchestrator
+  orchestrator.send.results:
+    action: send
+    channel:
+      $ref: '#/channels/casewright.investigation.results'
+    tags:
+    - name: orchestrator
+  orchestrator.send.dead-letters:
+    action: send
+    channel:
+      $ref: '#/channels/casewright.dead-letters'
+    tags:
+    - name: orchestrator
+  approval.send.dead-letters:
+    action: send
+    channel:
+      $ref: '#/channels/casewright.dead-letters'
+    tags:
+    - name: approval
+  tool-gateway.send.dead-letters:
+    action: send
+    channel:
+      $ref: '#/channels/casewright.dead-letters'
+    tags:
+    - name: tool-gateway
+  agent-worker.send.dead-letters:
+    action: send
+    channel:
+      $ref: '#/channels/casewright.dead-letters'
+    tags:
+    - name: agent-worker
+  orchestrator.send.plan-requests:
+    action: send
+    channel:
+      $ref: '#/channels/casewright.internal.plan-requests'
+    tags:
+    - name: orchestrator
+  agent-worker.send.proposals:
+    action: send
+    channel:
+      $ref: '#/channels/casewright.internal.proposals'
+    tags:
+    - name: agent-worker
+  orchestrator.send.tool-commands:
+    action: send
+    channel:
+      $ref: '#/channels/casewright.internal.tool-commands'
+    tags:
+    - name: orchestrator
+  tool-gateway.send.observations:
+    action: send
+    channel:
+      $ref: '#/channels/casewright.internal.observations'
+    tags:
+    - name: tool-gateway
+  orchestrator.send.approval-requests:
+    action: send
+    channel:
+      $ref: '#/channels/casewright.internal.approval-requests'
+    tags:
+    - name: orchestrator
+  approval.send.approvals:
+    action: send
+    channel:
+      $ref: '#/channels/casewright.internal.approvals'
+    tags:
+    - name: approval
+  agent-worker.receive.plan-requests:
+    action: receive
+    channel:
+      $ref: '#/channels/casewright.internal.plan-requests'
+    tags:
+    - name: agent-worker
+  orchestrator.receive.proposals:
+    action: receive
+    channel:
+      $ref: '#/channels/casewright.internal.proposals'
+    tags:
+    - name: orchestrator
+  tool-gateway.receive.tool-commands:
+    action: receive
+    channel:
+      $ref: '#/channels/casewright.internal.tool-commands'
+    tags:
+    - name: tool-gateway
+  orchestrator.receive.observations:
+    action: receive
+    channel:
+      $ref: '#/channels/casewright.internal.observations'
+    tags:
+    - name: orchestrator
+  approval.receive.approval-requests:
+    action: receive
+    channel:
+      $ref: '#/channels/casewright.internal.approval-requests'
+    tags:
+    - name: approval
+  orchestrator.receive.approvals:
+    action: receive
+    channel:
+      $ref: '#/channels/casewright.internal.approvals'
+    tags:
+    - name: orchestrator
+components:
+  messages:
+    InvestigationRequest:
+      name: InvestigationRequest
+      summary: Investigate one case. One `request_id` in one tenant is one run.
+      description: As plain JSON, or as the `data` of a CloudEvent in either Kafka mode.
+      headers:
+        type: object
+        properties:
+          traceparent:
+            type: string
+      payload:
+        $ref: '#/components/schemas/InvestigationRequest'
+    ResultEvent:
+      name: ResultEvent
+      summary: 'A run has stopped or begun to wait. These may repeat or reorder: see `revision`.'
+      contentType: application/cloudevents+json
+      payload:
+        $ref: '#/components/schemas/ResultEvent'
+    DeadLetterEvent:
+      name: DeadLetterEvent
+      summary: A message that can never be handled, and why.
+      contentType: application/cloudevents+json
+      payload:
+        $ref: '#/components/schemas/DeadLetterEvent'
+    RequestPlan:
+      name: RequestPlan
+      summary: Propose the next step. It holds all that the planner may know.
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/RequestPlan'
+    PlanProposed:
+      name: PlanProposed
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/PlanProposed'
+    PlanFailed:
+      name: PlanFailed
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/PlanFailed'
+    CallTool:
+      name: CallTool
+      summary: Make a read that the gate has allowed. `pack` is null until the case is opened.
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/CallTool'
+    ExecuteEffect:
+      name: ExecuteEffect
+      summary: Carry out an approved action. Repeating this repeats the answer, never the effect.
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/ExecuteEffect'
+    ToolObserved:
+      name: ToolObserved
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/ToolObserved'
+    EffectFinished:
+      name: EffectFinished
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/EffectFinished'
+    CaseChanged:
+      name: CaseChanged
+      summary: A stored case has a higher version, or is gone. What was concluded before is stale.
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/CaseChanged'
+    RequestApproval:
+      name: RequestApproval
+      summary: Ask a person. It holds all that they need, so review works while other services are down.
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/RequestApproval'
+    WithdrawApproval:
+      name: WithdrawApproval
+      summary: Take a request back, also if this overtakes it.
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/WithdrawApproval'
+    ApprovalDecided:
+      name: ApprovalDecided
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/ApprovalDecided'
+  schemas:
+    ApprovalDecided:
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        run_id:
+          title: Run Id
+          type: string
+        approval_id:
+          title: Approval Id
+          type: string
+        type:
+          const: approval_decided
+          default: approval_decided
+          title: Type
+          type: string
+        outcome:
+          enum:
+          - approved
+          - rejected
+          - expired
+          title: Outcome
+          type: string
+        digest:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: Of the action that the reviewer saw.
+          title: Digest
+        reviewer:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Reviewer
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Reason
+        proof:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: For the gateway, if approved.
+          title: Proof
+      required:
+      - tenant_id
+      - run_id
+      - approval_id
+      - outcome
+      title: ApprovalDecided
+      type: object
+    Authority:
+      description: What a planner may ask for. A goal grants nothing, and no planner can widen this.
+      properties:
+        allowed_tools:
+          default: []
+          items:
+            type: string
+          title: Allowed Tools
+          type: array
+        forbidden_effects:
+          default: []
+          items:
+            type: string
+          title: Forbidden Effects
+          type: array
+      title: Authority
+      type: object
+    Basis:
+      description: 'One look-up in the gateway''s records, and a fingerprint of what it found.
+
+
+        The gateway repeats it before an effect, so a record that has since changed, gone or appeared
+
+        makes the effect stale.'
+      properties:
+        kind:
+          title: Kind
+          type: string
+        by:
+          enum:
+          - id
+          - key
+          title: By
+          type: string
+        value:
+          title: Value
+          type: string
+        fingerprint:
+          title: Fingerprint
+          type: string
+      required:
+      - kind
+      - by
+      - value
+      - fingerprint
+      title: Basis
+      type: object
+    Budgets:
+      description: Every attempt counts, answered or not. The clock runs from admission to conclusion.
+      properties:
+        wall_clock_seconds:
+          default: 90
+          exclusiveMinimum: 0
+          maximum: 86400
+          title: Wall Clock Seconds
+          type: number
+        model_calls:
+          default: 8
+          minimum: 0
+          title: Model Calls
+          type: integer
+        tool_calls:
+          default: 12
+          minimum: 0
+          title: Tool Calls
+          type: integer
+        cost_usd:
+          default: '0.35'
+          title: Cost Usd
+          type: string
+      title: Budgets
+      type: object
+    CallTool:
+      description: Make a read that the gate has allowed. `pack` is null until the case is opened.
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        run_id:
+          title: Run Id
+          type: string
+        step_id:
+          title: Step Id
+          type: string
+        attempt:
+          title: Attempt
+          type: integer
+        case_id:
+          title: Case Id
+          type: string
+        agent:
+          default: root
+          description: The run's planner, or one of its children.
+          title: Agent
+          type: string
+        not_after:
+          description: 'Past this the orchestrator has tried again: drop it.'
+          format: date-time
+          title: Not After
+          type: string
+        type:
+          const: call_tool
+          default: call_tool
+          title: Type
+          type: string
+        pack:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Pack
+        call:
+          $ref: '#/components/schemas/ToolCall'
+      required:
+      - tenant_id
+      - run_id
+      - step_id
+      - attempt
+      - case_id
+      - not_after
+      - pack
+      - call
+      title: CallTool
+      type: object
+    CaseChanged:
+      description: A stored case has a higher version, or is gone. What was concluded before is stale.
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        type:
+          const: case_changed
+          default: case_changed
+          title: Type
+          type: string
+        case_id:
+          title: Case Id
+          type: string
+        version:
+          title: Version
+          type: integer
+      required:
+      - tenant_id
+      - case_id
+      - version
+      title: CaseChanged
+      type: object
+    Conclude:
+      description: End the investigation with this result.
+      properties:
+        action:
+          const: conclude
+          default: conclude
+          title: Action
+          type: string
+        result:
+          additionalProperties: true
+          title: Result
+          type: object
+      required:
+      - result
+      title: Conclude
+      type: object
+    DeadLetter:
+      properties:
+        code:
+          title: Code
+          type: string
+        reason:
+          title: Reason
+          type: string
+        topic:
+          title: Topic
+          type: string
+        partition:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Partition
+        offset:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Offset
+        headers_base64:
+          additionalProperties:
+            type: string
+          title: Headers Base64
+          type: object
+        value_base64:
+          description: The message's bytes.
+          title: Value Base64
+          type: string
+        value_text:
+          description: The first 4,096 of them as text, for a person to read.
+          title: Value Text
+          type: string
+        truncated:
+          description: Whether `value_base64` was cut, at 2 MiB.
+          title: Truncated
+          type: boolean
+      required:
+      - code
+      - reason
+      - topic
+      - partition
+      - offset
+      - headers_base64
+      - value_base64
+      - value_text
+      - truncated
+      title: DeadLetter
+      type: object
+    DeadLetterEvent:
+      description: A message that can never be handled, and why.
+      properties:
+        specversion:
+          const: '1.0'
+          default: '1.0'
+          title: Specversion
+          type: string
+        id:
+          title: Id
+          type: string
+        source:
+          title: Source
+          type: string
+        time:
+          format: date-time
+          title: Time
+          type: string
+        datacontenttype:
+          const: application/json
+          default: application/json
+          title: Datacontenttype
+          type: string
+        data:
+          $ref: '#/components/schemas/DeadLetter'
+        type:
+          const: casewright.dead-letter
+          default: casewright.dead-letter
+          title: Type
+          type: string
+      required:
+      - id
+      - source
+      - time
+      - data
+      title: DeadLetterEvent
+      type: object
+    Decision:
+      properties:
+        code:
+          title: Code
+          type: string
+        explanation:
+          title: Explanation
+          type: string
+      required:
+      - code
+      - explanation
+      title: Decision
+      type: object
+    Draft:
+      properties:
+        subject:
+          title: Subject
+          type: string
+        body:
+          title: Body
+          type: string
+      required:
+      - subject
+      - body
+      title: Draft
+      type: object
+    EffectFinished:
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        run_id:
+          title: Run Id
+          type: string
+        approval_id:
+          title: Approval Id
+          type: string
+        type:
+          const: effect_finished
+          default: effect_finished
+          title: Type
+          type: string
+        outcome:
+          enum:
+          - delivered
+          - failed
+          - unknown
+          - stale
+          title: Outcome
+          type: string
+        detail:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Detail
+      required:
+      - tenant_id
+      - run_id
+      - approval_id
+      - outcome
+      title: EffectFinished
+      type: object
+    EffectView:
+      properties:
+        type:
+          title: Type
+          type: string
+        approval_id:
+          title: Approval Id
+          type: string
+        digest:
+          title: Digest
+          type: string
+        status:
+          enum:
+          - pending
+          - rejected
+          - expired
+          - stale
+          - approved
+          - delivered
+          - failed
+          - unknown
+          title: Status
+          type: string
+        detail:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Detail
+      required:
+      - type
+      - approval_id
+      - digest
+      - status
+      title: EffectView
+      type: object
+    Envelope:
+      properties:
+        version:
+          title: Version
+          type: integer
+        id:
+          title: Id
+          type: string
+        traceparent:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Traceparent
+        message:
+          title: Message
+      required:
+      - version
+      - id
+      - traceparent
+      - message
+      title: Envelope
+      type: object
+    Escalate:
+      description: Hand the case to a person.
+      properties:
+        action:
+          const: escalate
+          default: escalate
+          title: Action
+          type: string
+        reason:
+          title: Reason
+          type: string
+      required:
+      - reason
+      title: Escalate
+      type: object
+    Evidence:
+      description: 'A citation: a versioned reference such as `case://C-102@7`, and its content''s hash.'
+      properties:
+        ref:
+          title: Ref
+          type: string
+        sha256:
+          title: Sha256
+          type: string
+      required:
+      - ref
+      - sha256
+      title: Evidence
+      type: object
+    ExecuteEffect:
+      description: Carry out an approved action. Repeating this repeats the answer, never the effect.
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        run_id:
+          title: Run Id
+          type: string
+        approval_id:
+          title: Approval Id
+          type: string
+        type:
+          const: execute_effect
+          default: execute_effect
+          title: Type
+          type: string
+        action:
+          $ref: '#/components/schemas/SealedAction'
+        proof:
+          title: Proof
+          type: string
+      required:
+      - tenant_id
+      - run_id
+      - approval_id
+      - action
+      - proof
+      title: ExecuteEffect
+      type: object
+    Fault:
+      description: Why a step failed. `retryable` separates "later" from "never".
+      properties:
+        code:
+          title: Code
+          type: string
+        message:
+          title: Message
+          type: string
+        retryable:
+          default: false
+          title: Retryable
+          type: boolean
+      required:
+      - code
+      - message
+      title: Fault
+      type: object
+    Goal:
+      properties:
+        type:
+          title: Type
+          type: string
+        success:
+          title: Success
+          type: string
+      required:
+      - type
+      - success
+      title: Goal
+      type: object
+    InvestigationRequest:
+      description: Investigate one case. One `request_id` in one tenant is one run.
+      properties:
+        request_id:
+          maxLength: 200
+          minLength: 1
+          title: Request Id
+          type: string
+        tenant_id:
+          pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$
+          title: Tenant Id
+          type: string
+        case_id:
+          maxLength: 200
+          minLength: 1
+          title: Case Id
+          type: string
+        notification_action:
+          default: draft
+          enum:
+          - draft
+          - send_after_approval
+          - send
+          title: Notification Action
+          type: string
+        mode:
+          default: workflow
+          enum:
+          - workflow
+          - agent
+          - team
+          - auto
+          title: Mode
+          type: string
+      required:
+      - request_id
+      - tenant_id
+      - case_id
+      title: InvestigationRequest
+      type: object
+    Observation:
+      description: 'A tool''s answer: an output or an error, never both.'
+      properties:
+        call:
+          $ref: '#/components/schemas/ToolCall'
+        observed_at:
+          format: date-time
+          title: Observed At
+          type: string
+        output:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          default: null
+          title: Output
+        error:
+          anyOf:
+          - $ref: '#/components/schemas/Fault'
+          - type: 'null'
+          default: null
+        evidence:
+          default: []
+          items:
+            $ref: '#/components/schemas/Evidence'
+          title: Evidence
+          type: array
+        basis:
+          default: []
+          items:
+            $ref: '#/components/schemas/Basis'
+          title: Basis
+          type: array
+      required:
+      - call
+      - observed_at
+      title: Observation
+      type: object
+    PlanFailed:
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        run_id:
+          title: Run Id
+          type: string
+        step_id:
+          title: Step Id
+          type: string
+        attempt:
+          title: Attempt
+          type: integer
+        type:
+          const: plan_failed
+          default: plan_failed
+          title: Type
+          type: string
+        fault:
+          $ref: '#/components/schemas/Fault'
+      required:
+      - tenant_id
+      - run_id
+      - step_id
+      - attempt
+      - fault
+      title: PlanFailed
+      type: object
+    PlanProposed:
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        run_id:
+          title: Run Id
+          type: string
+        step_id:
+          title: Step Id
+          type: string
+        attempt:
+          title: Attempt
+          type: integer
+        type:
+          const: plan_proposed
+          default: plan_proposed
+          title: Type
+          type: string
+        proposal:
+          oneOf:
+          - $ref: '#/components/schemas/Read'
+          - $ref: '#/components/schemas/Conclude'
+          - $ref: '#/components/schemas/Escalate'
+          title: Proposal
+      required:
+      - tenant_id
+      - run_id
+      - step_id
+      - attempt
+      - proposal
+      title: PlanProposed
+      type: object
+    Read:
+      description: Make these reads, which do not depend on each other.
+      properties:
+        action:
+          const: read
+          default: read
+          title: Action
+          type: string
+        calls:
+          items:
+            $ref: '#/components/schemas/ToolCall'
+          title: Calls
+          type: array
+      required:
+      - calls
+      title: Read
+      type: object
+    RecommendedAction:
+      properties:
+        type:
+          title: Type
+          type: string
+        execution_policy:
+          default: none
+          enum:
+          - human_approval_required
+          - none
+          title: Execution Policy
+          type: string
+        side_effect:
+          const: none
+          default: none
+          title: Side Effect
+          type: string
+      required:
+      - type
+      title: RecommendedAction
+      type: object
+    Refusal:
+      description: The gate's answer to a proposal that it does not allow.
+      properties:
+        check:
+          title: Check
+          type: string
+        reason:
+          title: Reason
+          type: string
+      required:
+      - check
+      - reason
+      title: Refusal
+      type: object
+    RequestApproval:
+      description: Ask a person. It holds all that they need, so review works while other services are
+        down.
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        run_id:
+          title: Run Id
+          type: string
+        approval_id:
+          title: Approval Id
+          type: string
+        type:
+          const: request_approval
+          default: request_approval
+          title: Type
+          type: string
+        case_id:
+          title: Case Id
+          type: string
+        action:
+          $ref: '#/components/schemas/SealedAction'
+        result:
+          $ref: '#/components/schemas/Result'
+        requested_by:
+          title: Requested By
+          type: string
+        expires_at:
+          format: date-time
+          title: Expires At
+          type: string
+      required:
+      - tenant_id
+      - run_id
+      - approval_id
+      - case_id
+      - action
+      - result
+      - requested_by
+      - expires_at
+      title: RequestApproval
+      type: object
+    RequestPlan:
+      description: Propose the next step. It holds all that the planner may know.
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        run_id:
+          title: Run Id
+          type: string
+        step_id:
+          title: Step Id
+          type: string
+        attempt:
+          title: Attempt
+          type: integer
+        case_id:
+          title: Case Id
+          type: string
+        agent:
+          default: root
+          description: The run's planner, or one of its children.
+          title: Agent
+          type: string
+        not_after:
+          description: 'Past this the orchestrator has tried again: drop it.'
+          format: date-time
+          title: Not After
+          type: string
+        type:
+          const: request_plan
+          default: request_plan
+          title: Type
+          type: string
+        pack:
+          title: Pack
+          type: string
+        mode:
+          enum:
+          - workflow
+          - agent
+          - team
+          - auto
+          title: Mode
+          type: string
+        contract:
+          $ref: '#/components/schemas/RunContract'
+        usage:
+          $ref: '#/components/schemas/Usage'
+        observations:
+          items:
+            $ref: '#/components/schemas/Observation'
+          title: Observations
+          type: array
+        refusals:
+          default: []
+          items:
+            $ref: '#/components/schemas/Refusal'
+          title: Refusals
+          type: array
+      required:
+      - tenant_id
+      - run_id
+      - step_id
+      - attempt
+      - case_id
+      - not_after
+      - pack
+      - mode
+      - contract
+      - usage
+      - observations
+      title: RequestPlan
+      type: object
+    Result:
+      additionalProperties: true
+      description: A conclusion. Each pack adds fields of its own in a subclass.
+      properties:
+        decision:
+          $ref: '#/components/schemas/Decision'
+        recommended_action:
+          $ref: '#/components/schemas/RecommendedAction'
+        draft_notification:
+          anyOf:
+          - $ref: '#/components/schemas/Draft'
+          - type: 'null'
+          default: null
+        evidence:
+          items:
+            $ref: '#/components/schemas/Evidence'
+          title: Evidence
+          type: array
+      required:
+      - decision
+      - recommended_action
+      - evidence
+      title: Result
+      type: object
+    ResultEvent:
+      description: 'A run has stopped or begun to wait. These may repeat or reorder: see `revision`.'
+      properties:
+        specversion:
+          const: '1.0'
+          default: '1.0'
+          title: Specversion
+          type: string
+        id:
+          title: Id
+          type: string
+        source:
+          title: Source
+          type: string
+        time:
+          format: date-time
+          title: Time
+          type: string
+        datacontenttype:
+          const: application/json
+          default: application/json
+          title: Datacontenttype
+          type: string
+        data:
+          $ref: '#/components/schemas/Run'
+        type:
+          const: casewright.investigation.result
+          default: casewright.investigation.result
+          title: Type
+          type: string
+        subject:
+          description: The case's id.
+          title: Subject
+          type: string
+        traceparent:
+          title: Traceparent
+          type: string
+      required:
+      - id
+      - source
+      - time
+      - data
+      - subject
+      - traceparent
+      title: ResultEvent
+      type: object
+    Run:
+      properties:
+        run_id:
+          title: Run Id
+          type: string
+        request_id:
+          title: Request Id
+          type: string
+        tenant_id:
+          title: Tenant Id
+          type: string
+        case_id:
+          title: Case Id
+          type: string
+        mode:
+          enum:
+          - workflow
+          - agent
+          - team
+          - auto
+          title: Mode
+          type: string
+        status:
+          $ref: '#/components/schemas/Status'
+        stop_reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: A stable code. Null while the run is at work.
+          title: Stop Reason
+        stop_detail:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The reason in words, and what to do next.
+          title: Stop Detail
+        revision:
+          description: Rises with every change. The highest stands.
+          title: Revision
+          type: integer
+        trace_id:
+          title: Trace Id
+          type: string
+        created_at:
+          format: date-time
+          title: Created At
+          type: string
+        updated_at:
+          format: date-time
+          title: Updated At
+          type: string
+        usage:
+          $ref: '#/components/schemas/Usage'
+        result:
+          anyOf:
+          - $ref: '#/components/schemas/Result'
+          - type: 'null'
+        effects:
+          items:
+            $ref: '#/components/schemas/EffectView'
+          title: Effects
+          type: array
+      required:
+      - run_id
+      - request_id
+      - tenant_id
+      - case_id
+      - mode
+      - status
+      - stop_reason
+      - stop_detail
+      - revision
+      - trace_id
+      - created_at
+      - updated_at
+      - usage
+      - result
+      - effects
+      title: Run
+      type: object
+    RunContract:
+      properties:
+        goal:
+          $ref: '#/components/schemas/Goal'
+        authority:
+          $ref: '#/components/schemas/Authority'
+        budgets:
+          $ref: '#/components/schemas/Budgets'
+          default:
+            wall_clock_seconds: 90.0
+            model_calls: 8
+            tool_calls: 12
+            cost_usd: '0.35'
+        termination:
+          $ref: '#/components/schemas/Termination'
+          default:
+            max_replans: 2
+            no_progress_steps: 3
+            on_ambiguity: escalate
+            step_seconds: 10.0
+            step_attempts: 3
+      required:
+      - goal
+      - authority
+      title: RunContract
+      type: object
+    SealedAction:
+      description: An action's exact bytes. They are made once, and every service keeps them as they are.
+      properties:
+        text:
+          title: Text
+          type: string
+      required:
+      - text
+      title: SealedAction
+      type: object
+    Status:
+      enum:
+      - RUNNING
+      - WAITING_APPROVAL
+      - SUCCEEDED
+      - INSUFFICIENT_EVIDENCE
+      - ESCALATED
+      - INVALID_INPUT
+      - PERMISSION_DENIED
+      - RETRYABLE_ERROR
+      - CANCELLED
+      title: Status
+      type: string
+    Termination:
+      properties:
+        max_replans:
+          default: 2
+          description: Refusals that a planner may mend.
+          minimum: 0
+          title: Max Replans
+          type: integer
+        no_progress_steps:
+          default: 3
+          description: Plans in a row that may bring nothing new.
+          minimum: 1
+          title: No Progress Steps
+          type: integer
+        on_ambiguity:
+          const: escalate
+          default: escalate
+          title: On Ambiguity
+          type: string
+        step_seconds:
+          default: 10
+          description: How long a step's first attempt may stay unanswered.
+          exclusiveMinimum: 0
+          title: Step Seconds
+          type: number
+        step_attempts:
+          default: 3
+          description: Attempts at one step.
+          minimum: 1
+          title: Step Attempts
+          type: integer
+      title: Termination
+      type: object
+    ToolCall:
+      properties:
+        tool:
+          title: Tool
+          type: string
+        arguments:
+          additionalProperties: true
+          title: Arguments
+          type: object
+      required:
+      - tool
+      title: ToolCall
+      type: object
+    ToolObserved:
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        run_id:
+          title: Run Id
+          type: string
+        step_id:
+          title: Step Id
+          type: string
+        attempt:
+          title: Attempt
+          type: integer
+        type:
+          const: tool_observed
+          default: tool_observed
+          title: Type
+          type: string
+        observation:
+          $ref: '#/components/schemas/Observation'
+      required:
+      - tenant_id
+      - run_id
+      - step_id
+      - attempt
+      - observation
+      title: ToolObserved
+      type: object
+    Usage:
+      properties:
+        model_calls:
+          default: 0
+          title: Model Calls
+          type: integer
+        tool_calls:
+          default: 0
+          title: Tool Calls
+          type: integer
+        cost_usd:
+          default: '0'
+          title: Cost Usd
+          type: string
+      title: Usage
+      type: object
+    WithdrawApproval:
+      description: 'Take a request back, also if this overtakes it.
+
+
+        `expired` asks rather than tells: a decision made in time stands, and either way the approval
+
+        service answers with `ApprovalDecided`.'
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        run_id:
+          title: Run Id
+          type: string
+        approval_id:
+          title: Approval Id
+          type: string
+        type:
+          const: withdraw_approval
+          default: withdraw_approval
+          title: Type
+          type: string
+        reason:
+          enum:
+          - cancelled
+          - evidence_changed
+          - expired
+          title: Reason
+          type: string
+      required:
+      - tenant_id
+      - run_id
+      - approval_id
+      - reason
+      title: WithdrawApproval
+      type: object
