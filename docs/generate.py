@@ -157,9 +157,10 @@ class _AsyncApiSchema(GenerateJsonSchema):
 
 def _schemas() -> Json:
     """A request as we read it; everything else as we write it."""
+    roots: list[type[BaseModel]] = [*PUBLIC_MESSAGES.values(), Envelope, *topics.TOPIC_OF]
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [
         (model, "validation" if model is InvestigationRequest else "serialization")
-        for model in (*PUBLIC_MESSAGES.values(), Envelope, *topics.TOPIC_OF)
+        for model in roots
     ]
     _, schemas = models_json_schema(
         models, ref_template="#/components/schemas/{model}", schema_generator=_AsyncApiSchema
