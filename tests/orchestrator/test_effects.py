@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from casewright_contracts import messages as m
+from casewright_contracts.observations import Basis
 from casewright_orchestrator.core import events
 from casewright_orchestrator.core.turn import NotNow
-from tests.support.toy_pack import APPROVAL_SECONDS, START, Play, conclusion
+from tests.support.toy_pack import APPROVAL_SECONDS, LOOK, START, Play, answer, conclusion, read
 
 CHANGED = m.CaseChanged(tenant_id="library", case_id="L-1", version=2)
 TWO = ("ada@example.com", "bo@example.com")
@@ -54,6 +55,19 @@ def test_an_approval_of_other_bytes_commands_nothing(flaw):
     play, request = waiting()
     play.apply(decided(request, **flaw))
     assert (play.sent, statuses(play)) == ([], ["pending"])
+
+
+def test_the_digest_does_not_depend_on_which_tool_answered_first():
+    def digest(order):
+        play = Play(notification_action="send_after_approval").open()
+        play.propose(read(LOOK(number=1), LOOK(number=2)))
+        for call in play.sent[::order]:
+            basis = Basis(kind="shelf", by="id", value=call.step_id, fingerprint="f")
+            play.apply(answer(call, output={"titles": []}, basis=[basis]))
+        play.propose(conclusion())
+        return play.sent[0].action.digest
+
+    assert digest(1) == digest(-1)
 
 
 def test_with_no_draft_nothing_waits_and_with_no_recipient_a_person_is_told():

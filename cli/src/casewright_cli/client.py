@@ -64,7 +64,8 @@ class Client(AbstractContextManager["Client"]):
         failure = BadUsage if answer.status_code in (400, 404, 413, 422) else Failure
         if body.get("code") == "bad_input":
             raise failure(f"{body['detail']}\nNothing was imported.")
-        raise failure(f"{body.get('code')}: {body.get('detail')}")
+        hint = " For another tenant, pass --tenant." if answer.status_code == 404 else ""
+        raise failure(f"{body.get('code')}: {body.get('detail')}{hint}")
 
     def get(self, service: Service, path: str, **query: object) -> Json:
         params = {name: value for name, value in query.items() if value is not None}

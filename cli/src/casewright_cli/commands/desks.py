@@ -69,7 +69,9 @@ def import_folder(
 ) -> None:
     """Import a desk folder into a running stack, whole or not at all."""
     desk_files(folder)
-    with reach.connect(Home(home), url, api_key, tenant, "running") as client:
+    with reach.connect(
+        Home(home), url, api_key, tenant, "running", may_create_tenant=True
+    ) as client:
         imported = upload_desk(client, folder, replace=replace)
     if as_json:
         print_json([imported])

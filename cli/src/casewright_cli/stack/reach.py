@@ -9,6 +9,7 @@ from casewright_cli.client import Client
 from casewright_cli.failure import BadUsage, Failure
 from casewright_cli.folders import upload_desk
 from casewright_cli.stack.home import Endpoints, Home
+from casewright_cli.views.output import note
 
 Need = Literal["running", "to_read", "to_work"]
 """Without an `up`: fail, open the home's data just to read it, or run the embedded stack."""
@@ -43,11 +44,24 @@ def client_of(home: Home, stack: Endpoints, tenant: str | None, key: str | None 
 
 @contextmanager
 def connect(
-    home: Home, url: str | None, key: str | None, tenant: str | None, need: Need
+    home: Home,
+    url: str | None,
+    key: str | None,
+    tenant: str | None,
+    need: Need,
+    *,
+    may_create_tenant: bool = False,
 ) -> Iterator[Client]:
     if url is None:
-        with home_stack(home, need) as stack, client_of(home, stack, tenant, key) as client:
-            yield client
+        with home_stack(home, need) as stack:
+            if tenant and not _exists(stack, tenant):
+                if not may_create_tenant:
+                    raise BadUsage(
+                        f"There is no tenant {tenant}. `casewright keys list` shows all."
+                    )
+                note(f"Creating the tenant {tenant}.")
+            with client_of(home, stack, tenant, key) as client:
+                yield client
         return
     url, ours = url.rstrip("/"), home.endpoints()
     if ours and url.replace("localhost", "127.0.0.1") in (ours.api, ours.approval, ours.gateway):
@@ -58,6 +72,12 @@ def connect(
         raise BadUsage(f"{url} needs an API key. Set CASEWRIGHT_API_KEY, or pass --api-key.")
     with client:
         yield client
+
+
+def _exists(stack: Endpoints, tenant: str) -> bool:
+    from casewright_cli.stack.admin import ask_access
+
+    return ask_access(stack.database, lambda access: access.webhook_secret(tenant)) is not None
 
 
 def load_bundled_cases(home: Home, client: Client, pack: str) -> None:

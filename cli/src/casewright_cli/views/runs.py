@@ -69,6 +69,9 @@ def show_run(run: Json) -> None:
     for effect in run["effects"]:
         detail = effect["detail"] or ""
         say(f"{effect['type']}: {effect['status']} ({effect['approval_id']}) {detail}")
+        if effect["status"] == "pending":
+            where = f"{effect['approval_id']} --tenant {run['tenant_id']}"
+            say(f"Review it: casewright approvals show {where}", "dim")
 
 
 def show_result(result: Json) -> None:

@@ -14,6 +14,7 @@ from casewright_contracts.messages import (
 )
 from casewright_contracts.observed import Observed
 from casewright_contracts.runs import Result, Status
+from casewright_contracts.values import canonical
 from casewright_orchestrator.core.events import Settled
 from casewright_orchestrator.core.state import EffectState, Phase
 from casewright_orchestrator.core.turn import Ignored, NotNow, Turn
@@ -36,14 +37,15 @@ _BAD_ENDS: dict[EffectStatus, str] = {
 def put_forward(turn: Turn, wanted: Sequence[Effect], result: Result, seen: Observed) -> None:
     run = turn.run
     expires_at = turn.world.now + timedelta(seconds=turn.world.approval_seconds)
-    basis = tuple(dict.fromkeys(item for observation in seen.all for item in observation.basis))
+    # Sorted, so that the digest does not depend on which tool answered first.
+    basis = sorted({item for each in seen.all for item in each.basis}, key=canonical)
     for number, effect in enumerate(wanted, start=1):
         action = Action(
             **effect.model_dump(),
             tenant_id=run.request.tenant_id,
             case_id=run.request.case_id,
             evidence=result.evidence,
-            basis=basis,
+            basis=tuple(basis),
         )
         state = EffectState(
             type=effect.type,

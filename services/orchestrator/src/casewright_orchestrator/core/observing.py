@@ -60,7 +60,7 @@ def _opened(turn: Turn, step: Step, observation: Observation) -> None:
     run = turn.run
     if fault := observation.error:
         if fault.code == "case_not_found":
-            detail = "This tenant has no such case. Check the id, or import the case first."
+            detail = "This tenant has no such case. Check both ids, or import the case first."
             raise Stop(Status.INVALID_INPUT, fault.code, detail)
         raise Stop(Status.RETRYABLE_ERROR, fault.code, fault.message)
     case = OpenedCase.model_validate(observation.output)
