@@ -86,16 +86,27 @@ class ToolObserved(StepMessage):
     observation: Observation
 
 
-class CaseChanged(Message):
-    """A stored case has a higher version, or is gone. What was concluded before is stale."""
+class CaseMessage(Message):
+    """For every run of a case that has not stopped."""
 
-    type: Literal["case_changed"] = "case_changed"
     case_id: str
-    version: int
 
     @property
     def key(self) -> str:
         return f"{self.tenant_id}/{self.case_id}"
+
+
+class CaseChanged(CaseMessage):
+    """A stored case has a higher version, or is gone. What was concluded before is stale."""
+
+    type: Literal["case_changed"] = "case_changed"
+    version: int
+
+
+class FilesRead(CaseMessage):
+    """The last of a case's files has been read, so the case can be opened."""
+
+    type: Literal["files_read"] = "files_read"
 
 
 class ApprovalMessage(RunMessage):

@@ -10,7 +10,14 @@ from casewright_contracts.values import Frozen, Json, canonical
 OPEN_CASE = "open_case"
 """The read that starts every run. Its output is an `OpenedCase`."""
 
+FILES_UNREAD = "files_unread"
+"""The fault of `OPEN_CASE` while the case's files are being read. `FilesRead` follows."""
+
 OBSERVATION_BYTES_MAX = 256 * 1024
+
+
+def _absent(value: object) -> bool:
+    return value is None
 
 
 class Evidence(Frozen):
@@ -18,6 +25,8 @@ class Evidence(Frozen):
 
     ref: str
     sha256: str
+    page: int | None = Field(default=None, exclude_if=_absent, description="Of a file, from 1.")
+    quote: str | None = Field(default=None, exclude_if=_absent, description="Words on that page.")
 
 
 class Basis(Frozen):

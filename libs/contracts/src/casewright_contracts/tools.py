@@ -6,6 +6,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from pydantic import BaseModel
 
+from casewright_contracts.documents import FileText
 from casewright_contracts.observations import Evidence, ToolCall
 from casewright_contracts.values import Frozen, Id, Json
 
@@ -88,6 +89,10 @@ class Scope(Protocol):
     async def find(self, kind: str, key: str) -> Sequence[Record]:
         """The records of a kind that have this lookup key, in the order of their ids."""
 
+    async def text(self, sha256: str) -> FileText | None:
+        """What a stored file says. A run begins only once its case's files and the desk's shared
+        files are read, so None means that there is no such file, or that it has just arrived."""
+
 
 @dataclass(frozen=True)
 class Reading(Generic[Output]):
@@ -111,6 +116,8 @@ class Desk:
     files: Sequence[tuple[str, str]] = ()
     """A case's id and a path in the folder, for each file that belongs to a case."""
     warnings: Sequence[str] = ()
+    shared_files: Sequence[str] = ()
+    """The paths of files that belong to no case, but whose text the tools need."""
 
 
 @dataclass(frozen=True)
