@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
@@ -40,7 +40,8 @@ class Typed:
 
 def type_cells(column: Column, cells: Sequence[str], lines: Sequence[int], layout: Layout) -> Typed:
     if column.kind in ("integer", "decimal"):
-        typed = _by_convention(cells, lines, number_readings, "decimal", layout)
+        usual = _thousands_comma if column.money else None
+        typed = _by_convention(cells, lines, number_readings, "decimal", layout, usual)
         return _as_integers(typed) if column.kind == "integer" else typed
     if column.kind in ("date", "timestamp"):
         read = date_readings if column.kind == "date" else timestamp_readings
@@ -107,12 +108,18 @@ def _as_integers(typed: Typed) -> Typed:
     return Typed(integers, typed.faults, typed.undecided)
 
 
+def _thousands_comma(ambiguous: Iterable[str]) -> str | None:
+    """Money seldom has three decimals. `1.800` stays in doubt: some programs print them."""
+    return "point" if all("," in unicodedata.normalize("NFKC", c) for c in ambiguous) else None
+
+
 def _by_convention(
     cells: Sequence[str],
     lines: Sequence[int],
     read: Callable[[str], Readings],
     setting: str,
     layout: Layout,
+    usual: Callable[[Iterable[str]], str | None] | None = None,
 ) -> Typed:
     typed = Typed()
     ambiguous: dict[str, Readings] = {}
@@ -145,7 +152,7 @@ def _by_convention(
             f"{quoted(cell)} {_MEANINGS[shown]}, but {layout.file} says `{setting}: {stated}`."
             " Correct one of them."
         )
-    elif chosen := stated or next(iter(witnesses), None):
+    elif chosen := stated or next(iter(witnesses), None) or (usual and usual(ambiguous)):
         typed.values |= {cell: readings[chosen] for cell, readings in ambiguous.items()}
         return typed
     elif ambiguous:

@@ -126,18 +126,18 @@ class HeaderFinder:
         ]
         taken = {record.cells[found[0]] for found in self._positions(record.cells).values()}
         guesses = _guess(missing, [header for header in headers if header not in taken])
-        return "\n".join([*lines, *_settings(missing, guesses)])
+        return "\n".join([*lines, *_settings(missing, guesses, self._layout.offers_defaults)])
 
     def _refuse(self, record: Record, message: str) -> BadInput:
         return BadInput(Problem(file=self._name, line=record.line, message=message))
 
 
-def _settings(missing: list[Column], guesses: dict[str, str]) -> list[str]:
+def _settings(missing: list[Column], guesses: dict[str, str], offers_defaults: bool) -> list[str]:
     columns, defaults = [], []
     for column in missing:
         if column.name in guesses:
             columns.append(f"  {column.name}: {_as_yaml(guesses[column.name])}")
-        elif column.unique:
+        elif column.unique or not offers_defaults:
             columns.append(f"  {column.name}:  # fill in its header")
         else:
             defaults.append(f"  {column.name}:  # fill in one value for all rows")

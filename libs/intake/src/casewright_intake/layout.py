@@ -32,6 +32,8 @@ class Layout:
     sheet: str | None = None
     file: str = "desk.yaml"
     """Where messages tell the user to put a setting."""
+    offers_defaults: bool = True
+    """Whether messages may suggest `defaults` for a column that this table lacks."""
 
 
 def parse_layout(name: str, document: Yaml, other_keys: Collection[str] = ()) -> Layout:
