@@ -1,16 +1,17 @@
 """Drives a folder through importer, tools, workflow and verifier, with records in memory."""
 
+import asyncio
 import csv
 import io
-from collections.abc import Coroutine, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, TypeVar
 
 from casewright_claims.result import ClaimResult
 from casewright_claims.rules import RULES
 from casewright_claims.tools import TOOLS
 from casewright_claims.workflow import investigate
+from casewright_contracts.documents import FileText, Page, Part
 from casewright_contracts.observations import (
     OBSERVATION_BYTES_MAX,
     OPEN_CASE,
@@ -23,7 +24,7 @@ from casewright_contracts.observed import NotObserved, Observed
 from casewright_contracts.tools import CASE, FILE, CaseFile, NewRecord, Record
 from casewright_contracts.values import Frozen, canonical, digest, sha256
 
-_T = TypeVar("_T")
+DAMAGED = "(damaged)"
 
 POLICIES = """\
 - id: home
@@ -78,8 +79,19 @@ def desk_with(files: Mapping[str, str] | None = None, /, **changes: str) -> "Mem
     return MemoryDesk({path: text.encode() for path, text in texts.items()})
 
 
+def as_typed(content: bytes) -> FileText:
+    """Stands in for the reader. Form feeds part the pages, and a `DAMAGED` one cannot be read."""
+    texts = content.decode().split("\f")
+    return FileText(
+        parts=(Part(kind="text", problem="It is damaged." if DAMAGED in texts else None),),
+        pages=tuple(Page(number=n, text=t) for n, t in enumerate(texts, 1) if t != DAMAGED),
+    )
+
+
 class MemoryDesk:
-    def __init__(self, files: Mapping[str, bytes]) -> None:
+    def __init__(
+        self, files: Mapping[str, bytes], read: Callable[[bytes], FileText] = as_typed
+    ) -> None:
         self.imported = TOOLS.import_desk({p: c for p, c in files.items() if TOOLS.wants(p)})
         self.records: dict[tuple[str, str], Record] = {}
         self.keyed: dict[tuple[str, str], list[Record]] = {}
@@ -88,20 +100,28 @@ class MemoryDesk:
         for case_id, path in self.imported.files:
             name, content = path.split("/", 2)[2], files[path]
             body = CaseFile(name=name, sha256=sha256(content), size=len(content)).model_dump()
-            self._store(NewRecord(kind=FILE, id=f"{case_id}/{name}", body=body, keys=(case_id,)))
+            self._store(
+                NewRecord(kind=FILE, id=f"{case_id}/{sha256(content)}", body=body, keys=(case_id,))
+            )
+        paths = [*(path for _, path in self.imported.files), *self.imported.shared_files]
+        self.texts = {sha256(files[path]): read(files[path]) for path in paths}
 
     def run(self, case_id: str = "H-1") -> tuple[ClaimResult, Observed]:
-        """Investigate in one round of reads, and check the result as the gate does."""
+        """Investigate, and check the result as the gate does."""
         case = self.records[CASE, case_id]
         opened = OpenedCase(pack="claims", case_id=case_id, version=case.version, body=case.body)
         observations = [_observation(ToolCall(tool=OPEN_CASE), opened, [case.evidence])]
-        try:
-            investigate(Observed(observations))
-        except NotObserved as wanted:
-            observations += [self._read(case_id, call) for call in wanted.calls]
-        seen = Observed(observations)
-        result = ClaimResult.model_validate_json(canonical(investigate(seen)))
-        assert set(result.evidence) <= {item for each in observations for item in each.evidence}
+        while True:
+            seen = Observed(observations)
+            try:
+                result = ClaimResult.model_validate_json(canonical(investigate(seen)))
+                break
+            except NotObserved as wanted:
+                assert len(wanted.calls) <= 16
+                observations += [self.read(case_id, call) for call in wanted.calls]
+        observed = {(item.ref, item.sha256) for each in observations for item in each.evidence}
+        assert {(item.ref, item.sha256) for item in result.evidence} <= observed
+        assert len(canonical(result).encode()) <= OBSERVATION_BYTES_MAX
         assert list(RULES.verify(result, seen)) == []
         return result, seen
 
@@ -125,7 +145,7 @@ class MemoryDesk:
         for key in new.keys:
             self.keyed.setdefault((new.kind, key), []).append(record)
 
-    def _read(self, case_id: str, call: ToolCall) -> Observation:
+    def read(self, case_id: str, call: ToolCall) -> Observation:
         assert call.tool in RULES.contracts["workflow"].authority.allowed_tools
         tool = next(tool for tool in TOOLS.tools if tool.spec.name == call.tool)
         arguments = tool.spec.arguments.model_validate(call.arguments)
@@ -134,7 +154,7 @@ class MemoryDesk:
             reading = await tool.read(_Scope(self, case_id), arguments)
             return _observation(call, reading.output, reading.evidence)
 
-        return _finish(read())
+        return asyncio.run(read())
 
 
 @dataclass(frozen=True)
@@ -148,6 +168,9 @@ class _Scope:
     async def find(self, kind: str, key: str) -> Sequence[Record]:
         return sorted(self.desk.keyed.get((kind, key), []), key=lambda record: record.id)
 
+    async def text(self, sha256: str) -> FileText | None:
+        return self.desk.texts.get(sha256)
+
 
 def _observation(call: ToolCall, output: Frozen, evidence: Sequence[Evidence]) -> Observation:
     observation = Observation(
@@ -158,13 +181,3 @@ def _observation(call: ToolCall, output: Frozen, evidence: Sequence[Evidence]) -
     )
     assert len(canonical(observation).encode()) <= OBSERVATION_BYTES_MAX
     return observation
-
-
-def _finish(coroutine: Coroutine[Any, Any, _T]) -> _T:
-    """Nothing here waits, so no event loop is needed."""
-    try:
-        coroutine.send(None)
-    except StopIteration as finished:
-        value: _T = finished.value
-        return value
-    raise AssertionError("a tool waited for something outside its scope")

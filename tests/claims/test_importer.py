@@ -141,3 +141,32 @@ def test_what_is_left_out_is_warned_of() -> None:
     warnings = "\n".join(imported.warnings)
     for part in ("`amount`?", "'H-9' on line 2", "'Fotos'", "H-8", "loose.pdf", "Put `;`"):
         assert part in warnings
+
+
+def test_a_listed_document_that_no_policy_knows_is_warned_of() -> None:
+    [warning] = desk_with(received_documents="FORM; Fotos; INVOICE").imported.warnings
+    assert "counts as nothing: 'Fotos' on line 2." in warning
+
+
+@pytest.mark.parametrize("name", ["policy.yaml", "Polices.yml", "policies.yaml.txt"])
+def test_a_misnamed_file_is_pointed_out(name: str) -> None:
+    with pytest.raises(BadInput, match=f"If {name} is that file, rename it"):
+        MemoryDesk({"cases.csv": table({}).encode(), name: POLICIES.encode()})
+    assert not any(map(TOOLS.wants, ["cases2.csv", "cases_old.csv", "old/policy.yaml"]))
+
+
+def test_defaults_are_not_suggested_for_receipts() -> None:
+    message = refusal({"receipts.csv": "case_id,document,status\nH-1,FORM,received\n"})
+    assert "no column for at" in message
+    assert "defaults" not in message
+
+
+def test_three_digits_after_a_comma_in_an_amount_are_thousands() -> None:
+    def amounts(*cells: str) -> list[str]:
+        rows = [{"case_id": f"H-{n}", "amount": cell} for n, cell in enumerate(cells)]
+        found = desk_with({"cases.csv": table(*rows)}).records
+        return [found["case", row["case_id"]].body["facts"]["amount"] for row in rows]
+
+    assert amounts("1,800", "$12,500", "90") == ["1800", "12500", "90"]
+    assert amounts("1,800", "2,5") == ["1.8", "2.5"]
+    assert "can be read in two ways" in refusal(amount="1.800")

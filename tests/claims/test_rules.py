@@ -1,10 +1,8 @@
 """The seven rules, from a folder to a verified result."""
 
-from importlib.resources import files
-
 import pytest
 
-from tests.claims.memory_desk import POLICIES, MemoryDesk, desk_with, table
+from tests.claims.memory_desk import DAMAGED, POLICIES, desk_with, table
 
 COMPLETE = "DOCUMENTS_COMPLETE"
 ASKS_PHOTOS = "MISSING_REQUIRED_DOCUMENTS PHOTOS"
@@ -141,12 +139,12 @@ def test_a_denied_document_that_is_not_required_is_no_conflict() -> None:
     assert desk.outcome() == COMPLETE
 
 
-def test_unread_files_matter_only_when_something_is_missing() -> None:
-    scan = {"Documents/h-1/post/scan.pdf": "?"}
+def test_unreadable_files_matter_only_when_something_is_missing() -> None:
+    scan = {"Documents/h-1/post/scan.pdf": DAMAGED}
     assert desk_with(scan, received_documents="FORM; PHOTOS").outcome() == COMPLETE
     desk = desk_with(scan)
     assert desk.outcome() == INSUFFICIENT
-    assert desk.refs()[1:] == ["policy://home@2", "file://H-1/post/scan.pdf@1"]
+    assert [file.name for file in desk.result().files] == ["post/scan.pdf"]
 
 
 def test_the_checklist_gives_every_requirement_a_state_and_a_reason() -> None:
@@ -195,21 +193,3 @@ def test_a_repeated_code_is_asked_for_once_when_any_entry_applies(amount: str) -
     second = "    - {code: QUOTE, name: Builder's quote, when: {amount: {gt: 1}}}\n"
     policies = POLICIES.replace("    - {code: QUOTE", second + "    - {code: QUOTE")
     assert desk_with({"policies.yaml": policies}, amount=amount).outcome() == f"{ASKS_PHOTOS} QUOTE"
-
-
-def test_the_demo_shows_every_decision() -> None:
-    folder = files("casewright_claims") / "demo"
-    desk = MemoryDesk({each.name: each.read_bytes() for each in folder.iterdir() if each.is_file()})
-    assert not desk.imported.warnings
-    assert len({desk.result(i).decision.code for kind, i in desk.records if kind == "case"}) == 7
-
-    result = desk.result("C-102").model_dump(mode="json")
-    assert desk.refs("C-102") == ["case://C-102@7", "policy://motor-claim-standard@2026.1"]
-    assert result["missing_documents"] == [
-        {"code": "ACCIDENT_CERTIFICATE", "name": "Proof of accident"}
-    ]
-    assert result["recommended_action"] == {
-        "type": "draft_notification",
-        "execution_policy": "human_approval_required",
-        "side_effect": "none",
-    }

@@ -9,7 +9,17 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from casewright_cli.commands import approvals, audit, demo, desks, keys, production, runs, up
+from casewright_cli.commands import (
+    approvals,
+    audit,
+    demo,
+    desks,
+    documents,
+    keys,
+    production,
+    runs,
+    up,
+)
 from casewright_cli.commands.options import HomeDir
 from casewright_cli.failure import Failure
 from casewright_cli.servers.process import ServerError
@@ -44,6 +54,7 @@ app.command("import")(desks.import_folder)
 app.command()(runs.submit)
 app.add_typer(runs.app, name="runs")
 app.add_typer(approvals.app, name="approvals")
+app.add_typer(documents.app, name="documents")
 app.add_typer(keys.app, name="keys")
 app.add_typer(audit.app, name="audit")
 for command in (production.secrets, production.setup, production.serve):

@@ -1,20 +1,33 @@
 """The state of each document that a policy names, and why."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from casewright_claims.case_files import Attachments, Sighting
 from casewright_claims.claim import Claim, Receipt
 from casewright_claims.holdings import Holding
 from casewright_claims.policy import PolicyVersion, Requirement
 from casewright_claims.result import ChecklistItem, State
-from casewright_claims.spelling import bare, in_words, listing
+from casewright_claims.spelling import bare, in_words, listing, sentence
+
+_SET_ASIDE_SHOWN_MAX = 2
+
+
+def holdings_of(
+    claim: Claim, policy: PolicyVersion, receipts: Sequence[Receipt], attached: Attachments
+) -> dict[str, Holding]:
+    return {
+        code: Holding.of(document, claim, receipts, attached)
+        for code, document in policy.documents.items()
+    }
 
 
 def build_checklist(
-    claim: Claim, policy: PolicyVersion, receipts: Sequence[Receipt], *, has_unread_files: bool
+    claim: Claim, policy: PolicyVersion, holdings: Mapping[str, Holding], *, in_doubt: bool
 ) -> tuple[ChecklistItem, ...]:
+    """`in_doubt` says that a file may hold a document that was not found."""
     return tuple(
-        _item(claim, document, Holding.of(document, claim, receipts), has_unread_files)
-        for document in policy.documents.values()
+        _item(claim, document, holdings[code], in_doubt)
+        for code, document in policy.documents.items()
     )
 
 
@@ -25,17 +38,25 @@ def unknown_listings(claim: Claim, policy: PolicyVersion) -> list[str]:
 
 
 def _item(
-    claim: Claim, document: Sequence[Requirement], holding: Holding, has_unread_files: bool
+    claim: Claim, document: Sequence[Requirement], holding: Holding, in_doubt: bool
 ) -> ChecklistItem:
     applying = next((each for each in document if each.applies(claim)), None)
     if applying is None:
         state, reason = _exemption(claim, document)
     else:
-        state, reason = _standing(holding, has_unread_files)
+        state, reason = _standing(holding, in_doubt)
         if applying.when:
             reason = f"Required because {_conditions(applying)}. {reason}"
     named = applying or document[0]
-    return ChecklistItem(code=named.code, name=named.name, state=state, reason=reason)
+    found = holding.found
+    return ChecklistItem(
+        code=named.code,
+        name=named.name,
+        state=state,
+        reason=reason,
+        file=found.file.name if found else None,
+        page=found.document.page if found else None,
+    )
 
 
 def _exemption(claim: Claim, document: Sequence[Requirement]) -> tuple[State, str]:
@@ -45,16 +66,22 @@ def _exemption(claim: Claim, document: Sequence[Requirement]) -> tuple[State, st
     return "not_required", f"{rule}."
 
 
-def _standing(holding: Holding, has_unread_files: bool) -> tuple[State, str]:
+def _standing(holding: Holding, in_doubt: bool) -> tuple[State, str]:
     logged = _logged(holding.receipt) if holding.receipt else None
+    shown = f"Found in {holding.found.place}" if holding.found else "Listed as received"
     if holding.is_present:
-        return "present", f"The {logged}." if logged else "Listed as received."
-    if holding.listed:
-        return "conflicting", f"Listed as received, but the {logged}."
-    reason = f"The {logged}." if logged else "Neither listed nor logged as received."
-    if has_unread_files:
-        return "undetermined", f"{reason} It may be in a file that has not been read."
-    return "missing", reason
+        return "present", f"The {logged}." if logged and not holding.found else f"{shown}."
+    if holding.is_disputed:
+        return "conflicting", f"{shown}, but the {logged}."
+    reasons = [f"The {logged}." if logged else "Neither listed nor logged as received."]
+    reasons += map(_set_aside, holding.sightings[:_SET_ASIDE_SHOWN_MAX])
+    if in_doubt:
+        return "undetermined", " ".join([*reasons, "It may be in an unreadable or doubtful file."])
+    return "missing", " ".join(reasons)
+
+
+def _set_aside(sighting: Sighting) -> str:
+    return f"Not counted: {sighting.place}. {sentence(sighting.document.reason)}"
 
 
 def _logged(receipt: Receipt) -> str:

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
+from casewright_claims.case_files import Attachments, ListedFile
 from casewright_claims.policy import PolicyVersion
-from casewright_claims.reads import Attachments, Duplicates
+from casewright_claims.reads import Duplicates
 from casewright_claims.result import ChecklistItem, Code, Finding
-from casewright_claims.spelling import listing
+from casewright_claims.spelling import listing, sentence
+
+_FILES_EXPLAINED_MAX = 3
 
 CLOSED = Finding(Code.CASE_CLOSED, "The case is closed, so there is nothing to ask for.")
 
@@ -41,30 +44,61 @@ def conflict(items: Sequence[ChecklistItem]) -> Finding:
     )
 
 
-def unread_files(items: Sequence[ChecklistItem], attached: Attachments) -> Finding:
-    files = _some([file.name for file in attached.files], attached.total)
+def doubtful_files(items: Sequence[ChecklistItem], attached: Attachments) -> Finding:
+    doubts = _first([_doubt(file) for file in attached.files if file.doubts])
+    if attached.not_listed:
+        doubts.append(f"The case has too many files to read: {attached.not_listed} were left out.")
     return Finding(
         Code.INSUFFICIENT_EVIDENCE,
-        f"Not recorded as received: {_names(items)}. The case has files that have not been read."
-        f" Open {files}, and record what you find before asking the claimant.",
+        f"Not found: {_names(items)}. {' '.join(doubts)}"
+        " Have a look, and record what you find before asking the claimant.",
     )
 
 
 def missing(
-    policy: PolicyVersion, items: Sequence[ChecklistItem], unknown: Sequence[str]
+    policy: PolicyVersion,
+    items: Sequence[ChecklistItem],
+    unknown: Sequence[str],
+    attached: Attachments,
 ) -> Finding:
-    explanation = f"Still missing under {policy}: {_names(items)}."
+    parts = [f"Still missing under {policy}: {_names(items)}."]
+    parts += _first(
+        [
+            f"{file.name} does not count. {sentence(file.documents[0].reason)}"
+            for file in attached.files
+            if file.documents and not any(each.counts for each in file.documents)
+        ]
+    )
     if unknown:
         names = listing(f'"{name}"' for name in unknown)
-        explanation += f" The case also lists {names}, which this version does not name."
-    return Finding(Code.MISSING_REQUIRED_DOCUMENTS, f"{explanation} Review the draft letter.")
+        parts.append(f"The case also lists {names}, which this version does not name.")
+    return Finding(Code.MISSING_REQUIRED_DOCUMENTS, " ".join([*parts, "Review the draft letter."]))
 
 
-def complete(policy: PolicyVersion) -> Finding:
+def complete(policy: PolicyVersion, checklist: Sequence[ChecklistItem]) -> Finding:
+    names: dict[str, list[ChecklistItem]] = {}
+    for item in checklist:
+        if item.file and item.state == "present":
+            names.setdefault(item.file, []).append(item)
+    found = _first([f"Found in {file}: {_names(items)}." for file, items in names.items()])
+    present = f"Every document that {policy} requires is present."
     return Finding(
-        Code.DOCUMENTS_COMPLETE,
-        f"Every document that {policy} requires is present. The claim can be assessed.",
+        Code.DOCUMENTS_COMPLETE, " ".join([present, *found, "The claim can be assessed."])
     )
+
+
+def _doubt(file: ListedFile) -> str:
+    if not file.problems:
+        state = "is too doubtful to call"
+    else:
+        state = "can be read only in part" if file.page_count else "cannot be read"
+    return f"{file.name} {state}. {sentence(file.doubts[0])}"
+
+
+def _first(about_files: list[str]) -> list[str]:
+    more = len(about_files) - _FILES_EXPLAINED_MAX
+    rest = [f"The result's files explain {more} more."] if more > 0 else []
+    return [*about_files[:_FILES_EXPLAINED_MAX], *rest]
 
 
 def _names(items: Sequence[ChecklistItem]) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from datetime import date
 
+from pydantic import Field
+
 from casewright_claims.claim import Claim
 from casewright_claims.conditions import Condition
 from casewright_claims.spelling import bare, folded
@@ -20,6 +22,8 @@ class Requirement(Frozen):
     name: str
     aliases: tuple[str, ...] = ()
     when: tuple[Condition, ...] = ()
+    # Left out when blank, so that it changes the hash only of a version that has one.
+    description: str = Field(default="", exclude_if=lambda text: not text)
 
     @property
     def spellings(self) -> set[str]:

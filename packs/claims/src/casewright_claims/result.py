@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
+from pydantic import Field
+
 from casewright_contracts.runs import RecommendedAction, Result
 from casewright_contracts.values import Frozen
 
@@ -45,11 +47,35 @@ class Document(Frozen):
 State = Literal["present", "missing", "conflicting", "not_required", "undetermined"]
 
 
+def _absent(value: object) -> bool:
+    return value is None
+
+
 class ChecklistItem(Document):
     state: State
     reason: str
+    file: str | None = Field(default=None, exclude_if=_absent, description="Where it was found.")
+    page: int | None = Field(default=None, exclude_if=_absent)
+
+
+class DocumentReport(Frozen):
+    type: str
+    pages: tuple[int, ...]
+    counts: bool
+    reason: str
+
+
+class FileReport(Frozen):
+    name: str
+    sha256: str
+    readable: bool
+    reason: str | None = Field(
+        default=None, exclude_if=_absent, description="Why it is unreadable, or holds nothing."
+    )
+    documents: tuple[DocumentReport, ...]
 
 
 class ClaimResult(Result):
     missing_documents: tuple[Document, ...] = ()
     checklist: tuple[ChecklistItem, ...] = ()
+    files: tuple[FileReport, ...] = ()

@@ -3,7 +3,13 @@
 from pydantic import ValidationError
 
 from casewright_claims.claim import Claim
-from casewright_claims.reads import FIND_DUPLICATES, LIST_DOCUMENTS, READ_POLICY, READ_RECEIPTS
+from casewright_claims.reads import (
+    FIND_DUPLICATES,
+    LIST_DOCUMENTS,
+    READ_PAGE,
+    READ_POLICY,
+    READ_RECEIPTS,
+)
 from casewright_claims.result import ClaimResult, Code
 from casewright_claims.verifier import verify
 from casewright_contracts.contract import Authority, Goal, workflow_contract
@@ -12,7 +18,7 @@ from casewright_contracts.observations import OPEN_CASE
 from casewright_contracts.observed import Observed
 from casewright_contracts.rules import CannotAct, Rules
 
-_READS = (READ_POLICY, READ_RECEIPTS, FIND_DUPLICATES, LIST_DOCUMENTS)
+_READS = (READ_POLICY, READ_RECEIPTS, FIND_DUPLICATES, LIST_DOCUMENTS, READ_PAGE)
 _GOAL = Goal(
     type="find_missing_documents",
     success="A decision on the claim's required documents that cites the case and its policy.",

@@ -30,6 +30,11 @@ def one_line(text: str) -> str:
     return _BREAKS.sub(" ", text).strip()
 
 
+def sentence(text: str) -> str:
+    """The text with a full stop. It may start with a file's name, so its letters stay."""
+    return text if text.endswith((".", "!", "?", "。")) else f"{text}."
+
+
 def in_words(day: date) -> str:
     return f"{day.day} {day:%B} {day.year}"
 

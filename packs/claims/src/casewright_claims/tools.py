@@ -5,28 +5,23 @@ looks up only what its answer depends on.
 """
 
 from casewright_claims import reads, records
+from casewright_claims.case_files import Attachments
 from casewright_claims.claim import Claim
+from casewright_claims.document_types import DeskType, types_of
+from casewright_claims.filing.listing import list_files
+from casewright_claims.filing.pages import read_page
 from casewright_claims.importer import folder
 from casewright_claims.importer.desk import import_desk
-from casewright_contracts.tools import (
-    CASE,
-    FILE,
-    CaseFile,
-    Reading,
-    Scope,
-    Tool,
-    ToolArguments,
-    Tools,
-)
+from casewright_claims.policy import PolicyVersion
+from casewright_claims.policy_choice import choose_version
+from casewright_claims.recognition import warm_up
+from casewright_contracts.tools import CASE, FILE, Reading, Scope, Tool, ToolArguments, Tools
 
 DUPLICATES_LISTED_MAX = 10
-FILES_LISTED_MAX = 50
 
 
 async def _read_policy(scope: Scope, _: ToolArguments) -> Reading[reads.PolicyReading]:
-    policy_id = (await _claim(scope)).policy_id
-    found = await scope.get(records.POLICY, policy_id.casefold()) if policy_id else None
-    versions = records.Policy.model_validate(found.body).versions if found else ()
+    versions = await _versions(scope, await _claim(scope))
     evidence = [version.evidence for version in versions]
 
     desk = await scope.get(records.DESK, records.SETTINGS)
@@ -53,13 +48,28 @@ async def _find_duplicates(scope: Scope, _: ToolArguments) -> Reading[reads.Dupl
     )
 
 
-async def _list_documents(scope: Scope, _: ToolArguments) -> Reading[reads.Attachments]:
+async def _list_documents(scope: Scope, _: ToolArguments) -> Reading[Attachments]:
     found = await scope.find(FILE, scope.case_id)
-    listed = found[:FILES_LISTED_MAX]
-    files = tuple(CaseFile.model_validate(record.body) for record in listed)
-    return Reading(
-        reads.Attachments(files=files, total=len(found)), [record.evidence for record in listed]
-    )
+    if not found:
+        return Reading(Attachments(files=(), not_listed=0))
+    return await list_files(scope, found, await _document_types(scope))
+
+
+async def _document_types(scope: Scope) -> tuple[DeskType, ...]:
+    """Those of the version that governs the case, or of all if none does; and the desk's own."""
+    claim = await _claim(scope)
+    versions = await _versions(scope, claim)
+    chosen = choose_version(claim, claim.incident_date, versions) if claim.incident_date else None
+    if isinstance(chosen, PolicyVersion):
+        versions = (chosen,)
+    desk = await scope.get(records.DESK, records.SETTINGS)
+    own = records.DeskSettings.model_validate(desk.body).types if desk else ()
+    return types_of((each for version in versions for each in version.required_documents), own)
+
+
+async def _versions(scope: Scope, claim: Claim) -> tuple[PolicyVersion, ...]:
+    found = await scope.get(records.POLICY, claim.policy_id.casefold()) if claim.policy_id else None
+    return records.Policy.model_validate(found.body).versions if found else ()
 
 
 async def _claim(scope: Scope) -> Claim:
@@ -79,5 +89,7 @@ TOOLS = Tools(
         Tool(reads.READ_RECEIPTS, _read_receipts),
         Tool(reads.FIND_DUPLICATES, _find_duplicates),
         Tool(reads.LIST_DOCUMENTS, _list_documents),
+        Tool(reads.READ_PAGE, read_page),
     ),
+    warm_up=warm_up,
 )

@@ -3,14 +3,23 @@
 from collections.abc import Sequence
 
 from casewright_claims import findings
-from casewright_claims.checklist import build_checklist, unknown_listings
+from casewright_claims.checklist import build_checklist, holdings_of, unknown_listings
+from casewright_claims.citations import cite_files
 from casewright_claims.claim import Claim
+from casewright_claims.file_reports import report_files
 from casewright_claims.letter import STANDARD, write_letter
 from casewright_claims.policy import PolicyVersion
 from casewright_claims.policy_choice import choose_version
 from casewright_claims.reads import FIND_DUPLICATES, LIST_DOCUMENTS, READ_POLICY, READ_RECEIPTS
 from casewright_claims.records import DESK
-from casewright_claims.result import ACTIONS, ChecklistItem, ClaimResult, Document, Finding
+from casewright_claims.result import (
+    ACTIONS,
+    ChecklistItem,
+    ClaimResult,
+    Document,
+    FileReport,
+    Finding,
+)
 from casewright_contracts.observations import Evidence
 from casewright_contracts.observed import Observed
 from casewright_contracts.runs import Decision, Draft
@@ -29,41 +38,53 @@ def investigate(seen: Observed) -> ClaimResult:
         return _result(findings.CLOSED, case)
 
     seen.together(_DUPLICATES, _POLICY, _RECEIPTS, _FILES)
+    attached = seen.read(_FILES)
+    files = report_files(attached, claim, None)
 
     # 2. Another open case is about the same incident.
     if (others := seen.read(_DUPLICATES)).total:
-        return _result(findings.duplicate(others), [*case, *seen.evidence(_DUPLICATES)])
+        return _result(findings.duplicate(others), [*case, *seen.evidence(_DUPLICATES)], files)
 
     # 3. There is no incident date.
     if claim.incident_date is None:
-        return _result(findings.NO_INCIDENT_DATE, case)
+        return _result(findings.NO_INCIDENT_DATE, case, files)
 
     # 4. No single version of the policy applies, or the one that does needs a blank field.
     versions = seen.read(_POLICY).versions
     policy = choose_version(claim, claim.incident_date, versions)
     if isinstance(policy, Finding):
-        return _result(policy, [*case, *(each.evidence for each in versions)])
+        return _result(policy, [*case, *(each.evidence for each in versions)], files)
 
-    attached = seen.read(_FILES)
-    receipts = seen.read(_RECEIPTS).entries
-    checklist = build_checklist(claim, policy, receipts, has_unread_files=attached.total > 0)
-    cited = [*case, policy.evidence, *seen.evidence(_RECEIPTS)]
+    checklist, cited = _check_documents(seen, claim, policy)
+    files = report_files(attached, claim, policy)
     if fields := policy.blank_fields(claim):
-        return _result(findings.blank_fields(policy, fields), cited, checklist)
+        return _result(findings.blank_fields(policy, fields), cited, files, checklist)
 
-    # 5. The mailroom denies a document that the case lists.
+    # 5. The mailroom denies a document that the case lists, or that a file holds.
     if disputed := [item for item in checklist if item.state == "conflicting"]:
-        return _result(findings.conflict(disputed), cited, checklist)
+        return _result(findings.conflict(disputed), cited, files, checklist)
 
-    # 6. Something is missing, and may be in a file that has not been read.
+    # 6. Something is missing, and may be in a file that is unreadable or too doubtful to call.
     if doubtful := [item for item in checklist if item.state == "undetermined"]:
-        cited += seen.evidence(_FILES)
-        return _result(findings.unread_files(doubtful, attached), cited, checklist)
+        return _result(findings.doubtful_files(doubtful, attached), cited, files, checklist)
 
     # 7. Ask for what is missing, if anything is.
     if any(item.state == "missing" for item in checklist):
-        return _ask(seen, claim, policy, cited, checklist)
-    return _result(findings.complete(policy), cited, checklist)
+        return _ask(seen, claim, policy, cited, files, checklist)
+    return _result(findings.complete(policy, checklist), cited, files, checklist)
+
+
+def _check_documents(
+    seen: Observed, claim: Claim, policy: PolicyVersion
+) -> tuple[Sequence[ChecklistItem], Sequence[Evidence]]:
+    """The checklist, and all that it rests on."""
+    attached = seen.read(_FILES)
+    holdings = holdings_of(claim, policy, seen.read(_RECEIPTS).entries, attached)
+    quoted = cite_files(seen, [each.found for each in holdings.values() if each.found])
+    return (
+        build_checklist(claim, policy, holdings, in_doubt=attached.leave_doubt),
+        [*seen.case_evidence, policy.evidence, *seen.evidence(_RECEIPTS), *quoted],
+    )
 
 
 def _ask(
@@ -71,14 +92,16 @@ def _ask(
     claim: Claim,
     policy: PolicyVersion,
     cited: Sequence[Evidence],
+    files: Sequence[FileReport],
     checklist: Sequence[ChecklistItem],
 ) -> ClaimResult:
     missing = [item for item in checklist if item.state == "missing"]
     template = seen.read(_POLICY).notice or STANDARD
     own_letter = [each for each in seen.evidence(_POLICY) if each.ref.startswith(f"{DESK}://")]
     return _result(
-        findings.missing(policy, missing, unknown_listings(claim, policy)),
+        findings.missing(policy, missing, unknown_listings(claim, policy), seen.read(_FILES)),
         [*cited, *own_letter],
+        files,
         checklist,
         missing=missing,
         draft=write_letter(template, claim, [item.name for item in missing]),
@@ -88,6 +111,7 @@ def _ask(
 def _result(
     finding: Finding,
     evidence: Sequence[Evidence],
+    files: Sequence[FileReport] = (),
     checklist: Sequence[ChecklistItem] = (),
     *,
     missing: Sequence[ChecklistItem] = (),
@@ -100,4 +124,5 @@ def _result(
         draft_notification=draft,
         evidence=tuple(evidence),
         checklist=tuple(checklist),
+        files=tuple(files),
     )

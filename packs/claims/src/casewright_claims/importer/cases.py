@@ -51,7 +51,7 @@ def read_cases(
 ) -> tuple[list[Case], list[str]]:
     """The cases, and warnings about them."""
     kinds = {f: kind for f, kind in (_USUAL_FACTS | policies.kinds).items() if f not in OWN_FIELDS}
-    columns = [*_COLUMNS, *(Column(field, kind) for field, kind in kinds.items())]
+    columns = [*_COLUMNS, *(Column(f, kind, money=f == "amount") for f, kind in kinds.items())]
     faults = Faults(name)
     lists = ReceivedLists(policies.spellings)
     split = cache(lists.split)
@@ -67,7 +67,11 @@ def read_cases(
         _check_limits(case, faults)
     cases = _without_repeats(cases, faults)
     faults.raise_any()
-    warnings = [*_unclear_lists(cases, lists), *_unfilled_fields(cases, policies)]
+    warnings = [
+        *_unclear_lists(cases, lists),
+        *_unknown_listings(cases, lists),
+        *_unfilled_fields(cases, policies),
+    ]
     if not cases:
         warnings.append("there are no cases below the header.")
     return cases, [f"{name}: {warning}" for warning in warnings]
@@ -120,6 +124,21 @@ def _unclear_lists(cases: Sequence[Case], lists: ReceivedLists) -> Iterator[str]
         yield (
             f"received_documents on line {listing(lines)} has commas between documents and other"
             " words, so that entry counts as no document. Put `;` between documents."
+        )
+
+
+def _unknown_listings(cases: Sequence[Case], lists: ReceivedLists) -> Iterator[str]:
+    first_lines: dict[str, int] = {}
+    for case in cases:
+        for name in case.claim.received_documents:
+            first_lines.setdefault(name, case.line)
+    unknown = [
+        f"{quoted(n)} on line {line}" for n, line in first_lines.items() if lists.is_unknown(n)
+    ]
+    if unknown:
+        yield (
+            f"received_documents lists what no policy names, which counts as nothing:"
+            f" {listing(unknown)}. Correct the entry, or add it to a document's `aliases`."
         )
 
 

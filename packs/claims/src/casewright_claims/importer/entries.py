@@ -47,6 +47,13 @@ class Entry:
     def names(self, key: str) -> tuple[str, ...]:
         return tuple(self._name(key, value) for value in as_list(self.value(key)))
 
+    def prose(self, key: str, length_max: int) -> str:
+        value = self.value(key) or ""
+        if isinstance(value, str) and len(value) <= length_max:
+            return one_line(value)
+        self.report(key, f"`{key}` takes plain text of up to {length_max:,} characters.")
+        return ""
+
     def day(self, key: str, order: DateOrder | None, *, required: bool = False) -> date | None:
         value = self.value(key, required=required)
         if isinstance(value, str):

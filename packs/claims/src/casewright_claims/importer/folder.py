@@ -1,7 +1,9 @@
 """Which files of a folder belong to a claims desk, and to which case."""
 
+import difflib
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from pathlib import PurePosixPath
 
 from casewright_claims.spelling import folded, listing
 from casewright_intake.files import TABLE_SUFFIXES, YAML_SUFFIXES
@@ -17,6 +19,7 @@ SUFFIXES = {
 }
 
 _STEMS = {stem + suffix: stem for stem, suffixes in SUFFIXES.items() for suffix in suffixes}
+_LIKENESS_MIN = {"cases": 0.8, "policies": 0.7}
 _CLUTTER = frozenset({"thumbs.db", "desktop.ini", "__macosx"})
 
 
@@ -26,13 +29,34 @@ def recognises(paths: Sequence[str]) -> bool:
 
 
 def wants(path: str) -> bool:
-    return path.casefold() in _STEMS or _is_document(path)
+    misnamed = any(resembles(path, stem) for stem in _LIKENESS_MIN)
+    return path.casefold() in _STEMS or _is_document(path) or is_example(path) or misnamed
+
+
+def resembles(path: str, stem: str) -> bool:
+    """Whether this may be a required file under a slip of a name, such as policy.yaml."""
+    if "/" in path:
+        return False
+    file = PurePosixPath(path.casefold())
+    if file.stem == stem + SUFFIXES[stem][0]:  # As an editor that hides suffixes saves it.
+        return file.suffix in (".txt", *SUFFIXES[stem])
+    is_alike = difflib.SequenceMatcher(None, file.stem, stem).ratio() >= _LIKENESS_MIN[stem]
+    # A longer name, such as cases2, is another file, which must not leave the user's disk.
+    return is_alike and len(file.stem) <= len(stem) and file.suffix in SUFFIXES[stem]
+
+
+def is_example(path: str) -> bool:
+    return _is_under("examples", path)
 
 
 def _is_document(path: str) -> bool:
+    return _is_under("documents", path)
+
+
+def _is_under(folder: str, path: str) -> bool:
     top, *parts = path.casefold().split("/")
     is_clutter = any(part in _CLUTTER or part.startswith((".", "~$")) for part in parts)
-    return top == "documents" and bool(parts) and not is_clutter
+    return top == folder and bool(parts) and not is_clutter
 
 
 class CaseIds:

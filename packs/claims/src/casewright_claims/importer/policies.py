@@ -16,7 +16,8 @@ from casewright_intake.text import quoted
 from casewright_intake.yaml_files import Yaml, YamlMap, load_yaml
 
 _POLICY_KEYS = ("id", "version", "effective_from", "effective_to", "regions", "required_documents")
-_DOCUMENT_KEYS = ("code", "name", "aliases", "when")
+_DOCUMENT_KEYS = ("code", "name", "aliases", "when", "description")
+_DESCRIPTION_LENGTH_MAX = 2000
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,10 @@ def _documents(policy: Entry, faults: Faults) -> list[tuple[Requirement, list[Cl
             continue
         entry = Entry(node, "required document", _DOCUMENT_KEYS, faults)
         document = Requirement(
-            code=entry.name("code"), name=entry.name("name"), aliases=entry.names("aliases")
+            code=entry.name("code"),
+            name=entry.name("name"),
+            aliases=entry.names("aliases"),
+            description=entry.prose("description", _DESCRIPTION_LENGTH_MAX),
         )
         # A word shared by two documents would let one received paper count for both.
         for word in filter(None, (document.code, document.name, *document.aliases)):

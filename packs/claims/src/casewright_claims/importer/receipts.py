@@ -30,7 +30,9 @@ def read_receipts(
     entries: dict[str, set[Receipt]] = {case_id: set() for case_id in case_ids}
     strays: list[str] = []
     # The desk's defaults are for cases: `status: open` must not fill in a receipt's status.
-    for row in read_table(name, content, _COLUMNS, replace(layout, defaults={})):
+    for row in read_table(
+        name, content, _COLUMNS, replace(layout, defaults={}, offers_defaults=False)
+    ):
         named = row.text("case_id") or ""
         if case_id := cases.find(named):
             document = one_line(row.text("document") or "")

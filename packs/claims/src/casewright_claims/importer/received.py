@@ -3,17 +3,10 @@
 import re
 from collections.abc import Iterator, Set
 
+from casewright_claims.document_types import BUILT_IN
 from casewright_claims.spelling import bare, one_line
 from casewright_intake.words import is_null
 
-_BUILT_IN = (
-    "LOSS_STATEMENT",
-    "IDENTITY_DOCUMENT",
-    "ACCIDENT_CERTIFICATE",
-    "REPAIR_ESTIMATE",
-    "MEDICAL_REPORT",
-    "INVOICE",
-)
 _SEMICOLON = re.compile("[;；]")
 _BAR = re.compile(r"[|\n]")
 _COMMA = re.compile("[,，、]")
@@ -21,7 +14,7 @@ _COMMA = re.compile("[,，、]")
 
 class ReceivedLists:
     def __init__(self, spellings: Set[str]) -> None:
-        self._known = {*spellings, *map(bare, _BUILT_IN)}
+        self._known = {*spellings, *map(bare, BUILT_IN)}
 
     def split(self, cell: str) -> tuple[str, ...]:
         """Sorted, so that listing them in another order is no change."""
@@ -36,6 +29,9 @@ class ReceivedLists:
     def is_unclear(self, name: str) -> bool:
         """Whether an entry that was left whole has a known document between its commas."""
         return not self._knows(name) and any(map(self._knows, _COMMA.split(name)))
+
+    def is_unknown(self, name: str) -> bool:
+        return not any(map(self._knows, [name, *_COMMA.split(name)]))
 
     def _parts(self, text: str, separator: re.Pattern[str]) -> list[str]:
         return [text] if self._knows(text) else separator.split(text)

@@ -1,0 +1,1 @@
+"""What the tools make of a case's files."""
