@@ -1,0 +1,97 @@
+"""Tells a file's format from its bytes."""
+
+import io
+import re
+import zipfile
+from typing import Literal
+
+from casewright_intake.documents.reading import Unreadable
+
+Format = Literal["pdf", "image", "word", "zip", "mail", "outlook", "text"]
+
+_IMAGE = re.compile(
+    rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|II[*+]\0|MM\0[*+]|RIFF....WEBP|BM....\0\0\0\0"
+    rb"|....ftyp(?:hei[cxms]|hev[cx]|m[is]f1|avi[fs])|\0\0\0\x0cjP  ",
+    re.DOTALL,
+)
+_COMPOUND = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_HEADER = re.compile(rb"([!-9;-~]+):")
+_ENVELOPE = {b"from", b"to", b"subject", b"date"}
+_TRANSPORT = {b"mime-version", b"received", b"message-id", b"content-type", b"return-path"}
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_SAVE_AS = "Save it as a PDF, or send a picture of it."
+_NOT_READ = (
+    (re.compile(rb"....ftyp|RIFF|ID3|OggS|\x1aE\xdf\xa3", re.DOTALL), "a video or a recording"),
+    (re.compile(rb"Rar!\x1a|7z\xbc\xaf|\x1f\x8b|\xfd7zXZ"), "an archive other than ZIP"),
+    (re.compile(rb"\x78\x9f\x3e\x22"), "an Outlook winmail.dat"),
+    (re.compile(rb"\{\\rtf"), "an RTF document"),
+    (re.compile(rb"%!PS"), "a PostScript document"),
+)
+
+
+def format_of(content: bytes) -> Format:
+    if not content or content.isspace():
+        raise Unreadable("The file is empty. Ask for it again.")
+    if _IMAGE.match(content):
+        return "image"
+    if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return _zipped(content)
+    if content.startswith(_COMPOUND):
+        return _compound(content)
+    if _is_mail(content):
+        return "mail"
+    # Some portals put a few bytes of their own before the header, and viewers accept that.
+    if content.startswith(b"%PDF") or re.search(rb"%PDF-\d\.\d\s*[%\d]", content[:1024]):
+        return "pdf"
+    for pattern, what in _NOT_READ:
+        if pattern.match(content):
+            raise Unreadable(f"This is {what}, which is not read. Send PDFs or pictures instead.")
+    if not _is_text(content[:8192]):
+        raise Unreadable(f"The file is damaged, or of a kind that is not read. {_SAVE_AS}")
+    return "text"
+
+
+def _zipped(content: bytes) -> Format:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            names = archive.namelist()
+    except zipfile.BadZipFile:
+        message = "The Word or ZIP file is damaged or cut short. Ask for it again."
+        raise Unreadable(message) from None
+    if "[Content_Types].xml" in names and any(name.startswith("word/") for name in names):
+        return "word"
+    if {"[Content_Types].xml", "mimetype", "Index/Document.iwa"}.intersection(names):
+        raise Unreadable(f"Of office files, only Word's DOCX is read. {_SAVE_AS}")
+    return "zip"
+
+
+def _compound(content: bytes) -> Format:
+    if "__substg1.0_".encode("utf-16-le") in content:
+        return "outlook"
+    if "EncryptedPackage".encode("utf-16-le") in content:
+        raise Unreadable("The file is encrypted with a password. Ask for a copy without one.")
+    raise Unreadable(f"This is an old Office file (DOC or XLS), or a damaged one. {_SAVE_AS}")
+
+
+def _is_mail(content: bytes) -> bool:
+    names = set()
+    for index, line in enumerate(content[:200_000].lstrip(b"\xef\xbb\xbf\r\n").splitlines()):
+        if header := _HEADER.match(line):
+            names.add(header[1].lower())
+        elif not line:
+            break
+        elif not line.startswith((b" ", b"\t") if index else b"From "):
+            return bool(names & _TRANSPORT and names & _ENVELOPE)
+    if names & _TRANSPORT:
+        return bool(names & _ENVELOPE) or b"mime-version" in names
+    # A typed memo has such lines too, but no address in them.
+    return len(names & _ENVELOPE) > 1 and bool(re.search(rb"(?im)^from:.*@", content[:200_000]))
+
+
+def _is_text(head: bytes) -> bool:
+    if head.startswith((b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")):
+        return True
+    if len(_CONTROL.findall(head)) <= len(head) / 50:
+        return True
+    wide = (head.decode(encoding, "replace") for encoding in ("utf-16-le", "utf-16-be"))
+    return any(sum(" " <= char <= "~" for char in text) > len(text) * 0.7 for text in wide)

@@ -1,0 +1,55 @@
+"""What a picture without legible text looks like: a blank page, a thing, or failed writing."""
+
+import numpy as np
+from PIL import Image, ImageFilter
+
+_SMALL_SIDE = 200
+_DARK = 60
+
+
+def is_white(picture: Image.Image) -> bool:
+    """Whether it is so empty that OCR need not look."""
+    return bool(np.asarray(picture.convert("L")).min() > 245)
+
+
+def is_blank(picture: Image.Image) -> bool:
+    """Whether it is bare paper, but for dust and the shadows at a scan's edges."""
+    grey = _thumbnail(picture).convert("L")
+    marks = _marks(grey)
+    margin_y, margin_x = (side // 25 for side in marks.shape)
+    inner = marks[margin_y : -margin_y or None, margin_x : -margin_x or None]
+    tones = np.asarray(grey)
+    return bool(np.percentile(tones, 10) > 170 and inner.mean() < 0.0005)
+
+
+def flaw_of(picture: Image.Image) -> str | None:
+    """Why writing may have been missed. None for a fair photograph of something else."""
+    if max(picture.size) < _SMALL_SIDE:
+        return "too small"
+    small = _thumbnail(picture)
+    tones = np.asarray(small.convert("L"))
+    if np.percentile(tones, 98) < _DARK:
+        return "too dark"
+    return "too blurred or faint" if _shows_paper(small) else None
+
+
+def _shows_paper(small: Image.Image) -> bool:
+    """Paper is a wide, pale area, whose marks are thin and leave its tone as it was."""
+    width, height = small.size
+    middle = small.crop((width // 5, height // 5, width - width // 5, height - height // 5))
+    colours = np.asarray(middle, dtype=np.int16)
+    grey = middle.convert("L")
+    # Thin dark marks vanish under this filter. Wheels, windows and shadows do not.
+    ground = np.asarray(grey.filter(ImageFilter.MaxFilter(9)), dtype=np.int16)
+    lightest = np.percentile(ground, 90)
+    pale = np.ptp(colours, axis=2) < 0.3 * lightest
+    return bool((pale & (ground > lightest * 0.72)).mean() > 0.8)
+
+
+def _marks(grey: Image.Image) -> np.typing.NDArray[np.bool_]:
+    ground = np.asarray(grey.filter(ImageFilter.BoxBlur(12)), dtype=np.int16)
+    return ground - np.asarray(grey, dtype=np.int16) > 10
+
+
+def _thumbnail(picture: Image.Image) -> Image.Image:
+    return picture.reduce(max(1, round(max(picture.size) / 500)))

@@ -1,0 +1,124 @@
+"""Internet mail: the message's own words, then what is attached to it."""
+
+import base64
+import email
+import email.policy
+import quopri
+from collections.abc import Iterator, Mapping, Sequence
+from email.errors import CloseBoundaryNotFoundDefect, HeaderParseError, StartBoundaryNotFoundDefect
+from email.header import decode_header
+from email.message import Message
+from functools import partial
+
+from casewright_intake.documents.plain import decoded, from_html
+from casewright_intake.documents.reading import Attachment, Reading, Sheet
+
+HEADERS = ("From", "To", "Cc", "Subject", "Date")
+ENCRYPTED = "The mail is encrypted. Open it in a mail program and save what it holds."
+
+_TRAPPING_TYPES = (
+    *("-signature", "/pgp-keys", "/calendar", "/ics", "vcard", "/directory", "/applefile"),
+    *("delivery-status", "disposition-notification", "/rfc822-headers", "/svg+xml", "/css"),
+    *("/x-amp-html", "/watch-html"),
+)
+_TRAPPING_NAMES = (".p7s", ".ics", ".vcf", "signature.asc", ".emz", ".wmz", "oledata.mso")
+_CUT_SHORT = (CloseBoundaryNotFoundDefect, StartBoundaryNotFoundDefect)
+
+
+def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
+    # The newer policies raise on malformed headers that mail programs accept.
+    message = email.message_from_bytes(content.lstrip(b"\xef\xbb\xbf\r\n"))
+    bodies: list[str] = []
+    attachments: list[Attachment] = []
+    for part in _leaves(message, reading):
+        kind, name = part.get_content_type(), _words(_file_name(part))
+        attached = part.get_content_disposition() == "attachment"
+        if kind in ("text/plain", "text/html") and not name and not attached:
+            text = decoded(_content(part), part.get_content_charset())
+            sheet, pictures = from_html(text) if kind == "text/html" else (Sheet(text), [])
+            bodies.append(sheet.text)
+            attachments += pictures
+        elif not is_trapping(kind, name, _content(part) if kind.startswith("text/") else None):
+            inline = not attached or "Content-ID" in part
+            name = name or f"attachment {len(attachments) + 1}"
+            attachments.append(Attachment(name, partial(_content, part), inline))
+    raw = {name.title(): value for name, value in reversed(list(message.raw_items()))}
+    add_message({name: _words(raw.get(name, "")) for name in HEADERS}, "\n".join(bodies), reading)
+    return attachments
+
+
+def add_message(headers: Mapping[str, str], body: str, reading: Reading) -> None:
+    lines = [f"{name}: {' '.join(value.split())}" for name, value in headers.items() if value]
+    reading.add(Sheet("\n".join([*lines, body])))
+
+
+def is_trapping(kind: str, name: str, text: bytes | None = None) -> bool:
+    """Whether a mail program added it, rather than the sender as a document."""
+    if text is not None and not text.strip() and name.upper().startswith("ATT0"):
+        return True
+    return kind.endswith(_TRAPPING_TYPES) or name.lower().endswith(_TRAPPING_NAMES)
+
+
+def _leaves(part: Message, reading: Reading) -> Iterator[Message]:
+    kind = part.get_content_type()
+    if kind == "multipart/encrypted" or kind.endswith("pkcs7-mime"):
+        reading.report(ENCRYPTED)
+        return
+    if part.get_content_maintype() != "multipart":
+        yield part
+        return
+    if any(isinstance(defect, _CUT_SHORT) for defect in part.defects):
+        reading.report("The mail is cut short, so attachments may be missing. Save it again.")
+    children = _children(part)
+    if kind != "multipart/alternative":
+        for child in children:
+            yield from _leaves(child, reading)
+        return
+    # The versions repeat each other's words, but any one of them may hold the attachments.
+    versions = [list(_leaves(child, reading)) for child in children]
+    worded = [[leaf for leaf in leaves if _is_body(leaf)] for leaves in versions]
+    yield from next((body for body in reversed(worded) if any(map(_content, body))), [])
+    yield from (leaf for leaves in versions for leaf in leaves if not _is_body(leaf))
+
+
+def _is_body(part: Message) -> bool:
+    return part.get_content_type() in ("text/plain", "text/html") and not part.get_filename()
+
+
+def _children(part: Message) -> list[Message]:
+    payload = part.get_payload()
+    if not isinstance(payload, list):
+        return []
+    return [child for child in payload if isinstance(child, Message)]
+
+
+def _content(part: Message) -> bytes:
+    if children := _children(part):
+        inner = children[0].as_bytes(policy=email.policy.compat32.clone(max_line_length=None))
+        # An attached mail must not be encoded, but some programs do it all the same.
+        encoding = str(part.get("Content-Transfer-Encoding", "")).strip().lower()
+        if encoding == "base64" and not children[0].keys():
+            return base64.b64decode(inner)
+        return quopri.decodestring(inner) if encoding == "quoted-printable" else inner
+    payload = part.get_payload(decode=True)
+    return payload if isinstance(payload, bytes) else b""
+
+
+def _file_name(part: Message) -> str:
+    try:
+        return part.get_filename() or ""
+    except (ValueError, TypeError):
+        return ""
+
+
+def _words(header: str) -> str:
+    """A header as it is shown, whether it came in encoded words or in raw bytes."""
+    if not header.isascii():
+        return decoded(header.encode("utf-8", "surrogateescape"), None)
+    try:
+        pieces = decode_header(header)
+    except HeaderParseError:
+        return header
+    return "".join(
+        piece if isinstance(piece, str) else decoded(piece, charset) for piece, charset in pieces
+    )

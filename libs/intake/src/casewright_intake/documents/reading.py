@@ -1,0 +1,127 @@
+"""Collects the parts and pages of one file, and counts them against the limits."""
+
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from casewright_contracts.documents import PAGE_CHARACTERS_MAX, FileText, Page, Part, PartKind
+from casewright_contracts.values import clean_text
+from casewright_intake.documents import limits
+from casewright_intake.limits import MIB
+from casewright_intake.text import clean
+
+_HEADINGS_MAX = 8
+_HEADING_CHARACTERS_MAX = 200
+_NAME_CHARACTERS_MAX = 200
+
+
+class Unreadable(Exception):
+    """The file is at fault. The message says why and what to do, and never quotes the file."""
+
+
+class ReaderFailed(Exception):
+    """The reader is at fault, so the result must not be kept as the file's text."""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A page that has no number yet."""
+
+    text: str
+    headings: Sequence[str] = ()
+    ocr_confidence: float | None = None
+    fields_filled: int = 0
+    fields_empty: int = 0
+
+
+@dataclass(frozen=True)
+class Attachment:
+    name: str
+    load: Callable[[], bytes]
+    inline: bool = False
+
+
+class Reading:
+    def __init__(self) -> None:
+        self.parts: list[Part] = []
+        self.pages: list[Page] = []
+        self.transient = False
+        self._scans = 0
+        self._characters = 0
+        self._expanded_bytes = 0
+
+    def begin(self, kind: PartKind, name: str) -> None:
+        """Start a part. Pages and problems belong to the part begun last."""
+        name = " ".join(normalise(name).split())[:_NAME_CHARACTERS_MAX]
+        self.parts.append(Part(kind=kind, name=name))
+
+    def report(self, problem: str) -> None:
+        if not self.parts[-1].problem:
+            self.parts[-1] = self.parts[-1].model_copy(update={"problem": problem})
+
+    def add(self, sheet: Sheet) -> None:
+        text = normalise(sheet.text)
+        self._characters += len(text)
+        if self._characters > limits.CHARACTERS_MAX:
+            raise Unreadable(too_many(limits.CHARACTERS_MAX, "characters"))
+        headings = dict.fromkeys(normalise(heading) for heading in sheet.headings)
+        for index, piece in enumerate(_pieces(text)):
+            self.expect_pages(1)
+            lines = {line for line in piece.split("\n") if 0 < len(line) <= _HEADING_CHARACTERS_MAX}
+            page = Page(
+                number=len(self.pages) + 1,
+                part=len(self.parts) - 1,
+                text=piece,
+                headings=tuple(line for line in headings if line in lines)[:_HEADINGS_MAX],
+                ocr_confidence=sheet.ocr_confidence,
+                fields_filled=0 if index else sheet.fields_filled,
+                fields_empty=0 if index else sheet.fields_empty,
+            )
+            self.pages.append(page)
+
+    def expect_pages(self, count: int) -> None:
+        if len(self.pages) + count > limits.PAGES_MAX:
+            raise Unreadable(too_many(limits.PAGES_MAX, "pages"))
+
+    def spend_scans(self, count: int) -> None:
+        if self._scans + count > limits.SCANS_MAX:
+            raise Unreadable(too_many(limits.SCANS_MAX, "scanned pages or pictures"))
+        self._scans += count
+
+    def spend_bytes(self, count: int) -> None:
+        if self._expanded_bytes + count > limits.EXPANDED_BYTES_MAX:
+            raise Unreadable(too_many(limits.EXPANDED_BYTES_MAX // MIB, "MiB once unpacked"))
+        self._expanded_bytes += count
+
+    def result(self) -> FileText:
+        return FileText(parts=tuple(self.parts), pages=tuple(self.pages), transient=self.transient)
+
+
+def too_many(limit: int, things: str) -> str:
+    return f"The file holds more than {limit:,} {things}. Split it into smaller files."
+
+
+def refused(problem: str, transient: bool = False) -> FileText:
+    return FileText(parts=(Part(kind="unknown", problem=problem),), transient=transient)
+
+
+def refusal_by_size(content: bytes) -> FileText | None:
+    if len(content) <= limits.FILE_BYTES_MAX:
+        return None
+    return refused(too_many(limits.FILE_BYTES_MAX // MIB, "MiB"))
+
+
+def normalise(text: str) -> str:
+    text = clean_text(unicodedata.normalize("NFKC", clean(text))).replace("\t", "  ")
+    return "\n".join(stripped for line in text.splitlines() if (stripped := line.strip()))
+
+
+def _pieces(text: str) -> Iterator[str]:
+    start = 0
+    while len(text) - start > PAGE_CHARACTERS_MAX:
+        end = start + PAGE_CHARACTERS_MAX
+        breaks = (text.rfind(mark, start + PAGE_CHARACTERS_MAX // 2, end) for mark in "\n ")
+        cut = next((found for found in breaks if found > 0), end)
+        yield text[start:cut].strip()
+        start = cut
+    yield text[start:].strip()

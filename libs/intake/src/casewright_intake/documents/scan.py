@@ -1,0 +1,110 @@
+"""Reads one picture of a page, whichever way up it is, and says when that failed."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PIL import Image, ImageOps
+
+from casewright_intake.documents import looks, ocr
+from casewright_intake.documents.lines import Line, headings_of, lines_of, text_of
+from casewright_intake.documents.reading import Sheet
+from casewright_intake.documents.strips import Strip, direction_of, upright
+
+_SURE = 0.95
+_LEGIBLE = 0.8
+_KEPT = 0.6
+# A strip's height varies with its letters, so only a clear difference marks a heading.
+_HEADING_RATIO = 1.25
+_WORDS_CHARACTERS_MIN = 25
+
+
+@dataclass(frozen=True)
+class Scan:
+    lines: Sequence[Line] = ()
+    confidence: float | None = None
+    flaw: str | None = None
+    blank: bool = False
+
+    @property
+    def sheet(self) -> Sheet:
+        return Sheet(text_of(self.lines), headings_of(self.lines, _HEADING_RATIO), self.confidence)
+
+    def problem(self, subject: str) -> str | None:
+        return self.flaw and f"{subject} is {self.flaw} to read. Ask for a clearer scan or photo."
+
+
+@dataclass(frozen=True)
+class _Read:
+    strip: Strip
+    text: str
+    score: float
+
+
+def scan(picture: Image.Image) -> Scan:
+    """`picture` is RGB."""
+    if looks.is_white(picture):
+        return Scan(blank=True)
+    stretched = ImageOps.autocontrast(picture, preserve_tone=True)
+    strips = [Strip.around(corners) for corners in ocr.find(stretched)]
+    direction, reads = _read_all(stretched, strips)
+    kept = [read for read in reads if read.text and read.score >= _KEPT]
+    lines = _lines(kept, direction)
+    confidence = round(_confidence(reads), 3) if reads else None
+    characters = sum(len(read.text) for read in kept if read.score >= _LEGIBLE)
+    if confidence and confidence >= _LEGIBLE and characters >= _WORDS_CHARACTERS_MIN:
+        return Scan(lines, confidence)
+    if not kept and looks.is_blank(picture):
+        return Scan(blank=True)
+    if confidence and confidence >= _SURE and characters > 3:
+        return Scan(lines, confidence)
+    failed = sum(read.strip.long and read.score < _LEGIBLE for read in reads)
+    flaw = looks.flaw_of(picture) or ("too blurred or faint" if failed >= 4 else None)
+    return Scan(lines, confidence if lines else None, flaw)
+
+
+def _read_all(picture: Image.Image, strips: list[Strip]) -> tuple[float, list[_Read]]:
+    """The longest few strips settle which way is up, so the rest are read only once."""
+    direction = direction_of(strips)
+    strips = [strip.facing(direction) for strip in strips]
+    strips.sort(key=lambda strip: (strip.crosses(direction), -min(strip.length / strip.height, 15)))
+    probes, rest = [_read(picture, strip) for strip in strips[:3]], strips[3:]
+    if _confidence(probes) < 0.98:
+        turned = [_read(picture, probe.strip.turned(2)) for probe in probes]
+        if _confidence(turned) > _confidence(probes):
+            direction, probes = direction + math.pi, turned
+            rest = [strip.turned(2) for strip in rest]
+    reads = probes + [_read(picture, strip) for strip in rest]
+    return direction, [_second_try(picture, read, direction) for read in reads]
+
+
+def _second_try(picture: Image.Image, read: _Read, direction: float) -> _Read:
+    """A card or a note in the margin may lie the other way from the rest of the page."""
+    across = read.strip.crosses(direction)
+    if not read.strip.long or read.score >= (_SURE if across else _LEGIBLE):
+        return read
+    other = _read(picture, read.strip.turned(2))
+    return other if other.score > max(read.score + (0 if across else 0.1), _LEGIBLE) else read
+
+
+def _read(picture: Image.Image, strip: Strip) -> _Read:
+    return _Read(strip, *ocr.recognise(strip.cut_from(picture)))
+
+
+def _confidence(reads: Sequence[_Read]) -> float:
+    """Weighted by length, so that a line that gave nothing counts for as much as it hides."""
+    weights = [read.strip.length / read.strip.height for read in reads]
+    total = sum(read.score * weight for read, weight in zip(reads, weights, strict=True))
+    return total / sum(weights) if reads else 1.0
+
+
+def _lines(reads: Sequence[_Read], direction: float) -> list[Line]:
+    """The page's own lines, then those that run another way, such as a stamp's."""
+    lines: list[Line] = []
+    while reads:
+        same = [math.cos(read.strip.angle - direction) > 0.93 for read in reads]
+        along = [(read.strip, read.text) for read, on in zip(reads, same, strict=True) if on]
+        lines += lines_of(upright(along, direction))
+        reads = [read for read, on in zip(reads, same, strict=True) if not on]
+        direction = reads[0].strip.angle if reads else direction
+    return lines
