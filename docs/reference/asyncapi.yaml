@@ -54,6 +54,8 @@ channels:
         $ref: '#/components/messages/EffectFinished'
       CaseChanged:
         $ref: '#/components/messages/CaseChanged'
+      FilesRead:
+        $ref: '#/components/messages/FilesRead'
   casewright.internal.approval-requests:
     address: casewright.internal.approval-requests
     messages:
@@ -340,6 +342,24 @@ components:
           properties:
             message:
               $ref: '#/components/schemas/CaseChanged'
+    FilesRead:
+      name: FilesRead
+      summary: The last of a case's files has been read, so the case can be opened.
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/FilesRead'
     RequestApproval:
       name: RequestApproval
       summary: Ask a person. It holds all that they need, so review works while other services are down.
@@ -579,13 +599,13 @@ components:
         tenant_id:
           title: Tenant Id
           type: string
+        case_id:
+          title: Case Id
+          type: string
         type:
           const: case_changed
           default: case_changed
           title: Type
-          type: string
-        case_id:
-          title: Case Id
           type: string
         version:
           title: Version
@@ -844,6 +864,20 @@ components:
         sha256:
           title: Sha256
           type: string
+        page:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+          description: Of a file, from 1.
+          title: Page
+        quote:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: Words on that page.
+          title: Quote
       required:
       - ref
       - sha256
@@ -896,6 +930,25 @@ components:
       - code
       - message
       title: Fault
+      type: object
+    FilesRead:
+      description: The last of a case's files has been read, so the case can be opened.
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        case_id:
+          title: Case Id
+          type: string
+        type:
+          const: files_read
+          default: files_read
+          title: Type
+          type: string
+      required:
+      - tenant_id
+      - case_id
+      title: FilesRead
       type: object
     Goal:
       properties:

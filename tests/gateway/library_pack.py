@@ -70,6 +70,11 @@ async def find(scope, query):
     return reading(await scope.find(query.kind, query.value))
 
 
+async def text(scope, query):
+    found = await scope.text(query.value)
+    return Reading(Answer(text=found.pages[0].text if found else ""))
+
+
 async def misbehave(scope, trick):
     match trick.name:
         case "dirt":
@@ -99,6 +104,7 @@ TOOLS = Tools(
     tools=[
         Tool(ToolSpec("get", "A record by id.", Query, Answer), get),
         Tool(ToolSpec("find", "Records by key.", Query, Answer), find),
+        Tool(ToolSpec("text", "A file's first page.", Query, Answer), text),
         Tool(ToolSpec("misbehave", "What a tool should not do.", Trick, Answer), misbehave),
     ],
 )

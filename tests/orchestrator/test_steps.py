@@ -130,6 +130,33 @@ def test_a_case_that_changes_in_mid_run_is_read_afresh():
     assert play.sent[0].refusals[0].check == "citations"
 
 
+UNREAD = Fault(code="files_unread", message="Still reading.", retryable=True)
+FILES_READ = m.FilesRead(tenant_id="library", case_id="L-1")
+
+
+@pytest.mark.parametrize("told", [True, False])
+def test_a_run_waits_for_its_files_without_its_place_or_its_clock(told):
+    play = Play(with_budgets(wall_clock_seconds=5))
+    for _ in range(30):
+        play.apply(events.Admitted())
+        play.apply(answer(play.sent[0], error=UNREAD))
+        assert (play.run.phase, play.apply(events.Admitted()).ignored) == ("queued", "not_queued")
+        play.apply(FILES_READ) if told else play.wait()
+    play.open().propose(conclusion())
+    assert play.outcome == ("SUCCEEDED", "concluded")
+
+
+def test_word_that_the_files_are_read_may_overtake_word_that_they_are_not():
+    play = Play()
+    play.apply(events.Admitted())
+    (first,) = play.sent
+    play.apply(FILES_READ)
+    (second,) = play.sent
+    assert play.apply(answer(first, error=UNREAD)).ignored
+    play.apply(opened(second))
+    assert isinstance(play.sent[0], m.RequestPlan)
+
+
 def test_after_an_upgrade_the_run_goes_on_and_the_ledger_says_so():
     play, call = reading()
     play.packs = {"toy": replace(RULES, version="2", tools=())}

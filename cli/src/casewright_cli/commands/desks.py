@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from casewright_cli import reports
 from casewright_cli.commands.options import (
     ApiKey,
     AsJson,
@@ -30,12 +31,17 @@ from casewright_contracts.values import sha256
 def investigate(
     folder: Folder,
     mode: ModeOption = Mode.workflow,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a .csv, .xlsx or .html report.")
+    ] = None,
     tenant: Tenant = None,
     home: HomeDir = None,
     as_json: AsJson = False,
 ) -> None:
     """Import a desk folder and investigate each of its cases. Nothing is sent."""
-    desk_files(folder)  # Refuse a wrong folder before anything is started.
+    _, inputs = desk_files(folder)  # Refuse a wrong folder before anything is started.
+    if out:
+        reports.check_target(out, inputs.values())
     place, tenant_id = Home(home), tenant or _own_tenant(folder)
     with (
         reach.home_stack(place, "to_work") as stack,
@@ -50,6 +56,9 @@ def investigate(
         show_decisions(runs)
         where = f" --home {home}" if home else ""
         say(f"The runs, with their drafts: casewright runs list --tenant {tenant_id}{where}", "dim")
+    if out:
+        reports.write(out, runs, title=folder.resolve().name)
+        note(f"The report is in {out}")
     if not runs:
         note(f"{folder} holds no cases.")
     if unfinished := sum(run["status"] == "RETRYABLE_ERROR" for run in runs):

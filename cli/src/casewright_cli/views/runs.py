@@ -39,7 +39,7 @@ def show_decisions(runs: Sequence[Json]) -> None:
         rows.add_row(plain(run["case_id"]), plain(outcome(run), style_of(run)), plain(why(run)))
     out.print(rows)
     if len(runs) > ROWS_MAX:
-        say(f"... and {len(runs) - ROWS_MAX:,} more. --json gives them all.")
+        say(f"... and {len(runs) - ROWS_MAX:,} more. --out and --json give them all.")
     counts = Counter(outcome(run).lower() for run in runs).most_common()
     cases = "1 case" if len(runs) == 1 else f"{len(runs):,} cases"
     say(f"\n{cases}: {', '.join(f'{count:,} {name}' for name, count in counts)}.", "bold")

@@ -37,6 +37,7 @@ _TELLERS: dict[str, Callable[[Json], str]] = {
     "requested": lambda p: f"Requested by {p['by']}, as {p['request']['notification_action']}",
     "admitted": lambda p: "Admitted to work",
     "contract_bound": lambda p: f"Bound to the contract of {p['pack']} {p['pack_version']}",
+    "awaiting_files": lambda p: p["detail"],
     "observed": _observed,
     "allowed": lambda p: f"The planner proposed {_proposal(p)}. The gate allowed it",
     "refused": lambda p: f"The planner proposed {_proposal(p)}. Refused: {p['by']['reason']}",

@@ -133,3 +133,5 @@ class Tools:
     import_desk: Callable[[Mapping[str, bytes]], Desk]
     """Reads a folder, or raises `BadInput`. A file's content is fetched only when looked up."""
     tools: Sequence[Tool[Any, Any]]
+    warm_up: Callable[[], None] = lambda: None
+    """Loads what the tools need for files, such as a model. Runs in a thread, as files are read."""

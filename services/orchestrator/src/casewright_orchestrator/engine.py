@@ -10,7 +10,7 @@ from typing import Any
 
 from prometheus_client import Counter
 
-from casewright_contracts.messages import CaseChanged
+from casewright_contracts.messages import CaseMessage
 from casewright_contracts.rules import Rules
 from casewright_contracts.runs import InvestigationRequest, Status
 from casewright_orchestrator import store
@@ -150,7 +150,7 @@ class Engine:
 
     async def _deliver(self, batch: Batch, received: Sequence[Received[Any]]) -> None:
         messages = [each.message for each in received]
-        changed = {(m.tenant_id, m.case_id) for m in messages if isinstance(m, CaseChanged)}
+        changed = {(m.tenant_id, m.case_id) for m in messages if isinstance(m, CaseMessage)}
         runs_of_case = defaultdict(list)
         for row in await store.live_runs_of(batch.transaction, changed):
             runs_of_case[row.tenant_id, row.case_id].append(row.run_id)
@@ -158,7 +158,7 @@ class Engine:
             (run_id, m)
             for m in messages
             for run_id in (
-                runs_of_case[m.tenant_id, m.case_id] if isinstance(m, CaseChanged) else [m.run_id]
+                runs_of_case[m.tenant_id, m.case_id] if isinstance(m, CaseMessage) else [m.run_id]
             )
         ]
         if not deliveries:

@@ -47,7 +47,7 @@ _LIVE_RUNS_OF_CASES = """
     SELECT run_id, tenant_id, case_id FROM runs
     JOIN unnest(CAST(:tenants AS text[]), CAST(:cases AS text[])) AS changed (tenant_id, case_id)
         USING (tenant_id, case_id)
-    WHERE phase IN ('working', 'acting')
+    WHERE phase <> 'stopped'
 """
 
 _OBSERVATIONS = "SELECT run_id, payload FROM ledger WHERE run_id = ANY(:ids) AND kind = 'observed'"

@@ -10,6 +10,8 @@ from casewright_contracts.effects import MAIL
 from casewright_contracts.messages import CallTool, ExecuteEffect
 from casewright_contracts.tools import Tools
 from casewright_gateway import api
+from casewright_gateway.documents.reading import Reading
+from casewright_gateway.documents.texts import Texts
 from casewright_gateway.effects.attempts import Attempts, Timing
 from casewright_gateway.effects.executor import Executor
 from casewright_gateway.effects.handler import Effects
@@ -21,6 +23,7 @@ from casewright_gateway.reads.calls import Toolbox
 from casewright_gateway.reads.handler import Reads
 from casewright_gateway.records.cases import Cases
 from casewright_gateway.records.files import FileStore
+from casewright_intake.documents.pool import ReaderPool, default_size
 from casewright_runtime.schema import Schema
 from casewright_runtime.service import Service, StatefulRuntime
 from casewright_runtime.settings import DatabaseUrl, Key, ServiceSettings
@@ -36,6 +39,15 @@ class Settings(ServiceSettings):
     key_observations: Key = Field(description="Signs the gateway's answers to the orchestrator.")
     key_proof: Key = Field(description="Signs approvals. Only approval and gateway hold it.")
     tool_seconds: float = Field(default=5, gt=0, description="How long one tool call may take.")
+    file_readers: int | None = Field(
+        default=None,
+        ge=1,
+        description="Subprocesses that read files. By default, as many as cores and memory allow.",
+    )
+    file_seconds: float = Field(
+        default=600, gt=0, description="How long one file may take to read."
+    )
+    file_memory_mb: int = Field(default=3072, ge=256, description="The memory of one reader.")
     smtp_url: SecretStr | None = Field(
         default=None,
         description="`smtp://USER:PASSWORD@HOST:PORT` (STARTTLS) or `smtps://…` (TLS), with the "
@@ -84,8 +96,13 @@ class Settings(ServiceSettings):
 def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tools]) -> Service:
     database = runtime.database
     files = FileStore(database)
-    cases = Cases(database, files, packs)
-    reads = Reads(runtime, Toolbox(packs, settings.tool_seconds))
+    texts = Texts(database)
+    cases = Cases(database, files, texts, packs)
+    readers = settings.file_readers or default_size()
+    pool = ReaderPool(readers, settings.file_seconds, settings.file_memory_mb)
+    warm_ups = [tools.warm_up for tools in packs.values()]
+    reading = Reading(texts, files, pool, readers, warm_ups, runtime.tracer)
+    reads = Reads(runtime, Toolbox(packs, settings.tool_seconds), texts)
     timing = Timing(
         settings.effect_lease_seconds,
         settings.effect_retry_first_seconds,
@@ -104,7 +121,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
     return Service(
         handle=handle,
         routers=[api.import_routes(files, cases), api.case_routes(cases)],
-        jobs=[executor.run],
+        jobs=[executor.run, reading.run],
         drain=executor.drain,
         body_limit=api.body_limit,
     )

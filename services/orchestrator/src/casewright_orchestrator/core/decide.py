@@ -88,6 +88,8 @@ def _apply(turn: Turn, event: events.RunEvent) -> None:
             lifecycle.resumed(turn, event)
         case m.CaseChanged():
             lifecycle.case_changed(turn, event)
+        case m.FilesRead():
+            observing.files_read(turn)
         case m.ApprovalDecided():
             effects.decided(turn, event)
         case m.EffectFinished():

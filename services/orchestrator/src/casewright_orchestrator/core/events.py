@@ -7,6 +7,7 @@ from casewright_contracts.messages import (
     ApprovalDecided,
     CaseChanged,
     EffectFinished,
+    FilesRead,
     PlanFailed,
     PlanProposed,
     ToolObserved,
@@ -59,6 +60,7 @@ RunEvent = (
     | Resumed
     | Settled
     | CaseChanged
+    | FilesRead
     | ApprovalDecided
     | EffectFinished
 )

@@ -17,7 +17,7 @@ def requested(turn: Turn) -> None:
 
 
 def admitted(turn: Turn) -> None:
-    if turn.run.phase is not Phase.QUEUED:
+    if turn.run.phase is not Phase.QUEUED or turn.run.files_awaited_until:
         raise Ignored("not_queued")
     turn.record("admitted")
     turn.enter(Phase.WORKING, Status.RUNNING)
@@ -28,6 +28,7 @@ def timer_fired(turn: Turn) -> None:
     if turn.run.wake_at is None or turn.run.wake_at > turn.world.now:
         raise Ignored("not_due")
     require_time_left(turn)
+    turn.run.files_awaited_until = None
     steps.retry_overdue(turn)
     effects.chase_overdue(turn)
 

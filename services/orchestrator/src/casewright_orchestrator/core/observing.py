@@ -1,14 +1,28 @@
 """What becomes of a tool's answer, from the opening of the case onwards."""
 
+from datetime import timedelta
+
 from pydantic import BaseModel, ValidationError
 
 from casewright_contracts.errors import describe
 from casewright_contracts.messages import ROOT_AGENT, ToolObserved
-from casewright_contracts.observations import OPEN_CASE, Fault, Observation, OpenedCase, ToolCall
+from casewright_contracts.observations import (
+    FILES_UNREAD,
+    OPEN_CASE,
+    Fault,
+    Observation,
+    OpenedCase,
+    ToolCall,
+)
 from casewright_contracts.runs import Status
 from casewright_orchestrator.core import steps
-from casewright_orchestrator.core.state import Step
+from casewright_orchestrator.core.state import Phase, Step
 from casewright_orchestrator.core.turn import Ignored, Stop, Turn
+
+FILES_FIRST_LOOK = timedelta(seconds=30)
+FILES_DOUBLINGS_MAX = 5
+
+_AWAIT_FILES = (OPEN_CASE, FILES_UNREAD)
 
 
 def open_case(turn: Turn) -> None:
@@ -21,6 +35,9 @@ def observed(turn: Turn, event: ToolObserved) -> None:
     step, observation = steps.settle(turn, event), event.observation
     if step.call != observation.call:
         raise Ignored("another_call")
+    if observation.error and (observation.call.tool, observation.error.code) == _AWAIT_FILES:
+        _await_files(turn, observation.error)
+        return
     if observation.error and observation.error.retryable:
         steps.postpone(turn, step, event.attempt, observation.error)
         return
@@ -31,6 +48,26 @@ def observed(turn: Turn, event: ToolObserved) -> None:
         _keep(turn, step, _checked(observation, spec.output if spec else None))
     if not any(other.agent == step.agent for other in turn.run.steps):
         steps.begin(turn, step.agent, None)
+
+
+def files_read(turn: Turn) -> None:
+    if turn.run.files_awaited_until:
+        turn.run.files_awaited_until = None
+    elif any(step.call and step.call.tool == OPEN_CASE for step in turn.run.steps):
+        # This may have overtaken an answer that says that the files are unread.
+        open_case(turn)
+    else:
+        raise Ignored("not_waiting_for_files")
+
+
+def _await_files(turn: Turn, fault: Fault) -> None:
+    """Give up the place and stop the clock. The timer is only for a `FilesRead` that is lost."""
+    run = turn.run
+    turn.record("awaiting_files", detail=fault.message)
+    turn.enter(Phase.QUEUED, Status.RUNNING)
+    patience = FILES_FIRST_LOOK * 2 ** min(run.files_awaited_times, FILES_DOUBLINGS_MAX)
+    run.files_awaited_until = turn.world.now + patience
+    run.files_awaited_times += 1
 
 
 def _checked(observation: Observation, schema: type[BaseModel] | None) -> Observation:

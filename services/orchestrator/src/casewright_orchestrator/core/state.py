@@ -82,6 +82,10 @@ class RunState(BaseModel):
     pack_version: str | None = None
     case_version: int | None = None
 
+    files_awaited_until: datetime | None = None
+    """While the case's files are being read, the run is queued and cannot be admitted."""
+    files_awaited_times: int = 0
+
     agents: Mapping[str, Agent]
     steps: tuple[Step, ...] = ()
     steps_made: int = 0
@@ -111,8 +115,8 @@ class RunState(BaseModel):
     @property
     def wake_at(self) -> datetime | None:
         """The run's one timer."""
-        times = [self.deadline, *(s.due for s in self.steps), *(e.due for e in self.effects)]
-        return min(filter(None, times), default=None)
+        dues = [*(step.due for step in self.steps), *(effect.due for effect in self.effects)]
+        return min(filter(None, [self.deadline, self.files_awaited_until, *dues]), default=None)
 
     @property
     def trace_id(self) -> str:

@@ -97,7 +97,7 @@ class Turn:
         if run.clock_started:
             run.seconds_spent += (self.world.now - run.clock_started).total_seconds()
         run.clock_started = self.world.now if phase is Phase.WORKING else None
-        run.steps = ()
+        run.steps, run.files_awaited_until = (), None
         run.phase, run.status, run.stop_reason, run.stop_detail = phase, status, reason, detail
         if phase is Phase.STOPPED:
             self.record("stopped", status=status, reason=reason, detail=detail)

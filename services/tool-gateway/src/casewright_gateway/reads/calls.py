@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from casewright_contracts.errors import describe
 from casewright_contracts.messages import CallTool
 from casewright_contracts.observations import (
+    FILES_UNREAD,
     OBSERVATION_BYTES_MAX,
     OPEN_CASE,
     Evidence,
@@ -69,6 +70,9 @@ async def _open_case(scope: CaseScope) -> Reading[OpenedCase] | Fault:
     if not found:
         message = "The tenant has no case with this id. Check the id, or import the case."
         return Fault(code="case_not_found", message=message)
+    if unread := await scope.unread_files():
+        message = f"{unread} of the files that the case needs are still being read."
+        return Fault(code=FILES_UNREAD, message=message, retryable=True)
     case = found[0].record()
     opened = OpenedCase(pack=found[0].pack, case_id=case.id, version=case.version, body=case.body)
     return Reading(opened, [case.evidence])

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Sequence
 
 from casewright_contracts.messages import CallTool, ToolObserved
+from casewright_contracts.observations import FILES_UNREAD
+from casewright_gateway.documents.texts import Texts
 from casewright_gateway.reads.calls import Toolbox
 from casewright_gateway.reads.scope import CaseScope, Finder
 from casewright_runtime.bus import Packet
@@ -16,7 +18,8 @@ STRAGGLER_SECONDS = 0.25
 
 
 class Reads:
-    def __init__(self, runtime: StatefulRuntime, toolbox: Toolbox) -> None:
+    def __init__(self, runtime: StatefulRuntime, toolbox: Toolbox, texts: Texts) -> None:
+        self._texts = texts
         self._runtime = runtime
         self._toolbox = toolbox
 
@@ -48,9 +51,9 @@ class Reads:
             tool=command.call.tool,
             attempt=command.attempt,
         ) as span:
-            scope = CaseScope(finder, command.tenant_id, command.case_id)
+            scope = CaseScope(finder, self._texts, command.tenant_id, command.case_id)
             observation = await self._toolbox.observe(command, scope)
-            if observation.error:
+            if observation.error and observation.error.code != FILES_UNREAD:
                 span.fail(observation.error.code)
         answer = ToolObserved(
             tenant_id=command.tenant_id,

@@ -4,9 +4,13 @@ import asyncio
 from collections.abc import Sequence
 from typing import Literal
 
+from casewright_contracts.documents import FileText
 from casewright_contracts.observations import Basis
-from casewright_contracts.tools import Record
+from casewright_contracts.tools import FILE, CaseFile, Record
+from casewright_contracts.values import clean_text
+from casewright_gateway.documents.texts import Texts
 from casewright_gateway.records.lookups import Found, Lookup, find
+from casewright_gateway.records.revisions import SHARED
 from casewright_runtime.database import Database
 
 _Query = asyncio.Task[dict[Lookup, list[Found]]]
@@ -52,8 +56,9 @@ class Finder:
 class CaseScope:
     """One call's view: one tenant's records. It notes what each look-up found, even nothing."""
 
-    def __init__(self, finder: Finder, tenant_id: str, case_id: str) -> None:
+    def __init__(self, finder: Finder, texts: Texts, tenant_id: str, case_id: str) -> None:
         self._finder = finder
+        self._texts = texts
         self._tenant_id = tenant_id
         self._case_id = case_id
         self._basis: dict[Basis, None] = {}
@@ -71,6 +76,18 @@ class CaseScope:
 
     async def find(self, kind: str, key: str) -> Sequence[Record]:
         return [each.record() for each in await self.look_up(kind, "key", key)]
+
+    async def text(self, sha256: str) -> FileText | None:
+        return await self._texts.get(self._tenant_id, clean_text(sha256))
+
+    async def unread_files(self) -> int:
+        """How many of the files that the case needs are unread. They are queued if they are not."""
+        own = await self._finder.find(Lookup.of(self._tenant_id, FILE, "key", self._case_id))
+        if not own:
+            return 0
+        shared = await self._finder.find(Lookup.of(self._tenant_id, FILE, "key", SHARED))
+        hashes = {CaseFile.model_validate_json(file.body).sha256 for file in (*own, *shared)}
+        return await self._texts.want(self._tenant_id, [(self._case_id, each) for each in hashes])
 
     async def look_up(self, kind: str, by: Literal["id", "key"], value: str) -> list[Found]:
         lookup = Lookup.of(self._tenant_id, kind, by, value)

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from casewright_contracts.tools import CASE, FILE, CaseFile, Tools
 from casewright_contracts.values import Frozen, Json, clean_text, sha256
+from casewright_gateway.documents.texts import Texts
 from casewright_gateway.records.files import FileStore
 from casewright_gateway.records.folders import Folder, choose_pack, read_folder
 from casewright_gateway.records.locks import Writers
@@ -58,9 +59,12 @@ class Case(Frozen):
 
 
 class Cases:
-    def __init__(self, database: Database, files: FileStore, packs: Mapping[str, Tools]) -> None:
+    def __init__(
+        self, database: Database, files: FileStore, texts: Texts, packs: Mapping[str, Tools]
+    ) -> None:
         self._database = database
         self._files = files
+        self._texts = texts
         self._packs = packs
         self._writers = Writers(database)
 
@@ -78,6 +82,8 @@ class Cases:
                 removed = await _overwritten(transaction, tenant_id, stored, folder.entries)
             revisions = await asyncio.to_thread(revise, stored, folder.entries, removed)
             await store.write(revisions, now())
+        # Only a head start: opening a case queues whatever a crash here leaves out.
+        await self._texts.want(tenant_id, folder.files)
         return _summary(pack, folder, revisions)
 
     async def add_document(
@@ -99,6 +105,7 @@ class Cases:
                 await store.mark_uploaded(entry)
                 return Uploaded(case_id=case_id, version=case.version, sha256=content_hash)
             await store.write(revise(stored, {entry.address: entry}), now())
+        await self._texts.want(tenant_id, [(case_id, content_hash)])
         return Uploaded(case_id=case_id, version=case.version + 1, sha256=content_hash)
 
     async def get(self, tenant_id: str, case_id: str) -> Case:

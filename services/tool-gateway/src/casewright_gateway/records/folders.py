@@ -8,7 +8,7 @@ from casewright_contracts.errors import BadInput, Problem
 from casewright_contracts.tools import CaseFile, Desk, Tools
 from casewright_contracts.values import clean_text
 from casewright_gateway.records.files import FileStore
-from casewright_gateway.records.revisions import Address, Entry, file_entry, record_entry
+from casewright_gateway.records.revisions import SHARED, Address, Entry, file_entry, record_entry
 from casewright_runtime.http.problems import HttpProblem
 
 FETCH_SECONDS_MAX = 120
@@ -19,6 +19,8 @@ VERSION_MAX = 2**53
 class Folder:
     entries: dict[Address, Entry]
     """In the importer's order."""
+    files: list[tuple[str, str]]
+    """The case and the hash of each file that belongs to a case."""
     warnings: list[str]
 
 
@@ -87,13 +89,15 @@ async def read_folder(
     def read() -> Folder:
         desk = tools.import_desk(_LazyFiles(hashes, fetch))
         entries = _records(desk, pack)
-        for case_id, path in desk.files:
+        attached = [*((SHARED, path) for path in desk.shared_files), *desk.files]
+        for case_id, path in attached:
             file = CaseFile(
                 name=_name(case_id, path), sha256=hashes[path], size=sizes[hashes[path]]
             )
             entry = file_entry(clean_text(case_id), file, pack)
             entries.setdefault(entry.address, entry)
-        return Folder(entries, [clean_text(warning) for warning in desk.warnings])
+        to_read = [(clean_text(case_id), hashes[path]) for case_id, path in desk.files]
+        return Folder(entries, to_read, [clean_text(warning) for warning in desk.warnings])
 
     return await asyncio.to_thread(read)
 
@@ -115,5 +119,7 @@ def _bad(message: str) -> BadInput:
 
 def _name(case_id: str, path: str) -> str:
     """The path below the folder that is named after the case, or else its last part."""
+    if case_id == SHARED:
+        return clean_text(path)
     start = f"/{path}".lower().find(f"/{case_id.lower()}/")
     return clean_text(path[start + len(case_id) + 1 :] if start >= 0 else path.rpartition("/")[2])

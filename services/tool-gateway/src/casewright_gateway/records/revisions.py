@@ -55,6 +55,10 @@ def record_entry(record: NewRecord, pack: str) -> Entry:
     return Entry(record.kind, record.id, record.version, sha256(body), keys, owner, pack, body=body)
 
 
+SHARED = ""
+"""Stands in for the case of a file that belongs to the desk as a whole."""
+
+
 def file_id(case_id: str, content_hash: str) -> str:
     """By content, so that the same bytes count once in a case."""
     return f"{case_id}/{content_hash}"
@@ -63,7 +67,8 @@ def file_id(case_id: str, content_hash: str) -> str:
 def file_entry(case_id: str, file: CaseFile, pack: str, *, uploaded: bool = False) -> Entry:
     body = canonical(file)
     record_id = file_id(case_id, file.sha256)
-    return Entry(FILE, record_id, 1, sha256(body), key_hash(case_id), case_id, pack, uploaded, body)
+    owner = None if case_id == SHARED else case_id
+    return Entry(FILE, record_id, 1, sha256(body), key_hash(case_id), owner, pack, uploaded, body)
 
 
 def absent(stored: Entries, incoming: Entries) -> list[Address]:

@@ -1,0 +1,38 @@
+"""`--out`: runs as a file that a person opens."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from casewright_cli.failure import BadUsage, Failure
+from casewright_cli.reports.page import write_html
+from casewright_cli.reports.sheets import write_csv, write_xlsx
+from casewright_contracts.values import Json
+
+_WRITERS = {".csv": write_csv, ".xlsx": write_xlsx, ".html": write_html, ".htm": write_html}
+
+
+def check_target(path: Path, inputs: Iterable[Path]) -> None:
+    """Before the work, so that none is wasted on a report that cannot be written."""
+    if path.suffix.lower() not in _WRITERS:
+        raise BadUsage(f"--out {path}: the name must end in .csv, .xlsx or .html.")
+    if path.exists() and any(map(path.samefile, inputs)):
+        raise BadUsage(
+            f"--out {path} would overwrite one of the desk's files. Choose another name."
+        )
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise BadUsage(f"--out {path}: no file can be written there. Choose another place.")
+
+
+def write(path: Path, runs: Sequence[Json], title: str) -> None:
+    """Whole or not at all, so that an earlier report is never left half overwritten."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        _WRITERS[path.suffix.lower()](draft, runs, title)
+        draft.replace(path)
+    except OSError as error:
+        raise Failure(f"Cannot write {path}: {error.strerror}. The runs are stored.") from None
+    finally:
+        draft.unlink(missing_ok=True)

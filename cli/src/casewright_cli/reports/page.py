@@ -1,0 +1,31 @@
+"""One HTML file that needs nothing else: no script, and nothing loaded from anywhere."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from casewright_cli.views.runs import in_words, outcome, style_of, why
+from casewright_contracts.values import Json
+
+# What needs a person comes first.
+_URGENCY = {"red": 0, "yellow": 1}
+
+
+def write_html(path: Path, runs: Sequence[Json], title: str) -> None:
+    from jinja2 import Environment, PackageLoader
+
+    pages = Environment(
+        loader=PackageLoader(__package__, "."),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters |= {"in_words": in_words, "style": style_of, "why": why}
+    by_outcome: dict[str, list[Json]] = defaultdict(list)
+    for run in sorted(runs, key=lambda run: _URGENCY.get(style_of(run), len(_URGENCY))):
+        by_outcome[outcome(run)].append(run)
+    stream = pages.get_template("report.html").stream(
+        title=title, total=len(runs), by_outcome=by_outcome, made=datetime.now(UTC)
+    )
+    stream.dump(str(path), encoding="utf-8", errors="replace")

@@ -1,0 +1,76 @@
+"""One row for each case, as CSV or XLSX. Users' text never becomes a formula."""
+
+import csv
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from casewright_cli.views.runs import why
+from casewright_contracts.values import Json
+
+CELL_CHARACTERS_MAX = 32_767
+
+# What makes a spreadsheet run a cell, in the full-width forms too.
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+
+
+def _citation(evidence: Json) -> str:
+    place = f", page {evidence['page']}" if evidence.get("page") else ""
+    return evidence["ref"] + place + (f': "{evidence["quote"]}"' if evidence.get("quote") else "")
+
+
+def _of_result(cell: Callable[[Json], str]) -> Callable[[Json], str]:
+    return lambda run: cell(run["result"]) if run["result"] else ""
+
+
+def _of_draft(field: str) -> Callable[[Json], str]:
+    return _of_result(lambda result: (result["draft_notification"] or {}).get(field, ""))
+
+
+# A column's name, its width in a workbook, and its cell.
+_COLUMNS: list[tuple[str, int, Callable[[Json], str]]] = [
+    ("case_id", 14, lambda run: run["case_id"]),
+    ("decision", 32, _of_result(lambda result: result["decision"]["code"])),
+    (
+        "missing_documents",
+        30,
+        _of_result(lambda r: "; ".join(each["code"] for each in r.get("missing_documents", ()))),
+    ),
+    ("explanation", 70, why),
+    ("recommended_action", 22, _of_result(lambda result: result["recommended_action"]["type"])),
+    ("status", 24, lambda run: run["status"]),
+    ("evidence", 50, _of_result(lambda result: "; ".join(map(_citation, result["evidence"])))),
+    ("draft_subject", 45, _of_draft("subject")),
+    ("draft_body", 60, _of_draft("body")),
+    ("run_id", 32, lambda run: run["run_id"]),
+]
+
+
+def write_csv(path: Path, runs: Sequence[Json], title: str) -> None:
+    # Excel needs the byte order mark to take the file as UTF-8. Quoting every cell keeps one that
+    # splits on semicolons from finding the start of a formula inside ours.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerow(name for name, _, _ in _COLUMNS)
+        rows = ([_inert(cell(run)) for _, _, cell in _COLUMNS] for run in runs)
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerows(rows)
+
+
+def _inert(text: str) -> str:
+    runs_as_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(_FORMULA_STARTS)
+    return f"'{text}" if runs_as_formula else text
+
+
+def write_xlsx(path: Path, runs: Sequence[Json], title: str) -> None:
+    import xlsxwriter
+
+    with path.open("wb") as file, xlsxwriter.Workbook(file) as book:
+        book.set_properties({"title": title})
+        sheet = book.add_worksheet("Decisions")
+        bold, text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
+        for column, (name, width, cell) in enumerate(_COLUMNS):
+            sheet.set_column(column, column, width, text)
+            sheet.write_string(0, column, name, bold)
+            for row, run in enumerate(runs, start=1):
+                if value := cell(run):
+                    sheet.write_string(row, column, value[:CELL_CHARACTERS_MAX], text)
+        sheet.freeze_panes(1, 1)
+        sheet.autofilter(0, 0, len(runs), len(_COLUMNS) - 1)

@@ -1,0 +1,1 @@
+"""Reads each file once, when it arrives, and keeps what it says."""
