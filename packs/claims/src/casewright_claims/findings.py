@@ -1,12 +1,12 @@
 """Each decision in words: what is wrong, and what a claims handler should do about it."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from casewright_claims.case_files import Attachments, ListedFile
 from casewright_claims.policy import PolicyVersion
 from casewright_claims.reads import Duplicates
-from casewright_claims.result import ChecklistItem, Code, Finding
-from casewright_claims.spelling import listing, sentence
+from casewright_claims.result import ChecklistItem, Code, FileReport, Finding
+from casewright_claims.spelling import bare, listing, sentence
 
 _FILES_EXPLAINED_MAX = 3
 
@@ -51,24 +51,21 @@ def doubtful_files(items: Sequence[ChecklistItem], attached: Attachments) -> Fin
     return Finding(
         Code.INSUFFICIENT_EVIDENCE,
         f"Not found: {_names(items)}. {' '.join(doubts)}"
-        " Have a look, and record what you find before asking the claimant.",
+        " Settle this before asking the claimant for any document.",
     )
 
 
 def missing(
     policy: PolicyVersion,
-    items: Sequence[ChecklistItem],
+    checklist: Sequence[ChecklistItem],
     unknown: Sequence[str],
-    attached: Attachments,
+    files: Sequence[FileReport],
 ) -> Finding:
+    items = [item for item in checklist if item.state == "missing"]
+    used = {item.file for item in checklist if item.state == "present"}
     parts = [f"Still missing under {policy}: {_names(items)}."]
-    parts += _first(
-        [
-            f"{file.name} does not count. {sentence(file.documents[0].reason)}"
-            for file in attached.files
-            if file.documents and not any(each.counts for each in file.documents)
-        ]
-    )
+    wanted = {bare(item.code) for item in items}
+    parts += _first([note for f in files if (note := _no_help(f, wanted, used=f.name in used))])
     if unknown:
         names = listing(f'"{name}"' for name in unknown)
         parts.append(f"The case also lists {names}, which this version does not name.")
@@ -85,6 +82,16 @@ def complete(policy: PolicyVersion, checklist: Sequence[ChecklistItem]) -> Findi
     return Finding(
         Code.DOCUMENTS_COMPLETE, " ".join([present, *found, "The claim can be assessed."])
     )
+
+
+def _no_help(file: FileReport, wanted: Set[str], *, used: bool) -> str | None:
+    """Why a file does not hold what is wanted, unless it plainly serves for something else."""
+    if near := next((each for each in file.documents if bare(each.type) in wanted), None):
+        place = f"Page {near.pages[0]} of {file.name}" if file.documents[1:] else file.name
+        return f"{place} does not count. {near.reason}"
+    # In a mail, the last document is an attachment, which says more than the covering words.
+    reason = file.documents[-1].reason if file.documents else file.reason
+    return None if used else f"{file.name} does not help. {reason}"
 
 
 def _doubt(file: ListedFile) -> str:

@@ -99,7 +99,7 @@ def _ask(
     template = seen.read(_POLICY).notice or STANDARD
     own_letter = [each for each in seen.evidence(_POLICY) if each.ref.startswith(f"{DESK}://")]
     return _result(
-        findings.missing(policy, missing, unknown_listings(claim, policy), seen.read(_FILES)),
+        findings.missing(policy, checklist, unknown_listings(claim, policy), files),
         [*cited, *own_letter],
         files,
         checklist,
