@@ -170,3 +170,9 @@ def test_three_digits_after_a_comma_in_an_amount_are_thousands() -> None:
     assert amounts("1,800", "$12,500", "90") == ["1800", "12500", "90"]
     assert amounts("1,800", "2,5") == ["1.8", "2.5"]
     assert "can be read in two ways" in refusal(amount="1.800")
+
+
+def test_the_suggested_mapping_never_gives_all_cases_one_id() -> None:
+    said = refusal({"cases.csv": "policy_number,incident_date\n7,2031-01-20\n8,2031-01-21\n"})
+    assert "case_id: policy_number" in said
+    assert "policy_id:  # fill in one value" in said

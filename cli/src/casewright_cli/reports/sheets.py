@@ -15,7 +15,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 def _citation(evidence: Json) -> str:
     place = f", page {evidence['page']}" if evidence.get("page") else ""
-    return evidence["ref"] + place + (f': "{evidence["quote"]}"' if evidence.get("quote") else "")
+    return str(evidence["ref"]) + place + (f': "{evidence["quote"]}"' if evidence.get("quote") else "")
 
 
 def _of_result(cell: Callable[[Json], str]) -> Callable[[Json], str]:

@@ -29,6 +29,12 @@ class Column:
     """Other headers that surely mean this column."""
     money: bool = False
     """For a decimal: unless something says otherwise, `1,800` is a thousand and eight hundred."""
+    key: bool = False
+    """It tells rows apart, as a unique column does, but the caller deals with repeats."""
+
+    @property
+    def names_rows(self) -> bool:
+        return self.key or self.unique
 
 
 @dataclass(frozen=True, slots=True)

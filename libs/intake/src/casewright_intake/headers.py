@@ -137,7 +137,7 @@ def _settings(missing: list[Column], guesses: dict[str, str], offers_defaults: b
     for column in missing:
         if column.name in guesses:
             columns.append(f"  {column.name}: {_as_yaml(guesses[column.name])}")
-        elif column.unique or not offers_defaults:
+        elif column.names_rows or not offers_defaults:
             columns.append(f"  {column.name}:  # fill in its header")
         else:
             defaults.append(f"  {column.name}:  # fill in one value for all rows")
@@ -152,8 +152,8 @@ def _guess(missing: list[Column], headers: list[str]) -> dict[str, str]:
     for likeness, ours, theirs in sorted(pairs, key=lambda pair: -pair[0]):
         if likeness >= _LIKELY and ours not in guesses and theirs not in guesses.values():
             guesses[ours] = theirs
-    # A default can stand in for any column but a unique one, so that has the stronger claim.
-    for name in [column.name for column in missing if column.unique and column.name not in guesses]:
+    # A default can stand in for any column but the key, so that has the stronger claim.
+    for name in [column.name for column in missing if column.names_rows and column.name not in guesses]:
         likeness, _, theirs = max((pair for pair in pairs if pair[1] == name), default=(0, "", ""))
         if likeness >= _LIKELY:
             guesses = {name: theirs} | {k: v for k, v in guesses.items() if v != theirs}

@@ -22,7 +22,7 @@ from casewright_intake.words import fold, is_null
 VERSION_MAX = 1_000_000_000
 
 _COLUMNS = (
-    Column("case_id", "id", filled=True),
+    Column("case_id", "id", filled=True, key=True),
     Column("version", "integer"),
     Column("status"),
     Column("policy_id", "id", required=True),

@@ -29,7 +29,7 @@ class Reading:
         self._files = files
         self._pool = pool
         self._warm_ups = warm_ups
-        self._warming: asyncio.Future[object] | None = None
+        self._warming: asyncio.Future[list[None]] | None = None
         self._tracer = tracer
         self._last_tenant = ""
         self._loops = [Loop("file reading", self._read_next, 4) for _ in range(at_once)]
