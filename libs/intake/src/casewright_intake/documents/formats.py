@@ -82,6 +82,8 @@ def _is_mail(content: bytes) -> bool:
             break
         elif not line.startswith((b" ", b"\t") if index else b"From "):
             return bool(names & _TRANSPORT and names & _ENVELOPE)
+    if content[:24].lower() == b"content-type: multipart/":  # As Outlook stores a signed mail.
+        return True
     if names & _TRANSPORT:
         return bool(names & _ENVELOPE) or b"mime-version" in names
     # A typed memo has such lines too, but no address in them.

@@ -29,6 +29,7 @@ def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
     # The newer policies raise on malformed headers that mail programs accept.
     message = email.message_from_bytes(content.lstrip(b"\xef\xbb\xbf\r\n"))
     bodies: list[str] = []
+    markup = ""
     attachments: list[Attachment] = []
     for part in _leaves(message, reading):
         kind, name = part.get_content_type(), _words(_file_name(part))
@@ -37,9 +38,10 @@ def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
             text = decoded(_content(part), part.get_content_charset())
             sheet, pictures = from_html(text) if kind == "text/html" else (Sheet(text), [])
             bodies.append(sheet.text)
+            markup += text
             attachments += pictures
         elif not is_trapping(kind, name, _content(part) if kind.startswith("text/") else None):
-            inline = not attached or "Content-ID" in part
+            inline = not attached or f"cid:{str(part['Content-ID']).strip('<> ')}" in markup
             name = name or f"attachment {len(attachments) + 1}"
             attachments.append(Attachment(name, partial(_content, part), inline))
     raw = {name.title(): value for name, value in reversed(list(message.raw_items()))}

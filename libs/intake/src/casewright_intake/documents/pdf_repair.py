@@ -7,10 +7,17 @@ from collections.abc import Callable
 from casewright_intake.documents.pdf_text import UNKNOWN, Box, Run
 
 # What Calibri's ligatures turn into when a PDF is printed without their meanings.
-_MISNAMED = {"Ɵ": "ti", "Ʃ": "tt", "ƞ": "tf", "Ō": "ft", "ƫ": "tti", "ĸ": "ffi", "Ĩ": "f"}
-_MISNAMED_IN_WORD = re.compile("(?<=[A-Za-z])[{}]|[ƟƩƞƫ](?=[a-z])".format("".join(_MISNAMED)))
-_HOLED_WORD = re.compile(f"[A-Za-z{UNKNOWN}]*{UNKNOWN}[A-Za-z{UNKNOWN}]*")
-_LIGATURE = "(?:ff[il]?|f[iljtb]|tti?|t[if]|Th|[sc]t|[A-Za-z])"
+_MISNAMED = {"Ɵ": "ti", "Ʃ": "tt", "ƞ": "tf", "Ō": "ft", "ƫ": "tti", "ĸ": "ffi"}
+_MISNAMED_IN_WORD = re.compile("(?<=[a-z])[Ōĸ]|(?<=[A-Za-z])[ƟƩƞƫ]|[Ɵƫ](?=[a-z])")
+# Other writers give a ligature any free code: "Informa.on", "Informa5on", "InformaAon".
+_STRAY = r"[!-&(-,.0-Z\[-`{-~]"
+_STRAY_BEFORE_ENDING = re.compile(rf"[a-z]{{2}}{_STRAY}(?:on|ng|ve|ent|es|cal|al)s?\b")
+_STRAY_IN_WORD = re.compile(
+    rf"(?<=[A-Za-z])(?![A-Z]){_STRAY}(?=[a-z])|(?<=[a-z])[A-Z](?=[a-z])"
+    rf"|(?<!\S)(?![A-Z]){_STRAY}(?=[a-z]{{2}})|{UNKNOWN}"
+)
+_HOLE = re.compile(UNKNOWN)
+_LIGATURE = "(?:ff[il]?|f[iljtb]|tti?|t[if]|Th|[sc]t)"
 _HOLES_MAX = 4
 
 
@@ -19,32 +26,42 @@ def is_garbage(runs: list[Run]) -> bool:
     text = "".join(run.text for run in runs).replace(" ", "")
     if len(text) < 20:
         return UNKNOWN in text
-    odd = sum(char == UNKNOWN or "\u0180" <= char <= "\u036f" for char in text)
+    odd = sum(char == UNKNOWN or "\u0180" <= char <= "\u02af" for char in text)
     if odd > len(text) * 0.15:
         return True
-    marks = sum(unicodedata.category(char)[0] in "PS" and char not in "._-…|*=" for char in text)
+    marks = sum(unicodedata.category(char)[0] in "PS" and char not in "._-…|*=<" for char in text)
     if marks > len(text) * 0.4 and sum(char.isalpha() for char in text) < len(text) * 0.3:
         return True
     # A shifted alphabet keeps its letters, but loses its vowels.
-    words = re.findall(r"[A-Za-z]{5,}", " ".join(run.text for run in runs if "<<" not in run.text))
-    voiceless = sum(not re.search("[aeiouy]", word, re.IGNORECASE) for word in words)
-    return len(words) >= 8 and voiceless > len(words) * 0.3
+    words = re.findall(r"[A-Za-z]{4,}", " ".join(run.text for run in runs if "<<" not in run.text))
+    letters = "".join(word for word in words if len(set(word)) > 2).lower()
+    return len(letters) >= 60 and sum(map(letters.count, "aeiouy")) < len(letters) * 0.24
 
 
 def repair(runs: list[Run], look_at: Callable[[Box, int], str], known: dict[str, str]) -> None:
-    """`look_at` reads a line by OCR. `known` carries mended words from page to page."""
+    """`look_at` reads a line by OCR. `known` carries checked words from page to page."""
+    strays = any(_STRAY_BEFORE_ENDING.search(run.text) for run in runs)
+    holes = _STRAY_IN_WORD if strays else _HOLE
     for run in runs:
-        run.text = _MISNAMED_IN_WORD.sub(lambda match: _MISNAMED[match[0]], run.text)
-        holed = [word for word in _HOLED_WORD.findall(run.text) if _is_mendable(word)]
-        if new := [word for word in holed if word not in known]:
+        words = _MISNAMED_IN_WORD.sub(lambda match: _MISNAMED[match[0]], run.text).split(" ")
+        if new := [word for word in words if word not in known and _is_mendable(word, holes)]:
             seen = look_at(run.box, run.quarters)
-            for word in new:
-                match = re.search(word.replace(UNKNOWN, _LIGATURE), seen)
-                known[word] = match[0] if match else word
-        mended = _HOLED_WORD.sub(lambda match: known.get(match[0], match[0]), run.text)
-        # What is left are bullets, icons and tick boxes.
-        run.text = mended.replace(UNKNOWN, " ")
+            known.update({word: _mended(word, holes, seen) for word in new})
+        # What is still unknown are bullets, icons and tick boxes.
+        run.text = " ".join(known.get(word, word) for word in words).replace(UNKNOWN, " ")
 
 
-def _is_mendable(word: str) -> bool:
-    return word.count(UNKNOWN) <= _HOLES_MAX and any(char.islower() for char in word)
+def _is_mendable(word: str, holes: re.Pattern[str]) -> bool:
+    return 0 < len(holes.findall(word)) <= _HOLES_MAX and bool(re.search("[a-z]", word))
+
+
+def _mended(word: str, holes: re.Pattern[str], seen: str) -> str:
+    """OCR only fills the holes: the rest of the word stays as exact as it was."""
+    core = word.rstrip(".,:;)")
+    pattern, start = "", 0
+    for hole in holes.finditer(core):
+        other = "[A-Za-z]" if hole[0] == UNKNOWN else re.escape(hole[0])
+        pattern += f"{re.escape(core[start : hole.start()])}(?:{_LIGATURE}|{other})"
+        start = hole.end()
+    match = re.search(pattern + re.escape(core[start:]), seen)
+    return match[0] + word[len(core) :] if match else word

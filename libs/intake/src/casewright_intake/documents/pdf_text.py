@@ -105,7 +105,8 @@ def _follows(run: Run, last: Box, box: Box) -> bool:
     start, end, top, bottom = upright_box(last, run.quarters)
     next_start, _, next_top, next_bottom = upright_box(box, run.quarters)
     level = abs(next_top + next_bottom - top - bottom) / 2 < run.size * 0.3
-    return level and start - run.size * 0.2 <= next_start <= end + run.size * 0.8
+    alike = 0.7 * (bottom - top) <= next_bottom - next_top <= 1.4 * (bottom - top)
+    return level and alike and start - run.size * 0.2 <= next_start <= end + run.size * 0.8
 
 
 def _size_and_turn(layer: Any, index: int, box: Box) -> tuple[float, int]:

@@ -61,7 +61,7 @@ class _Reader:
         with theirs:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", child.__name__],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,  # Parsers' warnings quote the file.
                 env=environment,
