@@ -4,13 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from casewright_claims.recognition.judging import Finding
+from casewright_claims.recognition.findings import Finding
 from casewright_claims.recognition.sections import Section
 from casewright_claims.recognition.titles import ABOUT, titles_in
 
 _EDGE_LINES = 4
 _PIECE_LINES_MIN = 3
 _PIECE_POINTS = 6
+_CUTS_TRIED_MAX = 40
+_LEAD_POINTS = 3
+_SHORT_LINES = 15
 _PAGE_NUMBER = re.compile(
     r"(?i)(?:page|seite|pagina|p\.|第) ?(\d{1,3})(?!\d)|^(\d{1,3}) ?(?:/|of) ?\d{1,3}$"
 )
@@ -28,23 +31,45 @@ def continues(first: Section, found: Finding, page: Section, alone: Finding) -> 
     if page.title and page.title.kind == found.kind:
         return _says_continued(page) or (later and alone.verdict != "counts")
     if page.title and page.title.kind in kinds:
-        # A page number says nothing here: bundles are often numbered straight through.
-        return _lead(page, found.kind, page.title.kind) > (0 if later else 2) and (
-            page.title.index > 0 or found.kind == "LOSS_STATEMENT"
-        )
+        return _is_section(first, found, page, alone, later=later)
     if alone.verdict == "counts" and alone.kind != found.kind:
         numbered = later and _page_number(first) is not None
-        return not page.zone and (numbered or _lead(page, found.kind, alone.kind) >= -2)
+        return not page.zone and (numbered or _lead(page, found.kind, alone.kind) >= -_LEAD_POINTS)
     if found.verdict == "blank":
-        # Another paper's dates must not fill in a blank form.
-        return later or page.state != "filled" or page.support(found.kind).signed
+        return later or page.state != "filled" or adds_to(found, page)
     if not kinds[found.kind].wanted and alone.verdict == "doubtful":
         return later or bool(page.support(found.kind).marks)
     return alone.verdict != "mention" or not page.is_letter
 
 
+def _is_section(
+    first: Section, found: Finding, page: Section, alone: Finding, *, later: bool
+) -> bool:
+    """Whether the title of another kind, on a later page, only heads a part of the document."""
+    title = page.title
+    if title is None or page.zone:
+        return False
+    if alone.verdict != "counts" and len(page.lines) <= _PIECE_LINES_MIN:
+        return not page.catalogue.kinds[title.kind].wanted
+    if found.kind == "LOSS_STATEMENT" and len(first.lines) > _SHORT_LINES:
+        # A claim form runs on to its declaration.
+        sworn = ["declaration" in side.support(found.kind).marks for side in (first, page)]
+        if sworn == [False, True] or (later and not sworn[0] and _page_number(first)):
+            return True
+    # A page number alone says little: bundles are often numbered straight through.
+    return title.index > 0 and _lead(page, found.kind, title.kind) > (0 if later else 2)
+
+
 def _lead(page: Section, code: str, rival: str) -> int:
     return page.support(code).points - page.support(rival).points
+
+
+def adds_to(found: Finding, page: Section) -> bool:
+    """Whether a later page may make up for the first. Another paper's dates fill in no form."""
+    support = page.support(found.kind)
+    if found.verdict == "blank":
+        return page.state == "filled" and support.signed
+    return bool(support.marks)
 
 
 def joined(sections: Sequence[Section]) -> Section:
@@ -56,7 +81,9 @@ def joined(sections: Sequence[Section]) -> Section:
 def pieces(page: Section) -> Iterator[Section]:
     """A page of a file that has no real pages, cut before each further document's title."""
     cuts = [0]
-    for index in range(_PIECE_LINES_MIN, len(page.lines) - _PIECE_LINES_MIN):
+    last = len(page.lines) - _PIECE_LINES_MIN
+    named = [index for index in range(last) if page.lines[index].named]
+    for index in named[:_CUTS_TRIED_MAX]:
         if index - cuts[-1] >= _PIECE_LINES_MIN and _opens_document(page, cuts[-1], index):
             cuts.append(index)
     for start, end in zip(cuts, [*cuts[1:], len(page.lines)], strict=True):
@@ -65,8 +92,6 @@ def pieces(page: Section) -> Iterator[Section]:
 
 def _opens_document(page: Section, start: int, index: int) -> bool:
     line = page.lines[index]
-    if not line.named:
-        return False
     titles = [t for t in titles_in(line, index, page.catalogue, prominent=True) if t.firm]
     if not titles or titles[0].kind == ABOUT or not page.catalogue.kinds[titles[0].kind].wanted:
         return False

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from casewright_claims.recognition.bundles import continues, joined, pieces
+from casewright_claims.recognition.bundles import adds_to, continues, joined, pieces
 from casewright_claims.recognition.catalogue import Catalogue, catalogue_of
-from casewright_claims.recognition.judging import Finding, judge
+from casewright_claims.recognition.findings import Finding
+from casewright_claims.recognition.judging import judge
 from casewright_claims.recognition.lines import lines_of
 from casewright_claims.recognition.own_types import as_own_type
 from casewright_claims.recognition.results import OTHER, DocumentType, Recognised
@@ -76,9 +77,11 @@ def _belongs(document: _Document, section: Section, alone: Finding, witness: Wit
 def _concluded(document: _Document, witness: Witness) -> Finding:
     """The first page says what a document is. Later ones may supply what that lacks."""
     section, finding = document.sections[0], document.finding
-    if len(document.sections) > 1 and finding.verdict in ("doubtful", "blank"):
-        section = joined(document.sections[:_JUDGED_PAGES_MAX])
-        finding = judge(section, witness)
+    if finding.verdict in ("doubtful", "blank"):
+        later = document.sections[1:_JUDGED_PAGES_MAX]
+        if more := [page for page in later if adds_to(finding, page)]:
+            section = joined([section, *more])
+            finding = judge(section, witness)
     if section.catalogue.own and any(line.words for line in section.lines):
         return as_own_type(section, finding, witness)
     return finding

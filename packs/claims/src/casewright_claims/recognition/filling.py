@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from casewright_claims.recognition.lexicon import Tag
 from casewright_claims.recognition.lines import Line
 
 _MONTH = (
@@ -39,14 +38,16 @@ _GAP = re.compile(
     r"""_[_ /]{2,} | \.[. ]{4,} | -{4,}
     | \[[^\[\]\d]{0,50}\] | <[^<>\d@]{2,40}> | \{[^{}]{2,40}\} | 【[^【】\d]{0,20}】
     | \b(?:dd|mm|yyyy)[-/. ]{1,3}(?:dd|mm)[-/. ]{1,3}(?:yy|yyyy|dd)\b | \bx{3,}\b
+    | \b(?:on|at|by|of)\ {1,9}[.,](?!\d)
     | 年\ {0,9}月\ {0,9}日 | click\ (?:or\ tap\ )?(?:here\ )?to\ enter[a-z ]{0,20}""",
     re.VERBOSE,
 )
 _HINT = re.compile(r"\([^()]{0,80}\)|[☐□] ?\w{0,20}|\byes ?/? ?no\b|^ ?(?:enter|insert|your) .*")
 _VALUE = re.compile(r"[1-9]|[^\W\d_]{2}")
 _DIGIT = re.compile(r"[1-9]")
-_ACCOUNT = Tag("mark", "LOSS_STATEMENT", "account")
-_EVENT = Tag("mark", "LOSS_STATEMENT", "event")
+_NUMBER = re.compile(r"^\S{0,12}\d{4}")
+_COLON = re.compile("[:：]")
+_SENTENCE_WORDS = 6
 _LARGE_FORM_LINES = 25
 
 State = Literal["filled", "blank", "unsure", "bare"]
@@ -64,6 +65,10 @@ class Filling:
     gaps: int = 0
     labels: int = 0
 
+    @property
+    def _answers(self) -> int:
+        return self.given + self.told
+
     def state(self, fields_filled: int = 0, fields_empty: int = 0) -> State:
         """`bare` is a text with neither values nor places for them."""
         facts = self.dates + self.amounts
@@ -71,12 +76,18 @@ class Filling:
         if fields_filled >= 3 and (facts or fields_filled > fields_empty):
             return "filled"
         if facts >= 2:
-            return "unsure" if gaps > self.given and self.given < 4 else "filled"
-        if gaps >= 2 and gaps >= self.given + self.told:
+            # A large form is printed with a date or a sum of its own.
+            few = gaps > self.given if self.given < 4 else facts < 4 and gaps > 4 * self.given
+            return "unsure" if few else "filled"
+        if gaps >= 2 and gaps >= self._answers:
             return "blank" if not facts or gaps > self.given else "unsure"
-        if self.lines >= _LARGE_FORM_LINES and self.labels >= 10 and self.given * 5 < self.labels:
+        if (
+            self.lines >= _LARGE_FORM_LINES
+            and self.labels >= 10
+            and self._answers * 4 < self.labels
+        ):
             return "unsure" if facts else "blank"
-        if self.given + self.told >= (2 if facts else 3):
+        if self.given and self._answers >= (2 if facts or self.told else 3):
             return "unsure" if gaps >= 2 and not facts and not self.told else "filled"
         if facts and self.labels < 3:
             return "filled"
@@ -87,13 +98,15 @@ def filling_of(lines: Sequence[Line]) -> Filling:
     filling = Filling(lines=len(lines))
     texts = [unicodedata.normalize("NFKC", line.text).lower() for line in lines]
     for index, (line, text) in enumerate(zip(lines, texts, strict=True)):
+        small_print = line.has("small_print") and len(line.words) > 2 * _SENTENCE_WORDS
         counts = bool(_DIGIT.search(text)) and not line.has("printed")
-        date, amount = counts and bool(_DATE.search(text)), counts and bool(_AMOUNT.search(text))
+        date = counts and bool(_DATE.search(text))
+        amount = counts and not small_print and bool(_AMOUNT.search(text))
         filling.dates += date
         filling.amounts += amount
-        filling.told += _ACCOUNT in line.tags and _EVENT in line.tags and not _GAP.search(text)
-        answered = text.endswith(":") and _is_answer(lines[index + 1 : index + 2])
-        if date or amount or answered or _has_value(text):
+        filling.told += _tells(line, text)
+        answered = _is_answered(line, text, lines[index + 1 : index + 2])
+        if date or amount or answered or (not small_print and _has_value(text)):
             filling.given += 1
         elif not line.has("optional"):
             filling.gaps += _gaps(text)
@@ -116,15 +129,26 @@ def _has_value(text: str) -> bool:
     return False
 
 
-def _is_answer(following: Sequence[Line]) -> bool:
-    return any(
-        ":" not in line.text
-        and "：" not in line.text
-        and not line.has("labels")
-        and not _GAP.search(line.text.lower())
-        and _VALUE.search(_HINT.sub("", line.text.lower()))
-        for line in following
+def _tells(line: Line, text: str) -> bool:
+    """Whether it is a sentence of the document's own story, and not of the printed form."""
+    return (
+        len(line.words) >= _SENTENCE_WORDS
+        and text.endswith((".", "。"))
+        and not line.has("small_print")
+        and any(tag.role == "mark" for tag in line.tags)
+        and not _GAP.search(text)
     )
+
+
+def _is_answered(label: Line, text: str, following: Sequence[Line]) -> bool:
+    """Whether it is a label with its value on the next line."""
+    colon = text.endswith(":")
+    if not following or not (colon or label.has("labels")) or _GAP.search(text):
+        return False
+    value = _HINT.sub("", following[0].text.lower())
+    if following[0].has("labels") or following[0].has("printed") or _GAP.search(value):
+        return False
+    return not _COLON.search(value) and bool((_VALUE if colon else _NUMBER).search(value))
 
 
 def _gaps(text: str) -> int:

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 
 from casewright_claims.recognition.catalogue import OwnType
-from casewright_claims.recognition.judging import Finding
+from casewright_claims.recognition.findings import Finding
 from casewright_claims.recognition.lexicon import is_chinese, words_of
 from casewright_claims.recognition.results import Verdict
 from casewright_claims.recognition.sections import Section
@@ -43,11 +43,20 @@ def as_own_type(section: Section, finding: Finding, witness: Witness) -> Finding
     free = [own for own in catalogue.own if not own.whole and _may_take(own, section, finding)]
     matches = sorted(((_match(own, section, witness), own.code) for own in free), reverse=True)
     if not matches or matches[0][0] < _POSSIBLE:
-        return finding
+        return _as_asked_for(section, finding)
     (match, code), *rest = matches
     return _resembling(
         section, finding, code, match >= _SURE and all(m < match - 0.1 for m, _ in rest)
     )
+
+
+def _as_asked_for(section: Section, finding: Finding) -> Finding:
+    """An untitled text that reads as a bank or pay paper may be the bank statement asked for."""
+    for own in section.catalogue.own:
+        akin = own.parent and not own.parent.wanted and own.parent.code == finding.kind
+        if akin and section.title is None:
+            return _resembling(section, finding, own.code, sure=False)
+    return finding
 
 
 def _claims(own: OwnType, section: Section, finding: Finding) -> bool:

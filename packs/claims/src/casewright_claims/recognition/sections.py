@@ -8,16 +8,19 @@ from functools import cached_property
 
 from casewright_claims.recognition.catalogue import Catalogue
 from casewright_claims.recognition.filling import Filling, State, filling_of
+from casewright_claims.recognition.lexicon import Tag
 from casewright_claims.recognition.lines import Line
 from casewright_claims.recognition.titles import Title, titles_of
 from casewright_claims.recognition.travel_zone import zone_in
 from casewright_claims.recognition.vocabulary import Kind
 from casewright_contracts.documents import Page
 
+_AMOUNT = frozenset({"amount"})
 _HEAD_CHARACTERS = 700
 _LETTER_OPENING = re.compile(
     r"(?i)(?:dear|hello|hi|good (?:morning|afternoon)|to whom|subject ?:|re ?:"
-    r"|(?:kind |best )?regards|(?:yours )?(?:sincerely|faithfully))(?![a-z])|尊敬的|.{0,8}[您你]好|此致"
+    r"|(?:kind |best )?regards|(?:yours )?(?:sincerely|faithfully))(?![a-z])"
+    r"|尊敬的|.{0,8}[您你]好|此致"
 )
 
 
@@ -29,9 +32,11 @@ class Support:
     marks: frozenset[str]
     fields: frozenset[str]
     complete: bool
+    priced: bool
 
     @property
     def points(self) -> int:
+        """Two for a telling trait, and one for a commonplace one."""
         return 2 * len(self.marks) + len(self.fields)
 
     @property
@@ -61,11 +66,14 @@ class Section:
         firm = [title for title in self.titles if title.firm]
         if not firm:
             return None
-        first = firm[0]
-        if first.kind in self.catalogue.kinds and first.line.heading != 0:
-            letterhead = not self.catalogue.kinds[first.kind].wanted and not first.exact
-            if letterhead and not self._traits["mark", first.kind]:
-                return next((t for t in firm if t.exact and t.line.heading == 0), first)
+        first, kinds = firm[0], self.catalogue.kinds
+        # "Acme Home Warranty" may be no more than the letterhead of an invoice.
+        if first.kind in kinds and not kinds[first.kind].wanted:
+            idle = not self._traits["mark", first.kind]
+            for title in firm if idle else ():
+                on_top = title.index < 3 or title.line.heading == 0
+                if title.exact and on_top and len(self._traits["mark", title.kind]) >= 2:
+                    return title
         return first
 
     @cached_property
@@ -108,20 +116,28 @@ class Section:
         ]
 
     @cached_property
+    def tags(self) -> frozenset[Tag]:
+        return frozenset().union(*(line.tags for line in self.body))
+
+    @cached_property
     def _traits(self) -> defaultdict[tuple[str, str], set[str]]:
         traits = defaultdict(set)
-        for tag in frozenset().union(*(line.tags for line in self.body)):
+        for tag in self.tags:
             traits[tag.role, tag.kind].add(tag.name)
         return traits
 
     def support(self, code: str) -> Support:
         kind = self.catalogue.kinds[code]
         marks, fields = self._traits["mark", code], self._traits["field", code]
-        shown = marks | fields
-        if any("amount" in choice for choice in kind.needs) and self.filling.amounts:
-            shown.add("amount")
-        complete = all(choice & shown for choice in kind.needs)
-        return Support(kind, frozenset(marks), frozenset(fields), complete)
+        priced = _AMOUNT in kind.needs and self.filling.amounts > 0
+        complete = all(choice & (marks | fields) for choice in kind.needs if choice != _AMOUNT)
+        complete &= priced or _AMOUNT not in kind.needs
+        return Support(kind, frozenset(marks), frozenset(fields), complete, priced)
+
+    def strongest_other(self) -> Support:
+        """The best supported of the kinds that nobody asked for."""
+        others = [code for code, kind in self.catalogue.kinds.items() if not kind.wanted]
+        return max(map(self.support, others), key=lambda support: support.points)
 
     def best_line(self, code: str) -> Line:
         """The line that shows most traits of a kind."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rapidfuzz import fuzz, process
 
@@ -19,7 +19,8 @@ _LEAD_LETTERS_MAX = 45
 _MISREAD_LETTERS_MIN = 9
 _MISREAD_SIMILARITY = 88
 
-_PIECES = re.compile(r"\s[-–—]\s|[|/(),（）·•—\t]|\s{3}")
+_PIECES = re.compile(r"\s[-–—]\s|[|/(),（）·•—\t]")
+_CELLS = re.compile(r"(?<![:：\s])\s{2,}")
 _LISTED = re.compile(r"[-*•·☐☑☒□■✓✔√]\s?\w|\[.?\]|\(?\d\d?[.)、]\s?\D|(?i:section|part) \w\b")
 _COLON = re.compile("[:：]")
 _TITLE_LABELS = {"title", "document", "documenttype", "type", "form"}
@@ -27,7 +28,11 @@ _TITLE_LABELS = {"title", "document", "documenttype", "type", "form"}
 
 @dataclass(frozen=True)
 class Title:
-    """`kind` is ABOUT for a paper about documents, such as a request or a checklist."""
+    """`kind` is ABOUT for a paper about documents, such as a request or a checklist.
+
+    A title is `placed` if it stands as titles do, `firm` if it also names one kind only, and
+    `exact` if no other word goes with it.
+    """
 
     kind: str
     line: Line
@@ -35,6 +40,7 @@ class Title:
     firm: bool
     key: str = ""
     exact: bool = False
+    placed: bool = False
 
 
 def titles_of(lines: Sequence[Line], catalogue: Catalogue) -> list[Title]:
@@ -50,17 +56,34 @@ def titles_of(lines: Sequence[Line], catalogue: Catalogue) -> list[Title]:
 def titles_in(line: Line, index: int, catalogue: Catalogue, *, prominent: bool) -> list[Title]:
     if len(line.text) > _LINE_CHARACTERS_MAX or _LISTED.match(line.text) or line.is_talk:
         return _list_title(line, index)
-    label, *value = _COLON.split(line.text, maxsplit=1)
-    if value and label.lower().replace(" ", "") in _TITLE_LABELS:
-        label, value = value[0], []
-    # "Police report: yes" is a field, but at the very top "Invoice: 17" is a title too.
-    firm = prominent and (not value or index == 0)
+    cells = _CELLS.split(line.text)
+    first = index < _FIRST_LINES or line.heading in (0, 1)
     found = []
-    for piece in _PIECES.split(label):
-        words = words_of(piece)
-        for kind, key, sure, exact in _readings(words, catalogue, line, index):
-            found.append(Title(kind, line, index, firm and sure, key, exact and not value))
+    for cell in cells:
+        label, *value = _COLON.split(cell, maxsplit=1)
+        if value and label.lower().replace(" ", "") in _TITLE_LABELS:
+            label, value = value[0], []
+        # "Police report: yes" is a field, but at the very top "Invoice: 17" is a title too.
+        placed = prominent and (not value or index == 0) and not _heads_column(line, cell, cells)
+        for words in map(words_of, _PIECES.split(label)):
+            for title in _readings(words, catalogue, line, index):
+                # Lower down, "Authorization" or "Warranty" heads a section of something else.
+                other = title.kind != ABOUT and not catalogue.kinds[title.kind].wanted
+                stands = placed and not (other and not first and len(words) < 3)
+                found.append(
+                    replace(
+                        title,
+                        firm=title.firm and stands,
+                        placed=title.placed and stands and first,
+                        exact=title.exact and not value,
+                    )
+                )
     return _list_title(line, index) + sorted(found, key=lambda title: title.kind != ABOUT)
+
+
+def _heads_column(line: Line, cell: str, cells: list[str]) -> bool:
+    stands_out = line.heading is not None or (cell.isupper() and not line.text.isupper())
+    return len(cells) > 2 and not stands_out
 
 
 def _prominence(title: Title) -> tuple[bool, int, int]:
@@ -75,34 +98,33 @@ def _list_title(line: Line, index: int) -> list[Title]:
     return []
 
 
-def _readings(
-    words: list[str], catalogue: Catalogue, line: Line, index: int
-) -> Iterator[tuple[str, str, bool, bool]]:
-    """Each kind that the words could be a title of, its key, and whether firmly and exactly."""
+def _readings(words: list[str], catalogue: Catalogue, line: Line, index: int) -> Iterator[Title]:
+    """The titles that the words could be, wherever they stand."""
     key = "".join(words)
     hits = list(catalogue.lexicon.hits(words))
     named = [hit for hit in hits if any(tag.role in ("title", "loose") for tag in hit.tags)]
     if not any(tag.role == "title" for hit in named for tag in hit.tags) and index < _TOP_LINES:
-        yield from _misread(key, catalogue)
+        for kind, meant in _misread(key, catalogue):
+            yield Title(kind, line, index, True, meant, placed=True)
     if not named:
         return
     # The last noun is what the thing is: a "passport application" is an application.
     best = max(named, key=lambda hit: (_is_firm(hit), hit.end, -hit.start))
     rest = [hit for hit in hits if hit.end <= best.start or hit.start >= best.end]
-    prose = line.text.endswith((".", "?", "。")) and len(line.words) > 4
+    prose = line.text[-1] in "!?！？" or (line.text[-1] in ".。" and len(line.words) > 4)
     if prose or best.start > _LEAD_LETTERS_MAX or any(Tag("sentence") in hit.tags for hit in rest):
         return
     closed = _tail_is_neutral(key, best.end, rest) and not line.text[:1].islower()
     exact = best.end - best.start == len(key)
-    for tag in sorted(best.tags):
-        if (
-            tag.role == "title"
-            and catalogue.kinds[tag.kind].wanted
-            and _is_about(line, best, key, catalogue)
-        ):
-            yield ABOUT, "", index < _FIRST_LINES, False
-        elif tag.role in ("title", "loose"):
-            yield tag.kind, tag.name, (closed or exact) and tag.role == "title", exact
+    for tag in sorted(tag for tag in best.tags if tag.role in ("title", "loose")):
+        wanted = catalogue.kinds[tag.kind].wanted
+        if tag.role == "title" and wanted and _is_about(line, best, key, catalogue):
+            yield Title(ABOUT, line, index, index < _FIRST_LINES)
+        else:
+            placed = closed or exact or (not wanted and key.startswith("to", best.end))
+            yield Title(
+                tag.kind, line, index, placed and tag.role == "title", tag.name, exact, placed
+            )
 
 
 def _is_firm(hit: Hit) -> bool:
@@ -134,7 +156,7 @@ def _tail_is_neutral(key: str, end: int, hits: list[Hit]) -> bool:
     return again or any(Tag("title_tails") in hit.tags for hit in following)
 
 
-def _misread(key: str, catalogue: Catalogue) -> Iterator[tuple[str, str, bool, bool]]:
+def _misread(key: str, catalogue: Catalogue) -> Iterator[tuple[str, str]]:
     if not _MISREAD_LETTERS_MIN <= len(key) * (1 + is_chinese(key)) <= _LEAD_LETTERS_MAX:
         return
     match = process.extractOne(
@@ -142,4 +164,4 @@ def _misread(key: str, catalogue: Catalogue) -> Iterator[tuple[str, str, bool, b
     )
     if match and abs(len(match[0]) - len(key)) <= 1:
         for kind in catalogue.kinds_titled[match[0]]:
-            yield kind, match[0], True, False
+            yield kind, match[0]
