@@ -71,4 +71,4 @@ def _announce(endpoints: Endpoints, home: Home, as_json: bool) -> None:
         if public[name]:
             say(f"  {name:<9} {public[name]}")
     say(f"The demo tenant's API key and web hook secret are in {home.endpoints_file}")
-    say("Try, in another terminal: casewright submit C-102 --send-after-approval")
+    say(f"Try, elsewhere: casewright submit C-102 --send-after-approval --home {home.path}")

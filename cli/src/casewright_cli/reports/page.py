@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from casewright_cli.views.runs import in_words, outcome, style_of, why
+from casewright_cli.views.runs import in_words, outcome, source_of, style_of, why
 from casewright_contracts.values import Json
 
 # What needs a person comes first.
@@ -21,7 +21,7 @@ def write_html(path: Path, runs: Sequence[Json], title: str) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters |= {"in_words": in_words, "style": style_of, "why": why}
+    pages.filters |= {"in_words": in_words, "style": style_of, "why": why, "source": source_of}
     by_outcome: dict[str, list[Json]] = defaultdict(list)
     for run in sorted(runs, key=lambda run: _URGENCY.get(style_of(run), len(_URGENCY))):
         by_outcome[outcome(run)].append(run)

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from casewright_cli.views.runs import why
+from casewright_cli.views.runs import source_of, why
 from casewright_contracts.values import Json
 
 CELL_CHARACTERS_MAX = 32_767
@@ -13,9 +13,13 @@ CELL_CHARACTERS_MAX = 32_767
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
-def _citation(evidence: Json) -> str:
-    place = f", page {evidence['page']}" if evidence.get("page") else ""
-    return str(evidence["ref"]) + place + (f': "{evidence["quote"]}"' if evidence.get("quote") else "")
+def _citations(result: Json) -> str:
+    return "; ".join(
+        source_of(evidence, result)
+        + (f", page {evidence['page']}" if evidence.get("page") else "")
+        + (f': "{evidence["quote"]}"' if evidence.get("quote") else "")
+        for evidence in result["evidence"]
+    )
 
 
 def _of_result(cell: Callable[[Json], str]) -> Callable[[Json], str]:
@@ -38,7 +42,7 @@ _COLUMNS: list[tuple[str, int, Callable[[Json], str]]] = [
     ("explanation", 70, why),
     ("recommended_action", 22, _of_result(lambda result: result["recommended_action"]["type"])),
     ("status", 24, lambda run: run["status"]),
-    ("evidence", 50, _of_result(lambda result: "; ".join(map(_citation, result["evidence"])))),
+    ("evidence", 50, _of_result(_citations)),
     ("draft_subject", 45, _of_draft("subject")),
     ("draft_body", 60, _of_draft("body")),
     ("run_id", 32, lambda run: run["run_id"]),

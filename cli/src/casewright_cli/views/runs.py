@@ -27,6 +27,12 @@ def why(run: Json) -> str:
     )
 
 
+def source_of(evidence: Json, result: Json) -> str:
+    """A file by its name, where the result gives one. Anything else by its reference."""
+    names = (f["name"] for f in result.get("files", ()) if f.get("sha256") == evidence["sha256"])
+    return str(next(names, evidence["ref"]))
+
+
 def style_of(run: Json) -> str:
     if run["status"] == "SUCCEEDED" and run["result"]["draft_notification"]:
         return "yellow"
@@ -77,7 +83,8 @@ def show_run(run: Json) -> None:
 def show_result(result: Json) -> None:
     say(f"\n{in_words(result['decision']['code'])}. {result['decision']['explanation']}")
     for evidence in result["evidence"]:
-        say(f"  {evidence['ref']}  sha256 {evidence['sha256'][:12]}", "dim")
+        quote = f', page {evidence["page"]}: "{evidence["quote"]}"' if "quote" in evidence else ""
+        say(f"  {source_of(evidence, result)}{quote}  sha256 {evidence['sha256'][:12]}", "dim")
 
 
 def show_letter(title: str, head: str, body: str) -> None:

@@ -27,6 +27,8 @@ class Column:
     """For a choice: its values, or each accepted spelling and the value that it stands for."""
     aliases: Sequence[str] = ()
     """Other headers that surely mean this column."""
+    hints: Sequence[str] = ()
+    """Headers that often mean this column. They are suggested to the user, never assumed."""
     money: bool = False
     """For a decimal: unless something says otherwise, `1,800` is a thousand and eight hundred."""
     key: bool = False

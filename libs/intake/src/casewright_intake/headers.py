@@ -124,9 +124,16 @@ class HeaderFinder:
             f"Headers found: {shown}{', …' if len(headers) > _HEADERS_SHOWN_MAX else ''}",
             f"Rename the headers, or check this guess and put it in {self._layout.file}:",
         ]
-        taken = {record.cells[found[0]] for found in self._positions(record.cells).values()}
-        guesses = _guess(missing, [header for header in headers if header not in taken])
-        return "\n".join([*lines, *_settings(missing, guesses, self._layout.offers_defaults)])
+        positions = self._positions(record.cells)
+        taken = {record.cells[found[0]] for found in positions.values()}
+        free = [header for header in headers if header not in taken]
+        guesses = _guess(missing, free)
+        # An optional column that is left unmapped would go unnoticed, and change results.
+        optional = [c for c in self._columns if c.name not in positions and c not in missing]
+        extras = _hinted(optional, [header for header in free if header not in guesses.values()])
+        suggested = [*missing, *(column for column in optional if column.name in extras)]
+        settings = _settings(suggested, guesses | extras, self._layout.offers_defaults)
+        return "\n".join([*lines, *settings])
 
     def _refuse(self, record: Record, message: str) -> BadInput:
         return BadInput(Problem(file=self._name, line=record.line, message=message))
@@ -137,7 +144,7 @@ def _settings(missing: list[Column], guesses: dict[str, str], offers_defaults: b
     for column in missing:
         if column.name in guesses:
             columns.append(f"  {column.name}: {_as_yaml(guesses[column.name])}")
-        elif column.names_rows or not offers_defaults:
+        elif column.names_rows or column.kind == "date" or not offers_defaults:
             columns.append(f"  {column.name}:  # fill in its header")
         else:
             defaults.append(f"  {column.name}:  # fill in one value for all rows")
@@ -148,16 +155,28 @@ def _settings(missing: list[Column], guesses: dict[str, str], offers_defaults: b
 def _guess(missing: list[Column], headers: list[str]) -> dict[str, str]:
     """Pair columns with headers, the most alike first, using each once."""
     pairs = [(_likeness(c.name, header), c.name, header) for c in missing for header in headers]
-    guesses: dict[str, str] = {}
+    guesses = _hinted(missing, headers)
     for likeness, ours, theirs in sorted(pairs, key=lambda pair: -pair[0]):
         if likeness >= _LIKELY and ours not in guesses and theirs not in guesses.values():
             guesses[ours] = theirs
     # A default can stand in for any column but the key, so that has the stronger claim.
-    for name in [column.name for column in missing if column.names_rows and column.name not in guesses]:
+    for name in [
+        column.name for column in missing if column.names_rows and column.name not in guesses
+    ]:
         likeness, _, theirs = max((pair for pair in pairs if pair[1] == name), default=(0, "", ""))
         if likeness >= _LIKELY:
             guesses = {name: theirs} | {k: v for k, v in guesses.items() if v != theirs}
     return guesses
+
+
+def _hinted(columns: list[Column], headers: list[str]) -> dict[str, str]:
+    by_words = {"".join(_words(header)): header for header in headers}
+    return {
+        column.name: header
+        for column in columns
+        for hint in reversed(column.hints)
+        if (header := by_words.get("".join(_words(hint))))
+    }
 
 
 def _likeness(ours: str, theirs: str) -> float:

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from casewright_claims.claim import OWN_FIELDS, Claim
@@ -34,6 +34,20 @@ _COLUMNS = (
     Column("insured_ref", "id"),
     Column("received_documents"),
 )
+_HINTS = {
+    "case_id": "claim id, claim reference, case reference, file id, claim, reference",
+    "policy_id": "product, policy type, cover",
+    "incident_date": "date of loss, loss date, accident date, date of accident, date of incident",
+    "status": "claim status, case status",
+    "claimant": "claimant name, customer, customer name, policyholder, insured, name",
+    "claimant_email": "email, email address, customer email, contact email",
+    "insured_ref": "registration, vehicle registration, reg, plate, licence plate, vin",
+    "received_documents": "documents received, documents in, docs received, documents, docs",
+    "amount": "claim amount, total claim amount, amount claimed, claimed",
+    "injury": "injured, injuries, bodily injury",
+}
+"""What other systems call our columns, the likeliest first."""
+
 _USUAL_FACTS: dict[str, FactKind] = {"amount": "text", "injury": "text"}
 _ANSWERS = frozenset({"none", "nil", "na"})
 """Words that mean a blank among numbers, but are answers in a column of text."""
@@ -52,6 +66,7 @@ def read_cases(
     """The cases, and warnings about them."""
     kinds = {f: kind for f, kind in (_USUAL_FACTS | policies.kinds).items() if f not in OWN_FIELDS}
     columns = [*_COLUMNS, *(Column(f, kind, money=f == "amount") for f, kind in kinds.items())]
+    columns = [replace(c, hints=_HINTS.get(c.name, c.name).split(", ")) for c in columns]
     faults = Faults(name)
     lists = ReceivedLists(policies.spellings)
     split = cache(lists.split)
