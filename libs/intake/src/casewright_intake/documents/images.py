@@ -56,7 +56,7 @@ def is_logo_sized(image: Image.Image) -> bool:
 
 
 def says_much(found: Scan) -> bool:
-    return len(found.lines) >= 3
+    return len(found.lines) >= 3 or sum(len(line.text) for line in found.lines) >= 30
 
 
 def scans_of(image: Image.Image, reading: Reading) -> list[Scan]:

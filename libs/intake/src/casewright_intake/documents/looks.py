@@ -5,6 +5,7 @@ from PIL import Image, ImageFilter
 
 _SMALL_SIDE = 200
 _DARK = 60
+_SHARP = 0.35
 
 
 def is_white(picture: Image.Image) -> bool:
@@ -30,7 +31,20 @@ def flaw_of(picture: Image.Image) -> str | None:
     tones = np.asarray(small.convert("L"))
     if np.percentile(tones, 98) < _DARK:
         return "too dark"
-    return "too blurred or faint" if _shows_paper(small) else None
+    return "too blurred or faint" if _shows_paper(small) or _is_soft(picture) else None
+
+
+def _is_soft(picture: Image.Image) -> bool:
+    """Whether even its strongest edges are spread over several pixels, in some direction."""
+    grey = picture.convert("L").reduce(max(1, round(max(picture.size) / 1000)))
+    tones = np.asarray(grey, dtype=np.int16)
+
+    def rise(rows: np.typing.NDArray[np.int16], step: int) -> float:
+        return float(np.percentile(np.abs(rows[step:] - rows[:-step]), 99.9))
+
+    return min(tones.shape) > 8 and any(
+        rise(rows, 1) < rise(rows, 8) * _SHARP for rows in (tones, tones.T)
+    )
 
 
 def _shows_paper(small: Image.Image) -> bool:

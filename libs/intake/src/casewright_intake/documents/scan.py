@@ -45,10 +45,10 @@ def scan(picture: Image.Image) -> Scan:
     """`picture` is RGB."""
     if looks.is_white(picture):
         return Scan(blank=True)
-    stretched = ImageOps.autocontrast(picture, preserve_tone=True)
-    strips = [Strip.around(corners) for corners in ocr.find(stretched)]
-    direction, reads = _read_all(stretched, strips)
+    direction, reads = _read_all(ImageOps.autocontrast(picture, preserve_tone=True))
     kept = [read for read in reads if read.text and read.score >= _KEPT]
+    if all(len(read.text) < 2 for read in kept):  # Wheels and posts pass for lone characters.
+        kept = []
     lines = _lines(kept, direction)
     confidence = round(_confidence(reads), 3) if reads else None
     characters = sum(len(read.text) for read in kept if read.score >= _LEGIBLE)
@@ -63,8 +63,21 @@ def scan(picture: Image.Image) -> Scan:
     return Scan(lines, confidence if lines else None, flaw)
 
 
-def _read_all(picture: Image.Image, strips: list[Strip]) -> tuple[float, list[_Read]]:
-    """The longest few strips settle which way is up, so the rest are read only once."""
+def _read_all(picture: Image.Image) -> tuple[float, list[_Read]]:
+    direction, done, rest = _orient(picture)
+    if math.cos(direction) < 0.9:
+        # Short strips, such as a lone digit, are only found when they are nearly upright.
+        degrees = round(math.degrees(direction) / 30) * 30
+        picture = picture.rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
+        direction -= math.radians(degrees)
+        done, rest = [], [strip.facing(direction) for strip in _find(picture)]
+    reads = done + [_read(picture, strip) for strip in rest]
+    return direction, [_second_try(picture, read, direction) for read in reads]
+
+
+def _orient(picture: Image.Image) -> tuple[float, list[_Read], list[Strip]]:
+    """The direction of reading, the few long strips that settled it, and the unread others."""
+    strips = _find(picture)
     direction = direction_of(strips)
     strips = [strip.facing(direction) for strip in strips]
     strips.sort(key=lambda strip: (strip.crosses(direction), -min(strip.length / strip.height, 15)))
@@ -72,10 +85,12 @@ def _read_all(picture: Image.Image, strips: list[Strip]) -> tuple[float, list[_R
     if _confidence(probes) < 0.98:
         turned = [_read(picture, probe.strip.turned(2)) for probe in probes]
         if _confidence(turned) > _confidence(probes):
-            direction, probes = direction + math.pi, turned
-            rest = [strip.turned(2) for strip in rest]
-    reads = probes + [_read(picture, strip) for strip in rest]
-    return direction, [_second_try(picture, read, direction) for read in reads]
+            return direction + math.pi, turned, [strip.turned(2) for strip in rest]
+    return direction, probes, rest
+
+
+def _find(picture: Image.Image) -> list[Strip]:
+    return [Strip.around(corners) for corners in ocr.find(picture)]
 
 
 def _second_try(picture: Image.Image, read: _Read, direction: float) -> _Read:

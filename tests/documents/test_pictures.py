@@ -1,0 +1,146 @@
+import io
+import struct
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
+
+from casewright_intake.documents import limits, ocr
+from casewright_intake.documents.read import read_file
+from tests.support.specimens import photo, picture, saved
+
+LINES = ["Delivery Note", "Order number\t48213", "Crates\t7\t310.50", "Signed by the driver"]
+WORDS = [line.split() for line in LINES]
+
+
+def words(content: bytes) -> list[list[str]]:
+    text = read_file(content)
+    assert text.problems == []
+    return [line.split() for line in text.pages[0].text.split("\n")]
+
+
+def test_a_scan_has_its_title_as_heading_and_a_confidence():
+    text = read_file(saved(picture(LINES)))
+    assert [part.kind for part in text.parts] == ["image"]
+    assert text.pages[0].headings == ("Delivery Note",)
+    assert text.pages[0].ocr_confidence > 0.9
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270, 7, -20, 130])
+def test_rows_stay_whole_and_in_order_however_the_page_is_turned(degrees):
+    assert words(photo(LINES, degrees)) == WORDS
+
+
+@pytest.mark.parametrize(
+    ("format", "mode"),
+    [("WEBP", "RGB"), ("GIF", "P"), ("BMP", "L"), ("JPEG", "CMYK"), ("PNG", "P")],
+)
+def test_formats_and_colour_modes(format, mode):
+    assert words(saved(picture(LINES).convert(mode), format)) == WORDS
+
+
+def test_heic():
+    """The file is `picture(LINES)`, saved by an encoder that the project does not install."""
+    assert words((Path(__file__).parent / "delivery_note.heic").read_bytes()) == WORDS
+
+
+def test_sixteen_bit_tones_are_scaled_not_clipped():
+    tones = np.asarray(picture(LINES).convert("L"), dtype=np.uint16) * 200 + 5000
+    assert words(saved(Image.fromarray(tones))) == WORDS
+
+
+def test_black_text_on_a_transparent_ground():
+    page = picture(LINES).convert("L")
+    clear = Image.new("RGBA", page.size)
+    clear.putalpha(page.point(lambda tone: 255 - tone))
+    assert words(saved(clear)) == WORDS
+
+
+def test_exif_mirroring_is_undone():
+    exif = Image.Exif()
+    exif[0x0112] = 5
+    mirrored = picture(LINES).transpose(Image.Transpose.TRANSPOSE)
+    assert words(saved(mirrored, "JPEG", exif=exif)) == WORDS
+
+
+def test_a_fifty_megapixel_photo():
+    assert words(saved(picture(LINES).convert("L").resize((11_500, 4_400)), "JPEG")) == WORDS
+
+
+def test_a_tiff_keeps_its_page_numbers_past_a_blank_page():
+    first, last = picture(LINES), picture(["Packing List", "Twelve crates of apples were packed"])
+    others = [Image.new("RGB", first.size, "white"), last]
+    text = read_file(saved(first, "TIFF", save_all=True, append_images=others))
+    assert text.readable
+    assert [page.text.split("\n")[0] for page in text.pages] == [
+        "Delivery Note",
+        "",
+        "Packing List",
+    ]
+
+
+def test_chinese():
+    page = picture(["送货单", "收货人已经签收全部货物"], dpi=150)
+    if page.convert("L").getextrema()[0] > 100:
+        pytest.skip("no Chinese font is installed")
+    assert words(saved(page)) == [["送货单"], ["收货人已经签收全部货物"]]
+
+
+def test_a_photo_of_a_thing_is_readable_and_says_nothing():
+    scene = Image.new("RGB", (640, 480), (120, 160, 210))
+    pen = ImageDraw.Draw(scene)
+    pen.rectangle((0, 300, 640, 480), (70, 70, 75))
+    pen.rounded_rectangle((90, 190, 560, 350), 50, (170, 30, 35))
+    pen.ellipse((140, 300, 240, 400), (15, 15, 15))
+    text = read_file(saved(scene, "JPEG"))
+    assert text.readable
+    assert [page.text for page in text.pages] == [""]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "reason"),
+    [
+        (lambda page: page.filter(ImageFilter.GaussianBlur(6)), "blurred"),
+        (
+            lambda page: ImageEnhance.Brightness(page).enhance(0.1).filter(ImageFilter.BoxBlur(7)),
+            "dark",
+        ),
+        (
+            lambda page: ImageOps.expand(page, 300, "brown").filter(ImageFilter.BoxBlur(7)),
+            "blurred",
+        ),
+        (lambda page: page.reduce(8), "small"),
+        (lambda page: Image.new("RGB", page.size, "white"), "blank"),
+    ],
+)
+def test_writing_that_cannot_be_made_out_is_a_problem(spoil, reason):
+    text = read_file(saved(spoil(picture(LINES))))
+    assert reason in text.problems[0]
+    assert not text.transient
+
+
+def test_too_many_pixels_are_refused_from_the_header():
+    content = bytearray(saved(Image.new("L", (8, 8))))
+    content[16:24] = struct.pack("!II", 50_000, 50_000)
+    content[29:33] = struct.pack("!I", zlib.crc32(content[12:29]))
+    assert "megapixels" in read_file(bytes(content)).problems[0]
+
+
+def test_too_many_frames_are_refused_before_any_is_read():
+    out, frame = io.BytesIO(), Image.new("1", (8, 8))
+    frame.save(out, "TIFF", save_all=True, append_images=[frame] * limits.SCANS_MAX)
+    text = read_file(out.getvalue())
+    assert "scanned pages" in text.problems[0]
+    assert text.pages == ()
+
+
+def test_ocr_that_cannot_load_is_not_the_files_fault(monkeypatch):
+    def broken():
+        raise ImportError
+
+    monkeypatch.setattr(ocr, "_engine", broken)
+    text = read_file(photo(LINES))
+    assert text.transient
+    assert not text.readable
