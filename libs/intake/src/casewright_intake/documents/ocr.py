@@ -65,7 +65,7 @@ def _engine() -> Any:
             "Global.use_vertical_padding": False,
             "EngineConfig.onnxruntime.intra_op_num_threads": int(threads)
             if threads.isdecimal()
-            else -1,
+            else 1,
             "Det.model_path": str(max(models.glob("*_det_*.onnx"))),
             "Det.limit_side_len": 32,
             "Rec.model_path": str(max(models.glob("*_rec_*.onnx"))),
