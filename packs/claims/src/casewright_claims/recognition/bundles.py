@@ -35,6 +35,8 @@ def continues(first: Section, found: Finding, page: Section, alone: Finding) -> 
     if alone.verdict == "counts" and alone.kind != found.kind:
         numbered = later and _page_number(first) is not None
         return not page.zone and (numbered or _lead(page, found.kind, alone.kind) >= -_LEAD_POINTS)
+    if page.title and page.title.kind == ABOUT and found.verdict != "counts":
+        return False
     if found.verdict == "blank":
         return later or page.state != "filled" or adds_to(found, page)
     if not kinds[found.kind].wanted and alone.verdict == "doubtful":
@@ -67,9 +69,11 @@ def _lead(page: Section, code: str, rival: str) -> int:
 def adds_to(found: Finding, page: Section) -> bool:
     """Whether a later page may make up for the first. Another paper's dates fill in no form."""
     support = page.support(found.kind)
+    if support.points <= page.strongest_other().points or (page.title and page.title.kind == ABOUT):
+        return False
     if found.verdict == "blank":
         return page.state == "filled" and support.signed
-    return bool(support.marks)
+    return support.signed or support.priced or (_page_number(page) or 0) > 1
 
 
 def joined(sections: Sequence[Section]) -> Section:

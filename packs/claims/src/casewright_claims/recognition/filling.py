@@ -34,6 +34,7 @@ _AMOUNT = re.compile(
       [a-z ]{{0,16}}:?\ {{0,3}}[1-9][\d,]{{2}}""",
     re.VERBOSE,
 )
+_MEASURE = re.compile(r"\d ?(?:m?g/d?l|mmol|meq|u/l|mmhg|bpm)")
 _GAP = re.compile(
     r"""_[_ /]{2,} | \.[. ]{4,} | -{4,}
     | \[[^\[\]\d]{0,50}\] | <[^<>\d@]{2,40}> | \{[^{}]{2,40}\} | 【[^【】\d]{0,20}】
@@ -106,7 +107,8 @@ def filling_of(lines: Sequence[Line]) -> Filling:
         filling.amounts += amount
         filling.told += _tells(line, text)
         answered = _is_answered(line, text, lines[index + 1 : index + 2])
-        if date or amount or answered or (not small_print and _has_value(text)):
+        valued = not small_print and (_has_value(text) or (counts and _MEASURE.search(text)))
+        if date or amount or answered or valued:
             filling.given += 1
         elif not line.has("optional"):
             filling.gaps += _gaps(text)

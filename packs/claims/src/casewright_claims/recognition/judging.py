@@ -90,7 +90,8 @@ def _only_talks(section: Section, support: Support) -> bool:
     code = support.kind.code
     about = [line for line in section.talk if code in line.named or not line.named]
     if not about:
-        return bool(section.talk) and not support.complete
+        awaited = any(line.has("absent") for line in section.lines)
+        return (awaited or bool(section.talk)) and not support.complete
     if len(section.lines) > NOTE_LINES_MAX and not section.is_letter:
         return False
     if not support.kind.marks:

@@ -115,6 +115,7 @@ def _readings(words: list[str], catalogue: Catalogue, line: Line, index: int) ->
     if prose or best.start > _LEAD_LETTERS_MAX or any(Tag("sentence") in hit.tags for hit in rest):
         return
     closed = _tail_is_neutral(key, best.end, rest) and not line.text[:1].islower()
+    numbered = _is_numbered(key, best.end, rest)
     exact = best.end - best.start == len(key)
     for tag in sorted(tag for tag in best.tags if tag.role in ("title", "loose")):
         wanted = catalogue.kinds[tag.kind].wanted
@@ -122,6 +123,8 @@ def _readings(words: list[str], catalogue: Catalogue, line: Line, index: int) ->
             yield Title(ABOUT, line, index, index < _FIRST_LINES)
         else:
             placed = closed or exact or (not wanted and key.startswith("to", best.end))
+            # "Invoice no. 17" can head a page, but "Policy no. 17" is a field wherever it stands.
+            placed |= numbered and (_may_be_numbered(tag, line, index, catalogue))
             yield Title(
                 tag.kind, line, index, placed and tag.role == "title", tag.name, exact, placed
             )
@@ -143,13 +146,26 @@ def _is_about(line: Line, title: Hit, key: str, catalogue: Catalogue) -> bool:
     )
 
 
+def _is_numbered(key: str, end: int, hits: list[Hit]) -> bool:
+    label = next((hit.end for hit in hits if hit.start == end and Tag("number") in hit.tags), end)
+    return any(char.isdigit() for char in key[label : label + 4])
+
+
+def _may_be_numbered(tag: Tag, line: Line, index: int, catalogue: Catalogue) -> bool:
+    kind = catalogue.kinds[tag.kind]
+    if kind.code == "policy":
+        return False
+    billed = any("amount" in choice for choice in kind.needs)
+    return index < (_FIRST_LINES if billed or not kind.marks else 1) or line.heading is not None
+
+
 def _tail_is_neutral(key: str, end: int, hits: list[Hit]) -> bool:
-    """Whether nothing follows the title but a number, or words such as "form" and "copy"."""
+    """Whether nothing follows the title but words such as "form" and "copy"."""
     tail = key[end:]
-    if not tail or any(char.isdigit() for char in tail[:6]):
+    if not tail:
         return True
     following = [hit for hit in hits if hit.start == end]
-    if any(Tag("field_tails") in hit.tags for hit in following):
+    if any({Tag("field_tails"), Tag("number")} & hit.tags for hit in following):
         return False
     # A title in two languages, or in capitals run together, repeats itself.
     again = any(_is_firm(hit) for hit in following) or is_chinese(tail) != is_chinese(key[end - 1])

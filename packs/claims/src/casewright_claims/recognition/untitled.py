@@ -14,6 +14,7 @@ from casewright_claims.recognition.witness import Witness
 _UNTITLED_POINTS = 9
 _DOUBT_POINTS = 7
 _HINT_POINTS = 2
+_LEAD_FACTOR = 1.7
 _LIKENESS_MIN = 0.35
 _OWN_PROPERTY = Tag("mark", "LOSS_STATEMENT", "own")
 
@@ -35,8 +36,10 @@ def judge_untitled(section: Section, witness: Witness) -> Finding:
         reason = "It looks like a form for {} that has not been filled in."
         return Finding(code, "blank", reason, line, key)
     rivals = [s for s in supports if s is not best and (s.signed or not s.kind.wanted)]
-    lead = points[code] - max(points[s.kind.code] for s in rivals if s.complete)
-    if lead >= LEAD_POINTS and _is_convincing(section, best, points[code]):
+    rival = max(points[s.kind.code] for s in rivals if s.complete)
+    # A long text shows traits of many kinds, so the stronger the rival, the longer the lead.
+    ahead = points[code] >= max(rival + LEAD_POINTS, _LEAD_FACTOR * rival)
+    if ahead and _is_convincing(section, best, points[code]):
         return Finding(code, "counts", "It has the details of {}.", line, key)
     return Finding(
         code, "doubtful", "It may be {}, but does not show enough to be sure.", line, key
@@ -78,7 +81,7 @@ def _points(section: Section, witness: Witness) -> dict[str, int]:
     points = {}
     for code in section.catalogue.kinds:
         support = section.support(code)
-        itemised = support.priced and section.filling.amounts >= 3
+        itemised = _HINT_POINTS * (support.priced and section.filling.amounts >= 3)
         points[code] = support.points + len(support.marks & support.kind.signs) + itemised
     for code in {title.kind for title in section.titles} & points.keys():
         placed = any(title.placed and title.kind == code for title in section.titles)

@@ -1,6 +1,6 @@
 """The words by which documents are known. The TOML files beside this one hold them all.
 
-A kind has:
+Commas part phrases, and `repair|damage offer|price` stands for four of them. A kind has:
 
 - `titles`: families of synonyms. The first family of a built-in type names the whole type.
 - `loose_titles`: titles that other kinds bear too.
@@ -16,6 +16,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
+from itertools import product
 from typing import Any
 
 Phrases = tuple[str, ...]
@@ -64,7 +65,8 @@ def _read(name: str) -> dict[str, Any]:
 
 
 def _phrases(text: str) -> Phrases:
-    return tuple(filter(None, (" ".join(phrase.split()) for phrase in text.split(","))))
+    choices = ([word.split("|") for word in phrase.split()] for phrase in text.split(","))
+    return tuple(" ".join(words) for phrase in choices if phrase for words in product(*phrase))
 
 
 def _kind(code: str, entry: dict[str, Any], *, wanted: bool) -> Kind:
