@@ -40,6 +40,10 @@ COMMAND_VARIABLES = {
         "The folder for a local stack's data and secrets. Also `--home`.",
     ),
     "CACHE": ("`~/.cache/casewright` on Linux", "Downloaded programs, shared by all homes."),
+    "EMBEDDING_MODEL": (
+        "`Xenova/all-MiniLM-L6-v2`",
+        "Read by the gateway too: the name or folder of the embedding model, or `none`.",
+    ),
     "URL": ("the home's stack", "The runs API of another stack. Also `--url`."),
     "API_KEY": ("the home's own", "The key that client commands send. Also `--api-key`."),
 }

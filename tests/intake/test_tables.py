@@ -151,7 +151,7 @@ def test_the_suggested_mapping_can_be_pasted():
     pasted = load_yaml("desk.yaml", problem.message.partition("desk.yaml:\n")[2].encode())
     [row] = read_table("items.csv", text.encode(), COLUMNS, parse_layout("desk.yaml", pasted))
     assert (row.text("item_id"), row.date("due_date")) == ("1", date(2026, 1, 31))
-    assert "defaults:\n  due_date:" in problems("item_id,colour\n1,red\n")[0].message
+    assert "columns:\n  due_date:  # fill" in problems("item_id,colour\n1,red\n")[0].message
 
 
 def test_all_bad_rows_are_reported_at_once():

@@ -45,9 +45,9 @@ class Settings(ServiceSettings):
         description="Subprocesses that read files. By default, as many as cores and memory allow.",
     )
     file_seconds: float = Field(
-        default=600, gt=0, description="How long one file may take to read."
+        default=900, gt=0, description="How long one file may take to read."
     )
-    file_memory_mb: int = Field(default=3072, ge=256, description="The memory of one reader.")
+    file_memory_mb: int = Field(default=3000, ge=256, description="The memory of one reader.")
     smtp_url: SecretStr | None = Field(
         default=None,
         description="`smtp://USER:PASSWORD@HOST:PORT` (STARTTLS) or `smtps://…` (TLS), with the "
