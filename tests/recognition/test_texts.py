@@ -51,6 +51,12 @@ def test_an_account_of_the_loss_in_a_mail_goes_to_a_person():
     assert (found.verdict, found.type) == ("doubtful", "LOSS_STATEMENT")
 
 
+def test_a_mail_that_quotes_an_awaited_report_mentions_it():
+    text = text_of("mention ACCIDENT_CERTIFICATE quoted by number")
+    [found] = recognise(file_of(text, kind="message"))
+    assert (found.verdict, found.type) == ("mention", "ACCIDENT_CERTIFICATE")
+
+
 def test_a_form_whose_fields_are_all_empty_is_blank():
     page = Page(number=1, text="Claim Form\nVersion of 2 May 2024\nAbout the loss", fields_empty=12)
     [found] = recognise(FileText(parts=(Part(kind="pdf"),), pages=(page,)))

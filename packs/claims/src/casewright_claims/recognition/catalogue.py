@@ -1,13 +1,19 @@
 """The kinds to tell apart: the built-in ones, with what a desk adds to them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from casewright_claims.recognition.lexicon import Lexicon, Tag, key_of
+from casewright_claims.recognition.filling import AMOUNT
+from casewright_claims.recognition.lexicon import Lexicon, Tag, key_of, words_of
 from casewright_claims.recognition.results import DocumentType
 from casewright_claims.recognition.vocabulary import Kind, Phrases, kinds, wording
+
+_MONEY = re.compile(
+    r"(?i)\b(?:pa(?:id|y)|price|cost|charg|fee|amount|sum|total|b(?:ill|ought)|purchas)"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +79,14 @@ class Catalogue:
                 if kind.wanted or key_of(title) not in taken:
                     yield title, Tag("title", code, key_of(title))
             yield from ((title, Tag("loose", code, key_of(title))) for title in kind.loose_titles)
+            for role, phrases in (
+                ("substance", kind.substance),
+                ("issuer", kind.issuers),
+                ("subject", kind.subject),
+                ("foreign_head", kind.foreign_heads),
+                ("foreign_field", kind.foreign_fields),
+            ):
+                yield from ((phrase, Tag(role, code)) for phrase in phrases)
             for role, traits in (("mark", kind.marks), ("field", kind.fields)):
                 for name, phrases in traits.items():
                     yield from ((phrase, Tag(role, code, name)) for phrase in phrases)
@@ -111,9 +125,21 @@ def _own_type(entry: DocumentType) -> OwnType:
                     synonyms = family if kind.wanted or len(family) <= 8 else ()
                     return OwnType(entry, label, names + synonyms, kind, whole, ())
     for name in names:
-        if narrowed := _narrowed(name):
+        if (narrowed := _narrowed(name)) and _may_be(entry, name, narrowed[0]):
             return OwnType(entry, label, names, narrowed[0], False, narrowed[1])
     return OwnType(entry, label, names, None, False, ())
+
+
+def _may_be(entry: DocumentType, name: str, kind: Kind) -> bool:
+    """A "Key receipt" is no invoice, as examples or a description without money show."""
+    texts = [" ".join(page.text for page in each.pages[:3]).lower() for each in entry.examples]
+    if not texts:
+        for_goods = name.lower().endswith("receipt") and not _MONEY.search(entry.description)
+        return not (entry.description and for_goods)
+    if frozenset({"amount"}) in kind.needs:
+        return any(AMOUNT.search(text) for text in texts)
+    marks = Lexicon((phrase, Tag(name)) for name, some in kind.marks.items() for phrase in some)
+    return any(len(marks.tags(words_of(text))) >= 2 for text in texts)
 
 
 def _singular(name: str) -> str:

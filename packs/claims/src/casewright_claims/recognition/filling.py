@@ -25,7 +25,7 @@ _DATE = re.compile(
     re.VERBOSE,
 )
 _CURRENCY = r"(?:[$€£¥₹]|\b(?:usd|eur|gbp|cny|rmb|chf|inr|aud|cad|rs)\.?)"
-_AMOUNT = re.compile(
+AMOUNT = re.compile(
     rf"""{_CURRENCY}\ {{0,3}}[1-9]
     | (?<![\d.,/-])[1-9][\d,.']{{0,12}}(?:
         [.,]\d\d(?![\d/%-]|\.\d)
@@ -35,7 +35,7 @@ _AMOUNT = re.compile(
     re.VERBOSE,
 )
 _MEASURE = re.compile(r"\d ?(?:m?g/d?l|mmol|meq|u/l|mmhg|bpm)")
-_GAP = re.compile(
+GAP = re.compile(
     r"""_[_ /]{2,} | \.[. ]{4,} | -{4,}
     | \[[^\[\]\d]{0,50}\] | <[^<>\d@]{2,40}> | \{[^{}]{2,40}\} | 【[^【】\d]{0,20}】
     | \b(?:dd|mm|yyyy)[-/. ]{1,3}(?:dd|mm)[-/. ]{1,3}(?:yy|yyyy|dd)\b | \bx{3,}\b
@@ -43,8 +43,8 @@ _GAP = re.compile(
     | 年\ {0,9}月\ {0,9}日 | click\ (?:or\ tap\ )?(?:here\ )?to\ enter[a-z ]{0,20}""",
     re.VERBOSE,
 )
-_HINT = re.compile(r"\([^()]{0,80}\)|[☐□] ?\w{0,20}|\byes ?/? ?no\b|^ ?(?:enter|insert|your) .*")
-_VALUE = re.compile(r"[1-9]|[^\W\d_]{2}")
+HINT = re.compile(r"\([^()]{0,80}\)|[☐□] ?\w{0,20}|\byes ?/? ?no\b|^ ?(?:enter|insert|your) .*")
+VALUE = re.compile(r"[1-9]|[^\W\d_]{2}")
 _DIGIT = re.compile(r"[1-9]")
 _NUMBER = re.compile(r"^\S{0,12}\d{4}")
 _COLON = re.compile("[:：]")
@@ -102,7 +102,7 @@ def filling_of(lines: Sequence[Line]) -> Filling:
         small_print = line.has("small_print") and len(line.words) > 2 * _SENTENCE_WORDS
         counts = bool(_DIGIT.search(text)) and not line.has("printed")
         date = counts and bool(_DATE.search(text))
-        amount = counts and not small_print and bool(_AMOUNT.search(text))
+        amount = counts and not small_print and bool(AMOUNT.search(text))
         filling.dates += date
         filling.amounts += amount
         filling.told += _tells(line, text)
@@ -118,15 +118,15 @@ def filling_of(lines: Sequence[Line]) -> Filling:
 
 def _has_value(text: str) -> bool:
     """Whether something stands after a label's colon, other than a rule or the next label."""
-    _, *rest = _GAP.sub("\0", text).split(":")
+    _, *rest = GAP.sub("\0", text).split(":")
     for place, after in enumerate(rest, 1):
-        value = _HINT.sub("", after)
+        value = HINT.sub("", after)
         if value.lstrip(" $€£¥").startswith("\0"):
             # Typed onto the rule, a value has more of the rule after it and then ends the line.
             pieces = value.split("\0")
             if len(pieces) == 3 and _DIGIT.search(pieces[1]):
                 return True
-        elif (_VALUE if place == len(rest) else _DIGIT).search(value.partition("\0")[0]):
+        elif (VALUE if place == len(rest) else _DIGIT).search(value.partition("\0")[0]):
             return True
     return False
 
@@ -138,23 +138,23 @@ def _tells(line: Line, text: str) -> bool:
         and text.endswith((".", "。"))
         and not line.has("small_print")
         and any(tag.role == "mark" for tag in line.tags)
-        and not _GAP.search(text)
+        and not GAP.search(text)
     )
 
 
 def _is_answered(label: Line, text: str, following: Sequence[Line]) -> bool:
     """Whether it is a label with its value on the next line."""
     colon = text.endswith(":")
-    if not following or not (colon or label.has("labels")) or _GAP.search(text):
+    if not following or not (colon or label.has("labels")) or GAP.search(text):
         return False
-    value = _HINT.sub("", following[0].text.lower())
-    if following[0].has("labels") or following[0].has("printed") or _GAP.search(value):
+    value = HINT.sub("", following[0].text.lower())
+    if following[0].has("labels") or following[0].has("printed") or GAP.search(value):
         return False
-    return not _COLON.search(value) and bool((_VALUE if colon else _NUMBER).search(value))
+    return not _COLON.search(value) and bool((VALUE if colon else _NUMBER).search(value))
 
 
 def _gaps(text: str) -> int:
-    text = _HINT.sub("", text)
-    if not _VALUE.search(text):
+    text = HINT.sub("", text)
+    if not VALUE.search(text):
         return 0
-    return max(len(_GAP.findall(text)), text.count(":"))
+    return max(len(GAP.findall(text)), text.count(":"))

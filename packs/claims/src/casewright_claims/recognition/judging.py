@@ -9,8 +9,10 @@ from casewright_claims.recognition.findings import (
 )
 from casewright_claims.recognition.lexicon import key_of
 from casewright_claims.recognition.lines import Line
+from casewright_claims.recognition.lookalikes import unless_lookalike
 from casewright_claims.recognition.results import OTHER, Verdict
 from casewright_claims.recognition.sections import Section, Support
+from casewright_claims.recognition.substance import state_as
 from casewright_claims.recognition.titles import ABOUT, Title
 from casewright_claims.recognition.untitled import judge_untitled
 from casewright_claims.recognition.witness import Witness
@@ -22,7 +24,7 @@ _AMPLE_POINTS = 7
 def judge(section: Section, witness: Witness) -> Finding:
     if not any(line.words for line in section.lines):
         return Finding(OTHER, "unrelated", "It has no text, so it is no document.")
-    finding = _by_content(section, witness)
+    finding = unless_lookalike(section, _by_content(section, witness))
     return _as_message(section, finding) if section.message else finding
 
 
@@ -53,18 +55,22 @@ def _titled(section: Section, title: Title) -> Finding:
         return Finding(title.kind, verdict, reason, title.line, title.key)
 
     support = section.support(title.kind)
-    if section.state == "blank":
+    state = state_as(section, title.kind)
+    if state == "blank":
         return finding("blank", "It is a form for {} that has not been filled in.")
-    if _only_talks(section, support):
+    hearsay = section.is_hearsay and title.kind != "LOSS_STATEMENT" and bool(support.kind.marks)
+    if _only_talks(section, support) or (hearsay and any(t.has("absent") for t in section.talk)):
         return mention(section, title.kind) or unrelated()
     if section.state == "bare" and len(section.body) <= 2:
         return finding("mention", "It has the title of {} and nothing to bear that out.")
     if rival := _contradiction(section, support):
         return Finding(rival.kind.code, "unrelated", "It reads as {}.", title.line)
-    if section.state != "filled":
+    if state != "filled":
         return finding("doubtful", "It has the title of {}, but too little of it is filled in.")
     if not _bears_out(section, support, title):
         return finding("doubtful", "It has the title of {}, but not what one usually says.")
+    if hearsay or _promises_its_like(section, title):
+        return finding("doubtful", "It has the title of {}, but may only tell of one.")
     return finding("counts", "It has the title and the details of {}.")
 
 
@@ -101,6 +107,19 @@ def _only_talks(section: Section, support: Support) -> bool:
     if section.is_letter or any(code in line.named for line in about):
         return not (support.complete and support.points >= _AMPLE_POINTS - 2 * support.signed)
     return not support.complete or support.points < _TITLED_POINTS
+
+
+def _promises_its_like(section: Section, title: Title) -> bool:
+    """Whether a short "Medical report" says that "the report" is still to come."""
+    if len(section.lines) > NOTE_LINES_MAX or section.filling.amounts >= 2:
+        return False
+    return any(
+        line.has("absent")
+        and not line.named
+        and not any(tag.role == "issuer" and tag.kind != title.kind for tag in line.tags)
+        and any(len(word) > 3 and title.key.endswith(word) for word in line.words)
+        for line in section.talk
+    )
 
 
 def _is_promised(talk: list[Line], code: str) -> bool:

@@ -9,8 +9,9 @@ from itertools import pairwise
 from casewright_claims.recognition.catalogue import OwnType
 from casewright_claims.recognition.findings import Finding
 from casewright_claims.recognition.lexicon import is_chinese, words_of
-from casewright_claims.recognition.results import Verdict
+from casewright_claims.recognition.results import OTHER, Verdict
 from casewright_claims.recognition.sections import Section
+from casewright_claims.recognition.substance import state_as
 from casewright_claims.recognition.witness import Witness
 
 _STEM_LETTERS = 5
@@ -23,7 +24,7 @@ _FILLER = """the and for from with that this which was were are has have had its
     states giving gives issued name date number case claim claimant"""
 
 # A match is the share of the expected stems that a text has, and the model's cosine.
-_SURE, _POSSIBLE = 1.0, 0.8
+_SURE, _POSSIBLE, _FAINT = 1.0, 0.8, 0.55
 _DESCRIBED_SHARE, _DESCRIBED_LIKENESS = 0.6, 0.55
 _EXAMPLE_SHARE, _EXAMPLE_LIKENESS = 0.55, 0.72
 
@@ -42,12 +43,21 @@ def as_own_type(section: Section, finding: Finding, witness: Witness) -> Finding
         return finding
     free = [own for own in catalogue.own if not own.whole and _may_take(own, section, finding)]
     matches = sorted(((_match(own, section, witness), own.code) for own in free), reverse=True)
-    if not matches or matches[0][0] < _POSSIBLE:
+    if not matches or matches[0][0] < _least(section, finding):
         return _as_asked_for(section, finding)
     (match, code), *rest = matches
-    return _resembling(
-        section, finding, code, match >= _SURE and all(m < match - 0.1 for m, _ in rest)
-    )
+    parent = next(own.parent for own in free if own.code == code)
+    # A towing invoice is still an invoice, and must have what one has.
+    whole = not (parent and parent.wanted) or section.support(parent.code).complete
+    ahead = all(other < match - 0.1 for other, _ in rest)
+    return _resembling(section, finding, code, match >= _SURE and ahead and whole)
+
+
+def _least(section: Section, finding: Finding) -> float:
+    """A filled-in paper that is nothing else goes to a person on a fainter match."""
+    parents = {own.parent.code for own in section.catalogue.own if own.parent}
+    unknown = finding.verdict == "unrelated" and finding.kind in (OTHER, *parents)
+    return _FAINT if unknown and not section.title and section.state == "filled" else _POSSIBLE
 
 
 def _as_asked_for(section: Section, finding: Finding) -> Finding:
@@ -77,15 +87,17 @@ def _may_take(own: OwnType, section: Section, finding: Finding) -> bool:
     """A document that is plainly of another kind stays so, unless examples say otherwise."""
     kind = section.catalogue.kinds.get(finding.kind)
     if kind is None or not kind.wanted or finding.verdict not in ("counts", "blank"):
-        return not (own.parent and own.parent.wanted)
+        taught = bool(own.source.examples or own.source.description)
+        return taught or not (own.parent and own.parent.wanted)
     return bool(own.source.examples)
 
 
 def _resembling(section: Section, finding: Finding, code: str, sure: bool) -> Finding:
     verdict: Verdict
-    if section.state == "blank":
+    state = state_as(section, code) if code in section.catalogue.kinds else section.state
+    if state == "blank":
         verdict, reason = "blank", "It looks like a form for {} that has not been filled in."
-    elif sure and section.state == "filled" and not (section.talk and section.is_letter):
+    elif sure and state == "filled" and not (section.talk and section.is_letter):
         verdict, reason = "counts", "It matches what the desk gave for {}."
     elif finding.verdict == "counts":
         return finding
@@ -99,7 +111,7 @@ def _match(own: OwnType, section: Section, witness: Witness) -> float:
     stems = frozenset().union(
         *(_stems_of(line.words) for line in section.lines if not line.is_talk)
     )
-    matches = [0.0]
+    matches = [_by_heading(own, section)]
     if own.source.examples:
         heads, common = _learnt(own)
         likeness = witness.likeness(section.head, heads)
@@ -114,6 +126,19 @@ def _match(own: OwnType, section: Section, witness: Witness) -> float:
     return max(matches)
 
 
+def _by_heading(own: OwnType, section: Section) -> float:
+    """A heading may put the name in other forms: "Plumbing report", "Certificate of death"."""
+    names = [stems for name in own.source.names if len(stems := _stems([name])) >= 2]
+    match = 0.0
+    for line in section.lines[:_TOP_LINES]:
+        if ":" in line.text or line.is_talk or line.has("about") or line.has("sentence"):
+            continue
+        stems = _stems_of(line.words)
+        if any(name <= stems and len(stems - name) <= 2 for name in names):
+            match = _POSSIBLE
+    return match
+
+
 def _blend(
     stems: frozenset[str],
     expected: frozenset[str],
@@ -125,7 +150,9 @@ def _blend(
     if shared < _SHARED_STEMS_MIN:
         return 0.0
     by_words = shared / len(expected) / share
-    return by_words if likeness is None else 0.3 * by_words + 0.7 * likeness / bar
+    if likeness is None:
+        return by_words if by_words >= _POSSIBLE else 0.0
+    return 0.3 * by_words + 0.7 * likeness / bar
 
 
 @lru_cache(maxsize=256)

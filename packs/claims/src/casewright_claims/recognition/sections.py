@@ -17,6 +17,7 @@ from casewright_contracts.documents import Page
 
 _AMOUNT = frozenset({"amount"})
 _HEAD_CHARACTERS = 700
+_NOTE_LINES = 15
 _LETTER_OPENING = re.compile(
     r"(?i)(?:dear|hello|hi|good (?:morning|afternoon)|to whom|subject ?:|re ?:"
     r"|(?:kind |best )?regards|(?:yours )?(?:sincerely|faithfully))(?![a-z])"
@@ -110,6 +111,12 @@ class Section:
         return self.message or any(_LETTER_OPENING.match(line.text) for line in self.lines)
 
     @cached_property
+    def is_hearsay(self) -> bool:
+        """Whether it is a short note by someone who passes on what a doctor or an office said."""
+        brief = len(self.lines) <= _NOTE_LINES and self.filling.amounts < 3
+        return brief and any(line.has("hearsay") for line in self.lines)
+
+    @cached_property
     def head(self) -> str:
         return " ".join(line.text for line in self.lines[:60] if not line.is_talk)[
             :_HEAD_CHARACTERS
@@ -142,4 +149,6 @@ class Section:
     def best_line(self, code: str) -> Line:
         """The line that shows most traits of a kind."""
         worded = [line for line in self.body if line.words] or self.lines
-        return max(worded, key=lambda line: sum(tag.kind == code for tag in line.tags))
+        return max(
+            worded, key=lambda line: sum(tag.kind == code and bool(tag.name) for tag in line.tags)
+        )

@@ -9,6 +9,7 @@ from casewright_claims.recognition.findings import (
 )
 from casewright_claims.recognition.lexicon import Tag
 from casewright_claims.recognition.sections import Section, Support
+from casewright_claims.recognition.substance import state_as
 from casewright_claims.recognition.witness import Witness
 
 _UNTITLED_POINTS = 9
@@ -32,14 +33,16 @@ def judge_untitled(section: Section, witness: Witness) -> Finding:
     code = best.kind.code
     hint = next((title for title in section.titles if title.kind == code), None)
     line, key = (hint.line, hint.key) if hint else (section.best_line(code), "")
-    if blank:
+    state = state_as(section, code)
+    if state == "blank":
         reason = "It looks like a form for {} that has not been filled in."
         return Finding(code, "blank", reason, line, key)
     rivals = [s for s in supports if s is not best and (s.signed or not s.kind.wanted)]
     rival = max(points[s.kind.code] for s in rivals if s.complete)
     # A long text shows traits of many kinds, so the stronger the rival, the longer the lead.
     ahead = points[code] >= max(rival + LEAD_POINTS, _LEAD_FACTOR * rival)
-    if ahead and _is_convincing(section, best, points[code]):
+    own_words = code == "LOSS_STATEMENT" or not section.is_hearsay
+    if ahead and own_words and state == "filled" and _is_convincing(section, best, points[code]):
         return Finding(code, "counts", "It has the details of {}.", line, key)
     return Finding(
         code, "doubtful", "It may be {}, but does not show enough to be sure.", line, key

@@ -8,6 +8,10 @@ Commas part phrases, and `repair|damage offer|price` stands for four of them. A 
   `phrases` is short for marks of one phrase each.
 - `needs`: what it cannot be without, each a choice of traits. `amount` is a sum of money.
 - `signs`: the traits of which one must show when it has no title.
+- `substance`: the labels of the fields without which it is a blank form.
+- `issuers`: who writes it, so that "the report from the police" names it.
+- `subject`: what it must speak of. `foreign_heads` and `foreign_fields` show, in a letterhead or
+  in a field, that it is the `lookalike` instead.
 - `descriptions`: what it is like, for the embedding model.
 """
 
@@ -43,6 +47,12 @@ class Kind:
     needs: tuple[frozenset[str], ...] = ()
     signs: frozenset[str] = frozenset()
     descriptions: tuple[str, ...] = ()
+    substance: Phrases = ()
+    issuers: Phrases = ()
+    subject: Phrases = ()
+    foreign_heads: Phrases = ()
+    foreign_fields: Phrases = ()
+    lookalike: str = ""
 
 
 @cache
@@ -82,4 +92,10 @@ def _kind(code: str, entry: dict[str, Any], *, wanted: bool) -> Kind:
         needs=tuple(frozenset(choice.split()) for choice in entry.get("needs", ())),
         signs=frozenset(entry.get("signs", ())),
         descriptions=tuple(entry["descriptions"]),
+        substance=_phrases(entry.get("substance", "")),
+        issuers=_phrases(entry.get("issuers", "")),
+        subject=_phrases(entry.get("subject", "")),
+        foreign_heads=_phrases(entry.get("foreign_heads", "")),
+        foreign_fields=_phrases(entry.get("foreign_fields", "")),
+        lookalike=entry.get("lookalike", ""),
     )
