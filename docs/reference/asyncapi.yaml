@@ -239,6 +239,7 @@ components:
               $ref: '#/components/schemas/PlanProposed'
     PlanFailed:
       name: PlanFailed
+      summary: With `spent`, it is the granted call that has failed, and the run plans afresh.
       headers:
         type: object
         required:
@@ -470,6 +471,55 @@ components:
       - outcome
       title: ApprovalDecided
       type: object
+    AskModel:
+      description: The worker's request to have a model call and its greatest cost reserved.
+      properties:
+        by:
+          default: workflow
+          description: Which planner did the thinking.
+          maxLength: 64
+          title: By
+          type: string
+        reason_code:
+          anyOf:
+          - maxLength: 64
+            type: string
+          - type: 'null'
+          default: null
+          title: Reason Code
+        rationale:
+          anyOf:
+          - maxLength: 300
+            type: string
+          - type: 'null'
+          default: null
+          title: Rationale
+        risk:
+          default: read_only
+          description: It can raise code's, never lower it.
+          enum:
+          - read_only
+          - low
+          - medium
+          - high
+          title: Risk
+          type: string
+        context_cut:
+          default: false
+          description: The model was not shown everything.
+          title: Context Cut
+          type: boolean
+        action:
+          const: ask_model
+          default: ask_model
+          title: Action
+          type: string
+        grant:
+          $ref: '#/components/schemas/Grant'
+      required:
+      - grant
+      title: AskModel
+      type: object
     Authority:
       description: What a planner may ask for. A goal grants nothing, and no planner can widen this.
       properties:
@@ -485,7 +535,53 @@ components:
             type: string
           title: Forbidden Effects
           type: array
+        page_images:
+          default: false
+          description: Whether a model may be shown pages.
+          title: Page Images
+          type: boolean
       title: Authority
+      type: object
+    AuthorityChanges:
+      additionalProperties: false
+      properties:
+        tenant:
+          anyOf:
+          - maxLength: 200
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: If given, it must be the run's own.
+          title: Tenant
+        allowed_tools:
+          anyOf:
+          - items:
+              maxLength: 200
+              minLength: 1
+              type: string
+            maxItems: 200
+            type: array
+          - type: 'null'
+          default: null
+          title: Allowed Tools
+        forbidden_effects:
+          default: []
+          description: Added to those that are forbidden already.
+          items:
+            maxLength: 200
+            minLength: 1
+            type: string
+          maxItems: 200
+          title: Forbidden Effects
+          type: array
+        page_images:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          default: null
+          title: Page Images
+      title: AuthorityChanges
       type: object
     Basis:
       description: 'One look-up in the gateway''s records, and a fingerprint of what it found.
@@ -517,6 +613,52 @@ components:
       - fingerprint
       title: Basis
       type: object
+    BudgetChanges:
+      additionalProperties: false
+      properties:
+        wall_clock_seconds:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 86400
+            type: number
+          - type: 'null'
+          default: null
+          title: Wall Clock Seconds
+        model_calls:
+          anyOf:
+          - maximum: 200
+            minimum: 0
+            type: integer
+          - type: 'null'
+          default: null
+          title: Model Calls
+        tool_calls:
+          anyOf:
+          - maximum: 500
+            minimum: 0
+            type: integer
+          - type: 'null'
+          default: null
+          title: Tool Calls
+        cost_usd:
+          anyOf:
+          - maximum: 10000.0
+            minimum: 0.0
+            type: number
+          - type: string
+          - type: 'null'
+          default: null
+          title: Cost Usd
+        context_tokens:
+          anyOf:
+          - maximum: 200000
+            minimum: 1000
+            type: integer
+          - type: 'null'
+          default: null
+          title: Context Tokens
+      title: BudgetChanges
+      type: object
     Budgets:
       description: Every attempt counts, answered or not. The clock runs from admission to conclusion.
       properties:
@@ -540,6 +682,12 @@ components:
           default: '0.35'
           title: Cost Usd
           type: string
+        context_tokens:
+          default: 12000
+          description: Of each prompt.
+          minimum: 1000
+          title: Context Tokens
+          type: integer
       title: Budgets
       type: object
     CallTool:
@@ -616,9 +764,94 @@ components:
       - version
       title: CaseChanged
       type: object
+    Clarify:
+      description: End the run with a question for the desk.
+      properties:
+        by:
+          default: workflow
+          description: Which planner did the thinking.
+          maxLength: 64
+          title: By
+          type: string
+        reason_code:
+          anyOf:
+          - maxLength: 64
+            type: string
+          - type: 'null'
+          default: null
+          title: Reason Code
+        rationale:
+          anyOf:
+          - maxLength: 300
+            type: string
+          - type: 'null'
+          default: null
+          title: Rationale
+        risk:
+          default: read_only
+          description: It can raise code's, never lower it.
+          enum:
+          - read_only
+          - low
+          - medium
+          - high
+          title: Risk
+          type: string
+        context_cut:
+          default: false
+          description: The model was not shown everything.
+          title: Context Cut
+          type: boolean
+        action:
+          const: clarify
+          default: clarify
+          title: Action
+          type: string
+        question:
+          title: Question
+          type: string
+      required:
+      - question
+      title: Clarify
+      type: object
     Conclude:
       description: End the investigation with this result.
       properties:
+        by:
+          default: workflow
+          description: Which planner did the thinking.
+          maxLength: 64
+          title: By
+          type: string
+        reason_code:
+          anyOf:
+          - maxLength: 64
+            type: string
+          - type: 'null'
+          default: null
+          title: Reason Code
+        rationale:
+          anyOf:
+          - maxLength: 300
+            type: string
+          - type: 'null'
+          default: null
+          title: Rationale
+        risk:
+          default: read_only
+          description: It can raise code's, never lower it.
+          enum:
+          - read_only
+          - low
+          - medium
+          - high
+          title: Risk
+          type: string
+        context_cut:
+          default: false
+          description: The model was not shown everything.
+          title: Context Cut
+          type: boolean
         action:
           const: conclude
           default: conclude
@@ -631,6 +864,34 @@ components:
       required:
       - result
       title: Conclude
+      type: object
+    ContractChanges:
+      additionalProperties: false
+      properties:
+        authority:
+          $ref: '#/components/schemas/AuthorityChanges'
+          default:
+            tenant: null
+            allowed_tools: null
+            forbidden_effects: []
+            page_images: null
+        budgets:
+          $ref: '#/components/schemas/BudgetChanges'
+          default:
+            wall_clock_seconds: null
+            model_calls: null
+            tool_calls: null
+            cost_usd: null
+            context_tokens: null
+        termination:
+          $ref: '#/components/schemas/TerminationChanges'
+          default:
+            max_replans: null
+            no_progress_steps: null
+            on_ambiguity: null
+            model_seconds: null
+            on_model_failure: null
+      title: ContractChanges
       type: object
     DeadLetter:
       properties:
@@ -843,6 +1104,41 @@ components:
     Escalate:
       description: Hand the case to a person.
       properties:
+        by:
+          default: workflow
+          description: Which planner did the thinking.
+          maxLength: 64
+          title: By
+          type: string
+        reason_code:
+          anyOf:
+          - maxLength: 64
+            type: string
+          - type: 'null'
+          default: null
+          title: Reason Code
+        rationale:
+          anyOf:
+          - maxLength: 300
+            type: string
+          - type: 'null'
+          default: null
+          title: Rationale
+        risk:
+          default: read_only
+          description: It can raise code's, never lower it.
+          enum:
+          - read_only
+          - low
+          - medium
+          - high
+          title: Risk
+          type: string
+        context_cut:
+          default: false
+          description: The model was not shown everything.
+          title: Context Cut
+          type: boolean
         action:
           const: escalate
           default: escalate
@@ -926,6 +1222,14 @@ components:
           default: false
           title: Retryable
           type: boolean
+        retry_after_seconds:
+          anyOf:
+          - maximum: 86400
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+          title: Retry After Seconds
       required:
       - code
       - message
@@ -963,6 +1267,36 @@ components:
       - success
       title: Goal
       type: object
+    Grant:
+      description: Leave to call this model once, for no more than this cost. Both are already counted.
+      properties:
+        model:
+          title: Model
+          type: string
+        cost_usd:
+          title: Cost Usd
+          type: string
+      required:
+      - model
+      - cost_usd
+      title: Grant
+      type: object
+    Image:
+      properties:
+        media_type:
+          enum:
+          - image/jpeg
+          - image/png
+          title: Media Type
+          type: string
+        base64:
+          title: Base64
+          type: string
+      required:
+      - media_type
+      - base64
+      title: Image
+      type: object
     InvestigationRequest:
       description: Investigate one case. One `request_id` in one tenant is one run.
       properties:
@@ -997,11 +1331,47 @@ components:
           - auto
           title: Mode
           type: string
+        model:
+          anyOf:
+          - pattern: ^(anthropic|openai):[!-~]{1,180}$
+            type: string
+          - type: 'null'
+          default: null
+          description: Instead of the worker's default.
+          title: Model
+        contract:
+          anyOf:
+          - $ref: '#/components/schemas/ContractChanges'
+          - type: 'null'
+          default: null
+          description: Narrows the run's contract.
       required:
       - request_id
       - tenant_id
       - case_id
       title: InvestigationRequest
+      type: object
+    ModelFailure:
+      description: A call in this run that gave no answer.
+      properties:
+        model:
+          title: Model
+          type: string
+        code:
+          title: Code
+          type: string
+        message:
+          title: Message
+          type: string
+        retryable:
+          title: Retryable
+          type: boolean
+      required:
+      - model
+      - code
+      - message
+      - retryable
+      title: ModelFailure
       type: object
     Observation:
       description: 'A tool''s answer: an output or an error, never both.'
@@ -1036,12 +1406,19 @@ components:
             $ref: '#/components/schemas/Basis'
           title: Basis
           type: array
+        image:
+          anyOf:
+          - $ref: '#/components/schemas/Image'
+          - type: 'null'
+          default: null
+          description: A planner is given only the latest two.
       required:
       - call
       - observed_at
       title: Observation
       type: object
     PlanFailed:
+      description: With `spent`, it is the granted call that has failed, and the run plans afresh.
       properties:
         tenant_id:
           title: Tenant Id
@@ -1055,6 +1432,12 @@ components:
         attempt:
           title: Attempt
           type: integer
+        spent:
+          anyOf:
+          - $ref: '#/components/schemas/Spent'
+          - type: 'null'
+          default: null
+          description: In every answer to a grant.
         type:
           const: plan_failed
           default: plan_failed
@@ -1084,6 +1467,12 @@ components:
         attempt:
           title: Attempt
           type: integer
+        spent:
+          anyOf:
+          - $ref: '#/components/schemas/Spent'
+          - type: 'null'
+          default: null
+          description: In every answer to a grant.
         type:
           const: plan_proposed
           default: plan_proposed
@@ -1093,8 +1482,18 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Read'
           - $ref: '#/components/schemas/Conclude'
+          - $ref: '#/components/schemas/Clarify'
           - $ref: '#/components/schemas/Escalate'
+          - $ref: '#/components/schemas/Unusable'
+          - $ref: '#/components/schemas/AskModel'
           title: Proposal
+        answers:
+          default: []
+          description: What a model has just said, or that none would.
+          items:
+            $ref: '#/components/schemas/Observation'
+          title: Answers
+          type: array
       required:
       - tenant_id
       - run_id
@@ -1106,6 +1505,41 @@ components:
     Read:
       description: Make these reads, which do not depend on each other.
       properties:
+        by:
+          default: workflow
+          description: Which planner did the thinking.
+          maxLength: 64
+          title: By
+          type: string
+        reason_code:
+          anyOf:
+          - maxLength: 64
+            type: string
+          - type: 'null'
+          default: null
+          title: Reason Code
+        rationale:
+          anyOf:
+          - maxLength: 300
+            type: string
+          - type: 'null'
+          default: null
+          title: Rationale
+        risk:
+          default: read_only
+          description: It can raise code's, never lower it.
+          enum:
+          - read_only
+          - low
+          - medium
+          - high
+          title: Risk
+          type: string
+        context_cut:
+          default: false
+          description: The model was not shown everything.
+          title: Context Cut
+          type: boolean
         action:
           const: read
           default: read
@@ -1115,6 +1549,13 @@ components:
           items:
             $ref: '#/components/schemas/ToolCall'
           title: Calls
+          type: array
+        then:
+          default: []
+          description: The rest of a plan. It is checked with these, and not yet made.
+          items:
+            $ref: '#/components/schemas/ToolCall'
+          title: Then
           type: array
       required:
       - calls
@@ -1150,6 +1591,11 @@ components:
         reason:
           title: Reason
           type: string
+        turn:
+          default: 0
+          description: The turn whose proposal it answers.
+          title: Turn
+          type: integer
       required:
       - check
       - reason
@@ -1257,6 +1703,37 @@ components:
             $ref: '#/components/schemas/Refusal'
           title: Refusals
           type: array
+        turn:
+          default: 0
+          description: How many of its proposals were allowed or refused.
+          title: Turn
+          type: integer
+        model:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The model that the request named.
+          title: Model
+        revoked_models:
+          default: []
+          items:
+            type: string
+          title: Revoked Models
+          type: array
+        model_failures:
+          default: []
+          description: Of each model, since its last answer in this run.
+          items:
+            $ref: '#/components/schemas/ModelFailure'
+          title: Model Failures
+          type: array
+        grant:
+          anyOf:
+          - $ref: '#/components/schemas/Grant'
+          - type: 'null'
+          default: null
+          description: Without one, no model may be called.
       required:
       - tenant_id
       - run_id
@@ -1394,6 +1871,24 @@ components:
           type: string
         usage:
           $ref: '#/components/schemas/Usage'
+        planner:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Who made the last proposal, such as `workflow`.
+          title: Planner
+        models:
+          description: The models that have answered.
+          items:
+            type: string
+          title: Models
+          type: array
+        fallback:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Why a model was given up, if one was.
+          title: Fallback
         result:
           anyOf:
           - $ref: '#/components/schemas/Result'
@@ -1417,6 +1912,9 @@ components:
       - created_at
       - updated_at
       - usage
+      - planner
+      - models
+      - fallback
       - result
       - effects
       title: Run
@@ -1434,6 +1932,7 @@ components:
             model_calls: 8
             tool_calls: 12
             cost_usd: '0.35'
+            context_tokens: 12000
         termination:
           $ref: '#/components/schemas/Termination'
           default:
@@ -1442,6 +1941,8 @@ components:
             on_ambiguity: escalate
             step_seconds: 10.0
             step_attempts: 3
+            model_seconds: 40.0
+            on_model_failure: workflow
       required:
       - goal
       - authority
@@ -1456,6 +1957,41 @@ components:
       required:
       - text
       title: SealedAction
+      type: object
+    Spent:
+      description: What became of a grant.
+      properties:
+        model:
+          title: Model
+          type: string
+        calls:
+          description: 0 if the model was not called after all.
+          minimum: 0
+          title: Calls
+          type: integer
+        cost_usd:
+          default: '0'
+          title: Cost Usd
+          type: string
+        input_tokens:
+          default: 0
+          minimum: 0
+          title: Input Tokens
+          type: integer
+        output_tokens:
+          default: 0
+          minimum: 0
+          title: Output Tokens
+          type: integer
+        estimated:
+          default: false
+          description: The provider reported no usage.
+          title: Estimated
+          type: boolean
+      required:
+      - model
+      - calls
+      title: Spent
       type: object
     Status:
       enum:
@@ -1501,7 +2037,66 @@ components:
           minimum: 1
           title: Step Attempts
           type: integer
+        model_seconds:
+          default: 40
+          description: How long one model call may take.
+          exclusiveMinimum: 0
+          title: Model Seconds
+          type: number
+        on_model_failure:
+          default: workflow
+          description: Who takes over when no model answers.
+          enum:
+          - workflow
+          - escalate
+          title: On Model Failure
+          type: string
       title: Termination
+      type: object
+    TerminationChanges:
+      additionalProperties: false
+      properties:
+        max_replans:
+          anyOf:
+          - maximum: 100
+            minimum: 0
+            type: integer
+          - type: 'null'
+          default: null
+          title: Max Replans
+        no_progress_steps:
+          anyOf:
+          - maximum: 100
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          title: No Progress Steps
+        on_ambiguity:
+          anyOf:
+          - const: escalate
+            type: string
+          - type: 'null'
+          default: null
+          title: On Ambiguity
+        model_seconds:
+          anyOf:
+          - maximum: 3600
+            minimum: 1
+            type: number
+          - type: 'null'
+          default: null
+          title: Model Seconds
+        on_model_failure:
+          anyOf:
+          - enum:
+            - workflow
+            - escalate
+            type: string
+          - type: 'null'
+          default: null
+          title: On Model Failure
+      title: TerminationChanges
       type: object
     ToolCall:
       properties:
@@ -1545,6 +2140,56 @@ components:
       - observation
       title: ToolObserved
       type: object
+    Unusable:
+      description: The model's reply makes no proposal. The gate refuses it, so the model hears why.
+      properties:
+        by:
+          default: workflow
+          description: Which planner did the thinking.
+          maxLength: 64
+          title: By
+          type: string
+        reason_code:
+          anyOf:
+          - maxLength: 64
+            type: string
+          - type: 'null'
+          default: null
+          title: Reason Code
+        rationale:
+          anyOf:
+          - maxLength: 300
+            type: string
+          - type: 'null'
+          default: null
+          title: Rationale
+        risk:
+          default: read_only
+          description: It can raise code's, never lower it.
+          enum:
+          - read_only
+          - low
+          - medium
+          - high
+          title: Risk
+          type: string
+        context_cut:
+          default: false
+          description: The model was not shown everything.
+          title: Context Cut
+          type: boolean
+        action:
+          const: unusable
+          default: unusable
+          title: Action
+          type: string
+        reason:
+          title: Reason
+          type: string
+      required:
+      - reason
+      title: Unusable
+      type: object
     Usage:
       properties:
         model_calls:
@@ -1559,6 +2204,14 @@ components:
           default: '0'
           title: Cost Usd
           type: string
+        input_tokens:
+          default: 0
+          title: Input Tokens
+          type: integer
+        output_tokens:
+          default: 0
+          title: Output Tokens
+          type: integer
       title: Usage
       type: object
     WithdrawApproval:

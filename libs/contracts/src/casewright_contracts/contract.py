@@ -7,6 +7,8 @@ from pydantic import Field
 
 from casewright_contracts.values import Frozen
 
+Mode = Literal["workflow", "agent", "team", "auto"]
+
 
 class Goal(Frozen):
     type: str
@@ -18,6 +20,7 @@ class Authority(Frozen):
 
     allowed_tools: tuple[str, ...] = ()
     forbidden_effects: tuple[str, ...] = ()
+    page_images: bool = Field(default=False, description="Whether a model may be shown pages.")
 
 
 class Budgets(Frozen):
@@ -27,6 +30,7 @@ class Budgets(Frozen):
     model_calls: int = Field(default=8, ge=0)
     tool_calls: int = Field(default=12, ge=0)
     cost_usd: Decimal = Field(default=Decimal("0.35"), ge=0)
+    context_tokens: int = Field(default=12_000, ge=1000, description="Of each prompt.")
 
 
 class Termination(Frozen):
@@ -39,6 +43,10 @@ class Termination(Frozen):
         default=10, gt=0, description="How long a step's first attempt may stay unanswered."
     )
     step_attempts: int = Field(default=3, ge=1, description="Attempts at one step.")
+    model_seconds: float = Field(default=40, gt=0, description="How long one model call may take.")
+    on_model_failure: Literal["workflow", "escalate"] = Field(
+        default="workflow", description="Who takes over when no model answers."
+    )
 
 
 class RunContract(Frozen):

@@ -1,6 +1,6 @@
 """Actions that leave the building, and what a person's approval of one covers."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import Field
 
@@ -8,6 +8,9 @@ from casewright_contracts.observations import Basis, Evidence
 from casewright_contracts.values import Frozen, Json, canonical, sha256
 
 Risk = Literal["read_only", "low", "medium", "high"]
+RISKS: tuple[Risk, ...] = get_args(Risk)
+"""From the lowest to the highest."""
+
 EffectOutcome = Literal["delivered", "failed", "unknown", "stale"]
 EffectStatus = Literal[
     "pending", "rejected", "expired", "stale", "approved", "delivered", "failed", "unknown"

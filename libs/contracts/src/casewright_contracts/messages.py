@@ -9,11 +9,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from casewright_contracts.contract import RunContract
+from casewright_contracts.contract import Mode, RunContract
 from casewright_contracts.effects import EffectOutcome, SealedAction
+from casewright_contracts.models import Grant, ModelFailure, Spent
 from casewright_contracts.observations import Fault, Observation, ToolCall
 from casewright_contracts.proposals import Proposal, Refusal
-from casewright_contracts.runs import Mode, Result, Usage
+from casewright_contracts.runs import Result, Usage
 from casewright_contracts.values import Frozen
 
 VERSION = 1
@@ -61,14 +62,30 @@ class RequestPlan(StepCommand):
     usage: Usage
     observations: tuple[Observation, ...]
     refusals: tuple[Refusal, ...] = ()
+    turn: int = Field(default=0, description="How many of its proposals were allowed or refused.")
+    model: str | None = Field(default=None, description="The model that the request named.")
+    revoked_models: tuple[str, ...] = ()
+    model_failures: tuple[ModelFailure, ...] = Field(
+        default=(), description="Of each model, since its last answer in this run."
+    )
+    grant: Grant | None = Field(default=None, description="Without one, no model may be called.")
 
 
-class PlanProposed(StepMessage):
+class PlanAnswer(StepMessage):
+    spent: Spent | None = Field(default=None, description="In every answer to a grant.")
+
+
+class PlanProposed(PlanAnswer):
     type: Literal["plan_proposed"] = "plan_proposed"
     proposal: Proposal
+    answers: tuple[Observation, ...] = Field(
+        default=(), description="What a model has just said, or that none would."
+    )
 
 
-class PlanFailed(StepMessage):
+class PlanFailed(PlanAnswer):
+    """With `spent`, it is the granted call that has failed, and the run plans afresh."""
+
     type: Literal["plan_failed"] = "plan_failed"
     fault: Fault
 

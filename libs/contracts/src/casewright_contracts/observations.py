@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from casewright_contracts.contract_changes import DeskContract
 from casewright_contracts.values import Frozen, Json, canonical
 
 OPEN_CASE = "open_case"
@@ -58,6 +59,12 @@ class Fault(Frozen):
     code: str
     message: str
     retryable: bool = False
+    retry_after_seconds: float | None = Field(default=None, ge=0, le=86_400, exclude_if=_absent)
+
+
+class Image(Frozen):
+    media_type: Literal["image/jpeg", "image/png"]
+    base64: str
 
 
 class Observation(Frozen):
@@ -69,6 +76,30 @@ class Observation(Frozen):
     error: Fault | None = None
     evidence: tuple[Evidence, ...] = ()
     basis: tuple[Basis, ...] = ()
+    image: Image | None = Field(
+        default=None, exclude_if=_absent, description="A planner is given only the latest two."
+    )
+
+
+SideEffect = Literal["none", "read", "internal_write", "external_write", "destructive"]
+
+
+class DeclaredTool(Frozen):
+    """One of the user's own systems, as the gateway's settings declare it for this tenant.
+
+    Its output is `{"result": ...}`, and `output_schema` describes that result.
+    """
+
+    name: str
+    description: str
+    input_schema: Json
+    output_schema: Json | None = None
+    side_effect: SideEffect
+    seconds: float = Field(description="How long the gateway waits for it.")
+
+    @property
+    def only_reads(self) -> bool:
+        return self.side_effect in ("none", "read")
 
 
 class OpenedCase(Frozen):
@@ -76,3 +107,5 @@ class OpenedCase(Frozen):
     case_id: str
     version: int
     body: Json
+    contracts: tuple[DeskContract, ...] = ()
+    tools: tuple[DeclaredTool, ...] = ()

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
+from casewright_contracts.models import ModelAnswer, Prompt
 from casewright_contracts.observations import (
     OPEN_CASE,
     Evidence,
@@ -31,6 +32,14 @@ class ToolFailed(Exception):
     def __init__(self, call: ToolCall, fault: Fault) -> None:
         super().__init__(f"{call.tool} failed: {fault.message}")
         self.fault = fault
+
+
+class NotAsked(Exception):
+    """No model has answered this yet. Let it pass: the worker catches it."""
+
+    def __init__(self, prompt: Prompt) -> None:
+        super().__init__(prompt.slot)
+        self.prompt = prompt
 
 
 class Observed:
@@ -66,6 +75,12 @@ class Observed:
 
     def read(self, call: Call[Output]) -> Output:
         return call.output.model_validate(self._answer(call.request).output)
+
+    def ask(self, prompt: Prompt) -> ModelAnswer:
+        """Raises `ToolFailed` if there is no model, or none has answered."""
+        if self.unanswered([prompt.call]):
+            raise NotAsked(prompt)
+        return ModelAnswer.model_validate(self._answer(prompt.call).output)
 
     def evidence(self, call: Call[Any]) -> tuple[Evidence, ...]:
         return self._answer(call.request).evidence

@@ -4,32 +4,75 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from casewright_contracts.effects import Risk
+from casewright_contracts.models import Grant
 from casewright_contracts.observations import ToolCall
 from casewright_contracts.values import Frozen, Json
 
+REASON_CODE_LENGTH_MAX = 64
+RATIONALE_LENGTH_MAX = 300
 
-class Read(Frozen):
+FaultClass = Literal["model", "context", "tool", "loop", "boundary"]
+
+
+class Proposed(Frozen):
+    by: str = Field(
+        default="workflow", max_length=64, description="Which planner did the thinking."
+    )
+    reason_code: str | None = Field(default=None, max_length=REASON_CODE_LENGTH_MAX)
+    rationale: str | None = Field(default=None, max_length=RATIONALE_LENGTH_MAX)
+    risk: Risk = Field(default="read_only", description="It can raise code's, never lower it.")
+    context_cut: bool = Field(default=False, description="The model was not shown everything.")
+
+
+class Read(Proposed):
     """Make these reads, which do not depend on each other."""
 
     action: Literal["read"] = "read"
     calls: tuple[ToolCall, ...]
+    then: tuple[ToolCall, ...] = Field(
+        default=(), description="The rest of a plan. It is checked with these, and not yet made."
+    )
 
 
-class Conclude(Frozen):
+class Conclude(Proposed):
     """End the investigation with this result."""
 
     action: Literal["conclude"] = "conclude"
     result: Json
 
 
-class Escalate(Frozen):
+class Clarify(Proposed):
+    """End the run with a question for the desk."""
+
+    action: Literal["clarify"] = "clarify"
+    question: str
+
+
+class Escalate(Proposed):
     """Hand the case to a person."""
 
     action: Literal["escalate"] = "escalate"
     reason: str
 
 
-Proposal = Annotated[Read | Conclude | Escalate, Field(discriminator="action")]
+class Unusable(Proposed):
+    """The model's reply makes no proposal. The gate refuses it, so the model hears why."""
+
+    action: Literal["unusable"] = "unusable"
+    reason: str
+
+
+class AskModel(Proposed):
+    """The worker's request to have a model call and its greatest cost reserved."""
+
+    action: Literal["ask_model"] = "ask_model"
+    grant: Grant
+
+
+Proposal = Annotated[
+    Read | Conclude | Clarify | Escalate | Unusable | AskModel, Field(discriminator="action")
+]
 
 
 class Refusal(Frozen):
@@ -37,3 +80,4 @@ class Refusal(Frozen):
 
     check: str
     reason: str
+    turn: int = Field(default=0, description="The turn whose proposal it answers.")

@@ -7,11 +7,13 @@ from typing import Literal
 
 from pydantic import ConfigDict, Field
 
+from casewright_contracts.contract import Mode
+from casewright_contracts.contract_changes import ContractChanges
 from casewright_contracts.effects import EffectStatus
+from casewright_contracts.models import ModelName
 from casewright_contracts.observations import Evidence
 from casewright_contracts.values import Frozen, Id, TenantId
 
-Mode = Literal["workflow", "agent", "team", "auto"]
 NotificationAction = Literal["draft", "send_after_approval", "send"]
 
 
@@ -35,6 +37,10 @@ class InvestigationRequest(Frozen):
     case_id: Id
     notification_action: NotificationAction = "draft"
     mode: Mode = "workflow"
+    model: ModelName | None = Field(default=None, description="Instead of the worker's default.")
+    contract: ContractChanges | None = Field(
+        default=None, description="Narrows the run's contract."
+    )
 
 
 class Decision(Frozen):
@@ -68,6 +74,8 @@ class Usage(Frozen):
     model_calls: int = 0
     tool_calls: int = 0
     cost_usd: Decimal = Decimal(0)
+    input_tokens: int = 0
+    output_tokens: int = 0
 
 
 class EffectView(Frozen):
@@ -92,5 +100,8 @@ class Run(Frozen):
     created_at: datetime
     updated_at: datetime
     usage: Usage
+    planner: str | None = Field(description="Who made the last proposal, such as `workflow`.")
+    models: tuple[str, ...] = Field(description="The models that have answered.")
+    fallback: str | None = Field(description="Why a model was given up, if one was.")
     result: Result | None
     effects: tuple[EffectView, ...]

@@ -7,7 +7,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from pydantic import BaseModel
 
 from casewright_contracts.documents import FileText
-from casewright_contracts.observations import Evidence, ToolCall
+from casewright_contracts.observations import Evidence, Image, ToolCall
 from casewright_contracts.values import Frozen, Id, Json
 
 CASE = "case"
@@ -41,6 +41,8 @@ class ToolSpec(Generic[Arguments, Output]):
     description: str
     arguments: type[Arguments]
     output: type[Output]
+    shows_image: bool = False
+    """Allowed only where the contract's authority has `page_images`."""
 
     def __call__(self, **arguments: object) -> Call[Output]:
         checked = self.arguments.model_validate(arguments).model_dump(mode="json")
@@ -93,6 +95,9 @@ class Scope(Protocol):
         """What a stored file says. A run begins only once its case's files and the desk's shared
         files are read, so None means that there is no such file, or that it has just arrived."""
 
+    async def image(self, sha256: str, page: int) -> Image | None:
+        """A picture of a page of a stored file, if that page has a look of its own."""
+
 
 @dataclass(frozen=True)
 class Reading(Generic[Output]):
@@ -100,6 +105,7 @@ class Reading(Generic[Output]):
 
     output: Output
     evidence: Sequence[Evidence] = ()
+    image: Image | None = None
 
 
 @dataclass(frozen=True)

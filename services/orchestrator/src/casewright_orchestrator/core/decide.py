@@ -8,7 +8,7 @@ from typing import assert_never
 from casewright_contracts import messages as m
 from casewright_contracts.contract import Authority, Goal, workflow_contract
 from casewright_contracts.runs import InvestigationRequest
-from casewright_orchestrator.core import effects, events, lifecycle, observing, planning
+from casewright_orchestrator.core import effects, events, lifecycle, observing, planning, spending
 from casewright_orchestrator.core.state import Agent, Phase, RunState
 from casewright_orchestrator.core.turn import Entry, Ignored, Stop, Turn, World
 
@@ -46,6 +46,9 @@ def decide(run: RunState, event: events.Event, world: World) -> Decision:
     if isinstance(event, m.Message) and event.tenant_id != run.request.tenant_id:
         return Decision(run, ignored="another_tenant")
     turn = Turn(run, world)
+    if isinstance(event, m.PlanAnswer):
+        spending.settle(turn, event)
+    charged, charges = turn.run.model_copy(), list(turn.entries)
     try:
         if isinstance(event, events.StepAnswer):
             lifecycle.require_time_left(turn)
@@ -53,10 +56,13 @@ def decide(run: RunState, event: events.Event, world: World) -> Decision:
         else:
             _apply(turn, event)
     except Ignored as why:
-        return Decision(run, ignored=str(why))
+        if not charges:
+            return Decision(run, ignored=str(why))
+        # A late answer changes nothing but the cost.
+        turn.run, turn.entries, turn.messages = charged, charges, []
     except Stop as stop:
         turn.messages.clear()
-        turn.enter(Phase.STOPPED, stop.status, stop.reason, stop.detail)
+        turn.enter(Phase.STOPPED, stop.status, stop.reason, stop.detail, stop.fault_class)
     turn.run.revision += 1
     turn.run.updated_at = world.now
     return Decision(turn.run, turn.entries, turn.messages)

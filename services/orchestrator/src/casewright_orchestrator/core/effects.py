@@ -114,10 +114,10 @@ def settled(turn: Turn, event: Settled) -> None:
 
 def withdraw_pending(turn: Turn, reason: Withdrawal) -> None:
     for effect in turn.run.effects:
-        if effect.status == "pending":
+        if effect.status == "pending" or effect.held:
             turn.send(WithdrawApproval(**_ids(turn, effect), reason=reason))
             turn.record("approval_withdrawn", approval_id=effect.approval_id, reason=reason)
-            _change(turn, effect, status="stale", due=None)
+            _change(turn, effect, status="stale", due=None, held=False)
 
 
 def evidence_changed(turn: Turn) -> None:
@@ -127,7 +127,9 @@ def evidence_changed(turn: Turn) -> None:
 
 
 def any_commanded(turn: Turn) -> bool:
-    return any(effect.proof for effect in turn.run.effects)
+    return any(
+        effect.proof and effect.status != "stale" and not effect.held for effect in turn.run.effects
+    )
 
 
 def chase_overdue(turn: Turn) -> None:
@@ -144,9 +146,18 @@ def chase_overdue(turn: Turn) -> None:
 
 def _command(turn: Turn, effect: EffectState) -> None:
     """Repeated until the gateway answers: only it can know whether the effect has happened."""
-    turn.send(ExecuteEffect(**_ids(turn, effect), action=effect.action, proof=effect.proof or ""))
-    if effect.attempt == 0:
-        turn.record("effect_commanded", approval_id=effect.approval_id, digest=effect.action.digest)
+    first_time = effect.held or effect.attempt == 0
+    if turn.halt or effect.type in turn.revoked("tool"):
+        if first_time and not effect.held:
+            turn.record("effect_held", approval_id=effect.approval_id, fault_class="boundary")
+            effect = _change(turn, effect, held=True, detail="A revocation holds it back.")
+    else:
+        proof = effect.proof or ""
+        turn.send(ExecuteEffect(**_ids(turn, effect), action=effect.action, proof=proof))
+        if first_time:
+            digest = effect.action.digest
+            turn.record("effect_commanded", approval_id=effect.approval_id, digest=digest)
+            effect = _change(turn, effect, held=False, detail=None)
     _ask_again_later(turn, effect)
 
 

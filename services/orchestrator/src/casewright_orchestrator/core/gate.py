@@ -2,19 +2,33 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any, TypeVar, assert_never
 
 from pydantic import ValidationError
 
 from casewright_contracts.contract import Authority
 from casewright_contracts.errors import describe
+from casewright_contracts.observations import ToolCall
 from casewright_contracts.observed import NotObserved, Observed, ToolFailed
-from casewright_contracts.proposals import Conclude, Escalate, Proposal, Read, Refusal
+from casewright_contracts.proposals import (
+    AskModel,
+    Clarify,
+    Conclude,
+    Escalate,
+    FaultClass,
+    Proposal,
+    Read,
+    Refusal,
+    Unusable,
+)
 from casewright_contracts.rules import Rules
 from casewright_contracts.runs import Result
 from casewright_contracts.values import canonical
+from casewright_orchestrator.core.toolbox import Misfit, Toolbox
 
 READS_AT_ONCE_MAX = 16
+ARGUMENT_BYTES_MAX = 16 * 1024
 RESULT_BYTES_MAX = 256 * 1024
 
 
@@ -26,38 +40,63 @@ class Bounds:
     authority: Authority
     observed: Observed
     tool_calls_left: int
+    revoked_tools: Sequence[str]
+    revoked_models: Sequence[str]
+    model: str | None
+    """The model whose answer has just led to the proposal."""
+
+    @cached_property
+    def tools(self) -> Toolbox:
+        return Toolbox(self.rules, self.observed)
+
+    def new_among(self, calls: Sequence[ToolCall]) -> list[ToolCall]:
+        return self.observed.unanswered(map(self.tools.normalised, calls))
+
+
+def model_revoked(proposal: Proposal, bounds: Bounds) -> Iterator[str]:
+    wanted = proposal.grant.model if isinstance(proposal, AskModel) else None
+    for model in {bounds.model, wanted} & set(bounds.revoked_models):
+        yield f"The model {model} is revoked."
+
+
+def usable_reply(proposal: Unusable, bounds: Bounds) -> Iterator[str]:
+    yield proposal.reason[:1000]
 
 
 def known_action(read: Read, bounds: Bounds) -> Iterator[str]:
     if not 1 <= len(read.calls) <= READS_AT_ONCE_MAX:
         yield f"Propose between 1 and {READS_AT_ONCE_MAX} reads at once."
-    for call in read.calls:
-        if call.tool not in (*bounds.rules.tool_named, *bounds.authority.forbidden_effects):
+    for call in (*read.calls, *read.then):
+        if call.tool not in bounds.tools and call.tool not in bounds.authority.forbidden_effects:
             yield f"There is no tool '{call.tool[:100]}'."
 
 
 def authority(read: Read, bounds: Bounds) -> Iterator[str]:
     allowed = set(bounds.authority.allowed_tools) - set(bounds.authority.forbidden_effects)
-    for call in read.calls:
-        if call.tool not in allowed:
+    for call in (*read.calls, *read.then):
+        if call.tool not in allowed or not bounds.tools.only_reads(call.tool):
             yield f"'{call.tool}' is outside this run's authority."
+        if call.tool in bounds.revoked_tools:
+            yield f"'{call.tool}' is revoked."
 
 
 def argument_schema(read: Read, bounds: Bounds) -> Iterator[str]:
-    for call in read.calls:
+    for call in (*read.calls, *read.then):
+        if len(call.signature.encode()) > ARGUMENT_BYTES_MAX:
+            yield f"The arguments of '{call.tool}' are larger than {ARGUMENT_BYTES_MAX} bytes."
         try:
-            bounds.rules.tool_named[call.tool].arguments.model_validate(call.arguments)
-        except ValidationError as error:
-            yield f"The arguments of '{call.tool}' are wrong: {describe(error)}"
+            bounds.tools.normalised(call)
+        except Misfit as misfit:
+            yield f"The arguments of '{call.tool}' are wrong: {misfit}"
 
 
 def progress(read: Read, bounds: Bounds) -> Iterator[str]:
-    if not bounds.observed.unanswered(read.calls):
+    if not bounds.new_among(read.calls):
         yield "These reads have all been made. Use their answers."
 
 
 def budget(read: Read, bounds: Bounds) -> Iterator[str]:
-    if len(bounds.observed.unanswered(read.calls)) > bounds.tool_calls_left:
+    if len(bounds.new_among((*read.calls, *read.then))) > bounds.tool_calls_left:
         yield f"Only {bounds.tool_calls_left} tool calls are left."
 
 
@@ -90,17 +129,35 @@ def verifier(conclusion: Conclude, bounds: Bounds) -> Iterator[str]:
 READ_CHECKS = (known_action, authority, argument_schema, progress, budget)
 CONCLUSION_CHECKS = (result_schema, citations, verifier)
 
+_FAULT_CLASSES: dict[str, FaultClass] = {
+    authority.__name__: "boundary",
+    model_revoked.__name__: "boundary",
+    progress.__name__: "loop",
+    budget.__name__: "loop",
+}
+
 Checked = TypeVar("Checked")
 
 
 def judge(proposal: Proposal, bounds: Bounds) -> Refusal | None:
+    if refusal := _first_objection([model_revoked], proposal, bounds):
+        return refusal
     match proposal:
         case Read():
             return _first_objection(READ_CHECKS, proposal, bounds)
         case Conclude():
             return _first_objection(CONCLUSION_CHECKS, proposal, bounds)
-        case Escalate():
+        case Unusable():
+            return _first_objection([usable_reply], proposal, bounds)
+        case Clarify() | Escalate() | AskModel():
             return None
+        case _:
+            assert_never(proposal)
+
+
+def fault_class(refusal: Refusal, proposal: Proposal) -> FaultClass:
+    """Where to look for the cause. A model that was not shown everything may not be to blame."""
+    return _FAULT_CLASSES.get(refusal.check, "context" if proposal.context_cut else "model")
 
 
 def _first_objection(

@@ -3,10 +3,12 @@
 from casewright_contracts.contract import Budgets
 from casewright_contracts.messages import ROOT_AGENT, CaseChanged
 from casewright_contracts.runs import Status
-from casewright_orchestrator.core import effects, observing, steps
+from casewright_orchestrator.core import effects, observing, spending, steps
 from casewright_orchestrator.core.events import Cancelled, Resumed
 from casewright_orchestrator.core.state import Phase
 from casewright_orchestrator.core.turn import Ignored, NotNow, Stop, Turn
+
+_RESUMABLE = ("budget_spent", "emergency_stop", "tenant_revoked")
 
 
 def requested(turn: Turn) -> None:
@@ -35,7 +37,7 @@ def timer_fired(turn: Turn) -> None:
 
 def require_time_left(turn: Turn) -> None:
     if turn.run.deadline and turn.run.deadline <= turn.world.now:
-        raise steps.budget_spent("wall_clock_seconds")
+        raise spending.budget_spent("wall_clock_seconds")
 
 
 def case_changed(turn: Turn, event: CaseChanged) -> None:
@@ -68,15 +70,16 @@ def resumed(turn: Turn, event: Resumed) -> None:
     raised = any(getattr(after, name) > getattr(before, name) for name in event.budgets)
     if run.stop_reason == "budget_spent" and not raised:
         raise NotNow("budget_needed", "The run's budget is spent. Give a higher one in `budgets`.")
-    if run.stop_reason != "budget_spent" and run.status is not Status.RETRYABLE_ERROR:
+    if run.stop_reason not in _RESUMABLE and run.status is not Status.RETRYABLE_ERROR:
         raise NotNow(
             "not_resumable",
-            f"The run is {run.status}. Only a retryable error or a spent budget can be resumed, "
-            "and an unknown effect settled with `outcome`.",
+            f"The run is {run.status}. Only a retryable error, a spent budget or a revocation "
+            "can be resumed, and an unknown effect settled with `outcome`.",
         )
     if run.status is Status.RETRYABLE_ERROR:
         # The outage has used up the clock through no fault of the run's.
         run.seconds_spent = 0
-    turn.update_agent(ROOT_AGENT, contract=run.contract.model_copy(update={"budgets": after}))
+    contract = run.contract.model_copy(update={"budgets": after})
+    turn.update_agent(ROOT_AGENT, contract=contract, plans_without_progress=0, model_failures=())
     turn.record("resumed", by=event.by, budgets=after)
     turn.enter(Phase.QUEUED, Status.RUNNING)

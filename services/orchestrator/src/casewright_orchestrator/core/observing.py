@@ -1,11 +1,13 @@
 """What becomes of a tool's answer, from the opening of the case onwards."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from casewright_contracts.errors import describe
 from casewright_contracts.messages import ROOT_AGENT, ToolObserved
+from casewright_contracts.models import ASK_MODEL
 from casewright_contracts.observations import (
     FILES_UNREAD,
     OPEN_CASE,
@@ -14,9 +16,13 @@ from casewright_contracts.observations import (
     OpenedCase,
     ToolCall,
 )
+from casewright_contracts.observed import Observed
 from casewright_contracts.runs import Status
+from casewright_contracts.values import digest
 from casewright_orchestrator.core import steps
+from casewright_orchestrator.core.binding import bind_contract
 from casewright_orchestrator.core.state import Phase, Step
+from casewright_orchestrator.core.toolbox import Misfit, Toolbox
 from casewright_orchestrator.core.turn import Ignored, Stop, Turn
 
 FILES_FIRST_LOOK = timedelta(seconds=30)
@@ -24,30 +30,69 @@ FILES_DOUBLINGS_MAX = 5
 
 _AWAIT_FILES = (OPEN_CASE, FILES_UNREAD)
 
+# The gateway checks again what the gate has checked, so these mean that the gate was wrong.
+_OVERTURNED = ("unknown_tool", "invalid_arguments", "tool_denied")
+
 
 def open_case(turn: Turn) -> None:
     """Begin, or begin again: what is still under way is dropped."""
     turn.run.steps = ()
-    steps.begin(turn, ROOT_AGENT, ToolCall(tool=OPEN_CASE))
+    steps.begin_read(turn, ROOT_AGENT, ToolCall(tool=OPEN_CASE))
 
 
 def observed(turn: Turn, event: ToolObserved) -> None:
     step, observation = steps.settle(turn, event), event.observation
+    fault, opening = observation.error, observation.call.tool == OPEN_CASE
     if step.call != observation.call:
         raise Ignored("another_call")
-    if observation.error and (observation.call.tool, observation.error.code) == _AWAIT_FILES:
-        _await_files(turn, observation.error)
+    if fault and (observation.call.tool, fault.code) == _AWAIT_FILES:
+        _await_files(turn, fault)
         return
-    if observation.error and observation.error.retryable:
-        steps.postpone(turn, step, event.attempt, observation.error)
-        return
-    if observation.call.tool == OPEN_CASE:
-        _opened(turn, step, _checked(observation, OpenedCase))
+    if fault and fault.retryable:
+        if steps.postpone(turn, step, event.attempt, fault):
+            return
+        # A model may find another way, and is shown the error. A workflow cannot.
+        if opening or turn.run.planner == "workflow":
+            raise steps.given_up(step, fault)
+    if opening:
+        _opened(turn, step, observation)
     else:
-        spec = turn.rules.tool_named.get(observation.call.tool)
-        _keep(turn, step, _checked(observation, spec.output if spec else None))
+        _read(turn, step, observation)
     if not any(other.agent == step.agent for other in turn.run.steps):
-        steps.begin(turn, step.agent, None)
+        plan_again(turn, step.agent)
+
+
+def plan_again(turn: Turn, name: str) -> None:
+    agent = turn.run.agents[name]
+    if (idle := agent.plans_without_progress) >= agent.contract.termination.no_progress_steps:
+        detail = f"{idle} plans in a row brought nothing new."
+        raise Stop(Status.ESCALATED, "no_progress", detail, "loop")
+    steps.begin_plan(turn, name)
+
+
+def model_answered(turn: Turn, step: Step, answers: Sequence[Observation]) -> None:
+    """Keep what a model said. It comes from the worker, so it can never be evidence."""
+    run = turn.run
+    for number, answer in enumerate(answers):
+        if answer.call.tool != ASK_MODEL or answer.evidence or answer.basis or answer.image:
+            raise Ignored("not_a_models_answer")
+        _keep(turn, step.agent, f"{step.id}.{number}", answer)
+        failures = run.agents[step.agent].model_failures
+        if answer.error and answer.error.code == "model_unavailable":
+            _fall_back(turn, answer.error.message)
+        elif step.grant and not answer.error:
+            model = step.grant.model
+            others = tuple(failure for failure in failures if failure.model != model)
+            if model not in run.models:
+                run.models = (*run.models, model)
+                if others:
+                    _fall_back(turn, f"{others[-1].model} failed, so {model} took over.")
+            turn.update_agent(step.agent, model_failures=others)
+
+
+def _fall_back(turn: Turn, reason: str) -> None:
+    turn.run.fallback = reason
+    turn.record("fell_back", reason=reason, fault_class="model")
 
 
 def files_read(turn: Turn) -> None:
@@ -70,62 +115,71 @@ def _await_files(turn: Turn, fault: Fault) -> None:
     run.files_awaited_times += 1
 
 
-def _checked(observation: Observation, schema: type[BaseModel] | None) -> Observation:
-    """A "success" without its fields is an error, and an error carries no output or evidence."""
-    fault = observation.error
-    if fault is None and schema is None:
-        fault = Fault(code="unknown_tool", message="An upgrade has removed this tool.")
-    if fault is None and schema is not None:
-        try:
-            schema.model_validate(observation.output)
-        except ValidationError as error:
-            message = f"The answer does not fit the tool's schema: {describe(error)}"
-            fault = Fault(code="invalid_output", message=message)
-    if fault is None:
-        return observation
-    return observation.model_copy(update={"error": fault, "output": None, "evidence": ()})
+def _read(turn: Turn, step: Step, observation: Observation) -> None:
+    earlier, tool = turn.run.seen_by(step.agent), observation.call.tool
+    fault = observation.error or _misfit(Toolbox(turn.rules, Observed(earlier)), observation)
+    if fault:
+        nothing = {"output": None, "evidence": (), "image": None}
+        observation = observation.model_copy(update={"error": fault, **nothing})
+        if fault.code in _OVERTURNED:
+            detail = f"The gate allowed {tool}, but: {fault.message}"
+            turn.record("verdict_wrong", step_id=step.id, detail=detail, fault_class="boundary")
+    elif all(
+        digest(o.output) != digest(observation.output) for o in earlier if o.call.tool == tool
+    ):
+        # Other words that bring the same answer are a cycle too.
+        turn.update_agent(step.agent, plans_without_progress=0)
+    _keep(turn, step.agent, step.id, observation)
 
 
-def _keep(turn: Turn, step: Step, observation: Observation) -> None:
+def _misfit(tools: Toolbox, observation: Observation) -> Fault | None:
+    """A "success" without its fields is an error."""
+    if observation.call.tool not in tools:
+        return Fault(code="unknown_tool", message="An upgrade has removed this tool.")
+    try:
+        tools.check_output(observation.call.tool, observation.output)
+    except Misfit as misfit:
+        message = f"The answer does not fit the tool's schema: {misfit}"
+        return Fault(code="invalid_output", message=message)
+    return None
+
+
+def _keep(turn: Turn, agent: str, step_id: str, observation: Observation) -> None:
     run = turn.run
-    turn.record("observed", step_id=step.id, agent=step.agent, observation=observation)
-    run.observations = {**run.observations, step.id: observation}
-    turn.update_agent(step.agent, observed=(*run.agents[step.agent].observed, step.id))
+    blame = (
+        {"fault_class": "tool"} if observation.error and observation.call.tool != ASK_MODEL else {}
+    )
+    turn.record("observed", step_id=step_id, agent=agent, observation=observation, **blame)
+    run.observations = {**run.observations, step_id: observation}
+    turn.update_agent(agent, observed=(*run.agents[agent].observed, step_id))
 
 
 def _opened(turn: Turn, step: Step, observation: Observation) -> None:
-    run = turn.run
-    if fault := observation.error:
-        if fault.code == "case_not_found":
-            detail = "This tenant has no such case. Check both ids, or import the case first."
-            raise Stop(Status.INVALID_INPUT, fault.code, detail)
-        raise Stop(Status.RETRYABLE_ERROR, fault.code, fault.message)
-    case = OpenedCase.model_validate(observation.output)
+    run, case = turn.run, _case_in(observation)
     if case.version == run.case_version:
         return  # Resumed, and the work so far still holds.
     first_time = run.pack_version is None
     run.pack = case.pack
     rules = turn.rules
     if first_time:
-        _bind_contract(turn)
+        bind_contract(turn, case)
     try:
         rules.case.model_validate(case.body)
     except ValidationError as error:
         detail = f"The stored case does not fit its pack ({describe(error)}). Import it again."
         raise Stop(Status.INVALID_INPUT, "invalid_case", detail) from None
     run.case_version = case.version
-    turn.update_agent(ROOT_AGENT, observed=())
-    _keep(turn, step, observation)
+    turn.update_agent(ROOT_AGENT, observed=(), plans_without_progress=0)
+    _keep(turn, step.agent, step.id, observation)
 
 
-def _bind_contract(turn: Turn) -> None:
-    run, rules = turn.run, turn.rules
-    contract = rules.contracts.get(run.request.mode)
-    if contract is None:
-        detail = (
-            f"The {run.pack} pack has no mode '{run.request.mode}'. "
-            f"Use one of: {', '.join(rules.contracts)}."
-        )
-        raise Stop(Status.INVALID_INPUT, "mode_not_available", detail)
-    turn.update_agent(ROOT_AGENT, contract=contract)
-    turn.record("contract_bound", pack=run.pack, pack_version=rules.version, contract=contract)
+def _case_in(observation: Observation) -> OpenedCase:
+    if fault := observation.error:
+        if fault.code == "case_not_found":
+            detail = "This tenant has no such case. Check both ids, or import the case first."
+            raise Stop(Status.INVALID_INPUT, fault.code, detail)
+        raise Stop(Status.RETRYABLE_ERROR, fault.code, fault.message, "tool")
+    try:
+        return OpenedCase.model_validate(observation.output)
+    except ValidationError as error:
+        raise Stop(Status.RETRYABLE_ERROR, "invalid_output", describe(error), "tool") from None

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from casewright_contracts.contract import RunContract
 from casewright_contracts.effects import EffectStatus, SealedAction
 from casewright_contracts.messages import ROOT_AGENT
+from casewright_contracts.models import Grant, ModelFailure
 from casewright_contracts.observations import Observation, ToolCall
 from casewright_contracts.proposals import Refusal
 from casewright_contracts.runs import EffectView, InvestigationRequest, Result, Run, Status, Usage
@@ -35,6 +36,8 @@ class Agent(Frozen):
     """The steps whose observations it may see."""
     refusals: tuple[Refusal, ...] = ()
     plans_without_progress: int = 0
+    turn: int = 0
+    model_failures: tuple[ModelFailure, ...] = ()
 
 
 class Step(Frozen):
@@ -47,6 +50,10 @@ class Step(Frozen):
     attempt: int
     due: datetime
     failed_attempts: tuple[int, ...] = ()
+    extra_seconds: float = 0
+    """Added to the lease of a read that the gateway may wait long for."""
+    grant: Grant | None = None
+    """A plan that may call a model. It has one attempt, as each call is reserved by itself."""
 
 
 class EffectState(Frozen):
@@ -58,6 +65,8 @@ class EffectState(Frozen):
     """When to ask the approval service or the gateway again."""
     attempt: int = 0
     proof: str | None = None
+    held: bool = False
+    """Approved, but kept from the gateway by a revocation."""
     detail: str | None = None
 
 
@@ -93,9 +102,14 @@ class RunState(BaseModel):
     """By step. Stored once, in the ledger, so that a new step does not rewrite the old ones."""
 
     usage: Usage = Usage()
+    reserved: Mapping[str, Grant] = Field(default_factory=dict)
+    """By step: the grants that `usage` counts at their greatest cost, as no answer has come."""
     seconds_spent: float = 0
     clock_started: datetime | None = None
 
+    planner: str | None = None
+    models: tuple[str, ...] = ()
+    fallback: str | None = None
     result: Result | None = None
     concluded_as: Status | None = None
     effects: tuple[EffectState, ...] = ()
@@ -140,6 +154,9 @@ class RunState(BaseModel):
             created_at=self.created_at,
             updated_at=self.updated_at,
             usage=self.usage,
+            planner=self.planner,
+            models=self.models,
+            fallback=self.fallback,
             result=self.result,
             effects=tuple(
                 EffectView(

@@ -1,20 +1,31 @@
 """Steps: dispatched under a lease, tried again with back-off, settled by their first answer."""
 
-from casewright_contracts.messages import CallTool, RequestPlan, StepMessage
+from datetime import datetime, timedelta
+
+from casewright_contracts.messages import StepMessage
+from casewright_contracts.models import Grant, ModelFailure
 from casewright_contracts.observations import OPEN_CASE, Fault, ToolCall
 from casewright_contracts.runs import Status
+from casewright_orchestrator.core import commands, spending
 from casewright_orchestrator.core.state import Step
 from casewright_orchestrator.core.turn import Ignored, Stop, Turn
 
 FAULTS_MAX = 5
 """Errors in a row, after which a step is given up even if its contract has attempts left."""
 
+STEPS_MAX = 2000
+"""A last wall, should a fault in a worker keep a run busy without spending anything."""
 
-def begin(turn: Turn, agent: str, call: ToolCall | None) -> None:
-    """Ask for a read or, with no call, for a plan."""
-    turn.run.steps_made += 1
-    step_id = f"s{turn.run.steps_made}"
-    _dispatch(turn, Step(id=step_id, agent=agent, call=call, attempt=0, due=turn.world.now))
+LAST_WORD = timedelta(seconds=4)
+"""What a model call leaves of a run's time, so that the workflow can still take over."""
+
+
+def begin_read(turn: Turn, agent: str, call: ToolCall, tool_seconds: float = 0) -> None:
+    _dispatch(turn, _new(turn, agent, call=call, extra_seconds=tool_seconds))
+
+
+def begin_plan(turn: Turn, agent: str, grant: Grant | None = None) -> None:
+    _dispatch(turn, _new(turn, agent, call=None, grant=grant))
 
 
 def settle(turn: Turn, answer: StepMessage) -> Step:
@@ -22,80 +33,115 @@ def settle(turn: Turn, answer: StepMessage) -> Step:
     step = next((step for step in turn.run.steps if step.id == answer.step_id), None)
     if step is None:
         raise Ignored("step_settled")
-    turn.run.steps = tuple(other for other in turn.run.steps if other is not step)
+    _remove(turn, step)
     return step
 
 
-def postpone(turn: Turn, step: Step, attempt: int, fault: Fault) -> None:
-    """Put back a step whose attempt has failed for now."""
+def postpone(turn: Turn, step: Step, attempt: int, fault: Fault) -> bool:
+    """Put back a step whose attempt has failed for now. False if it has failed too often."""
     if attempt != step.attempt or attempt in step.failed_attempts:
         raise Ignored("attempt_superseded")
-    turn.record("step_failed", step_id=step.id, attempt=attempt, fault=fault)
+    fault_class = "tool" if step.call else "loop"
+    turn.record(
+        "step_failed", step_id=step.id, attempt=attempt, fault=fault, fault_class=fault_class
+    )
     failed = (*step.failed_attempts, attempt)
     if len(failed) >= FAULTS_MAX or _out_of_attempts(turn, step):
-        detail = f"{_name(step)} failed {len(failed)} times: {fault.message} Resume to try again."
-        raise Stop(Status.RETRYABLE_ERROR, fault.code, detail)
-    later = step.model_copy(
-        update={"failed_attempts": failed, "due": turn.back_off(1, len(failed))}
+        return False
+    due = _after(turn, len(failed), fault)
+    turn.run.steps = (
+        *turn.run.steps,
+        step.model_copy(update={"failed_attempts": failed, "due": due}),
     )
-    turn.run.steps = (*turn.run.steps, later)
+    return True
+
+
+def given_up(step: Step, fault: Fault) -> Stop:
+    detail = f"{_name(step)} failed {step.attempt} times: {fault.message} Resume to try again."
+    return Stop(Status.RETRYABLE_ERROR, fault.code, detail, "tool" if step.call else "loop")
+
+
+def model_failed(turn: Turn, step: Step, model: str, fault: Fault) -> None:
+    """Plan afresh: the worker then chooses the same model, its fallback, or none."""
+    fault_class = "context" if fault.code == "context_window" else "model"
+    turn.record("model_failed", step_id=step.id, model=model, fault=fault, fault_class=fault_class)
+    failure = ModelFailure(
+        model=model, code=fault.code, message=fault.message, retryable=fault.retryable
+    )
+    failures = (*turn.run.agents[step.agent].model_failures, failure)
+    turn.update_agent(step.agent, model_failures=failures)
+    if not fault.retryable:
+        begin_plan(turn, step.agent)
+        return
+    times = sum(each.model == model for each in failures)
+    due = min(_after(turn, times, fault), _last_moment(turn))
+    turn.run.steps = (*turn.run.steps, _new(turn, step.agent, call=None, due=due))
 
 
 def retry_overdue(turn: Turn) -> None:
     for step in [step for step in turn.run.steps if step.due <= turn.world.now]:
-        if _out_of_attempts(turn, step):
+        if step.grant:
+            # Nobody can say what the call has cost, so its reservation stands.
+            _remove(turn, step)
+            fault = Fault(code="no_answer", message="The worker did not answer.", retryable=True)
+            model_failed(turn, step, step.grant.model, fault)
+        elif _out_of_attempts(turn, step):
             service = "tool-gateway" if step.call else "agent-worker"
             detail = (
                 f"{_name(step)} got no answer in {step.attempt} attempts. "
                 f"Check the {service}, then resume."
             )
-            raise Stop(Status.RETRYABLE_ERROR, "no_answer", detail)
-        _dispatch(turn, step)
-        turn.record("retried", step_id=step.id, step=_name(step), attempt=step.attempt + 1)
+            raise Stop(Status.RETRYABLE_ERROR, "no_answer", detail, "tool" if step.call else "loop")
+        elif step.call and step.call.tool in turn.revoked("tool"):
+            turn.record("step_dropped", step_id=step.id, step=_name(step), fault_class="boundary")
+            _remove(turn, step)
+            if not any(other.agent == step.agent for other in turn.run.steps):
+                begin_plan(turn, step.agent)
+        else:
+            _dispatch(turn, step)
+            if step.attempt:
+                turn.record("retried", step_id=step.id, step=_name(step), attempt=step.attempt + 1)
 
 
-def budget_spent(budget: str) -> Stop:
-    detail = f"The budget `{budget}` is spent. The work so far is kept: resume with more."
-    return Stop(Status.ESCALATED, "budget_spent", detail)
+def _new(turn: Turn, agent: str, **fields: object) -> Step:
+    turn.run.steps_made += 1
+    if turn.run.steps_made > STEPS_MAX:
+        raise Stop(Status.ESCALATED, "no_progress", f"The run took {STEPS_MAX} steps.", "loop")
+    ids = {"id": f"s{turn.run.steps_made}", "agent": agent, "attempt": 0, "due": turn.world.now}
+    return Step.model_validate(ids | fields)
 
 
 def _dispatch(turn: Turn, step: Step) -> None:
-    run, attempt = turn.run, step.attempt + 1
-    agent = run.agents[step.agent]
+    if halt := turn.halt:
+        raise halt
+    limits, attempt = turn.run.agents[step.agent].contract.termination, step.attempt + 1
+    if step.grant:
+        due = min(turn.world.now + timedelta(seconds=limits.model_seconds), _last_moment(turn))
+        if due <= turn.world.now:
+            raise spending.budget_spent("wall_clock_seconds")
+        spending.reserve_model_call(turn, step.id, step.grant)
+    else:
+        due = turn.back_off(limits.step_seconds, attempt) + timedelta(seconds=step.extra_seconds)
     if step.call and step.call.tool != OPEN_CASE:
-        _reserve_tool_call(turn)
-    due = turn.back_off(agent.contract.termination.step_seconds, attempt)
-    others = (other for other in run.steps if other.id != step.id)
-    run.steps = (*others, step.model_copy(update={"attempt": attempt, "due": due}))
-    command = {
-        "tenant_id": run.request.tenant_id,
-        "run_id": run.run_id,
-        "case_id": run.request.case_id,
-        "agent": step.agent,
-        "step_id": step.id,
-        "attempt": attempt,
-        "not_after": due,
-        "pack": run.pack,
-    }
-    if step.call:
-        turn.send(CallTool.model_validate({**command, "call": step.call}))
-        return
-    context = {
-        "mode": run.request.mode,
-        "contract": agent.contract,
-        "usage": run.usage,
-        "observations": run.seen_by(step.agent),
-        "refusals": agent.refusals,
-    }
-    turn.send(RequestPlan.model_validate({**command, **context}))
+        spending.reserve_tool_call(turn)
+    _remove(turn, step)
+    step = step.model_copy(update={"attempt": attempt, "due": due})
+    turn.run.steps = (*turn.run.steps, step)
+    turn.send(commands.command_for(turn, step))
 
 
-def _reserve_tool_call(turn: Turn) -> None:
-    """Counted before dispatch, so an attempt that is never answered is still paid for."""
-    usage = turn.run.usage
-    if usage.tool_calls >= turn.run.contract.budgets.tool_calls:
-        raise budget_spent("tool_calls")
-    turn.run.usage = usage.model_copy(update={"tool_calls": usage.tool_calls + 1})
+def _remove(turn: Turn, step: Step) -> None:
+    turn.run.steps = tuple(other for other in turn.run.steps if other.id != step.id)
+
+
+def _after(turn: Turn, failures: int, fault: Fault) -> datetime:
+    asked = turn.world.now + timedelta(seconds=fault.retry_after_seconds or 0)
+    return max(asked, turn.back_off(1, failures))
+
+
+def _last_moment(turn: Turn) -> datetime:
+    whole = timedelta(seconds=turn.run.contract.budgets.wall_clock_seconds)
+    return (turn.run.deadline or turn.world.now) - min(LAST_WORD, whole / 10)
 
 
 def _out_of_attempts(turn: Turn, step: Step) -> bool:

@@ -1,11 +1,13 @@
 """One decision in the making: the next state, and what to record and send with it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
 from casewright_contracts.messages import Message
+from casewright_contracts.proposals import FaultClass
+from casewright_contracts.revocations import Revocation
 from casewright_contracts.rules import Rules
 from casewright_contracts.runs import Status
 from casewright_orchestrator.core.state import Phase, RunState
@@ -20,6 +22,7 @@ class World:
     now: datetime
     packs: Mapping[str, Rules[Any]]
     approval_seconds: float
+    revocations: Sequence[Revocation] = ()
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,11 @@ class NotNow(Exception):
 class Stop(Exception):
     """The run cannot go on. What the turn has recorded so far stands."""
 
-    def __init__(self, status: Status, reason: str, detail: str) -> None:
+    def __init__(
+        self, status: Status, reason: str, detail: str, fault_class: FaultClass | None = None
+    ) -> None:
         super().__init__(reason)
+        self.fault_class = fault_class
         self.status = status
         self.reason = reason
         self.detail = detail
@@ -71,6 +77,24 @@ class Turn:
         self.run.pack_version = rules.version
         return rules
 
+    def revoked(self, kind: str) -> tuple[str, ...]:
+        """The names of one kind that are revoked for this run's tenant."""
+        ours = (None, self.run.request.tenant_id)
+        return tuple(
+            r.name for r in self.world.revocations if r.kind == kind and r.tenant_id in ours
+        )
+
+    @property
+    def halt(self) -> Stop | None:
+        """What keeps this run from any further action, if anything does."""
+        if self.revoked("stop"):
+            detail = "An emergency stop is on. Resume the run when it is lifted."
+            return Stop(Status.PERMISSION_DENIED, "emergency_stop", detail, "boundary")
+        if self.run.request.tenant_id in self.revoked("tenant"):
+            detail = "This tenant is revoked. Resume the run when that is lifted."
+            return Stop(Status.PERMISSION_DENIED, "tenant_revoked", detail, "boundary")
+        return None
+
     def record(self, kind: str, /, **payload: object) -> None:
         self.entries.append(Entry(kind, payload))
 
@@ -90,7 +114,12 @@ class Turn:
         return self.world.now + timedelta(seconds=seconds)
 
     def enter(
-        self, phase: Phase, status: Status, reason: str | None = None, detail: str | None = None
+        self,
+        phase: Phase,
+        status: Status,
+        reason: str | None = None,
+        detail: str | None = None,
+        fault_class: FaultClass | None = None,
     ) -> None:
         """The one place where phase and status change. The clock runs only while working."""
         run = self.run
@@ -100,4 +129,6 @@ class Turn:
         run.steps, run.files_awaited_until = (), None
         run.phase, run.status, run.stop_reason, run.stop_detail = phase, status, reason, detail
         if phase is Phase.STOPPED:
-            self.record("stopped", status=status, reason=reason, detail=detail)
+            self.record(
+                "stopped", status=status, reason=reason, detail=detail, fault_class=fault_class
+            )

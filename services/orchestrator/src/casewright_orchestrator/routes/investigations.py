@@ -8,7 +8,10 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Header, Response
 from pydantic import BaseModel, Field
 
-from casewright_contracts.runs import InvestigationRequest, Mode, NotificationAction, Run, Status
+from casewright_contracts.contract import Mode
+from casewright_contracts.contract_changes import ContractChanges
+from casewright_contracts.models import ModelName
+from casewright_contracts.runs import InvestigationRequest, NotificationAction, Run, Status
 from casewright_contracts.values import Id, sha256
 from casewright_orchestrator import queries
 from casewright_orchestrator.engine import Engine, RequestReused, Submission
@@ -25,6 +28,8 @@ IdempotencyKey = Annotated[Id, Header(description="The same key and body give th
 # A request that could never have run is answered as the error that it is.
 _REFUSALS = {
     "approval_required": (403, "PERMISSION_DENIED"),
+    "contract_widened": (403, "PERMISSION_DENIED"),
+    "model_not_configured": (422, "model_not_configured"),
     "case_not_found": (404, "case_not_found"),
     "mode_not_available": (422, "mode_not_available"),
 }
@@ -33,6 +38,8 @@ _REFUSALS = {
 class Options(BaseModel, extra="forbid", frozen=True):
     notification_action: NotificationAction = "draft"
     mode: Mode = "workflow"
+    model: ModelName | None = None
+    contract: ContractChanges | None = Field(default=None, description="Can only narrow.")
 
 
 class ManyCases(Options):
@@ -56,6 +63,8 @@ def routes(engine: Engine, database: Database, wait_seconds: float) -> APIRouter
                 case_id=case_id,
                 notification_action=options.notification_action,
                 mode=options.mode,
+                model=options.model,
+                contract=options.contract,
             )
             for request_id, case_id in cases
         ]

@@ -2,12 +2,12 @@
 
 import json
 from datetime import datetime
-from decimal import Decimal
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Query
 from pydantic import BaseModel, Field
 
+from casewright_contracts.contract_changes import BudgetChanges
 from casewright_contracts.runs import Run, Status
 from casewright_contracts.values import Id, Json
 from casewright_orchestrator import queries
@@ -31,17 +31,10 @@ class LedgerEntry(BaseModel):
     hash: str = Field(description="Keyed, over this entry and the hash before it.")
 
 
-class MoreBudget(BaseModel, extra="forbid"):
-    """New totals, not additions."""
-
-    wall_clock_seconds: float | None = Field(default=None, gt=0, le=86_400)
-    model_calls: int | None = Field(default=None, ge=0, le=10_000)
-    tool_calls: int | None = Field(default=None, ge=0, le=10_000)
-    cost_usd: Decimal | None = Field(default=None, ge=0, le=10_000)
-
-
 class Resumption(BaseModel, extra="forbid"):
-    budgets: MoreBudget | None = Field(default=None, description="Needs the role `admin`.")
+    budgets: BudgetChanges | None = Field(
+        default=None, description="New totals. Needs the role `admin`."
+    )
     outcome: Literal["delivered", "failed"] | None = Field(
         default=None, description="Settles an `unknown` effect."
     )

@@ -1,0 +1,84 @@
+"""Changes to a run contract. A desk may set anything; a request may only narrow."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Literal
+
+from pydantic import Field
+
+from casewright_contracts.contract import Mode, RunContract
+from casewright_contracts.values import Frozen, Id
+
+
+class Changes(Frozen, extra="forbid", allow_inf_nan=False):
+    """What is left out stays as it is. A misspelt limit is an error, never ignored."""
+
+
+class GoalChanges(Changes):
+    type: Id | None = None
+    success: str | None = Field(default=None, max_length=2000)
+
+
+class AuthorityChanges(Changes):
+    tenant: Id | None = Field(default=None, description="If given, it must be the run's own.")
+    allowed_tools: tuple[Id, ...] | None = Field(default=None, max_length=200)
+    forbidden_effects: tuple[Id, ...] = Field(
+        default=(), max_length=200, description="Added to those that are forbidden already."
+    )
+    page_images: bool | None = None
+
+
+class BudgetChanges(Changes):
+    wall_clock_seconds: float | None = Field(default=None, gt=0, le=86_400)
+    model_calls: int | None = Field(default=None, ge=0, le=200)
+    tool_calls: int | None = Field(default=None, ge=0, le=500)
+    cost_usd: Decimal | None = Field(default=None, ge=0, le=10_000, decimal_places=8)
+    context_tokens: int | None = Field(default=None, ge=1000, le=200_000)
+
+
+class TerminationChanges(Changes):
+    max_replans: int | None = Field(default=None, ge=0, le=100)
+    no_progress_steps: int | None = Field(default=None, ge=1, le=100)
+    on_ambiguity: Literal["escalate"] | None = None
+    model_seconds: float | None = Field(default=None, ge=1, le=3600)
+    on_model_failure: Literal["workflow", "escalate"] | None = None
+
+
+class ContractChanges(Changes):
+    authority: AuthorityChanges = AuthorityChanges()
+    budgets: BudgetChanges = BudgetChanges()
+    termination: TerminationChanges = TerminationChanges()
+
+    def applied_to(self, contract: RunContract) -> RunContract:
+        sections = contract.model_dump()
+        for name, changes in self.model_dump(exclude_none=True).items():
+            if name in sections:
+                sections[name] |= changes
+        forbidden = (*contract.authority.forbidden_effects, *self.authority.forbidden_effects)
+        sections["authority"]["forbidden_effects"] = tuple(dict.fromkeys(forbidden))
+        return RunContract.model_validate(sections)
+
+    def widenings_of(self, contract: RunContract) -> Iterator[str]:
+        """The names of the fields that would allow more than the contract does."""
+        if not set(self.authority.allowed_tools or ()) <= set(contract.authority.allowed_tools):
+            yield "authority.allowed_tools"
+        if self.authority.page_images and not contract.authority.page_images:
+            yield "authority.page_images"
+        for section in ("budgets", "termination"):
+            for name, value in getattr(self, section):
+                limit = getattr(getattr(contract, section), name)
+                if isinstance(value, int | float | Decimal) and value > limit:
+                    yield f"{section}.{name}"
+        if self.termination.on_model_failure not in (
+            None,
+            "escalate",
+            contract.termination.on_model_failure,
+        ):
+            yield "termination.on_model_failure"
+
+
+class DeskContract(ContractChanges):
+    """One entry of a desk's `contract.yaml`."""
+
+    modes: tuple[Mode, ...] = ("agent", "auto", "team")
+    goal: GoalChanges = GoalChanges()

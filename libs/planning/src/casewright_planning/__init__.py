@@ -1,0 +1,1 @@
+"""Planners that a model drives, for any pack. All of it is pure."""

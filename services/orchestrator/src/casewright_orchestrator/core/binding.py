@@ -1,0 +1,51 @@
+"""A run's contract: the pack's default, then the desk's changes, then the request's narrowing."""
+
+from casewright_contracts.contract import RunContract
+from casewright_contracts.contract_changes import AuthorityChanges, ContractChanges
+from casewright_contracts.messages import ROOT_AGENT
+from casewright_contracts.observations import OpenedCase
+from casewright_contracts.runs import Status
+from casewright_orchestrator.core.turn import Stop, Turn
+
+
+def bind_contract(turn: Turn, case: OpenedCase) -> None:
+    request, rules = turn.run.request, turn.rules
+    contract = rules.contracts.get(request.mode)
+    if contract is None:
+        detail = (
+            f"The {case.pack} pack has no mode '{request.mode}'. "
+            f"Use one of: {', '.join(rules.contracts)}."
+        )
+        raise Stop(Status.INVALID_INPUT, "mode_not_available", detail)
+    if case.tools and request.mode != "workflow":
+        declared = [tool.name for tool in case.tools if tool.only_reads]
+        contract = _allowing(contract, [*contract.authority.allowed_tools, *declared])
+    for changes in case.contracts:
+        if request.mode in changes.modes:
+            contract = changes.applied_to(contract)
+    if request.contract:
+        contract = _narrowed(contract, request.contract, request.tenant_id)
+    pictures = {spec.name for spec in rules.tools if spec.shows_image}
+    if not contract.authority.page_images and pictures & set(contract.authority.allowed_tools):
+        allowed = contract.authority.allowed_tools
+        contract = _allowing(contract, [name for name in allowed if name not in pictures])
+    turn.update_agent(ROOT_AGENT, contract=contract)
+    turn.record("contract_bound", pack=case.pack, pack_version=rules.version, contract=contract)
+
+
+def _narrowed(contract: RunContract, changes: ContractChanges, tenant_id: str) -> RunContract:
+    wider = list(changes.widenings_of(contract))
+    if changes.authority.tenant not in (None, tenant_id):
+        wider.append("authority.tenant")
+    if wider:
+        detail = (
+            f"A request may narrow its contract, but this would widen {', '.join(wider)}. "
+            "Ask for less, or have the desk change its contract.yaml."
+        )
+        raise Stop(Status.PERMISSION_DENIED, "contract_widened", detail, "boundary")
+    return changes.applied_to(contract)
+
+
+def _allowing(contract: RunContract, tools: list[str]) -> RunContract:
+    authority = AuthorityChanges(allowed_tools=tuple(tools))
+    return ContractChanges(authority=authority).applied_to(contract)

@@ -1,0 +1,62 @@
+"""The message that dispatches a step."""
+
+from collections.abc import Sequence
+
+from casewright_contracts.contract import RunContract
+from casewright_contracts.messages import MESSAGE_BYTES_MAX, CallTool, RequestPlan
+from casewright_contracts.observations import Observation
+from casewright_contracts.runs import Status
+from casewright_orchestrator.core.state import Step
+from casewright_orchestrator.core.turn import Stop, Turn
+
+IMAGES_MAX = 2
+OBSERVED_BYTES_MAX = MESSAGE_BYTES_MAX - 128 * 1024
+
+
+def command_for(turn: Turn, step: Step) -> CallTool | RequestPlan:
+    run = turn.run
+    command = {
+        "tenant_id": run.request.tenant_id,
+        "run_id": run.run_id,
+        "case_id": run.request.case_id,
+        "agent": step.agent,
+        "step_id": step.id,
+        "attempt": step.attempt,
+        "not_after": step.due,
+        "pack": run.pack,
+    }
+    if step.call:
+        return CallTool.model_validate({**command, "call": step.call})
+    agent = run.agents[step.agent]
+    context = {
+        "mode": run.request.mode,
+        "contract": _less_revoked(agent.contract, turn.revoked("tool")),
+        "usage": run.usage,
+        "observations": _bounded(run.seen_by(step.agent)),
+        "refusals": agent.refusals,
+        "turn": agent.turn,
+        "model": run.request.model,
+        "revoked_models": turn.revoked("model"),
+        "model_failures": agent.model_failures,
+        "grant": step.grant,
+    }
+    return RequestPlan.model_validate({**command, **context})
+
+
+def _less_revoked(contract: RunContract, revoked: Sequence[str]) -> RunContract:
+    """So that a model is not offered what the gate would refuse."""
+    if not revoked:
+        return contract
+    tools = tuple(name for name in contract.authority.allowed_tools if name not in revoked)
+    authority = contract.authority.model_copy(update={"allowed_tools": tools})
+    return contract.model_copy(update={"authority": authority})
+
+
+def _bounded(observations: Sequence[Observation]) -> list[Observation]:
+    kept = list(observations)
+    for index in [i for i, each in enumerate(kept) if each.image][:-IMAGES_MAX]:
+        kept[index] = kept[index].model_copy(update={"image": None})
+    if sum(len(each.model_dump_json().encode()) for each in kept) > OBSERVED_BYTES_MAX:
+        detail = f"The run has observed more than {OBSERVED_BYTES_MAX:,} bytes."
+        raise Stop(Status.ESCALATED, "context_too_large", detail, "context")
+    return kept

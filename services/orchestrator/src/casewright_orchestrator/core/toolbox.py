@@ -1,0 +1,74 @@
+"""The tools that exist for a run, and their schemas: its pack's, and its tenant's own."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+from pydantic import ValidationError
+
+from casewright_contracts.errors import describe
+from casewright_contracts.observations import DeclaredTool, ToolCall
+from casewright_contracts.observed import Observed
+from casewright_contracts.rules import Rules
+from casewright_contracts.values import Json
+
+
+class Misfit(ValueError):
+    """A value does not fit its schema. The message quotes none of it."""
+
+
+class Toolbox:
+    def __init__(self, rules: Rules[Any], observed: Observed) -> None:
+        self._own = rules.tool_named
+        self._observed = observed
+
+    @cached_property
+    def _declared(self) -> Mapping[str, DeclaredTool]:
+        return {tool.name: tool for tool in self._observed.opened.tools}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._own or name in self._declared
+
+    def only_reads(self, name: str) -> bool:
+        return name in self._own or self._declared[name].only_reads
+
+    def seconds(self, name: str) -> float:
+        """How long the gateway may wait for one of the user's systems."""
+        return 0 if name in self._own else self._declared[name].seconds
+
+    def normalised(self, call: ToolCall) -> ToolCall:
+        """With defaults filled in and types settled, so that equal questions look equal."""
+        if call.tool not in self._own:
+            _fit(call.arguments, self._declared[call.tool].input_schema)
+            return call
+        try:
+            arguments = self._own[call.tool].arguments.model_validate(call.arguments)
+        except ValidationError as error:
+            raise Misfit(describe(error)) from None
+        return ToolCall(tool=call.tool, arguments=arguments.model_dump(mode="json"))
+
+    def check_output(self, name: str, output: Json | None) -> None:
+        if name not in self._own:
+            result = self._declared[name].output_schema or {}
+            _fit(output, {"type": "object", "required": ["result"]})
+            _fit((output or {})["result"], result)
+            return
+        try:
+            self._own[name].output.model_validate(output)
+        except ValidationError as error:
+            raise Misfit(describe(error)) from None
+
+
+def _fit(value: object, schema: Json) -> None:
+    for fault in _faults(value, schema):
+        raise Misfit(fault)
+
+
+def _faults(value: Any, schema: Json) -> Iterator[str]:
+    from jsonschema import Draft202012Validator
+    from referencing import Registry
+
+    # With a registry of our own, a `$ref` is never fetched.
+    for error in Draft202012Validator(schema, registry=Registry()).iter_errors(value):
+        rule = f"{error.validator}: {error.validator_value}"
+        yield f"{error.json_path[:100]} breaks the rule {rule[:200]}"
