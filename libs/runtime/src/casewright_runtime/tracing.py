@@ -6,7 +6,7 @@ Attributes hold ids, names and counts, never case contents.
 
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -39,6 +39,11 @@ class Span:
             self._span.set_attributes(
                 {f"casewright.{k}": v for k, v in attributes.items() if v is not None}
             )
+
+    def annotate(self, attributes: Mapping[str, Attribute | float | Sequence[str]]) -> None:
+        """For attributes whose names a convention gives, such as `gen_ai.request.model`."""
+        if self._span.is_recording():
+            self._span.set_attributes({k: v for k, v in attributes.items() if v is not None})
 
     def fail(self, code: str) -> None:
         self._span.set_attribute("error.type", code)
