@@ -9,10 +9,11 @@ import pytest
 from casewright_contracts import messages as m
 from casewright_contracts import topics
 from casewright_contracts.observations import Fault
-from casewright_orchestrator import service
+from casewright_orchestrator import controls, service
 from casewright_runtime.access import Role
 from casewright_runtime.bus import Packet
-from tests.support.bench import TENANT, Bench, eventually
+from casewright_runtime.signing import KeyRing
+from tests.support.bench import KEYS, TENANT, Bench, eventually
 from tests.support.toy_pack import LOOK, RULES, answer, conclusion, ids, opened, read, with_budgets
 
 REQUEST = {"request_id": "r-1", "tenant_id": TENANT, "case_id": "L-1"}
@@ -230,3 +231,45 @@ async def test_tampering_with_the_ledger_is_found(bench, tampering, fault):
     assert await verdict() is None
     await bench.admin.rows(f"{tampering} RETURNING 1")
     assert fault in await verdict()
+
+
+async def test_a_stop_holds_from_the_next_action_and_is_on_record(bench):
+    run, stop = await start(bench), {"kind": "stop", "reason": "A drill."}
+    clerk = await bench.headers(TENANT, [Role.INVESTIGATE])
+    other = await bench.headers("tenant-b")
+    await bench.send(opened(await bench.expect(m.CallTool)))
+    request = await bench.expect(m.RequestPlan)
+
+    assert (
+        await bench.http.post("/v1/controls/revoke", json=stop, headers=clerk)
+    ).status_code == 403
+    assert (await bench.http.post("/v1/controls/revoke", json={"kind": "tool"})).status_code == 422
+    assert (await bench.http.post("/v1/controls/revoke", json=stop)).json() == {"changed": True}
+    assert not (await bench.http.post("/v1/controls/lift", json=stop, headers=other)).json()[
+        "changed"
+    ]
+    await bench.send(m.PlanProposed(**ids(request), proposal=read(LOOK(number=1))))
+    assert (await bench.http.get(run)).json()["stop_reason"] == "emergency_stop"
+    assert (await bench.http.get("/v1/controls", headers=other)).json() == {
+        "in_force": [],
+        "history": [],
+    }
+
+    await bench.http.post("/v1/controls/lift", json={"kind": "stop"})
+    await bench.http.post(f"{run}/resume")
+    await play_to(bench, conclusion())
+    assert (await bench.http.get(run)).json()["status"] == "SUCCEEDED"
+    history = (await bench.http.get("/v1/controls")).json()["history"]
+    assert [(c["action"], c["reason"], c["by"][:4]) for c in history] == [
+        ("revoked", "A drill.", "key_"),
+        ("lifted", None, "key_"),
+    ]
+
+
+async def test_a_revocation_that_is_removed_behind_the_ledgers_back_is_found(bench):
+    key = KeyRing.parse(KEYS["key_ledger"])
+    assert (await controls.verify(bench.admin, key)).fault is None
+    await bench.http.post("/v1/controls/revoke", json={"kind": "tool", "name": "look_at_shelf"})
+    assert (await controls.verify(bench.admin, key)).fault is None
+    await bench.admin.rows("DELETE FROM revocations RETURNING 1")
+    assert "differs" in (await controls.verify(bench.admin, key)).fault

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from casewright_contracts import messages as m
-from casewright_contracts.contract import Authority, Goal, workflow_contract
+from casewright_contracts.contract import Authority, Goal, RunContract, workflow_contract
 from casewright_contracts.effects import MAIL, Effect
 from casewright_contracts.observations import Basis, Evidence, Observation
 from casewright_contracts.proposals import Conclude, Read
@@ -66,7 +66,10 @@ RULES = Rules(
     case=Loan,
     result=Result,
     tools=(LOOK, PRY),
-    contracts={"workflow": CONTRACT},
+    contracts={
+        "workflow": CONTRACT,
+        "agent": RunContract(goal=CONTRACT.goal, authority=CONTRACT.authority),
+    },
     escalating=frozenset({"DISPUTED"}),
     verify=_verify,
     effects=_effects,
@@ -91,10 +94,16 @@ def answer(command, **fields):
     return m.ToolObserved(**ids(command), observation=observation)
 
 
-def opened(command, version=1, readers=("ada@example.com",)):
+def opened(command, version=1, readers=("ada@example.com",), **more):
     return answer(
         command,
-        output={"pack": "toy", "case_id": "L-1", "version": version, "body": {"readers": readers}},
+        output={
+            "pack": "toy",
+            "case_id": "L-1",
+            "version": version,
+            "body": {"readers": readers},
+            **more,
+        },
         evidence=[case_evidence(version)],
         basis=[Basis(kind="case", by="id", value="L-1", fingerprint=str(version))],
     )
@@ -123,6 +132,7 @@ class Play:
     def __init__(self, rules=RULES, **request):
         self.packs = {"toy": rules}
         self.now = START
+        self.revocations = []
         self.ledger, self.sent = [], []
         asked = InvestigationRequest(request_id="r", tenant_id="library", case_id="L-1", **request)
         self.run = new_run("run_1", asked, "tester", TRACEPARENT, START)
@@ -130,7 +140,9 @@ class Play:
 
     def apply(self, event):
         before = self.run.model_copy(deep=True)
-        decision = decide(self.run, event, World(self.now, self.packs, APPROVAL_SECONDS))
+        decision = decide(
+            self.run, event, World(self.now, self.packs, APPROVAL_SECONDS, self.revocations)
+        )
         assert self.run == before, "decide changed its input"
         # As it is after being stored and loaded.
         self.run = type(before).model_validate_json(decision.run.model_dump_json())

@@ -11,33 +11,49 @@ from casewright_cli.views.output import progress
 from casewright_contracts.runs import Status
 from casewright_contracts.values import Json
 
-AT_ONCE = 250
+PAGE = 250
 AT_REST = [status.value for status in Status if status is not Status.RUNNING]
 
+# Every other run would end the same way.
+_HOPELESS = ("mode_not_available", "model_not_configured")
 
-def investigate_all(client: Client, case_ids: Sequence[str], mode: str) -> list[Json]:
+
+def investigate_all(
+    client: Client,
+    case_ids: Sequence[str],
+    mode: str,
+    model: str | None = None,
+    at_once: int = 1000,
+) -> list[Json]:
     """One Run for each case, in the order of the cases."""
     headers = {"Idempotency-Key": uuid.uuid4().hex}
     run_ids: list[str] = []
+    waiting: deque[str] = deque()
     done: dict[str, Json] = {}
     with progress("Investigating", len(case_ids)) as advance:
-        for start in range(0, len(case_ids), AT_ONCE):
-            body = {"case_ids": case_ids[start : start + AT_ONCE], "mode": mode}
-            started = client.call("POST", "api", "/v1/investigations", json=body, headers=headers)
-            run_ids += [run["run_id"] for run in started["items"]]
-        # Runs end roughly in order, so ask after the oldest that are still open.
-        waiting = deque(run_ids)
-        while waiting:
-            asked = [waiting.popleft() for _ in range(min(AT_ONCE, len(waiting)))]
-            runs = client.get("api", "/v1/runs", run_id=asked, status=AT_REST, limit=AT_ONCE)[
-                "items"
-            ]
-            for run in runs:
-                if run["stop_reason"] == "mode_not_available":
-                    raise BadUsage(run["stop_detail"])
-                done[run["run_id"]] = run
-            advance(len(runs))
-            waiting.extendleft(run_id for run_id in reversed(asked) if run_id not in done)
-            if len(runs) < len(asked):
+        while len(done) < len(case_ids):
+            room = min(PAGE, at_once - len(waiting))
+            if cases := case_ids[len(run_ids) : len(run_ids) + room]:
+                body = {"case_ids": cases, "mode": mode, "model": model}
+                runs = client.call("POST", "api", "/v1/investigations", json=body, headers=headers)
+                started = [run["run_id"] for run in runs["items"]]
+                run_ids += started
+                waiting += started
+            ended = _ended(client, waiting)
+            done |= ended
+            advance(len(ended))
+            if not cases and len(ended) < PAGE:
                 time.sleep(0.1)
     return [done[run_id] for run_id in run_ids]
+
+
+def _ended(client: Client, waiting: deque[str]) -> dict[str, Json]:
+    """Ask after some of the runs. Those that are still at work go to the back."""
+    asked = [waiting.popleft() for _ in range(min(PAGE, len(waiting)))]
+    runs = client.get("api", "/v1/runs", run_id=asked, status=AT_REST, limit=PAGE)["items"]
+    for run in runs:
+        if run["stop_reason"] in _HOPELESS:
+            raise BadUsage(run["stop_detail"])
+    ended = {run["run_id"]: run for run in runs}
+    waiting.extend(run_id for run_id in asked if run_id not in ended)
+    return ended

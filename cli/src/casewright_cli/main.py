@@ -12,6 +12,7 @@ import typer
 from casewright_cli.commands import (
     approvals,
     audit,
+    controls,
     demo,
     desks,
     documents,
@@ -56,6 +57,7 @@ app.add_typer(runs.app, name="runs")
 app.add_typer(approvals.app, name="approvals")
 app.add_typer(documents.app, name="documents")
 app.add_typer(keys.app, name="keys")
+app.add_typer(controls.app, name="controls")
 app.add_typer(audit.app, name="audit")
 for command in (production.secrets, production.setup, production.serve):
     app.command(rich_help_panel="Production")(command)

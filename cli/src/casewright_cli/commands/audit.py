@@ -26,20 +26,22 @@ def verify(
         verdicts = list(_verdicts_of(Home(home)))
     broken = [verdict for verdict in verdicts if verdict["fault"]]
     entries = sum(verdict["entries"] for verdict in verdicts)
+    runs = sum(verdict["run_id"].startswith("run_") for verdict in verdicts)
     if as_json:
-        print_json([{"runs": len(verdicts), "entries": entries, "broken": broken}])
+        print_json([{"runs": runs, "entries": entries, "broken": broken}])
     else:
         for verdict in broken:
             say(f"{verdict['run_id']}: {verdict['fault']}", "red")
-        say(f"Checked {entries:,} entries in the ledgers of {len(verdicts):,} runs.")
+        say(f"Checked {entries:,} entries in the ledgers of {runs:,} runs.")
     if broken:
-        raise Failure(f"{len(broken)} of them do not verify.")
+        raise Failure(f"{len(broken)} ledgers do not verify.")
 
 
 def _verdicts_of(home: Home) -> Iterator[Json]:
     from functools import partial
 
     from casewright_cli.stack.admin import ask, home_database
+    from casewright_orchestrator import controls
     from casewright_orchestrator.queries import verify_ledgers
     from casewright_runtime.signing import KeyRing
 
@@ -48,6 +50,7 @@ def _verdicts_of(home: Home) -> Iterator[Json]:
     key = KeyRing.parse(home.secrets()["key_ledger"])
     page = partial(verify_ledgers, key=key, tenant_id=None, limit=500)
     with home_database(home) as url:
+        yield ask(url, "orchestrator", partial(controls.verify, key=key)).model_dump()
         after = None
         while verdicts := ask(url, "orchestrator", partial(page, after=after)):
             yield from (verdict.model_dump() for verdict in verdicts)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,7 @@ from casewright_cli.commands.options import (
     Folder,
     HomeDir,
     Mode,
+    Model,
     ModeOption,
     Tenant,
     Url,
@@ -31,6 +33,10 @@ from casewright_contracts.values import sha256
 def investigate(
     folder: Folder,
     mode: ModeOption = Mode.workflow,
+    model: Model = None,
+    at_once: Annotated[
+        int, typer.Option(min=1, help="Cases under way together. Lower it for a slow model.")
+    ] = 1000,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write a .csv, .xlsx or .html report.")
     ] = None,
@@ -49,7 +55,7 @@ def investigate(
     ):
         # A tenant of its own mirrors the folder. A named one may hold other cases, which stay.
         imported = upload_desk(client, folder, replace=tenant is None)
-        runs = investigate_all(client, imported["case_ids"], mode.value)
+        runs = investigate_all(client, imported["case_ids"], mode.value, model, at_once)
     if as_json:
         print_json(runs)
     elif runs:
@@ -59,6 +65,8 @@ def investigate(
     if out:
         reports.write(out, runs, title=folder.resolve().name)
         note(f"The report is in {out}")
+    for reason, count in Counter(run["fallback"] for run in runs if run["fallback"]).most_common(3):
+        note(f"Warning: {count} runs gave up on a model. {reason}")
     if not runs:
         note(f"{folder} holds no cases.")
     if unfinished := sum(run["status"] == "RETRYABLE_ERROR" for run in runs):

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 from pydantic import TypeAdapter, ValidationError
 
+from casewright_contracts.models import ModelName
 from casewright_contracts.values import TenantId
 
 
@@ -24,6 +25,13 @@ def _tenant_id(text: str | None) -> str | None:
         raise typer.BadParameter("use up to 64 letters, digits, dots, hyphens or _") from None
 
 
+def _model_name(text: str | None) -> str | None:
+    try:
+        return text if text is None else TypeAdapter[str](ModelName).validate_python(text)
+    except ValidationError:
+        raise typer.BadParameter("write it as anthropic:NAME or openai:NAME") from None
+
+
 HomeDir = Annotated[
     Path | None,
     typer.Option("--home", envvar="CASEWRIGHT_HOME", help="The folder for stored data."),
@@ -39,5 +47,13 @@ Tenant = Annotated[
     str | None, typer.Option(callback=_tenant_id, help="The tenant of the home to act in.")
 ]
 ModeOption = Annotated[Mode, typer.Option(help="Who does the thinking.")]
+Model = Annotated[
+    str | None,
+    typer.Option(
+        callback=_model_name,
+        metavar="NAME",
+        help="anthropic:NAME or openai:NAME. By default, the worker's CASEWRIGHT_MODEL.",
+    ),
+]
 Folder = Annotated[Path, typer.Argument(help="A desk folder.", show_default=False)]
 Most = Annotated[int, typer.Option(min=1, help="Show no more than this many.")]

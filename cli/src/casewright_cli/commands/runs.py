@@ -16,6 +16,7 @@ from casewright_cli.commands.options import (
     AsJson,
     HomeDir,
     Mode,
+    Model,
     ModeOption,
     Most,
     Tenant,
@@ -44,6 +45,7 @@ def submit(
         bool, typer.Option("--send-after-approval", help="Put the draft forward for approval.")
     ] = False,
     mode: ModeOption = Mode.workflow,
+    model: Model = None,
     wait: Annotated[bool, typer.Option(help="Wait until the run stops or needs a person.")] = True,
     idempotency_key: Annotated[
         str | None, typer.Option(help="The same key gives the same run.")
@@ -57,6 +59,7 @@ def submit(
     """Investigate one case on a running stack."""
     body = {
         "mode": mode.value,
+        "model": model,
         "notification_action": "send_after_approval" if send_after_approval else "draft",
     }
     key = idempotency_key or uuid.uuid4().hex
@@ -140,7 +143,7 @@ def resume(
     home: HomeDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """Go on after a retryable error or a spent budget, or settle an unknown effect."""
+    """Go on after an error, a spent budget or a lifted stop, or settle an unknown effect."""
     budgets = dict(each.partition("=")[::2] for each in budget or ())
     body = {"outcome": outcome, "approval_id": approval_id, "budgets": budgets or None}
     with _client_for(run_id, home, url, api_key, tenant, "running") as client:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from decimal import Decimal
 
 from rich.panel import Panel
 
@@ -49,6 +50,16 @@ def show_decisions(runs: Sequence[Json]) -> None:
     counts = Counter(outcome(run).lower() for run in runs).most_common()
     cases = "1 case" if len(runs) == 1 else f"{len(runs):,} cases"
     say(f"\n{cases}: {', '.join(f'{count:,} {name}' for name, count in counts)}.", "bold")
+    if any(run["mode"] != "workflow" for run in runs):
+        planners = Counter(run["planner"] for run in runs if run["planner"]).most_common()
+        by = ", ".join(f"{count:,} by the {name}" for name, count in planners)
+        say(f"Last word: {by or 'none'}. {_spending(runs)}")
+
+
+def _spending(runs: Sequence[Json]) -> str:
+    calls = sum(run["usage"]["model_calls"] for run in runs)
+    cost = sum(Decimal(run["usage"]["cost_usd"]) for run in runs)
+    return f"{calls:,} model calls, ${cost:.4f}."
 
 
 def show_list(runs: Sequence[Json]) -> None:
@@ -68,6 +79,11 @@ def show_run(run: Json) -> None:
     say(f"Run {run['run_id']}, case {run['case_id']}, {run['mode']} mode", "bold")
     reason = f" ({run['stop_reason']})" if run["stop_reason"] else ""
     say(f"{run['status']}{reason} {run['stop_detail'] or ''}", style_of(run))
+    if run["usage"]["model_calls"] or run["fallback"]:
+        models = ", ".join(run["models"]) or "none"
+        say(f"Last planner: {run['planner']}. Models that answered: {models}. {_spending([run])}")
+    if run["fallback"]:
+        say(run["fallback"], "yellow")
     if result := run["result"]:
         show_result(result)
         if draft := result["draft_notification"]:

@@ -4,17 +4,23 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from casewright_cli.views.output import out, plain, table
+from casewright_contracts.models import ASK_MODEL
 from casewright_contracts.values import Json
 
 
 def _proposal(payload: Json) -> str:
     proposal = payload["proposal"]
+    what = {
+        "unusable": "gave an unusable reply",
+        "clarify": "asked for clarification",
+        "ask_model": "asked for a model",
+    }.get(proposal["action"], f"proposed to {proposal['action']}")
     if proposal["action"] == "read":
-        return f"to read: {', '.join(call['tool'] for call in proposal['calls'])}"
-    if proposal["action"] == "conclude":
-        decision = proposal["result"].get("decision")
-        return f"to conclude {decision.get('code') if isinstance(decision, dict) else ''}"
-    return f"to {proposal['action']}"
+        what += f": {', '.join(call['tool'][:60] for call in proposal['calls'])}"
+    if isinstance(decision := proposal.get("result", {}).get("decision"), dict):
+        what += f" {decision.get('code')}"
+    why = f' ("{proposal["rationale"]}")' if proposal.get("rationale") else ""
+    return f"The {proposal.get('by', 'planner')} {what}{why}"
 
 
 def _observed(payload: Json) -> str:
@@ -22,9 +28,20 @@ def _observed(payload: Json) -> str:
     tool = observation["call"]["tool"]
     if error := observation["error"]:
         return f"{tool} failed: {error['message']}"
+    if tool == ASK_MODEL:
+        return f"{observation['output']['model']} answered"
     refs = [evidence["ref"] for evidence in observation["evidence"]]
     more = f" and {len(refs) - 3} more" if len(refs) > 3 else ""
     return f"{tool} answered{': ' if refs else ''}{', '.join(refs[:3])}{more}"
+
+
+def _charged(payload: Json) -> str:
+    spent = payload["spent"]
+    if not spent["calls"]:
+        return "The model was not called after all"
+    about = "about " if spent["estimated"] else ""
+    tokens = f"{spent['input_tokens']:,} tokens in, {spent['output_tokens']:,} out"
+    return f"The call cost {about}${spent['cost_usd']}: {tokens}"
 
 
 def _decided(payload: Json) -> str:
@@ -39,10 +56,16 @@ _TELLERS: dict[str, Callable[[Json], str]] = {
     "contract_bound": lambda p: f"Bound to the contract of {p['pack']} {p['pack_version']}",
     "awaiting_files": lambda p: p["detail"],
     "observed": _observed,
-    "allowed": lambda p: f"The planner proposed {_proposal(p)}. The gate allowed it",
-    "refused": lambda p: f"The planner proposed {_proposal(p)}. Refused: {p['by']['reason']}",
+    "allowed": lambda p: f"{_proposal(p)}. The gate allowed it",
+    "refused": lambda p: f"{_proposal(p)}. Refused: {p['by']['reason']}",
     "retried": lambda p: f"{p['step']} was asked for again (attempt {p['attempt']})",
     "step_failed": lambda p: f"Attempt {p['attempt']} failed: {p['fault']['message']}",
+    "model_reserved": lambda p: f"Reserved a call of {p['model']}, up to ${p['cost_usd']}",
+    "model_charged": _charged,
+    "model_failed": lambda p: f"{p['model']} failed: {p['fault']['message']}",
+    "fell_back": lambda p: f"Fell back: {p['reason']}",
+    "verdict_wrong": lambda p: f"A fault of casewright's, not the planner's: {p['detail']}",
+    "effect_held": lambda p: "A revocation holds the approved effect back",
     "case_changed": lambda p: f"The case changed to version {p['version']}",
     "approval_requested": lambda p: (
         f"Asked a person to approve {p['type']}, digest {p['digest'][:12]}"
@@ -58,7 +81,8 @@ _TELLERS: dict[str, Callable[[Json], str]] = {
 def tell(entry: Json) -> str:
     kind, payload = entry["kind"], entry["payload"]
     if payload is not None and kind in _TELLERS:
-        return _TELLERS[kind](payload)
+        blame = f" [fault class: {payload['fault_class']}]" if payload.get("fault_class") else ""
+        return _TELLERS[kind](payload) + blame
     facts = ", ".join(f"{name} {value}" for name, value in (payload or {}).items())
     return f"{kind.replace('_', ' ').capitalize()}: {facts}"
 

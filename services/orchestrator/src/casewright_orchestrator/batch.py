@@ -94,7 +94,9 @@ class Batch:
         for entry in decision.entries:
             if entry.kind in ("allowed", "refused"):
                 with self._tracer.span("gate", span.traceparent, verdict=entry.kind) as verdict:
-                    verdict.set(action=getattr(entry.payload["proposal"], "action", None))
+                    proposal = entry.payload["proposal"]
+                    verdict.set(action=getattr(proposal, "action", None))
+                    verdict.set(risk=getattr(proposal, "risk", None))
                     if isinstance(refusal := entry.payload.get("by"), Refusal):
                         verdict.fail(refusal.check)
 

@@ -13,7 +13,7 @@ from prometheus_client import Counter
 from casewright_contracts.messages import CaseMessage
 from casewright_contracts.rules import Rules
 from casewright_contracts.runs import InvestigationRequest, Status
-from casewright_orchestrator import store
+from casewright_orchestrator import controls, store
 from casewright_orchestrator.batch import Batch
 from casewright_orchestrator.core import events
 from casewright_orchestrator.core.decide import new_run
@@ -110,7 +110,9 @@ class Engine:
     @asynccontextmanager
     async def _batch(self) -> AsyncIterator[Batch]:
         async with self._database.transaction() as transaction:
-            world = World(now(), self._packs, self._settings.approval_seconds)
+            # Read afresh for every batch, so that a revocation holds from the next action on.
+            revocations = await controls.in_force(transaction)
+            world = World(now(), self._packs, self._settings.approval_seconds, revocations)
             batch = Batch(transaction, world, self._tracer, self._settings.key_ledger)
             yield batch
             await batch.save()

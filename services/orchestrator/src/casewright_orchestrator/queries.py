@@ -9,8 +9,11 @@ from pydantic import BaseModel
 from casewright_contracts.runs import Run, Status
 from casewright_orchestrator.ledger import Chain, Link
 from casewright_orchestrator.store import read_state
-from casewright_runtime.database import Database
+from casewright_runtime.database import Database, Transaction
 from casewright_runtime.signing import KeyRing
+
+# Otherwise a ledger that grows between two reads would look cut off.
+ONE_SNAPSHOT = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
 
 _LINKS = "SELECT run_id, seq, at, kind, digest, hash, salt, payload FROM ledger"
 
@@ -50,11 +53,12 @@ async def tenant_of(database: Database, run_id: str) -> str | None:
     return rows[0].tenant_id if rows else None
 
 
-async def links(database: Database, run_id: str, after: int, limit: int) -> list[Link]:
+async def links(
+    source: Database | Transaction, run_id: str, after: int, limit: int | None
+) -> list[Link]:
     sql = f"{_LINKS} WHERE run_id = :id AND seq > :after ORDER BY seq LIMIT :limit"
     return [
-        Link(**row._asdict())
-        for row in await database.rows(sql, id=run_id, after=after, limit=limit)
+        Link(**row._asdict()) for row in await source.rows(sql, id=run_id, after=after, limit=limit)
     ]
 
 
@@ -70,8 +74,7 @@ async def verify_ledgers(
     """Check the ledgers of one tenant's runs, or of all, oldest first."""
     of_tenant = "tenant_id = :tenant AND" if tenant_id else ""
     async with database.transaction() as transaction:
-        # One snapshot, or a run that moves between the two reads would look cut off.
-        await transaction.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        await transaction.execute(ONE_SNAPSHOT)
         sealed = await transaction.rows(
             f"SELECT run_id, ledger_seal FROM runs WHERE {of_tenant} run_id > :after"
             " ORDER BY run_id LIMIT :limit",

@@ -79,9 +79,9 @@ class Turn:
 
     def revoked(self, kind: str) -> tuple[str, ...]:
         """The names of one kind that are revoked for this run's tenant."""
-        ours = (None, self.run.request.tenant_id)
+        tenant_id = self.run.request.tenant_id
         return tuple(
-            r.name for r in self.world.revocations if r.kind == kind and r.tenant_id in ours
+            r.name for r in self.world.revocations if r.kind == kind and r.binds(tenant_id)
         )
 
     @property
@@ -90,7 +90,7 @@ class Turn:
         if self.revoked("stop"):
             detail = "An emergency stop is on. Resume the run when it is lifted."
             return Stop(Status.PERMISSION_DENIED, "emergency_stop", detail, "boundary")
-        if self.run.request.tenant_id in self.revoked("tenant"):
+        if self.revoked("tenant"):
             detail = "This tenant is revoked. Resume the run when that is lifted."
             return Stop(Status.PERMISSION_DENIED, "tenant_revoked", detail, "boundary")
         return None
