@@ -1,4 +1,7 @@
-"""A reader process: files come in on the socket that is its standard input, and text goes out."""
+"""A reader process: files come in on the socket that is its standard input, and answers go out.
+
+A request is two frames: the place of a page to draw, or nothing to have the text; then the file.
+"""
 
 import os
 import queue
@@ -8,6 +11,7 @@ import sys
 import threading
 from contextlib import suppress
 
+from casewright_intake.documents.page_places import PagePlace
 from casewright_intake.documents.read import read_file
 
 LENGTH = struct.Struct("!Q")
@@ -21,8 +25,16 @@ def main() -> None:
     files: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_receive, args=(parent, files), daemon=True).start()
     while True:
-        answer = read_file(files.get()).model_dump_json().encode()
+        answer = _answer(files.get(), files.get())
         parent.sendall(LENGTH.pack(len(answer)) + answer)
+
+
+def _answer(place: bytes, content: bytes) -> bytes:
+    if not place:
+        return read_file(content).model_dump_json().encode()
+    from casewright_intake.documents.page_images import page_image
+
+    return page_image(content, PagePlace.model_validate_json(place))
 
 
 def _receive(parent: socket.socket, files: queue.SimpleQueue[bytes]) -> None:

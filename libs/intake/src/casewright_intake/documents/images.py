@@ -41,6 +41,13 @@ def read_attached(content: bytes, file: Attachment, reading: Reading) -> None:
     _add(scans, reading)
 
 
+def frame(content: bytes, index: int) -> Image.Image:
+    image = open_image(content)
+    if index:
+        image.seek(index)
+    return _picture(image)
+
+
 def open_image(content: bytes) -> Image.Image:
     Image.init()
     return Image.open(io.BytesIO(content), formats=[f for f in _FORMATS if f in Image.OPEN])

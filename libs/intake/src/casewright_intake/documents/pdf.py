@@ -24,7 +24,7 @@ from casewright_intake.documents.pdf_text import (
     upright_box,
     usual_turn,
 )
-from casewright_intake.documents.reading import Attachment, Reading, Sheet, Unreadable
+from casewright_intake.documents.reading import Attachment, Reading, Sheet, Unreadable, pages_for
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -61,6 +61,35 @@ def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
         if not any(written) and not attachments:
             reading.report("The PDF's pages are blank. Ask for it again.")
         return attachments
+
+
+def attached(content: bytes, reading: Reading) -> Sequence[Attachment]:
+    with closing(_open(content)) as document:
+        return _attachments(document, reading)
+
+
+def page_picture(content: bytes, index: int, *, counted: bool) -> tuple["Image", bool]:
+    """The page, and whether its text layer has settled which way is up.
+
+    If `counted`, a sheet with very much text counts as several pages, as it does when it is read.
+    """
+    with closing(_open(content)) as document:
+        sheet = _sheet_of(document, index) if counted else index
+        with closing(document[sheet]) as page:
+            runs = text_runs(page)
+            quarters = usual_turn(runs, default=page.get_rotation() // 90)
+            typed = sum(len(run.text) for run in runs) >= _STAMP_CHARACTERS_MAX
+            return _render(page, page.get_bbox(), quarters), typed
+
+
+def _sheet_of(document: Any, index: int) -> int:
+    known: dict[str, str] = {}
+    for sheet in range(len(document)):
+        with closing(document[sheet]) as page:
+            index -= pages_for(text_of(_layer(page, document.formenv, known).lines))
+        if index < 0:
+            return sheet
+    raise IndexError(index)
 
 
 def _open(content: bytes) -> Any:

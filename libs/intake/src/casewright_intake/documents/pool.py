@@ -5,18 +5,23 @@ import os
 import socket
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 import psutil
 
 from casewright_contracts.documents import FileText
 from casewright_intake.documents import child, limits
+from casewright_intake.documents.page_places import PagePlace
 from casewright_intake.documents.reading import refusal_by_size, refused
 from casewright_intake.limits import MIB
 
 # Raise this whenever the same bytes would give other text: stored readings are then redone.
 READER_VERSION = 1
+
+_Answer = TypeVar("_Answer")
 
 IDLE_SECONDS = 60.0
 _WATCH_SECONDS = 0.1
@@ -70,8 +75,8 @@ class _Reader:
         self._socket.setblocking(False)
         self.idle_timer: asyncio.TimerHandle | None = None
 
-    async def read(self, content: bytes, memory_mb: int) -> FileText:
-        exchange = asyncio.create_task(self._exchange(content))
+    async def ask(self, place: bytes, content: bytes, memory_mb: int) -> bytearray:
+        exchange = asyncio.create_task(self._exchange(place, content))
         try:
             while not (await asyncio.wait([exchange], timeout=_WATCH_SECONDS))[0]:
                 if self.resident_mb() > memory_mb:
@@ -93,12 +98,13 @@ class _Reader:
         self.process.kill()
         self._socket.close()
 
-    async def _exchange(self, content: bytes) -> FileText:
+    async def _exchange(self, place: bytes, content: bytes) -> bytearray:
         loop = asyncio.get_running_loop()
-        await loop.sock_sendall(self._socket, child.LENGTH.pack(len(content)))
+        head = child.LENGTH.pack(len(place)) + place + child.LENGTH.pack(len(content))
+        await loop.sock_sendall(self._socket, head)
         await loop.sock_sendall(self._socket, content)
         (length,) = child.LENGTH.unpack(await self._receive(child.LENGTH.size))
-        return FileText.model_validate_json(await self._receive(length))
+        return await self._receive(length)
 
     async def _receive(self, length: int) -> bytearray:
         loop, received = asyncio.get_running_loop(), bytearray()
@@ -136,7 +142,7 @@ class ReaderPool:
                 if self._closed:
                     break
                 try:
-                    return await self._attempt(content)
+                    return await self._attempt(b"", content, FileText.model_validate_json)
                 except TimeoutError:
                     problem = f"Reading took more than {self._seconds:g} seconds."
                     return refused(f"{problem} Try again, or split the file.", transient=True)
@@ -148,6 +154,18 @@ class ReaderPool:
         problem = "The reader stopped before it finished. Try again, or ask for another copy."
         return refused(problem, transient=True)
 
+    async def draw(self, content: bytes, place: PagePlace) -> bytes | None:
+        """A page as a JPEG, if it can be shown. `TimeoutError` means that a later try may work."""
+        async with self._slots:
+            if self._closed:
+                raise TimeoutError
+            try:
+                return await self._attempt(place.model_dump_json().encode(), content, bytes) or None
+            except _OverMemory:
+                return None
+            except OSError:
+                raise TimeoutError from None
+
     async def close(self) -> None:
         self._closed = True
         for reader in list(self._readers):
@@ -158,22 +176,25 @@ class ReaderPool:
                 self._reap(reader)
         await asyncio.gather(*self._ending)
 
-    async def _attempt(self, content: bytes) -> FileText:
+    async def _attempt(
+        self, place: bytes, content: bytes, parse: Callable[[bytearray], _Answer]
+    ) -> _Answer:
         reader = self._take()
         try:
             async with asyncio.timeout(self._seconds):
-                text = await reader.read(content, self._memory_mb)
+                answer = parse(await reader.ask(place, content, self._memory_mb))
         except BaseException:
             self._end(reader)
             raise
+        failed = isinstance(answer, FileText) and answer.transient
         # What one file left in memory must not count against the next.
-        if self._closed or text.transient or reader.resident_mb() > self._memory_mb / 2:
+        if self._closed or failed or reader.resident_mb() > self._memory_mb / 2:
             self._end(reader)
         else:
             loop = asyncio.get_running_loop()
             reader.idle_timer = loop.call_later(IDLE_SECONDS, self._end, reader)
             self._idle.append(reader)
-        return text
+        return answer
 
     def _take(self) -> _Reader:
         while self._idle:

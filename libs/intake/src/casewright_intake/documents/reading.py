@@ -52,8 +52,11 @@ class Reading:
 
     def begin(self, kind: PartKind, name: str) -> None:
         """Start a part. Pages and problems belong to the part begun last."""
-        name = " ".join(normalise(name).split())[:_NAME_CHARACTERS_MAX]
-        self.parts.append(Part(kind=kind, name=name))
+        self.parts.append(Part(kind=kind, name=self.part_name(name)))
+
+    @staticmethod
+    def part_name(name: str) -> str:
+        return " ".join(normalise(name).split())[:_NAME_CHARACTERS_MAX]
 
     def report(self, problem: str) -> None:
         if not self.parts[-1].problem:
@@ -114,6 +117,11 @@ def refusal_by_size(content: bytes) -> FileText | None:
 def normalise(text: str) -> str:
     text = clean_text(unicodedata.normalize("NFKC", clean(text))).replace("\t", "  ")
     return "\n".join(stripped for line in text.splitlines() if (stripped := line.strip()))
+
+
+def pages_for(text: str) -> int:
+    """How many pages a sheet with this text becomes."""
+    return sum(1 for _ in _pieces(normalise(text)))
 
 
 def _pieces(text: str) -> Iterator[str]:

@@ -63,6 +63,12 @@ def scan(picture: Image.Image) -> Scan:
     return Scan(lines, confidence if lines else None, flaw)
 
 
+def quarters_to_upright(picture: Image.Image) -> int:
+    """How many quarter turns to the left make its writing upright. `picture` is RGB."""
+    direction, _, _ = _orient(ImageOps.autocontrast(picture, preserve_tone=True))
+    return round(direction / (math.pi / 2)) % 4
+
+
 def _read_all(picture: Image.Image) -> tuple[float, list[_Read]]:
     direction, done, rest = _orient(picture)
     if math.cos(direction) < 0.9:
