@@ -16,7 +16,8 @@ async def test_opening_a_case_names_its_pack_and_cites_it(gateway):
     await gateway.load(loan("L-1", 7, title="Emma"))
     opened = await gateway.read("open_case")
     body = {"title": "Emma"}
-    assert opened.output == {"pack": "library", "case_id": "L-1", "version": 7, "body": body}
+    case = {"pack": "library", "case_id": "L-1", "version": 7, "body": body}
+    assert opened.output == {**case, "contracts": [], "tools": []}
     assert [each.ref for each in opened.evidence] == ["case://L-1@7"]
     assert [(b.kind, b.by, b.value) for b in opened.basis] == [("case", "id", "L-1")]
     assert opened.basis != missing.basis

@@ -16,7 +16,9 @@ HASHES_AT_ONCE = 500
 
 
 def desk_files(folder: Path) -> tuple[str, dict[str, Path]]:
-    """The pack that recognises a folder, and the files that it wants, by their relative paths."""
+    """The pack that recognises a folder, and the files to send, by their relative paths."""
+    from casewright_gateway.records.contract_file import is_contract_file
+
     if not folder.is_dir():
         what = "is a file" if folder.exists() else "does not exist"
         raise BadUsage(f"{folder} {what}. Name the folder that holds the desk's files.")
@@ -24,7 +26,8 @@ def desk_files(folder: Path) -> tuple[str, dict[str, Path]]:
     installed = packs.tools()
     for name, tools in installed.items():
         if tools.recognises(list(found)):
-            return name, {path: file for path, file in found.items() if tools.wants(path)}
+            wanted = (path for path in found if tools.wants(path) or is_contract_file(path))
+            return name, {path: found[path] for path in wanted}
     expected = "".join(f"\n  {name}: {tools.expects}" for name, tools in installed.items())
     raise BadUsage(f"{folder} is not a desk folder. The installed packs expect:{expected}")
 

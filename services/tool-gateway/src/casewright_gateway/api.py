@@ -14,6 +14,7 @@ from casewright_gateway.records.files import FILE_BYTES_MAX, FileStore
 from casewright_runtime.http.callers import Importer, Reader
 from casewright_runtime.http.limits import BODY_BYTES_MAX
 from casewright_runtime.http.problems import HttpProblem
+from casewright_runtime.roles import Role
 
 LISTING_BYTES_MAX = 32 * 1024 * 1024
 
@@ -85,8 +86,9 @@ def import_routes(files: FileStore, cases: Cases) -> APIRouter:
     async def import_folder(caller: Importer, request: Request) -> Imported:
         """Import a folder of uploaded files, wholly or not at all. Safe to repeat."""
         body = await _parse(request, ImportRequest)
+        as_admin = Role.ADMIN in caller.roles
         return await cases.import_folder(
-            caller.tenant_id, body.pack, body.files, replace=body.replace
+            caller.tenant_id, body.pack, body.files, replace=body.replace, as_admin=as_admin
         )
 
     return router

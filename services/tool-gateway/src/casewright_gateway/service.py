@@ -10,6 +10,7 @@ from casewright_contracts.effects import MAIL
 from casewright_contracts.messages import CallTool, ExecuteEffect
 from casewright_contracts.tools import Tools
 from casewright_gateway import api
+from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.reading import Reading
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.effects.attempts import Attempts, Timing
@@ -97,12 +98,13 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
     database = runtime.database
     files = FileStore(database)
     texts = Texts(database)
-    cases = Cases(database, files, texts, packs)
+    cases = Cases(database, files, texts, packs, lambda tenant_id, pack: ())
     readers = settings.file_readers or default_size()
     pool = ReaderPool(readers, settings.file_seconds, settings.file_memory_mb)
     warm_ups = [tools.warm_up for tools in packs.values()]
     reading = Reading(texts, files, pool, readers, warm_ups, runtime.tracer)
-    reads = Reads(runtime, Toolbox(packs, settings.tool_seconds), texts)
+    pictures = Pictures(texts, files, pool, readers)
+    reads = Reads(runtime, Toolbox(packs, settings.tool_seconds), texts, pictures)
     timing = Timing(
         settings.effect_lease_seconds,
         settings.effect_retry_first_seconds,
@@ -121,7 +123,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
     return Service(
         handle=handle,
         routers=[api.import_routes(files, cases), api.case_routes(cases)],
-        jobs=[executor.run, reading.run],
+        jobs=[executor.run, reading.run, pictures.run],
         drain=executor.drain,
         body_limit=api.body_limit,
     )

@@ -70,11 +70,15 @@ async def _open_case(scope: CaseScope) -> Reading[OpenedCase] | Fault:
     if not found:
         message = "The tenant has no case with this id. Check the id, or import the case."
         return Fault(code="case_not_found", message=message)
-    if unread := await scope.unread_files():
+    case, pack = found[0].record(), found[0].pack
+    # Together, so that they share a query.
+    unread, contracts = await asyncio.gather(scope.unread_files(), scope.contracts(pack))
+    if unread:
         message = f"{unread} of the files that the case needs are still being read."
         return Fault(code=FILES_UNREAD, message=message, retryable=True)
-    case = found[0].record()
-    opened = OpenedCase(pack=found[0].pack, case_id=case.id, version=case.version, body=case.body)
+    opened = OpenedCase(
+        pack=pack, case_id=case.id, version=case.version, body=case.body, contracts=tuple(contracts)
+    )
     return Reading(opened, [case.evidence])
 
 
@@ -86,8 +90,9 @@ def _observation(call: ToolCall, answer: Reading[Any] | Fault, scope: CaseScope)
         observed_at=now(),
         # A warning would quote the value that it is about.
         output=clean(answer.output.model_dump(mode="json", warnings=False)),
-        evidence=tuple(Evidence(ref=clean_text(e.ref), sha256=e.sha256) for e in answer.evidence),
+        evidence=tuple(Evidence.model_validate(clean(e.model_dump())) for e in answer.evidence),
         basis=scope.basis,
+        image=answer.image,
     )
 
 

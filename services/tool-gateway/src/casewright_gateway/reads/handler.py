@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from casewright_contracts.messages import CallTool, ToolObserved
 from casewright_contracts.observations import FILES_UNREAD
+from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.reads.calls import Toolbox
 from casewright_gateway.reads.scope import CaseScope, Finder
@@ -18,7 +19,10 @@ STRAGGLER_SECONDS = 0.25
 
 
 class Reads:
-    def __init__(self, runtime: StatefulRuntime, toolbox: Toolbox, texts: Texts) -> None:
+    def __init__(
+        self, runtime: StatefulRuntime, toolbox: Toolbox, texts: Texts, pictures: Pictures
+    ) -> None:
+        self._pictures = pictures
         self._texts = texts
         self._runtime = runtime
         self._toolbox = toolbox
@@ -51,7 +55,9 @@ class Reads:
             tool=command.call.tool,
             attempt=command.attempt,
         ) as span:
-            scope = CaseScope(finder, self._texts, command.tenant_id, command.case_id)
+            scope = CaseScope(
+                finder, self._texts, self._pictures, command.tenant_id, command.case_id
+            )
             observation = await self._toolbox.observe(command, scope)
             if observation.error and observation.error.code != FILES_UNREAD:
                 span.fail(observation.error.code)

@@ -4,11 +4,14 @@ import asyncio
 from collections.abc import Sequence
 from typing import Literal
 
+from casewright_contracts.contract_changes import DeskContract
 from casewright_contracts.documents import FileText
-from casewright_contracts.observations import Basis
+from casewright_contracts.observations import Basis, Image
 from casewright_contracts.tools import FILE, CaseFile, Record
 from casewright_contracts.values import clean_text
+from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.texts import Texts
+from casewright_gateway.records.contract_file import CONTRACTS
 from casewright_gateway.records.lookups import Found, Lookup, find
 from casewright_gateway.records.revisions import SHARED
 from casewright_runtime.database import Database
@@ -56,7 +59,10 @@ class Finder:
 class CaseScope:
     """One call's view: one tenant's records. It notes what each look-up found, even nothing."""
 
-    def __init__(self, finder: Finder, texts: Texts, tenant_id: str, case_id: str) -> None:
+    def __init__(
+        self, finder: Finder, texts: Texts, pictures: Pictures, tenant_id: str, case_id: str
+    ) -> None:
+        self._pictures = pictures
         self._finder = finder
         self._texts = texts
         self._tenant_id = tenant_id
@@ -79,6 +85,15 @@ class CaseScope:
 
     async def text(self, sha256: str) -> FileText | None:
         return await self._texts.get(self._tenant_id, clean_text(sha256))
+
+    async def image(self, sha256: str, page: int) -> Image | None:
+        return await self._pictures.get(self._tenant_id, clean_text(sha256), page)
+
+    async def contracts(self, pack: str) -> list[DeskContract]:
+        """No part of the basis: a new budget must not make approved actions stale."""
+        found = await self._finder.find(Lookup(self._tenant_id, CONTRACTS, "id", pack))
+        stored = [each for record in found for each in record.record().body["contracts"]]
+        return [DeskContract.model_validate(each) for each in stored]
 
     async def unread_files(self) -> int:
         """How many of the files that the case needs are unread. They are queued if they are not."""

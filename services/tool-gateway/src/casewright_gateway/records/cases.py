@@ -2,13 +2,14 @@
 
 import asyncio
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from pydantic import Field
 
 from casewright_contracts.tools import CASE, FILE, CaseFile, Tools
 from casewright_contracts.values import Frozen, Json, clean_text, sha256
 from casewright_gateway.documents.texts import Texts
+from casewright_gateway.records.contract_file import CONTRACTS
 from casewright_gateway.records.files import FileStore
 from casewright_gateway.records.folders import Folder, choose_pack, read_folder
 from casewright_gateway.records.locks import Writers
@@ -25,7 +26,7 @@ from casewright_gateway.records.revisions import (
 from casewright_gateway.records.store import CHUNK, RecordStore
 from casewright_runtime.clock import now
 from casewright_runtime.database import Database, Transaction
-from casewright_runtime.http.problems import not_found
+from casewright_runtime.http.problems import HttpProblem, not_found
 
 NAME_LENGTH_MAX = 255
 
@@ -60,8 +61,15 @@ class Case(Frozen):
 
 class Cases:
     def __init__(
-        self, database: Database, files: FileStore, texts: Texts, packs: Mapping[str, Tools]
+        self,
+        database: Database,
+        files: FileStore,
+        texts: Texts,
+        packs: Mapping[str, Tools],
+        declared: Callable[[str, str], Collection[str]],
     ) -> None:
+        """`declared` names the tools that the settings give a tenant and a pack."""
+        self._declared = declared
         self._database = database
         self._files = files
         self._texts = texts
@@ -69,10 +77,17 @@ class Cases:
         self._writers = Writers(database)
 
     async def import_folder(
-        self, tenant_id: str, pack: str | None, hashes: Mapping[str, str], *, replace: bool
+        self,
+        tenant_id: str,
+        pack: str | None,
+        hashes: Mapping[str, str],
+        *,
+        replace: bool,
+        as_admin: bool,
     ) -> Imported:
         pack = await asyncio.to_thread(choose_pack, self._packs, pack, list(hashes))
-        folder = await read_folder(self._files, tenant_id, pack, self._packs[pack], hashes)
+        tools, declared = self._packs[pack], self._declared(tenant_id, pack)
+        folder = await read_folder(self._files, tenant_id, pack, tools, hashes, declared)
         async with self._writers.changing(tenant_id) as transaction:
             store = RecordStore(transaction, tenant_id)
             stored = await store.load_all()
@@ -81,6 +96,8 @@ class Cases:
             else:
                 removed = await _overwritten(transaction, tenant_id, stored, folder.entries)
             revisions = await asyncio.to_thread(revise, stored, folder.entries, removed)
+            if not as_admin:
+                _refuse_contract_changes(revisions)
             await store.write(revisions, now())
         # Only a head start: opening a case queues whatever a crash here leaves out.
         await self._texts.want(tenant_id, folder.files)
@@ -125,6 +142,19 @@ class Cases:
             body=json.loads(case.body),
             files=sorted(files, key=lambda file: file.name),
         )
+
+
+def _refuse_contract_changes(revisions: Sequence[Revision]) -> None:
+    """Removing a contract can raise spending as much as editing it can."""
+    for _, after in revisions:
+        if after.kind == CONTRACTS:
+            raise HttpProblem(
+                403,
+                "role_required",
+                f"This import would {'change' if after.exists else 'remove'} the desk's "
+                "contract.yaml, which needs the role 'admin'. Nothing was stored. Use a key that "
+                "has it: casewright keys create --role import --role admin",
+            )
 
 
 async def _overwritten(

@@ -1,12 +1,13 @@
 """Has a pack read a folder whose files are stored, and makes entries of what it finds."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from casewright_contracts.errors import BadInput, Problem
 from casewright_contracts.tools import CaseFile, Desk, Tools
 from casewright_contracts.values import clean_text
+from casewright_gateway.records.contract_file import contract_record, is_contract_file
 from casewright_gateway.records.files import FileStore
 from casewright_gateway.records.revisions import SHARED, Address, Entry, file_entry, record_entry
 from casewright_runtime.http.problems import HttpProblem
@@ -66,11 +67,16 @@ def choose_pack(packs: Mapping[str, Tools], named: str | None, paths: list[str])
 
 
 async def read_folder(
-    files: FileStore, tenant_id: str, pack: str, tools: Tools, listed: Mapping[str, str]
+    files: FileStore,
+    tenant_id: str,
+    pack: str,
+    tools: Tools,
+    listed: Mapping[str, str],
+    declared: Collection[str],
 ) -> Folder:
     """`listed` gives the hash of each path. No transaction is open while the pack works."""
     hashes = await asyncio.to_thread(
-        lambda: {p: listed[p] for p in sorted(listed) if tools.wants(p)}
+        lambda: {p: listed[p] for p in sorted(listed) if tools.wants(p) or is_contract_file(p)}
     )
     sizes = await files.sizes(tenant_id, set(hashes.values()))
     if missing := [path for path, content_hash in hashes.items() if content_hash not in sizes]:
@@ -87,8 +93,13 @@ async def read_folder(
         return fetching.result(FETCH_SECONDS_MAX)
 
     def read() -> Folder:
-        desk = tools.import_desk(_LazyFiles(hashes, fetch))
+        known = [*(tool.spec.name for tool in tools.tools), *declared]
+        contracts = contract_record(_LazyFiles(hashes, fetch), tenant_id, pack, known)
+        for_pack = {path: each for path, each in hashes.items() if not is_contract_file(path)}
+        desk = tools.import_desk(_LazyFiles(for_pack, fetch))
         entries = _records(desk, pack)
+        if contracts:
+            entries[contracts.kind, contracts.id] = record_entry(contracts, pack)
         attached = [*((SHARED, path) for path in desk.shared_files), *desk.files]
         for case_id, path in attached:
             file = CaseFile(
