@@ -1,5 +1,6 @@
 """A case's files, and the documents that were found in them."""
 
+import operator
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -18,6 +19,12 @@ class FoundDocument(Frozen):
     reason: str
     page: int | None = Field(description="Where the quote stands.")
     quote: str | None
+    owner_unclear: bool = Field(
+        default=False, exclude_if=operator.not_, description="It may be another case's."
+    )
+    judged: bool = Field(
+        default=False, exclude_if=operator.not_, description="The verdict is a model's."
+    )
 
     @property
     def counts(self) -> bool:

@@ -69,6 +69,8 @@ def _exemption(claim: Claim, document: Sequence[Requirement]) -> tuple[State, st
 def _standing(holding: Holding, in_doubt: bool) -> tuple[State, str]:
     logged = _logged(holding.receipt) if holding.receipt else None
     shown = f"Found in {holding.found.place}" if holding.found else "Listed as received"
+    if holding.found and holding.found.document.judged:
+        shown += ", in a model's judgement"
     if holding.is_present:
         return "present", f"The {logged}." if logged and not holding.found else f"{shown}."
     if holding.is_disputed:

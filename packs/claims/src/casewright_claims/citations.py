@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from casewright_claims.case_files import Sighting
-from casewright_claims.reads import LIST_DOCUMENTS, READ_PAGE
+from casewright_claims.reads import LIST_DOCUMENTS, READ_PAGE, READ_POLICY
+from casewright_claims.records import DESK
 from casewright_contracts.observations import Evidence
 from casewright_contracts.observed import Observed
 
@@ -13,10 +14,14 @@ OTHER_QUOTES_MAX = 16
 _FILES = LIST_DOCUMENTS()
 
 
-def cite_files(seen: Observed, decisive: Sequence[Sighting]) -> list[Evidence]:
+def cite_files(
+    seen: Observed, decisive: Sequence[Sighting], pages_max: int | None
+) -> list[Evidence]:
     """Quotes the decisive documents and the first few others, and cites the other files whole."""
     others = [each for each in seen.read(_FILES).sightings if each not in decisive]
-    quoted = [each for each in (*decisive, *others[:OTHER_QUOTES_MAX]) if each.document.quote]
+    spare = OTHER_QUOTES_MAX if pages_max is None else max(0, pages_max - len(decisive))
+    others = others[: min(spare, OTHER_QUOTES_MAX)]
+    quoted = [each for each in (*decisive, *others) if each.document.quote]
     _read_pages(seen, quoted)
 
     whole = {each.sha256: each for each in seen.evidence(_FILES)}
@@ -26,6 +31,11 @@ def cite_files(seen: Observed, decisive: Sequence[Sighting]) -> list[Evidence]:
     )
     done = {each.sha256 for each in quotations}
     return [*quotations, *(each for sha256, each in whole.items() if sha256 not in done)]
+
+
+def cite_letter(seen: Observed) -> list[Evidence]:
+    """The desk's own letter, if it has one."""
+    return [each for each in seen.evidence(READ_POLICY()) if each.ref.startswith(f"{DESK}://")]
 
 
 def _read_pages(seen: Observed, quoted: Sequence[Sighting]) -> None:

@@ -36,7 +36,8 @@ class Holding:
 
     @property
     def found(self) -> Sighting | None:
-        return next((each for each in self.sightings if each.document.counts), None)
+        counted = [each for each in self.sightings if each.document.counts]
+        return min(counted, key=lambda each: each.document.judged, default=None)
 
     @property
     def is_recorded(self) -> bool:

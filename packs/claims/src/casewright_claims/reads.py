@@ -1,5 +1,7 @@
 """The names and types of the pack's tools. Each reads about the run's own case."""
 
+from typing import Any
+
 from pydantic import Field
 
 from casewright_claims.case_files import Attachments
@@ -27,7 +29,7 @@ class Duplicates(Frozen):
 
 
 class PageArguments(ToolArguments):
-    file: str = Field(max_length=4096, description="Its sha256 or name, from list_documents.")
+    file: str = Field(max_length=4096, description="Its name or sha256, from list_documents.")
     page: int = Field(ge=1, description="From 1.")
 
 
@@ -38,14 +40,24 @@ class PageText(Frozen):
     problem: str | None = Field(description="Why there is no text.")
 
 
+class PageView(Frozen):
+    sha256: str | None
+    page: int
+    problem: str | None = Field(description="Why there is no picture.")
+
+
 READ_POLICY = ToolSpec(
     "read_policy",
-    "Every version of the policy that the case names, and the desk's letter template.",
+    "Every version of the policy that the case names: its dates, its regions and the documents"
+    " that it requires.",
     ToolArguments,
     PolicyReading,
 )
 READ_RECEIPTS = ToolSpec(
-    "read_receipts", "The mailroom's log of the case's documents.", ToolArguments, Receipts
+    "read_receipts",
+    "The mailroom's log of the case's documents. The latest entry for a document stands.",
+    ToolArguments,
+    Receipts,
 )
 FIND_DUPLICATES = ToolSpec(
     "find_duplicates",
@@ -55,8 +67,8 @@ FIND_DUPLICATES = ToolSpec(
 )
 LIST_DOCUMENTS = ToolSpec(
     "list_documents",
-    "The case's files: what keeps each from being read, the documents found in it, and whether"
-    " they count.",
+    "The case's files: what keeps each from being read, and the documents found in it, each with"
+    " its type, pages and verdict (counts, doubtful, blank, mention, unrelated or misfiled).",
     ToolArguments,
     Attachments,
 )
@@ -65,4 +77,21 @@ READ_PAGE = ToolSpec(
     "The text of one page of one of the case's files. Read a page before quoting it.",
     PageArguments,
     PageText,
+)
+VIEW_PAGE = ToolSpec(
+    "view_page",
+    "A picture of one page of a scan, photo or PDF, to see stamps, signatures and handwriting in a"
+    " doubtful document. Quotes must still come from read_page.",
+    PageArguments,
+    PageView,
+    shows_image=True,
+)
+
+READS: tuple[ToolSpec[Any, Any], ...] = (
+    READ_POLICY,
+    READ_RECEIPTS,
+    FIND_DUPLICATES,
+    LIST_DOCUMENTS,
+    READ_PAGE,
+    VIEW_PAGE,
 )

@@ -75,7 +75,18 @@ class FileReport(Frozen):
     documents: tuple[DocumentReport, ...]
 
 
+class Judgement(Frozen):
+    """A model's word on a document that recognition found doubtful."""
+
+    file: str
+    sha256: str
+    page: int
+    type: str = Field(description="What recognition took it for.")
+    counts: bool
+
+
 class ClaimResult(Result):
     missing_documents: tuple[Document, ...] = ()
     checklist: tuple[ChecklistItem, ...] = ()
     files: tuple[FileReport, ...] = ()
+    judgements: tuple[Judgement, ...] = Field(default=(), exclude_if=lambda made: not made)

@@ -3,27 +3,31 @@
 from pydantic import ValidationError
 
 from casewright_claims.claim import Claim
-from casewright_claims.reads import (
-    FIND_DUPLICATES,
-    LIST_DOCUMENTS,
-    READ_PAGE,
-    READ_POLICY,
-    READ_RECEIPTS,
-)
+from casewright_claims.reads import READS
 from casewright_claims.result import ClaimResult, Code
 from casewright_claims.verifier import verify
-from casewright_contracts.contract import Authority, Goal, workflow_contract
+from casewright_contracts.contract import Authority, Goal, RunContract, workflow_contract
 from casewright_contracts.effects import MAIL, Effect, Mail
 from casewright_contracts.observations import OPEN_CASE
 from casewright_contracts.observed import Observed
 from casewright_contracts.rules import CannotAct, Rules
 
-_READS = (READ_POLICY, READ_RECEIPTS, FIND_DUPLICATES, LIST_DOCUMENTS, READ_PAGE)
+SEND_NOTIFICATION = "send_notification"
+
 _GOAL = Goal(
     type="find_missing_documents",
     success="A decision on the claim's required documents that cites the case and its policy.",
 )
-_AUTHORITY = Authority(allowed_tools=(OPEN_CASE, *(spec.name for spec in _READS)))
+_WORKFLOW = workflow_contract(
+    _GOAL, Authority(allowed_tools=(OPEN_CASE, *(s.name for s in READS if not s.shows_image)))
+)
+_AGENT = RunContract(
+    goal=_GOAL,
+    authority=Authority(
+        allowed_tools=(OPEN_CASE, *(spec.name for spec in READS)),
+        forbidden_effects=(SEND_NOTIFICATION,),
+    ),
+)
 
 
 def _effects(result: ClaimResult, seen: Observed) -> list[Effect]:
@@ -42,15 +46,15 @@ def _effects(result: ClaimResult, seen: Observed) -> list[Effect]:
             "The case's claimant_email is not one valid address, such as name@example.com."
             " Correct it, and investigate again."
         ) from None
-    return [Effect(type="send_notification", channel=MAIL, arguments=mail.model_dump())]
+    return [Effect(type=SEND_NOTIFICATION, channel=MAIL, arguments=mail.model_dump())]
 
 
 RULES = Rules(
     version="1",
     case=Claim,
     result=ClaimResult,
-    tools=_READS,
-    contracts={"workflow": workflow_contract(_GOAL, _AUTHORITY)},
+    tools=READS,
+    contracts={"workflow": _WORKFLOW, "agent": _AGENT, "auto": _AGENT},
     escalating=frozenset(
         {Code.CONFLICTING_EVIDENCE, Code.POSSIBLE_DUPLICATE, Code.POLICY_NOT_APPLICABLE}
     ),

@@ -9,7 +9,7 @@ from casewright_claims.case_files import Attachments
 from casewright_claims.claim import Claim
 from casewright_claims.document_types import DeskType, types_of
 from casewright_claims.filing.listing import list_files
-from casewright_claims.filing.pages import read_page
+from casewright_claims.filing.pages import read_page, view_page
 from casewright_claims.importer import folder
 from casewright_claims.importer.desk import import_desk
 from casewright_claims.policy import PolicyVersion
@@ -90,6 +90,7 @@ TOOLS = Tools(
         Tool(reads.FIND_DUPLICATES, _find_duplicates),
         Tool(reads.LIST_DOCUMENTS, _list_documents),
         Tool(reads.READ_PAGE, read_page),
+        Tool(reads.VIEW_PAGE, view_page),
     ),
     warm_up=warm_up,
 )

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 from casewright_claims import findings
 from casewright_claims.checklist import build_checklist, holdings_of, unknown_listings
-from casewright_claims.citations import cite_files
+from casewright_claims.citations import cite_files, cite_letter
 from casewright_claims.claim import Claim
 from casewright_claims.file_reports import report_files
 from casewright_claims.letter import STANDARD, write_letter
 from casewright_claims.policy import PolicyVersion
 from casewright_claims.policy_choice import choose_version
 from casewright_claims.reads import FIND_DUPLICATES, LIST_DOCUMENTS, READ_POLICY, READ_RECEIPTS
-from casewright_claims.records import DESK
 from casewright_claims.result import (
     ACTIONS,
     ChecklistItem,
@@ -30,7 +29,8 @@ _RECEIPTS = READ_RECEIPTS()
 _FILES = LIST_DOCUMENTS()
 
 
-def investigate(seen: Observed) -> ClaimResult:
+def investigate(seen: Observed, pages_max: int | None = None) -> ClaimResult:
+    """Past `pages_max`, only the pages that meet a requirement are read and quoted."""
     claim, case = seen.case(Claim), seen.case_evidence
 
     # 1. The case is closed.
@@ -55,7 +55,7 @@ def investigate(seen: Observed) -> ClaimResult:
     if isinstance(policy, Finding):
         return _result(policy, [*case, *(each.evidence for each in versions)], files)
 
-    checklist, cited = _check_documents(seen, claim, policy)
+    checklist, cited = _check_documents(seen, claim, policy, pages_max)
     files = report_files(attached, claim, policy)
     if fields := policy.blank_fields(claim):
         return _result(findings.blank_fields(policy, fields), cited, files, checklist)
@@ -75,12 +75,12 @@ def investigate(seen: Observed) -> ClaimResult:
 
 
 def _check_documents(
-    seen: Observed, claim: Claim, policy: PolicyVersion
+    seen: Observed, claim: Claim, policy: PolicyVersion, pages_max: int | None
 ) -> tuple[Sequence[ChecklistItem], Sequence[Evidence]]:
     """The checklist, and all that it rests on."""
     attached = seen.read(_FILES)
     holdings = holdings_of(claim, policy, seen.read(_RECEIPTS).entries, attached)
-    quoted = cite_files(seen, [each.found for each in holdings.values() if each.found])
+    quoted = cite_files(seen, [each.found for each in holdings.values() if each.found], pages_max)
     return (
         build_checklist(claim, policy, holdings, in_doubt=attached.leave_doubt),
         [*seen.case_evidence, policy.evidence, *seen.evidence(_RECEIPTS), *quoted],
@@ -97,10 +97,9 @@ def _ask(
 ) -> ClaimResult:
     missing = [item for item in checklist if item.state == "missing"]
     template = seen.read(_POLICY).notice or STANDARD
-    own_letter = [each for each in seen.evidence(_POLICY) if each.ref.startswith(f"{DESK}://")]
     return _result(
         findings.missing(policy, checklist, unknown_listings(claim, policy), files),
-        [*cited, *own_letter],
+        [*cited, *cite_letter(seen)],
         files,
         checklist,
         missing=missing,

@@ -35,7 +35,8 @@ class MisfilingCheck:
         )
         if not await self._look_up({each.key for page in found.values() for each in page}):
             reason = "It holds too many numbers like case ids to tell whose it is."
-            return document.model_copy(update={"verdict": "doubtful", "reason": reason})
+            doubt = {"verdict": "doubtful", "reason": reason, "owner_unclear": True}
+            return document.model_copy(update=doubt)
 
         borne = {number: self._borne(page) for number, page in found.items()}
         keys = {key for page in borne.values() for key in page}
@@ -46,7 +47,8 @@ class MisfilingCheck:
         page = min(number for number in borne if borne[number] & others)
         quote = self._line_with(others, pages[page])
         where = {"page": page, "quote": quote} if quote else {}
-        return document.model_copy(update={"verdict": verdict, "reason": reason, **where})
+        found_so = {"verdict": verdict, "reason": reason, "owner_unclear": verdict == "doubtful"}
+        return document.model_copy(update={**found_so, **where})
 
     async def _look_up(self, keys: Set[str]) -> bool:
         new = sorted(keys - self._case_ids.keys())

@@ -1,0 +1,67 @@
+"""One turn of a model: ask it, and make a proposal of whatever comes back."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from casewright_contracts.messages import RequestPlan
+from casewright_contracts.models import ModelAnswer
+from casewright_contracts.observations import ToolCall
+from casewright_contracts.observed import Observed
+from casewright_contracts.proposals import Escalate, Proposal, Unusable
+from casewright_contracts.values import clean_text
+from casewright_planning.answers import AGENT, model_failure, slot_of, without_model
+from casewright_planning.brief import Brief
+from casewright_planning.context import NoRoom, build_context
+from casewright_planning.endings import ENDINGS, ending, ending_offers
+from casewright_planning.offers import UNKNOWN, Offer, merged
+
+Notes = Sequence[tuple[str, str]]
+
+
+def ask(
+    request: RequestPlan,
+    brief: Brief,
+    offers: Mapping[str, Offer],
+    propose: Callable[[Sequence[ToolCall]], Proposal],
+    notes: Notes = (),
+) -> Proposal:
+    """Offers these and the endings. `propose` gets the calls of a reply that has no ending."""
+    if fault := model_failure(request):
+        return without_model(request, fault, brief.workflow)
+    offers = {**offers, **ending_offers(brief)}
+    functions = [each.function for each in offers.values()]
+    try:
+        prompt, cut = build_context(
+            request, slot_of(request.turn), brief.instructions, functions, brief.renderings, notes
+        )
+    except NoRoom as lack:
+        return Escalate(reason=str(lack), reason_code="context_too_small", by=AGENT)
+    seen = Observed(request.observations)
+    answer = seen.ask(prompt)
+
+    said = [(call, offers.get(call.tool, UNKNOWN)) for call in answer.calls]
+    calls = [
+        ToolCall(tool=clean_text(call.tool), arguments=offer.arguments(call.arguments))
+        for call, offer in said
+    ]
+    proposal: Proposal
+    if flaw := _flaw(answer):
+        proposal = Unusable(reason=flaw)
+    elif calls[0].tool in ENDINGS:
+        proposal = ending(calls[0].tool, calls[0].arguments, brief, seen)
+    else:
+        proposal = propose(calls)
+    remarks = merged([offer.remarks(call.arguments) for call, offer in said])
+    return proposal.model_copy(update={**remarks, "by": AGENT, "context_cut": cut})
+
+
+def _flaw(answer: ModelAnswer) -> str | None:
+    endings = [call.tool for call in answer.calls if call.tool in ENDINGS]
+    if answer.flaw:
+        return answer.flaw
+    if not answer.calls:
+        return "The reply called no function. Call one of those offered."
+    if len(endings) > 1:
+        return f"The reply ends the run {len(endings)} times. Call just one ending, once."
+    if endings and len(answer.calls) > 1:
+        return f"The reply mixes {endings[0]} with other calls. Read first, then call it alone."
+    return None

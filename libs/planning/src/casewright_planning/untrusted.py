@@ -1,0 +1,22 @@
+"""Text that others wrote: marked on its way to a model, bounded on its way back."""
+
+import re
+
+from casewright_contracts.values import clean_text
+
+MARK = "| "
+
+# Local servers read these as the end of a message, wherever they stand.
+_TEMPLATE_TOKEN = re.compile(r"<(?=[|｜]|/?[A-Za-z_]+>)|\[(?=/?(?:INST|SYSTEM_PROMPT|TOOL_))")
+
+
+def marked(text: str) -> str:
+    """Every line bears the mark, so there is no closing tag that the text could forge."""
+    lines = _TEMPLATE_TOKEN.sub("‹", clean_text(text)).splitlines() or [""]
+    return "\n".join(MARK + line for line in lines)
+
+
+def short_line(text: str, characters_max: int) -> str:
+    printable = "".join(c if c.isprintable() else " " for c in text[: characters_max * 4])
+    line = " ".join(printable.split())
+    return line if len(line) <= characters_max else f"{line[: characters_max - 1]}…"

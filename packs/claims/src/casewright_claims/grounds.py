@@ -1,0 +1,130 @@
+"""Whether what a run has observed bears out its decision."""
+
+from collections.abc import Iterator, Mapping
+
+from casewright_claims.checklist import holdings_of
+from casewright_claims.claim import Claim
+from casewright_claims.holdings import Holding
+from casewright_claims.judgements import judged
+from casewright_claims.letter import STANDARD, write_letter
+from casewright_claims.policy import PolicyVersion
+from casewright_claims.policy_choice import choose_version
+from casewright_claims.reads import FIND_DUPLICATES, LIST_DOCUMENTS, READ_POLICY, READ_RECEIPTS
+from casewright_claims.result import ClaimResult, Code, Finding
+from casewright_claims.spelling import bare, listing
+from casewright_contracts.observed import Observed
+
+_DUPLICATES = FIND_DUPLICATES()
+_POLICY = READ_POLICY()
+_RECEIPTS = READ_RECEIPTS()
+_FILES = LIST_DOCUMENTS()
+
+
+def ground_faults(result: ClaimResult, seen: Observed) -> Iterator[str]:
+    """No decision may pass over an earlier rule, or claim one that does not apply."""
+    code, claim = result.decision.code, seen.case(Claim)
+    if claim.is_closed or code == Code.CASE_CLOSED:
+        if claim.is_closed != (code == Code.CASE_CLOSED):
+            yield "The decision is CASE_CLOSED for a closed case, and only for one."
+        return
+    seen.together(_DUPLICATES, _POLICY, _RECEIPTS, _FILES)
+    if seen.read(_DUPLICATES).total:
+        yield from _must_be(Code.POSSIBLE_DUPLICATE, result, "The case has a possible duplicate.")
+    elif code == Code.POSSIBLE_DUPLICATE:
+        yield "No duplicate was found."
+    elif claim.incident_date is None:
+        yield from _must_be(Code.INSUFFICIENT_EVIDENCE, result, "The case has no incident date.")
+    else:
+        policy = choose_version(claim, claim.incident_date, seen.read(_POLICY).versions)
+        if isinstance(policy, Finding):
+            yield from _must_be(policy.code, result, policy.explanation)
+        else:
+            yield from _policy_faults(result, seen, claim, policy)
+
+
+def _must_be(code: Code, result: ClaimResult, because: str) -> Iterator[str]:
+    if result.decision.code != code:
+        yield f"{because} The decision for that is {code}."
+
+
+def _policy_faults(
+    result: ClaimResult, seen: Observed, claim: Claim, policy: PolicyVersion
+) -> Iterator[str]:
+    cited = [each for each in seen.read(_POLICY).versions if each.evidence in result.evidence]
+    governs = f"Version '{policy.version}' governs it."
+    if result.decision.code == Code.POLICY_NOT_APPLICABLE:
+        yield f"The policy does apply to the case. {governs}"
+    elif len(cited) != 1:
+        yield f"Exactly one version of the case's policy must be cited. {governs}"
+    elif cited[0] != policy:
+        yield f"The cited policy version does not apply to the case. {governs}"
+    elif fields := policy.blank_fields(claim):
+        because = f"The policy needs {listing(fields)}, which the case leaves blank."
+        yield from _must_be(Code.INSUFFICIENT_EVIDENCE, result, because)
+    else:
+        yield from _document_faults(result, seen, claim, policy)
+
+
+def _document_faults(
+    result: ClaimResult, seen: Observed, claim: Claim, policy: PolicyVersion
+) -> Iterator[str]:
+    code, attached = result.decision.code, judged(seen.read(_FILES), result.judgements)
+    required = {each.code for each in policy.required_documents if each.applies(claim)}
+    every = holdings_of(claim, policy, seen.read(_RECEIPTS).entries, attached)
+    holdings = {key: each for key, each in every.items() if key in required}
+    if disputed := [key for key, each in holdings.items() if each.is_disputed]:
+        because = f"{disputed[0]} is required and listed or in a file, but the mailroom denies it."
+        yield from _must_be(Code.CONFLICTING_EVIDENCE, result, because)
+    elif code == Code.CONFLICTING_EVIDENCE:
+        yield "Nothing conflicts: the mailroom denies no required document that is listed or found."
+    elif code == Code.INSUFFICIENT_EVIDENCE:
+        # Whoever has judged a document may still leave the last word to a person.
+        in_doubt = attached.leave_doubt and not all(h.is_present for h in holdings.values())
+        if not in_doubt and not result.judgements:
+            yield "The evidence is enough: no unreadable or doubtful file matters. Apply rule 7."
+    else:
+        if result.missing_documents and attached.leave_doubt:
+            yield (
+                "A document cannot be called missing while a file is unreadable or doubtful."
+                " Unless you can judge every such file, the decision is INSUFFICIENT_EVIDENCE."
+            )
+        yield from _coverage_faults(result, holdings)
+        yield from _request_faults(result, seen, claim, policy)
+
+
+def _coverage_faults(result: ClaimResult, holdings: Mapping[str, Holding]) -> Iterator[str]:
+    asked = {each.code for each in result.missing_documents}
+    for code, holding in holdings.items():
+        if code in asked:
+            if holding.found:
+                yield f"{code} is called missing, but is in {holding.found.place}."
+            elif holding.is_present:
+                yield f"{code} is called missing, but is recorded as received."
+        elif not holding.is_present:
+            yield f"{code} is required, and nothing shows that it is present."
+        elif holding.found and not holding.is_recorded and not _quotes(result, holding):
+            yield f"Only a file shows {code}. Read {holding.found.place}, and cite it with a quote."
+
+
+def _request_faults(
+    result: ClaimResult, seen: Observed, claim: Claim, policy: PolicyVersion
+) -> Iterator[str]:
+    required = {(e.code, bare(e.name)) for e in policy.required_documents if e.applies(claim)}
+    missing = result.missing_documents
+    if others := [each.code for each in missing if (each.code, bare(each.name)) not in required]:
+        yield f"Ask only for what the policy requires of this case, not for {listing(others)}."
+    if len({each.code for each in missing}) < len(missing):
+        yield "Name each missing document once."
+    template = seen.read(_POLICY).notice or STANDARD
+    letter = write_letter(template, claim, [each.name for each in missing])
+    if result.draft_notification not in (None, letter):
+        yield "The draft must be the desk's letter, and name every missing document."
+
+
+def _quotes(result: ClaimResult, holding: Holding) -> bool:
+    return any(
+        cited.sha256 == file.sha256 and cited.page in document.pages
+        for file, document in holding.sightings
+        if document.counts
+        for cited in result.evidence
+    )

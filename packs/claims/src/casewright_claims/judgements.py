@@ -1,0 +1,85 @@
+"""A model's word on a doubtful document: where it is allowed, and what it changes."""
+
+from collections.abc import Iterator, Sequence, Set
+
+from casewright_claims.case_files import Attachments, FoundDocument, ListedFile
+from casewright_claims.result import Judgement
+from casewright_claims.spelling import listing
+
+
+def judged(attached: Attachments, judgements: Sequence[Judgement]) -> Attachments:
+    """The files with these doubts settled. A judgement on anything else changes nothing."""
+    files = [
+        file.model_copy(
+            update={"documents": tuple(_settled(file, d, judgements) for d in file.documents)}
+        )
+        for file in attached.files
+    ]
+    return attached.model_copy(update={"files": tuple(files)})
+
+
+def judgement_faults(
+    attached: Attachments, judgements: Sequence[Judgement], read: Set[tuple[str | None, int]]
+) -> Iterator[str]:
+    """`read` holds the hash and the number of each page that the run has read."""
+    files = {file.sha256: file for file in attached.files}
+    for each in judgements:
+        file, place = files.get(each.sha256), f"Page {each.page} of {each.file}"
+        if file is None or file.name != each.file:
+            yield f"The case has no file {each.file} with that hash."
+            continue
+        documents = [d for d in file.documents if _is_about(each, file, d)]
+        if not documents:
+            claim = f"count as {each.type}" if each.counts else "be dismissed"
+            yield f"{place} cannot {claim}: {_obstacle(each, file)}"
+        for document in documents:
+            if unread := [str(n) for n in document.pages if (file.sha256, n) not in read]:
+                yield f"Before you judge {each.file}, read its page {listing(unread)}."
+            if any(o.counts != each.counts and _is_about(o, file, document) for o in judgements):
+                yield f"{place} is judged both ways. Choose one."
+
+
+def in_words(judgement: Judgement) -> str:
+    verdict = f"is the {judgement.type}" if judgement.counts else "is no required document"
+    return f"page {judgement.page} of {judgement.file} {verdict}"
+
+
+def _is_about(judgement: Judgement, file: ListedFile, document: FoundDocument) -> bool:
+    """Only recognition's own candidate can be confirmed, so no document counts on words alone."""
+    return (
+        document.verdict == "doubtful"
+        and not document.owner_unclear
+        and not file.problems
+        and (judgement.sha256, judgement.type) == (file.sha256, document.type)
+        and judgement.page in document.pages
+    )
+
+
+def _settled(
+    file: ListedFile, document: FoundDocument, judgements: Sequence[Judgement]
+) -> FoundDocument:
+    judgement = next((each for each in judgements if _is_about(each, file, document)), None)
+    if judgement is None:
+        return document
+    outcome = "counts" if judgement.counts else "is no required document"
+    return document.model_copy(
+        update={
+            "verdict": "counts" if judgement.counts else "unrelated",
+            "reason": f"In a model's judgement it {outcome}. It was doubtful: {document.reason}",
+            "page": judgement.page,
+            "judged": True,
+        }
+    )
+
+
+def _obstacle(judgement: Judgement, file: ListedFile) -> str:
+    on_page = [each for each in file.documents if judgement.page in each.pages]
+    if file.problems:
+        return "only a person may judge a file that cannot all be read. Leave `shows` out."
+    if any(each.owner_unclear for each in on_page):
+        return "only a person may say which case it belongs to. Leave `shows` out."
+    found = listing(f"{each.type} ({each.verdict})" for each in on_page) or "nothing readable"
+    return (
+        f"it holds {found}. Only a doubtful document can be judged, and only as the type"
+        " suspected or as NONE. Leave `shows` out, and decide without this page."
+    )
