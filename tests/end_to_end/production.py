@@ -141,7 +141,8 @@ class KafkaClient:
 
 
 class Production:
-    def __init__(self, folder):
+    def __init__(self, folder, partitions=2):
+        self._partitions = str(partitions)
         self.shell = Shell(folder)
         self.tenant_id = f"harbour-{secrets.token_hex(4)}"
         self.mail = MailServer()
@@ -195,7 +196,7 @@ class Production:
         self._admin = {
             "CASEWRIGHT_ADMIN_DATABASE_URL": admin_url.render_as_string(hide_password=False)
         }
-        self.shell.run("setup", **self._admin, CASEWRIGHT_KAFKA_PARTITIONS="2")
+        self.shell.run("setup", **self._admin, CASEWRIGHT_KAFKA_PARTITIONS=self._partitions)
 
     def keys(self, *arguments):
         return self.shell.json("keys", *arguments, **self._admin)
