@@ -34,6 +34,9 @@ READY_SECONDS = 120
 # Ours to set, or to keep from a service that has no use for them.
 _FOR_CLIENTS = {"CASEWRIGHT_API_KEY", "CASEWRIGHT_ADMIN_DATABASE_URL"}
 
+# The model SDKs' own variables, keys among them.
+_FOR_THE_WORKER = ("ANTHROPIC_", "OPENAI_")
+
 
 @dataclass(frozen=True)
 class Processes:
@@ -83,6 +86,8 @@ def _child(name: str, ground: Ground, more: Mapping[str, str]) -> Child:
         if setting not in SERVICES[name].settings_type.model_fields
     }
     env = {k: v for k, v in os.environ.items() if k not in others | _FOR_CLIENTS}
+    if name != "agent-worker":
+        env = {k: v for k, v in env.items() if not k.startswith(_FOR_THE_WORKER)}
     env |= {_variable(setting): value for setting, value in ground.settings(name, **more).items()}
     argv = [sys.executable, "-P", "-m", "casewright_cli.serving", name]
     return Child(name, argv, state_dir=ground.home.path, env=env)

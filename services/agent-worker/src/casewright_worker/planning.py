@@ -1,53 +1,143 @@
-"""Answers plan requests. An answer that is lost is asked for again, so it needs no outbox."""
+"""Answers one plan request: runs its planner, and gets it the model's answer that it asks for."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
 from casewright_contracts.messages import PlanFailed, PlanProposed, RequestPlan
-from casewright_contracts.observations import Fault
-from casewright_contracts.planners import Planners
-from casewright_contracts.proposals import Proposal
+from casewright_contracts.models import Grant, ModelAnswer, Prompt, Spent
+from casewright_contracts.observations import Fault, Observation
+from casewright_contracts.observed import NotAsked
+from casewright_contracts.planners import Planner, Planners
+from casewright_contracts.proposals import AskModel, Proposal
 from casewright_contracts.values import clean
 from casewright_runtime.bus import Packet
 from casewright_runtime.clock import now
 from casewright_runtime.logs import explain
-from casewright_runtime.service import Runtime
+from casewright_runtime.tracing import Tracer
 from casewright_runtime.wire import Received, pack
+from casewright_worker.models import choice
+from casewright_worker.models.calling import Caller
+from casewright_worker.models.catalog import Catalog
 
+QUESTIONS_MAX = 32
+"""In one plan. A planner that asks anew whenever no model answers would never end."""
+
+_NEED_A_MODEL = ("agent", "auto")
 _PROPOSAL: TypeAdapter[Proposal] = TypeAdapter(Proposal)
 
 log = logging.getLogger("casewright.worker")
 
 
+@dataclass
+class _Progress:
+    """One request, with what has been learned and spent in answering it."""
+
+    request: RequestPlan
+    traceparent: str
+    spent: Spent | None
+    answers: tuple[Observation, ...] = ()
+
+    def observe(self, prompt: Prompt, said: ModelAnswer | Fault) -> None:
+        if isinstance(said, Fault):
+            answer = Observation(call=prompt.call, observed_at=now(), error=said)
+        else:
+            answer = Observation(call=prompt.call, observed_at=now(), output=said.model_dump())
+            others = tuple(f for f in self.request.model_failures if f.model != said.model)
+            self.request = self.request.model_copy(update={"model_failures": others})
+        self.answers += (answer,)
+        observations = (*self.request.observations, answer)
+        self.request = self.request.model_copy(update={"observations": observations})
+
+
 class Planning:
-    def __init__(self, runtime: Runtime, packs: Mapping[str, Planners]) -> None:
-        self._runtime = runtime
+    def __init__(
+        self, tracer: Tracer, packs: Mapping[str, Planners], catalog: Catalog, caller: Caller
+    ) -> None:
+        self._tracer = tracer
         self._packs = packs
+        self._catalog = catalog
+        self._caller = caller
 
-    async def handle(self, batch: Sequence[Received[RequestPlan]]) -> None:
-        wanted = [received for received in batch if received.message.not_after > now()]
-        await self._runtime.post.send([self._answer(received) for received in wanted])
-
-    def _answer(self, received: Received[RequestPlan]) -> Packet:
-        request = received.message
+    async def answer(self, received: Received[RequestPlan]) -> Packet:
+        request, agent = received.message, received.message.agent
         ids = request.model_dump(include={"tenant_id", "run_id", "step_id", "attempt"})
-        with self._runtime.tracer.span(f"plan {request.mode}", received.traceparent) as span:
-            span.set(run_id=request.run_id, agent=request.agent, attempt=request.attempt)
-            planner = self._packs.get(request.pack, {}).get(request.mode)
-            if planner is None:
-                message = f"The worker has no {request.mode} planner for the {request.pack} pack."
-                fault = Fault(code="planner_not_installed", message=message, retryable=True)
-            else:
-                try:
-                    proposal = _PROPOSAL.validate_python(clean(planner(request).model_dump()))
-                    span.set(action=proposal.action)
-                    return pack(PlanProposed(**ids, proposal=proposal), span.traceparent)
-                except Exception as error:
-                    log.error("the planner of run %s failed: %s", request.run_id, explain(error))
-                    fault = Fault(
-                        code="planner_error", message=f"Planning failed: {explain(error)}"
+        name = "plan workflow" if request.mode == "workflow" else f"invoke_agent {agent}"
+        with self._tracer.span(name, received.traceparent) as span:
+            span.set(run_id=request.run_id, agent=agent, attempt=request.attempt)
+            if request.mode != "workflow":
+                span.annotate({"gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": agent})
+            nothing = Spent(model=request.grant.model, calls=0) if request.grant else None
+            so_far = _Progress(request, span.traceparent, nothing)
+            try:
+                outcome = await self._plan(so_far)
+                if not isinstance(outcome, Fault):
+                    span.set(action=outcome.action)
+                    proposed = PlanProposed(
+                        **ids, proposal=outcome, answers=so_far.answers, spent=so_far.spent
                     )
-            span.fail(fault.code)
-            return pack(PlanFailed(**ids, fault=fault), span.traceparent)
+                    return pack(proposed, span.traceparent)
+            except Exception as error:
+                log.error("the planner of run %s failed: %s", request.run_id, explain(error))
+                outcome = Fault(code="planner_error", message=f"Planning failed: {explain(error)}")
+            span.fail(outcome.code)
+            return pack(PlanFailed(**ids, fault=outcome, spent=so_far.spent), span.traceparent)
+
+    async def _plan(self, so_far: _Progress) -> Proposal | Fault:
+        request = so_far.request
+        if request.mode in _NEED_A_MODEL and (fault := choice.unconfigured(self._catalog, request)):
+            return fault
+        planner = self._packs.get(request.pack, {}).get(request.mode)
+        if planner is None:
+            message = f"The worker has no {request.mode} planner for the {request.pack} pack."
+            return Fault(code="planner_not_installed", message=message, retryable=True)
+        wanted = _run(planner, request)
+        if request.grant and isinstance(wanted, Prompt):
+            if fault := await self._call(so_far, request.grant, wanted):
+                return fault
+            wanted = _run(planner, so_far.request)
+        return await self._propose(so_far, planner, wanted)
+
+    async def _call(self, so_far: _Progress, grant: Grant, prompt: Prompt) -> Fault | None:
+        """Use the grant. If that cannot be done after all, a model is chosen afresh."""
+        request = so_far.request
+        if grant.model in request.revoked_models or self._catalog.lacks(grant.model):
+            return None
+        model = await self._catalog.load(grant.model)
+        question = model.question(prompt, request.model_failures)
+        if model.greatest_cost(question) > grant.cost_usd or not model.breaker.admit():
+            return None
+        # Should our own code fail from here on, the call must not pass for unmade.
+        so_far.spent = Spent(model=grant.model, calls=1, cost_usd=grant.cost_usd, estimated=True)
+        said, so_far.spent = await self._caller.call(
+            model, question, request, grant, so_far.traceparent
+        )
+        if isinstance(said, Fault):
+            return said
+        so_far.observe(prompt, said)
+        return None
+
+    async def _propose(
+        self, so_far: _Progress, planner: Planner, wanted: Proposal | Prompt
+    ) -> Proposal | Fault:
+        for _ in range(QUESTIONS_MAX):
+            if not isinstance(wanted, Prompt):
+                return wanted
+            chosen = choice.choose(self._catalog, so_far.request)
+            if isinstance(chosen, str):
+                model = await self._catalog.load(chosen)
+                cost = model.cost_to_reserve(model.question(wanted, so_far.request.model_failures))
+                return AskModel(by=so_far.request.mode, grant=Grant(model=chosen, cost_usd=cost))
+            so_far.observe(wanted, chosen)
+            wanted = _run(planner, so_far.request)
+        message = f"The planner asked {QUESTIONS_MAX} questions that no model could answer."
+        return Fault(code="planner_error", message=message)
+
+
+def _run(planner: Planner, request: RequestPlan) -> Proposal | Prompt:
+    try:
+        return _PROPOSAL.validate_python(clean(planner(request).model_dump()))
+    except NotAsked as wanted:
+        return wanted.prompt

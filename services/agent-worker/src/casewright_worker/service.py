@@ -2,20 +2,29 @@
 
 from collections.abc import Mapping
 
-from pydantic import Field
-
 from casewright_contracts.planners import Planners
 from casewright_runtime.service import Runtime, Service
-from casewright_runtime.settings import Key, ServiceSettings
+from casewright_worker.dispatch import Dispatcher
+from casewright_worker.models.calling import Caller
+from casewright_worker.models.catalog import Catalog
+from casewright_worker.models.telemetry import Telemetry
 from casewright_worker.planning import Planning
+from casewright_worker.settings import Settings
+
+__all__ = ["NAME", "Settings", "build"]
 
 NAME = "agent-worker"
 
 
-class Settings(ServiceSettings):
-    key_plan_requests: Key = Field(description="Signs plan requests.")
-    key_proposals: Key = Field(description="Signs the worker's proposals.")
-
-
 def build(runtime: Runtime, settings: Settings, packs: Mapping[str, Planners]) -> Service:
-    return Service(handle=Planning(runtime, packs).handle)
+    catalog = Catalog(settings)
+    caller = Caller(Telemetry(runtime, catalog, with_prompts=settings.trace_prompts))
+    planning = Planning(runtime.tracer, packs, catalog, caller)
+    dispatcher = Dispatcher(runtime.post, planning, settings.model_calls_at_once)
+
+    async def drain() -> None:
+        caller.stop()
+        await dispatcher.drain()
+        await catalog.close()
+
+    return Service(handle=dispatcher.handle, jobs=[catalog.warm_up], drain=drain)

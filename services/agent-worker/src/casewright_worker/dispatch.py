@@ -1,0 +1,74 @@
+"""Takes plan requests off the bus. One with a grant gets a task, so it holds up no partition.
+
+An answer that is lost is asked for again, so the worker needs no outbox.
+"""
+
+import asyncio
+import logging
+from collections import OrderedDict
+from collections.abc import Sequence
+
+from casewright_contracts.messages import RequestPlan
+from casewright_runtime.bus import Packet
+from casewright_runtime.clock import now
+from casewright_runtime.logs import explain
+from casewright_runtime.post import Post
+from casewright_runtime.wire import Received
+from casewright_worker.planning import Planning
+
+GRANTS_REMEMBERED = 100_000
+SEND_PAUSES_SECONDS = (0.2, 1, 2, 5, 10, 10, 10, 0)
+DRAIN_SECONDS = 4
+
+log = logging.getLogger("casewright.worker")
+
+
+class Dispatcher:
+    def __init__(self, post: Post, planning: Planning, calls_at_once: int) -> None:
+        self._post = post
+        self._planning = planning
+        self._places = asyncio.Semaphore(calls_at_once)
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._seen: OrderedDict[tuple[str, str], None] = OrderedDict()
+
+    async def handle(self, batch: Sequence[Received[RequestPlan]]) -> None:
+        free = [r for r in batch if not r.message.grant and r.message.not_after > now()]
+        await self._post.send([await self._planning.answer(received) for received in free])
+        for received in batch:
+            if received.message.grant:
+                await self._begin(received)
+
+    async def drain(self) -> None:
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=DRAIN_SECONDS)
+        for task in self._tasks:
+            task.cancel()
+
+    async def _begin(self, received: Received[RequestPlan]) -> None:
+        step = (received.message.run_id, received.message.step_id)
+        # A grant that comes again has its answer under way. A second call would be billed too.
+        if step in self._seen:
+            return
+        await self._places.acquire()
+        self._seen[step] = None
+        if len(self._seen) > GRANTS_REMEMBERED:
+            self._seen.popitem(last=False)
+        task = asyncio.create_task(self._answer(received))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _answer(self, received: Received[RequestPlan]) -> None:
+        try:
+            await self._deliver(await self._planning.answer(received))
+        except Exception as error:
+            log.error("a grant of run %s got no answer: %s", received.message.key, explain(error))
+        finally:
+            self._places.release()
+
+    async def _deliver(self, packet: Packet) -> None:
+        """This answer is paid for. It is sent again under its one id, so it is charged once."""
+        for pause in SEND_PAUSES_SECONDS:
+            if all(await self._post.try_send([packet])):
+                return
+            await asyncio.sleep(pause)
+        log.warning("the bus has not taken a model's answer; its reservation stands")

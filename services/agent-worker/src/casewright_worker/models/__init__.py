@@ -1,0 +1,1 @@
+"""Choosing, pricing and calling language models."""

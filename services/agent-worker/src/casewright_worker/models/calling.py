@@ -1,0 +1,123 @@
+"""Makes the one call that a grant allows, and accounts for it."""
+
+import asyncio
+import logging
+from dataclasses import replace
+from decimal import Decimal
+
+from casewright_contracts.messages import RequestPlan
+from casewright_contracts.models import Grant, ModelAnswer, Spent
+from casewright_contracts.observations import Fault
+from casewright_runtime.clock import now
+from casewright_worker.models import failures
+from casewright_worker.models.failures import Failure
+from casewright_worker.models.model import Exchange, Model
+from casewright_worker.models.questions import Question, most_tokens
+from casewright_worker.models.replies import Reply, answer_from
+from casewright_worker.models.telemetry import Telemetry
+
+REPORT_SECONDS = 1.0
+"""A call ends this long before `not_after`, so that its answer arrives while the step is open."""
+
+FAIR_SECONDS = 5.0
+"""A time-out sooner than this says more about one run's contract than about the model."""
+
+CALL_SECONDS_MIN = 0.1
+STOP_SECONDS = 2.0
+
+log = logging.getLogger("casewright.worker")
+
+
+class Caller:
+    def __init__(self, telemetry: Telemetry) -> None:
+        self._telemetry = telemetry
+        self._deadlines: set[asyncio.Timeout] = set()
+        self._stopping = False
+
+    def stop(self) -> None:
+        """Begin no more calls, and end those under way soon. They still report their cost."""
+        self._stopping = True
+        soon = asyncio.get_running_loop().time() + STOP_SECONDS
+        for deadline in self._deadlines:
+            if not deadline.expired():
+                deadline.reschedule(min(soon, deadline.when() or soon))
+
+    async def call(
+        self, model: Model, question: Question, request: RequestPlan, grant: Grant, parent: str
+    ) -> tuple[ModelAnswer | Fault, Spent]:
+        with self._telemetry.chat(model.name, question, request.agent, parent) as span:
+            outcome = await self._exchange(model, question, request)
+            spent = _spent(model, question, grant, outcome)
+            _learn(model, outcome)
+            said = _said(model, question, request, outcome)
+            self._telemetry.record(span, question, outcome, said, spent)
+        if isinstance(said, Fault):
+            log.warning("%s failed in run %s: %s", model.name, request.run_id, said.message)
+        return said, spent
+
+    async def _exchange(
+        self, model: Model, question: Question, request: RequestPlan
+    ) -> Reply | Failure:
+        left = (request.not_after - now()).total_seconds()
+        seconds = left - min(REPORT_SECONDS, left / 4)
+        if self._stopping:
+            return replace(failures.STOPPING, sent=False)
+        if seconds < CALL_SECONDS_MIN:
+            return failures.TOO_LATE
+        exchange, deadline = Exchange(), asyncio.timeout(seconds)
+        try:
+            async with deadline:
+                self._deadlines.add(deadline)
+                return await model.send(question, exchange)
+        except TimeoutError:
+            timeout = replace(failures.TIMEOUT, of_service=seconds >= FAIR_SECONDS)
+            failure = failures.STOPPING if self._stopping else timeout
+            return replace(failure, sent=exchange.requests > 0)
+        finally:
+            self._deadlines.discard(deadline)
+
+
+def _spent(model: Model, question: Question, grant: Grant, outcome: Reply | Failure) -> Spent:
+    if isinstance(outcome, Failure):
+        unknown = outcome.sent and outcome.may_be_billed
+        cost = grant.cost_usd if unknown else Decimal(0)
+        return Spent(model=model.name, calls=int(outcome.sent), cost_usd=cost, estimated=unknown)
+    tokens = outcome.tokens
+    return Spent(
+        model=model.name,
+        calls=1,
+        cost_usd=model.price(tokens) if tokens else grant.cost_usd,
+        input_tokens=tokens.input if tokens else question.input_tokens,
+        output_tokens=tokens.output if tokens else _output_estimate(outcome, question),
+        estimated=tokens is None,
+    )
+
+
+def _output_estimate(reply: Reply, question: Question) -> int:
+    if reply.too_large:
+        return question.output_tokens
+    return min(question.output_tokens, most_tokens(f"{reply.text}{reply.calls}"))
+
+
+def _learn(model: Model, outcome: Reply | Failure) -> None:
+    if isinstance(outcome, Reply):
+        model.breaker.succeeded()
+    elif outcome.of_service:
+        model.breaker.failed()
+    elif outcome.sent and not outcome.may_be_billed:
+        # The server has refused this request, so it is up.
+        model.breaker.succeeded()
+        model.as_json |= outcome.code == failures.TOOLS_UNSUPPORTED.code
+
+
+def _said(
+    model: Model, question: Question, request: RequestPlan, outcome: Reply | Failure
+) -> ModelAnswer | Fault:
+    if isinstance(outcome, Reply):
+        if outcome.finish_reason != "content_filter":
+            return answer_from(model.name, outcome, question)
+        outcome = failures.REFUSED
+    # Waiting that long would leave the fallback no time.
+    if (outcome.retry_after_seconds or 0) > request.contract.budgets.wall_clock_seconds / 2:
+        outcome = replace(outcome, retryable=False)
+    return outcome.fault(provider=model.name.partition(":")[0])
