@@ -16,6 +16,7 @@ from casewright_contracts.observations import (
     OBSERVATION_BYTES_MAX,
     OPEN_CASE,
     Evidence,
+    Image,
     Observation,
     OpenedCase,
     ToolCall,
@@ -108,9 +109,7 @@ class MemoryDesk:
 
     def run(self, case_id: str = "H-1") -> tuple[ClaimResult, Observed]:
         """Investigate, and check the result as the gate does."""
-        case = self.records[CASE, case_id]
-        opened = OpenedCase(pack="claims", case_id=case_id, version=case.version, body=case.body)
-        observations = [_observation(ToolCall(tool=OPEN_CASE), opened, [case.evidence])]
+        observations = [self.open(case_id)]
         while True:
             seen = Observed(observations)
             try:
@@ -124,6 +123,13 @@ class MemoryDesk:
         assert len(canonical(result).encode()) <= OBSERVATION_BYTES_MAX
         assert list(RULES.verify(result, seen)) == []
         return result, seen
+
+    def open(self, case_id: str, **fields: object) -> Observation:
+        case = self.records[CASE, case_id]
+        opened = OpenedCase(
+            pack="claims", case_id=case_id, version=case.version, body=case.body, **fields
+        )
+        return _observation(ToolCall(tool=OPEN_CASE), opened, [case.evidence])
 
     def result(self, case_id: str = "H-1") -> ClaimResult:
         return self.run(case_id)[0]
@@ -146,13 +152,14 @@ class MemoryDesk:
             self.keyed.setdefault((new.kind, key), []).append(record)
 
     def read(self, case_id: str, call: ToolCall) -> Observation:
-        assert call.tool in RULES.contracts["workflow"].authority.allowed_tools
+        assert call.tool in RULES.contracts["agent"].authority.allowed_tools
         tool = next(tool for tool in TOOLS.tools if tool.spec.name == call.tool)
         arguments = tool.spec.arguments.model_validate(call.arguments)
 
         async def read() -> Observation:
             reading = await tool.read(_Scope(self, case_id), arguments)
-            return _observation(call, reading.output, reading.evidence)
+            observation = _observation(call, reading.output, reading.evidence)
+            return observation.model_copy(update={"image": reading.image})
 
         return asyncio.run(read())
 
@@ -170,6 +177,9 @@ class _Scope:
 
     async def text(self, sha256: str) -> FileText | None:
         return self.desk.texts.get(sha256)
+
+    async def image(self, sha256: str, page: int) -> Image | None:
+        return Image(media_type="image/png", base64=sha256) if page == 1 else None
 
 
 def _observation(call: ToolCall, output: Frozen, evidence: Sequence[Evidence]) -> Observation:
