@@ -5,8 +5,11 @@ from typing import Any
 from casewright_contracts.values import Json
 
 EXPANSIONS_MAX = 100
+REPETITIONS_MAX = 50
+"""A server that makes a grammar of a schema fails on a high bound. The gate still holds it."""
 
 _DROPPED = {"$defs", "definitions", "$schema", "$id", "$ref", "title"}
+_BOUNDS = {"maxLength", "maxItems"}
 _BY_NAME = {"properties", "patternProperties", "dependentSchemas"}
 _LITERAL = {"const", "default", "enum", "examples", "dependentRequired"}
 
@@ -39,6 +42,8 @@ class _Inliner:
             if key in _BY_NAME and isinstance(value, dict):
                 named = {name: self.walk(each, trail) for name, each in value.items()}
                 plain[key] = plain.get(key, {}) | named
+            elif key in _BOUNDS and isinstance(value, int) and value > REPETITIONS_MAX:
+                continue
             elif key not in _DROPPED:
                 plain[key] = value if key in _LITERAL else self.walk(value, trail)
         return plain
