@@ -28,6 +28,11 @@ class Trick(ToolArguments):
     name: str
 
 
+class Page(ToolArguments):
+    sha256: str
+    number: int
+
+
 class Answer(BaseModel):
     found: list[Json] = []
     text: str = ""
@@ -75,6 +80,10 @@ async def text(scope, query):
     return Reading(Answer(text=found.pages[0].text if found else ""))
 
 
+async def look(scope, page):
+    return Reading(Answer(), image=await scope.image(page.sha256, page.number))
+
+
 async def misbehave(scope, trick):
     match trick.name:
         case "dirt":
@@ -105,6 +114,7 @@ TOOLS = Tools(
         Tool(ToolSpec("get", "A record by id.", Query, Answer), get),
         Tool(ToolSpec("find", "Records by key.", Query, Answer), find),
         Tool(ToolSpec("text", "A file's first page.", Query, Answer), text),
+        Tool(ToolSpec("look", "A picture of a page.", Page, Answer), look),
         Tool(ToolSpec("misbehave", "What a tool should not do.", Trick, Answer), misbehave),
     ],
 )

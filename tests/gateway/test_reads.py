@@ -6,7 +6,7 @@ from casewright_runtime.failures import Outage
 from casewright_runtime.wire import pack
 from tests.gateway.gateway import Gateway, call
 from tests.gateway.library_pack import loan
-from tests.support.bench import WIRE
+from tests.support.bench import WIRE, eventually
 
 
 async def test_opening_a_case_names_its_pack_and_cites_it(gateway):
@@ -52,6 +52,7 @@ async def test_a_batch_of_500_reads_makes_a_few_queries_and_scans_no_table(gatew
     calls = [call("find", f"L-{n}", kind="case", value=f"key-{n}") for n in range(500)]
     await gateway.send(*calls)
 
+    await eventually(lambda: sum(isinstance(m, ToolObserved) for m in gateway.heard) == 500)
     answers = {m.step_id: m.observation.output for m in await gateway.all_heard(ToolObserved)}
     assert [answers[c.step_id]["found"][0]["id"] for c in calls] == [c.case_id for c in calls]
     assert len(seconds) == 2
@@ -73,7 +74,7 @@ async def test_a_bad_call_gets_an_error_and_holds_up_no_other(admin_url, tmp_pat
     assert (flood.error.code, flood.output) == ("output_too_large", None)
     text = "a\ufffdb\ufffd"
     assert dirt.output == {"found": [{"key\ufffd": [text, None]}], "text": text, "number": None}
-    assert (unknown.error.code, invalid.error.code) == ("unknown_tool", "invalid_arguments")
+    assert (unknown.error.code, invalid.error.code) == ("tool_denied", "invalid_arguments")
     assert (late, gateway.dead_letters) == (None, [])
 
 

@@ -1,6 +1,8 @@
 """The tool-gateway's settings, and how its parts are wired."""
 
+import asyncio
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ from casewright_contracts.effects import MAIL
 from casewright_contracts.messages import CallTool, ExecuteEffect
 from casewright_contracts.tools import Tools
 from casewright_gateway import api
+from casewright_gateway.declared.catalogue import Catalogue
 from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.reading import Reading
 from casewright_gateway.documents.texts import Texts
@@ -20,11 +23,13 @@ from casewright_gateway.effects.mail import Sender
 from casewright_gateway.effects.mailbox import Mailbox
 from casewright_gateway.effects.smtp import Smtp, SmtpServer
 from casewright_gateway.effects.targets import Target
+from casewright_gateway.reads.background import Background
 from casewright_gateway.reads.calls import Toolbox
 from casewright_gateway.reads.handler import Reads
 from casewright_gateway.records.cases import Cases
 from casewright_gateway.records.files import FileStore
 from casewright_intake.documents.pool import ReaderPool, default_size
+from casewright_runtime.breaker import Breaker
 from casewright_runtime.schema import Schema
 from casewright_runtime.service import Service, StatefulRuntime
 from casewright_runtime.settings import DatabaseUrl, Key, ServiceSettings
@@ -39,7 +44,25 @@ class Settings(ServiceSettings):
     key_tool_commands: Key = Field(description="Signs the orchestrator's commands to the gateway.")
     key_observations: Key = Field(description="Signs the gateway's answers to the orchestrator.")
     key_proof: Key = Field(description="Signs approvals. Only approval and gateway hold it.")
-    tool_seconds: float = Field(default=5, gt=0, description="How long one tool call may take.")
+    tool_seconds: float = Field(
+        default=5, gt=0, description="How long one call of a pack's tool may take."
+    )
+    tools_file: Path | None = Field(
+        default=None,
+        description="A YAML file that declares your own MCP servers and HTTP endpoints as tools.",
+    )
+    tool_breaker_failures: int = Field(
+        default=5, ge=1, description="Failures in a row after which a declared tool is left alone."
+    )
+    tool_breaker_seconds: float = Field(
+        default=30, gt=0, description="How long it is left alone, before one call tries it again."
+    )
+    slow_reads_max: int = Field(
+        default=2000,
+        ge=1,
+        description="Slow reads that one replica holds before it pauses. Each declared tool has "
+        "an equal share.",
+    )
     file_readers: int | None = Field(
         default=None,
         ge=1,
@@ -98,13 +121,16 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
     database = runtime.database
     files = FileStore(database)
     texts = Texts(database)
-    cases = Cases(database, files, texts, packs, lambda tenant_id, pack: ())
+    declared = _declared_tools(settings, packs)
+    cases = Cases(database, files, texts, packs, declared.names)
     readers = settings.file_readers or default_size()
     pool = ReaderPool(readers, settings.file_seconds, settings.file_memory_mb)
     warm_ups = [tools.warm_up for tools in packs.values()]
     reading = Reading(texts, files, pool, readers, warm_ups, runtime.tracer)
     pictures = Pictures(texts, files, pool, readers)
-    reads = Reads(runtime, Toolbox(packs, settings.tool_seconds), texts, pictures)
+    background = Background(settings.slow_reads_max, len(declared))
+    toolbox = Toolbox(packs, declared, settings.tool_seconds)
+    reads = Reads(runtime, toolbox, texts, pictures, background)
     timing = Timing(
         settings.effect_lease_seconds,
         settings.effect_retry_first_seconds,
@@ -120,13 +146,25 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
         if calls := [each for each in batch if isinstance(each.message, CallTool)]:
             await reads.answer(calls)
 
+    async def drain() -> None:
+        await asyncio.gather(executor.drain(), background.drain())
+
     return Service(
         handle=handle,
         routers=[api.import_routes(files, cases), api.case_routes(cases)],
-        jobs=[executor.run, reading.run, pictures.run],
-        drain=executor.drain,
+        jobs=[executor.run, reading.run, pictures.run, background.run, declared.run],
+        drain=drain,
         body_limit=api.body_limit,
     )
+
+
+def _declared_tools(settings: Settings, packs: Mapping[str, Tools]) -> Catalogue:
+    if settings.tools_file is None:
+        return Catalogue()
+    from casewright_gateway.declared.loading import load_tools
+
+    breaker = partial(Breaker, settings.tool_breaker_failures, settings.tool_breaker_seconds)
+    return Catalogue(load_tools(settings.tools_file.expanduser(), packs, breaker))
 
 
 def _mail_targets(settings: Settings) -> list[Target]:

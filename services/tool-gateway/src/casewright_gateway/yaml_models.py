@@ -57,7 +57,8 @@ class Source:
         node, line = self._document, None
         for step in place:
             if isinstance(node, YamlMap) and isinstance(step, str) and step in node:
-                node, line = node[step], node.lines.get(step)
+                line = node.lines.get(step)
+                node = node[step]
             elif isinstance(node, list) and isinstance(step, int):
                 node = node[step]
                 line = node.line if isinstance(node, YamlMap) else line

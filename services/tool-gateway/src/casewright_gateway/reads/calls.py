@@ -21,6 +21,7 @@ from casewright_contracts.observations import (
 )
 from casewright_contracts.tools import CASE, Reading, Tools
 from casewright_contracts.values import clean, clean_text
+from casewright_gateway.declared.catalogue import Catalogue
 from casewright_gateway.reads.scope import CaseScope
 from casewright_runtime.clock import now
 from casewright_runtime.failures import Outage
@@ -30,16 +31,28 @@ log = logging.getLogger("casewright.gateway")
 
 
 class Toolbox:
-    def __init__(self, packs: Mapping[str, Tools], tool_seconds: float) -> None:
+    def __init__(
+        self, packs: Mapping[str, Tools], declared: Catalogue, tool_seconds: float
+    ) -> None:
+        self._packs = packs
+        self._declared = declared
         self._tools = {
             (pack, tool.spec.name): tool for pack, tools in packs.items() for tool in tools.tools
         }
         self._tool_seconds = tool_seconds
 
+    def goes_out(self, command: CallTool) -> bool:
+        """Whether the call goes to one of the user's own systems."""
+        return self._declared.allowed(command) is not None
+
     async def observe(self, command: CallTool, scope: CaseScope) -> Observation:
         try:
-            async with asyncio.timeout(self._tool_seconds):
-                answer = await self._read(command, scope)
+            answer: Reading[Any] | Fault
+            if declared := self._declared.allowed(command):
+                answer = await declared.read(command)
+            else:
+                async with asyncio.timeout(self._tool_seconds):
+                    answer = await self._read(command, scope)
             return _bounded(_observation(command.call, answer, scope))
         except Outage:
             raise
@@ -53,33 +66,41 @@ class Toolbox:
 
     async def _read(self, command: CallTool, scope: CaseScope) -> Reading[Any] | Fault:
         if command.call.tool == OPEN_CASE:
-            return await _open_case(scope)
+            return await self._open_case(command.tenant_id, scope)
+        if command.pack not in self._packs:
+            message = "The gateway does not have this pack. Give all services the same packs."
+            return Fault(code="unknown_tool", message=message)
         tool = self._tools.get((command.pack or "", command.call.tool))
         if tool is None:
-            message = "The gateway has no such tool. Give all services the same packs."
-            return Fault(code="unknown_tool", message=message)
+            # The same for all reasons, so that no tenant learns which tools another has.
+            message = "Neither the pack nor the gateway's settings let this tenant read with it."
+            return Fault(code="tool_denied", message=message)
         try:
             arguments = tool.spec.arguments.model_validate(command.call.arguments)
         except ValidationError as error:
             return Fault(code="invalid_arguments", message=describe(error))
         return await tool.read(scope, arguments)
 
-
-async def _open_case(scope: CaseScope) -> Reading[OpenedCase] | Fault:
-    found = await scope.look_up(CASE, "id", scope.case_id)
-    if not found:
-        message = "The tenant has no case with this id. Check the id, or import the case."
-        return Fault(code="case_not_found", message=message)
-    case, pack = found[0].record(), found[0].pack
-    # Together, so that they share a query.
-    unread, contracts = await asyncio.gather(scope.unread_files(), scope.contracts(pack))
-    if unread:
-        message = f"{unread} of the files that the case needs are still being read."
-        return Fault(code=FILES_UNREAD, message=message, retryable=True)
-    opened = OpenedCase(
-        pack=pack, case_id=case.id, version=case.version, body=case.body, contracts=tuple(contracts)
-    )
-    return Reading(opened, [case.evidence])
+    async def _open_case(self, tenant_id: str, scope: CaseScope) -> Reading[OpenedCase] | Fault:
+        found = await scope.look_up(CASE, "id", scope.case_id)
+        if not found:
+            message = "The tenant has no case with this id. Check the id, or import the case."
+            return Fault(code="case_not_found", message=message)
+        case, pack = found[0].record(), found[0].pack
+        # Together, so that they share a query.
+        unread, contracts = await asyncio.gather(scope.unread_files(), scope.contracts(pack))
+        if unread:
+            message = f"{unread} of the files that the case needs are still being read."
+            return Fault(code=FILES_UNREAD, message=message, retryable=True)
+        opened = OpenedCase(
+            pack=pack,
+            case_id=case.id,
+            version=case.version,
+            body=case.body,
+            contracts=tuple(contracts),
+            tools=self._declared.listed(tenant_id, pack),
+        )
+        return Reading(opened, [case.evidence])
 
 
 def _observation(call: ToolCall, answer: Reading[Any] | Fault, scope: CaseScope) -> Observation:

@@ -30,6 +30,10 @@ class Finder:
         self._one_at_a_time = asyncio.Lock()
         self.failure: Exception | None = None
 
+    @property
+    def busy(self) -> bool:
+        return self._latest is not None and not self._latest.done()
+
     async def find(self, lookup: Lookup) -> list[Found]:
         if lookup not in self._queries:
             if self._latest is None or not self._gathered:
