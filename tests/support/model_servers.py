@@ -49,6 +49,8 @@ class Reply:
     usage: tuple[int, int] | None = (200, 50)
     """Input and output tokens."""
     delay: float = 0
+    until_held: int = 0
+    """Wait, before the delay, until the server has held this many requests at once."""
     status: int = 200
     """From 400 on the body is the provider's error, with `text` as its message."""
     error_code: str | None = None
@@ -138,6 +140,8 @@ class ModelServer:
         reply = self.script if isinstance(self.script, Reply) else self.script(asked)
         self.held += 1
         self.most_held = max(self.most_held, self.held)
+        while self.most_held < reply.until_held:
+            await asyncio.sleep(0.25)
         await asyncio.sleep(reply.delay)
         self.held -= 1
         if reply.hang_up:

@@ -20,7 +20,8 @@ class Clients:
         """Imports only the SDK of this provider."""
         provider = import_module(f"{__package__}.{endpoint.provider}")
         model: Model = provider.model(endpoint, name, self._http)
-        settings = ModelSettings()
+        # We send no system message mid-conversation, so no model is told to trust one.
+        settings = ModelSettings(framing_announcement="never")
         if model.profile.get("openai_chat_function_tools_require_reasoning_off"):
             settings["thinking"] = False
         return partial(send, model, settings)
