@@ -8,6 +8,8 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import httpx2
 
@@ -24,6 +26,7 @@ from casewright_cli.servers.process import (
 from casewright_cli.stack.ground import Ground
 from casewright_cli.stack.home import Endpoints
 from casewright_cli.wiring import SERVICES, read_settings
+from casewright_gateway.declared.credentials import REFERENCE
 from casewright_runtime.kafka_bus import create_topics
 
 KAFKA_PORT = 9092
@@ -88,9 +91,21 @@ def _child(name: str, ground: Ground, more: Mapping[str, str]) -> Child:
     env = {k: v for k, v in os.environ.items() if k not in others | _FOR_CLIENTS}
     if name != "agent-worker":
         env = {k: v for k, v in env.items() if not k.startswith(_FOR_THE_WORKER)}
+    if name != "tool-gateway":
+        env = {k: v for k, v in env.items() if k not in _tool_credentials()}
     env |= {_variable(setting): value for setting, value in ground.settings(name, **more).items()}
     argv = [sys.executable, "-P", "-m", "casewright_cli.serving", name]
     return Child(name, argv, state_dir=ground.home.path, env=env)
+
+
+@cache
+def _tool_credentials() -> set[str]:
+    """The variables that the tools file names, but for those that any process needs."""
+    try:
+        declared = Path(os.environ["CASEWRIGHT_TOOLS_FILE"]).read_text(errors="replace")
+    except (KeyError, OSError):
+        return set()
+    return set(REFERENCE.findall(declared)) - {"PATH", "HOME", "LANG", "PYTHONPATH", "TMPDIR"}
 
 
 def _variable(setting: str) -> str:
