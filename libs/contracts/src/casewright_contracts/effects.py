@@ -18,6 +18,9 @@ EffectStatus = Literal[
 
 MAIL = "mail"
 
+HTTP = "http"
+"""The channel to a system of the user's own, which the gateway's settings name by effect type."""
+
 
 class Mail(Frozen):
     """The arguments of an effect on the `MAIL` channel: one plain-text mail to one person."""
@@ -34,6 +37,12 @@ class Effect(Frozen):
     channel: str
     arguments: Json
     risk: Risk = "low"
+    once: str | None = Field(
+        default=None,
+        max_length=500,
+        exclude_if=lambda once: once is None,
+        description="Of a tenant's effects with this type and key, in any runs, one at most happens.",
+    )
 
 
 class Action(Effect):

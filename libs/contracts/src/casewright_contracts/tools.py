@@ -95,6 +95,9 @@ class Scope(Protocol):
         """What a stored file says. A run begins only once its case's files and the desk's shared
         files are read, so None means that there is no such file, or that it has just arrived."""
 
+    async def derived(self, key: str) -> bytes | None:
+        """What an import has made under this key: see `Derived`."""
+
     async def image(self, sha256: str, page: int) -> Image | None:
         """A picture of a page of a stored file, if that page has a look of its own."""
 
@@ -115,6 +118,18 @@ class Tool(Generic[Arguments, Output]):
 
 
 @dataclass(frozen=True)
+class Derived:
+    """Something costly to make from a desk's files, such as a trained model or an index.
+
+    The gateway calls `make` during an import, in a thread, only if the tenant has nothing under the
+    key yet. So the key must be a digest of all that the content depends on. Keep it in a record.
+    """
+
+    key: str
+    make: Callable[[], bytes]
+
+
+@dataclass(frozen=True)
 class Desk:
     """All that an importer found in a folder."""
 
@@ -124,6 +139,7 @@ class Desk:
     warnings: Sequence[str] = ()
     shared_files: Sequence[str] = ()
     """The paths of files that belong to no case, but whose text the tools need."""
+    derived: Sequence[Derived] = ()
 
 
 @dataclass(frozen=True)
