@@ -1,9 +1,11 @@
 """Sentence embeddings from a small local model, for callers that can also do without them."""
 
+import hashlib
 import logging
 import os
 import threading
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -43,6 +45,12 @@ class Embedder:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(TOKENS_MAX)
         self.dimensions = len(self._vector(""))
+        self._files = (weights, tokenizer)
+
+    @cached_property
+    def digest(self) -> str:
+        """Names the model by its content: vectors compare only if their digests are equal."""
+        return hashlib.sha256(b"".join(path.read_bytes() for path in self._files)).hexdigest()
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A row of length 1 for the start of each text, so that a dot product is a cosine."""

@@ -1,0 +1,67 @@
+"""What was learnt from texts, as bytes: JSON and plain arrays, so that loading runs no code."""
+
+import hashlib
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casewright_intake.embeddings import MODEL_VARIABLE, Embedder, embedder
+
+_HEAD = "head.json"
+
+
+@dataclass(frozen=True)
+class Bundle:
+    facts: Mapping[str, Any]
+    arrays: Mapping[str, NDArray[Any]]
+    model: Embedder | None
+
+
+def key_of(kind: str, content: object) -> str:
+    """A cache key for the bundle of this kind that the configured model makes of the content."""
+    model = embedder()
+    return hashlib.sha256(json.dumps([kind, model and model.digest, content]).encode()).hexdigest()
+
+
+def pack(kind: str, bundle: Bundle) -> bytes:
+    head = {"kind": kind, "model": bundle.model and bundle.model.digest, "facts": bundle.facts}
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        # A ZipInfo of our own has a fixed date, which keeps the bytes repeatable.
+        archive.writestr(zipfile.ZipInfo(_HEAD), json.dumps(head), zipfile.ZIP_DEFLATED, 1)
+        for name, array in bundle.arrays.items():
+            content = io.BytesIO()
+            np.save(content, array, allow_pickle=False)
+            archive.writestr(zipfile.ZipInfo(name), content.getvalue(), zipfile.ZIP_DEFLATED, 1)
+    return buffer.getvalue()
+
+
+def unpack(kind: str, data: bytes) -> Bundle:
+    """Raises ValueError for bytes that are damaged, of another kind or of another model."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            head = json.loads(archive.read(_HEAD))
+            arrays = {
+                name: np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
+                for name in archive.namelist()
+                if name != _HEAD
+            }
+        found, digest, facts = head["kind"], head["model"], head["facts"]
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
+        raise ValueError(f"The stored {kind} is damaged. Build it again.") from error
+    if found != kind:
+        raise ValueError(f"Expected a {kind}, but this is a {found}. Build it again.")
+    model = embedder() if digest else None
+    if digest != (model and model.digest):
+        raise ValueError(
+            f"The stored {kind} needs the embedding model that it was built with. "
+            f"Set {MODEL_VARIABLE} to that model, or build it again."
+        )
+    return Bundle(facts, arrays, model)

@@ -1,0 +1,231 @@
+"""Finds the passages of Markdown articles that answer a question, or says that none does."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from casewright_intake import bundles
+from casewright_intake.embeddings import Vectors, embedder
+from casewright_intake.ngrams import CHARACTERS_MAX, Postings, Sparse, words_of
+
+PASSAGE_MAX = 600
+
+# Part of every fingerprint: raise it with any change to what `build` stores.
+_KIND = "search index (format 1)"
+
+_LEXICAL_SHARE = 0.25
+_ANSWER_MIN = 0.36
+_ANSWER_MIN_LEXICAL = 0.3
+_BEHIND_BEST_MAX = 0.1
+_QUERY_SENTENCES_MAX = 8
+
+_FRONT_MATTER = re.compile(r"\A---\n(?=\w+:).*?\n---\n", re.DOTALL)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_UNDERLINED = re.compile(r"^(\w.*)\n(?:(={3,})|-{3,})[ \t]*$", re.MULTILINE)
+_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
+_SUFFIX = re.compile(r"(?<=\w{3})(?:ations?|ments?|ing|ies|ied|ed|es|(?<!s)s|ly|y|e)$")
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+_FILLER_TEXT = """
+    a about after again all also am an and any anything are as at be because been before being but
+    by can cant could dear did didnt do does doesnt dont for from get got had has have hello here
+    hey hi how i id if ill im in into is isnt it its ive just kind know let like many may me might
+    much my need no not of ok on one or our out please possible question quick regards s should so
+    some someone something still t team tell than thank thanks that the their them then there these
+    they this those to too up us very want was way we were what whats when where which who why will
+    with wondering would you your yours
+"""
+_FILLER = frozenset(_FILLER_TEXT.split())
+
+
+@dataclass(frozen=True)
+class Hit:
+    article: str
+    passage: str
+    score: float
+    answers: bool
+
+
+def passages_of(markdown: str) -> list[str]:
+    """An article's text without its headings, in pieces short enough to quote."""
+    return [passage for _, passage in _headed_passages(markdown)]
+
+
+def fingerprint(articles: Mapping[str, str]) -> str:
+    """A cache key for `build`: it covers the articles, this code and the embedding model."""
+    return bundles.key_of(_KIND, sorted(articles.items()))
+
+
+def build(articles: Mapping[str, str]) -> bytes:
+    """The index of articles, given as Markdown by name, for `Index.load`."""
+    found = [
+        (name, heading or re.sub(r"[-_/]+", " ", name), passage)
+        for name, markdown in sorted(articles.items())
+        for heading, passage in _headed_passages(markdown)
+    ]
+    stems = [_stems(f"{heading} {heading} {passage}") for _, heading, passage in found]
+    counts = Counter(stem for each in stems for stem in each)
+    arrays = _postings(stems, list(counts))
+    if model := embedder():
+        views = [_views(heading, passage) for _, heading, passage in found]
+        arrays["vectors"] = model.embed([view for each in views for view in each]).astype("f2")
+        arrays["first_views"] = np.cumsum([0, *map(len, views)])[:-1]
+    facts = {"passages": [(name, passage) for name, _, passage in found], "counts": counts}
+    return bundles.pack(_KIND, bundles.Bundle(facts, arrays, model))
+
+
+class Index:
+    """Threads may share one."""
+
+    def __init__(self, bundle: bundles.Bundle) -> None:
+        self._passages: list[list[str]] = bundle.facts["passages"]
+        self._counts: dict[str, int] = bundle.facts["counts"]
+        self._columns = {stem: column for column, stem in enumerate(self._counts)}
+        self._postings = Postings(bundle.arrays, len(self._passages))
+        self._model = bundle.model
+        if self._model:
+            self._vectors: Vectors = bundle.arrays["vectors"].astype(np.float32)
+            self._first_views = bundle.arrays["first_views"]
+
+    @classmethod
+    def load(cls, data: bytes) -> Self:
+        """Raises ValueError unless `build` made the data, with the same embedding model."""
+        return cls(bundles.unpack(_KIND, data))
+
+    def search(self, query: str, limit: int = 3) -> list[Hit]:
+        """The best passages, best first. If none of them `answers`, no article does."""
+        if not self._passages or not _stems(query):
+            return []
+        scores = self._scores(query[:CHARACTERS_MAX])
+        floor = _ANSWER_MIN if self._model else _ANSWER_MIN_LEXICAL
+        floor = max(floor, scores.max() - _BEHIND_BEST_MAX)
+        hits = []
+        for row in np.argsort(-scores, kind="stable")[: max(limit, 0)]:
+            article, passage = self._passages[row]
+            score = round(float(scores[row]), 4)
+            hits.append(Hit(article, passage, score, answers=bool(scores[row] >= floor)))
+        return hits
+
+    def _scores(self, query: str) -> Vectors:
+        """Half for the whole query, half for its best sentence: small talk dilutes a question."""
+        parts = [part for part in _sentences(query) if len(_stems(part)) > 1]
+        asked = [part for part in parts if part.endswith("?")] or parts
+        whole = self._match(query)
+        if not asked or asked == [query]:
+            return whole
+        best = np.max([self._match(part) for part in asked[:_QUERY_SENTENCES_MAX]], axis=0)
+        return np.asarray(np.maximum(whole, (whole + best) / 2), np.float32)
+
+    def _match(self, text: str) -> Vectors:
+        lexical = self._coverage(text)
+        if not self._model:
+            return lexical
+        cosines = self._vectors @ self._model.embed([text])[0]
+        meaning = np.maximum.reduceat(cosines, self._first_views)
+        return np.asarray(meaning + _LEXICAL_SHARE * (lexical - meaning), np.float32)
+
+    def _coverage(self, text: str) -> Vectors:
+        """The share of the text's words that each passage has. Rare words weigh more."""
+        total = len(self._passages)
+        weights = {
+            stem: math.log(1 + (total + 1) / self._counts.get(stem, 1)) for stem in _stems(text)
+        }
+        known = [stem for stem in weights if stem in self._columns]
+        columns = np.array([self._columns[stem] for stem in known], np.int32)
+        shares = np.array([weights[stem] for stem in known]) / (sum(weights.values()) or 1)
+        return self._postings.products(Sparse(columns, shares.astype(np.float32)))
+
+
+def _headed_passages(markdown: str) -> Iterator[tuple[str, str]]:
+    for heading, body in _sections(markdown):
+        paragraphs = [part.strip() for part in re.split(r"\n\s*\n", body) if words_of(part)]
+        pieces = [piece for paragraph in paragraphs for piece in _pieces(paragraph)]
+        for passage in _joined(pieces, "\n\n"):
+            yield heading, passage
+
+
+def _sections(markdown: str) -> Iterator[tuple[str, str]]:
+    """The text under each heading, with the headings above it."""
+    text = "\n".join(markdown.removeprefix("\ufeff").splitlines()) + "\n"
+    text = _COMMENT.sub("", _FRONT_MATTER.sub("", text))
+    text = _UNDERLINED.sub(lambda found: f"{'#' if found[2] else '##'} {found[1]}", text)
+    headings: dict[int, str] = {}
+    lines: list[str] = []
+    fenced = False
+    for line in text.splitlines():
+        fenced ^= line.lstrip().startswith(("```", "~~~"))
+        if fenced or not (found := _HEADING.match(line)):
+            lines.append(line)
+            continue
+        yield ": ".join(headings.values()), "\n".join(lines)
+        lines, level = [], len(found[1])
+        headings = {above: title for above, title in headings.items() if above < level}
+        headings[level] = found[2].strip("# ")
+    yield ": ".join(headings.values()), "\n".join(lines)
+
+
+def _pieces(paragraph: str) -> list[str]:
+    if len(paragraph) <= PASSAGE_MAX:
+        return [paragraph]
+    items = [_joined(_short_sentences(item), " ") for item in _items(paragraph)]
+    return _joined([piece for item in items for piece in item], "\n")
+
+
+def _items(text: str) -> list[str]:
+    """Paragraphs, list items and table rows, each on one line."""
+    items = re.split(r"\n(?=[ \t]*(?:\n|[-*+|] |\d+[.)] ))", text)
+    return [" ".join(item.split()) for item in items if item.strip()]
+
+
+def _short_sentences(text: str) -> list[str]:
+    pattern = rf"\S.{{0,{PASSAGE_MAX - 1}}}(?=\s|$)|\S{{{PASSAGE_MAX}}}"
+    return [piece for sentence in _sentences(text) for piece in re.findall(pattern, sentence)]
+
+
+def _sentences(text: str) -> list[str]:
+    return [part.strip() for part in _SENTENCE_END.split(text) if part.strip()]
+
+
+def _joined(pieces: Sequence[str], separator: str) -> list[str]:
+    joined: list[str] = []
+    for piece in pieces:
+        if joined and len(joined[-1]) + len(separator) + len(piece) <= PASSAGE_MAX:
+            joined[-1] += separator + piece
+        else:
+            joined.append(piece)
+    return joined
+
+
+def _views(heading: str, passage: str) -> list[str]:
+    """A passage whole and by the sentence, since a question is often about one fact of several."""
+    sentences = [sentence for item in _items(passage) for sentence in _sentences(item)]
+    return [f"{heading}: {text}" for text in dict.fromkeys([passage, *sentences])]
+
+
+def _stems(text: str) -> Counter[str]:
+    stems: Counter[str] = Counter()
+    for word in words_of(text):
+        if _UNSPACED.search(word):
+            stems.update(word[start : start + 2] for start in range(max(len(word) - 1, 1)))
+        elif word not in _FILLER:
+            stems[re.sub(r"([^\d])\1$", r"\1", _SUFFIX.sub("", word))] += 1
+    return stems
+
+
+def _postings(passages: Sequence[Counter[str]], stems: Sequence[str]) -> dict[str, NDArray[Any]]:
+    """A word counts nearly in full when it is there once, so that repeats only break ties."""
+    columns = {stem: column for column, stem in enumerate(stems)}
+    vectors = [
+        Sparse(
+            np.array([columns[stem] for stem in passage], np.int32),
+            np.array([count / (count + 0.2) for count in passage.values()], np.float32),
+        )
+        for passage in passages
+    ]
+    return Postings.arrays_of(vectors, len(stems))
