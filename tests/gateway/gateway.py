@@ -48,9 +48,9 @@ def proven(action, approval_id):
 
 
 class Gateway(Bench):
-    def __init__(self, admin_url, mailbox, **settings):
+    def __init__(self, admin_url, mailbox, packs=None, **settings):
         quick = {"effect_lease_seconds": 0.6, "effect_retry_first_seconds": 0.05}
-        super().__init__(service, admin_url, {"library": TOOLS}, mailbox=mailbox, **quick)
+        super().__init__(service, admin_url, packs or {"library": TOOLS}, mailbox=mailbox, **quick)
         self.settings.update(settings)
         self.mailbox = mailbox
 

@@ -10,6 +10,7 @@ from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.reads.background import Background
 from casewright_gateway.reads.calls import Toolbox
+from casewright_gateway.reads.derived_cache import DerivedCache
 from casewright_gateway.reads.scope import CaseScope, Finder
 from casewright_runtime.bus import Packet
 from casewright_runtime.clock import now
@@ -39,6 +40,7 @@ class Reads:
         self._texts = texts
         self._pictures = pictures
         self._background = background
+        self._derived = DerivedCache(runtime.database)
 
     async def answer(self, batch: Sequence[Received[CallTool]]) -> None:
         await self._background.room()
@@ -120,7 +122,9 @@ class Reads:
     ) -> Observation:
         if refusal:
             return Observation(call=command.call, observed_at=now(), error=refusal)
-        scope = CaseScope(finder, self._texts, self._pictures, command.tenant_id, command.case_id)
+        scope = CaseScope(
+            finder, self._texts, self._pictures, self._derived, command.tenant_id, command.case_id
+        )
         return await self._toolbox.observe(command, scope)
 
 

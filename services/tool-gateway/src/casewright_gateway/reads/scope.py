@@ -11,6 +11,7 @@ from casewright_contracts.tools import FILE, CaseFile, Record
 from casewright_contracts.values import clean_text
 from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.texts import Texts
+from casewright_gateway.reads.derived_cache import DerivedCache
 from casewright_gateway.records.contract_file import CONTRACTS
 from casewright_gateway.records.lookups import Found, Lookup, find
 from casewright_gateway.records.revisions import SHARED
@@ -64,8 +65,15 @@ class CaseScope:
     """One call's view: one tenant's records. It notes what each look-up found, even nothing."""
 
     def __init__(
-        self, finder: Finder, texts: Texts, pictures: Pictures, tenant_id: str, case_id: str
+        self,
+        finder: Finder,
+        texts: Texts,
+        pictures: Pictures,
+        derived: DerivedCache,
+        tenant_id: str,
+        case_id: str,
     ) -> None:
+        self._derived = derived
         self._pictures = pictures
         self._finder = finder
         self._texts = texts
@@ -89,6 +97,14 @@ class CaseScope:
 
     async def text(self, sha256: str) -> FileText | None:
         return await self._texts.get(self._tenant_id, clean_text(sha256))
+
+    async def derived(self, key: str) -> bytes | None:
+        """No part of the basis: the record that holds the key is."""
+        try:
+            return await self._derived.get(self._tenant_id, key)
+        except Exception as error:
+            self._finder.failure = error
+            raise
 
     async def image(self, sha256: str, page: int) -> Image | None:
         return await self._pictures.get(self._tenant_id, clean_text(sha256), page)

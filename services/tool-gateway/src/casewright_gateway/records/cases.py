@@ -10,6 +10,7 @@ from casewright_contracts.tools import CASE, FILE, CaseFile, Tools
 from casewright_contracts.values import Frozen, Json, clean_text, sha256
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.records.contract_file import CONTRACTS
+from casewright_gateway.records.derived import keep_only_needed, make_missing
 from casewright_gateway.records.files import FileStore
 from casewright_gateway.records.folders import Folder, choose_pack, read_folder
 from casewright_gateway.records.locks import Writers
@@ -21,6 +22,7 @@ from casewright_gateway.records.revisions import (
     absent,
     file_entry,
     file_id,
+    held_by_others,
     revise,
 )
 from casewright_gateway.records.store import CHUNK, RecordStore
@@ -88,17 +90,20 @@ class Cases:
         pack = await asyncio.to_thread(choose_pack, self._packs, pack, list(hashes))
         tools, declared = self._packs[pack], self._declared(tenant_id, pack)
         folder = await read_folder(self._files, tenant_id, pack, tools, hashes, declared)
+        await make_missing(self._database, tenant_id, pack, folder.derived)
         async with self._writers.changing(tenant_id) as transaction:
             store = RecordStore(transaction, tenant_id)
             stored = await store.load_all()
+            incoming = await asyncio.to_thread(_beside_other_packs, stored, folder.entries)
             if replace:
-                removed = await asyncio.to_thread(absent, stored, folder.entries)
+                removed = await asyncio.to_thread(absent, stored, incoming, pack)
             else:
-                removed = await _overwritten(transaction, tenant_id, stored, folder.entries)
-            revisions = await asyncio.to_thread(revise, stored, folder.entries, removed)
+                removed = await _overwritten(transaction, tenant_id, stored, incoming, pack)
+            revisions = await asyncio.to_thread(revise, stored, incoming, removed)
             if not as_admin:
                 _refuse_contract_changes(revisions)
             await store.write(revisions, now())
+            await keep_only_needed(transaction, tenant_id, pack, folder.derived)
         # Only a head start: opening a case queues whatever a crash here leaves out.
         await self._texts.want(tenant_id, folder.files)
         return _summary(pack, folder, revisions)
@@ -144,6 +149,22 @@ class Cases:
         )
 
 
+def _beside_other_packs(stored: Entries, incoming: Entries) -> Entries:
+    """Taken over, another pack's record would reach tools that cannot read it."""
+    held = held_by_others(stored, incoming)
+    # A shared file's id is its content, so both packs mean the same by it.
+    if clashes := [each for each in held if each.kind != FILE or each.case_id]:
+        first = min(clashes, key=lambda each: each.kind != CASE)
+        raise HttpProblem(
+            409,
+            "held_by_another_pack",
+            f"This tenant already has a {first.kind} '{first.id}' of the pack '{first.pack}'. "
+            "Nothing was stored. Give yours another id, or import into another tenant.",
+        )
+    theirs = {each.address for each in held}
+    return {address: entry for address, entry in incoming.items() if address not in theirs}
+
+
 def _refuse_contract_changes(revisions: Sequence[Revision]) -> None:
     """Removing a contract can raise spending as much as editing it can."""
     for _, after in revisions:
@@ -158,13 +179,17 @@ def _refuse_contract_changes(revisions: Sequence[Revision]) -> None:
 
 
 async def _overwritten(
-    transaction: Transaction, tenant_id: str, stored: Entries, incoming: Entries
+    transaction: Transaction, tenant_id: str, stored: Entries, incoming: Entries, pack: str
 ) -> list[Address]:
     """The imported files whose name now stands for other bytes. Even a merge removes these."""
     left_out = [
         Lookup(tenant_id, FILE, "id", entry.id)
         for address, entry in stored.items()
-        if entry.kind == FILE and entry.exists and not entry.uploaded and address not in incoming
+        if entry.kind == FILE
+        and entry.pack == pack
+        and entry.exists
+        and not entry.uploaded
+        and address not in incoming
     ]
     if not left_out:
         return []

@@ -1,11 +1,11 @@
 """Has a pack read a folder whose files are stored, and makes entries of what it finds."""
 
 import asyncio
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from casewright_contracts.errors import BadInput, Problem
-from casewright_contracts.tools import CaseFile, Desk, Tools
+from casewright_contracts.tools import CaseFile, Derived, Desk, Tools
 from casewright_contracts.values import clean_text
 from casewright_gateway.records.contract_file import contract_record, is_contract_file
 from casewright_gateway.records.files import FileStore
@@ -23,6 +23,7 @@ class Folder:
     files: list[tuple[str, str]]
     """The case and the hash of each file that belongs to a case."""
     warnings: list[str]
+    derived: Sequence[Derived]
 
 
 class _LazyFiles(Mapping[str, bytes]):
@@ -108,7 +109,8 @@ async def read_folder(
             entry = file_entry(clean_text(case_id), file, pack)
             entries.setdefault(entry.address, entry)
         to_read = [(clean_text(case_id), hashes[path]) for case_id, path in desk.files]
-        return Folder(entries, to_read, [clean_text(warning) for warning in desk.warnings])
+        warnings = [clean_text(warning) for warning in desk.warnings]
+        return Folder(entries, to_read, warnings, desk.derived)
 
     return await asyncio.to_thread(read)
 

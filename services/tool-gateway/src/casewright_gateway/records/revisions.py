@@ -71,12 +71,22 @@ def file_entry(case_id: str, file: CaseFile, pack: str, *, uploaded: bool = Fals
     return Entry(FILE, record_id, 1, sha256(body), key_hash(case_id), owner, pack, uploaded, body)
 
 
-def absent(stored: Entries, incoming: Entries) -> list[Address]:
-    """What must go for the records to mirror a folder. An upload goes only with its case."""
+def held_by_others(stored: Entries, incoming: Entries) -> list[Entry]:
+    """The records of other packs whose places these would take."""
+    return [
+        old
+        for address, new in incoming.items()
+        if (old := stored.get(address)) and old.exists and old.pack != new.pack
+    ]
+
+
+def absent(stored: Entries, incoming: Entries, pack: str) -> list[Address]:
+    """What must go for a pack's records to mirror a folder. An upload goes only with its case."""
     return [
         address
         for address, entry in stored.items()
         if entry.exists
+        and entry.pack == pack
         and address not in incoming
         and not (entry.uploaded and (CASE, entry.case_id) in incoming)
     ]
