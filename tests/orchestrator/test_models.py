@@ -10,6 +10,7 @@ from casewright_contracts.observations import Fault, Observation, ToolCall
 from casewright_contracts.proposals import AskModel, Clarify, Read, Unusable
 from casewright_contracts.revocations import Revocation
 from casewright_orchestrator.core import events
+from casewright_orchestrator.core.turn import NotNow
 from tests.support.toy_pack import (
     LOOK,
     PRY,
@@ -282,6 +283,8 @@ def test_a_stop_binds_only_those_it_names(revocation, reason):
     play.revocations = [revocation]
     play.apply(reply(granted, conclusion()))
     assert (play.run.stop_reason, spent(play)) == (reason, (1, Decimal("0.02")))
+    with pytest.raises(NotNow):
+        play.apply(events.Resumed("boss", {}))
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ from casewright_cli.commands.options import ApiKey, AsJson, HomeDir, Tenant, Url
 from casewright_cli.failure import BadUsage
 from casewright_cli.stack import reach
 from casewright_cli.stack.home import Home
-from casewright_cli.views.output import out, plain, print_json, say, table
+from casewright_cli.views.output import note, out, plain, print_json, say, table
 from casewright_cli.views.runs import minute
 from casewright_contracts.revocations import Revocation
 from casewright_contracts.values import Json, clean_text
@@ -68,6 +68,8 @@ def revoke(
     what = _revocation(kind, name, tenant)
     changed = _change(what, reason, url, api_key, home, lift=False)
     _report(what, changed, "is now in force" if changed else "was in force already", as_json)
+    if doubt := _doubt_about(what, home, remote=bool(url)):
+        note(f"Warning: {doubt} Check the spelling, or this revokes nothing.")
 
 
 @app.command()
@@ -100,7 +102,8 @@ def list_controls(
     say(f"In force: {'; '.join(map(_in_words, found['in_force'])) or 'nothing'}.\n", "bold")
     rows = table("When (UTC)", "Change", "What", "By", "Why")
     for each in found["history"]:
-        cells = (each["action"], _in_words(each["revocation"]), each["by"], each["reason"])
+        action = "lifted" if each["action"] == "lifted" else "set"
+        cells = (action, _in_words(each["revocation"]), each["by"], each["reason"])
         rows.add_row(minute(each["at"]), *map(plain, cells))
     out.print(rows if found["history"] else "No changes so far.")
 
@@ -110,6 +113,26 @@ def _revocation(kind: Kind, name: str, tenant: str | None) -> Revocation:
         return Revocation(kind=kind.value, name=clean_text(name), tenant_id=tenant)
     except ValidationError as error:
         raise BadUsage(f"Cannot do that: {error.errors()[0]['ctx']['error']}.") from None
+
+
+def _doubt_about(what: Revocation, home: Path | None, *, remote: bool) -> str | None:
+    """Asked only afterwards: in an emergency nothing may stand before the revocation."""
+    from casewright_cli import packs
+    from casewright_cli.stack.admin import ask_access
+
+    if what.kind == "tool":
+        known = sorted({name for rules in packs.rules().values() for name in rules.tool_named})
+        if what.name not in known:
+            return (
+                f"no installed pack has a tool {what.name}, so it must be an effect or a tool of "
+                f"your own. The packs' tools are {', '.join(known)}."
+            )
+    tenant = what.name if what.kind == "tenant" else what.tenant_id
+    if tenant and not remote:
+        with _database(home) as (database_url, _):
+            if not ask_access(database_url, lambda access: access.webhook_secret(tenant)):
+                return f"there is no tenant {tenant}."
+    return None
 
 
 def _change(

@@ -97,6 +97,8 @@ def import_folder(
             f"{imported[name]} {name}" for name in ("created", "changed", "unchanged", "removed")
         )
         say(f"Imported {len(imported['case_ids'])} cases: {', '.join(counts)}.")
+        if shared := imported["shared_records_changed"]:
+            say(f"{shared} shared records, such as policies or the contract, are new or changed.")
 
 
 def _own_tenant(folder: Path) -> str:

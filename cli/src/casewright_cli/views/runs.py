@@ -77,11 +77,13 @@ def show_list(runs: Sequence[Json]) -> None:
 
 def show_run(run: Json) -> None:
     say(f"Run {run['run_id']}, case {run['case_id']}, {run['mode']} mode", "bold")
+    if run["planner"] not in (None, run["mode"]):
+        say(f"The {run['planner']} had the last word.")
     reason = f" ({run['stop_reason']})" if run["stop_reason"] else ""
     say(f"{run['status']}{reason} {run['stop_detail'] or ''}", style_of(run))
     if run["usage"]["model_calls"] or run["fallback"]:
         models = ", ".join(run["models"]) or "none"
-        say(f"Last planner: {run['planner']}. Models that answered: {models}. {_spending([run])}")
+        say(f"Models that answered: {models}. {_spending([run])}")
     if run["fallback"]:
         say(run["fallback"], "yellow")
     if result := run["result"]:

@@ -8,6 +8,11 @@ from casewright_contracts.models import ASK_MODEL
 from casewright_contracts.values import Json
 
 
+def _call(call: Json) -> str:
+    arguments = ", ".join(f"{name}={str(value)[:40]}" for name, value in call["arguments"].items())
+    return f"{call['tool'][:60]}({arguments[:200]})"
+
+
 def _proposal(payload: Json) -> str:
     proposal = payload["proposal"]
     what = {
@@ -16,7 +21,7 @@ def _proposal(payload: Json) -> str:
         "ask_model": "asked for a model",
     }.get(proposal["action"], f"proposed to {proposal['action']}")
     if proposal["action"] == "read":
-        what += f": {', '.join(call['tool'][:60] for call in proposal['calls'])}"
+        what += f": {', '.join(map(_call, proposal['calls']))}"
     if isinstance(decision := proposal.get("result", {}).get("decision"), dict):
         what += f" {decision.get('code')}"
     why = f' ("{proposal["rationale"]}")' if proposal.get("rationale") else ""
@@ -59,13 +64,14 @@ _TELLERS: dict[str, Callable[[Json], str]] = {
     "allowed": lambda p: f"{_proposal(p)}. The gate allowed it",
     "refused": lambda p: f"{_proposal(p)}. Refused: {p['by']['reason']}",
     "retried": lambda p: f"{p['step']} was asked for again (attempt {p['attempt']})",
-    "step_failed": lambda p: f"Attempt {p['attempt']} failed: {p['fault']['message']}",
+    "step_failed": lambda p: f"{p['step']} failed: {p['fault']['message']}",
     "model_reserved": lambda p: f"Reserved a call of {p['model']}, up to ${p['cost_usd']}",
     "model_charged": _charged,
     "model_failed": lambda p: f"{p['model']} failed: {p['fault']['message']}",
     "fell_back": lambda p: f"Fell back: {p['reason']}",
     "verdict_wrong": lambda p: f"A fault of casewright's, not the planner's: {p['detail']}",
     "effect_held": lambda p: "A revocation holds the approved effect back",
+    "resumed": lambda p: f"Resumed by {p['by']}, with {_facts(p['budgets'])}",
     "case_changed": lambda p: f"The case changed to version {p['version']}",
     "approval_requested": lambda p: (
         f"Asked a person to approve {p['type']}, digest {p['digest'][:12]}"
@@ -83,8 +89,11 @@ def tell(entry: Json) -> str:
     if payload is not None and kind in _TELLERS:
         blame = f" [fault class: {payload['fault_class']}]" if payload.get("fault_class") else ""
         return _TELLERS[kind](payload) + blame
-    facts = ", ".join(f"{name} {value}" for name, value in (payload or {}).items())
-    return f"{kind.replace('_', ' ').capitalize()}: {facts}"
+    return f"{kind.replace('_', ' ').capitalize()}: {_facts(payload or {})}"
+
+
+def _facts(values: Json) -> str:
+    return ", ".join(f"{name} {value}" for name, value in values.items())
 
 
 def show_story(entries: Iterable[Json]) -> None:

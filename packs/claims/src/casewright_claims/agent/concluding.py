@@ -51,6 +51,9 @@ def conclude(stated: Statement, seen: Observed) -> ClaimResult:
         names = [each.name for each in result.missing_documents]
         changes["draft_notification"] = write_letter(template, claim, names)
         evidence += cite_letter(seen)
+    # A reviewer should know what the desk's own systems told the model.
+    theirs = {tool.name for tool in seen.opened.tools}
+    evidence += [cited for each in seen.all if each.call.tool in theirs for cited in each.evidence]
     return result.model_copy(update={**changes, "evidence": tuple(dict.fromkeys(evidence))})
 
 

@@ -10,7 +10,10 @@ find_duplicates and list_documents together, in one reply.
 2. If you reach rule 5, call read_page, again all in one reply, for each required document that \
 only a file shows (the page that list_documents names), and for every page of a doubtful document \
 if something is still missing. Read no other pages.
-3. Call conclude, alone.
+3. Any other tool that you are offered is one of the desk's own systems. Call it if its \
+description bears on this case, and say in your explanation what it showed. It never makes a \
+document present.
+4. Call conclude, alone. If a tool that you need is not offered, escalate.
 
 The first rule that applies decides
 1. The status is closed: CASE_CLOSED.

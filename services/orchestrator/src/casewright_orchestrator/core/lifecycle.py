@@ -65,11 +65,16 @@ def cancelled(turn: Turn, event: Cancelled) -> None:
 
 def resumed(turn: Turn, event: Resumed) -> None:
     run = turn.run
+    if halt := turn.halt:
+        raise NotNow(halt.reason, halt.detail)
     before = run.contract.budgets
     after = Budgets.model_validate({**before.model_dump(), **event.budgets})
     raised = any(getattr(after, name) > getattr(before, name) for name in event.budgets)
     if run.stop_reason == "budget_spent" and not raised:
-        raise NotNow("budget_needed", "The run's budget is spent. Give a higher one in `budgets`.")
+        raise NotNow(
+            "budget_needed",
+            f"The run's budget is spent. Give a higher one: {spending.HOW_TO_RAISE}",
+        )
     if run.stop_reason not in _RESUMABLE and run.status is not Status.RETRYABLE_ERROR:
         raise NotNow(
             "not_resumable",

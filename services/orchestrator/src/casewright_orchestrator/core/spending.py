@@ -7,9 +7,11 @@ from casewright_contracts.models import Grant
 from casewright_contracts.runs import Status
 from casewright_orchestrator.core.turn import Stop, Turn
 
+HOW_TO_RAISE = "`runs resume --budget NAME=TOTAL`, or `budgets` over HTTP."
+
 
 def budget_spent(budget: str) -> Stop:
-    detail = f"The budget `{budget}` is spent. The work so far is kept: resume with more."
+    detail = f"The budget {budget} is spent. The work is kept. Resume with more: {HOW_TO_RAISE}"
     return Stop(Status.ESCALATED, "budget_spent", detail, "loop")
 
 

@@ -43,7 +43,12 @@ def postpone(turn: Turn, step: Step, attempt: int, fault: Fault) -> bool:
         raise Ignored("attempt_superseded")
     fault_class = "tool" if step.call else "loop"
     turn.record(
-        "step_failed", step_id=step.id, attempt=attempt, fault=fault, fault_class=fault_class
+        "step_failed",
+        step_id=step.id,
+        step=_name(step),
+        attempt=attempt,
+        fault=fault,
+        fault_class=fault_class,
     )
     failed = (*step.failed_attempts, attempt)
     if len(failed) >= FAULTS_MAX or _out_of_attempts(turn, step):
