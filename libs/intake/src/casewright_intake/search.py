@@ -17,10 +17,13 @@ from casewright_intake.ngrams import CHARACTERS_MAX, Postings, Sparse, words_of
 PASSAGE_MAX = 600
 
 # Part of every fingerprint: raise it with any change to what `build` stores.
-_KIND = "search index (format 1)"
+_KIND = "search index (format 2)"
 
-_LEXICAL_SHARE = 0.25
-_ANSWER_MIN = 0.36
+_LEXICAL_SHARE = 0.1
+_BACKGROUND_SHARE = 0.5
+_BACKGROUND_USUAL = 0.15
+_BACKGROUND_MAX = 0.3
+_ANSWER_MIN = 0.24
 _ANSWER_MIN_LEXICAL = 0.3
 _BEHIND_BEST_MAX = 0.1
 _QUERY_SENTENCES_MAX = 8
@@ -114,10 +117,11 @@ class Index:
 
     def _scores(self, query: str) -> Vectors:
         """Half for the whole query, half for its best sentence: small talk dilutes a question."""
-        parts = [part for part in _sentences(query) if len(_stems(part)) > 1]
-        asked = [part for part in parts if part.endswith("?")] or parts
-        whole = self._match(query)
-        if not asked or asked == [query]:
+        parts = [part for part in _sentences(query) if _stems(part)]
+        asked = [part for part in parts if part.endswith("?")]
+        asked = asked or [part for part in parts if len(_stems(part)) > 1]
+        whole = self._match(" ".join(parts))
+        if not asked or len(parts) == 1:
             return whole
         best = np.max([self._match(part) for part in asked[:_QUERY_SENTENCES_MAX]], axis=0)
         return np.asarray(np.maximum(whole, (whole + best) / 2), np.float32)
@@ -128,7 +132,8 @@ class Index:
             return lexical
         cosines = self._vectors @ self._model.embed([text])[0]
         meaning = np.maximum.reduceat(cosines, self._first_views)
-        return np.asarray(meaning + _LEXICAL_SHARE * (lexical - meaning), np.float32)
+        mixed = meaning + _LEXICAL_SHARE * (lexical - meaning)
+        return np.asarray(mixed - _BACKGROUND_SHARE * _background(meaning), np.float32)
 
     def _coverage(self, text: str) -> Vectors:
         """The share of the text's words that each passage has. Rare words weigh more."""
@@ -140,6 +145,12 @@ class Index:
         columns = np.array([self._columns[stem] for stem in known], np.int32)
         shares = np.array([weights[stem] for stem in known]) / (sum(weights.values()) or 1)
         return self._postings.products(Sparse(columns, shares.astype(np.float32)))
+
+
+def _background(cosines: Vectors) -> float:
+    """How close a query is to passages that merely share its field. A few cannot tell."""
+    others = np.append(np.sort(cosines)[:-1], [_BACKGROUND_USUAL] * 2)
+    return float(np.clip(np.median(others), 0, _BACKGROUND_MAX))
 
 
 def _headed_passages(markdown: str) -> Iterator[tuple[str, str]]:
@@ -203,9 +214,9 @@ def _joined(pieces: Sequence[str], separator: str) -> list[str]:
 
 
 def _views(heading: str, passage: str) -> list[str]:
-    """A passage whole and by the sentence, since a question is often about one fact of several."""
+    """A passage whole, by the sentence and by its heading: a question may be about any."""
     sentences = [sentence for item in _items(passage) for sentence in _sentences(item)]
-    return [f"{heading}: {text}" for text in dict.fromkeys([passage, *sentences])]
+    return [f"{heading}: {text}" for text in dict.fromkeys([passage, *sentences])] + [heading]
 
 
 def _stems(text: str) -> Counter[str]:
