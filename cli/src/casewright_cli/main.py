@@ -17,6 +17,7 @@ from casewright_cli.commands import (
     desks,
     documents,
     keys,
+    pack,
     production,
     runs,
     up,
@@ -59,6 +60,7 @@ app.add_typer(documents.app, name="documents")
 app.add_typer(keys.app, name="keys")
 app.add_typer(controls.app, name="controls")
 app.add_typer(audit.app, name="audit")
+app.add_typer(pack.app, name="pack")
 for command in (production.secrets, production.setup, production.serve):
     app.command(rich_help_panel="Production")(command)
 

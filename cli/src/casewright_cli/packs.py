@@ -1,7 +1,7 @@
 """Finds installed packs by their entry points. Each service loads only its own part of a pack."""
 
 import traceback
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.metadata import entry_points
@@ -46,6 +46,23 @@ def planners() -> dict[str, Planners]:
 
 def tools() -> dict[str, Tools]:
     return _load("tools")
+
+
+def recognising(folder: Path, paths: Sequence[str]) -> tuple[str, Tools]:
+    """The one pack whose desk the folder with these paths is."""
+    available, fitting = tools(), []
+    for name, pack in available.items():
+        try:
+            if pack.recognises(paths):
+                fitting.append(name)
+        except Exception as error:
+            raise Failure(f"The pack '{name}' failed on {folder}. {_explained(error)}") from error
+    if len(fitting) == 1:
+        return fitting[0], available[fitting[0]]
+    expected = "".join(f"\n  {name}: {available[name].expects}" for name in fitting or available)
+    if fitting:
+        raise BadUsage(f"{folder} fits several packs. Give each a folder of its own:{expected}")
+    raise BadUsage(f"{folder} is not a desk folder. The installed packs expect:{expected}")
 
 
 def installed() -> list[Installed]:
