@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import Field, SecretStr, field_validator
 
-from casewright_contracts.effects import MAIL
+from casewright_contracts.effects import HTTP, MAIL
 from casewright_contracts.messages import CallTool, ExecuteEffect
 from casewright_contracts.tools import Tools
 from casewright_gateway import api
@@ -49,7 +49,8 @@ class Settings(ServiceSettings):
     )
     tools_file: Path | None = Field(
         default=None,
-        description="A YAML file that declares your own MCP servers and HTTP endpoints as tools.",
+        description="A YAML file that declares your own MCP servers and HTTP endpoints as tools, "
+        "and the systems that carry out effects.",
     )
     tool_breaker_failures: int = Field(
         default=5, ge=1, description="Failures in a row after which a declared tool is left alone."
@@ -100,7 +101,10 @@ class Settings(ServiceSettings):
         description="The wait before an effect's second attempt. It doubles, up to five minutes.",
     )
     effect_retry_for_seconds: float = Field(
-        default=3600, ge=0, description="How long an effect is retried before it is `failed`."
+        default=3600,
+        ge=0,
+        description="How long an effect is retried before it is `failed`, or its outcome asked for "
+        "before it is `unknown`.",
     )
 
     @field_validator("smtp_url")
@@ -136,7 +140,8 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
         settings.effect_retry_first_seconds,
         settings.effect_retry_for_seconds,
     )
-    attempts = Attempts(runtime, {MAIL: _mail_targets(settings)}, timing)
+    mail = _mail_targets(settings)
+    attempts = Attempts(runtime, {MAIL: lambda _: mail, HTTP: declared.targets}, timing)
     executor = Executor(database, attempts, timing, settings.effects_at_once)
     effects = Effects(database, settings.key_proof, executor.wake)
 
@@ -164,7 +169,7 @@ def _declared_tools(settings: Settings, packs: Mapping[str, Tools]) -> Catalogue
     from casewright_gateway.declared.loading import load_tools
 
     breaker = partial(Breaker, settings.tool_breaker_failures, settings.tool_breaker_seconds)
-    return Catalogue(load_tools(settings.tools_file.expanduser(), packs, breaker))
+    return load_tools(settings.tools_file.expanduser(), packs, breaker)
 
 
 def _mail_targets(settings: Settings) -> list[Target]:

@@ -72,6 +72,18 @@ class ToolEntry(Entry):
         return self.is_for(tenant_id) and (self.packs is None or pack in self.packs)
 
 
+class EffectEntry(Entry):
+    tenants: Annotated[tuple[_Tenant, ...], BeforeValidator(listed)]
+    url: str
+    outcome_url: str | None = None
+    headers: dict[_Header, str] = Field(default_factory=dict)
+    seconds: float = Field(default=30, gt=0, le=600)
+
+
+_OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+
+
 class ToolsFile(Entry):
     servers: dict[Id, ServerEntry] = Field(default_factory=dict)
     tools: dict[Id, ToolEntry] = Field(default_factory=dict)
+    effects: dict[Id, Annotated[tuple[EffectEntry, ...], _OneOrMore]] = Field(default_factory=dict)

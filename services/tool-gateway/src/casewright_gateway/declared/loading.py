@@ -18,9 +18,11 @@ from casewright_contracts.tools import Tools
 from casewright_contracts.values import Json
 from casewright_gateway.declared import schemas
 from casewright_gateway.declared.answers import System
+from casewright_gateway.declared.catalogue import Catalogue
 from casewright_gateway.declared.credentials import Credentials
 from casewright_gateway.declared.endpoints import Endpoint
 from casewright_gateway.declared.entries import EndpointEntry, ServerEntry, ToolEntry, ToolsFile
+from casewright_gateway.declared.receivers import Receivers
 from casewright_gateway.declared.servers import Address, Program, Server, ServerTool
 from casewright_gateway.declared.tool import OwnTool
 from casewright_gateway.declared.urls import UrlTemplate
@@ -36,15 +38,14 @@ LISTING_BYTES_MAX = OBSERVATION_BYTES_MAX // 2
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
 
 
-def load_tools(
-    path: Path, packs: Mapping[str, Tools], breaker: Callable[[], Breaker]
-) -> list[OwnTool]:
+def load_tools(path: Path, packs: Mapping[str, Tools], breaker: Callable[[], Breaker]) -> Catalogue:
     try:
         content = path.read_bytes()
         document = load_yaml(str(path), content)
         source = Source(str(path), document)
         file = source.parse(ToolsFile, _with_typed_schemas(document, decode(str(path), content)))
-        return _Loader(source, path.absolute().parent, packs, breaker).tools(file)
+        loader = _Loader(source, path.absolute().parent, packs, breaker)
+        return Catalogue(loader.tools(file), loader.receivers(file))
     except OSError as error:
         raise SetupError(f"CASEWRIGHT_TOOLS_FILE: cannot read {path}: {error.strerror}.") from None
     except yaml.YAMLError:
@@ -111,8 +112,16 @@ class _Loader:
             _check_listings(file, tools)
         return tools
 
+    def receivers(self, file: ToolsFile) -> Receivers:
+        receivers = Receivers()
+        for effect_type, entries in file.effects.items():
+            for position, entry in enumerate(entries):
+                with self._at("effects", effect_type, position):
+                    receivers.declare(effect_type, entry, self._credentials)
+        return receivers
+
     @contextmanager
-    def _at(self, *place: str) -> Iterator[None]:
+    def _at(self, *place: str | int) -> Iterator[None]:
         try:
             yield
         except ValueError as error:

@@ -22,6 +22,13 @@ class Refused(httpx2.RequestError):
 
 
 def client(url: str, headers: Mapping[str, str], bytes_max: int) -> httpx2.AsyncClient:
+    """It raises `Refused` for a status or a body that a tool has no use for."""
+    checking = bare_client(url, headers)
+    checking.event_hooks = {"response": [partial(_inspect, bytes_max)]}
+    return checking
+
+
+def bare_client(url: str, headers: Mapping[str, str]) -> httpx2.AsyncClient:
     """It has no time-outs of its own: the caller's deadline covers the whole call."""
     for chatty in ("httpx2", "httpcore2"):  # They log URLs and headers, credentials included.
         logging.getLogger(chatty).setLevel(logging.WARNING)
@@ -32,7 +39,6 @@ def client(url: str, headers: Mapping[str, str], bytes_max: int) -> httpx2.Async
         timeout=None,
         limits=httpx2.Limits(max_connections=None, keepalive_expiry=2),
         follow_redirects=False,
-        event_hooks={"response": [partial(_inspect, bytes_max)]},
         # A proxy from the environment cannot reach this machine's loopback.
         trust_env=httpx2.URL(url).host not in _LOOPBACK,
     )

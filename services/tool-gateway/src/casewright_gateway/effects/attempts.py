@@ -2,15 +2,15 @@
 
 import asyncio
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from casewright_contracts.effects import Action, SealedAction
-from casewright_gateway.effects import intents
+from casewright_contracts.effects import HTTP, Action, SealedAction
+from casewright_gateway.effects import intents, once
 from casewright_gateway.effects.evidence import STALE, recheck
 from casewright_gateway.effects.intents import Intent
-from casewright_gateway.effects.targets import Finished, Later, Target
+from casewright_gateway.effects.targets import Channel, Finished, Later, Target, Unsure
 from casewright_runtime.clock import now
 from casewright_runtime.failures import Outage
 from casewright_runtime.logs import explain
@@ -21,13 +21,11 @@ RETRY_SECONDS_MAX = 300
 IMPORT_WAIT_SECONDS_MAX = 10
 
 _CONFIRMED = Finished("delivered", "An interrupted attempt turned out to have been delivered.")
-_UNKNOWN = Finished(
-    "unknown",
-    "The gateway was interrupted while it was sending, and the receiver cannot be asked what "
-    "arrived. It is not sent again. Look for it in the receiver's log.",
-)
-_NO_TARGET = Finished("failed", "The gateway has no target for this channel. Nothing was done.")
+_EARLIER_SILENCE = "An earlier attempt was interrupted, or had no clear answer."
+_LOOK_FOR_IT = "It is not sent again. Look for it in the receiver's log."
 _BROKEN = Finished("failed", "The gateway failed before it did anything. Its log names the fault.")
+
+_Result = Finished | Later | Unsure
 
 log = logging.getLogger("casewright.gateway")
 
@@ -58,18 +56,18 @@ class _Halt(Exception):
 
 
 class Attempts:
-    """`targets` gives each channel's. The first is used; the rest may be asked about the past."""
-
     def __init__(
-        self, runtime: StatefulRuntime, targets: Mapping[str, Sequence[Target]], timing: Timing
+        self, runtime: StatefulRuntime, channels: Mapping[str, Channel], timing: Timing
     ) -> None:
         self._database = runtime.database
         self._tracer = runtime.tracer
-        self._targets = targets
+        self._channels = channels
         self._timing = timing
 
     async def make(self, intent: Intent) -> None:
         action = SealedAction(text=intent.action).open()
+        channel = self._channels.get(action.channel)
+        targets = channel(action) if channel else ()
         with self._tracer.span(
             f"effect {action.type}",
             intent.traceparent,
@@ -78,44 +76,58 @@ class Attempts:
             channel=action.channel,
             attempt=intent.attempt,
         ) as span:
-            earlier = await self._recall(intent, action, intent.committed_to)
-            result: Finished | Later = earlier or await self._deliver(intent, action)
-            if isinstance(result, Later) and self._timing.is_spent(intent):
-                detail = f"{result.detail} The gateway gave up after {intent.attempt} attempts."
-                result = Finished("failed", detail)
+            # A request that went unanswered may land late, so every later attempt asks first.
+            in_doubt_at = intent.committed_to
+            result: _Result | None = None
+            if in_doubt_at:
+                asked = next((each for each in targets if each.name == in_doubt_at), None)
+                result = await _recall(intent, asked, _EARLIER_SILENCE)
+            if result is None and targets:
+                result = await self._deliver(intent, action, targets[0])
+                if isinstance(result, Unsure):
+                    in_doubt_at = targets[0].name
+            result = self._unless_spent(intent, result or _no_target(action))
             outcome = result.outcome if isinstance(result, Finished) else "retry"
             span.set(outcome=outcome)
             if outcome != "delivered":
                 span.fail(outcome)
                 log.warning("effect %s: %s: %s", intent.approval_id, outcome, result.detail)
-            await self._record(intent, result, span.traceparent)
+            await self._record(intent, action, result, in_doubt_at, span.traceparent)
 
-    async def _recall(self, intent: Intent, action: Action, name: str | None) -> Finished | None:
-        """What came of a point of no return at the target `name`. None if certainly nothing."""
-        if name is None:
-            return None
-        target = next((t for t in self._targets.get(action.channel, ()) if t.name == name), None)
-        answer = await target.recall(intent.approval_id) if target else "cannot_say"
-        return {"happened": _CONFIRMED, "did_not_happen": None, "cannot_say": _UNKNOWN}[answer]
+    def _unless_spent(self, intent: Intent, result: _Result) -> _Result:
+        if isinstance(result, Finished) or not self._timing.is_spent(intent):
+            return result
+        detail = f"{result.detail} The gateway gave up after {intent.attempt} attempts."
+        if isinstance(result, Later) or result.is_over:
+            return Finished("failed", detail)
+        return Finished("unknown", f"{detail} {_LOOK_FOR_IT}")
 
-    async def _deliver(self, intent: Intent, action: Action) -> Finished | Later:
-        if not self._targets.get(action.channel):
-            return _NO_TARGET
-        target = self._targets[action.channel][0]
-        committed_to = None
+    async def _deliver(self, intent: Intent, action: Action, target: Target) -> _Result:
+        """What is still `Unsure` and `is_over`, the target has denied."""
+        committed = False
 
         async def commit() -> None:
-            nonlocal committed_to
+            nonlocal committed
             await self._pass_point_of_no_return(intent, action, target)
-            committed_to = target.name
+            committed = True
 
         try:
-            return await target.deliver(intent.approval_id, action, commit)
+            result = await target.deliver(intent.approval_id, action, commit)
         except _Halt as halt:
             return halt.result
         except Exception as error:
             log.error("effect %s broke: %s", intent.approval_id, explain(error))
-            return await self._recall(intent, action, committed_to) or _BROKEN
+            if not committed:
+                return _BROKEN
+            result = Unsure("The gateway failed while it was sending. Its log names the fault.")
+        if isinstance(result, Unsure):
+            if result.if_first and not intent.committed_to:
+                return result.if_first
+            return await _recall(intent, target, result.detail) or result
+        if intent.committed_to and isinstance(result, Finished) and result.outcome == "failed":
+            # The repeat may have been refused because the earlier request has landed meanwhile.
+            return await _recall(intent, target, result.detail) or result
+        return result
 
     async def _pass_point_of_no_return(
         self, intent: Intent, action: Action, target: Target
@@ -139,16 +151,53 @@ class Attempts:
                 raise _Halt(STALE)
             if not await intents.commit(transaction, intent, target.name, self._timing.lease_end()):
                 raise _Halt(Later("Another attempt has taken over."))
+            if refusal := await once.take(transaction, intent.approval_id, action):
+                raise _Halt(refusal)
         return True
 
-    async def _record(self, intent: Intent, result: Finished | Later, traceparent: str) -> None:
+    async def _record(
+        self,
+        intent: Intent,
+        action: Action,
+        result: _Result,
+        in_doubt_at: str | None,
+        traceparent: str,
+    ) -> None:
         """Outlasts an outage: only this process knows the result, and lost it may be `unknown`."""
         back_off = BackOff("recording an effect")
         while True:
             try:
                 if isinstance(result, Finished):
-                    return await intents.finish(self._database, intent, result, traceparent, now())
+                    return await intents.finish(
+                        self._database, intent, action, result, traceparent, now()
+                    )
                 until = self._timing.next_attempt(intent)
-                return await intents.put_off(self._database, intent, result.detail, until)
+                return await intents.put_off(
+                    self._database, intent, result.detail, until, in_doubt_at
+                )
             except Outage as outage:
                 await back_off.after(outage)
+
+
+async def _recall(intent: Intent, target: Target | None, cause: str) -> Finished | Unsure | None:
+    """What came of a point of no return at the target. None if it says that nothing did."""
+    match await target.recall(intent.approval_id) if target else "cannot_say":
+        case "happened":
+            return _CONFIRMED
+        case "did_not_happen":
+            return None
+        case "ask_later":
+            return Unsure(f"{cause} Asking the receiver for the outcome failed.")
+    detail = f"{cause} The receiver cannot be asked what arrived. {_LOOK_FOR_IT}"
+    return Finished("unknown", detail)
+
+
+def _no_target(action: Action) -> Finished:
+    if action.channel != HTTP:
+        return Finished("failed", "The gateway has no target for this channel. Nothing was done.")
+    return Finished(
+        "failed",
+        f"No system is declared for '{action.type}', so nothing was done. In the file that the "
+        f"gateway's CASEWRIGHT_TOOLS_FILE names, give `effects.{action.type}` a `url`, and list "
+        f"'{action.tenant_id}' in its `tenants`.",
+    )

@@ -9,7 +9,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from casewright_contracts.effects import Action
 from casewright_contracts.messages import EffectFinished
+from casewright_gateway.effects import once
 from casewright_gateway.effects.targets import Finished
 from casewright_runtime.database import Database, Transaction
 
@@ -39,7 +41,7 @@ _COMMIT = f"""
 """
 
 _PUT_OFF = f"""
-    UPDATE intents SET committed_to = NULL, leased = false, due_at = :until, detail = :detail
+    UPDATE intents SET committed_to = :target, leased = false, due_at = :until, detail = :detail
     WHERE {_STILL_OURS} RETURNING 1
 """
 
@@ -84,12 +86,19 @@ async def commit(transaction: Transaction, intent: Intent, target: str, until: d
     return bool(await transaction.rows(_COMMIT, **_fence(intent), target=target, until=until))
 
 
-async def put_off(database: Database, intent: Intent, detail: str, until: datetime) -> None:
-    await database.rows(_PUT_OFF, **_fence(intent), detail=detail, until=until)
+async def put_off(
+    database: Database, intent: Intent, detail: str, until: datetime, in_doubt_at: str | None
+) -> None:
+    await database.rows(_PUT_OFF, **_fence(intent), detail=detail, until=until, target=in_doubt_at)
 
 
 async def finish(
-    database: Database, intent: Intent, end: Finished, traceparent: str, now: datetime
+    database: Database,
+    intent: Intent,
+    action: Action,
+    end: Finished,
+    traceparent: str,
+    now: datetime,
 ) -> None:
     async with database.transaction() as transaction:
         if await transaction.rows(
@@ -100,6 +109,7 @@ async def finish(
             detail=end.detail,
             now=now,
         ):
+            await once.settle(transaction, intent.approval_id, action, end)
             answer = EffectFinished(
                 tenant_id=intent.tenant_id,
                 run_id=intent.run_id,

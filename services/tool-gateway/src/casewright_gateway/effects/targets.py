@@ -1,6 +1,6 @@
 """What the executor needs of whatever carries an effect out."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -22,10 +22,21 @@ class Later:
     detail: str
 
 
+@dataclass(frozen=True)
+class Unsure:
+    """The effect may have happened. Nothing more is sent until the target denies that."""
+
+    detail: str
+    is_over: bool = False
+    """The target has answered, so it is not still at work on this attempt."""
+    if_first: Finished | None = None
+    """What the answer means if no earlier attempt is in doubt."""
+
+
 Commit = Callable[[], Awaitable[None]]
 """Passes the point of no return, or raises. A target lets whatever it raises through."""
 
-Recollection = Literal["happened", "did_not_happen", "cannot_say"]
+Recollection = Literal["happened", "did_not_happen", "cannot_say", "ask_later"]
 
 
 class Target(Protocol):
@@ -33,7 +44,7 @@ class Target(Protocol):
     def name(self) -> str:
         """Stored with an attempt, so that the same target is asked after the settings change."""
 
-    async def deliver(self, key: str, action: Action, commit: Commit) -> Finished | Later:
+    async def deliver(self, key: str, action: Action, commit: Commit) -> Finished | Later | Unsure:
         """Prepare all that can be undone, await `commit`, and only then cause the effect.
 
         `key` is the approval's id: the idempotency key, the same for every attempt.
@@ -44,3 +55,7 @@ class Target(Protocol):
 
         Only a target that honours the key may say `did_not_happen`: that attempt may yet wake.
         """
+
+
+Channel = Callable[[Action], Sequence[Target]]
+"""An action's targets. The first is used; the rest may be asked about the past."""

@@ -1,0 +1,50 @@
+"""`Effect.once`: a key belongs to one approval, from its point of no return until it fails."""
+
+from casewright_contracts.effects import Action
+from casewright_contracts.values import canonical
+from casewright_gateway.effects.targets import Finished, Later
+from casewright_gateway.records.lookups import key_hash
+from casewright_runtime.database import Transaction
+
+# The update changes nothing. It makes the statement return a holder that committed just now.
+_TAKE = """
+    INSERT INTO once_keys (tenant_id, key_hash, approval_id) VALUES (:tenant, :hash, :id)
+    ON CONFLICT (tenant_id, key_hash) DO UPDATE SET approval_id = once_keys.approval_id
+    RETURNING approval_id
+"""
+
+_OUTCOME = "SELECT outcome FROM intents WHERE approval_id = :id"
+
+_FREE = "DELETE FROM once_keys WHERE approval_id = :id"
+
+
+async def take(
+    transaction: Transaction, approval_id: str, action: Action
+) -> Finished | Later | None:
+    """None if the effect may go ahead."""
+    if action.once is None:
+        return None
+    hashed = key_hash(canonical([action.type, action.once]))
+    ((holder,),) = await transaction.rows(
+        _TAKE, tenant=action.tenant_id, hash=hashed, id=approval_id
+    )
+    if holder == approval_id:
+        return None
+    ((outcome,),) = await transaction.rows(_OUTCOME, id=holder)
+    said = f"This may happen only once, and approval {holder}"
+    if outcome == "delivered":
+        return Finished("failed", f"{said} has already done it. Nothing was sent.")
+    if outcome == "unknown":
+        return Finished("failed", f"{said} may have done it. Nothing was sent.")
+    # Were both to fail, nobody would get what two people approved.
+    return Later(f"{said} is still trying. Nothing was sent.")
+
+
+async def settle(transaction: Transaction, approval_id: str, action: Action, end: Finished) -> None:
+    if action.once is None:
+        return
+    if end.outcome in ("failed", "stale"):
+        await transaction.execute(_FREE, id=approval_id)
+    elif end.outcome == "delivered":
+        # A process that froze may report a delivery after another attempt has freed the key.
+        await take(transaction, approval_id, action)
