@@ -1,0 +1,1 @@
+"""A shop's support desk: where a ticket goes, and the reply that it gets."""

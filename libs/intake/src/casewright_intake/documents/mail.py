@@ -26,8 +26,7 @@ _CUT_SHORT = (CloseBoundaryNotFoundDefect, StartBoundaryNotFoundDefect)
 
 
 def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
-    # The newer policies raise on malformed headers that mail programs accept.
-    message = email.message_from_bytes(content.lstrip(b"\xef\xbb\xbf\r\n"))
+    message = _parsed(content)
     bodies: list[str] = []
     markup = ""
     attachments: list[Attachment] = []
@@ -44,9 +43,20 @@ def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
             inline = not attached or f"cid:{str(part['Content-ID']).strip('<> ')}" in markup
             name = name or f"attachment {len(attachments) + 1}"
             attachments.append(Attachment(name, partial(_content, part), inline))
-    raw = {name.title(): value for name, value in reversed(list(message.raw_items()))}
-    add_message({name: _words(raw.get(name, "")) for name in HEADERS}, "\n".join(bodies), reading)
+    add_message(_headers(message), "\n".join(bodies), reading)
     return attachments
+
+
+def read_message(content: bytes) -> tuple[dict[str, str], str]:
+    """The `HEADERS`, and the body as text or as HTML. Attachments are not opened."""
+    message, reading = _parsed(content), Reading()
+    reading.begin("message", "")
+    bodies = [
+        decoded(_content(part), part.get_content_charset())
+        for part in _leaves(message, reading)
+        if _is_body(part) and part.get_content_disposition() != "attachment"
+    ]
+    return _headers(message), "\n".join(bodies)
 
 
 def add_message(headers: Mapping[str, str], body: str, reading: Reading) -> None:
@@ -59,6 +69,16 @@ def is_trapping(kind: str, name: str, text: bytes | None = None) -> bool:
     if text is not None and not text.strip() and name.upper().startswith("ATT0"):
         return True
     return kind.endswith(_TRAPPING_TYPES) or name.lower().endswith(_TRAPPING_NAMES)
+
+
+def _parsed(content: bytes) -> Message:
+    # The newer policies raise on malformed headers that mail programs accept.
+    return email.message_from_bytes(content.lstrip(b"\xef\xbb\xbf\r\n"))
+
+
+def _headers(message: Message) -> dict[str, str]:
+    raw = {name.title(): value for name, value in reversed(list(message.raw_items()))}
+    return {name: _words(raw.get(name, "")) for name in HEADERS}
 
 
 def _leaves(part: Message, reading: Reading) -> Iterator[Message]:

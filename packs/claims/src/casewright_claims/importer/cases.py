@@ -7,13 +7,14 @@ from functools import cache
 
 from casewright_claims.claim import OWN_FIELDS, Claim
 from casewright_claims.conditions import FactKind
-from casewright_claims.importer.faults import TOO_LARGE, Faults, is_too_large
+from casewright_claims.importer.faults import TOO_LARGE, is_too_large
 from casewright_claims.importer.policies import Policies
 from casewright_claims.importer.received import ReceivedLists
 from casewright_claims.importer.when import fact_text
 from casewright_claims.spelling import listing
 from casewright_contracts.values import ID_LENGTH_MAX
 from casewright_intake.columns import Column, Row
+from casewright_intake.faults import Faults
 from casewright_intake.layout import Layout
 from casewright_intake.tables import read_table
 from casewright_intake.text import quoted

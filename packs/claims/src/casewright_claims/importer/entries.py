@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from datetime import date
 
-from casewright_claims.importer.faults import Faults, suggestion
+from casewright_claims.importer.faults import suggestion
 from casewright_claims.spelling import bare, one_line
 from casewright_contracts.values import ID_LENGTH_MAX
 from casewright_intake.dates import DateOrder, parse_date
+from casewright_intake.faults import Faults
 from casewright_intake.text import quoted
 from casewright_intake.words import snake_case
 from casewright_intake.yaml_files import Yaml, YamlMap

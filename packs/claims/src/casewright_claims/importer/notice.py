@@ -2,8 +2,8 @@
 
 import re
 
-from casewright_claims.importer.faults import Faults
 from casewright_claims.letter import BRACES, DOCUMENTS, PLACEHOLDERS, Template
+from casewright_intake.faults import Faults
 from casewright_intake.text import decode, quoted
 
 NOTICE_BYTES_MAX = 16 * 1024

@@ -6,11 +6,12 @@ from datetime import date
 
 from casewright_claims.conditions import FactKind
 from casewright_claims.importer.entries import Entry, as_list
-from casewright_claims.importer.faults import TOO_LARGE, Faults, is_too_large
+from casewright_claims.importer.faults import TOO_LARGE, is_too_large
 from casewright_claims.importer.when import Clause, field_kinds, read_clauses, typed_condition
 from casewright_claims.policy import PolicyVersion, Requirement, version_key
 from casewright_claims.records import Policy
 from casewright_claims.spelling import bare
+from casewright_intake.faults import Faults
 from casewright_intake.layout import Layout
 from casewright_intake.text import quoted
 from casewright_intake.yaml_files import Yaml, YamlMap, load_yaml

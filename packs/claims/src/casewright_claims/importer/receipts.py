@@ -4,11 +4,12 @@ from collections.abc import Collection, Set
 from dataclasses import replace
 
 from casewright_claims.claim import Receipt
-from casewright_claims.importer.faults import TOO_LARGE, Faults, is_too_large
+from casewright_claims.importer.faults import TOO_LARGE, is_too_large
 from casewright_claims.importer.folder import CaseIds
 from casewright_claims.records import ReceiptLog
 from casewright_claims.spelling import bare, listing, one_line
 from casewright_intake.columns import Column
+from casewright_intake.faults import Faults
 from casewright_intake.layout import Layout
 from casewright_intake.tables import read_table
 from casewright_intake.text import quoted

@@ -9,9 +9,10 @@ from decimal import Decimal
 from casewright_claims.claim import OWN_FIELDS
 from casewright_claims.conditions import Condition, FactKind, Operator
 from casewright_claims.importer.entries import as_list
-from casewright_claims.importer.faults import Faults, suggestion
+from casewright_claims.importer.faults import suggestion
 from casewright_intake.columns import Value
 from casewright_intake.dates import parse_date
+from casewright_intake.faults import Faults
 from casewright_intake.layout import Layout
 from casewright_intake.numbers import number_readings, parse_decimal
 from casewright_intake.text import quoted

@@ -1,0 +1,87 @@
+"""What code makes of the observations. The workflow, the agent and the verifier all use this."""
+
+from dataclasses import dataclass, replace
+
+from casewright_contracts.observations import Evidence
+from casewright_contracts.observed import Observed
+from casewright_support.cancelling import asks_to_cancel
+from casewright_support.order import Order
+from casewright_support.reads import READ_ORDER, Identity, Passage, answered
+from casewright_support.result import Code, OrderChange, Refund
+from casewright_support.ticket import Ticket
+
+_UNCLEAR = {
+    Identity.NOT_THE_SENDERS: "The ticket names an order that is not the sender's.",
+    Identity.SEVERAL_NAMED: "The ticket names more than one order.",
+    Identity.SEVERAL_OPEN: "The ticket names no order, and the sender has several open.",
+    Identity.NONE_OPEN: "The ticket names no order, and the sender has none open.",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: Code
+    explanation: str
+    evidence: tuple[Evidence, ...] = ()
+    order: Order | None = None
+    passage: str | None = None
+    refund: Refund | None = None
+    order_change: OrderChange | None = None
+
+
+def routed(route: str) -> Finding:
+    return Finding(Code.ROUTED, f"The ticket goes to {route}.")
+
+
+def undecided(reason: str) -> Finding:
+    return Finding(Code.INSUFFICIENT_EVIDENCE, reason)
+
+
+def answered_by(passage: Passage) -> Finding:
+    explanation = f"The article {passage.article} answers the question."
+    return Finding(Code.ANSWERED, explanation, (passage.evidence,), passage=passage.text)
+
+
+def about_order(seen: Observed) -> Finding:
+    call = next(answered(seen, READ_ORDER), READ_ORDER())
+    reading, ticket = seen.read(call), seen.case(Ticket)
+    order = reading.order
+    if reading.identity == Identity.UNKNOWN:
+        return Finding(Code.ORDER_NOT_FOUND, "The ticket names an order that the shop lacks.")
+    if order is None:
+        return Finding(Code.IDENTITY_UNCLEAR, _UNCLEAR[reading.identity])
+
+    finding = _standing(order, ticket, reading.refund_after_days)
+    if finding.order and order.status == "processing" and asks_to_cancel(ticket):
+        finding = replace(
+            finding,
+            explanation=f"{finding.explanation} The sender asks to cancel it.",
+            order_change=OrderChange(order_id=order.order_id),
+        )
+    return replace(finding, evidence=seen.evidence(call))
+
+
+def _standing(order: Order, ticket: Ticket, refund_after_days: int | None) -> Finding:
+    name = f"Order {order.order_id}"
+    if order.status in ("cancelled", "refunded"):
+        return Finding(Code.ORDER_CLOSED, f"{name} is {order.status}.", order=order)
+    if order.status == "delivered":
+        return Finding(Code.ORDER_DELIVERED, f"{name} is delivered.", order=order)
+    if order.promised_by is None:
+        return undecided(f"{name} has no promised_by, so it may or may not be late.")
+    if ticket.received_on is None:
+        return undecided(f"The ticket has no received_at, so {order.order_id} may be late or not.")
+
+    days = (ticket.received_on - order.promised_by).days
+    if days <= 0:
+        return Finding(Code.ORDER_ON_TIME, f"{name} is due by {order.promised_by}.", order=order)
+    late = f"{name} was due by {order.promised_by} and is {days} day{'s' * (days > 1)} late."
+    if refund_after_days is None or days <= refund_after_days:
+        return Finding(Code.ORDER_DELAYED, late, order=order)
+    late += f" That is more than {refund_after_days}"
+    if not order.total or not order.currency:
+        late += ", but it has no total or no currency to refund."
+        return Finding(Code.ORDER_DELAYED, late, order=order)
+    refund = Refund(amount=order.total, currency=order.currency)
+    late += f", so a refund of {refund.amount} {refund.currency} is recommended."
+    return Finding(Code.ORDER_DELAYED, late, order=order, refund=refund)

@@ -1,0 +1,1 @@
+"""Turning a support desk folder into records."""

@@ -1,0 +1,129 @@
+"""Reading a whole folder."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+from casewright_contracts.errors import BadInput, Problem
+from casewright_contracts.tools import CASE, Derived, Desk, NewRecord
+from casewright_contracts.values import Frozen, sha256
+from casewright_intake import routing, search
+from casewright_intake.files import find_file
+from casewright_support import records
+from casewright_support.importer.examples import built_in_examples, read_examples
+from casewright_support.importer.folder import EXPECTS, SUFFIXES, is_mail
+from casewright_support.importer.knowledge import read_articles
+from casewright_support.importer.orders import read_orders
+from casewright_support.importer.settings import Settings, read_settings
+from casewright_support.importer.tickets import BODY_LENGTH_MAX, read_mail, read_tickets
+from casewright_support.language import is_english
+from casewright_support.order import Order
+from casewright_support.order_ids import lookup_keys, shapes_of
+from casewright_support.ticket import Ticket
+
+LISTED_MAX = 5
+
+
+def import_desk(files: Mapping[str, bytes]) -> Desk:
+    found = _optional(files, "desk")
+    settings = read_settings(*found) if found else Settings()
+    found = _optional(files, "orders")
+    orders = read_orders(*found, settings) if found else []
+    tickets = _tickets(files, settings, has_orders=bool(orders))
+    router, classifier = _router(files, settings)
+    articles = read_articles(files, settings.layout.encoding)
+    index = Derived(search.fingerprint(articles), partial(search.build, articles))
+    return Desk(
+        records=[
+            _record(records.DESK, records.ROUTER, router),
+            _record(
+                records.DESK, records.LIBRARY, records.Library(key=index.key if articles else None)
+            ),
+            _record(
+                records.DESK,
+                records.REFUNDS,
+                records.Refunds(after_days=settings.refund_after_days),
+            ),
+            *_article_records(articles),
+            *_order_records(orders),
+            *(_record(CASE, ticket.ticket_id, ticket) for ticket in tickets),
+        ],
+        warnings=list(_warnings(tickets, orders, settings)),
+        derived=[classifier, index] if articles else [classifier],
+    )
+
+
+def _optional(files: Mapping[str, bytes], stem: str) -> tuple[str, bytes] | None:
+    name = find_file(files, stem, SUFFIXES[stem])
+    return None if name is None else (name, files[name])
+
+
+def _tickets(files: Mapping[str, bytes], settings: Settings, has_orders: bool) -> list[Ticket]:
+    table, mails = _optional(files, "tickets"), sorted(filter(is_mail, files))
+    if not table and not mails:
+        message = f"the folder has no such file: {EXPECTS}."
+        raise BadInput(Problem(file="tickets.csv", message=message))
+    listed = read_tickets(*table, settings, has_orders) if table else []
+    by_id = {ticket.ticket_id: ticket for ticket in listed}
+    for path in mails:
+        ticket = read_mail(path, files[path])
+        if by_id.setdefault(ticket.ticket_id, ticket) != ticket:
+            message = "another ticket has this file's name as its id. Rename the file."
+            raise BadInput(Problem(file=path, message=message))
+    return list(by_id.values())
+
+
+def _router(files: Mapping[str, bytes], settings: Settings) -> tuple[records.Router, Derived]:
+    found = _optional(files, "examples")
+    examples = read_examples(*found, settings) if found else built_in_examples()
+    router = records.Router(
+        key=routing.fingerprint(examples),
+        routes=tuple(sorted({route for _, route in examples})),
+        by_model=settings.routes_by_model,
+        english=sum(is_english(text) for text, _ in examples) >= 0.9 * len(examples),
+    )
+    return router, Derived(router.key, partial(routing.train, examples))
+
+
+def _article_records(articles: Mapping[str, str]) -> Iterator[NewRecord]:
+    for name, text in articles.items():
+        yield _record(records.KNOWLEDGE, name, records.Article(sha256=sha256(text)))
+
+
+def _order_records(orders: Sequence[Order]) -> Iterator[NewRecord]:
+    for shape in shapes_of([order.order_id for order in orders]):
+        yield _record(records.ORDER_SHAPE, shape.pattern, shape, records.ALL)
+    for order in orders:
+        owner = order.customer_email
+        as_open = [records.open_key(owner)] if owner and order.is_open else []
+        yield _record(records.ORDER, order.order_id, order, *lookup_keys(order.order_id), *as_open)
+
+
+def _record(kind: str, record_id: str, body: Frozen, *keys: str) -> NewRecord:
+    return NewRecord(kind=kind, id=record_id, body=body.model_dump(mode="json"), keys=keys)
+
+
+def _warnings(
+    tickets: Sequence[Ticket], orders: Sequence[Order], settings: Settings
+) -> Iterator[str]:
+    if not tickets:
+        yield "There are no tickets below the header."
+    if orders and settings.refund_after_days is None:
+        yield "desk.yaml sets no `refund_after_days`, so no refund is recommended."
+    doubts = {
+        f"Only the first {BODY_LENGTH_MAX:,} characters are read of": [
+            each.ticket_id for each in tickets if each.characters_cut
+        ],
+        "No valid sender, so no reply can go to": [
+            each.ticket_id for each in tickets if not each.from_email
+        ],
+        "No valid customer_email, so nobody can ask about": [
+            each.order_id for each in orders if not each.customer_email
+        ],
+        "No total or no currency, so no refund is recommended for": [
+            each.order_id for each in orders if each.total is None or not each.currency
+        ],
+    }
+    for doubt, ids in doubts.items():
+        if ids:
+            more = f" and {len(ids) - LISTED_MAX:,} more" if len(ids) > LISTED_MAX else ""
+            yield f"{doubt} {', '.join(ids[:LISTED_MAX])}{more}."

@@ -1,0 +1,79 @@
+"""Reading the table of orders."""
+
+from decimal import Decimal
+from typing import get_args
+
+from casewright_contracts.values import ID_LENGTH_MAX
+from casewright_intake.columns import Column, Row
+from casewright_intake.faults import Faults
+from casewright_intake.tables import read_table
+from casewright_intake.text import quoted
+from casewright_support.importer.addresses import bare_address
+from casewright_support.importer.settings import Settings
+from casewright_support.order import Order, OrderStatus
+from casewright_support.order_ids import id_key
+
+TOTAL_MAX = Decimal(10) ** 12
+
+_STATUSES = {each: each for each in get_args(OrderStatus)} | {"canceled": "cancelled"}
+_WITHOUT_CENTS = frozenset({"JPY", "KRW", "VND", "CLP", "ISK"})
+_COLUMNS = (
+    Column("order_id", "id", filled=True, key=True, hints=("order", "order number", "id")),
+    Column("customer_email", required=True, hints=("email", "customer", "email address")),
+    Column("status", "choice", filled=True, choices=_STATUSES, hints=("order status", "state")),
+    Column("promised_by", "date", required=True, hints=("due", "due date", "eta", "promised")),
+    Column("delivered_at", "timestamp", hints=("delivered", "delivery date")),
+    Column("total", "decimal", money=True, hints=("amount", "order total", "price")),
+    Column("currency", "id"),
+    Column("tracking", "id", hints=("tracking number", "tracking code")),
+)
+
+
+def read_orders(name: str, content: bytes, settings: Settings) -> list[Order]:
+    faults = Faults(name)
+    by_id: dict[str, tuple[Order, int]] = {}
+    for row in read_table(name, content, _COLUMNS, settings.layout_of(*_COLUMNS)):
+        if _check(row, faults):
+            order = _order(row)
+            # Letter case must not make two orders of one, or it could be refunded twice.
+            first, line = by_id.setdefault(order.order_id.casefold(), (order, row.line))
+            if first != order:
+                message = f"{quoted(order.order_id)} is also on line {line}. Keep one of the rows."
+                faults.add(row.line, message, "order_id")
+    faults.raise_any()
+    return [order for order, _ in by_id.values()]
+
+
+def _check(row: Row, faults: Faults) -> bool:
+    found = {
+        column: f"it has more than {ID_LENGTH_MAX} characters."
+        for column in ("order_id", "currency", "tracking")
+        if len(row.text(column) or "") > ID_LENGTH_MAX
+    }
+    if not id_key(row.text("order_id") or ""):
+        found["order_id"] = "an id needs a letter or a digit."
+    if not 0 <= (row.decimal("total") or 0) < TOTAL_MAX:
+        found["total"] = f"a total is between 0 and {TOTAL_MAX:,}."
+    for column, message in found.items():
+        faults.add(row.line, message, column)
+    return not found
+
+
+def _order(row: Row) -> Order:
+    delivered, total = row.timestamp("delivered_at"), row.decimal("total")
+    currency = (row.text("currency") or "").upper() or None
+    return Order.model_validate(
+        row.values
+        | {
+            "customer_email": bare_address(row.text("customer_email")),
+            "delivered_at": delivered and delivered.date(),
+            "total": None if total is None else _as_money(total, currency),
+            "currency": currency,
+        }
+    )
+
+
+def _as_money(total: Decimal, currency: str | None) -> Decimal:
+    """585.4 as 585.40. It never rounds."""
+    usual = total.quantize(Decimal("1" if currency in _WITHOUT_CENTS else "0.01"))
+    return usual if usual == total else total
