@@ -23,13 +23,9 @@ def desk_files(folder: Path) -> tuple[str, dict[str, Path]]:
         what = "is a file" if folder.exists() else "does not exist"
         raise BadUsage(f"{folder} {what}. Name the folder that holds the desk's files.")
     found = _walk(folder)
-    installed = packs.tools()
-    for name, tools in installed.items():
-        if tools.recognises(list(found)):
-            wanted = (path for path in found if tools.wants(path) or is_contract_file(path))
-            return name, {path: found[path] for path in wanted}
-    expected = "".join(f"\n  {name}: {tools.expects}" for name, tools in installed.items())
-    raise BadUsage(f"{folder} is not a desk folder. The installed packs expect:{expected}")
+    name, tools = packs.recognising(folder, list(found))
+    wanted = (path for path in found if tools.wants(path) or is_contract_file(path))
+    return name, {path: found[path] for path in wanted}
 
 
 def upload_desk(client: Client, folder: Path, *, replace: bool) -> Json:

@@ -14,7 +14,7 @@ from casewright_contracts.observations import Image
 from casewright_contracts.tools import CASE, FILE, CaseFile, NewRecord, Record, Tools
 from casewright_contracts.values import canonical, clean, sha256
 from casewright_gateway.records.contract_file import contract_record, is_contract_file
-from casewright_gateway.records.folders import _name as name_within_case
+from casewright_gateway.records.folders import name_in_case as name_within_case
 from casewright_gateway.records.revisions import SHARED, file_id
 from casewright_intake.documents.page_places import place_of
 from casewright_intake.documents.read import read_file

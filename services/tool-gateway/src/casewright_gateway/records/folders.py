@@ -104,7 +104,7 @@ async def read_folder(
         attached = [*((SHARED, path) for path in desk.shared_files), *desk.files]
         for case_id, path in attached:
             file = CaseFile(
-                name=_name(case_id, path), sha256=hashes[path], size=sizes[hashes[path]]
+                name=name_in_case(case_id, path), sha256=hashes[path], size=sizes[hashes[path]]
             )
             entry = file_entry(clean_text(case_id), file, pack)
             entries.setdefault(entry.address, entry)
@@ -130,7 +130,7 @@ def _bad(message: str) -> BadInput:
     return BadInput(Problem(file="the folder", message=message))
 
 
-def _name(case_id: str, path: str) -> str:
+def name_in_case(case_id: str, path: str) -> str:
     """The path below the folder that is named after the case, or else its last part."""
     if case_id == SHARED:
         return clean_text(path)
