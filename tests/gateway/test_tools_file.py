@@ -44,7 +44,7 @@ def test_values_mean_what_was_typed(load):
     assert tool.serves("007", "library")
     values = tool.declared.input_schema["properties"]["id"]["enum"]
     assert values == ["no", "2026-01-01", 5, "6", True, None]
-    assert load("") == []
+    assert list(load("")) == []
 
 
 @pytest.mark.parametrize(
