@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from casewright_cli.commands.demo import PACK
 from casewright_cli.commands.options import AsJson, HomeDir
+from casewright_cli.demos.claims import PACK
 from casewright_cli.failure import Failure
 from casewright_cli.stack import reach
 from casewright_cli.stack.home import Endpoints, Home

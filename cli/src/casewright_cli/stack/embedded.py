@@ -3,7 +3,7 @@
 import asyncio
 import gc
 import os
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 
 from anyio.from_thread import start_blocking_portal
@@ -20,9 +20,11 @@ from casewright_runtime.settings import ServiceSettings
 
 
 @contextmanager
-def embedded(ground: Ground, *, at_work: bool = True) -> Iterator[Endpoints]:
+def embedded(
+    ground: Ground, more_settings: Mapping[str, str] | None = None, *, at_work: bool = True
+) -> Iterator[Endpoints]:
     settings = {
-        name: read_settings(wiring.settings_type, ground.settings(name))
+        name: read_settings(wiring.settings_type, ground.settings(name, **(more_settings or {})))
         for name, wiring in SERVICES.items()
     }
     logs.configure("WARNING")

@@ -25,11 +25,21 @@ def home_stack(home: Home, need: Need) -> Iterator[Endpoints]:
             return
         if need == "running":
             raise _not_running(home)
-        from casewright_cli.stack.embedded import embedded
-        from casewright_cli.stack.ground import prepared
-
-        with prepared(home) as ground, embedded(ground, at_work=need == "to_work") as endpoints:
+        with own_stack(home, at_work=need == "to_work") as endpoints:
             yield endpoints
+
+
+@contextmanager
+def own_stack(
+    home: Home, *, at_work: bool = True, tools_file: str | None = None
+) -> Iterator[Endpoints]:
+    """The embedded stack, on a home that we hold. `tools_file` goes before the environment's."""
+    from casewright_cli.stack.embedded import embedded
+    from casewright_cli.stack.ground import prepared
+
+    more = {"tools_file": tools_file} if tools_file else {}
+    with prepared(home) as ground, embedded(ground, more, at_work=at_work) as endpoints:
+        yield endpoints
 
 
 def client_of(home: Home, stack: Endpoints, tenant: str | None, key: str | None = None) -> Client:

@@ -103,7 +103,7 @@ class Attempts:
         return Finished("unknown", f"{detail} {_LOOK_FOR_IT}")
 
     async def _deliver(self, intent: Intent, action: Action, target: Target) -> _Result:
-        """What is still `Unsure` and `is_over`, the target has denied."""
+        """A result keeps `is_over` only if the target has since denied the effect."""
         committed = False
 
         async def commit() -> None:

@@ -1,0 +1,1 @@
+"""What `demo` shows of each pack."""

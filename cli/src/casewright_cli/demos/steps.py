@@ -1,0 +1,61 @@
+"""The steps that the demos share."""
+
+import time
+import uuid
+from email import message_from_bytes, policy
+from pathlib import Path
+
+from casewright_cli.client import Client, segment
+from casewright_cli.investigating import investigate_all
+from casewright_cli.stack import reach
+from casewright_cli.stack.home import Home
+from casewright_cli.views.output import say
+from casewright_cli.views.runs import show_letter
+from casewright_contracts.values import Json
+
+PATIENCE_SECONDS = 60
+
+
+def investigate_bundled(home: Home, client: Client, pack: str) -> list[Json]:
+    reach.load_bundled_cases(home, client, pack)
+    return investigate_all(client, reach.bundled_case_ids(home, pack), "workflow")
+
+
+def approve_effects(client: Client, case_id: str) -> Json:
+    """Investigate the case in earnest, and approve each effect by itself. Returns the run."""
+    run = client.call(
+        "POST",
+        "api",
+        f"/v1/cases/{segment(case_id)}/investigations",
+        json={"notification_action": "send_after_approval"},
+        headers={"Idempotency-Key": uuid.uuid4().hex},
+    )
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while run["status"] in ("WAITING_APPROVAL", "RUNNING") and time.monotonic() < deadline:
+        for each in client.items(
+            "approval", "/v1/approvals", run_id=run["run_id"], status="pending"
+        ):
+            decision = {"digest": each["digest"], "decision": "approve", "reviewer": "demo"}
+            client.call(
+                "POST", "approval", f"/v1/approvals/{each['approval_id']}/decision", json=decision
+            )
+        time.sleep(0.05)
+        run = client.get("api", f"/v1/runs/{run['run_id']}")
+    return run
+
+
+def show_mail(effect: Json, mailbox: Path) -> None:
+    file = mailbox / f"{effect['approval_id']}.eml"
+    if not file.exists():
+        say(effect["detail"] or "The SMTP server has taken it.")
+        return
+    mail = message_from_bytes(file.read_bytes(), policy=policy.default)
+    show_letter("Mail", f"To: {mail['To']}\nSubject: {mail['Subject']}", mail.get_content())
+    say(f"It lies in {file}")
+
+
+def show_next_steps(run: Json, home: Path | None) -> None:
+    where = f" --home {home}" if home else ""
+    say(f"\nThe story of that run: casewright runs show {run['run_id']}{where}")
+    say("Your own cases:        casewright investigate FOLDER")
+    say("In a checkout, `./run` stands for `casewright`.", "dim")

@@ -1,0 +1,86 @@
+"""The support demo: from a folder of tickets to an approved reply and an approved refund."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from casewright_cli.demos import steps
+from casewright_cli.demos.shop import example_shop
+from casewright_cli.failure import Failure
+from casewright_cli.stack import reach
+from casewright_cli.stack.home import Home
+from casewright_cli.views.output import note, print_json, say
+from casewright_cli.views.runs import show_decisions, show_letter
+from casewright_contracts.values import Json
+
+PACK = "support"
+LATE_ORDER_TICKET = "T-201"
+REPLY, REFUND = "send_reply", "issue_refund"
+
+
+def show(home: Path | None, as_json: bool) -> None:
+    asked_for = Home(home)
+    with (
+        _held_home(asked_for) as place,
+        example_shop(place) as shop,
+        # Never the user's own tools file: the demo must not refund anything in a real shop.
+        reach.own_stack(place, tools_file=str(shop.tools_file)) as stack,
+        reach.client_of(place, stack, None) as client,
+    ):
+        runs = steps.investigate_bundled(place, client, PACK)
+        shop.await_ready()
+        run = steps.approve_effects(client, LATE_ORDER_TICKET)
+        refunds = shop.refunds()
+    effects = {effect["type"]: effect for effect in run["effects"]}
+    if not _ended_well(effects, refunds):
+        raise Failure(
+            f"The reply or the refund for {LATE_ORDER_TICKET} was not delivered. See: "
+            f"casewright runs show {run['run_id']} --home {place.path}"
+        )
+    if as_json:
+        print_json([*runs, run])
+        return
+    say("1. The bundled tickets, investigated\n", "bold")
+    show_decisions(runs)
+    _show_effects(effects, refunds, Path(stack.mailbox))
+    steps.show_next_steps(run, home if place is asked_for else place.path)
+
+
+@contextmanager
+def _held_home(home: Home) -> Iterator[Home]:
+    """A gateway reads its tools file at start, so a running `up` cannot learn of the shop."""
+    with home.held() as running:
+        if not running:
+            yield home
+            return
+    inner = Home(home.path / "support-demo")
+    note(f"`up` is running on {home.path}, so this demo uses the home {inner.path}.")
+    with _held_home(inner) as held:
+        yield held
+
+
+def _ended_well(effects: dict[str, Json], refunds: Sequence[Json]) -> bool:
+    if effects.keys() != {REPLY, REFUND} or effects[REPLY]["status"] != "delivered":
+        return False
+    refund = effects[REFUND]
+    was_refunded_before = any(each["key"] in (refund["detail"] or "") for each in refunds)
+    return bool(refund["status"] == "delivered" or was_refunded_before)
+
+
+def _show_effects(effects: dict[str, Json], refunds: Sequence[Json], mailbox: Path) -> None:
+    say(f"\n2. The reply and the refund for {LATE_ORDER_TICKET} each waited for a person", "bold")
+    say("The demo stood in for one, and approved them separately:")
+    for name, effect in effects.items():
+        say(f"  {name:<13} approval {effect['approval_id']}, digest {effect['digest'][:12]}")
+    say("\n3. Only then was the reply sent", "bold")
+    steps.show_mail(effects[REPLY], mailbox)
+    is_new = effects[REFUND]["status"] == "delivered"
+    if is_new:
+        say("\n4. The example shop was called, and booked the refund", "bold")
+    else:
+        say("\n4. An earlier demo refunded this order, so it was not refunded twice", "bold")
+        say(effects[REFUND]["detail"])
+    show_letter("The shop's books", f"Refunds: {len(refunds)}", json.dumps(refunds, indent=2))
+    if is_new:
+        say("Run this demo again to see that the order is not refunded twice.")
