@@ -31,6 +31,8 @@ class Column:
     """Headers that often mean this column. They are suggested to the user, never assumed."""
     money: bool = False
     """For a decimal: unless something says otherwise, `1,800` is a thousand and eight hundred."""
+    long: bool = False
+    """A cell may be of any length, because the caller bounds it."""
     key: bool = False
     """It tells rows apart, as a unique column does, but the caller deals with repeats."""
 

@@ -20,6 +20,9 @@ _OPEN_QUOTE = (
     ' Close it, or write a quote inside a quoted cell as "".'
 )
 
+# The limit is global to the process, so it is only ever raised. Each column has its own.
+csv.field_size_limit(max(csv.field_size_limit(), limits.TABLE_BYTES_MAX))
+
 
 def read_delimited(name: str, text: str, known_headers: Callable[[list[str]], int]) -> Grid:
     """`known_headers` counts the expected headers in a row, the best sign of a right split."""
@@ -57,10 +60,8 @@ def _records(name: str, text: str, separator: str) -> Iterator[Record]:
                 if any(stripped := list(map(str.strip, cells))):
                     yield Record(start + 1, stripped)
             start = reader.line_num
-    except csv.Error as error:
-        too_long = f"a cell is longer than {limits.CELL_CHARS_MAX:,} characters, or "
-        message = too_long + _OPEN_QUOTE if "limit" in str(error) else _OPEN_QUOTE
-        raise BadInput(Problem(file=name, line=start + 1, message=message)) from None
+    except csv.Error:
+        raise BadInput(Problem(file=name, line=start + 1, message=_OPEN_QUOTE)) from None
 
 
 def _check_quotes(lines: list[str], separator: str) -> None:

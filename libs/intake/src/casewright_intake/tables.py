@@ -28,7 +28,8 @@ def read_table(
     header = finder.bind(finder.header_row(grid))
     records = data_records(grid, header.record)
 
-    body = _Body(name, header, records, layout)
+    long = {header.declared.get(column.name) for column in columns if column.long}
+    body = _Body(name, header, records, layout, long)
     values = {column.name: body.typed(column) for column in columns}
     others = {key: body.text(key) for key in _other_names(header, columns, layout)}
     if body.problems:
@@ -97,7 +98,15 @@ def _first_problems(name: str, problems: list[Problem]) -> list[Problem]:
 class _Body:
     """The data rows, read a column at a time."""
 
-    def __init__(self, name: str, header: Header, records: list[Record], layout: Layout) -> None:
+    def __init__(
+        self,
+        name: str,
+        header: Header,
+        records: list[Record],
+        layout: Layout,
+        long: set[int | None],
+    ) -> None:
+        self._long = long
         self._name = name
         self._header = header
         self._layout = layout
@@ -156,6 +165,12 @@ class _Body:
             return [""] * len(self._records)
         return [cells[position] if position < len(cells) else "" for _, cells in self._records]
 
+    def _has_overlong(self, cells: list[str]) -> bool:
+        return max(map(len, cells)) > limits.CELL_CHARS_MAX and any(
+            len(cell) > limits.CELL_CHARS_MAX and position not in self._long
+            for position, cell in enumerate(cells)
+        )
+
     def _is_well_formed(self, record: Record) -> bool:
         headers, cells = self._header.record.cells, record.cells
         # An unquoted separator moves every later value one column to the right.
@@ -164,7 +179,7 @@ class _Body:
                 f"the row has {len(cells)} cells, but the header has {len(headers)}."
                 " Put quotes around a value that contains the separator."
             )
-        elif max(map(len, cells)) > limits.CELL_CHARS_MAX:
+        elif self._has_overlong(cells):
             message = f"a cell is longer than {limits.CELL_CHARS_MAX:,} characters."
         else:
             return True

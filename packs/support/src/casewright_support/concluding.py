@@ -14,7 +14,7 @@ def result_of(
     ticket = seen.case(Ticket)
     explanation = finding.explanation
     if ticket.characters_cut:
-        explanation += f" The ticket is long: {ticket.characters_cut:,} characters were not read."
+        explanation += f" The ticket is long: {ticket.characters_cut:,} characters were cut."
     draft = compose(ticket.ticket_id, finding, wording)
     return TicketResult(
         decision=Decision(code=finding.code, explanation=explanation),

@@ -61,7 +61,7 @@ async def _distinct(scope: Scope, ticket: Ticket, mentions: Sequence[Mention]) -
     found: dict[str, _Named] = {}
     for mention in sorted(mentions, key=lambda m: (not m.plain, not m.likely))[:MENTIONS_MAX]:
         named = await _look_up(scope, ticket, mention)
-        if mention.likely or named.own:
+        if mention.likely or named.own or (named.exists and not mention.keys[0].isdigit()):
             found.setdefault(named.name, named)
     # Beside a real id, a stray number is a postcode or the like.
     return [each for each in found.values() if each.plain] or list(found.values())[:1]

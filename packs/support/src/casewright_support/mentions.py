@@ -10,21 +10,23 @@ from casewright_support.order_ids import ANY, NUMBER_LENGTH_MIN, Shape, id_key, 
 PIECES_MAX = 6
 CONTEXT_LENGTH = 40
 
-_PIECE = re.compile(r"[^\W_]+")
+# Chinese and Japanese put no space around an id.
+_PIECE = re.compile(r"[^\W_\u3000-\ud7ff]+")
 _JOINT = re.compile(r"\s?[-‐‑‒–—−_/#.:]{0,2}\s?")
 _GLUED_CUE = re.compile(r"\b(order|no|nr)(?=\d{3})", re.I)
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _CURRENCY = r"(?:[$€£¥₹]|\b(?:usd|eur|gbp|cad|aud|chf|jpy|sek|nok|dkk|inr|kr)\b)"
+_UNIT = r"%|(?:dollars?|euros?|pounds?|bucks)\b"
 _NO_ID = re.compile(
     "|".join(
         (
             r"(?<![\w.+-])[\w.+-]+@[\w.-]+",
             rf"{_CURRENCY} ?\d[\d.,]*",
-            rf"\b\d[\d.,]{{0,20}} ?(?:{_CURRENCY}|%|(?:dollars?|euros?|pounds?|bucks|yen)\b)",
-            r"\b\d+(?:[.,]\d{3})*[.,]\d{2}\b",
-            r"\b\d{4}[-/.]\d\d?[-/.]\d\d?\b|\b\d\d?[-/.]\d\d?[-/.]\d{2}(?:\d\d)?\b",
+            rf"\b\d+(?:[.,]\d+){{0,4}} ?(?:{_CURRENCY}(?! ?\d)|{_UNIT})",
+            r"\b\d+(?:[.,]\d{3}){0,4}[.,]\d{2}\b",
+            r"(?<!\w-)\b(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:19|20)?\d\d)\b(?!-\d)",
             rf"\b{_MONTH}(?: \d\d?(?:st|nd|rd|th)?,?)? (?:19|20)\d\d\b",
-            r"\+\d[\d ().-]{6,}\d|\(\d{2,5}\) ?\d[\d -]{4,}\d",
+            r"\+\d[\d ().-]{6,}\d|\(\d{2,5}\) ?\d[\d -]{3,}\d",
         )
     ),
     re.I,
@@ -34,13 +36,13 @@ _FILLER = (
 )
 _CUE = re.compile(
     r"(?:\b(?:order|purchase|bestellung|commande|pedido|ordine)"
-    r"(?:\W{1,3}(?:number|num|no|nr|id|ref|reference|is|was))*\W{0,4}|#\s?)$",
+    r"(?:\W{1,3}(?:number|num|no|nr|id|ref|reference|status|is|was))*\W{0,4}|#\s?)$",
     re.I,
 )
 _OTHER_CUE = re.compile(
-    r"\b(?:invoice|receipt|ticket|case|error|status|http|zip|postcode|postal|box|suite|apt|flat"
+    r"\b(?:invoice|receipt|ticket|case|error|http|zip|postcode|postal|box|suite|apt|flat"
     r"|unit|phone|tel|telephone|mobile|cell|call|reach|text|fax|ext|card|ending|account|customer"
-    r"|member|tracking|sku|item|model|serial|version|build|promo|coupon|voucher|pin|paid|charged"
+    r"|member|sku|item|model|serial|version|build|promo|coupon|voucher|pin|paid|charged"
     rf"|cost|costs|spent|total|worth|amount){_FILLER}",
     re.I,
 )
@@ -59,7 +61,7 @@ class Mention:
     plain: bool
     """It is an order's id even if the shop has no such order."""
     likely: bool = True
-    """If not, it counts only when it is an order of the sender's."""
+    """If not, it may be a coincidence: as a mere number, it counts only if it is the sender's."""
 
 
 def find_mentions(text: str, shapes: Sequence[Shape]) -> list[Mention]:
@@ -104,7 +106,7 @@ def _mention(text: str, start: int, end: int, shapes: Sequence[Shape]) -> Mentio
         return None if is_prose and typed.islower() else Mention((key,), plain=True)
     has_digit = any(map(str.isdigit, key))
     if any(not shape.pattern.startswith(ANY) for shape in fitting) and has_digit:
-        return Mention((key,), plain=not spaced, likely=not spaced)
+        return Mention((key,), plain=cued or not spaced, likely=cued or not spaced)
     if fitting and (not spaced or all(any(map(str.isdigit, each)) for each in typed.split())):
         return Mention((key,), plain=cued and has_digit, likely=cued and has_digit)
     is_near = any(shape.nearly_fits(key) for shape in shapes) and len(typed.split()) <= 2
@@ -121,10 +123,12 @@ def _number(
     usual = whole or any(len(digits) in shape.number_lengths for shape in shapes)
     if not usual and not (cued and typed.isdigit() and len(digits) > NUMBER_LENGTH_MIN):
         return None
-    if not cued and (_PART_BEFORE.search(before) or not (whole or typed.isdigit())):
+    if not cued and _PART_BEFORE.search(before):
         return None
     is_common = len(digits) == NUMBER_LENGTH_MIN or re.fullmatch(r"(19|20)\d\d", digits)
-    return Mention((digits, number_key(digits)), plain=cued, likely=cued or not is_common)
+    is_odd = not whole and not typed.isdigit()
+    likely = cued or not (is_common or is_odd)
+    return Mention((digits, number_key(digits)), plain=cued, likely=likely)
 
 
 def _is_cued(before: str) -> bool:

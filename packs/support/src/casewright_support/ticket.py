@@ -14,7 +14,7 @@ class Ticket(Frozen):
     body: str = ""
     """The sender's own words."""
     quoted: str = ""
-    """The signature and the thread below."""
+    """The signature and the thread below, after the end of a body that was cut."""
     characters_cut: int = 0
 
     @property

@@ -12,9 +12,8 @@ ROUTES_MAX = 500
 
 Examples = list[tuple[str, str]]
 
-_COLUMNS = (
-    Column("text", filled=True, hints=("body", "message", "utterance", "instruction")),
-    Column("route", filled=True),
+_TEXT = Column(
+    "text", filled=True, long=True, hints=("body", "message", "utterance", "instruction")
 )
 _LABELS = ("route", "intent", "label", "category")
 """Headers for the route. Of several, the first here is taken."""
@@ -26,9 +25,10 @@ def built_in_examples() -> Examples:
 
 
 def read_examples(name: str, content: bytes, settings: Settings) -> Examples:
-    columns = (_COLUMNS[0], *(Column(label) for label in _LABELS))
-    rows = read_table(name, content, columns, settings.layout_of(*_COLUMNS))
-    label = next((each for each in _LABELS if any(row.text(each) for row in rows)), None)
+    labels = _LABELS[:1] if "route" in settings.layout.columns else _LABELS
+    columns = (_TEXT, *map(Column, labels))
+    rows = read_table(name, content, columns, settings.layout_of(*columns))
+    label = next((each for each in labels if any(row.text(each) for row in rows)), None)
     faults = Faults(name)
     if label is None:
         faults.add(None, "no row has a route. Head the columns `text,route`, or remove the file.")

@@ -1,5 +1,6 @@
 """Reading the table of orders."""
 
+import re
 from decimal import Decimal
 from typing import get_args
 
@@ -16,6 +17,7 @@ from casewright_support.order_ids import id_key
 TOTAL_MAX = Decimal(10) ** 12
 
 _STATUSES = {each: each for each in get_args(OrderStatus)} | {"canceled": "cancelled"}
+_SYMBOLS = {"€": "EUR", "£": "GBP"}
 _WITHOUT_CENTS = frozenset({"JPY", "KRW", "VND", "CLP", "ISK"})
 _COLUMNS = (
     Column("order_id", "id", filled=True, key=True, hints=("order", "order number", "id")),
@@ -47,13 +49,15 @@ def read_orders(name: str, content: bytes, settings: Settings) -> list[Order]:
 def _check(row: Row, faults: Faults) -> bool:
     found = {
         column: f"it has more than {ID_LENGTH_MAX} characters."
-        for column in ("order_id", "currency", "tracking")
+        for column in ("order_id", "tracking")
         if len(row.text(column) or "") > ID_LENGTH_MAX
     }
     if not id_key(row.text("order_id") or ""):
         found["order_id"] = "an id needs a letter or a digit."
     if not 0 <= (row.decimal("total") or 0) < TOTAL_MAX:
         found["total"] = f"a total is between 0 and {TOTAL_MAX:,}."
+    if (currency := _currency(row)) and not re.fullmatch("[A-Z]{3}", currency):
+        found["currency"] = f"{quoted(currency)} is not a three-letter code, such as USD."
     for column, message in found.items():
         faults.add(row.line, message, column)
     return not found
@@ -61,7 +65,7 @@ def _check(row: Row, faults: Faults) -> bool:
 
 def _order(row: Row) -> Order:
     delivered, total = row.timestamp("delivered_at"), row.decimal("total")
-    currency = (row.text("currency") or "").upper() or None
+    currency = _currency(row)
     return Order.model_validate(
         row.values
         | {
@@ -71,6 +75,11 @@ def _order(row: Row) -> Order:
             "currency": currency,
         }
     )
+
+
+def _currency(row: Row) -> str | None:
+    text = (row.text("currency") or "").upper().rstrip(".")
+    return _SYMBOLS.get(text, text) or None
 
 
 def _as_money(total: Decimal, currency: str | None) -> Decimal:

@@ -21,11 +21,12 @@ from casewright_support.ticket import Ticket
 SUBJECT_LENGTH_MAX = 300
 BODY_LENGTH_MAX = 8000
 QUOTED_LENGTH_MAX = 4000
+MARKUP_LENGTH_MAX = 1_000_000
 
 _ID = Column("ticket_id", "id", filled=True, key=True, hints=("id", "ticket", "ticket number"))
 _WORDS = (
     Column("subject", hints=("title",)),
-    Column("body", required=True, hints=("message", "description", "text", "content")),
+    Column("body", required=True, long=True, hints=("message", "description", "text", "content")),
 )
 _FOR_ORDERS = (
     Column("from_email", hints=("from", "email", "sender", "requester email", "customer email")),
@@ -79,18 +80,25 @@ def _sent_at(header: str) -> datetime | None:
 def _ticket(
     ticket_id: str, sender: str | None, at: datetime | None, subject: str, text: str
 ) -> Ticket:
-    body, trailing = split_body(clean_text(text))
+    parsed = _start(text, MARKUP_LENGTH_MAX)
+    body, trailing = split_body(clean_text(parsed))
+    kept = _start(body, BODY_LENGTH_MAX)
+    # The end of a long message often says which order it is about.
+    ending = _start(body[len(kept) :][::-1], QUOTED_LENGTH_MAX // 2)[::-1]
     return Ticket(
         ticket_id=ticket_id,
         from_email=bare_address(sender and clean_text(sender)),
         received_at=at and at.astimezone(UTC),
         subject=" ".join(clean_text(subject).split())[:SUBJECT_LENGTH_MAX],
-        body=_start(body, BODY_LENGTH_MAX),
-        quoted=_start(trailing, QUOTED_LENGTH_MAX),
-        characters_cut=len(body) - len(_start(body, BODY_LENGTH_MAX)),
+        body=kept,
+        quoted=_start(f"{ending}\n{trailing}".strip(), QUOTED_LENGTH_MAX),
+        characters_cut=len(text) - len(parsed) + len(body) - len(kept),
     )
 
 
 def _start(text: str, length: int) -> str:
     """It ends between words, because half an order's id may be another order's."""
-    return text if len(text) <= length else text[: length + 1].rsplit(maxsplit=1)[0][:length]
+    if len(text) <= length:
+        return text
+    start = text[:length]
+    return start[: max(start.rfind(" "), start.rfind("\n"), length - ID_LENGTH_MAX)]
