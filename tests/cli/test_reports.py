@@ -47,6 +47,15 @@ def test_csv_keeps_every_case_and_no_cell_starts_a_formula(tmp_path):
     assert (failed["status"], failed["explanation"]) == ("RETRYABLE_ERROR", "No answer.")
 
 
+def test_a_packs_own_fields_become_columns(tmp_path):
+    ticket = run("T-1")
+    ticket["result"] |= {"route": "order", "refund": {"amount": "12.50", "currency": "EUR"}}
+    reports.write(tmp_path / "r.csv", [ticket], "desk")
+    with (tmp_path / "r.csv").open(encoding="utf-8-sig", newline="") as file:
+        (row,) = csv.DictReader(file)
+    assert (row["route"], row["refund"], "checklist" in row) == ("order", "12.50 EUR", False)
+
+
 def test_every_cell_of_a_workbook_is_text(tmp_path):
     reports.write(tmp_path / "r.xlsx", [run("007", FORMULA), FAILED], "desk")
     sheet = openpyxl.load_workbook(tmp_path / "r.xlsx").active

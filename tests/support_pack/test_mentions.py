@@ -68,7 +68,27 @@ def test_what_looks_like_an_id_is_plainly_one(text):
         ("How do I cancel an order?", False),
         ("Please cancel my newsletter. Where is my order?", False),
         ("Why did you cancel my order?", False),
+        ("Cancel order no. 70011 as I found it cheaper.", True),
+        ("Please cancel my order kb 70011 and confirm.", True),
+        ("Please cancel KB-70099.", False),
+        ("KB-70011 is fine and I want it. Please cancel the other order.", False),
+        ("Please cancel my order from February, it arrived broken.", False),
+        ("Please cancel the order I placed elsewhere by mistake.", False),
+        ("Please cancel my old order.", False),
+        ("Please cancel my order KB-70011. Actually no, leave it.", False),
+        ("Cancel it. On second thoughts I will wait.", False),
     ],
 )
 def test_only_a_plain_request_cancels(body, asks):
-    assert asks_to_cancel(Ticket(ticket_id="t", body=body)) is asks
+    assert asks_to_cancel(Ticket(ticket_id="t", body=body), "KB-70011") is asks
+
+
+@pytest.mark.parametrize("order_id", ["BB-26-7104K", "2026/118", "1001", "ORD_99812", "7Q4-XZ9"])
+def test_a_request_to_cancel_is_plain_whatever_the_shape_of_the_id(order_id):
+    def asks(body):
+        return asks_to_cancel(Ticket(ticket_id="t", body=body), order_id)
+
+    assert asks(f"Can you cancel {order_id}?")
+    assert asks(f"Please cancel {order_id}, I bought the wrong size.")
+    assert not asks(f"Cancel {order_id} if it will not make it by Easter")
+    assert not asks(f"Don't cancel {order_id}.")

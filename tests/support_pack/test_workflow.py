@@ -161,3 +161,15 @@ def test_the_demo_desk():
         *("ORDER_DELAYED", "ORDER_ON_TIME", "ANSWERED", "ROUTED", "ROUTED", "IDENTITY_UNCLEAR"),
         *("ORDER_ON_TIME", "ORDER_NOT_FOUND", "INSUFFICIENT_EVIDENCE"),
     ]
+
+
+def test_a_wish_to_cancel_that_is_not_plain_is_pointed_out_and_not_acted_on():
+    files = {
+        "tickets.csv": "ticket_id,from_email,received_at,subject,body\n"
+        "t,al@example.com,2026-03-01,,I no longer want order KB-70013. Call it off.\n",
+        "orders.csv": "order_id,customer_email,status,promised_by\n"
+        "KB-70013,al@example.com,processing,2026-03-09\n",
+    }
+    result = Rehearsal("casewright_support", files).investigate("t").run.result
+    assert result.order_change is None
+    assert "may ask to cancel" in result.decision.explanation

@@ -5,9 +5,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from casewright_cli.views.runs import source_of, why
+from casewright_contracts.runs import Result
 from casewright_contracts.values import Json
 
 CELL_CHARACTERS_MAX = 32_767
+
+_DETAILS = ("checklist", "files", "judgements")
+"""Too long for a cell. The HTML report and the JSON have them."""
 
 # What makes a spreadsheet run a cell, in the full-width forms too.
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
@@ -31,14 +35,10 @@ def _of_draft(field: str) -> Callable[[Json], str]:
 
 
 # A column's name, its width in a workbook, and its cell.
-_COLUMNS: list[tuple[str, int, Callable[[Json], str]]] = [
+_Column = tuple[str, int, Callable[[Json], str]]
+_COLUMNS: list[_Column] = [
     ("case_id", 14, lambda run: run["case_id"]),
     ("decision", 32, _of_result(lambda result: result["decision"]["code"])),
-    (
-        "missing_documents",
-        30,
-        _of_result(lambda r: "; ".join(each["code"] for each in r.get("missing_documents", ()))),
-    ),
     ("explanation", 70, why),
     ("recommended_action", 22, _of_result(lambda result: result["recommended_action"]["type"])),
     ("status", 24, lambda run: run["status"]),
@@ -49,12 +49,32 @@ _COLUMNS: list[tuple[str, int, Callable[[Json], str]]] = [
 ]
 
 
+def _columns(runs: Sequence[Json]) -> list[_Column]:
+    """After the decision come those of the pack's own fields that fit in a cell."""
+    fields = dict.fromkeys(name for run in runs for name in run["result"] or ())
+    own = [name for name in fields if name not in (*Result.model_fields, *_DETAILS)]
+    return [*_COLUMNS[:2], *((name, 24, _of_field(name)) for name in own), *_COLUMNS[2:]]
+
+
+def _of_field(name: str) -> Callable[[Json], str]:
+    return _of_result(lambda result: _in_a_cell(result.get(name)))
+
+
+def _in_a_cell(value: object) -> str:
+    if isinstance(value, list):
+        return "; ".join(map(_in_a_cell, value))
+    if isinstance(value, dict):
+        return str(value.get("code") or " ".join(map(_in_a_cell, value.values())))
+    return "" if value is None else str(value)
+
+
 def write_csv(path: Path, runs: Sequence[Json], title: str) -> None:
+    columns = _columns(runs)
     # Excel needs the byte order mark to take the file as UTF-8. Quoting every cell keeps one that
     # splits on semicolons from finding the start of a formula inside ours.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerow(name for name, _, _ in _COLUMNS)
-        rows = ([_inert(cell(run)) for _, _, cell in _COLUMNS] for run in runs)
+        csv.writer(file).writerow(name for name, _, _ in columns)
+        rows = ([_inert(cell(run)) for _, _, cell in columns] for run in runs)
         csv.writer(file, quoting=csv.QUOTE_ALL).writerows(rows)
 
 
@@ -66,15 +86,16 @@ def _inert(text: str) -> str:
 def write_xlsx(path: Path, runs: Sequence[Json], title: str) -> None:
     import xlsxwriter
 
+    columns = _columns(runs)
     with path.open("wb") as file, xlsxwriter.Workbook(file) as book:
         book.set_properties({"title": title})
         sheet = book.add_worksheet("Decisions")
         bold, text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
-        for column, (name, width, cell) in enumerate(_COLUMNS):
+        for column, (name, width, cell) in enumerate(columns):
             sheet.set_column(column, column, width, text)
             sheet.write_string(0, column, name, bold)
             for row, run in enumerate(runs, start=1):
                 if value := cell(run):
                     sheet.write_string(row, column, value[:CELL_CHARACTERS_MAX], text)
         sheet.freeze_panes(1, 1)
-        sheet.autofilter(0, 0, len(runs), len(_COLUMNS) - 1)
+        sheet.autofilter(0, 0, len(runs), len(columns) - 1)

@@ -41,7 +41,7 @@ class Effect(Frozen):
         default=None,
         max_length=500,
         exclude_if=lambda once: once is None,
-        description="Of a tenant's effects with this type and key, in any runs, one at most happens.",
+        description="At most one of a tenant's effects with this type and key ever happens.",
     )
 
 

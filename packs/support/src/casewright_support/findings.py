@@ -1,14 +1,17 @@
 """What code makes of the observations. The workflow, the agent and the verifier all use this."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from casewright_contracts.observations import Evidence
 from casewright_contracts.observed import Observed
-from casewright_support.cancelling import asks_to_cancel
+from casewright_support.cancelling import asks_to_cancel, speaks_of_cancelling
 from casewright_support.order import Order
 from casewright_support.reads import READ_ORDER, Identity, Passage, answered
 from casewright_support.result import Code, OrderChange, Refund
 from casewright_support.ticket import Ticket
+
+_OPEN = (Code.ORDER_ON_TIME, Code.ORDER_DELAYED)
 
 _UNCLEAR = {
     Identity.NOT_THE_SENDERS: "The ticket names an order that is not the sender's.",
@@ -52,13 +55,22 @@ def about_order(seen: Observed) -> Finding:
         return Finding(Code.IDENTITY_UNCLEAR, _UNCLEAR[reading.identity])
 
     finding = _standing(order, ticket, reading.refund_after_days)
-    if finding.order and order.status == "processing" and asks_to_cancel(ticket):
-        finding = replace(
-            finding,
-            explanation=f"{finding.explanation} The sender asks to cancel it.",
-            order_change=OrderChange(order_id=order.order_id),
-        )
-    return replace(finding, evidence=seen.evidence(call))
+    if finding.order and order.status == "processing" and asks_to_cancel(ticket, order.order_id):
+        finding = replace(finding, order_change=OrderChange(order_id=order.order_id))
+    explanation = " ".join([finding.explanation, *_cautions(finding, ticket, reading.identity)])
+    return replace(finding, explanation=explanation, evidence=seen.evidence(call))
+
+
+def _cautions(finding: Finding, ticket: Ticket, identity: Identity) -> Iterator[str]:
+    """What whoever approves should know."""
+    if finding.order_change:
+        yield "The sender asks to cancel it."
+    elif finding.code in _OPEN and speaks_of_cancelling(ticket):
+        yield "The ticket may ask to cancel it, and no cancellation is proposed: read it."
+    if finding.order_change and finding.refund:
+        yield "If cancelling refunds an order by itself, approve only one of the two."
+    if (finding.order_change or finding.refund) and identity == Identity.ONLY_OPEN:
+        yield "The ticket names no order: check that it means this one, the sender's only open one."
 
 
 def _standing(order: Order, ticket: Ticket, refund_after_days: int | None) -> Finding:
