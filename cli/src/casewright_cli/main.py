@@ -75,6 +75,8 @@ def _interrupt(number: int, frame: FrameType | None) -> NoReturn:
 
 
 def main() -> None:
+    # Tools already run in several threads. OpenBLAS's own would only spin against them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for number in _STOP_SIGNALS:
         # Under nohup, a hang-up is meant to be ignored.
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
