@@ -45,6 +45,8 @@ channels:
         $ref: '#/components/messages/CallTool'
       ExecuteEffect:
         $ref: '#/components/messages/ExecuteEffect'
+      Remember:
+        $ref: '#/components/messages/Remember'
   casewright.internal.observations:
     address: casewright.internal.observations
     messages:
@@ -291,6 +293,24 @@ components:
           properties:
             message:
               $ref: '#/components/schemas/ExecuteEffect'
+    Remember:
+      name: Remember
+      summary: Keep these for later runs, in place of what the case's earlier runs left under their keys.
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/Remember'
     ToolObserved:
       name: ToolObserved
       headers:
@@ -415,6 +435,149 @@ components:
             message:
               $ref: '#/components/schemas/ApprovalDecided'
   schemas:
+    AgentView:
+      description: One call of an agent.
+      properties:
+        id:
+          description: Its name, and from the second call on `NAME#2`.
+          title: Id
+          type: string
+        name:
+          title: Name
+          type: string
+        parent:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Parent
+        status:
+          anyOf:
+          - enum:
+            - success
+            - insufficient
+            - failed
+            - unsafe
+            type: string
+          - enum:
+            - running
+            - cancelled
+            type: string
+          title: Status
+        by:
+          enum:
+          - code
+          - model
+          title: By
+          type: string
+        models:
+          items:
+            type: string
+          title: Models
+          type: array
+        steps:
+          title: Steps
+          type: integer
+        tool_calls:
+          description: With those of its children, like the two below.
+          title: Tool Calls
+          type: integer
+        model_calls:
+          title: Model Calls
+          type: integer
+        cost_usd:
+          title: Cost Usd
+          type: string
+        errors:
+          items:
+            type: string
+          title: Errors
+          type: array
+      required:
+      - id
+      - name
+      - parent
+      - status
+      - by
+      - models
+      - steps
+      - tool_calls
+      - model_calls
+      - cost_usd
+      - errors
+      title: AgentView
+      type: object
+    Answer:
+      description: What a specialist says when it has finished.
+      properties:
+        status:
+          default: success
+          enum:
+          - success
+          - insufficient
+          - failed
+          - unsafe
+          title: Status
+          type: string
+        output:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          default: null
+          description: A success must have one.
+          title: Output
+        confidence:
+          anyOf:
+          - maximum: 1
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+          title: Confidence
+        errors:
+          default: []
+          items:
+            maxLength: 2000
+            type: string
+          maxItems: 100
+          title: Errors
+          type: array
+        missing_information:
+          default: []
+          items:
+            maxLength: 2000
+            type: string
+          maxItems: 100
+          title: Missing Information
+          type: array
+        evidence_refs:
+          default: []
+          items:
+            maxLength: 2000
+            type: string
+          maxItems: 500
+          title: Evidence Refs
+          type: array
+        hand_to:
+          default: []
+          description: Who should take over. At most one.
+          items:
+            maxLength: 200
+            minLength: 1
+            type: string
+          title: Hand To
+          type: array
+        restricted:
+          default: []
+          items:
+            maxLength: 200
+            minLength: 1
+            type: string
+          maxItems: 20
+          title: Restricted
+          type: array
+      title: Answer
+      type: object
     ApprovalDecided:
       properties:
         tenant_id:
@@ -509,6 +672,19 @@ components:
           description: The model was not shown everything.
           title: Context Cut
           type: boolean
+        notes:
+          default: []
+          description: For a team's workspace. One that stands there already is not written again.
+          items:
+            $ref: '#/components/schemas/Note'
+          maxItems: 100
+          title: Notes
+          type: array
+        supervision:
+          anyOf:
+          - $ref: '#/components/schemas/SupervisorDecision'
+          - type: 'null'
+          default: null
         action:
           const: ask_model
           default: ask_model
@@ -519,6 +695,82 @@ components:
       required:
       - grant
       title: AskModel
+      type: object
+    Assignment:
+      description: A handoff as a planner proposes it.
+      properties:
+        to_agent:
+          maxLength: 200
+          minLength: 1
+          title: To Agent
+          type: string
+        reason:
+          maxLength: 2000
+          title: Reason
+          type: string
+        task:
+          maxLength: 2000
+          title: Task
+          type: string
+        state_summary:
+          maxLength: 2000
+          title: State Summary
+          type: string
+        input:
+          additionalProperties: true
+          description: It must fit the agent's input schema.
+          title: Input
+          type: object
+        evidence_refs:
+          default: []
+          items:
+            maxLength: 2000
+            type: string
+          maxItems: 500
+          title: Evidence Refs
+          type: array
+        constraints:
+          default: []
+          items:
+            maxLength: 2000
+            type: string
+          maxItems: 100
+          title: Constraints
+          type: array
+        tools:
+          anyOf:
+          - items:
+              maxLength: 200
+              minLength: 1
+              type: string
+            type: array
+          - type: 'null'
+          default: null
+          description: Narrows the agent's own.
+          title: Tools
+        budget:
+          anyOf:
+          - $ref: '#/components/schemas/Slice'
+          - type: 'null'
+          default: null
+          description: Narrows the agent's own.
+        attempt:
+          default: 1
+          description: Raised to ask again after a failure.
+          minimum: 1
+          title: Attempt
+          type: integer
+        code_only:
+          default: false
+          description: Use no model, whatever the run's contract.
+          title: Code Only
+          type: boolean
+      required:
+      - to_agent
+      - reason
+      - task
+      - state_summary
+      title: Assignment
       type: object
     Authority:
       description: What a planner may ask for. A goal grants nothing, and no planner can widen this.
@@ -802,6 +1054,19 @@ components:
           description: The model was not shown everything.
           title: Context Cut
           type: boolean
+        notes:
+          default: []
+          description: For a team's workspace. One that stands there already is not written again.
+          items:
+            $ref: '#/components/schemas/Note'
+          maxItems: 100
+          title: Notes
+          type: array
+        supervision:
+          anyOf:
+          - $ref: '#/components/schemas/SupervisorDecision'
+          - type: 'null'
+          default: null
         action:
           const: clarify
           default: clarify
@@ -852,6 +1117,19 @@ components:
           description: The model was not shown everything.
           title: Context Cut
           type: boolean
+        notes:
+          default: []
+          description: For a team's workspace. One that stands there already is not written again.
+          items:
+            $ref: '#/components/schemas/Note'
+          maxItems: 100
+          title: Notes
+          type: array
+        supervision:
+          anyOf:
+          - $ref: '#/components/schemas/SupervisorDecision'
+          - type: 'null'
+          default: null
         action:
           const: conclude
           default: conclude
@@ -864,6 +1142,64 @@ components:
       required:
       - result
       title: Conclude
+      type: object
+    Conflict:
+      properties:
+        conflict_id:
+          title: Conflict Id
+          type: string
+        subject:
+          title: Subject
+          type: string
+        agents_involved:
+          items:
+            type: string
+          title: Agents Involved
+          type: array
+        description:
+          title: Description
+          type: string
+        evidence_refs:
+          items:
+            type: string
+          title: Evidence Refs
+          type: array
+        resolution_status:
+          enum:
+          - unresolved
+          - resolved
+          - escalated
+          title: Resolution Status
+          type: string
+        entries:
+          description: The findings that disagree.
+          items:
+            type: string
+          title: Entries
+          type: array
+        dissent:
+          description: Those of them that no decision has followed.
+          items:
+            type: string
+          title: Dissent
+          type: array
+        resolved_by:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The entry of that decision.
+          title: Resolved By
+      required:
+      - conflict_id
+      - subject
+      - agents_involved
+      - description
+      - evidence_refs
+      - resolution_status
+      - entries
+      - dissent
+      title: Conflict
       type: object
     ContractChanges:
       additionalProperties: false
@@ -891,6 +1227,10 @@ components:
             on_ambiguity: null
             model_seconds: null
             on_model_failure: null
+        team:
+          $ref: '#/components/schemas/TeamChanges'
+          default:
+            models: null
       title: ContractChanges
       type: object
     DeadLetter:
@@ -993,6 +1333,71 @@ components:
       - explanation
       title: Decision
       type: object
+    Delegate:
+      description: Start these children side by side, and plan again when all have ended.
+      properties:
+        by:
+          default: workflow
+          description: Which planner did the thinking.
+          maxLength: 64
+          title: By
+          type: string
+        reason_code:
+          anyOf:
+          - maxLength: 64
+            type: string
+          - type: 'null'
+          default: null
+          title: Reason Code
+        rationale:
+          anyOf:
+          - maxLength: 300
+            type: string
+          - type: 'null'
+          default: null
+          title: Rationale
+        risk:
+          default: read_only
+          description: It can raise code's, never lower it.
+          enum:
+          - read_only
+          - low
+          - medium
+          - high
+          title: Risk
+          type: string
+        context_cut:
+          default: false
+          description: The model was not shown everything.
+          title: Context Cut
+          type: boolean
+        notes:
+          default: []
+          description: For a team's workspace. One that stands there already is not written again.
+          items:
+            $ref: '#/components/schemas/Note'
+          maxItems: 100
+          title: Notes
+          type: array
+        supervision:
+          anyOf:
+          - $ref: '#/components/schemas/SupervisorDecision'
+          - type: 'null'
+          default: null
+        action:
+          const: delegate
+          default: delegate
+          title: Action
+          type: string
+        assignments:
+          items:
+            $ref: '#/components/schemas/Assignment'
+          title: Assignments
+          type: array
+      required:
+      - assignments
+      title: Delegate
+      type: object
     Draft:
       properties:
         subject:
@@ -1079,6 +1484,114 @@ components:
       - status
       title: EffectView
       type: object
+    Entry:
+      properties:
+        entry_type:
+          default: finding
+          enum:
+          - finding
+          - evidence
+          - assumption
+          - question
+          - decision
+          - risk
+          - draft
+          title: Entry Type
+          type: string
+        content:
+          maxLength: 2000
+          title: Content
+          type: string
+        evidence_refs:
+          default: []
+          description: A finding or evidence must have some.
+          items:
+            maxLength: 2000
+            type: string
+          maxItems: 500
+          title: Evidence Refs
+          type: array
+        confidence:
+          anyOf:
+          - maximum: 1
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+          title: Confidence
+        subject:
+          anyOf:
+          - maxLength: 200
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: The question that it takes a stand on.
+          title: Subject
+        stance:
+          anyOf:
+          - maxLength: 200
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: Two on one subject are a conflict.
+          title: Stance
+        supersedes:
+          anyOf:
+          - maxLength: 200
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: An entry of the same agent.
+          title: Supersedes
+        restricted:
+          default: []
+          description: The clearances needed to see it.
+          items:
+            maxLength: 200
+            minLength: 1
+            type: string
+          maxItems: 20
+          title: Restricted
+          type: array
+        scope:
+          default: run
+          description: Who may recall it after the run.
+          enum:
+          - run
+          - case
+          - tenant
+          title: Scope
+          type: string
+        entry_id:
+          title: Entry Id
+          type: string
+        run_id:
+          title: Run Id
+          type: string
+        author_agent:
+          title: Author Agent
+          type: string
+        created_at:
+          format: date-time
+          title: Created At
+          type: string
+        superseded_by:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Superseded By
+      required:
+      - content
+      - entry_id
+      - run_id
+      - author_agent
+      - created_at
+      title: Entry
+      type: object
     Envelope:
       properties:
         version:
@@ -1139,6 +1652,19 @@ components:
           description: The model was not shown everything.
           title: Context Cut
           type: boolean
+        notes:
+          default: []
+          description: For a team's workspace. One that stands there already is not written again.
+          items:
+            $ref: '#/components/schemas/Note'
+          maxItems: 100
+          title: Notes
+          type: array
+        supervision:
+          anyOf:
+          - $ref: '#/components/schemas/SupervisorDecision'
+          - type: 'null'
+          default: null
         action:
           const: escalate
           default: escalate
@@ -1174,6 +1700,13 @@ components:
           default: null
           description: Words on that page.
           title: Quote
+        restricted:
+          default: []
+          description: The clearances, such as `medical`, that are needed to see what it says.
+          items:
+            type: string
+          title: Restricted
+          type: array
       required:
       - ref
       - sha256
@@ -1281,6 +1814,113 @@ components:
       - cost_usd
       title: Grant
       type: object
+    Handoff:
+      description: An assignment that the gate has allowed.
+      properties:
+        to_agent:
+          maxLength: 200
+          minLength: 1
+          title: To Agent
+          type: string
+        reason:
+          maxLength: 2000
+          title: Reason
+          type: string
+        task:
+          maxLength: 2000
+          title: Task
+          type: string
+        state_summary:
+          maxLength: 2000
+          title: State Summary
+          type: string
+        input:
+          additionalProperties: true
+          description: It must fit the agent's input schema.
+          title: Input
+          type: object
+        evidence_refs:
+          default: []
+          items:
+            maxLength: 2000
+            type: string
+          maxItems: 500
+          title: Evidence Refs
+          type: array
+        constraints:
+          default: []
+          items:
+            maxLength: 2000
+            type: string
+          maxItems: 100
+          title: Constraints
+          type: array
+        tools:
+          anyOf:
+          - items:
+              maxLength: 200
+              minLength: 1
+              type: string
+            type: array
+          - type: 'null'
+          default: null
+          description: Narrows the agent's own.
+          title: Tools
+        budget:
+          anyOf:
+          - $ref: '#/components/schemas/Slice'
+          - type: 'null'
+          default: null
+          description: Narrows the agent's own.
+        attempt:
+          default: 1
+          description: Raised to ask again after a failure.
+          minimum: 1
+          title: Attempt
+          type: integer
+        code_only:
+          default: false
+          description: Use no model, whatever the run's contract.
+          title: Code Only
+          type: boolean
+        handoff_id:
+          title: Handoff Id
+          type: string
+        from_agent:
+          title: From Agent
+          type: string
+        expected_output_schema:
+          additionalProperties: true
+          title: Expected Output Schema
+          type: object
+        return_to:
+          title: Return To
+          type: string
+        created_at:
+          format: date-time
+          title: Created At
+          type: string
+        restricted:
+          default: []
+          items:
+            maxLength: 200
+            minLength: 1
+            type: string
+          maxItems: 20
+          title: Restricted
+          type: array
+      required:
+      - to_agent
+      - reason
+      - task
+      - state_summary
+      - handoff_id
+      - from_agent
+      - expected_output_schema
+      - return_to
+      - created_at
+      title: Handoff
+      type: object
     Image:
       properties:
         media_type:
@@ -1351,6 +1991,37 @@ components:
       - case_id
       title: InvestigationRequest
       type: object
+    Memory:
+      description: One with the scope `case` is recalled only on behalf of the case that it came from.
+      properties:
+        key:
+          maxLength: 200
+          minLength: 1
+          title: Key
+          type: string
+        scope:
+          enum:
+          - case
+          - tenant
+          title: Scope
+          type: string
+        body:
+          additionalProperties: true
+          title: Body
+          type: object
+        restricted:
+          default: []
+          description: The clearances needed to see it.
+          items:
+            type: string
+          title: Restricted
+          type: array
+      required:
+      - key
+      - scope
+      - body
+      title: Memory
+      type: object
     ModelFailure:
       description: A call in this run that gave no answer.
       properties:
@@ -1372,6 +2043,92 @@ components:
       - message
       - retryable
       title: ModelFailure
+      type: object
+    Note:
+      description: What an agent wants written. The orchestrator makes an `Entry` of it.
+      properties:
+        entry_type:
+          default: finding
+          enum:
+          - finding
+          - evidence
+          - assumption
+          - question
+          - decision
+          - risk
+          - draft
+          title: Entry Type
+          type: string
+        content:
+          maxLength: 2000
+          title: Content
+          type: string
+        evidence_refs:
+          default: []
+          description: A finding or evidence must have some.
+          items:
+            maxLength: 2000
+            type: string
+          maxItems: 500
+          title: Evidence Refs
+          type: array
+        confidence:
+          anyOf:
+          - maximum: 1
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+          title: Confidence
+        subject:
+          anyOf:
+          - maxLength: 200
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: The question that it takes a stand on.
+          title: Subject
+        stance:
+          anyOf:
+          - maxLength: 200
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: Two on one subject are a conflict.
+          title: Stance
+        supersedes:
+          anyOf:
+          - maxLength: 200
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: An entry of the same agent.
+          title: Supersedes
+        restricted:
+          default: []
+          description: The clearances needed to see it.
+          items:
+            maxLength: 200
+            minLength: 1
+            type: string
+          maxItems: 20
+          title: Restricted
+          type: array
+        scope:
+          default: run
+          description: Who may recall it after the run.
+          enum:
+          - run
+          - case
+          - tenant
+          title: Scope
+          type: string
+      required:
+      - content
+      title: Note
       type: object
     Observation:
       description: 'A tool''s answer: an output or an error, never both.'
@@ -1484,6 +2241,8 @@ components:
           - $ref: '#/components/schemas/Conclude'
           - $ref: '#/components/schemas/Clarify'
           - $ref: '#/components/schemas/Escalate'
+          - $ref: '#/components/schemas/Delegate'
+          - $ref: '#/components/schemas/Report'
           - $ref: '#/components/schemas/Unusable'
           - $ref: '#/components/schemas/AskModel'
           title: Proposal
@@ -1540,6 +2299,19 @@ components:
           description: The model was not shown everything.
           title: Context Cut
           type: boolean
+        notes:
+          default: []
+          description: For a team's workspace. One that stands there already is not written again.
+          items:
+            $ref: '#/components/schemas/Note'
+          maxItems: 100
+          title: Notes
+          type: array
+        supervision:
+          anyOf:
+          - $ref: '#/components/schemas/SupervisorDecision'
+          - type: 'null'
+          default: null
         action:
           const: read
           default: read
@@ -1600,6 +2372,107 @@ components:
       - check
       - reason
       title: Refusal
+      type: object
+    Remember:
+      description: Keep these for later runs, in place of what the case's earlier runs left under their
+        keys.
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        run_id:
+          title: Run Id
+          type: string
+        type:
+          const: remember
+          default: remember
+          title: Type
+          type: string
+        case_id:
+          title: Case Id
+          type: string
+        pack:
+          title: Pack
+          type: string
+        at:
+          format: date-time
+          title: At
+          type: string
+        memories:
+          items:
+            $ref: '#/components/schemas/Memory'
+          title: Memories
+          type: array
+      required:
+      - tenant_id
+      - run_id
+      - case_id
+      - pack
+      - at
+      - memories
+      title: Remember
+      type: object
+    Report:
+      description: End a child, with this answer for its parent.
+      properties:
+        by:
+          default: workflow
+          description: Which planner did the thinking.
+          maxLength: 64
+          title: By
+          type: string
+        reason_code:
+          anyOf:
+          - maxLength: 64
+            type: string
+          - type: 'null'
+          default: null
+          title: Reason Code
+        rationale:
+          anyOf:
+          - maxLength: 300
+            type: string
+          - type: 'null'
+          default: null
+          title: Rationale
+        risk:
+          default: read_only
+          description: It can raise code's, never lower it.
+          enum:
+          - read_only
+          - low
+          - medium
+          - high
+          title: Risk
+          type: string
+        context_cut:
+          default: false
+          description: The model was not shown everything.
+          title: Context Cut
+          type: boolean
+        notes:
+          default: []
+          description: For a team's workspace. One that stands there already is not written again.
+          items:
+            $ref: '#/components/schemas/Note'
+          maxItems: 100
+          title: Notes
+          type: array
+        supervision:
+          anyOf:
+          - $ref: '#/components/schemas/SupervisorDecision'
+          - type: 'null'
+          default: null
+        action:
+          const: report
+          default: report
+          title: Action
+          type: string
+        answer:
+          $ref: '#/components/schemas/Answer'
+      required:
+      - answer
+      title: Report
       type: object
     RequestApproval:
       description: Ask a person. It holds all that they need, so review works while other services are
@@ -1734,6 +2607,12 @@ components:
           - type: 'null'
           default: null
           description: Without one, no model may be called.
+        seat:
+          anyOf:
+          - $ref: '#/components/schemas/Seat'
+          - type: 'null'
+          default: null
+          description: In the mode `team`.
       required:
       - tenant_id
       - run_id
@@ -1766,6 +2645,11 @@ components:
             $ref: '#/components/schemas/Evidence'
           title: Evidence
           type: array
+        team:
+          anyOf:
+          - $ref: '#/components/schemas/TeamReport'
+          - type: 'null'
+          default: null
       required:
       - decision
       - recommended_action
@@ -1898,6 +2782,13 @@ components:
             $ref: '#/components/schemas/EffectView'
           title: Effects
           type: array
+        agents:
+          default: []
+          description: A team's, parents first.
+          items:
+            $ref: '#/components/schemas/AgentView'
+          title: Agents
+          type: array
       required:
       - run_id
       - request_id
@@ -1943,6 +2834,10 @@ components:
             step_attempts: 3
             model_seconds: 40.0
             on_model_failure: workflow
+        team:
+          $ref: '#/components/schemas/Staffing'
+          default:
+            models: {}
       required:
       - goal
       - authority
@@ -1957,6 +2852,57 @@ components:
       required:
       - text
       title: SealedAction
+      type: object
+    Seat:
+      description: An agent's place in its team. All of it is within the agent's clearance.
+      properties:
+        name:
+          title: Name
+          type: string
+        handoff:
+          anyOf:
+          - $ref: '#/components/schemas/Handoff'
+          - type: 'null'
+          description: Null for the team's supervisor.
+        workspace:
+          items:
+            $ref: '#/components/schemas/Entry'
+          title: Workspace
+          type: array
+        conflicts:
+          items:
+            $ref: '#/components/schemas/Conflict'
+          title: Conflicts
+          type: array
+        uses_model:
+          title: Uses Model
+          type: boolean
+      required:
+      - name
+      - handoff
+      - workspace
+      - conflicts
+      - uses_model
+      title: Seat
+      type: object
+    Slice:
+      description: The most that a child and its own children may spend of the run's one budget.
+      properties:
+        tool_calls:
+          default: 12
+          minimum: 0
+          title: Tool Calls
+          type: integer
+        model_calls:
+          default: 4
+          minimum: 0
+          title: Model Calls
+          type: integer
+        cost_usd:
+          default: '0.20'
+          title: Cost Usd
+          type: string
+      title: Slice
       type: object
     Spent:
       description: What became of a grant.
@@ -1993,6 +2939,16 @@ components:
       - calls
       title: Spent
       type: object
+    Staffing:
+      properties:
+        models:
+          additionalProperties:
+            type: string
+          description: 'By agent: a model''s name, or `default`. The other agents are code.'
+          title: Models
+          type: object
+      title: Staffing
+      type: object
     Status:
       enum:
       - RUNNING
@@ -2006,6 +2962,115 @@ components:
       - CANCELLED
       title: Status
       type: string
+    SupervisorDecision:
+      properties:
+        final_status:
+          enum:
+          - ready_to_answer
+          - needs_more_evidence
+          - conflict_detected
+          - requires_human_approval
+          - failed
+          title: Final Status
+          type: string
+        selected_findings:
+          default: []
+          description: Ids of entries in the workspace.
+          items:
+            maxLength: 2000
+            type: string
+          maxItems: 500
+          title: Selected Findings
+          type: array
+        conflicts:
+          default: []
+          description: A conclusion names every unresolved one.
+          items:
+            maxLength: 2000
+            type: string
+          maxItems: 500
+          title: Conflicts
+          type: array
+        next_agent:
+          anyOf:
+          - maxLength: 200
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          title: Next Agent
+        rationale:
+          maxLength: 2000
+          title: Rationale
+          type: string
+      required:
+      - final_status
+      - rationale
+      title: SupervisorDecision
+      type: object
+    TeamChanges:
+      additionalProperties: false
+      properties:
+        models:
+          anyOf:
+          - additionalProperties:
+              anyOf:
+              - pattern: ^(anthropic|openai):[!-~]{1,180}$
+                type: string
+              - const: default
+                type: string
+            maxProperties: 100
+            propertyNames:
+              maxLength: 200
+              minLength: 1
+            type: object
+          - type: 'null'
+          default: null
+          title: Models
+      title: TeamChanges
+      type: object
+    TeamReport:
+      description: Made by the orchestrator from the workspace, never by a planner.
+      properties:
+        agents:
+          items:
+            $ref: '#/components/schemas/AgentView'
+          title: Agents
+          type: array
+        workspace:
+          items:
+            $ref: '#/components/schemas/Entry'
+          title: Workspace
+          type: array
+        conflicts:
+          items:
+            $ref: '#/components/schemas/Conflict'
+          title: Conflicts
+          type: array
+        dissent:
+          description: Ids of entries in `workspace`.
+          items:
+            type: string
+          title: Dissent
+          type: array
+        missing_evidence:
+          items:
+            type: string
+          title: Missing Evidence
+          type: array
+        supervisor:
+          anyOf:
+          - $ref: '#/components/schemas/SupervisorDecision'
+          - type: 'null'
+      required:
+      - agents
+      - workspace
+      - conflicts
+      - dissent
+      - missing_evidence
+      - supervisor
+      title: TeamReport
+      type: object
     Termination:
       properties:
         max_replans:
@@ -2178,6 +3243,19 @@ components:
           description: The model was not shown everything.
           title: Context Cut
           type: boolean
+        notes:
+          default: []
+          description: For a team's workspace. One that stands there already is not written again.
+          items:
+            $ref: '#/components/schemas/Note'
+          maxItems: 100
+          title: Notes
+          type: array
+        supervision:
+          anyOf:
+          - $ref: '#/components/schemas/SupervisorDecision'
+          - type: 'null'
+          default: null
         action:
           const: unusable
           default: unusable

@@ -49,11 +49,19 @@ class Termination(Frozen):
     )
 
 
+class Staffing(Frozen):
+    models: dict[str, str] = Field(
+        default_factory=dict,
+        description="By agent: a model's name, or `default`. The other agents are code.",
+    )
+
+
 class RunContract(Frozen):
     goal: Goal
     authority: Authority
     budgets: Budgets = Budgets()
     termination: Termination = Termination()
+    team: Staffing = Field(default=Staffing(), exclude_if=lambda team: not team.models)
 
 
 def workflow_contract(goal: Goal, authority: Authority) -> RunContract:
@@ -62,5 +70,17 @@ def workflow_contract(goal: Goal, authority: Authority) -> RunContract:
         goal=goal,
         authority=authority,
         budgets=Budgets(wall_clock_seconds=900, model_calls=0, tool_calls=200, cost_usd=Decimal(0)),
+        termination=Termination(step_attempts=20),
+    )
+
+
+def team_contract(goal: Goal, authority: Authority) -> RunContract:
+    """A workflow's patience, with a budget for the agents that are switched to a model."""
+    return RunContract(
+        goal=goal,
+        authority=authority,
+        budgets=Budgets(
+            wall_clock_seconds=900, model_calls=24, tool_calls=240, cost_usd=Decimal(1)
+        ),
         termination=Termination(step_attempts=20),
     )

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from casewright_contracts.contract import Mode, RunContract
-from casewright_contracts.values import Frozen, Id
+from casewright_contracts.values import Frozen, Id, ModelName
 
 
 class Changes(Frozen, extra="forbid", allow_inf_nan=False):
@@ -44,13 +44,18 @@ class TerminationChanges(Changes):
     on_model_failure: Literal["workflow", "escalate"] | None = None
 
 
+class TeamChanges(Changes):
+    models: dict[Id, ModelName | Literal["default"]] | None = Field(default=None, max_length=100)
+
+
 class ContractChanges(Changes):
     authority: AuthorityChanges = AuthorityChanges()
     budgets: BudgetChanges = BudgetChanges()
     termination: TerminationChanges = TerminationChanges()
+    team: TeamChanges = TeamChanges()
 
     def applied_to(self, contract: RunContract) -> RunContract:
-        sections = contract.model_dump()
+        sections = {"team": {}, **contract.model_dump()}
         for name, changes in self.model_dump(exclude_none=True).items():
             if name in sections:
                 sections[name] |= changes

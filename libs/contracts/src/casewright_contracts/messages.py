@@ -11,11 +11,14 @@ from pydantic import Field
 
 from casewright_contracts.contract import Mode, RunContract
 from casewright_contracts.effects import EffectOutcome, SealedAction
+from casewright_contracts.handoffs import Handoff
+from casewright_contracts.memory import Memory
 from casewright_contracts.models import Grant, ModelFailure, Spent
 from casewright_contracts.observations import Fault, Observation, ToolCall
 from casewright_contracts.proposals import Proposal, Refusal
 from casewright_contracts.runs import Result, Usage
 from casewright_contracts.values import Frozen
+from casewright_contracts.workspace import Conflict, Entry
 
 VERSION = 1
 MESSAGE_BYTES_MAX = 1024 * 1024
@@ -52,6 +55,16 @@ class StepCommand(StepMessage):
     not_after: datetime = Field(description="Past this the orchestrator has tried again: drop it.")
 
 
+class Seat(Frozen):
+    """An agent's place in its team. All of it is within the agent's clearance."""
+
+    name: str
+    handoff: Handoff | None = Field(description="Null for the team's supervisor.")
+    workspace: tuple[Entry, ...]
+    conflicts: tuple[Conflict, ...]
+    uses_model: bool
+
+
 class RequestPlan(StepCommand):
     """Propose the next step. It holds all that the planner may know."""
 
@@ -69,6 +82,7 @@ class RequestPlan(StepCommand):
         default=(), description="Of each model, since its last answer in this run."
     )
     grant: Grant | None = Field(default=None, description="Without one, no model may be called.")
+    seat: Seat | None = Field(default=None, description="In the mode `team`.")
 
 
 class PlanAnswer(StepMessage):
@@ -101,6 +115,16 @@ class CallTool(StepCommand):
 class ToolObserved(StepMessage):
     type: Literal["tool_observed"] = "tool_observed"
     observation: Observation
+
+
+class Remember(RunMessage):
+    """Keep these for later runs, in place of what the case's earlier runs left under their keys."""
+
+    type: Literal["remember"] = "remember"
+    case_id: str
+    pack: str
+    at: datetime
+    memories: tuple[Memory, ...]
 
 
 class CaseMessage(Message):

@@ -5,17 +5,15 @@ worker has the call's greatest cost reserved, makes it, and plans again with the
 """
 
 from decimal import Decimal
-from typing import Annotated
 
-from pydantic import Field, StringConstraints
+from pydantic import Field
 
 from casewright_contracts.observations import Image, ToolCall
 from casewright_contracts.values import Frozen, Json
+from casewright_contracts.values import ModelName as ModelName
 
 ASK_MODEL = "ask_model"
 """The `tool` of an observation that holds a `ModelAnswer`, or the error that no model answered."""
-
-ModelName = Annotated[str, StringConstraints(pattern=r"^(anthropic|openai):[!-~]{1,180}$")]
 
 
 class Function(Frozen):

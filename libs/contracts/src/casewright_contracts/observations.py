@@ -28,6 +28,11 @@ class Evidence(Frozen):
     sha256: str
     page: int | None = Field(default=None, exclude_if=_absent, description="Of a file, from 1.")
     quote: str | None = Field(default=None, exclude_if=_absent, description="Words on that page.")
+    restricted: tuple[str, ...] = Field(
+        default=(),
+        exclude_if=lambda labels: not labels,
+        description="The clearances, such as `medical`, that are needed to see what it says.",
+    )
 
 
 class Basis(Frozen):

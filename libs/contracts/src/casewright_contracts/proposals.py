@@ -5,12 +5,15 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from casewright_contracts.effects import Risk
+from casewright_contracts.handoffs import Answer, Assignment, SupervisorDecision
 from casewright_contracts.models import Grant
 from casewright_contracts.observations import ToolCall
 from casewright_contracts.values import Frozen, Json
+from casewright_contracts.workspace import Note
 
 REASON_CODE_LENGTH_MAX = 64
 RATIONALE_LENGTH_MAX = 300
+NOTES_AT_ONCE_MAX = 100
 
 FaultClass = Literal["model", "context", "tool", "loop", "boundary"]
 
@@ -23,6 +26,13 @@ class Proposed(Frozen):
     rationale: str | None = Field(default=None, max_length=RATIONALE_LENGTH_MAX)
     risk: Risk = Field(default="read_only", description="It can raise code's, never lower it.")
     context_cut: bool = Field(default=False, description="The model was not shown everything.")
+    notes: tuple[Note, ...] = Field(
+        default=(),
+        max_length=NOTES_AT_ONCE_MAX,
+        exclude_if=lambda notes: not notes,
+        description="For a team's workspace. One that stands there already is not written again.",
+    )
+    supervision: SupervisorDecision | None = Field(default=None, exclude_if=lambda s: s is None)
 
 
 class Read(Proposed):
@@ -56,6 +66,20 @@ class Escalate(Proposed):
     reason: str
 
 
+class Delegate(Proposed):
+    """Start these children side by side, and plan again when all have ended."""
+
+    action: Literal["delegate"] = "delegate"
+    assignments: tuple[Assignment, ...]
+
+
+class Report(Proposed):
+    """End a child, with this answer for its parent."""
+
+    action: Literal["report"] = "report"
+    answer: Answer
+
+
 class Unusable(Proposed):
     """The model's reply makes no proposal. The gate refuses it, so the model hears why."""
 
@@ -71,7 +95,8 @@ class AskModel(Proposed):
 
 
 Proposal = Annotated[
-    Read | Conclude | Clarify | Escalate | Unusable | AskModel, Field(discriminator="action")
+    Read | Conclude | Clarify | Escalate | Delegate | Report | Unusable | AskModel,
+    Field(discriminator="action"),
 ]
 
 

@@ -9,8 +9,10 @@ from pydantic import BaseModel
 
 from casewright_contracts.contract import RunContract
 from casewright_contracts.effects import Effect
+from casewright_contracts.memory import Memory
 from casewright_contracts.observed import Observed
 from casewright_contracts.runs import Result
+from casewright_contracts.teams import BadTeam, Team
 from casewright_contracts.tools import ToolSpec
 
 PackResult = TypeVar("PackResult", bound=Result)
@@ -39,6 +41,16 @@ class Rules(Generic[PackResult]):
     """
     effects: Callable[[PackResult, Observed], Sequence[Effect]]
     """What to put forward for approval. Recipients and amounts come from the records observed."""
+    team: Team | None = None
+    """Who works in the mode `team`."""
+    remember: Callable[[PackResult, Observed], Sequence[Memory]] = lambda result, seen: ()
+    """What a conclusion in any mode leaves for the tools of later runs to recall."""
+
+    def __post_init__(self) -> None:
+        if ("team" in self.contracts) != (self.team is not None):
+            raise BadTeam("Give both a `team` and a contract for the mode 'team', or neither.")
+        if self.team:
+            self.team.check_tools(self.tool_named)
 
     @cached_property
     def tool_named(self) -> Mapping[str, ToolSpec[Any, Any]]:

@@ -10,6 +10,7 @@ from pydantic import ConfigDict, Field
 from casewright_contracts.contract import Mode
 from casewright_contracts.contract_changes import ContractChanges
 from casewright_contracts.effects import EffectStatus
+from casewright_contracts.handoffs import AgentView, TeamReport
 from casewright_contracts.models import ModelName
 from casewright_contracts.observations import Evidence
 from casewright_contracts.values import Frozen, Id, TenantId
@@ -68,6 +69,7 @@ class Result(Frozen):
     recommended_action: RecommendedAction
     draft_notification: Draft | None = None
     evidence: tuple[Evidence, ...]
+    team: TeamReport | None = Field(default=None, exclude_if=lambda team: team is None)
 
 
 class Usage(Frozen):
@@ -105,3 +107,4 @@ class Run(Frozen):
     fallback: str | None = Field(description="Why a model was given up, if one was.")
     result: Result | None
     effects: tuple[EffectView, ...]
+    agents: tuple[AgentView, ...] = Field(default=(), description="A team's, parents first.")

@@ -2,11 +2,12 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel
 
 from casewright_contracts.documents import FileText
+from casewright_contracts.memory import Recalled
 from casewright_contracts.observations import Evidence, Image, ToolCall
 from casewright_contracts.values import Frozen, Id, Json
 
@@ -43,6 +44,8 @@ class ToolSpec(Generic[Arguments, Output]):
     output: type[Output]
     shows_image: bool = False
     """Allowed only where the contract's authority has `page_images`."""
+    recalls: Literal["case", "tenant"] | None = None
+    """The widest memory that it may recall. An agent needs a memory scope as wide."""
 
     def __call__(self, **arguments: object) -> Call[Output]:
         checked = self.arguments.model_validate(arguments).model_dump(mode="json")
@@ -97,6 +100,10 @@ class Scope(Protocol):
 
     async def derived(self, key: str) -> bytes | None:
         """What an import has made under this key: see `Derived`."""
+
+    async def recall(self, key: str, limit: int) -> Sequence[Recalled]:
+        """What earlier runs have left under this key, newest first, as far as the tool's `recalls`
+        reaches. Memory binds nothing, so a new one never makes an effect stale."""
 
     async def image(self, sha256: str, page: int) -> Image | None:
         """A picture of a page of a stored file, if that page has a look of its own."""

@@ -31,7 +31,9 @@ class Topic:
 INTERNAL = (
     Topic("plan-requests", "orchestrator", "agent-worker", (m.RequestPlan,)),
     Topic("proposals", "agent-worker", "orchestrator", (m.PlanProposed, m.PlanFailed)),
-    Topic("tool-commands", "orchestrator", "tool-gateway", (m.CallTool, m.ExecuteEffect)),
+    Topic(
+        "tool-commands", "orchestrator", "tool-gateway", (m.CallTool, m.ExecuteEffect, m.Remember)
+    ),
     Topic(
         "observations",
         "tool-gateway",

@@ -25,6 +25,7 @@ Id = Annotated[
 ]
 TenantId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")]
 Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
+ModelName = Annotated[str, StringConstraints(pattern=r"^(anthropic|openai):[!-~]{1,180}$")]
 Json = dict[str, Any]
 
 

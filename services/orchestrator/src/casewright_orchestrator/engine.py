@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import timedelta
@@ -28,6 +28,7 @@ from casewright_runtime.database import Rows
 from casewright_runtime.failures import Unhandleable
 from casewright_runtime.logs import explain
 from casewright_runtime.loops import Loop
+from casewright_runtime.roles import Role
 from casewright_runtime.service import StatefulRuntime
 from casewright_runtime.wire import Received
 
@@ -46,6 +47,7 @@ class Submission:
     request: InvestigationRequest
     by: str
     traceparent: str | None
+    roles: Collection[str] = (Role.READ, Role.INVESTIGATE)
 
     @property
     def key(self) -> tuple[str, str]:
@@ -145,7 +147,9 @@ class Engine:
         run_id, request = f"run_{new_id()}", submission.request
         with self._tracer.span("investigate", submission.traceparent, run_id=run_id) as root:
             root.set(tenant_id=request.tenant_id, mode=request.mode)
-            state = new_run(run_id, request, submission.by, root.traceparent, batch.world.now)
+            state = new_run(
+                run_id, request, submission.by, root.traceparent, batch.world.now, submission.roles
+            )
             run = store.Stored(state, Chain(run_id))
             batch.apply(run, events.Requested())
         return run

@@ -5,6 +5,7 @@ from casewright_contracts.contract_changes import AuthorityChanges, ContractChan
 from casewright_contracts.messages import ROOT_AGENT
 from casewright_contracts.observations import OpenedCase
 from casewright_contracts.runs import Status
+from casewright_contracts.teams import Team
 from casewright_orchestrator.core.turn import Stop, Turn
 
 
@@ -30,7 +31,20 @@ def bind_contract(turn: Turn, case: OpenedCase) -> None:
         allowed = contract.authority.allowed_tools
         contract = _allowing(contract, [name for name in allowed if name not in pictures])
     turn.update_agent(ROOT_AGENT, contract=contract)
+    if rules.team and request.mode == "team":
+        _seat_supervisor(turn, rules.team, contract)
     turn.record("contract_bound", pack=case.pack, pack_version=rules.version, contract=contract)
+
+
+def _seat_supervisor(turn: Turn, team: Team, contract: RunContract) -> None:
+    lead, models = team.supervisor, contract.team.models
+    if unknown := sorted(models.keys() - team.named.keys()):
+        detail = f"The team has no agent '{unknown[0]}'. It has: {', '.join(team.named)}."
+        raise Stop(Status.INVALID_INPUT, "unknown_agent", detail)
+    if lacking := sorted(set(lead.required_roles) - set(turn.run.roles)):
+        detail = f"This team works only for a requester with the role '{lacking[0]}'."
+        raise Stop(Status.PERMISSION_DENIED, "role_required", detail, "boundary")
+    turn.update_agent(ROOT_AGENT, name=lead.name, model=models.get(lead.name))
 
 
 def _narrowed(contract: RunContract, changes: ContractChanges, tenant_id: str) -> RunContract:

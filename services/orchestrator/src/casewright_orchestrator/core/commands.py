@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from casewright_contracts.contract import RunContract
-from casewright_contracts.messages import MESSAGE_BYTES_MAX, CallTool, RequestPlan
+from casewright_contracts.messages import MESSAGE_BYTES_MAX, CallTool, RequestPlan, Seat
 from casewright_contracts.observations import Observation
 from casewright_contracts.runs import Status
 from casewright_orchestrator.core.state import Step
+from casewright_orchestrator.core.teams.tree import place_of
 from casewright_orchestrator.core.turn import Stop, Turn
 
 IMAGES_MAX = 2
@@ -28,14 +29,18 @@ def command_for(turn: Turn, step: Step) -> CallTool | RequestPlan:
     if step.call:
         return CallTool.model_validate({**command, "call": step.call})
     agent = run.agents[step.agent]
+    place = place_of(turn, step.agent)
+    tools = place.tools if place else agent.contract.authority.allowed_tools
+    seat = place.seat() if place else None
     context = {
         "mode": run.request.mode,
-        "contract": _less_revoked(agent.contract, turn.revoked("tool")),
-        "usage": run.usage,
-        "observations": _bounded(run.seen_by(step.agent)),
+        "contract": _offering(agent.contract, tools, turn.revoked("tool")),
+        "usage": run.usage_of(step.agent),
+        "seat": seat,
+        "observations": _bounded(run.seen_by(step.agent), seat),
         "refusals": agent.refusals,
         "turn": agent.turn,
-        "model": run.request.model,
+        "model": run.request.model if agent.model in (None, "default") else agent.model,
         "revoked_models": turn.revoked("model"),
         "model_failures": agent.model_failures,
         "grant": step.grant,
@@ -43,20 +48,21 @@ def command_for(turn: Turn, step: Step) -> CallTool | RequestPlan:
     return RequestPlan.model_validate({**command, **context})
 
 
-def _less_revoked(contract: RunContract, revoked: Sequence[str]) -> RunContract:
+def _offering(contract: RunContract, usable: Sequence[str], revoked: Sequence[str]) -> RunContract:
     """So that a model is not offered what the gate would refuse."""
-    if not revoked:
+    tools = tuple(name for name in usable if name not in revoked)
+    if tools == contract.authority.allowed_tools:
         return contract
-    tools = tuple(name for name in contract.authority.allowed_tools if name not in revoked)
     authority = contract.authority.model_copy(update={"allowed_tools": tools})
     return contract.model_copy(update={"authority": authority})
 
 
-def _bounded(observations: Sequence[Observation]) -> list[Observation]:
+def _bounded(observations: Sequence[Observation], seat: Seat | None) -> list[Observation]:
     kept = list(observations)
     for index in [i for i, each in enumerate(kept) if each.image][:-IMAGES_MAX]:
         kept[index] = kept[index].model_copy(update={"image": None})
-    if sum(len(each.model_dump_json().encode()) for each in kept) > OBSERVED_BYTES_MAX:
+    parts = [*kept, seat] if seat else kept
+    if sum(len(each.model_dump_json().encode()) for each in parts) > OBSERVED_BYTES_MAX:
         detail = f"The run has observed more than {OBSERVED_BYTES_MAX:,} bytes."
         raise Stop(Status.ESCALATED, "context_too_large", detail, "context")
     return kept

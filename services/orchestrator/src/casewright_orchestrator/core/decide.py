@@ -1,6 +1,6 @@
 """A planner proposes; `decide` disposes. Nothing else changes a run."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import assert_never
@@ -10,6 +10,7 @@ from casewright_contracts.contract import Authority, Goal, workflow_contract
 from casewright_contracts.runs import InvestigationRequest
 from casewright_orchestrator.core import effects, events, lifecycle, observing, planning, spending
 from casewright_orchestrator.core.state import Agent, Phase, RunState
+from casewright_orchestrator.core.teams import children
 from casewright_orchestrator.core.turn import Entry, Ignored, Stop, Turn, World
 
 # Holds until the case is open and has named its pack. It allows no tool.
@@ -27,13 +28,19 @@ class Decision:
 
 
 def new_run(
-    run_id: str, request: InvestigationRequest, by: str, traceparent: str, now: datetime
+    run_id: str,
+    request: InvestigationRequest,
+    by: str,
+    traceparent: str,
+    now: datetime,
+    roles: Collection[str] = (),
 ) -> RunState:
     """The state that `Requested` is applied to."""
     return RunState(
         run_id=run_id,
         request=request,
         requested_by=by,
+        roles=tuple(sorted(roles)),
         traceparent=traceparent,
         created_at=now,
         updated_at=now,
@@ -52,7 +59,8 @@ def decide(run: RunState, event: events.Event, world: World) -> Decision:
     try:
         if isinstance(event, events.StepAnswer):
             lifecycle.require_time_left(turn)
-            _take_answer(turn, event)
+            with children.isolated(turn, run.agent_at(event.step_id)):
+                _take_answer(turn, event)
         else:
             _apply(turn, event)
     except Ignored as why:

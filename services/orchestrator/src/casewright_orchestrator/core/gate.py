@@ -15,16 +15,20 @@ from casewright_contracts.proposals import (
     AskModel,
     Clarify,
     Conclude,
+    Delegate,
     Escalate,
     FaultClass,
     Proposal,
     Read,
     Refusal,
+    Report,
     Unusable,
 )
 from casewright_contracts.rules import Rules
 from casewright_contracts.runs import Result
 from casewright_contracts.values import canonical
+from casewright_orchestrator.core.teams import checks as team_checks
+from casewright_orchestrator.core.teams.tree import Place
 from casewright_orchestrator.core.toolbox import Misfit, Toolbox
 
 READS_AT_ONCE_MAX = 16
@@ -39,6 +43,10 @@ class Bounds:
     rules: Rules[Any]
     authority: Authority
     observed: Observed
+    """By this agent."""
+    record: Observed
+    """By all of the run's agents. A conclusion is verified against it."""
+    place: Place | None
     tool_calls_left: int
     revoked_tools: Sequence[str]
     revoked_models: Sequence[str]
@@ -47,7 +55,7 @@ class Bounds:
 
     @cached_property
     def tools(self) -> Toolbox:
-        return Toolbox(self.rules, self.observed)
+        return Toolbox(self.rules, self.record)
 
     def new_among(self, calls: Sequence[ToolCall]) -> list[ToolCall]:
         return self.observed.unanswered(map(self.tools.normalised, calls))
@@ -110,7 +118,7 @@ def result_schema(conclusion: Conclude, bounds: Bounds) -> Iterator[str]:
 
 
 def citations(conclusion: Conclude, bounds: Bounds) -> Iterator[str]:
-    observed = {(e.ref, e.sha256) for each in bounds.observed.all for e in each.evidence}
+    observed = {(e.ref, e.sha256) for each in bounds.record.all for e in each.evidence}
     for evidence in Result.model_validate(conclusion.result).evidence:
         if (evidence.ref, evidence.sha256) not in observed:
             yield f"The run never observed the evidence '{evidence.ref[:300]}' with that hash."
@@ -119,11 +127,16 @@ def citations(conclusion: Conclude, bounds: Bounds) -> Iterator[str]:
 def verifier(conclusion: Conclude, bounds: Bounds) -> Iterator[str]:
     result = bounds.rules.result.model_validate(conclusion.result)
     try:
-        yield from bounds.rules.verify(result, bounds.observed)
+        yield from bounds.rules.verify(result, bounds.record)
     except NotObserved as wanted:
         yield f"This conclusion needs reads that were not made: {wanted}."
     except ToolFailed as failure:
         yield f"This conclusion needs a read that has no answer: {failure}"
+
+
+def needs_team(proposal: Proposal, bounds: Bounds) -> Iterator[str]:
+    if isinstance(proposal, Delegate | Report) or proposal.notes or proposal.supervision:
+        yield "Only a team delegates, reports, supervises and has a workspace."
 
 
 READ_CHECKS = (known_action, authority, argument_schema, progress, budget)
@@ -134,13 +147,18 @@ _FAULT_CLASSES: dict[str, FaultClass] = {
     model_revoked.__name__: "boundary",
     progress.__name__: "loop",
     budget.__name__: "loop",
+    team_checks.repeated_handoff.__name__: "loop",
+    team_checks.handoff_limit.__name__: "loop",
+    team_checks.handoff_context.__name__: "context",
+    **{check.__name__: "boundary" for check in team_checks.BOUNDARIES},
 }
 
 Checked = TypeVar("Checked")
+Against = TypeVar("Against")
 
 
 def judge(proposal: Proposal, bounds: Bounds) -> Refusal | None:
-    if refusal := _first_objection([model_revoked], proposal, bounds):
+    if refusal := _first_objection([model_revoked], proposal, bounds) or _in_team(proposal, bounds):
         return refusal
     match proposal:
         case Read():
@@ -149,10 +167,26 @@ def judge(proposal: Proposal, bounds: Bounds) -> Refusal | None:
             return _first_objection(CONCLUSION_CHECKS, proposal, bounds)
         case Unusable():
             return _first_objection([usable_reply], proposal, bounds)
-        case Clarify() | Escalate() | AskModel():
+        case Clarify() | Escalate() | AskModel() | Delegate() | Report():
             return None
         case _:
             assert_never(proposal)
+
+
+def _in_team(proposal: Proposal, bounds: Bounds) -> Refusal | None:
+    if (place := bounds.place) is None:
+        return _first_objection([needs_team], proposal, bounds)
+    if refusal := _first_objection(team_checks.ALWAYS, proposal, place):
+        return refusal
+    match proposal:
+        case Delegate():
+            return _first_objection(team_checks.DELEGATION, proposal, place)
+        case Report():
+            return _first_objection(team_checks.REPORT, proposal, place)
+        case Conclude():
+            return _first_objection(team_checks.CONCLUSION, proposal, place)
+        case _:
+            return None
 
 
 def fault_class(refusal: Refusal, proposal: Proposal) -> FaultClass:
@@ -161,7 +195,9 @@ def fault_class(refusal: Refusal, proposal: Proposal) -> FaultClass:
 
 
 def _first_objection(
-    checks: Sequence[Callable[[Checked, Bounds], Iterator[str]]], proposal: Checked, bounds: Bounds
+    checks: Sequence[Callable[[Checked, Against], Iterator[str]]],
+    proposal: Checked,
+    bounds: Against,
 ) -> Refusal | None:
     for check in checks:
         for reason in check(proposal, bounds):

@@ -6,6 +6,7 @@ from casewright_contracts.runs import Status
 from casewright_orchestrator.core import effects, observing, spending, steps
 from casewright_orchestrator.core.events import Cancelled, Resumed
 from casewright_orchestrator.core.state import Phase
+from casewright_orchestrator.core.teams import children
 from casewright_orchestrator.core.turn import Ignored, NotNow, Stop, Turn
 
 _RESUMABLE = ("budget_spent", "emergency_stop", "tenant_revoked")
@@ -31,7 +32,11 @@ def timer_fired(turn: Turn) -> None:
         raise Ignored("not_due")
     require_time_left(turn)
     turn.run.files_awaited_until = None
-    steps.retry_overdue(turn)
+    children.end_overdue(turn)
+    for step in turn.run.steps:
+        if step.due <= turn.world.now and step in turn.run.steps:
+            with children.isolated(turn, step.agent):
+                steps.retry(turn, step)
     effects.chase_overdue(turn)
 
 

@@ -22,6 +22,7 @@ from casewright_contracts.values import digest
 from casewright_orchestrator.core import steps
 from casewright_orchestrator.core.binding import bind_contract
 from casewright_orchestrator.core.state import Phase, Step
+from casewright_orchestrator.core.teams.tree import labels_of, place_of
 from casewright_orchestrator.core.toolbox import Misfit, Toolbox
 from casewright_orchestrator.core.turn import Ignored, Stop, Turn
 
@@ -37,6 +38,7 @@ _OVERTURNED = ("unknown_tool", "invalid_arguments", "tool_denied")
 def open_case(turn: Turn) -> None:
     """Begin, or begin again: what is still under way is dropped."""
     turn.run.steps = ()
+    turn.cancel_children(turn.run.agents)
     steps.begin_read(turn, ROOT_AGENT, ToolCall(tool=OPEN_CASE))
 
 
@@ -67,6 +69,10 @@ def plan_again(turn: Turn, name: str) -> None:
     if (idle := agent.plans_without_progress) >= agent.contract.termination.no_progress_steps:
         detail = f"{idle} plans in a row brought nothing new."
         raise Stop(Status.ESCALATED, "no_progress", detail, "loop")
+    place = place_of(turn, name)
+    if place and agent.turn - agent.first_turn >= place.terms.max_steps:
+        detail = f"{agent.name} has taken its {place.terms.max_steps} steps without finishing."
+        raise Stop(Status.ESCALATED, "step_limit", detail, "loop")
     steps.begin_plan(turn, name)
 
 
@@ -76,7 +82,7 @@ def model_answered(turn: Turn, step: Step, answers: Sequence[Observation]) -> No
     for number, answer in enumerate(answers):
         if answer.call.tool != ASK_MODEL or answer.evidence or answer.basis or answer.image:
             raise Ignored("not_a_models_answer")
-        _keep(turn, step.agent, f"{step.id}.{number}", answer)
+        keep(turn, step.agent, f"{step.id}.{number}", answer)
         failures = run.agents[step.agent].model_failures
         if answer.error and answer.error.code == "model_unavailable":
             _fall_back(turn, answer.error.message)
@@ -88,6 +94,16 @@ def model_answered(turn: Turn, step: Step, answers: Sequence[Observation]) -> No
                 if others:
                     _fall_back(turn, f"{others[-1].model} failed, so {model} took over.")
             turn.update_agent(step.agent, model_failures=others)
+            _note_exposure(turn, step.agent, model)
+
+
+def _note_exposure(turn: Turn, name: str, model: str) -> None:
+    if place := place_of(turn, name):
+        turn.update_agent(
+            name,
+            models=tuple(dict.fromkeys((*place.agent.models, model))),
+            model_saw=tuple(sorted({*place.agent.model_saw, *place.labels_seen})),
+        )
 
 
 def _fall_back(turn: Turn, reason: str) -> None:
@@ -117,7 +133,8 @@ def _await_files(turn: Turn, fault: Fault) -> None:
 
 def _read(turn: Turn, step: Step, observation: Observation) -> None:
     earlier, tool = turn.run.seen_by(step.agent), observation.call.tool
-    fault = observation.error or _misfit(Toolbox(turn.rules, Observed(earlier)), observation)
+    tools = Toolbox(turn.rules, Observed(turn.run.seen_by(ROOT_AGENT)))
+    fault = observation.error or _misfit(tools, observation) or _withheld(turn, step, observation)
     if fault:
         nothing = {"output": None, "evidence": (), "image": None}
         observation = observation.model_copy(update={"error": fault, **nothing})
@@ -129,7 +146,7 @@ def _read(turn: Turn, step: Step, observation: Observation) -> None:
     ):
         # Other words that bring the same answer are a cycle too.
         turn.update_agent(step.agent, plans_without_progress=0)
-    _keep(turn, step.agent, step.id, observation)
+    keep(turn, step.agent, step.id, observation)
 
 
 def _misfit(tools: Toolbox, observation: Observation) -> Fault | None:
@@ -144,7 +161,17 @@ def _misfit(tools: Toolbox, observation: Observation) -> Fault | None:
     return None
 
 
-def _keep(turn: Turn, agent: str, step_id: str, observation: Observation) -> None:
+def _withheld(turn: Turn, step: Step, observation: Observation) -> Fault | None:
+    place = place_of(turn, step.agent)
+    if place is None or place.is_cleared_for(sorted(labels_of(observation))):
+        return None
+    turn.record("withheld", step_id=step.id, agent=step.agent, fault_class="boundary")
+    return Fault(
+        code="restricted", message="The answer is restricted beyond this agent's clearance."
+    )
+
+
+def keep(turn: Turn, agent: str, step_id: str, observation: Observation) -> None:
     run = turn.run
     blame = (
         {"fault_class": "tool"} if observation.error and observation.call.tool != ASK_MODEL else {}
@@ -168,9 +195,10 @@ def _opened(turn: Turn, step: Step, observation: Observation) -> None:
     except ValidationError as error:
         detail = f"The stored case does not fit its pack ({describe(error)}). Import it again."
         raise Stop(Status.INVALID_INPUT, "invalid_case", detail) from None
-    run.case_version = case.version
-    turn.update_agent(ROOT_AGENT, observed=(), plans_without_progress=0)
-    _keep(turn, step.agent, step.id, observation)
+    run.case_version, run.workspace = case.version, ()
+    turn.update_agent(ROOT_AGENT, observed=(), plans_without_progress=0, model_saw=())
+    turn.update_agent(ROOT_AGENT, first_turn=run.agents[ROOT_AGENT].turn)
+    keep(turn, step.agent, step.id, observation)
 
 
 def _case_in(observation: Observation) -> OpenedCase:

@@ -1,34 +1,55 @@
-"""Every call is counted before it is dispatched, so an unanswered one is still paid for."""
+"""Every call is counted before it is dispatched, so an unanswered one is still paid for.
+
+A child's call is counted against its own slice, each slice above it, and the run's one budget.
+"""
 
 from decimal import Decimal
+from typing import Any
 
-from casewright_contracts.messages import PlanAnswer
+from casewright_contracts.handoffs import Slice
+from casewright_contracts.messages import ROOT_AGENT, PlanAnswer
 from casewright_contracts.models import Grant
 from casewright_contracts.runs import Status
-from casewright_orchestrator.core.turn import Stop, Turn
+from casewright_orchestrator.core.state import RunState
+from casewright_orchestrator.core.turn import Halt, Stop, Turn
 
 HOW_TO_RAISE = "`runs resume --budget NAME=TOTAL`, or `budgets` over HTTP."
 
 
 def budget_spent(budget: str) -> Stop:
     detail = f"The budget {budget} is spent. The work is kept. Resume with more: {HOW_TO_RAISE}"
-    return Stop(Status.ESCALATED, "budget_spent", detail, "loop")
+    return Halt(Status.ESCALATED, "budget_spent", detail, "loop")
 
 
-def reserve_tool_call(turn: Turn) -> None:
-    if turn.run.usage.tool_calls >= turn.run.contract.budgets.tool_calls:
-        raise budget_spent("tool_calls")
-    _add(turn, tool_calls=1)
+def left_to(run: RunState, agent: str) -> Slice:
+    lineage = run.lineage(agent)
+    return Slice(
+        **{b: max(0, min(_left(run, name, b) for name in lineage)) for b in Slice.model_fields}
+    )
 
 
-def reserve_model_call(turn: Turn, step_id: str, grant: Grant) -> None:
-    usage, budgets = turn.run.usage, turn.run.contract.budgets
-    if usage.model_calls >= budgets.model_calls:
-        raise budget_spent("model_calls")
-    if usage.cost_usd + grant.cost_usd > budgets.cost_usd:
-        raise budget_spent("cost_usd")
-    _add(turn, model_calls=1, cost_usd=grant.cost_usd)
-    turn.run.reserved = {**turn.run.reserved, step_id: grant}
+def require(run: RunState, agent: str, budget: str, amount: int | Decimal) -> None:
+    """The run's own budget stops the run. A slice stops only its child."""
+    for name in reversed(run.lineage(agent)):
+        if amount > _left(run, name, budget):
+            if name == ROOT_AGENT:
+                raise budget_spent(budget)
+            raise Stop(Status.ESCALATED, "slice_spent", f"Its share of {budget} is spent.", "loop")
+
+
+def reserve_tool_call(turn: Turn, agent: str) -> None:
+    require(turn.run, agent, "tool_calls", 1)
+    _add(turn, agent, tool_calls=1)
+
+
+def reserve_model_call(turn: Turn, agent: str, step_id: str, grant: Grant) -> None:
+    run = turn.run
+    require(run, agent, "model_calls", 1)
+    require(run, agent, "cost_usd", grant.cost_usd)
+    _add(turn, agent, model_calls=1, cost_usd=grant.cost_usd)
+    run.reserved = {**run.reserved, step_id: grant}
+    if agent != ROOT_AGENT:
+        run.reserved_for = {**run.reserved_for, step_id: agent}
     turn.record("model_reserved", step_id=step_id, model=grant.model, cost_usd=grant.cost_usd)
 
 
@@ -36,12 +57,14 @@ def settle(turn: Turn, answer: PlanAnswer) -> None:
     """Replace a reservation by what was spent, however late the answer. The inbox drops repeats."""
     if (spent := answer.spent) is None:
         return
+    agent = turn.run.reserved_for.get(answer.step_id, ROOT_AGENT)
     reserved = dict(turn.run.reserved)
     if grant := reserved.pop(answer.step_id, None):
         turn.run.reserved = reserved
-        _add(turn, model_calls=-1, cost_usd=-grant.cost_usd)
+        _add(turn, agent, model_calls=-1, cost_usd=-grant.cost_usd)
     _add(
         turn,
+        agent,
         model_calls=spent.calls,
         cost_usd=spent.cost_usd,
         input_tokens=spent.input_tokens,
@@ -50,9 +73,18 @@ def settle(turn: Turn, answer: PlanAnswer) -> None:
     turn.record("model_charged", step_id=answer.step_id, spent=spent)
 
 
-def _add(turn: Turn, **amounts: int | Decimal) -> None:
-    usage = turn.run.usage
-    totals = {name: getattr(usage, name) + amount for name, amount in amounts.items()}
-    if "cost_usd" in totals:
-        totals["cost_usd"] = Decimal(f"{totals['cost_usd'].normalize():f}")
-    turn.run.usage = usage.model_copy(update=totals)
+def _left(run: RunState, agent: str, budget: str) -> Any:
+    limit = getattr(run.agents[agent].contract.budgets, budget)
+    return limit - getattr(run.usage_of(agent), budget)
+
+
+def _add(turn: Turn, agent: str, **amounts: int | Decimal) -> None:
+    for name in turn.run.lineage(agent):
+        usage = turn.run.usage_of(name)
+        totals = {budget: getattr(usage, budget) + amount for budget, amount in amounts.items()}
+        if "cost_usd" in totals:
+            totals["cost_usd"] = Decimal(f"{totals['cost_usd'].normalize():f}")
+        if name == ROOT_AGENT:
+            turn.run.usage = usage.model_copy(update=totals)
+        else:
+            turn.update_agent(name, usage=usage.model_copy(update=totals))

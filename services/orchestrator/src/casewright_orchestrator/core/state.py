@@ -3,17 +3,20 @@
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from enum import StrEnum
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from casewright_contracts.contract import RunContract
 from casewright_contracts.effects import EffectStatus, SealedAction
+from casewright_contracts.handoffs import AgentView, Handoff, Outcome
 from casewright_contracts.messages import ROOT_AGENT
 from casewright_contracts.models import Grant, ModelFailure
 from casewright_contracts.observations import Observation, ToolCall
 from casewright_contracts.proposals import Refusal
 from casewright_contracts.runs import EffectView, InvestigationRequest, Result, Run, Status, Usage
 from casewright_contracts.values import Frozen
+from casewright_contracts.workspace import Entry
 
 FORMAT = 1
 
@@ -38,6 +41,25 @@ class Agent(Frozen):
     plans_without_progress: int = 0
     turn: int = 0
     model_failures: tuple[ModelFailure, ...] = ()
+
+    # The rest is for teams.
+    name: str = ""
+    status: Outcome | Literal["running", "cancelled"] = "running"
+    handoff: Handoff | None = None
+    """Kept only while it runs. The ledger has it for good."""
+    question: str | None = None
+    first_turn: int = 0
+    """Its steps are counted from the last change of the case."""
+    case_version: int | None = None
+    deadline: datetime | None = None
+    usage: Usage = Usage()
+    """With that of its children. The root's is the run's."""
+    model: str | None = None
+    models: tuple[str, ...] = ()
+    model_saw: tuple[str, ...] = ()
+    """The restrictions on all that was in its context when it called a model."""
+    errors: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
 
 
 class Step(Frozen):
@@ -77,6 +99,8 @@ class RunState(BaseModel):
     run_id: str
     request: InvestigationRequest
     requested_by: str
+    roles: tuple[str, ...] = ()
+    """The requester's, which every agent inherits."""
     traceparent: str
     created_at: datetime
     updated_at: datetime
@@ -96,6 +120,8 @@ class RunState(BaseModel):
     files_awaited_times: int = 0
 
     agents: Mapping[str, Agent]
+    workspace: tuple[Entry, ...] = ()
+    entries_made: int = 0
     steps: tuple[Step, ...] = ()
     steps_made: int = 0
     observations: Mapping[str, Observation] = Field(default_factory=dict, exclude=True)
@@ -104,6 +130,8 @@ class RunState(BaseModel):
     usage: Usage = Usage()
     reserved: Mapping[str, Grant] = Field(default_factory=dict)
     """By step: the grants that `usage` counts at their greatest cost, as no answer has come."""
+    reserved_for: Mapping[str, str] = Field(default_factory=dict)
+    """By step: the child that such a grant is counted against."""
     seconds_spent: float = 0
     clock_started: datetime | None = None
 
@@ -129,7 +157,11 @@ class RunState(BaseModel):
     @property
     def wake_at(self) -> datetime | None:
         """The run's one timer."""
-        dues = [*(step.due for step in self.steps), *(effect.due for effect in self.effects)]
+        dues = [
+            *(step.due for step in self.steps),
+            *(effect.due for effect in self.effects),
+            *(agent.deadline for agent in self.agents.values()),
+        ]
         return min(filter(None, [self.deadline, self.files_awaited_until, *dues]), default=None)
 
     @property
@@ -138,6 +170,48 @@ class RunState(BaseModel):
 
     def seen_by(self, agent: str) -> tuple[Observation, ...]:
         return tuple(self.observations[step_id] for step_id in self.agents[agent].observed)
+
+    @property
+    def current_agents(self) -> dict[str, Agent]:
+        """Without the children that worked on an earlier version of the case."""
+        return {
+            name: agent
+            for name, agent in self.agents.items()
+            if agent.parent is None or agent.case_version == self.case_version
+        }
+
+    def seen_by_all(self) -> tuple[Observation, ...]:
+        steps = {step: None for agent in self.current_agents.values() for step in agent.observed}
+        return tuple(self.observations[step_id] for step_id in steps)
+
+    def agent_at(self, step_id: str) -> str:
+        """Whose step this is. The root's, if it is settled."""
+        return next((step.agent for step in self.steps if step.id == step_id), ROOT_AGENT)
+
+    def lineage(self, agent: str) -> list[str]:
+        """The agent, its parent, and so on up to the root."""
+        parent = self.agents[agent].parent
+        return [agent, *self.lineage(parent)] if parent else [agent]
+
+    def usage_of(self, agent: str) -> Usage:
+        return self.usage if agent == ROOT_AGENT else self.agents[agent].usage
+
+    def agent_views(self) -> tuple[AgentView, ...]:
+        return tuple(
+            AgentView(
+                id=name,
+                name=agent.name,
+                parent=agent.parent,
+                status=agent.status,
+                by="model" if agent.models else "code",
+                models=agent.models,
+                steps=agent.turn,
+                **self.usage_of(name).model_dump(include={"tool_calls", "model_calls", "cost_usd"}),
+                errors=agent.errors,
+            )
+            for name, agent in self.agents.items()
+            if agent.name
+        )
 
     def view(self) -> Run:
         return Run(
@@ -168,4 +242,5 @@ class RunState(BaseModel):
                 )
                 for effect in self.effects
             ),
+            agents=self.agent_views(),
         )

@@ -8,7 +8,7 @@ from casewright_contracts.observations import OPEN_CASE, Fault, ToolCall
 from casewright_contracts.runs import Status
 from casewright_orchestrator.core import commands, spending
 from casewright_orchestrator.core.state import Step
-from casewright_orchestrator.core.turn import Ignored, Stop, Turn
+from casewright_orchestrator.core.turn import Halt, Ignored, Stop, Turn
 
 FAULTS_MAX = 5
 """Errors in a row, after which a step is given up even if its contract has attempts left."""
@@ -83,35 +83,35 @@ def model_failed(turn: Turn, step: Step, model: str, fault: Fault) -> None:
     turn.run.steps = (*turn.run.steps, _new(turn, step.agent, call=None, due=due))
 
 
-def retry_overdue(turn: Turn) -> None:
-    for step in [step for step in turn.run.steps if step.due <= turn.world.now]:
-        if step.grant:
-            # Nobody can say what the call has cost, so its reservation stands.
-            _remove(turn, step)
-            fault = Fault(code="no_answer", message="The worker did not answer.", retryable=True)
-            model_failed(turn, step, step.grant.model, fault)
-        elif _out_of_attempts(turn, step):
-            service = "tool-gateway" if step.call else "agent-worker"
-            detail = (
-                f"{_name(step)} got no answer in {step.attempt} attempts. "
-                f"Check the {service}, then resume."
-            )
-            raise Stop(Status.RETRYABLE_ERROR, "no_answer", detail, "tool" if step.call else "loop")
-        elif step.call and step.call.tool in turn.revoked("tool"):
-            turn.record("step_dropped", step_id=step.id, step=_name(step), fault_class="boundary")
-            _remove(turn, step)
-            if not any(other.agent == step.agent for other in turn.run.steps):
-                begin_plan(turn, step.agent)
-        else:
-            _dispatch(turn, step)
-            if step.attempt:
-                turn.record("retried", step_id=step.id, step=_name(step), attempt=step.attempt + 1)
+def retry(turn: Turn, step: Step) -> None:
+    """Deal with a step whose lease has run out."""
+    if step.grant:
+        # Nobody can say what the call has cost, so its reservation stands.
+        _remove(turn, step)
+        fault = Fault(code="no_answer", message="The worker did not answer.", retryable=True)
+        model_failed(turn, step, step.grant.model, fault)
+    elif _out_of_attempts(turn, step):
+        service = "tool-gateway" if step.call else "agent-worker"
+        detail = (
+            f"{_name(step)} got no answer in {step.attempt} attempts. "
+            f"Check the {service}, then resume."
+        )
+        raise Stop(Status.RETRYABLE_ERROR, "no_answer", detail, "tool" if step.call else "loop")
+    elif step.call and step.call.tool in turn.revoked("tool"):
+        turn.record("step_dropped", step_id=step.id, step=_name(step), fault_class="boundary")
+        _remove(turn, step)
+        if not any(other.agent == step.agent for other in turn.run.steps):
+            begin_plan(turn, step.agent)
+    else:
+        _dispatch(turn, step)
+        if step.attempt:
+            turn.record("retried", step_id=step.id, step=_name(step), attempt=step.attempt + 1)
 
 
 def _new(turn: Turn, agent: str, **fields: object) -> Step:
     turn.run.steps_made += 1
     if turn.run.steps_made > STEPS_MAX:
-        raise Stop(Status.ESCALATED, "no_progress", f"The run took {STEPS_MAX} steps.", "loop")
+        raise Halt(Status.ESCALATED, "no_progress", f"The run took {STEPS_MAX} steps.", "loop")
     ids = {"id": f"s{turn.run.steps_made}", "agent": agent, "attempt": 0, "due": turn.world.now}
     return Step.model_validate(ids | fields)
 
@@ -124,11 +124,11 @@ def _dispatch(turn: Turn, step: Step) -> None:
         due = min(turn.world.now + timedelta(seconds=limits.model_seconds), _last_moment(turn))
         if due <= turn.world.now:
             raise spending.budget_spent("wall_clock_seconds")
-        spending.reserve_model_call(turn, step.id, step.grant)
+        spending.reserve_model_call(turn, step.agent, step.id, step.grant)
     else:
         due = turn.back_off(limits.step_seconds, attempt) + timedelta(seconds=step.extra_seconds)
     if step.call and step.call.tool != OPEN_CASE:
-        spending.reserve_tool_call(turn)
+        spending.reserve_tool_call(turn, step.agent)
     _remove(turn, step)
     step = step.model_copy(update={"attempt": attempt, "due": due})
     turn.run.steps = (*turn.run.steps, step)

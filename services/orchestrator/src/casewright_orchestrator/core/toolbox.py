@@ -60,11 +60,11 @@ class Toolbox:
 
 
 def _fit(value: object, schema: Json) -> None:
-    for fault in _faults(value, schema):
+    for fault in schema_faults(value, schema):
         raise Misfit(fault)
 
 
-def _faults(value: Any, schema: Json) -> Iterator[str]:
+def schema_faults(value: Any, schema: Json) -> Iterator[str]:
     from jsonschema import Draft202012Validator
     from referencing import Registry
 

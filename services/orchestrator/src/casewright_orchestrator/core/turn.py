@@ -1,14 +1,15 @@
 """One decision in the making: the next state, and what to record and send with it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from casewright_contracts.messages import Message
+from casewright_contracts.messages import ROOT_AGENT, Message
 from casewright_contracts.proposals import FaultClass
 from casewright_contracts.revocations import Revocation
-from casewright_contracts.rules import Rules
+from casewright_contracts.rules import CannotAct, Rules
 from casewright_contracts.runs import Status
 from casewright_orchestrator.core.state import Phase, RunState
 
@@ -58,6 +59,10 @@ class Stop(Exception):
         self.detail = detail
 
 
+class Halt(Stop):
+    """A stop for the whole run, even where it is a child that meets it."""
+
+
 class Turn:
     def __init__(self, run: RunState, world: World) -> None:
         self.run = run.model_copy()
@@ -71,7 +76,7 @@ class Turn:
         rules = self.world.packs.get(self.run.pack or "")
         if rules is None:
             detail = f"The pack '{self.run.pack}' is not installed. Install it, then resume."
-            raise Stop(Status.RETRYABLE_ERROR, "pack_not_installed", detail)
+            raise Halt(Status.RETRYABLE_ERROR, "pack_not_installed", detail)
         if self.run.pack_version not in (None, rules.version):
             self.record("pack_upgraded", before=self.run.pack_version, after=rules.version)
         self.run.pack_version = rules.version
@@ -89,11 +94,23 @@ class Turn:
         """What keeps this run from any further action, if anything does."""
         if self.revoked("stop"):
             detail = "An emergency stop is on. Resume the run when it is lifted."
-            return Stop(Status.PERMISSION_DENIED, "emergency_stop", detail, "boundary")
+            return Halt(Status.PERMISSION_DENIED, "emergency_stop", detail, "boundary")
         if self.revoked("tenant"):
             detail = "This tenant is revoked. Resume the run when that is lifted."
-            return Stop(Status.PERMISSION_DENIED, "tenant_revoked", detail, "boundary")
+            return Halt(Status.PERMISSION_DENIED, "tenant_revoked", detail, "boundary")
         return None
+
+    @contextmanager
+    def our_code(self) -> Iterator[None]:
+        """A fault in the gate or a pack ends the run with a reason. It is not the planner's."""
+        try:
+            yield
+        except CannotAct as error:
+            raise Halt(Status.ESCALATED, "cannot_act", str(error)) from None
+        except Exception as error:
+            detail = f"The rules of the {self.run.pack} pack raised {type(error).__name__}."
+            self.record("verdict_wrong", detail=detail, fault_class="boundary")
+            raise Halt(Status.ESCALATED, "pack_error", detail, "boundary") from None
 
     def record(self, kind: str, /, **payload: object) -> None:
         self.entries.append(Entry(kind, payload))
@@ -101,11 +118,17 @@ class Turn:
     def send(self, message: Message) -> None:
         self.messages.append(message)
 
-    def update_agent(self, name: str, **changes: object) -> None:
+    def update_agent(self, name: str, /, **changes: object) -> None:
         self.run.agents = {
             **self.run.agents,
             name: self.run.agents[name].model_copy(update=changes),
         }
+
+    def cancel_children(self, among: Collection[str]) -> None:
+        for name, agent in self.run.agents.items():
+            if name in among and agent.parent and agent.status == "running":
+                self.update_agent(name, status="cancelled", handoff=None, deadline=None)
+                self.record("agent_failed", agent=name, status="cancelled")
 
     def back_off(self, first_seconds: float, attempt: int) -> datetime:
         """Doubles with each attempt, up to a bound that keeps recovery quick."""
@@ -127,6 +150,10 @@ class Turn:
             run.seconds_spent += (self.world.now - run.clock_started).total_seconds()
         run.clock_started = self.world.now if phase is Phase.WORKING else None
         run.steps, run.files_awaited_until = (), None
+        self.cancel_children(run.agents)
+        if run.agents[ROOT_AGENT].name and not run.result:
+            ended = "cancelled" if status is Status.CANCELLED else "failed"
+            self.update_agent(ROOT_AGENT, status=ended if phase is Phase.STOPPED else "running")
         run.phase, run.status, run.stop_reason, run.stop_detail = phase, status, reason, detail
         if phase is Phase.STOPPED:
             self.record(

@@ -29,6 +29,8 @@ IdempotencyKey = Annotated[Id, Header(description="The same key and body give th
 _REFUSALS = {
     "approval_required": (403, "PERMISSION_DENIED"),
     "contract_widened": (403, "PERMISSION_DENIED"),
+    "role_required": (403, "PERMISSION_DENIED"),
+    "unknown_agent": (422, "unknown_agent"),
     "model_not_configured": (422, "model_not_configured"),
     "case_not_found": (404, "case_not_found"),
     "mode_not_available": (422, "mode_not_available"),
@@ -70,7 +72,7 @@ def routes(engine: Engine, database: Database, wait_seconds: float) -> APIRouter
         ]
         try:
             runs = await engine.submit(
-                [Submission(r, caller.key_id, traceparent) for r in requests]
+                [Submission(r, caller.key_id, traceparent, caller.roles) for r in requests]
             )
         except RequestReused as reused:
             raise HttpProblem(409, reused.code, reused.reason) from None

@@ -1,0 +1,1 @@
+"""The one primitive of teams, `delegate`: child agents inside their root's run."""

@@ -1,0 +1,229 @@
+"""The gate's named checks for teams. Like the others, each yields its objections."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from casewright_contracts.handoffs import Assignment
+from casewright_contracts.messages import ROOT_AGENT
+from casewright_contracts.proposals import AskModel, Conclude, Delegate, Proposal, Report
+from casewright_contracts.teams import AgentContract
+from casewright_contracts.values import Json, canonical
+from casewright_contracts.workspace import Note, conflicts_in, is_wider, standing
+from casewright_orchestrator.core.teams import workspace
+from casewright_orchestrator.core.teams.tree import Place
+from casewright_orchestrator.core.toolbox import schema_faults
+
+CHILDREN_AT_ONCE_MAX = 8
+HANDOFF_BYTES_MAX = 256 * 1024
+ANSWER_BYTES_MAX = 256 * 1024
+WORKSPACE_BYTES_MAX = 96 * 1024
+
+
+def own_part(proposal: Proposal, place: Place) -> Iterator[str]:
+    leads = place.id == ROOT_AGENT
+    if isinstance(proposal, Conclude) and not leads:
+        yield "Only the team's supervisor concludes. Report what you have found."
+    if isinstance(proposal, Report) and leads:
+        yield "The team's supervisor has nobody to report to. Conclude or escalate."
+    if isinstance(proposal, AskModel) and place.agent.model is None:
+        yield "The run's contract gives this agent no model."
+    if proposal.supervision and not place.terms.supervises:
+        yield "Only a supervisor decides."
+    for note in proposal.notes:
+        if note.entry_type not in place.terms.writes:
+            yield f"{place.terms.name} may write no {note.entry_type}."
+
+
+def provenance(proposal: Proposal, place: Place) -> Iterator[str]:
+    for note in proposal.notes:
+        rules = note.entry_type == "decision" and note.subject
+        if (rules or note.entry_type in ("finding", "evidence")) and not note.evidence_refs:
+            yield f"A {note.entry_type} must cite evidence. Without any, it is an assumption."
+    for ref in _refs_in(proposal):
+        if ref not in place.known_refs:
+            yield f"'{ref[:300]}' is not evidence that this agent has observed or been given."
+    chosen = proposal.supervision.selected_findings if proposal.supervision else ()
+    for entry_id in sorted(set(chosen) - {entry.entry_id for entry in place.workspace}):
+        yield f"The workspace has no entry '{entry_id[:100]}'."
+
+
+def authorship(proposal: Proposal, place: Place) -> Iterator[str]:
+    """So that nobody, a supervisor least of all, can strike out another's dissent."""
+    own = {e.entry_id for e in standing(place.workspace) if e.author_agent == place.terms.name}
+    for note in workspace.unwritten(proposal.notes, place):
+        if note.supersedes and note.supersedes not in own:
+            yield "An agent supersedes only an entry of its own that still stands, and only once."
+        own.discard(note.supersedes or "")
+
+
+def memory_scope(proposal: Proposal, place: Place) -> Iterator[str]:
+    for note in proposal.notes:
+        if is_wider(note.scope, place.terms.memory_scope):
+            yield f"The scope '{note.scope}' is past this agent's memory scope."
+        if note.scope != "run" and place.terms.side_effect_level != "internal_write":
+            yield "Writing what outlasts the run needs the side-effect level 'internal_write'."
+        yield from _origin_faults(note, place)
+
+
+def _origin_faults(note: Note, place: Place) -> Iterator[str]:
+    for entry in place.run.workspace:
+        repeats = entry.entry_id == note.supersedes or entry.content == note.content
+        if repeats and is_wider(note.scope, entry.scope):
+            yield f"This comes from an entry with the scope '{entry.scope}', and must keep it."
+    if note.scope == "tenant" and workspace.labels_for(note, place):
+        yield "What is restricted stays with its case."
+
+
+def workspace_size(proposal: Proposal, place: Place) -> Iterator[str]:
+    if fresh := workspace.unwritten(proposal.notes, place):
+        size = sum(len(each.model_dump_json().encode()) for each in (*place.run.workspace, *fresh))
+        if size > WORKSPACE_BYTES_MAX:
+            yield f"The workspace holds {WORKSPACE_BYTES_MAX} bytes. Write less."
+
+
+def handoff_route(proposal: Delegate, place: Place) -> Iterator[str]:
+    if not 1 <= len(proposal.assignments) <= CHILDREN_AT_ONCE_MAX:
+        yield f"Hand to between 1 and {CHILDREN_AT_ONCE_MAX} agents at once."
+    if place.depth >= place.team.max_depth:
+        yield f"The team is at most {place.team.max_depth} levels deep."
+    for each in proposal.assignments:
+        child = place.team.named.get(each.to_agent)
+        if child is None or not place.terms.may_start(child):
+            yield f"{place.terms.name} may not hand to '{each.to_agent}'."
+
+
+def handoff_authority(proposal: Delegate, place: Place) -> Iterator[str]:
+    held = place.agent.contract.authority.allowed_tools
+    for each, child in _children(proposal, place):
+        for tool in each.tools or ():
+            if tool not in held or tool not in child.reach:
+                yield f"A handoff cannot give {child.name} the tool '{tool}'."
+
+
+def requester_roles(proposal: Delegate, place: Place) -> Iterator[str]:
+    for _, child in _children(proposal, place):
+        for role in sorted(set(child.required_roles) - set(place.run.roles)):
+            yield f"{child.name} works only for a requester with the role '{role}'."
+
+
+def workflow_state(proposal: Delegate, place: Place) -> Iterator[str]:
+    done = {each.name for each in place.run.current_agents.values() if each.status == "success"}
+    for _, child in _children(proposal, place):
+        for name in sorted(set(child.after) - done):
+            yield f"{child.name} and its tools are not available until {name} has succeeded."
+
+
+def handoff_context(proposal: Delegate, place: Place) -> Iterator[str]:
+    for each, child in _children(proposal, place):
+        if len(canonical(each).encode()) > HANDOFF_BYTES_MAX:
+            yield f"The handoff to {child.name} is larger than {HANDOFF_BYTES_MAX} bytes."
+        if not all(text.strip() for text in (each.reason, each.task, each.state_summary)):
+            yield f"The handoff to {child.name} needs a reason, a task and a state summary."
+        yield from _misfits(each.input, child.input_schema, f"The input for {child.name}")
+        kinds = {ref.partition("://")[0] for ref in each.evidence_refs}
+        for kind in sorted(set(child.required_evidence) - kinds):
+            yield f"The handoff to {child.name} must cite the {kind} that it is about."
+
+
+def clearance(proposal: Delegate, place: Place) -> Iterator[str]:
+    for each, child in _children(proposal, place):
+        labels = place.labels_on(each.model_dump(), each.evidence_refs)
+        for label in sorted(set(labels) - set(child.clearance)):
+            yield f"This handoff may carry {label} findings, and {child.name} is not cleared."
+
+
+def repeated_handoff(proposal: Delegate, place: Place) -> Iterator[str]:
+    earlier = [a for a in place.run.current_agents.values() if a.status != "cancelled"]
+    answered = {a.question for a in earlier if a.status in ("success", "insufficient")}
+    made = {place.run.observations[step].call.signature for step in place.agent.observed}
+    for each in proposal.assignments:
+        if each.question in answered or each.call.signature in made:
+            yield f"{each.to_agent} has been asked this already. Use its answer."
+        answered.add(each.question)
+
+
+def handoff_limit(proposal: Delegate, place: Place) -> Iterator[str]:
+    made = [a for a in place.run.current_agents.values() if a.parent and a.status != "cancelled"]
+    calls = Counter([*(a.name for a in made), *(each.to_agent for each in proposal.assignments)])
+    if calls.total() > place.team.max_handoffs:
+        yield f"The team has used its {place.team.max_handoffs} handoffs without an answer."
+    for _, child in _children(proposal, place):
+        if calls[child.name] > child.max_calls:
+            yield f"{child.name} may be called {child.max_calls} times, and was wanted once more."
+
+
+def answer_schema(report: Report, place: Place) -> Iterator[str]:
+    answer = report.answer
+    if len(canonical(answer).encode()) > ANSWER_BYTES_MAX:
+        yield f"The answer is larger than {ANSWER_BYTES_MAX} bytes."
+    if answer.output is not None:
+        yield from _misfits(answer.output, place.terms.output_schema, "The output")
+    elif answer.status == "success" and not answer.hand_to:
+        yield "A success needs an output."
+
+
+def next_agent(report: Report, place: Place) -> Iterator[str]:
+    if len(report.answer.hand_to) > 1:
+        yield f"One agent can take over, and this names {len(report.answer.hand_to)}. Choose one."
+    for name in report.answer.hand_to:
+        if name not in place.terms.can_handoff_to:
+            yield f"{place.terms.name} may not hand to '{name}'."
+
+
+def hidden_conflict(conclusion: Conclude, place: Place) -> Iterator[str]:
+    decision = conclusion.supervision
+    if decision is None:
+        yield "A team's conclusion needs the supervisor's decision."
+        return
+    entries = workspace.with_notes(conclusion.notes, place, place.run.updated_at)
+    for conflict in conflicts_in(entries):
+        if conflict.resolution_status == "resolved":
+            continue
+        if conflict.conflict_id not in decision.conflicts:
+            yield f"The decision passes over the unresolved '{conflict.conflict_id}'."
+        if decision.final_status == "ready_to_answer":
+            yield f"The team is not ready to answer while '{conflict.conflict_id}' is unresolved."
+
+
+ALWAYS = (own_part, provenance, authorship, memory_scope, workspace_size)
+DELEGATION = (
+    handoff_route,
+    handoff_authority,
+    requester_roles,
+    workflow_state,
+    handoff_context,
+    clearance,
+    repeated_handoff,
+    handoff_limit,
+)
+REPORT = (answer_schema, next_agent)
+CONCLUSION = (hidden_conflict,)
+
+BOUNDARIES = (
+    own_part,
+    authorship,
+    memory_scope,
+    handoff_route,
+    handoff_authority,
+    requester_roles,
+    workflow_state,
+    clearance,
+)
+
+
+def _children(proposal: Delegate, place: Place) -> list[tuple[Assignment, AgentContract]]:
+    return [(each, place.team.named[each.to_agent]) for each in proposal.assignments]
+
+
+def _refs_in(proposal: Proposal) -> Iterator[str]:
+    for note in proposal.notes:
+        yield from note.evidence_refs
+    if isinstance(proposal, Report):
+        yield from proposal.answer.evidence_refs
+    if isinstance(proposal, Delegate):
+        yield from (ref for each in proposal.assignments for ref in each.evidence_refs)
+
+
+def _misfits(value: Json, schema: Json, what: str) -> Iterator[str]:
+    for fault in schema_faults(value, schema):
+        yield f"{what} does not fit the agent's contract: {fault}"

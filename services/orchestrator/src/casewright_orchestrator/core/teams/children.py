@@ -1,0 +1,174 @@
+"""A child's life: started with less than its parent has, and ended without harm to the run."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from decimal import Decimal
+
+from casewright_contracts.contract import RunContract
+from casewright_contracts.handoffs import AgentResult, Answer, Assignment, Handoff, Outcome, Slice
+from casewright_contracts.messages import ROOT_AGENT, StepCommand
+from casewright_contracts.observations import OPEN_CASE, Observation
+from casewright_contracts.runs import Status
+from casewright_contracts.teams import AgentContract
+from casewright_orchestrator.core import observing, spending, steps
+from casewright_orchestrator.core.state import Agent
+from casewright_orchestrator.core.teams.tree import Place, opening_of, place_of
+from casewright_orchestrator.core.turn import Halt, Stop, Turn
+
+_OUTCOMES: dict[Status, Outcome] = {
+    Status.INSUFFICIENT_EVIDENCE: "insufficient",
+    Status.PERMISSION_DENIED: "unsafe",
+}
+
+
+def start(turn: Turn, agent: str, assignments: Sequence[Assignment]) -> None:
+    """The parent waits for them all, so what it has left is theirs to share."""
+    parent, left = place_of(turn, agent), spending.left_to(turn.run, agent)
+    assert parent
+    started = []
+    for assignment in assignments:
+        terms = parent.team.named[assignment.to_agent]
+        model = None if assignment.code_only else turn.run.contract.team.models.get(terms.name)
+        share = _least(left, terms.budget, assignment.budget or terms.budget)
+        if model is None and not any(map(terms.may_start, parent.team.specialists)):
+            share = Slice(tool_calls=share.tool_calls, model_calls=0, cost_usd=Decimal(0))
+        left = Slice(**{name: amount - getattr(share, name) for name, amount in left})
+        started.append(_add(turn, parent, assignment, share, model))
+    for child in started:
+        with isolated(turn, child):
+            steps.begin_plan(turn, child)
+
+
+def end(turn: Turn, child: str, answer: Answer) -> None:
+    """Give its parent the result. The last of the children to end wakes the parent."""
+    run, agent, place = turn.run, turn.run.agents[child], place_of(turn, child)
+    assert place and agent.handoff and agent.parent
+    labels = {*answer.restricted, *place.labels_on(answer.model_dump(), answer.evidence_refs)}
+    result = AgentResult(
+        **answer.model_dump(exclude={"restricted"}),
+        restricted=tuple(sorted(labels)),
+        agent_name=agent.name,
+        by="model" if agent.models else "code",
+    )
+    observation = Observation(
+        call=agent.handoff.call,
+        observed_at=turn.world.now,
+        output=result.model_dump(mode="json"),
+        evidence=tuple(place.evidence[ref] for ref in answer.evidence_refs),
+    )
+    _drop_work(turn, child)
+    turn.update_agent(
+        child,
+        status=answer.status,
+        errors=tuple(error[:300] for error in answer.errors[:3]),
+        missing=answer.missing_information,
+        handoff=None,
+        deadline=None,
+    )
+    turn.record(
+        "agent_completed" if answer.status in ("success", "insufficient") else "agent_failed",
+        agent=child,
+        status=answer.status,
+        by=result.by,
+        confidence=answer.confidence,
+        errors=answer.errors,
+    )
+    observing.keep(turn, agent.parent, agent.handoff.handoff_id, observation)
+    turn.update_agent(agent.parent, plans_without_progress=0)
+    if not any(a.parent == agent.parent and a.status == "running" for a in run.agents.values()):
+        with isolated(turn, agent.parent):
+            observing.plan_again(turn, agent.parent)
+
+
+@contextmanager
+def isolated(turn: Turn, agent: str) -> Iterator[None]:
+    """What would stop a run stops only the child that it has happened to."""
+    try:
+        yield
+    except Stop as stop:
+        if agent == ROOT_AGENT or isinstance(stop, Halt):
+            raise
+        error = f"{stop.reason}: {stop.detail}"[:1000]
+        end(turn, agent, Answer(status=_OUTCOMES.get(stop.status, "failed"), errors=(error,)))
+
+
+def end_overdue(turn: Turn) -> None:
+    for name in list(turn.run.agents):
+        deadline = turn.run.agents[name].deadline
+        if deadline and deadline <= turn.world.now:
+            error = "timeout: It did not finish in the time that its contract gives it."
+            end(turn, name, Answer(status="failed", errors=(error,)))
+
+
+def _add(turn: Turn, parent: Place, assignment: Assignment, share: Slice, model: str | None) -> str:
+    run, now, terms = turn.run, turn.world.now, parent.team.named[assignment.to_agent]
+    calls = sum(each.name == terms.name for each in run.agents.values())
+    child = f"{terms.name}#{calls + 1}" if calls else terms.name
+    inherited = parent.labels_seen & set(terms.clearance)
+    handoff = Handoff(
+        **assignment.model_dump(),
+        handoff_id=f"h{len(run.agents)}",
+        from_agent=parent.terms.name,
+        expected_output_schema=terms.output_schema,
+        return_to=parent.terms.name,
+        created_at=now,
+        restricted=tuple(sorted(inherited)),
+    )
+    contract = _narrowed(parent.agent.contract, terms, assignment, share)
+    has_case = OPEN_CASE in terms.allowed_tools and OPEN_CASE in contract.authority.allowed_tools
+    agent = Agent(
+        contract=contract,
+        parent=parent.id,
+        name=terms.name,
+        handoff=handoff,
+        question=assignment.question,
+        case_version=run.case_version,
+        deadline=now + timedelta(seconds=terms.timeout_seconds),
+        model=model,
+        observed=opening_of(run) if has_case else (),
+    )
+    run.agents = {**run.agents, child: agent}
+    shown = handoff.model_dump(mode="json", exclude={"expected_output_schema"})
+    turn.record("handoff", agent=parent.id, to=child, handoff=shown)
+    turn.record(
+        "agent_invoked",
+        agent=child,
+        name=terms.name,
+        version=terms.version,
+        parent=parent.id,
+        tools=contract.authority.allowed_tools,
+        budget=share,
+        model=model,
+    )
+    return child
+
+
+def _narrowed(
+    parent: RunContract, terms: AgentContract, assignment: Assignment, share: Slice
+) -> RunContract:
+    """Made by taking away from the parent's, so it can hold nothing that the parent lacks."""
+    wanted = terms.reach if assignment.tools is None else terms.reach & set(assignment.tools)
+    tools = tuple(tool for tool in parent.authority.allowed_tools if tool in wanted)
+    return parent.model_copy(
+        update={
+            "authority": parent.authority.model_copy(update={"allowed_tools": tools}),
+            "budgets": parent.budgets.model_copy(update=dict(share)),
+        }
+    )
+
+
+def _least(*slices: Slice) -> Slice:
+    return Slice(**{name: min(getattr(s, name) for s in slices) for name in Slice.model_fields})
+
+
+def _drop_work(turn: Turn, agent: str) -> None:
+    run = turn.run
+    below = {name for name in run.agents if agent in run.lineage(name)}
+    run.steps = tuple(step for step in run.steps if step.agent not in below)
+    turn.messages[:] = [
+        each
+        for each in turn.messages
+        if not (isinstance(each, StepCommand) and each.agent in below)
+    ]
+    turn.cancel_children(below - {agent})

@@ -1,0 +1,161 @@
+"""A run's agents as a tree: their contracts, and what each knows and may be shown."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from casewright_contracts.handoffs import DELEGATE
+from casewright_contracts.messages import ROOT_AGENT, Seat
+from casewright_contracts.models import ASK_MODEL
+from casewright_contracts.observations import OPEN_CASE, Evidence, Observation
+from casewright_contracts.runs import Status
+from casewright_contracts.teams import AgentContract, Team
+from casewright_contracts.workspace import Entry, conflicts_in
+from casewright_orchestrator.core.state import Agent, RunState
+from casewright_orchestrator.core.turn import Halt, Turn
+
+PHRASE_LENGTH_MIN = 20
+
+
+@dataclass(frozen=True)
+class Place:
+    """One agent in its team, as the run stands now."""
+
+    run: RunState
+    team: Team
+    id: str
+
+    @property
+    def agent(self) -> Agent:
+        return self.run.agents[self.id]
+
+    @property
+    def terms(self) -> AgentContract:
+        return self.team.named[self.agent.name]
+
+    @property
+    def depth(self) -> int:
+        return len(self.run.lineage(self.id)) - 1
+
+    @property
+    def tools(self) -> tuple[str, ...]:
+        """Those that it may use itself, of all that it may use or pass on."""
+        reach = self.agent.contract.authority.allowed_tools
+        return tuple(tool for tool in reach if tool in self.terms.allowed_tools)
+
+    def is_cleared_for(self, labels: Sequence[str]) -> bool:
+        return set(labels) <= set(self.terms.clearance)
+
+    @cached_property
+    def workspace(self) -> tuple[Entry, ...]:
+        if self.terms.memory_scope == "none":
+            return ()
+        return tuple(e for e in self.run.workspace if self.is_cleared_for(e.restricted))
+
+    @cached_property
+    def evidence(self) -> dict[str, Evidence]:
+        """By reference, all that any agent has observed."""
+        found: dict[str, Evidence] = {}
+        for each in (e for observation in self.run.seen_by_all() for e in observation.evidence):
+            if each.restricted or each.ref not in found:
+                found[each.ref] = each
+        return found
+
+    @cached_property
+    def known_refs(self) -> set[str]:
+        handoff = self.agent.handoff
+        return {
+            *(each.ref for seen in self.run.seen_by(self.id) for each in seen.evidence),
+            *(ref for entry in self.workspace for ref in entry.evidence_refs),
+            *(handoff.evidence_refs if handoff else ()),
+        }
+
+    @property
+    def labels_seen(self) -> set[str]:
+        """Of all that is in its context."""
+        handoff = self.agent.handoff
+        return {
+            *(label for seen in self.run.seen_by(self.id) for label in labels_of(seen)),
+            *(label for entry in self.workspace for label in entry.restricted),
+            *(handoff.restricted if handoff else ()),
+        }
+
+    def labels_on(self, said: object, refs: Sequence[str]) -> tuple[str, ...]:
+        """The restrictions that what it says inherits: from what it cites, from what it repeats
+        word for word, and, as a model can put anything in other words, from all a model saw."""
+        labels = set(self.agent.model_saw)
+        labels.update(label for ref in refs for label in self._labels_of_ref(ref))
+        if self._secrets:
+            text = "\n".join(_strings(said))
+            labels.update(label for phrase, label in self._secrets if phrase in text)
+        return tuple(sorted(labels))
+
+    def seat(self) -> Seat:
+        return Seat(
+            name=self.agent.name,
+            handoff=self.agent.handoff,
+            workspace=self.workspace,
+            conflicts=conflicts_in(self.workspace),
+            uses_model=self.agent.model is not None,
+        )
+
+    def _labels_of_ref(self, ref: str) -> tuple[str, ...]:
+        return self.evidence[ref].restricted if ref in self.evidence else ()
+
+    @cached_property
+    def _secrets(self) -> set[tuple[str, str]]:
+        """Phrases, each with its label, that the run knows only from restricted sources."""
+        sources = [
+            *((o.output, labels_of(o)) for o in self.run.seen_by_all() if o.call.tool != ASK_MODEL),
+            *((entry.content, entry.restricted) for entry in self.run.workspace),
+        ]
+        if not any(labels for _, labels in sources):
+            return set()
+        public = {text for value, labels in sources if not labels for text in _strings(value)}
+        return {
+            (text, label)
+            for value, labels in sources
+            for label in labels
+            for text in _strings(value)
+            if len(text) >= PHRASE_LENGTH_MIN and _is_prose(text) and text not in public
+        }
+
+
+def place_of(turn: Turn, agent: str) -> Place | None:
+    """None unless the run has a team."""
+    if not turn.run.agents[ROOT_AGENT].name:
+        return None
+    team = turn.rules.team
+    if team is None or turn.run.agents[agent].name not in team.named:
+        detail = "An upgrade has removed one of this run's agents. Investigate the case again."
+        raise Halt(Status.ESCALATED, "team_changed", detail)
+    return Place(turn.run, team, agent)
+
+
+def labels_of(observation: Observation) -> set[str]:
+    labels = {label for each in observation.evidence for label in each.restricted}
+    if observation.call.tool == DELEGATE and observation.output:
+        labels.update(observation.output["restricted"])
+    return labels
+
+
+def opening_of(run: RunState) -> tuple[str, ...]:
+    """The step whose observation is the opened case."""
+    seen = run.agents[ROOT_AGENT].observed
+    return tuple(step for step in seen if run.observations[step].call.tool == OPEN_CASE)
+
+
+def _is_prose(text: str) -> bool:
+    """Not a code, a hash or a reference."""
+    return " " in text or not text.isascii()
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict):
+        for item in value.values():
+            yield from _strings(item)
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _strings(item)
