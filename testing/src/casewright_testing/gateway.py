@@ -80,7 +80,8 @@ class Gateway:
 
         async def read() -> Reading[Any]:
             arguments = tool.spec.arguments.model_validate(command.call.arguments)
-            return await tool.read(MemoryScope(self._records, command.case_id), arguments)
+            scope = MemoryScope(self._records, command.case_id, tool.spec.recalls)
+            return await tool.read(scope, arguments)
 
         # In a thread, so that this works in an async test too.
         with ThreadPoolExecutor(1) as thread:

@@ -6,10 +6,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
 from casewright_contracts.contract_changes import DeskContract
 from casewright_contracts.documents import FileText
 from casewright_contracts.errors import BadInput, Problem
+from casewright_contracts.memory import RECALLED_MAX, Recalled
+from casewright_contracts.messages import Remember
 from casewright_contracts.observations import Image
 from casewright_contracts.tools import CASE, FILE, CaseFile, NewRecord, Record, Tools
 from casewright_contracts.values import canonical, clean, sha256
@@ -41,6 +44,7 @@ class MemoryRecords:
         self.contents: dict[str, bytes] = {}
         self.text = cache(lambda content_hash: read_file(self.contents[content_hash]))
         self.ids_by_key: dict[tuple[str, str], set[str]] = defaultdict(set)
+        self.memories: list[Recalled] = []
         self._stored: dict[tuple[str, str], tuple[int, str]] = {}
         for record in desk.records:
             if (record.kind, record.id) in self._stored:
@@ -56,6 +60,13 @@ class MemoryRecords:
         return Record(
             kind=kind, id=record_id, version=version, body=json.loads(body), sha256=sha256(body)
         )
+
+    def keep(self, message: Remember) -> None:
+        origin = message.model_dump(include={"case_id", "run_id", "at"})
+        new = [Recalled(**dict(memory), **origin) for memory in message.memories]
+        replaced = {(each.case_id, each.key, each.scope) for each in new}
+        old = [m for m in self.memories if (m.case_id, m.key, m.scope) not in replaced]
+        self.memories = [*new, *old]
 
     def _store(self, record: NewRecord) -> None:
         body = canonical(clean(record.body))
@@ -75,6 +86,7 @@ class MemoryRecords:
 class MemoryScope:
     _records: MemoryRecords
     case_id: str
+    _recalls: Literal["case", "tenant"] | None = None
 
     async def get(self, kind: str, record_id: str) -> Record | None:
         return self._records.get(kind, record_id)
@@ -89,6 +101,16 @@ class MemoryScope:
     async def derived(self, key: str) -> bytes | None:
         make = self._records.makers.get(key)
         return make() if make else None
+
+    async def recall(self, key: str, limit: int) -> Sequence[Recalled]:
+        if self._recalls is None:
+            raise TypeError("A tool that recalls must say so in its ToolSpec's `recalls`.")
+        return [
+            each
+            for each in self._records.memories
+            if each.key == key
+            and (each.case_id == self.case_id or each.scope == self._recalls == "tenant")
+        ][: min(limit, RECALLED_MAX)]
 
     async def image(self, sha256: str, page: int) -> Image | None:
         from casewright_intake.documents.page_images import page_image

@@ -13,7 +13,6 @@ from casewright_cli import packs
 from casewright_contracts.contract import Mode
 from casewright_contracts.contract_changes import ContractChanges
 from casewright_contracts.effects import Action
-from casewright_contracts.messages import ROOT_AGENT
 from casewright_contracts.models import Prompt
 from casewright_contracts.observations import ToolCall
 from casewright_contracts.planners import Planners
@@ -54,7 +53,9 @@ class Played:
 
 
 class Rehearsal:
-    """Imports a desk with a pack's importer, and plays runs on it. Runs do not affect each other.
+    """Imports a desk with a pack's importer, and plays runs on it.
+
+    Runs do not affect each other, unless `remember` lets tools recall what earlier ones have left.
 
     `pack` is the name of the pack's package, or `(RULES, PLANNERS, TOOLS)`. `files` is a folder,
     or each file's content by its path; by default, the package's `demo` folder. What the pack's
@@ -62,8 +63,13 @@ class Rehearsal:
     """
 
     def __init__(
-        self, pack: str | tuple[Rules[Any], Planners, Tools], files: Files | None = None
+        self,
+        pack: str | tuple[Rules[Any], Planners, Tools],
+        files: Files | None = None,
+        *,
+        remember: bool = False,
     ) -> None:
+        self._remember = remember
         if isinstance(pack, str):
             files = packs.demo_folder_of(pack) if files is None else files
             part = packs.part_of
@@ -113,9 +119,11 @@ class Rehearsal:
         )
         with surfaced():
             stage.play()
+        for message in stage.remembered if self._remember else ():
+            self._records.keep(message)
         return Played(
             run=stage.run.view(),
-            refusals=list(stage.run.agents[ROOT_AGENT].refusals),
+            refusals=[each for agent in stage.run.agents.values() for each in agent.refusals],
             effects=stage.effects,
             reads=gateway.reads,
             seconds=stage.run.seconds_spent,

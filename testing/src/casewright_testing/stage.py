@@ -17,6 +17,7 @@ from casewright_testing.worker import Worker
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
 APPROVAL_SECONDS = 86_400
+_ROLES = ("read", "investigate")
 _TRACEPARENT = f"00-{'1' * 32}-{'1' * 16}-00"
 
 
@@ -33,9 +34,10 @@ class Stage:
         twice: bool,
     ) -> None:
         self.now = now
-        self.run = new_run("run_rehearsal", request, "rehearsal", _TRACEPARENT, now)
+        self.run = new_run("run_rehearsal", request, "rehearsal", _TRACEPARENT, now, _ROLES)
         self.ledger: list[Entry] = []
         self.effects: list[Action] = []
+        self.remembered: list[m.Remember] = []
         self._packs = {PACK: rules}
         self._gateway = gateway
         self._worker = worker
@@ -79,6 +81,8 @@ class Stage:
                 self._send(self._worker.answer(message, self.now), 0)
         elif isinstance(message, m.RequestApproval):
             self.effects.append(message.action.open())
+        elif isinstance(message, m.Remember):
+            self.remembered.append(message)
 
     def _send(self, answer: events.StepAnswer, seconds: float) -> None:
         as_received = type(answer).model_validate_json(answer.model_dump_json())

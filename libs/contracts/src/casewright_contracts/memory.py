@@ -8,6 +8,8 @@ from pydantic import Field
 from casewright_contracts.observations import Evidence
 from casewright_contracts.values import Frozen, Id, Json, digest
 
+RECALLED_MAX = 50
+
 WORKSPACE = "workspace"
 """The key of a team's entries whose scope outlasts their run. The body is the `Entry`."""
 

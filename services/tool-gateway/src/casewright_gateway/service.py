@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import Field, SecretStr, field_validator
 
 from casewright_contracts.effects import HTTP, MAIL
-from casewright_contracts.messages import CallTool, ExecuteEffect
+from casewright_contracts.messages import CallTool, ExecuteEffect, Remember
 from casewright_contracts.tools import Tools
 from casewright_gateway import api
 from casewright_gateway.declared.catalogue import Catalogue
@@ -26,6 +26,7 @@ from casewright_gateway.effects.targets import Target
 from casewright_gateway.reads.background import Background
 from casewright_gateway.reads.calls import Toolbox
 from casewright_gateway.reads.handler import Reads
+from casewright_gateway.records import memories
 from casewright_gateway.records.cases import Cases
 from casewright_gateway.records.files import FileStore
 from casewright_intake.documents.pool import ReaderPool, default_size
@@ -148,6 +149,8 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
     async def handle(batch: Sequence[Received[Any]]) -> None:
         if commands := [each for each in batch if isinstance(each.message, ExecuteEffect)]:
             await effects.accept(commands)
+        if kept := [each.message for each in batch if isinstance(each.message, Remember)]:
+            await memories.keep(database, kept)
         if calls := [each for each in batch if isinstance(each.message, CallTool)]:
             await reads.answer(calls)
 

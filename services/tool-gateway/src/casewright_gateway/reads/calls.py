@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import ValidationError
 
@@ -44,6 +44,10 @@ class Toolbox:
     def goes_out(self, command: CallTool) -> bool:
         """Whether the call goes to one of the user's own systems."""
         return self._declared.allowed(command) is not None
+
+    def recalls(self, command: CallTool) -> Literal["case", "tenant"] | None:
+        tool = self._tools.get((command.pack or "", command.call.tool))
+        return tool.spec.recalls if tool else None
 
     async def observe(self, command: CallTool, scope: CaseScope) -> Observation:
         try:

@@ -122,9 +122,8 @@ class Reads:
     ) -> Observation:
         if refusal:
             return Observation(call=command.call, observed_at=now(), error=refusal)
-        scope = CaseScope(
-            finder, self._texts, self._pictures, self._derived, command.tenant_id, command.case_id
-        )
+        recalls = self._toolbox.recalls(command)
+        scope = CaseScope(finder, self._texts, self._pictures, self._derived, command, recalls)
         return await self._toolbox.observe(command, scope)
 
 

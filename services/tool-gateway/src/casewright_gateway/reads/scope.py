@@ -6,12 +6,15 @@ from typing import Literal
 
 from casewright_contracts.contract_changes import DeskContract
 from casewright_contracts.documents import FileText
+from casewright_contracts.memory import Recalled
+from casewright_contracts.messages import CallTool
 from casewright_contracts.observations import Basis, Image
 from casewright_contracts.tools import FILE, CaseFile, Record
 from casewright_contracts.values import clean_text
 from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.reads.derived_cache import DerivedCache
+from casewright_gateway.records import memories
 from casewright_gateway.records.contract_file import CONTRACTS
 from casewright_gateway.records.lookups import Found, Lookup, find
 from casewright_gateway.records.revisions import SHARED
@@ -24,7 +27,7 @@ class Finder:
     """Serves one batch. The look-ups that its tools ask for in one turn share a query."""
 
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = database
         self._queries: dict[Lookup, _Query] = {}
         self._gathered: list[Lookup] = []
         self._latest: _Query | None = None
@@ -54,7 +57,7 @@ class Finder:
         async with self._one_at_a_time:
             lookups, self._gathered = self._gathered, []
             try:
-                async with self._database.transaction() as transaction:
+                async with self.database.transaction() as transaction:
                     return await find(transaction, lookups)
             except Exception as error:
                 self.failure = error
@@ -70,15 +73,17 @@ class CaseScope:
         texts: Texts,
         pictures: Pictures,
         derived: DerivedCache,
-        tenant_id: str,
-        case_id: str,
+        command: CallTool,
+        recalls: Literal["case", "tenant"] | None,
     ) -> None:
+        self._command = command
+        self._recalls = recalls
         self._derived = derived
         self._pictures = pictures
         self._finder = finder
         self._texts = texts
-        self._tenant_id = tenant_id
-        self._case_id = case_id
+        self._tenant_id = command.tenant_id
+        self._case_id = command.case_id
         self._basis: dict[Basis, None] = {}
 
     @property
@@ -102,6 +107,16 @@ class CaseScope:
         """No part of the basis: the record that holds the key is."""
         try:
             return await self._derived.get(self._tenant_id, key)
+        except Exception as error:
+            self._finder.failure = error
+            raise
+
+    async def recall(self, key: str, limit: int) -> Sequence[Recalled]:
+        if self._recalls is None:
+            raise TypeError("A tool that recalls must say so in its ToolSpec's `recalls`.")
+        database = self._finder.database
+        try:
+            return await memories.recall(database, self._command, self._recalls, key, limit)
         except Exception as error:
             self._finder.failure = error
             raise
