@@ -6,6 +6,7 @@ from pydantic import Field, ValidationError
 
 from casewright_contracts.handoffs import Assignment
 from casewright_contracts.models import ModelAnswer, Prompt
+from casewright_contracts.observations import OPEN_CASE
 from casewright_contracts.observed import ToolFailed
 from casewright_contracts.values import Frozen, digest
 from casewright_planning.context import NoRoom, build_context
@@ -24,9 +25,11 @@ def choose_agents(
 ) -> list[Assignment]:
     """Those that the agent's model picks, which may be none. It is asked once about each set.
 
-    All of them if the agent has no model, none answers, or the answer is unusable.
+    All of them if the agent has no model or no case in hand, no model answers, or
+    the answer is unusable.
     """
-    if not candidates or not work.seat.uses_model:
+    has_case = any(seen.call.tool == OPEN_CASE for seen in work.all)
+    if not (candidates and work.seat.uses_model and has_case):
         return list(candidates)
     try:
         prompt = _prompt(work, instructions, candidates)
