@@ -100,6 +100,7 @@ services:
         condition: service_healthy
     environment:
       CASEWRIGHT_KAFKA: kafka:19092
+      CASEWRIGHT_AGENT_POOLS: ${CASEWRIGHT_AGENT_POOLS:-}
       CASEWRIGHT_ADMIN_DATABASE_URL: postgresql://postgres:${POSTGRES_PASSWORD:?see docs/deployment.md}@postgres:5432/casewright
       CASEWRIGHT_ORCHESTRATOR_DATABASE_URL: postgresql://casewright_orchestrator:${ORCHESTRATOR_PASSWORD:?see docs/deployment.md}@postgres:5432/casewright
       CASEWRIGHT_GATEWAY_DATABASE_URL: postgresql://casewright_gateway:${GATEWAY_PASSWORD:?see docs/deployment.md}@postgres:5432/casewright
@@ -119,6 +120,8 @@ services:
       CASEWRIGHT_KEY_APPROVAL_REQUESTS: ${CASEWRIGHT_KEY_APPROVAL_REQUESTS:?see docs/deployment.md}
       CASEWRIGHT_KEY_APPROVALS: ${CASEWRIGHT_KEY_APPROVALS:?see docs/deployment.md}
       CASEWRIGHT_KEY_LEDGER: ${CASEWRIGHT_KEY_LEDGER:?see docs/deployment.md}
+      # Each pool needs a worker of its own: see docs/operating-teams.md.
+      CASEWRIGHT_AGENT_POOLS: ${CASEWRIGHT_AGENT_POOLS:-}
       # As clients on the host reach them.
       CASEWRIGHT_APPROVAL_URL: http://127.0.0.1:8081
       CASEWRIGHT_GATEWAY_URL: http://127.0.0.1:8082

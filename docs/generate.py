@@ -196,7 +196,7 @@ def _described(fields: Mapping[str, FieldInfo]) -> dict[str, tuple[str, str]]:
     for name, field in fields.items():
         if not field.description:
             raise ValueError(f"The setting {name} needs a description.")
-        default = "none" if field.default is None else f"`{field.default}`"
+        default = "none" if field.default in (None, {}) else f"`{field.default}`"
         rows[name.upper()] = ("required" if field.is_required() else default, field.description)
     return rows
 

@@ -141,9 +141,10 @@ class KafkaClient:
 
 
 class Production:
-    def __init__(self, folder, partitions=2):
+    def __init__(self, folder, partitions=2, **env):
         self._partitions = str(partitions)
         self.shell = Shell(folder)
+        self.shell.env |= env
         self.tenant_id = f"harbour-{secrets.token_hex(4)}"
         self.mail = MailServer()
         self.services, self._urls = {}, {}
@@ -221,9 +222,9 @@ class Production:
             "notification_action": action,
         }
 
-    def add(self, name, service, port):
+    def add(self, name, service, port, **env):
         self.services[name] = self.shell.background(
-            name, "serve", service, CASEWRIGHT_PORT=str(port)
+            name, "serve", service, CASEWRIGHT_PORT=str(port), **env
         )
         self._urls[name] = f"http://{LOOPBACK}:{port}"
         self.services[name].start()

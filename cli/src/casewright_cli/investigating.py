@@ -15,14 +15,13 @@ PAGE = 250
 AT_REST = [status.value for status in Status if status is not Status.RUNNING]
 
 # Every other run would end the same way.
-_HOPELESS = ("mode_not_available", "model_not_configured")
+_HOPELESS = ("mode_not_available", "model_not_configured", "unknown_agent")
 
 
 def investigate_all(
     client: Client,
     case_ids: Sequence[str],
-    mode: str,
-    model: str | None = None,
+    fields: Json,
     at_once: int = 1000,
 ) -> list[Json]:
     """One Run for each case, in the order of the cases."""
@@ -34,7 +33,7 @@ def investigate_all(
         while len(done) < len(case_ids):
             room = min(PAGE, at_once - len(waiting))
             if cases := case_ids[len(run_ids) : len(run_ids) + room]:
-                body = {"case_ids": cases, "mode": mode, "model": model}
+                body = {"case_ids": cases, **fields}
                 runs = client.call("POST", "api", "/v1/investigations", json=body, headers=headers)
                 started = [run["run_id"] for run in runs["items"]]
                 run_ids += started

@@ -25,7 +25,8 @@ def serve(name: str, *, accepts_dev_key: bool) -> None:
 
     async def until_stopped() -> None:
         stopping = asyncio.Event()
-        bus = KafkaBus(settings.kafka, name)
+        pool = getattr(settings, "pool", None)
+        bus = KafkaBus(settings.kafka, f"{name}.{pool}" if pool else name, settings.pools)
         async with running(*wiring.assemble(settings, bus, accepts_dev_key=accepts_dev_key)):
             for number in (signal.SIGINT, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(number, stopping.set)

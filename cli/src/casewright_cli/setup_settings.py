@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from casewright_runtime.pools import AgentPools
 from casewright_runtime.settings import DatabaseUrl, ServiceSettings, Settings
 
 
@@ -22,4 +23,7 @@ class SetupSettings(Settings):
         default=1,
         ge=1,
         description="Of each new topic. Use 3 in production; 2 must then be in sync.",
+    )
+    agent_pools: AgentPools = Field(
+        default={}, description="As for the orchestrator. Each pool gets a topic."
     )

@@ -7,9 +7,8 @@ from typing import Annotated
 import typer
 
 from casewright_cli.client import Client, segment
-from casewright_cli.commands.options import ApiKey, AsJson, HomeDir, Most, Tenant, Url
-from casewright_cli.stack import reach
-from casewright_cli.stack.home import Home
+from casewright_cli.commands.client_options import ClientOptions, with_client_options
+from casewright_cli.commands.options import Most
 from casewright_cli.views import approvals as view
 from casewright_cli.views.output import print_json, say
 
@@ -22,79 +21,67 @@ Digest = Annotated[
 
 
 @app.command("list")
+@with_client_options
 def list_approvals(
+    options: ClientOptions,
     status: Annotated[
         str, typer.Option(help="pending, approved, rejected, expired, stale or all.")
     ] = "pending",
     limit: Most = 100,
-    tenant: Tenant = None,
-    url: Url = None,
-    api_key: ApiKey = None,
-    home: HomeDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """List approvals, newest first."""
-    with reach.connect(Home(home), url, api_key, tenant, "to_read") as client:
+    with options.connect("to_read") as client:
         found = client.items(
             "approval", "/v1/approvals", status=None if status == "all" else status
         )
         approvals = list(islice(found, limit))
-    if as_json:
+    if options.as_json:
         print_json(approvals)
     else:
         view.show_list(approvals)
 
 
 @app.command()
+@with_client_options
 def show(
+    options: ClientOptions,
     approval_id: str,
-    tenant: Tenant = None,
-    url: Url = None,
-    api_key: ApiKey = None,
-    home: HomeDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Show the exact action, and the evidence behind it."""
-    with reach.connect(Home(home), url, api_key, tenant, "to_read") as client:
+    with options.connect("to_read") as client:
         approval = client.get("approval", f"/v1/approvals/{segment(approval_id)}")
-    if as_json:
+    if options.as_json:
         print_json([approval])
     else:
         view.show_approval(approval)
 
 
 @app.command()
+@with_client_options
 def approve(
+    options: ClientOptions,
     approval_id: str,
     reason: Annotated[str | None, typer.Option(help="A comment for the ledger.")] = None,
     reviewer: Reviewer = None,
     digest: Digest = None,
-    tenant: Tenant = None,
-    url: Url = None,
-    api_key: ApiKey = None,
-    home: HomeDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Approve an action. The gateway then carries it out."""
-    with reach.connect(Home(home), url, api_key, tenant, "running") as client:
-        _decide(client, approval_id, "approve", reviewer, reason, digest, as_json)
+    with options.connect("running") as client:
+        _decide(client, approval_id, "approve", reviewer, reason, digest, options.as_json)
 
 
 @app.command()
+@with_client_options
 def reject(
+    options: ClientOptions,
     approval_id: str,
     reason: Annotated[str | None, typer.Option(help="Shown to whoever reviews it next.")] = None,
     reviewer: Reviewer = None,
     digest: Digest = None,
-    tenant: Tenant = None,
-    url: Url = None,
-    api_key: ApiKey = None,
-    home: HomeDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Reject an action. Nothing is sent, and the run is escalated."""
-    with reach.connect(Home(home), url, api_key, tenant, "running") as client:
-        _decide(client, approval_id, "reject", reviewer, reason, digest, as_json)
+    with options.connect("running") as client:
+        _decide(client, approval_id, "reject", reviewer, reason, digest, options.as_json)
 
 
 def _decide(

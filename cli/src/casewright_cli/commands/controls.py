@@ -16,7 +16,8 @@ from typing import Annotated
 import typer
 from pydantic import ValidationError
 
-from casewright_cli.commands.options import ApiKey, AsJson, HomeDir, Tenant, Url
+from casewright_cli.commands.client_options import ClientOptions, with_client_options
+from casewright_cli.commands.options import ApiKey, AsJson, HomeDir, Url
 from casewright_cli.failure import BadUsage
 from casewright_cli.stack import reach
 from casewright_cli.stack.home import Home
@@ -41,53 +42,50 @@ Reason = Annotated[str | None, typer.Option(help="Why, for the ledger.")]
 
 
 @app.command()
+@with_client_options
 def stop(
+    options: ClientOptions,
     reason: Reason = None,
-    tenant: Tenant = None,
-    url: Url = None,
-    api_key: ApiKey = None,
-    home: HomeDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """The emergency stop: no run takes another action until `controls lift stop`."""
-    revoke(Kind.stop, "", reason, tenant, url, api_key, home, as_json)
+    _revoke(options, Kind.stop, "", reason)
 
 
 @app.command()
+@with_client_options
 def revoke(
+    options: ClientOptions,
     kind: Kind,
     name: Name = "",
     reason: Reason = None,
-    tenant: Tenant = None,
-    url: Url = None,
-    api_key: ApiKey = None,
-    home: HomeDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Revoke a tool, effect, model or tenant, from the next action of every live run."""
-    what = _revocation(kind, name, tenant)
-    changed = _change(what, reason, url, api_key, home, lift=False)
-    _report(what, changed, "is now in force" if changed else "was in force already", as_json)
-    if doubt := _doubt_about(what, home, remote=bool(url)):
+    _revoke(options, kind, name, reason)
+
+
+def _revoke(options: ClientOptions, kind: Kind, name: str, reason: str | None) -> None:
+    what = _revocation(kind, name, options.tenant)
+    changed = _change(what, reason, options, lift=False)
+    _report(
+        what, changed, "is now in force" if changed else "was in force already", options.as_json
+    )
+    if doubt := _doubt_about(what, options.home, remote=bool(options.url)):
         note(f"Warning: {doubt} Check the spelling, or this revokes nothing.")
 
 
 @app.command()
+@with_client_options
 def lift(
+    options: ClientOptions,
     kind: Kind,
     name: Name = "",
     reason: Reason = None,
-    tenant: Tenant = None,
-    url: Url = None,
-    api_key: ApiKey = None,
-    home: HomeDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Undo a stop or a revocation. Runs that it has stopped go on with `runs resume`."""
-    what = _revocation(kind, name, tenant)
-    if not _change(what, reason, url, api_key, home, lift=True):
+    what = _revocation(kind, name, options.tenant)
+    if not _change(what, reason, options, lift=True):
         raise BadUsage(f"{_in_words(what.model_dump())} is not in force. See `controls list`.")
-    _report(what, True, "is lifted", as_json)
+    _report(what, True, "is lifted", options.as_json)
 
 
 @app.command("list")
@@ -135,24 +133,16 @@ def _doubt_about(what: Revocation, home: Path | None, *, remote: bool) -> str | 
     return None
 
 
-def _change(
-    what: Revocation,
-    reason: str | None,
-    url: str | None,
-    api_key: str | None,
-    home: Path | None,
-    *,
-    lift: bool,
-) -> bool:
-    if url:
+def _change(what: Revocation, reason: str | None, options: ClientOptions, *, lift: bool) -> bool:
+    if options.url:
         body = {"kind": what.kind, "name": what.name or None, "reason": reason}
         path = f"/v1/controls/{'lift' if lift else 'revoke'}"
-        with reach.connect(Home(home), url, api_key, what.tenant_id, "running") as client:
+        with options.connect("running") as client:
             return bool(client.call("POST", "api", path, json=body)["changed"])
     from casewright_cli.stack.admin import ask
     from casewright_orchestrator import controls
 
-    with _database(home) as (database_url, key):
+    with _database(options.home) as (database_url, key):
         by, why = getpass.getuser(), reason and clean_text(reason)
         change = partial(controls.change, key=key, what=what, lift=lift, by=by, reason=why)
         return ask(database_url, "orchestrator", change)

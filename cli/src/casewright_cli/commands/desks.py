@@ -9,8 +9,9 @@ from typing import Annotated
 import typer
 
 from casewright_cli import reports
+from casewright_cli.commands.client_options import ClientOptions, with_client_options
 from casewright_cli.commands.options import (
-    ApiKey,
+    AgentModels,
     AsJson,
     Folder,
     HomeDir,
@@ -18,13 +19,13 @@ from casewright_cli.commands.options import (
     Model,
     ModeOption,
     Tenant,
-    Url,
 )
 from casewright_cli.failure import Failure
 from casewright_cli.folders import desk_files, upload_desk
 from casewright_cli.investigating import investigate_all
 from casewright_cli.stack import reach
 from casewright_cli.stack.home import Home
+from casewright_cli.staffing import request_fields
 from casewright_cli.views.output import note, print_json, say
 from casewright_cli.views.runs import show_decisions
 from casewright_contracts.values import sha256
@@ -34,6 +35,7 @@ def investigate(
     folder: Folder,
     mode: ModeOption = Mode.workflow,
     model: Model = None,
+    agent_models: AgentModels = None,
     at_once: Annotated[
         int, typer.Option(min=1, help="Cases under way together. Lower it for a slow model.")
     ] = 1000,
@@ -46,6 +48,7 @@ def investigate(
 ) -> None:
     """Import a desk folder and investigate each of its cases. Nothing is sent."""
     _, inputs = desk_files(folder)  # Refuse a wrong folder before anything is started.
+    fields = request_fields(mode.value, model, agent_models)
     if out:
         reports.check_target(out, inputs.values())
     place, tenant_id = Home(home), tenant or _own_tenant(folder)
@@ -55,7 +58,7 @@ def investigate(
     ):
         # A tenant of its own mirrors the folder. A named one may hold other cases, which stay.
         imported = upload_desk(client, folder, replace=tenant is None)
-        runs = investigate_all(client, imported["case_ids"], mode.value, model, at_once)
+        runs = investigate_all(client, imported["case_ids"], fields, at_once)
     if as_json:
         print_json(runs)
     elif runs:
@@ -73,24 +76,19 @@ def investigate(
         raise Failure(f"{unfinished} runs could not finish. Their rows say why.")
 
 
+@with_client_options
 def import_folder(
+    options: ClientOptions,
     folder: Folder,
     replace: Annotated[
         bool, typer.Option("--replace", help="Also remove what the folder no longer holds.")
     ] = False,
-    tenant: Tenant = None,
-    url: Url = None,
-    api_key: ApiKey = None,
-    home: HomeDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Import a desk folder into a running stack, whole or not at all."""
     desk_files(folder)
-    with reach.connect(
-        Home(home), url, api_key, tenant, "running", may_create_tenant=True
-    ) as client:
+    with options.connect("running", may_create_tenant=True) as client:
         imported = upload_desk(client, folder, replace=replace)
-    if as_json:
+    if options.as_json:
         print_json([imported])
     else:
         counts = (

@@ -55,5 +55,13 @@ Model = Annotated[
         help="anthropic:NAME or openai:NAME. By default, the worker's CASEWRIGHT_MODEL.",
     ),
 ]
+AgentModels = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--agent-model",
+        metavar="NAME[=MODEL]",
+        help="Switch one agent of the team, or `all`, from code to a model. Can be repeated.",
+    ),
+]
 Folder = Annotated[Path, typer.Argument(help="A desk folder.", show_default=False)]
 Most = Annotated[int, typer.Option(min=1, help="Show no more than this many.")]

@@ -43,7 +43,8 @@ def setup(home: HomeDir = None, as_json: AsJson = False) -> None:
     settings = read_settings(SetupSettings)
     urls = {name: url.get_secret_value() for name, url in settings if name.endswith("_url")}
     asyncio.run(provision(urls["admin_database_url"], tenancies(urls)))
-    asyncio.run(create_topics(settings.kafka, settings.kafka_partitions, settings.kafka_replicas))
+    sizes = settings.kafka_partitions, settings.kafka_replicas
+    asyncio.run(create_topics(settings.kafka, *sizes, settings.agent_pools.values()))
     note("The roles, schemas and topics are up to date.")
 
 

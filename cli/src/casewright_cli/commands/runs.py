@@ -5,26 +5,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from itertools import islice
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from casewright_cli.client import Client, segment
+from casewright_cli.commands.client_options import ClientOptions, with_client_options
 from casewright_cli.commands.options import (
-    ApiKey,
-    AsJson,
-    HomeDir,
+    AgentModels,
     Mode,
     Model,
     ModeOption,
     Most,
-    Tenant,
-    Url,
 )
 from casewright_cli.failure import BadUsage
 from casewright_cli.stack import reach
 from casewright_cli.stack.home import Home
+from casewright_cli.staffing import request_fields
 from casewright_cli.views import runs as view
 from casewright_cli.views.output import print_json, say
 from casewright_cli.views.story import show_story
@@ -39,27 +36,24 @@ class Outcome(StrEnum):
     failed = "failed"
 
 
+@with_client_options
 def submit(
+    options: ClientOptions,
     case_id: str,
     send_after_approval: Annotated[
         bool, typer.Option("--send-after-approval", help="Put the draft forward for approval.")
     ] = False,
     mode: ModeOption = Mode.workflow,
     model: Model = None,
+    agent_models: AgentModels = None,
     wait: Annotated[bool, typer.Option(help="Wait until the run stops or needs a person.")] = True,
     idempotency_key: Annotated[
         str | None, typer.Option(help="The same key gives the same run.")
     ] = None,
-    tenant: Tenant = None,
-    url: Url = None,
-    api_key: ApiKey = None,
-    home: HomeDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Investigate one case on a running stack."""
     body = {
-        "mode": mode.value,
-        "model": model,
+        **request_fields(mode.value, model, agent_models),
         "notification_action": "send_after_approval" if send_after_approval else "draft",
     }
     key = idempotency_key or uuid.uuid4().hex
@@ -67,102 +61,86 @@ def submit(
         raise BadUsage("--idempotency-key travels in a header, so it must be plain ASCII.")
     headers = {"Idempotency-Key": key, **({} if wait else {"Prefer": "respond-async"})}
     path = f"/v1/cases/{segment(case_id)}/investigations"
-    with reach.connect(Home(home), url, api_key, tenant, "running") as client:
+    with options.connect("running") as client:
         run = client.call("POST", "api", path, json=body, headers=headers)
-    _show(run, as_json)
+    _show(run, options.as_json)
 
 
 @app.command("list")
+@with_client_options
 def list_runs(
+    options: ClientOptions,
     case_id: Annotated[str | None, typer.Option("--case-id", "--case")] = None,
     status: Annotated[Status | None, typer.Option(case_sensitive=False)] = None,
     limit: Most = 100,
-    tenant: Tenant = None,
-    url: Url = None,
-    api_key: ApiKey = None,
-    home: HomeDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """List runs, newest first."""
-    with reach.connect(Home(home), url, api_key, tenant, "to_read") as client:
+    with options.connect("to_read") as client:
         runs = list(islice(client.items("api", "/v1/runs", case_id=case_id, status=status), limit))
-    if as_json:
+    if options.as_json:
         print_json(runs)
     else:
         view.show_list(runs)
 
 
 @app.command()
+@with_client_options
 def show(
+    options: ClientOptions,
     run_id: str,
-    tenant: Tenant = None,
-    url: Url = None,
-    api_key: ApiKey = None,
-    home: HomeDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Tell the story of a run, with its result and its Jaeger link."""
-    with _client_for(run_id, home, url, api_key, tenant, "to_read") as client:
+    with _client_for(run_id, options, "to_read") as client:
         run = client.get("api", f"/v1/runs/{segment(run_id)}")
         ledger = list(client.items("api", f"/v1/runs/{segment(run_id)}/ledger"))
     link = f"{client.jaeger}/trace/{run['trace_id']}" if client.jaeger else None
-    if as_json:
+    if options.as_json:
         print_json([{**run, "trace_url": link, "ledger": ledger}])
         return
-    view.show_run(run)
+    view.show_run(run, ledger)
     say()
     show_story(ledger)
     say(f"\nTrace: {link or run['trace_id'] + ' (runs made under `casewright up` show in Jaeger)'}")
 
 
 @app.command()
+@with_client_options
 def cancel(
+    options: ClientOptions,
     run_id: str,
-    tenant: Tenant = None,
-    url: Url = None,
-    api_key: ApiKey = None,
-    home: HomeDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Cancel a run. This wins until an approved effect is on its way."""
-    with _client_for(run_id, home, url, api_key, tenant, "running") as client:
-        _show(client.call("POST", "api", f"/v1/runs/{segment(run_id)}/cancel"), as_json)
+    with _client_for(run_id, options, "running") as client:
+        _show(client.call("POST", "api", f"/v1/runs/{segment(run_id)}/cancel"), options.as_json)
 
 
 @app.command()
+@with_client_options
 def resume(
+    options: ClientOptions,
     run_id: str,
     outcome: Annotated[Outcome | None, typer.Option(help="Settle an unknown effect.")] = None,
     approval_id: Annotated[str | None, typer.Option(help="Which effect, if several.")] = None,
     budget: Annotated[
         list[str] | None, typer.Option(metavar="NAME=TOTAL", help="Such as tool_calls=20.")
     ] = None,
-    tenant: Tenant = None,
-    url: Url = None,
-    api_key: ApiKey = None,
-    home: HomeDir = None,
-    as_json: AsJson = False,
 ) -> None:
     """Go on after an error, a spent budget or a lifted stop, or settle an unknown effect."""
     budgets = dict(each.partition("=")[::2] for each in budget or ())
     body = {"outcome": outcome, "approval_id": approval_id, "budgets": budgets or None}
-    with _client_for(run_id, home, url, api_key, tenant, "running") as client:
-        _show(client.call("POST", "api", f"/v1/runs/{segment(run_id)}/resume", json=body), as_json)
+    with _client_for(run_id, options, "running") as client:
+        _show(
+            client.call("POST", "api", f"/v1/runs/{segment(run_id)}/resume", json=body),
+            options.as_json,
+        )
 
 
 @contextmanager
-def _client_for(
-    run_id: str,
-    home: Path | None,
-    url: str | None,
-    key: str | None,
-    tenant: str | None,
-    need: reach.Need,
-) -> Iterator[Client]:
+def _client_for(run_id: str, options: ClientOptions, need: reach.Need) -> Iterator[Client]:
     """The home's owner need not say which tenant a run is in."""
-    place = Home(home)
-    if url or key or tenant:
-        with reach.connect(place, url, key, tenant, need) as client:
+    place = Home(options.home)
+    if options.url or options.api_key or options.tenant:
+        with options.connect(need) as client:
             yield client
         return
     from casewright_cli.stack.admin import ask

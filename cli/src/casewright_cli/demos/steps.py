@@ -18,7 +18,7 @@ PATIENCE_SECONDS = 60
 
 def investigate_bundled(home: Home, client: Client, pack: str) -> list[Json]:
     reach.load_bundled_cases(home, client, pack)
-    return investigate_all(client, reach.bundled_case_ids(home, pack), "workflow")
+    return investigate_all(client, reach.bundled_case_ids(home, pack), {"mode": "workflow"})
 
 
 def approve_effects(client: Client, case_id: str) -> Json:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
+from casewright_cli.views import teams
 from casewright_cli.views.runs import in_words, outcome, source_of, style_of, why
 from casewright_contracts.values import Json
 
@@ -22,6 +23,11 @@ def write_html(path: Path, runs: Sequence[Json], title: str) -> None:
         lstrip_blocks=True,
     )
     pages.filters |= {"in_words": in_words, "style": style_of, "why": why, "source": source_of}
+    pages.filters |= {
+        "sections": teams.sections,
+        "label": teams.label,
+        "unresolved": teams.unresolved,
+    }
     by_outcome: dict[str, list[Json]] = defaultdict(list)
     for run in sorted(runs, key=lambda run: _URGENCY.get(style_of(run), len(_URGENCY))):
         by_outcome[outcome(run)].append(run)

@@ -4,6 +4,7 @@ import csv
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from casewright_cli.views import teams
 from casewright_cli.views.runs import source_of, why
 from casewright_contracts.runs import Result
 from casewright_contracts.values import Json
@@ -47,13 +48,19 @@ _COLUMNS: list[_Column] = [
     ("draft_body", 60, _of_draft("body")),
     ("run_id", 32, lambda run: run["run_id"]),
 ]
+_TEAM_COLUMNS: list[_Column] = [
+    ("agents_by_model", 24, lambda run: "; ".join(teams.by_model(run))),
+    ("unresolved_conflicts", 50, lambda run: "; ".join(teams.unresolved(run))),
+    ("missing_evidence", 50, lambda run: "; ".join(teams.missing_evidence(run))),
+]
 
 
 def _columns(runs: Sequence[Json]) -> list[_Column]:
     """After the decision come those of the pack's own fields that fit in a cell."""
     fields = dict.fromkeys(name for run in runs for name in run["result"] or ())
     own = [name for name in fields if name not in (*Result.model_fields, *_DETAILS)]
-    return [*_COLUMNS[:2], *((name, 24, _of_field(name)) for name in own), *_COLUMNS[2:]]
+    team = _TEAM_COLUMNS if any(run.get("agents") for run in runs) else []
+    return [*_COLUMNS[:2], *((name, 24, _of_field(name)) for name in own), *_COLUMNS[2:], *team]
 
 
 def _of_field(name: str) -> Callable[[Json], str]:

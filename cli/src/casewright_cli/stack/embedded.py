@@ -10,7 +10,7 @@ from anyio.from_thread import start_blocking_portal
 
 from casewright_cli.stack.ground import Ground
 from casewright_cli.stack.home import Endpoints
-from casewright_cli.wiring import SERVICES, read_settings
+from casewright_cli.wiring import Wiring
 from casewright_contracts import topics
 from casewright_runtime import logs
 from casewright_runtime.bus import Packet
@@ -23,12 +23,10 @@ from casewright_runtime.settings import ServiceSettings
 def embedded(
     ground: Ground, more_settings: Mapping[str, str] | None = None, *, at_work: bool = True
 ) -> Iterator[Endpoints]:
-    settings = {
-        name: read_settings(wiring.settings_type, ground.settings(name, **(more_settings or {})))
-        for name, wiring in SERVICES.items()
-    }
+    members = ground.members(**(more_settings or {}))
+    settings = [(member.wiring, member.read()) for member in members.values()]
     logs.configure("WARNING")
-    endpoints = ground.endpoints(dict.fromkeys(SERVICES, os.getpid()))
+    endpoints = ground.endpoints(dict.fromkeys(members, os.getpid()))
     with (
         start_blocking_portal(backend_options={"use_uvloop": True}) as portal,
         portal.wrap_async_context_manager(_services(ground, settings, at_work)),
@@ -39,7 +37,7 @@ def embedded(
 
 @asynccontextmanager
 async def _services(
-    ground: Ground, settings: dict[str, ServiceSettings], at_work: bool
+    ground: Ground, settings: Sequence[tuple[Wiring, ServiceSettings]], at_work: bool
 ) -> AsyncIterator[None]:
     bus = MemoryBus(unheard=[topics.RESULTS])
 
@@ -50,7 +48,7 @@ async def _services(
     async with AsyncExitStack() as stack:
         keeper = asyncio.create_task(bus.consume([topics.DEAD_LETTERS], keep_dead_letters))
         stack.callback(keeper.cancel)
-        for name, wiring in SERVICES.items():
-            parts = wiring.assemble(settings[name], bus, accepts_dev_key=True)
+        for wiring, its_own in settings:
+            parts = wiring.assemble(its_own, bus, accepts_dev_key=True)
             await stack.enter_async_context(running(*parts, at_work=at_work))
         yield

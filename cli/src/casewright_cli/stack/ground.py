@@ -12,9 +12,21 @@ from casewright_cli.servers.postgres import Postgres
 from casewright_cli.servers.process import LOOPBACK, free_port
 from casewright_cli.stack import admin
 from casewright_cli.stack.home import KEY_SETTINGS, Endpoints, Home
-from casewright_cli.wiring import SERVICES, database_setting, tenancies
+from casewright_cli.wiring import SERVICES, Wiring, database_setting, read_settings, tenancies
 from casewright_runtime.roles import DEMO_TENANT
 from casewright_runtime.schema.provision import provision
+from casewright_runtime.settings import ServiceSettings
+
+
+@dataclass(frozen=True)
+class Member:
+    """One running copy of a service."""
+
+    wiring: Wiring
+    settings: Mapping[str, str]
+
+    def read(self) -> ServiceSettings:
+        return read_settings(self.wiring.settings_type, self.settings)
 
 
 @dataclass(frozen=True)
@@ -43,6 +55,15 @@ class Ground:
         offered = {**self.shared_settings(), **more, "port": str(self.ports[service])}
         declared = SERVICES[service].settings_type.model_fields
         return {name: value for name, value in offered.items() if name in declared}
+
+    def members(self, **more: str) -> dict[str, Member]:
+        """The four services, and a worker for each pool that the orchestrator's settings name."""
+        given = {name: self.settings(name, **more, pool="") for name in SERVICES}
+        members = {name: Member(SERVICES[name], given[name]) for name in SERVICES}
+        for pool in members["orchestrator"].read().pools:
+            own = {**given["agent-worker"], "pool": pool, "port": str(free_port())}
+            members[f"agent-worker.{pool}"] = Member(SERVICES["agent-worker"], own)
+        return members
 
     def endpoints(self, pids: Mapping[str, int]) -> Endpoints:
         url = self.postgres.url

@@ -17,15 +17,16 @@ from casewright_cli.failure import Failure
 from casewright_cli.servers.jaeger import Jaeger
 from casewright_cli.servers.kafka import Kafka
 from casewright_cli.servers.process import (
+    LOOPBACK,
     Child,
     PidRecord,
     port_is_free,
     require_free_port,
     wait_until,
 )
-from casewright_cli.stack.ground import Ground
+from casewright_cli.stack.ground import Ground, Member
 from casewright_cli.stack.home import Endpoints
-from casewright_cli.wiring import SERVICES, read_settings
+from casewright_cli.wiring import SERVICES
 from casewright_gateway.declared.credentials import REFERENCE
 from casewright_runtime.kafka_bus import create_topics
 
@@ -55,11 +56,11 @@ class Processes:
 @contextmanager
 def processes(ground: Ground, *, usual_ports: bool) -> Iterator[Processes]:
     home = ground.home.path
-    for name, wiring in SERVICES.items():
+    for name, member in ground.members().items():
         # A bad setting or a taken port is reported before anything slow is started.
-        read_settings(wiring.settings_type, ground.settings(name))
+        settings = member.read()
         PidRecord(name, home).end_leftover(signal.SIGTERM)
-        require_free_port(ground.ports[name], name)
+        require_free_port(settings.port, name)
 
     def port(usual: int) -> int:
         return usual if usual_ports and port_is_free(usual) else 0
@@ -67,21 +68,24 @@ def processes(ground: Ground, *, usual_ports: bool) -> Iterator[Processes]:
     with ExitStack() as stack:
         jaeger = stack.enter_context(Jaeger(home / "jaeger", port(JAEGER_PORT)))
         kafka = stack.enter_context(Kafka(home / "kafka", port(KAFKA_PORT)))
-        asyncio.run(create_topics(kafka.address, PARTITIONS, replicas=1))
         more = {"kafka": kafka.address, "zipkin_url": jaeger.zipkin_url, "jaeger_url": jaeger.url}
-        children = {name: _child(name, ground, more) for name in SERVICES}
+        members = ground.members(**more)
+        pools = members["orchestrator"].read().pools
+        asyncio.run(create_topics(kafka.address, PARTITIONS, replicas=1, pools=pools))
+        children = {name: _child(name, member, home) for name, member in members.items()}
         stack.callback(_stop_together, children)
         for child in children.values():
             child.start()
         for name, child in children.items():
-            _await_ready(child, ground.url(name))
+            _await_ready(child, f"http://{LOOPBACK}:{members[name].settings['port']}")
         endpoints = ground.endpoints({}).model_copy(
             update={"kafka": kafka.address, "jaeger": jaeger.url}
         )
         yield Processes(endpoints, {"Kafka": kafka, "Jaeger": jaeger}, children)
 
 
-def _child(name: str, ground: Ground, more: Mapping[str, str]) -> Child:
+def _child(label: str, member: Member, home: Path) -> Child:
+    name = member.wiring.name
     others = {
         _variable(setting)
         for wiring in SERVICES.values()
@@ -93,9 +97,9 @@ def _child(name: str, ground: Ground, more: Mapping[str, str]) -> Child:
         env = {k: v for k, v in env.items() if not k.startswith(_FOR_THE_WORKER)}
     if name != "tool-gateway":
         env = {k: v for k, v in env.items() if k not in _tool_credentials()}
-    env |= {_variable(setting): value for setting, value in ground.settings(name, **more).items()}
+    env |= {_variable(setting): value for setting, value in member.settings.items()}
     argv = [sys.executable, "-P", "-m", "casewright_cli.serving", name]
-    return Child(name, argv, state_dir=ground.home.path, env=env)
+    return Child(label, argv, state_dir=home, env=env)
 
 
 @cache

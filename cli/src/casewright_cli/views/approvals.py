@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 
+from casewright_cli.views import teams
 from casewright_cli.views.output import out, plain, say, table
 from casewright_cli.views.runs import minute, show_letter, show_result
 from casewright_contracts.effects import MAIL
@@ -26,6 +27,8 @@ def show_approval(approval: Json) -> None:
     say(f"Approval {approval['approval_id']}, case {approval['case_id']}", "bold")
     by = f" by {approval['reviewer']}" if approval["reviewer"] else ""
     say(f"{approval['status'].capitalize()}{by}. Deadline {minute(approval['expires_at'])} UTC.")
+    if team := approval["result"].get("team"):
+        teams.show_tree(team["agents"])
     show_result(approval["result"])
     for earlier in approval["earlier_rejections"]:
         say(f"Rejected before by {earlier['reviewer']}: {earlier['reason'] or 'no reason'}", "red")

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from rich.panel import Panel
 
+from casewright_cli.views import teams
 from casewright_cli.views.output import out, plain, say, table
 from casewright_contracts.values import Json
 
@@ -43,14 +44,19 @@ def style_of(run: Json) -> str:
 def show_decisions(runs: Sequence[Json]) -> None:
     rows = table("Case", "Decision", "Why, and what to do")
     for run in runs[:ROWS_MAX]:
-        rows.add_row(plain(run["case_id"]), plain(outcome(run), style_of(run)), plain(why(run)))
+        reasons = plain(why(run))
+        for conflict in teams.unresolved(run):
+            reasons.append(plain(f"\nUnresolved: {conflict}", "red"))
+        rows.add_row(plain(run["case_id"]), plain(outcome(run), style_of(run)), reasons)
     out.print(rows)
     if len(runs) > ROWS_MAX:
         say(f"... and {len(runs) - ROWS_MAX:,} more. --out and --json give them all.")
     counts = Counter(outcome(run).lower() for run in runs).most_common()
     cases = "1 case" if len(runs) == 1 else f"{len(runs):,} cases"
     say(f"\n{cases}: {', '.join(f'{count:,} {name}' for name, count in counts)}.", "bold")
-    if any(run["mode"] != "workflow" for run in runs):
+    if any(run["mode"] == "team" for run in runs):
+        say(f"{teams.summary(runs)} {_spending(runs)}")
+    elif any(run["mode"] != "workflow" for run in runs):
         planners = Counter(run["planner"] for run in runs if run["planner"]).most_common()
         by = ", ".join(f"{count:,} by the {name}" for name, count in planners)
         say(f"Last word: {by or 'none'}. {_spending(runs)}")
@@ -75,7 +81,7 @@ def show_list(runs: Sequence[Json]) -> None:
     out.print(rows if runs else "No runs.")
 
 
-def show_run(run: Json) -> None:
+def show_run(run: Json, ledger: Sequence[Json] = ()) -> None:
     say(f"Run {run['run_id']}, case {run['case_id']}, {run['mode']} mode", "bold")
     if run["planner"] not in (None, run["mode"]):
         say(f"The {run['planner']} had the last word.")
@@ -86,6 +92,8 @@ def show_run(run: Json) -> None:
         say(f"Models that answered: {models}. {_spending([run])}")
     if run["fallback"]:
         say(run["fallback"], "yellow")
+    if agents := run.get("agents"):
+        teams.show_tree(agents, ledger)
     if result := run["result"]:
         show_result(result)
         if draft := result["draft_notification"]:
@@ -103,6 +111,8 @@ def show_result(result: Json) -> None:
     for evidence in result["evidence"]:
         quote = f', page {evidence["page"]}: "{evidence["quote"]}"' if "quote" in evidence else ""
         say(f"  {source_of(evidence, result)}{quote}  sha256 {evidence['sha256'][:12]}", "dim")
+    if team := result.get("team"):
+        teams.show_findings(team)
 
 
 def show_letter(title: str, head: str, body: str) -> None:

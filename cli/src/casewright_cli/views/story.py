@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from casewright_cli.views.output import out, plain, table
+from casewright_contracts.handoffs import DELEGATE
+from casewright_contracts.messages import ROOT_AGENT
 from casewright_contracts.models import ASK_MODEL
 from casewright_contracts.values import Json
 
@@ -25,7 +27,9 @@ def _proposal(payload: Json) -> str:
     if isinstance(decision := proposal.get("result", {}).get("decision"), dict):
         what += f" {decision.get('code')}"
     why = f' ("{proposal["rationale"]}")' if proposal.get("rationale") else ""
-    return f"The {proposal.get('by', 'planner')} {what}{why}"
+    agent = payload.get("agent", ROOT_AGENT)
+    who = f"The {proposal.get('by', 'planner')}" if agent == ROOT_AGENT else agent
+    return f"{who} {what}{why}"
 
 
 def _observed(payload: Json) -> str:
@@ -35,6 +39,8 @@ def _observed(payload: Json) -> str:
         return f"{tool} failed: {error['message']}"
     if tool == ASK_MODEL:
         return f"{observation['output']['model']} answered"
+    if tool == DELEGATE:
+        return f"The answer of {observation['output']['agent_name']} went back"
     refs = [evidence["ref"] for evidence in observation["evidence"]]
     more = f" and {len(refs) - 3} more" if len(refs) > 3 else ""
     return f"{tool} answered{': ' if refs else ''}{', '.join(refs[:3])}{more}"
@@ -53,6 +59,16 @@ def _decided(payload: Json) -> str:
     by = f" by {payload['reviewer']}" if payload["reviewer"] else ""
     reason = f": {payload['reason']}" if payload["reason"] else ""
     return f"The action was {payload['outcome']}{by}{reason}"
+
+
+def _agent_ended(payload: Json) -> str:
+    return f"{payload['agent']} ended as {payload['status']}. {' '.join(payload.get('errors', ()))}"
+
+
+def _written(payload: Json) -> str:
+    entry = payload["entry"]
+    instead = f" in place of {entry['supersedes']}" if entry["supersedes"] else ""
+    return f"{entry['author_agent']} wrote the {entry['entry_type']} {entry['entry_id']}{instead}"
 
 
 _TELLERS: dict[str, Callable[[Json], str]] = {
@@ -80,6 +96,16 @@ _TELLERS: dict[str, Callable[[Json], str]] = {
     "approval_withdrawn": lambda p: f"The approval was withdrawn: {p['reason']}",
     "effect_commanded": lambda p: "The gateway was told to carry it out",
     "effect_ended": lambda p: f"The effect ended as {p['status']}. {p['detail'] or ''}",
+    "handoff": lambda p: (
+        f"{p['handoff']['from_agent']} handed to {p['to']}: {p['handoff']['task']}"
+    ),
+    "agent_invoked": lambda p: f"{p['agent']} started, with {', '.join(p['tools']) or 'no tools'}",
+    "agent_completed": _agent_ended,
+    "agent_failed": _agent_ended,
+    "workspace_write": _written,
+    "conflict_detected": lambda p: f"A conflict: {p['conflict']['description']}",
+    "supervisor_decision": lambda p: f"Decided: {p['decision']['final_status'].replace('_', ' ')}",
+    "withheld": lambda p: f"An answer was withheld from {p['agent']}, which is not cleared for it",
     "stopped": lambda p: f"Stopped as {p['status']} ({p['reason']})",
 }
 

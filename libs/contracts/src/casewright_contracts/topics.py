@@ -28,8 +28,10 @@ class Topic:
         return f"key_{self.slug.replace('-', '_')}"
 
 
+PLAN_REQUESTS = Topic("plan-requests", "orchestrator", "agent-worker", (m.RequestPlan,))
+
 INTERNAL = (
-    Topic("plan-requests", "orchestrator", "agent-worker", (m.RequestPlan,)),
+    PLAN_REQUESTS,
     Topic("proposals", "agent-worker", "orchestrator", (m.PlanProposed, m.PlanFailed)),
     Topic(
         "tool-commands", "orchestrator", "tool-gateway", (m.CallTool, m.ExecuteEffect, m.Remember)
@@ -45,3 +47,12 @@ INTERNAL = (
 )
 
 TOPIC_OF = {message: topic for topic in INTERNAL for message in topic.messages}
+
+
+def of_pool(pool: str) -> str:
+    """The plan requests for one pool of workers. They share the key of all plan requests."""
+    return f"{PLAN_REQUESTS.name}.{pool}"
+
+
+def without_pool(name: str) -> str:
+    return PLAN_REQUESTS.name if name.startswith(of_pool("")) else name

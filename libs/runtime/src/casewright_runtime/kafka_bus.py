@@ -1,7 +1,7 @@
 """The Kafka transport: one consumer group and one producer for each service."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
@@ -28,8 +28,9 @@ ALL_TOPICS = (*topics.PUBLIC, *(topic.name for topic in topics.INTERNAL))
 
 
 class KafkaBus:
-    def __init__(self, servers: str, service: str) -> None:
+    def __init__(self, servers: str, service: str, pools: Sequence[str] = ()) -> None:
         self._servers = servers
+        self._pools = pools
         self._group = f"casewright-{service}"
         self._consumer: AIOKafkaConsumer | None = None
         self._broker = KafkaBroker(
@@ -54,6 +55,11 @@ class KafkaBus:
             raise _unreachable(self._servers) from error
         if missing := sorted(set(ALL_TOPICS) - set(existing)):
             raise SetupError(f"Kafka lacks the topic {missing[0]}. Run `casewright setup`.")
+        if missing := [pool for pool in self._pools if topics.of_pool(pool) not in existing]:
+            raise SetupError(
+                f"Kafka lacks the topic of the pool '{missing[0]}'. "
+                "Run `casewright setup` with the orchestrator's CASEWRIGHT_AGENT_POOLS."
+            )
 
     async def stop(self) -> None:
         # With the broker away, closing would wait for it without end.
@@ -147,7 +153,9 @@ def _packet(record: ConsumerRecord) -> Packet:
     )
 
 
-async def create_topics(servers: str, partitions: int, replicas: int) -> None:
+async def create_topics(
+    servers: str, partitions: int, replicas: int, pools: Iterable[str] = ()
+) -> None:
     """Create the topics that are not there yet."""
     admin = AIOKafkaAdminClient(bootstrap_servers=servers.split(","))
     try:
@@ -155,7 +163,7 @@ async def create_topics(servers: str, partitions: int, replicas: int) -> None:
         answer = await admin.create_topics(
             [
                 NewTopic(name, partitions, replicas, None, _config(name, replicas))
-                for name in ALL_TOPICS
+                for name in (*ALL_TOPICS, *map(topics.of_pool, set(pools)))
             ]
         )
     except KafkaError as error:

@@ -53,10 +53,13 @@ class Runtime:
             for topic in topics.INTERNAL
             if name in (topic.sender, topic.receiver)
         }
+        keys |= {topics.of_pool(pool): keys[topics.PLAN_REQUESTS.name] for pool in settings.pools}
         self.post = Post(name, bus, Wire(keys), self.metrics)
 
     def jobs(self, service: Service) -> list[Job]:
         internal = [topic.name for topic in topics.INTERNAL if topic.receiver == self.name]
+        if self.settings.pools and self.name == topics.PLAN_REQUESTS.receiver:
+            internal = [topics.of_pool(pool) for pool in self.settings.pools]
         decoders = {**dict.fromkeys(internal, self.post.wire.open), **service.public_topics}
         return [partial(self.post.receive, decoders, service.handle), *service.jobs]
 

@@ -42,3 +42,8 @@ class ServiceSettings(Settings):
         gt=0,
         description="HTTP requests for each API key and replica, in bursts of four seconds' worth.",
     )
+
+    @property
+    def pools(self) -> tuple[str, ...]:
+        """The pools of workers that this service sends to, or the one that it serves."""
+        return ()

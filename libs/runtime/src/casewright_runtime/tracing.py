@@ -8,13 +8,16 @@ import re
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
+from datetime import datetime
 
 from opentelemetry import trace
 from opentelemetry.context import Context
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor, SpanExporter
+from opentelemetry.sdk.trace.id_generator import RandomIdGenerator
 from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 
 from casewright_runtime.settings import ServiceSettings
@@ -50,13 +53,27 @@ class Span:
         self._span.set_status(trace.StatusCode.ERROR, code)
 
 
+_CHOSEN_ID: ContextVar[int | None] = ContextVar("span_id", default=None)
+
+
+class _Ids(RandomIdGenerator):
+    """The SDK has no other way to give a span an id that was known beforehand."""
+
+    def generate_span_id(self) -> int:
+        return _CHOSEN_ID.get() or super().generate_span_id()
+
+
 class Tracer:
     """One service's spans. With no exporter it only passes the trace's id along."""
 
     def __init__(self, service: str, exporter: SpanExporter | None = None) -> None:
         self._provider = TracerProvider(
-            resource=Resource({"service.name": service}), sampler=ALWAYS_ON, shutdown_on_exit=False
+            resource=Resource({"service.name": service}),
+            sampler=ALWAYS_ON,
+            shutdown_on_exit=False,
+            id_generator=_Ids(),
         )
+        self.exports = exporter is not None
         self._tracer = self._provider.get_tracer("casewright") if exporter else None
         if exporter:
             self._provider.add_span_processor(
@@ -79,6 +96,21 @@ class Tracer:
         except Exception as error:
             span.fail(type(error).__name__)
             raise
+        finally:
+            started.end()
+
+    @contextmanager
+    def span_since(self, start: datetime, name: str, parent: str, own: str) -> Iterator[Span]:
+        """End a span that others have been naming as their parent, by the traceparent `own`."""
+        if self._tracer is None:
+            yield Span(own)
+            return
+        context, chosen = _context(_TRACEPARENT.fullmatch(parent)), int(own.split("-")[2], 16)
+        token = _CHOSEN_ID.set(chosen)
+        started = self._tracer.start_span(name, context, start_time=int(start.timestamp() * 1e9))
+        _CHOSEN_ID.reset(token)
+        try:
+            yield Span(own, started)
         finally:
             started.end()
 

@@ -71,6 +71,9 @@ class Wire:
     def sign(self, packet: Packet) -> Packet:
         if packet.topic in topics.PUBLIC:
             return replace(packet, headers={"content-type": events.CONTENT_TYPE.encode()})
+        if packet.topic not in self._keys:
+            # It has waited in the outbox while its pool was given up.
+            packet = replace(packet, topic=topics.without_pool(packet.topic))
         signature = self._keys[packet.topic].sign(_signed_part(packet))
         return replace(packet, headers={SIGNATURE_HEADER: signature.encode()})
 
@@ -83,7 +86,9 @@ class Wire:
                 "sender and receiver the same key.",
             )
         try:
-            envelope = ENVELOPES[packet.topic].model_validate_json(packet.value)
+            envelope = ENVELOPES[topics.without_pool(packet.topic)].model_validate_json(
+                packet.value
+            )
         except ValidationError as error:
             _wait_if_newer(_version_of(packet))
             raise Unhandleable("invalid_message", describe(error)) from None

@@ -64,10 +64,13 @@ class Planning:
     async def answer(self, received: Received[RequestPlan]) -> Packet:
         request, agent = received.message, received.message.agent
         ids = request.model_dump(include={"tenant_id", "run_id", "step_id", "attempt"})
-        name = "plan workflow" if request.mode == "workflow" else f"invoke_agent {agent}"
+        # The span of a team's agent, which lasts over all its plans, is the orchestrator's.
+        alone = request.mode != "workflow" and not request.seat
+        planner = request.seat.name if request.seat else request.mode
+        name = f"invoke_agent {agent}" if alone else f"plan {planner}"
         with self._tracer.span(name, received.traceparent) as span:
             span.set(run_id=request.run_id, agent=agent, attempt=request.attempt)
-            if request.mode != "workflow":
+            if alone:
                 span.annotate({"gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": agent})
             nothing = Spent(model=request.grant.model, calls=0) if request.grant else None
             so_far = _Progress(request, span.traceparent, nothing)
@@ -87,7 +90,8 @@ class Planning:
 
     async def _plan(self, so_far: _Progress) -> Proposal | Fault:
         request = so_far.request
-        if request.mode in _NEED_A_MODEL and (fault := choice.unconfigured(self._catalog, request)):
+        needs_model = request.seat.uses_model if request.seat else request.mode in _NEED_A_MODEL
+        if needs_model and (fault := choice.unconfigured(self._catalog, request)):
             return fault
         planner = self._packs.get(request.pack, {}).get(request.mode)
         if planner is None:

@@ -17,6 +17,7 @@ from pydantic import (
 from pydantic_settings import NoDecode
 
 from casewright_contracts.models import ModelName
+from casewright_runtime.pools import Pool
 from casewright_runtime.settings import Key, ServiceSettings
 
 PROVIDER_VARIABLES = (
@@ -117,6 +118,14 @@ class Settings(ServiceSettings):
     trace_prompts: bool = Field(
         default=False, description="Put prompts and replies, which hold case contents, in spans."
     )
+    pool: Pool = Field(
+        default=None,
+        description="Plan only for the agents that the orchestrator puts in this pool.",
+    )
+
+    @property
+    def pools(self) -> tuple[str, ...]:
+        return (self.pool,) if self.pool else ()
 
     @model_validator(mode="before")
     @classmethod

@@ -1,25 +1,24 @@
 """The work of one transaction: decide in memory, then write state, ledger and outbox together."""
 
-import re
+from dataclasses import replace
 
 from casewright_contracts import topics
 from casewright_contracts.events import ResultEvent
-from casewright_contracts.proposals import Refusal
+from casewright_contracts.messages import Message, RequestPlan
 from casewright_contracts.runs import Status
 from casewright_orchestrator import store
-from casewright_orchestrator.core.decide import Decision, decide
+from casewright_orchestrator.core.decide import decide
 from casewright_orchestrator.core.events import Event
 from casewright_orchestrator.core.state import Phase, RunState
 from casewright_orchestrator.core.turn import World
 from casewright_orchestrator.ledger import Link
+from casewright_orchestrator.spans import Spans
 from casewright_orchestrator.store import Stored
 from casewright_runtime.bus import Packet
 from casewright_runtime.database import Transaction
 from casewright_runtime.signing import KeyRing
-from casewright_runtime.tracing import Span, Tracer
+from casewright_runtime.tracing import Tracer
 from casewright_runtime.wire import pack
-
-_WORD_START = re.compile(r"(?<!^)(?=[A-Z])")
 
 
 class Batch:
@@ -28,7 +27,7 @@ class Batch:
     ) -> None:
         self.transaction = transaction
         self.world = world
-        self._tracer = tracer
+        self.spans = Spans(tracer, world.now)
         self._key = ledger_key
         self._changed: dict[str, Stored] = {}
         self._links: list[Link] = []
@@ -39,11 +38,13 @@ class Batch:
 
     def apply(self, run: Stored, event: Event) -> None:
         before = run.state
-        name = _WORD_START.sub("_", type(event).__name__).lower()
-        with self._tracer.span(f"decide {name}", before.traceparent, run_id=before.run_id) as span:
+        with self.spans.deciding(before, event) as span:
             decision = decide(before, event, self.world)
-            self._trace(decision, span)
-            packets = [pack(message, span.traceparent) for message in decision.messages]
+            packets = [
+                self._pack(message, self.spans.parent_of(message, decision.run, span))
+                for message in decision.messages
+            ]
+            self.spans.decided(before, decision, span, run.chain.length)
         if decision.ignored:
             return
         run.state = after = decision.run
@@ -88,17 +89,11 @@ class Batch:
         for _, packet in self._packets:
             self.transaction.publish(packet)
 
-    def _trace(self, decision: Decision, span: Span) -> None:
-        run = decision.run
-        span.set(status=run.status.value, stop_reason=run.stop_reason, ignored=decision.ignored)
-        for entry in decision.entries:
-            if entry.kind in ("allowed", "refused"):
-                with self._tracer.span("gate", span.traceparent, verdict=entry.kind) as verdict:
-                    proposal = entry.payload["proposal"]
-                    verdict.set(action=getattr(proposal, "action", None))
-                    verdict.set(risk=getattr(proposal, "risk", None))
-                    if isinstance(refusal := entry.payload.get("by"), Refusal):
-                        verdict.fail(refusal.check)
+    def _pack(self, message: Message, traceparent: str) -> Packet:
+        packet = pack(message, traceparent)
+        seat = message.seat if isinstance(message, RequestPlan) else None
+        pool = self.world.pools.get(seat.name) if seat else None
+        return replace(packet, topic=topics.of_pool(pool)) if pool else packet
 
 
 def _outcome(run: RunState) -> object:

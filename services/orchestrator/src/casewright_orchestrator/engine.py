@@ -114,10 +114,12 @@ class Engine:
         async with self._database.transaction() as transaction:
             # Read afresh for every batch, so that a revocation holds from the next action on.
             revocations = await controls.in_force(transaction)
-            world = World(now(), self._packs, self._settings.approval_seconds, revocations)
+            seconds, pools = self._settings.approval_seconds, self._settings.agent_pools
+            world = World(now(), self._packs, seconds, revocations, pools)
             batch = Batch(transaction, world, self._tracer, self._settings.key_ledger)
             yield batch
             await batch.save()
+        batch.spans.committed()
         if batch.may_admit:
             self.admission.wake()
         for run in batch.at_rest:

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from casewright_runtime.pools import AgentPools
 from casewright_runtime.settings import DatabaseUrl, Key, ServiceSettings
 
 
@@ -26,6 +27,14 @@ class Settings(ServiceSettings):
     wait_seconds: float = Field(
         default=30, ge=0, description="How long a request waits for its run before it answers 202."
     )
+    agent_pools: AgentPools = Field(
+        default={},
+        description="`AGENT=POOL,AGENT=POOL`: a team's agents with workers of their own.",
+    )
     approval_url: str | None = Field(default=None, description="Tells clients where approval is.")
     gateway_url: str | None = Field(default=None, description="Tells clients where the gateway is.")
     jaeger_url: str | None = Field(default=None, description="Tells clients where Jaeger's UI is.")
+
+    @property
+    def pools(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.agent_pools.values()))

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -24,6 +24,8 @@ class World:
     packs: Mapping[str, Rules[Any]]
     approval_seconds: float
     revocations: Sequence[Revocation] = ()
+    pools: Mapping[str, str] = field(default_factory=dict)
+    """By an agent's name: the pool of workers that plans for it, if it has its own."""
 
 
 @dataclass(frozen=True)
