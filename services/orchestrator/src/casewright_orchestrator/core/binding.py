@@ -1,6 +1,6 @@
 """A run's contract: the pack's default, then the desk's changes, then the request's narrowing."""
 
-from casewright_contracts.contract import RunContract
+from casewright_contracts.contract import RunContract, Staffing
 from casewright_contracts.contract_changes import AuthorityChanges, ContractChanges
 from casewright_contracts.messages import ROOT_AGENT
 from casewright_contracts.observations import OpenedCase
@@ -37,14 +37,17 @@ def bind_contract(turn: Turn, case: OpenedCase) -> None:
 
 
 def _seat_supervisor(turn: Turn, team: Team, contract: RunContract) -> None:
-    lead, models = team.supervisor, contract.team.models
+    lead, models = team.supervisor, dict(contract.team.models)
+    if "all" not in team.named and (for_all := models.pop("all", None)):
+        models = dict.fromkeys(team.named, for_all) | models
     if unknown := sorted(models.keys() - team.named.keys()):
         detail = f"The team has no agent '{unknown[0]}'. It has: {', '.join(team.named)}."
         raise Stop(Status.INVALID_INPUT, "unknown_agent", detail)
     if lacking := sorted(set(lead.required_roles) - set(turn.run.roles)):
         detail = f"This team works only for a requester with the role '{lacking[0]}'."
         raise Stop(Status.PERMISSION_DENIED, "role_required", detail, "boundary")
-    turn.update_agent(ROOT_AGENT, name=lead.name, model=models.get(lead.name))
+    staffed = contract.model_copy(update={"team": Staffing(models=models)})
+    turn.update_agent(ROOT_AGENT, contract=staffed, name=lead.name, model=models.get(lead.name))
 
 
 def _narrowed(contract: RunContract, changes: ContractChanges, tenant_id: str) -> RunContract:

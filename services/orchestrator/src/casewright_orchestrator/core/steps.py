@@ -91,7 +91,7 @@ def retry(turn: Turn, step: Step) -> None:
         fault = Fault(code="no_answer", message="The worker did not answer.", retryable=True)
         model_failed(turn, step, step.grant.model, fault)
     elif _out_of_attempts(turn, step):
-        service = "tool-gateway" if step.call else "agent-worker"
+        service = "tool-gateway" if step.call else worker_of(turn, step.agent)
         detail = (
             f"{_name(step)} got no answer in {step.attempt} attempts. "
             f"Check the {service}, then resume."
@@ -106,6 +106,11 @@ def retry(turn: Turn, step: Step) -> None:
         _dispatch(turn, step)
         if step.attempt:
             turn.record("retried", step_id=step.id, step=_name(step), attempt=step.attempt + 1)
+
+
+def worker_of(turn: Turn, agent: str) -> str:
+    pool = turn.world.pools.get(turn.run.agents[agent].name)
+    return f"agent-worker with CASEWRIGHT_POOL={pool}" if pool else "agent-worker"
 
 
 def _new(turn: Turn, agent: str, **fields: object) -> Step:
