@@ -133,6 +133,7 @@ def hall(lead, specialists, planners, reports=None):
         purpose="Answer a booking.",
         supervises=True,
         delegable_tools=READS,
+        clearance=[label for each in specialists for label in each.contract.clearance],
         can_handoff_to=[each.name for each in reports or specialists],
     )
     goal = Goal(type="answer_booking", success="the booking is accepted or declined")
