@@ -20,7 +20,10 @@ _LEVELS: tuple[SideEffect, ...] = ("none", "read", "internal_write")
 
 def schema_of(model: type[BaseModel]) -> Json:
     """Closed to other fields, so that an agent cannot answer what it was not asked."""
-    return {**model.model_json_schema(mode="serialization"), "additionalProperties": False}
+    schema = model.model_json_schema(mode="serialization")
+    if ref := schema.pop("$ref", None):  # A model that holds itself.
+        schema |= schema["$defs"][ref.rpartition("/")[2]]
+    return {**schema, "additionalProperties": False}
 
 
 class AgentContract(Frozen, extra="forbid"):
@@ -161,6 +164,30 @@ def _schema_faults(agent: AgentContract) -> Iterator[str]:
     for side, schema in (("input", agent.input_schema), ("output", agent.output_schema)):
         if schema.get("type", "object") != "object":
             yield f"The {side} schema of {agent.name} must describe an object."
+        elif schema and (flaw := _flaw_in(schema)):
+            yield f"The {side} schema of {agent.name} is not a valid JSON Schema: {flaw}."
+
+
+def _flaw_in(schema: Json) -> str | None:
+    from jsonschema import Draft202012Validator, SchemaError
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+    from referencing.jsonschema import DRAFT202012
+
+    try:
+        Draft202012Validator.check_schema(schema)
+    except SchemaError as error:
+        return error.message[:200]
+    root = DRAFT202012.create_resource(schema)
+    parts = [(root, Registry[Any]().resolver_with_root(root))]
+    for part, resolver in parts:
+        if isinstance(part.contents, dict) and (ref := part.contents.get("$ref")):
+            try:
+                resolver.lookup(ref)
+            except Unresolvable:
+                return f"'{ref[:200]}' names nothing inside it"
+        parts += [(each, resolver.in_subresource(each)) for each in part.subresources()]
+    return None
 
 
 def _refuse(faults: Sequence[str]) -> None:

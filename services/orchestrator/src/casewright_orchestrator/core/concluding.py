@@ -1,15 +1,18 @@
 """What becomes of a conclusion that the gate has allowed."""
 
 from casewright_contracts.effects import RISKS, Risk
-from casewright_contracts.messages import ROOT_AGENT, Remember
+from casewright_contracts.messages import MESSAGE_BYTES_MAX, ROOT_AGENT, Remember
 from casewright_contracts.observed import Observed
 from casewright_contracts.proposals import Conclude
 from casewright_contracts.rules import PackResult
 from casewright_contracts.runs import Result, Status
+from casewright_contracts.values import Frozen
 from casewright_orchestrator.core import effects, gate
 from casewright_orchestrator.core.state import Phase
 from casewright_orchestrator.core.teams import reporting
-from casewright_orchestrator.core.turn import Turn
+from casewright_orchestrator.core.turn import Stop, Turn
+
+PART_BYTES_MAX = MESSAGE_BYTES_MAX // 2
 
 
 def conclude(turn: Turn, conclusion: Conclude, bounds: gate.Bounds) -> None:
@@ -19,6 +22,7 @@ def conclude(turn: Turn, conclusion: Conclude, bounds: gate.Bounds) -> None:
     if bounds.place:
         turn.update_agent(ROOT_AGENT, status="success")
         result = result.model_copy(update={"team": reporting.report(run, conclusion.supervision)})
+        _require_room(result, "The result with the team's report")
     run.result = Result.model_validate(result.model_dump(mode="json"))
     divided = reporting.is_divided(result.team)
     if result.decision.code == Status.INSUFFICIENT_EVIDENCE:
@@ -33,11 +37,11 @@ def conclude(turn: Turn, conclusion: Conclude, bounds: gate.Bounds) -> None:
         memories = (*rules.remember(result, seen), *reporting.memories(run))
     if memories:
         ids = {"tenant_id": run.request.tenant_id, "case_id": run.request.case_id}
-        turn.send(
-            Remember(
-                **ids, run_id=run.run_id, pack=run.pack or "", at=turn.world.now, memories=memories
-            )
+        message = Remember(
+            **ids, run_id=run.run_id, pack=run.pack or "", at=turn.world.now, memories=memories
         )
+        _require_room(message, "What the pack would remember")
+        turn.send(message)
     if wanted:
         risk = "high" if divided else conclusion.risk
         wanted = [e.model_copy(update={"risk": _higher(e.risk, risk)}) for e in wanted]
@@ -47,6 +51,12 @@ def conclude(turn: Turn, conclusion: Conclude, bounds: gate.Bounds) -> None:
         turn.enter(Phase.STOPPED, Status.ESCALATED, "unresolved_conflict", detail)
     else:
         turn.enter(Phase.STOPPED, run.concluded_as, "concluded")
+
+
+def _require_room(part: Frozen, what: str) -> None:
+    if len(part.model_dump_json().encode()) > PART_BYTES_MAX:
+        detail = f"{what} is larger than {PART_BYTES_MAX:,} bytes. Have the pack keep less."
+        raise Stop(Status.ESCALATED, "result_too_large", detail, "context")
 
 
 def _with_restrictions(result: PackResult, seen: Observed) -> PackResult:

@@ -125,7 +125,7 @@ def citations(conclusion: Conclude, bounds: Bounds) -> Iterator[str]:
 
 
 def verifier(conclusion: Conclude, bounds: Bounds) -> Iterator[str]:
-    result = bounds.rules.result.model_validate(conclusion.result)
+    result = bounds.rules.result.model_validate({**conclusion.result, "team": None})
     try:
         yield from bounds.rules.verify(result, bounds.record)
     except NotObserved as wanted:

@@ -91,5 +91,6 @@ def resumed(turn: Turn, event: Resumed) -> None:
         run.seconds_spent = 0
     contract = run.contract.model_copy(update={"budgets": after})
     turn.update_agent(ROOT_AGENT, contract=contract, plans_without_progress=0, model_failures=())
+    turn.update_agent(ROOT_AGENT, first_turn=run.agents[ROOT_AGENT].turn)
     turn.record("resumed", by=event.by, budgets=after)
     turn.enter(Phase.QUEUED, Status.RUNNING)

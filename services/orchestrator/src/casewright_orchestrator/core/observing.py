@@ -134,7 +134,7 @@ def _await_files(turn: Turn, fault: Fault) -> None:
 def _read(turn: Turn, step: Step, observation: Observation) -> None:
     earlier, tool = turn.run.seen_by(step.agent), observation.call.tool
     tools = Toolbox(turn.rules, Observed(turn.run.seen_by(ROOT_AGENT)))
-    fault = observation.error or _misfit(tools, observation) or _withheld(turn, step, observation)
+    fault = _withheld(turn, step, observation) or observation.error or _misfit(tools, observation)
     if fault:
         nothing = {"output": None, "evidence": (), "image": None}
         observation = observation.model_copy(update={"error": fault, **nothing})
@@ -195,6 +195,9 @@ def _opened(turn: Turn, step: Step, observation: Observation) -> None:
     except ValidationError as error:
         detail = f"The stored case does not fit its pack ({describe(error)}). Import it again."
         raise Stop(Status.INVALID_INPUT, "invalid_case", detail) from None
+    if _withheld(turn, step, observation):
+        detail = "The case is restricted beyond the clearance of the team's supervisor."
+        raise Stop(Status.PERMISSION_DENIED, "clearance_required", detail, "boundary")
     run.case_version, run.workspace = case.version, ()
     turn.update_agent(ROOT_AGENT, observed=(), plans_without_progress=0, model_saw=())
     turn.update_agent(ROOT_AGENT, first_turn=run.agents[ROOT_AGENT].turn)

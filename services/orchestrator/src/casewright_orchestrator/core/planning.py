@@ -20,6 +20,7 @@ from casewright_contracts.runs import Status
 from casewright_orchestrator.core import concluding, gate, observing, spending, steps
 from casewright_orchestrator.core.state import Step
 from casewright_orchestrator.core.teams import checks, children, workspace
+from casewright_orchestrator.core.teams.record import Record
 from casewright_orchestrator.core.teams.tree import place_of
 from casewright_orchestrator.core.turn import Halt, Ignored, Stop, Turn
 
@@ -40,7 +41,7 @@ def proposed(turn: Turn, event: PlanProposed) -> None:
         if place
         else authority,
         observed=observed,
-        record=Observed(run.seen_by_all()) if place else observed,
+        record=Record(run) if place else observed,
         place=place,
         tool_calls_left=spending.left_to(run, step.agent).tool_calls,
         revoked_tools=turn.revoked("tool"),

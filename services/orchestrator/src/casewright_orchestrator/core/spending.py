@@ -16,8 +16,8 @@ from casewright_orchestrator.core.turn import Halt, Stop, Turn
 HOW_TO_RAISE = "`runs resume --budget NAME=TOTAL`, or `budgets` over HTTP."
 
 
-def budget_spent(budget: str) -> Stop:
-    detail = f"The budget {budget} is spent. The work is kept. Resume with more: {HOW_TO_RAISE}"
+def budget_spent(budget: str, how: str = "is spent") -> Stop:
+    detail = f"The budget {budget} {how}. The work is kept. Resume with more: {HOW_TO_RAISE}"
     return Halt(Status.ESCALATED, "budget_spent", detail, "loop")
 
 
@@ -29,11 +29,13 @@ def left_to(run: RunState, agent: str) -> Slice:
 
 
 def require(run: RunState, agent: str, budget: str, amount: int | Decimal) -> None:
-    """The run's own budget stops the run. A slice stops only its child."""
+    """The run's own budget stops the run. A slice stops only its child, unless that cut it."""
     for name in reversed(run.lineage(agent)):
         if amount > _left(run, name, budget):
             if name == ROOT_AGENT:
                 raise budget_spent(budget)
+            if budget in run.agents[name].cut_short:
+                raise budget_spent(budget, f"leaves too little for {run.agents[name].name}")
             raise Stop(Status.ESCALATED, "slice_spent", f"Its share of {budget} is spent.", "loop")
 
 

@@ -49,11 +49,13 @@ class Agent(Frozen):
     """Kept only while it runs. The ledger has it for good."""
     question: str | None = None
     first_turn: int = 0
-    """Its steps are counted from the last change of the case."""
+    """Its steps are counted from the last change of the case, or the last resume."""
     case_version: int | None = None
     deadline: datetime | None = None
     usage: Usage = Usage()
     """With that of its children. The root's is the run's."""
+    cut_short: tuple[str, ...] = ()
+    """The budgets of which it got less than its due, because the run had too little left."""
     model: str | None = None
     models: tuple[str, ...] = ()
     model_saw: tuple[str, ...] = ()

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from casewright_contracts.handoffs import Assignment
 from casewright_contracts.messages import ROOT_AGENT
+from casewright_contracts.observations import OPEN_CASE
 from casewright_contracts.proposals import AskModel, Conclude, Delegate, Proposal, Report
 from casewright_contracts.teams import AgentContract
 from casewright_contracts.values import Json, canonical
 from casewright_contracts.workspace import Note, conflicts_in, is_wider, standing
 from casewright_orchestrator.core.teams import workspace
-from casewright_orchestrator.core.teams.tree import Place
+from casewright_orchestrator.core.teams.tree import Place, labels_of, opening_of
 from casewright_orchestrator.core.toolbox import schema_faults
 
 CHILDREN_AT_ONCE_MAX = 8
@@ -56,8 +57,27 @@ def authorship(proposal: Proposal, place: Place) -> Iterator[str]:
         own.discard(note.supersedes or "")
 
 
+def labelling(proposal: Proposal, place: Place) -> Iterator[str]:
+    """A label that those above it lack would hide a finding from them."""
+    claims = [(note.restricted, place.team.supervisor) for note in proposal.notes]
+    if isinstance(proposal, Report) and place.agent.parent:
+        parent = place.team.named[place.run.agents[place.agent.parent].name]
+        claims.append((proposal.answer.restricted, parent))
+    for labels, reader in claims:
+        for label in sorted(set(labels) - set(reader.clearance)):
+            yield f"{reader.name} must be able to read this, and is not cleared for '{label}'."
+
+
+def blind_ruling(proposal: Proposal, place: Place) -> Iterator[str]:
+    fresh = workspace.unwritten(proposal.notes, place)
+    ruled = {note.subject for note in fresh if note.entry_type == "decision" and note.subject}
+    for entry in standing(place.run.workspace):
+        if entry.subject in ruled and not place.is_cleared_for(entry.restricted):
+            yield f"Leave '{entry.subject}' to a supervisor with a higher clearance."
+
+
 def memory_scope(proposal: Proposal, place: Place) -> Iterator[str]:
-    for note in proposal.notes:
+    for note in workspace.unwritten(proposal.notes, place):
         if is_wider(note.scope, place.terms.memory_scope):
             yield f"The scope '{note.scope}' is past this agent's memory scope."
         if note.scope != "run" and place.terms.side_effect_level != "internal_write":
@@ -66,12 +86,15 @@ def memory_scope(proposal: Proposal, place: Place) -> Iterator[str]:
 
 
 def _origin_faults(note: Note, place: Place) -> Iterator[str]:
-    for entry in place.run.workspace:
+    for entry in place.workspace:
         repeats = entry.entry_id == note.supersedes or entry.content == note.content
         if repeats and is_wider(note.scope, entry.scope):
             yield f"This comes from an entry with the scope '{entry.scope}', and must keep it."
     if note.scope == "tenant" and workspace.labels_for(note, place):
         yield "What is restricted stays with its case."
+    recalled = f"memory://{place.run.request.case_id}@"
+    if note.scope == "tenant" and any(ref.startswith(recalled) for ref in note.evidence_refs):
+        yield "What is recalled from this case stays with it."
 
 
 def workspace_size(proposal: Proposal, place: Place) -> Iterator[str]:
@@ -126,14 +149,20 @@ def handoff_context(proposal: Delegate, place: Place) -> Iterator[str]:
 
 
 def clearance(proposal: Delegate, place: Place) -> Iterator[str]:
+    entries = workspace.with_notes(proposal.notes, place, place.run.updated_at)
+    ahead = Place(place.run.model_copy(update={"workspace": entries}), place.team, place.id)
+    opening = [place.run.observations[step] for step in opening_of(place.run)]
     for each, child in _children(proposal, place):
-        labels = place.labels_on(each.model_dump(), each.evidence_refs)
-        for label in sorted(set(labels) - set(child.clearance)):
+        labels = set(ahead.labels_on(each.model_dump(), each.evidence_refs))
+        if OPEN_CASE in child.allowed_tools and (each.tools is None or OPEN_CASE in each.tools):
+            labels.update(*map(labels_of, opening))
+        for label in sorted(labels - set(child.clearance)):
             yield f"This handoff may carry {label} findings, and {child.name} is not cleared."
 
 
 def repeated_handoff(proposal: Delegate, place: Place) -> Iterator[str]:
-    earlier = [a for a in place.run.current_agents.values() if a.status != "cancelled"]
+    """Only its own children count: it has no answer that was given to another."""
+    earlier = [a for a in place.run.current_agents.values() if a.parent == place.id]
     answered = {a.question for a in earlier if a.status in ("success", "insufficient")}
     made = {place.run.observations[step].call.signature for step in place.agent.observed}
     for each in proposal.assignments:
@@ -185,7 +214,7 @@ def hidden_conflict(conclusion: Conclude, place: Place) -> Iterator[str]:
             yield f"The team is not ready to answer while '{conflict.conflict_id}' is unresolved."
 
 
-ALWAYS = (own_part, provenance, authorship, memory_scope, workspace_size)
+ALWAYS = (own_part, provenance, authorship, labelling, blind_ruling, memory_scope, workspace_size)
 DELEGATION = (
     handoff_route,
     handoff_authority,
@@ -202,6 +231,8 @@ CONCLUSION = (hidden_conflict,)
 BOUNDARIES = (
     own_part,
     authorship,
+    labelling,
+    blind_ruling,
     memory_scope,
     handoff_route,
     handoff_authority,

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
-from decimal import Decimal
 
 from casewright_contracts.contract import RunContract
 from casewright_contracts.handoffs import AgentResult, Answer, Assignment, Handoff, Outcome, Slice
@@ -13,8 +12,11 @@ from casewright_contracts.runs import Status
 from casewright_contracts.teams import AgentContract
 from casewright_orchestrator.core import observing, spending, steps
 from casewright_orchestrator.core.state import Agent
+from casewright_orchestrator.core.teams import slices
 from casewright_orchestrator.core.teams.tree import Place, opening_of, place_of
 from casewright_orchestrator.core.turn import Halt, Stop, Turn
+
+MISSING_LINES_MAX = 10
 
 _OUTCOMES: dict[Status, Outcome] = {
     Status.INSUFFICIENT_EVIDENCE: "insufficient",
@@ -26,15 +28,17 @@ def start(turn: Turn, agent: str, assignments: Sequence[Assignment]) -> None:
     """The parent waits for them all, so what it has left is theirs to share."""
     parent, left = place_of(turn, agent), spending.left_to(turn.run, agent)
     assert parent
+    staffing = turn.run.contract.team.models
+    models = [None if each.code_only else staffing.get(each.to_agent) for each in assignments]
+    wishes = [slices.wanted(parent.team, *each) for each in zip(assignments, models, strict=True)]
+    # What the run's own budget has cut short, a person can raise.
+    raisable = Slice.model_fields if agent == ROOT_AGENT else parent.agent.cut_short
     started = []
-    for assignment in assignments:
-        terms = parent.team.named[assignment.to_agent]
-        model = None if assignment.code_only else turn.run.contract.team.models.get(terms.name)
-        share = _least(left, terms.budget, assignment.budget or terms.budget)
-        if model is None and not any(map(terms.may_start, parent.team.specialists)):
-            share = Slice(tool_calls=share.tool_calls, model_calls=0, cost_usd=Decimal(0))
-        left = Slice(**{name: amount - getattr(share, name) for name, amount in left})
-        started.append(_add(turn, parent, assignment, share, model))
+    for index, share in enumerate(slices.shared(left, wishes)):
+        child = _add(turn, parent, assignments[index], share, models[index])
+        cut = (name for name in raisable if getattr(share, name) < getattr(wishes[index], name))
+        turn.update_agent(child, cut_short=tuple(cut))
+        started.append(child)
     for child in started:
         with isolated(turn, child):
             steps.begin_plan(turn, child)
@@ -62,7 +66,7 @@ def end(turn: Turn, child: str, answer: Answer) -> None:
         child,
         status=answer.status,
         errors=tuple(error[:300] for error in answer.errors[:3]),
-        missing=answer.missing_information,
+        missing=_in_brief(answer.missing_information),
         handoff=None,
         deadline=None,
     )
@@ -87,7 +91,9 @@ def isolated(turn: Turn, agent: str) -> Iterator[None]:
     try:
         yield
     except Stop as stop:
-        if agent == ROOT_AGENT or isinstance(stop, Halt):
+        # Once a child has ended, a stop comes from the parent that it has woken.
+        ended = turn.run.agents[agent].status != "running"
+        if agent == ROOT_AGENT or ended or isinstance(stop, Halt):
             raise
         error = f"{stop.reason}: {stop.detail}"[:1000]
         end(turn, agent, Answer(status=_OUTCOMES.get(stop.status, "failed"), errors=(error,)))
@@ -98,6 +104,8 @@ def end_overdue(turn: Turn) -> None:
         deadline = turn.run.agents[name].deadline
         if deadline and deadline <= turn.world.now:
             error = "timeout: It did not finish in the time that its contract gives it."
+            if any(step.agent == name and not step.call for step in turn.run.steps):
+                error += f" It was waiting for the {steps.worker_of(turn, name)}."
             end(turn, name, Answer(status="failed", errors=(error,)))
 
 
@@ -158,8 +166,10 @@ def _narrowed(
     )
 
 
-def _least(*slices: Slice) -> Slice:
-    return Slice(**{name: min(getattr(s, name) for s in slices) for name in Slice.model_fields})
+def _in_brief(lines: Sequence[str]) -> tuple[str, ...]:
+    """The state is rewritten at every step. The ledger and the parent have the whole."""
+    kept, more = [line[:300] for line in lines[:MISSING_LINES_MAX]], len(lines) - MISSING_LINES_MAX
+    return (*kept, f"And {more} more, which the ledger lists.") if more > 0 else tuple(kept)
 
 
 def _drop_work(turn: Turn, agent: str) -> None:

@@ -54,10 +54,12 @@ class Place:
 
     @cached_property
     def evidence(self) -> dict[str, Evidence]:
-        """By reference, all that any agent has observed."""
+        """By reference, all that any agent has observed and that this one is cleared for."""
         found: dict[str, Evidence] = {}
         for each in (e for observation in self.run.seen_by_all() for e in observation.evidence):
-            if each.restricted or each.ref not in found:
+            known = found.get(each.ref)
+            stricter = known is None or len(each.restricted) > len(known.restricted)
+            if stricter and self.is_cleared_for(each.restricted):
                 found[each.ref] = each
         return found
 
@@ -104,7 +106,10 @@ class Place:
 
     @cached_property
     def _secrets(self) -> set[tuple[str, str]]:
-        """Phrases, each with its label, that the run knows only from restricted sources."""
+        """Phrases, each with its label, that the run knows only from restricted sources.
+
+        Only of sources that it may see: a refusal would confirm a guess at any other.
+        """
         sources = [
             *((o.output, labels_of(o)) for o in self.run.seen_by_all() if o.call.tool != ASK_MODEL),
             *((entry.content, entry.restricted) for entry in self.run.workspace),
@@ -115,6 +120,7 @@ class Place:
         return {
             (text, label)
             for value, labels in sources
+            if self.is_cleared_for(tuple(labels))
             for label in labels
             for text in _strings(value)
             if len(text) >= PHRASE_LENGTH_MIN and _is_prose(text) and text not in public
@@ -154,7 +160,7 @@ def _strings(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict):
-        for item in value.values():
+        for item in value.items():
             yield from _strings(item)
     elif isinstance(value, list | tuple):
         for item in value:
