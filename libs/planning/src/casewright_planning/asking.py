@@ -1,6 +1,6 @@
 """One turn of a model: ask it, and make a proposal of whatever comes back."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 
 from casewright_contracts.messages import RequestPlan
 from casewright_contracts.models import ModelAnswer
@@ -44,7 +44,7 @@ def ask(
         for call, offer in said
     ]
     proposal: Proposal
-    if flaw := _flaw(answer):
+    if flaw := flaw_in(answer, ENDINGS):
         proposal = Unusable(reason=flaw)
     elif calls[0].tool in ENDINGS:
         proposal = ending(calls[0].tool, calls[0].arguments, brief, seen)
@@ -54,8 +54,8 @@ def ask(
     return proposal.model_copy(update={**remarks, "by": AGENT, "context_cut": cut})
 
 
-def _flaw(answer: ModelAnswer) -> str | None:
-    endings = [call.tool for call in answer.calls if call.tool in ENDINGS]
+def flaw_in(answer: ModelAnswer, ending_names: Container[str]) -> str | None:
+    endings = [call.tool for call in answer.calls if call.tool in ending_names]
     if answer.flaw:
         return answer.flaw
     if not answer.calls:

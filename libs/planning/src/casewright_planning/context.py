@@ -66,7 +66,9 @@ def build_context(
     pictured = [each for each in reads if each.image]
     shown = pictured[max(0, len(pictured) - room // (2 * IMAGE_TOKENS)) :]
 
-    opening = [_goal(request), _case(seen, renderings)]
+    # An agent of a team may not have been given the case.
+    has_case = any(each.call.tool == OPEN_CASE for each in seen.all)
+    opening = [_goal(request), *([_case(seen, renderings)] if has_case else [])]
     observed = [
         _Section(_observation(number, each, renderings, shown), 1 + number / len(reads))
         for number, each in enumerate(reads, 1)

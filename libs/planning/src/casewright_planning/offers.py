@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from casewright_contracts.effects import RISKS, Risk
 from casewright_contracts.messages import RequestPlan
 from casewright_contracts.models import Function
+from casewright_contracts.observations import OPEN_CASE, ToolCall
 from casewright_contracts.observed import Observed
 from casewright_contracts.proposals import RATIONALE_LENGTH_MAX, REASON_CODE_LENGTH_MAX
 from casewright_contracts.tools import ToolSpec
@@ -101,9 +102,11 @@ def merged(remarks: Sequence[Remarks]) -> Remarks:
 def tool_offers(request: RequestPlan, specs: Sequence[ToolSpec[Any, Any]]) -> dict[str, Offer]:
     """The pack's and the tenant's reads that the contract allows."""
     authority = request.contract.authority
+    seen = Observed(request.observations)
+    has_case = not seen.unanswered([ToolCall(tool=OPEN_CASE)])
     declared = {
         tool.name: Offer(tool.name, tool.description, inlined(tool.input_schema), ("result",))
-        for tool in Observed(request.observations).opened.tools
+        for tool in (seen.opened.tools if has_case else ())
         if tool.only_reads
     }
     own = {spec.name: _offer_of(spec) for spec in specs}

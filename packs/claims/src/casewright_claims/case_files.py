@@ -9,6 +9,9 @@ from pydantic import Field
 from casewright_claims.spelling import one_line
 from casewright_contracts.values import Frozen
 
+MEDICAL = "medical"
+"""The clearance needed to see a file that holds, or may hold, a medical report."""
+
 Verdict = Literal["counts", "blank", "mention", "doubtful", "unrelated", "misfiled"]
 
 

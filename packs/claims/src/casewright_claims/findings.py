@@ -44,10 +44,14 @@ def conflict(items: Sequence[ChecklistItem]) -> Finding:
     )
 
 
-def doubtful_files(items: Sequence[ChecklistItem], attached: Attachments) -> Finding:
-    doubts = _first([_doubt(file) for file in attached.files if file.doubts])
+def doubts(attached: Attachments) -> list[str]:
+    told = _first([_doubt(file) for file in attached.files if file.doubts])
     if attached.not_listed:
-        doubts.append(f"The case has too many files to read: {attached.not_listed} were left out.")
+        told.append(f"The case has too many files to read: {attached.not_listed} were left out.")
+    return told
+
+
+def doubtful_files(items: Sequence[ChecklistItem], doubts: Sequence[str]) -> Finding:
     return Finding(
         Code.INSUFFICIENT_EVIDENCE,
         f"Not found: {_names(items)}. {' '.join(doubts)}"

@@ -5,6 +5,9 @@ from collections.abc import Iterator, Sequence, Set
 from casewright_claims.case_files import Attachments, FoundDocument, ListedFile
 from casewright_claims.result import Judgement
 from casewright_claims.spelling import listing
+from casewright_planning.untrusted import short_line
+
+_CAVEAT_LENGTH_MAX = 500
 
 
 def judged(attached: Attachments, judgements: Sequence[Judgement]) -> Attachments:
@@ -37,6 +40,14 @@ def judgement_faults(
                 yield f"Before you judge {each.file}, read its page {listing(unread)}."
             if any(o.counts != each.counts and _is_about(o, file, document) for o in judgements):
                 yield f"{place} is judged both ways. Choose one."
+
+
+def with_caveat(explanation: str, judgements: Sequence[Judgement]) -> str:
+    if not judgements:
+        return explanation
+    # First, so that it is seen even where the explanation is cut short.
+    judged_so = short_line(listing(map(in_words, judgements)), _CAVEAT_LENGTH_MAX)
+    return f"Check the model's judgement that {judged_so}. {explanation}"
 
 
 def in_words(judgement: Judgement) -> str:

@@ -7,6 +7,7 @@ from casewright_claims.agent.instructions import CONCLUDE, INSTRUCTIONS
 from casewright_claims.agent.renderings import RENDERINGS
 from casewright_claims.agent.statement import Statement
 from casewright_claims.reads import READS
+from casewright_claims.team.roster import ROSTER
 from casewright_claims.workflow import investigate
 from casewright_contracts.messages import RequestPlan
 from casewright_contracts.planners import Planners, Workflow
@@ -31,4 +32,9 @@ BRIEF = Brief(
     renderings=RENDERINGS,
 )
 
-PLANNERS: Planners = {"workflow": Workflow(investigate), "agent": Loop(BRIEF), "auto": Auto(BRIEF)}
+PLANNERS: Planners = {
+    "workflow": Workflow(investigate),
+    "agent": Loop(BRIEF),
+    "auto": Auto(BRIEF),
+    "team": ROSTER,
+}

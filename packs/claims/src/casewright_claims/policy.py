@@ -7,7 +7,7 @@ from pydantic import Field
 
 from casewright_claims.claim import Claim
 from casewright_claims.conditions import Condition
-from casewright_claims.spelling import bare, folded
+from casewright_claims.spelling import bare, folded, listing
 from casewright_contracts.observations import Evidence
 from casewright_contracts.values import Frozen, digest
 
@@ -35,6 +35,21 @@ class Requirement(Frozen):
         return None if None in answers else all(answers)
 
 
+class Criterion(Frozen):
+    """One reason to escalate a claim."""
+
+    name: str
+    when: tuple[Condition, ...]
+
+    def is_met(self, claim: Claim) -> bool | None:
+        """None when it depends on a field that is blank."""
+        answers = [condition.holds(claim) for condition in self.when]
+        return False if False in answers else None if None in answers else True
+
+    def __str__(self) -> str:
+        return f"'{self.name}' ({listing(map(str, self.when))})"
+
+
 class PolicyVersion(Frozen):
     id: str
     version: str
@@ -42,6 +57,7 @@ class PolicyVersion(Frozen):
     effective_to: date | None = None
     regions: tuple[str, ...] = ()
     required_documents: tuple[Requirement, ...]
+    escalate_when: tuple[Criterion, ...] = Field(default=(), exclude_if=lambda given: not given)
 
     @property
     def evidence(self) -> Evidence:

@@ -1,5 +1,6 @@
 """The names and types of the pack's tools. Each reads about the run's own case."""
 
+from datetime import date
 from typing import Any
 
 from pydantic import Field
@@ -46,6 +47,18 @@ class PageView(Frozen):
     problem: str | None = Field(description="Why there is no picture.")
 
 
+class Precedent(Frozen):
+    case_id: str
+    decided_on: date
+    decision: str
+    policy: str | None = Field(description="The version that governed it, if one did.")
+    documents_missing: int
+
+
+class PriorDecisions(Frozen):
+    precedents: tuple[Precedent, ...] = Field(description="The most alike first.")
+
+
 READ_POLICY = ToolSpec(
     "read_policy",
     "Every version of the policy that the case names: its dates, its regions and the documents"
@@ -86,6 +99,13 @@ VIEW_PAGE = ToolSpec(
     PageView,
     shows_image=True,
 )
+SEARCH_PRIOR_DECISIONS = ToolSpec(
+    "search_prior_decisions",
+    "How the desk has decided similar cases under the same policy. They are never binding.",
+    ToolArguments,
+    PriorDecisions,
+    recalls="tenant",
+)
 
 READS: tuple[ToolSpec[Any, Any], ...] = (
     READ_POLICY,
@@ -95,3 +115,4 @@ READS: tuple[ToolSpec[Any, Any], ...] = (
     READ_PAGE,
     VIEW_PAGE,
 )
+"""Those of one planner working alone. Only a team searches prior decisions."""

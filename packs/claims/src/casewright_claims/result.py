@@ -57,6 +57,11 @@ class ChecklistItem(Document):
     file: str | None = Field(default=None, exclude_if=_absent, description="Where it was found.")
     page: int | None = Field(default=None, exclude_if=_absent)
 
+    @property
+    def lack(self) -> str | None:
+        """What the desk still needs to have or to know about it."""
+        return f"{self.name} ({self.state})." if self.state in ("missing", "undetermined") else None
+
 
 class DocumentReport(Frozen):
     type: str
@@ -85,8 +90,28 @@ class Judgement(Frozen):
     counts: bool
 
 
+EscalationStatus = Literal[
+    "escalation_required", "not_required", "insufficient_evidence", "conflicting"
+]
+
+
+class Escalation(Frozen):
+    """Whether the claim meets its policy's `escalate_when`. It never changes the decision."""
+
+    status: EscalationStatus
+    rationale: str
+    citations: tuple[str, ...]
+    missing_information: tuple[str, ...]
+    confidence: Literal["low", "medium", "high"]
+
+
 class ClaimResult(Result):
     missing_documents: tuple[Document, ...] = ()
     checklist: tuple[ChecklistItem, ...] = ()
     files: tuple[FileReport, ...] = ()
     judgements: tuple[Judgement, ...] = Field(default=(), exclude_if=lambda made: not made)
+    escalation: Escalation | None = Field(default=None, exclude_if=_absent, description="A team's.")
+
+    @property
+    def must_escalate(self) -> bool:
+        return self.escalation is not None and self.escalation.status == "escalation_required"

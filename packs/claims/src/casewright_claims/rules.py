@@ -3,11 +3,19 @@
 from pydantic import ValidationError
 
 from casewright_claims.claim import Claim
-from casewright_claims.reads import READS
+from casewright_claims.precedents import remember
+from casewright_claims.reads import READS, SEARCH_PRIOR_DECISIONS
 from casewright_claims.result import ClaimResult, Code
+from casewright_claims.team.contracts import SUPERVISOR, TEAM
 from casewright_claims.verifier import verify
-from casewright_contracts.contract import Authority, Goal, RunContract, workflow_contract
-from casewright_contracts.effects import MAIL, Effect, Mail
+from casewright_contracts.contract import (
+    Authority,
+    Goal,
+    RunContract,
+    team_contract,
+    workflow_contract,
+)
+from casewright_contracts.effects import MAIL, Effect, Mail, Risk
 from casewright_contracts.observations import OPEN_CASE
 from casewright_contracts.observed import Observed
 from casewright_contracts.rules import CannotAct, Rules
@@ -25,6 +33,13 @@ _AGENT = RunContract(
     goal=_GOAL,
     authority=Authority(
         allowed_tools=(OPEN_CASE, *(spec.name for spec in READS)),
+        forbidden_effects=(SEND_NOTIFICATION,),
+    ),
+)
+_TEAM = team_contract(
+    _GOAL,
+    Authority(
+        allowed_tools=(OPEN_CASE, *SUPERVISOR.delegable_tools),
         forbidden_effects=(SEND_NOTIFICATION,),
     ),
 )
@@ -46,18 +61,21 @@ def _effects(result: ClaimResult, seen: Observed) -> list[Effect]:
             "The case's claimant_email is not one valid address, such as name@example.com."
             " Correct it, and investigate again."
         ) from None
-    return [Effect(type=SEND_NOTIFICATION, channel=MAIL, arguments=mail.model_dump())]
+    risk: Risk = "high" if result.must_escalate else "low"
+    return [Effect(type=SEND_NOTIFICATION, channel=MAIL, arguments=mail.model_dump(), risk=risk)]
 
 
 RULES = Rules(
     version="1",
     case=Claim,
     result=ClaimResult,
-    tools=READS,
-    contracts={"workflow": _WORKFLOW, "agent": _AGENT, "auto": _AGENT},
+    tools=(*READS, SEARCH_PRIOR_DECISIONS),
+    contracts={"workflow": _WORKFLOW, "agent": _AGENT, "auto": _AGENT, "team": _TEAM},
     escalating=frozenset(
         {Code.CONFLICTING_EVIDENCE, Code.POSSIBLE_DUPLICATE, Code.POLICY_NOT_APPLICABLE}
     ),
     verify=verify,
     effects=_effects,
+    team=TEAM,
+    remember=remember,
 )

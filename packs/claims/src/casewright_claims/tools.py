@@ -4,7 +4,7 @@ Every look-up is repeated before a mail is sent, and a changed answer stops the 
 looks up only what its answer depends on.
 """
 
-from casewright_claims import reads, records
+from casewright_claims import precedents, reads, records
 from casewright_claims.case_files import Attachments
 from casewright_claims.claim import Claim
 from casewright_claims.document_types import DeskType, types_of
@@ -55,6 +55,20 @@ async def _list_documents(scope: Scope, _: ToolArguments) -> Reading[Attachments
     return await list_files(scope, found, await _document_types(scope))
 
 
+async def _read_page(scope: Scope, wanted: reads.PageArguments) -> Reading[reads.PageText]:
+    return await read_page(scope, wanted, await _document_types(scope))
+
+
+async def _view_page(scope: Scope, wanted: reads.PageArguments) -> Reading[reads.PageView]:
+    return await view_page(scope, wanted, await _document_types(scope))
+
+
+async def _search_prior_decisions(scope: Scope, _: ToolArguments) -> Reading[reads.PriorDecisions]:
+    claim = await _claim(scope)
+    recalled = await scope.recall(precedents.key_of(claim), precedents.SEARCHED_MAX)
+    return precedents.most_alike(claim, recalled)
+
+
 async def _document_types(scope: Scope) -> tuple[DeskType, ...]:
     """Those of the version that governs the case, or of all if none does; and the desk's own."""
     claim = await _claim(scope)
@@ -89,8 +103,9 @@ TOOLS = Tools(
         Tool(reads.READ_RECEIPTS, _read_receipts),
         Tool(reads.FIND_DUPLICATES, _find_duplicates),
         Tool(reads.LIST_DOCUMENTS, _list_documents),
-        Tool(reads.READ_PAGE, read_page),
-        Tool(reads.VIEW_PAGE, view_page),
+        Tool(reads.READ_PAGE, _read_page),
+        Tool(reads.VIEW_PAGE, _view_page),
+        Tool(reads.SEARCH_PRIOR_DECISIONS, _search_prior_decisions),
     ),
     warm_up=warm_up,
 )

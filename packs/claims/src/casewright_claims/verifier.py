@@ -1,12 +1,15 @@
 """What must be true of any conclusion about a claim, whichever planner reached it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from casewright_claims.case_files import is_quoted
+from casewright_claims.claim import Claim
+from casewright_claims.escalation import assess
 from casewright_claims.grounds import ground_faults
+from casewright_claims.inquiries import find_terms
 from casewright_claims.judgements import judged, judgement_faults
 from casewright_claims.reads import LIST_DOCUMENTS, READ_PAGE, PageText
-from casewright_claims.result import ACTIONS, ClaimResult, Code
+from casewright_claims.result import ACTIONS, ClaimResult, Code, Judgement
 from casewright_claims.spelling import bare
 from casewright_contracts.observations import Evidence
 from casewright_contracts.observed import NotObserved, Observed, ToolFailed
@@ -31,19 +34,42 @@ def _faults(result: ClaimResult, seen: Observed) -> Iterator[str]:
         yield f"The decision must be one of {', '.join(ACTIONS)}."
         return
     yield from _shape_faults(result)
-    pages = _pages_read(seen)
     try:
-        for cited in result.evidence:
-            yield from _quotation_faults(cited, pages, seen)
-        yield from _judgement_faults(result, pages, seen)
+        yield from citation_faults(result.evidence, result.judgements, seen)
         yield from _report_faults(result, seen)
         if not set(seen.case_evidence) <= set(result.evidence):
             yield "The case must be cited."
         yield from ground_faults(result, seen)
+        yield from _escalation_faults(result, seen)
     except NotObserved as wanted:
         yield f"This decision needs the answer of {wanted}."
     except ToolFailed:
         yield "This decision rests on a read that failed."
+
+
+def citation_faults(
+    evidence: Sequence[Evidence], judgements: Sequence[Judgement], seen: Observed
+) -> Iterator[str]:
+    pages = _pages_read(seen)
+    for cited in evidence:
+        yield from _quotation_faults(cited, pages, seen)
+    if not judgements:
+        return
+    yield from judgement_faults(seen.read(_FILES), judgements, pages.keys())
+    quoted = {(each.sha256, each.page) for each in evidence if _is_telling(each.quote or "")}
+    for each in judgements:
+        if (each.sha256, each.page) not in quoted:
+            yield f"To judge page {each.page} of {each.file}, quote a few words of it."
+
+
+def _escalation_faults(result: ClaimResult, seen: Observed) -> Iterator[str]:
+    if result.escalation is None:
+        return
+    claim, policy = seen.case(Claim), None
+    if result.decision.code not in (Code.CASE_CLOSED, Code.POSSIBLE_DUPLICATE):
+        policy = find_terms(seen, claim).policy
+    if result.escalation != assess(result, claim, policy):
+        yield "The escalation assessment does not follow from the policy's criteria."
 
 
 def _shape_faults(result: ClaimResult) -> Iterator[str]:
@@ -83,16 +109,6 @@ def _quotation_faults(cited: Evidence, pages: Pages, seen: Observed) -> Iterator
 def _is_telling(quote: str) -> bool:
     letters = bare(quote)
     return len(letters) >= QUOTE_LETTERS_MIN and len(letters.encode()) >= QUOTE_BYTES_MIN
-
-
-def _judgement_faults(result: ClaimResult, pages: Pages, seen: Observed) -> Iterator[str]:
-    if not result.judgements:
-        return
-    yield from judgement_faults(seen.read(_FILES), result.judgements, pages.keys())
-    quoted = {(each.sha256, each.page) for each in result.evidence if _is_telling(each.quote or "")}
-    for each in result.judgements:
-        if (each.sha256, each.page) not in quoted:
-            yield f"To judge page {each.page} of {each.file}, quote a few words of it."
 
 
 def _report_faults(result: ClaimResult, seen: Observed) -> Iterator[str]:

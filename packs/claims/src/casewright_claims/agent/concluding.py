@@ -8,7 +8,7 @@ from casewright_claims.checklist import build_checklist, holdings_of
 from casewright_claims.citations import cite_letter
 from casewright_claims.claim import Claim
 from casewright_claims.file_reports import report_files
-from casewright_claims.judgements import in_words, judged
+from casewright_claims.judgements import judged, with_caveat
 from casewright_claims.letter import STANDARD, write_letter
 from casewright_claims.policy import PolicyVersion
 from casewright_claims.policy_choice import choose_version
@@ -116,8 +116,4 @@ def _missing(
 
 def _explained(stated: Statement, judgements: Sequence[Judgement]) -> str:
     own = sentence(short_line(stated.explanation, EXPLANATION_LENGTH_MAX))
-    if not judgements:
-        return own
-    # First, so that it is seen even where the explanation is cut short.
-    judged_so = short_line(listing(map(in_words, judgements)), EXPLANATION_LENGTH_MAX)
-    return f"Check the model's judgement that {judged_so}. {own}"
+    return with_caveat(own, judgements)

@@ -29,6 +29,10 @@
     - code: MEDICAL_REPORT
       name: Medical report
       when: {injury: true}
+  # With `--mode team`, a case that meets one of these is marked for escalation.
+  escalate_when:
+    - name: Large loss
+      when: {amount: {gt: 8000}}
 
 # A regional version beats the general one.
 - id: motor-claim-standard

@@ -6,6 +6,7 @@ from casewright_claims.case_files import Attachments, ListedFile
 from casewright_claims.document_types import DeskType
 from casewright_claims.filing.contents import Recogniser
 from casewright_claims.filing.misfiling import MisfilingCheck
+from casewright_claims.filing.restricting import restrictions
 from casewright_contracts.documents import FileText, Part
 from casewright_contracts.observations import OBSERVATION_BYTES_MAX, Evidence
 from casewright_contracts.tools import CaseFile, Reading, Record, Scope
@@ -20,9 +21,18 @@ _UNREAD = FileText(
 )
 
 
-def file_evidence(record: Record) -> Evidence:
+def file_evidence(record: Record, restricted: tuple[str, ...]) -> Evidence:
     """Bears the hash of the file's own bytes, which anyone who has the file can check."""
-    return Evidence(ref=record.evidence.ref, sha256=CaseFile.model_validate(record.body).sha256)
+    sha256 = CaseFile.model_validate(record.body).sha256
+    return Evidence(ref=record.evidence.ref, sha256=sha256, restricted=restricted)
+
+
+async def cite_file(scope: Scope, record: Record, types: Sequence[DeskType]) -> Evidence:
+    """As `list_files` cites it."""
+    sha256 = CaseFile.model_validate(record.body).sha256
+    text = await scope.text(sha256) or _UNREAD
+    documents = await (await Recogniser.of(types, scope.text)).documents(sha256, text)
+    return file_evidence(record, restrictions(text, documents, types))
 
 
 async def list_files(
@@ -44,7 +54,7 @@ async def list_files(
             problems=tuple(text.problems),
             documents=tuple([await misfiling.applied(each, text) for each in documents]),
         )
-        evidence = file_evidence(record)
+        evidence = file_evidence(record, restrictions(text, documents, types))
         size = len((canonical(listed) + canonical(evidence)).encode())
         if size <= room:
             room -= size

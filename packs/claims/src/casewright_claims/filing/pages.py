@@ -1,11 +1,16 @@
 """Giving out one page of one of the case's own files."""
 
-from casewright_claims.filing.listing import file_evidence
+from collections.abc import Sequence
+
+from casewright_claims.document_types import DeskType
+from casewright_claims.filing.listing import cite_file
 from casewright_claims.reads import PageArguments, PageText, PageView
 from casewright_contracts.tools import FILE, CaseFile, Reading, Record, Scope
 
 
-async def read_page(scope: Scope, wanted: PageArguments) -> Reading[PageText]:
+async def read_page(
+    scope: Scope, wanted: PageArguments, types: Sequence[DeskType]
+) -> Reading[PageText]:
     """A wrong file or page gets an answer that says so, which a planner can act on."""
     record = await _own_file(scope, wanted.file)
     if isinstance(record, str):
@@ -18,11 +23,13 @@ async def read_page(scope: Scope, wanted: PageArguments) -> Reading[PageText]:
     lack = f"There is no such page. Pages read: {len(pages)}." if words is None else None
     return Reading(
         PageText(sha256=file.sha256, page=wanted.page, text=words, problem=lack),
-        [file_evidence(record)],
+        [await cite_file(scope, record, types)],
     )
 
 
-async def view_page(scope: Scope, wanted: PageArguments) -> Reading[PageView]:
+async def view_page(
+    scope: Scope, wanted: PageArguments, types: Sequence[DeskType]
+) -> Reading[PageView]:
     record = await _own_file(scope, wanted.file)
     if isinstance(record, str):
         return Reading(PageView(sha256=None, page=wanted.page, problem=record))
@@ -31,7 +38,7 @@ async def view_page(scope: Scope, wanted: PageArguments) -> Reading[PageView]:
     image = await scope.image(file.sha256, wanted.page)
     lack = None if image else "There is no picture of such a page. Try read_page."
     view = PageView(sha256=file.sha256, page=wanted.page, problem=lack)
-    return Reading(view, [file_evidence(record)], image)
+    return Reading(view, [await cite_file(scope, record, types)], image)
 
 
 async def _own_file(scope: Scope, hash_or_name: str) -> Record | str:

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from casewright_claims.conditions import FactKind
+from casewright_claims.conditions import Condition, FactKind
 from casewright_claims.importer.entries import Entry, as_list
 from casewright_claims.importer.faults import TOO_LARGE, is_too_large
 from casewright_claims.importer.when import Clause, field_kinds, read_clauses, typed_condition
-from casewright_claims.policy import PolicyVersion, Requirement, version_key
+from casewright_claims.policy import Criterion, PolicyVersion, Requirement, version_key
 from casewright_claims.records import Policy
 from casewright_claims.spelling import bare
 from casewright_intake.faults import Faults
@@ -16,7 +16,16 @@ from casewright_intake.layout import Layout
 from casewright_intake.text import quoted
 from casewright_intake.yaml_files import Yaml, YamlMap, load_yaml
 
-_POLICY_KEYS = ("id", "version", "effective_from", "effective_to", "regions", "required_documents")
+_POLICY_KEYS = (
+    "id",
+    "version",
+    "effective_from",
+    "effective_to",
+    "regions",
+    "required_documents",
+    "escalate_when",
+)
+_CRITERION_KEYS = ("name", "when")
 _DOCUMENT_KEYS = ("code", "name", "aliases", "when", "description")
 _DESCRIPTION_LENGTH_MAX = 2000
 
@@ -37,13 +46,18 @@ class _Written:
 
     entry: Entry
     documents: list[tuple[Requirement, list[Clause]]]
+    criteria: list[tuple[str, list[Clause]]]
+
+    @property
+    def clauses(self) -> list[Clause]:
+        return [each for _, clauses in (*self.documents, *self.criteria) for each in clauses]
 
 
 def read_policies(name: str, content: bytes, layout: Layout) -> Policies:
     faults = Faults(name)
     entries = _policy_entries(load_yaml(name, content), faults)
-    written = [_Written(entry, _documents(entry, faults)) for entry in entries]
-    kinds = field_kinds([c for each in written for _, clauses in each.documents for c in clauses])
+    written = [_Written(e, _documents(e, faults), _criteria(e, faults)) for e in entries]
+    kinds = field_kinds([clause for each in written for clause in each.clauses])
     versions = [(each.entry, _version(each, kinds, layout, faults)) for each in written]
     faults.raise_any()
     by_id = _grouped(versions, faults)
@@ -90,12 +104,26 @@ def _documents(policy: Entry, faults: Faults) -> list[tuple[Requirement, list[Cl
     return documents
 
 
+def _criteria(policy: Entry, faults: Faults) -> list[tuple[str, list[Clause]]]:
+    criteria = []
+    for node in as_list(policy.value("escalate_when")):
+        if not isinstance(node, YamlMap):
+            example = "{name: Large loss, when: {amount: {gt: 50000}}}"
+            policy.report("escalate_when", f"write each criterion like `- {example}`.")
+            continue
+        entry = Entry(node, "criterion", _CRITERION_KEYS, faults)
+        when = entry.value("when", required=True)
+        if isinstance(when, YamlMap) and not when:
+            entry.report("when", "this `when` tests no field, so every case would be escalated.")
+        criteria.append((entry.name("name"), list(read_clauses(when, entry.line("when"), faults))))
+    return criteria
+
+
 def _version(
     written: _Written, kinds: dict[str, FactKind], layout: Layout, faults: Faults
 ) -> PolicyVersion:
-    def typed(document: Requirement, clauses: list[Clause]) -> Requirement:
-        when = tuple(typed_condition(each, kinds[each.field], layout, faults) for each in clauses)
-        return document.model_copy(update={"when": when})
+    def typed(clauses: list[Clause]) -> tuple[Condition, ...]:
+        return tuple(typed_condition(each, kinds[each.field], layout, faults) for each in clauses)
 
     entry = written.entry
     first = entry.day("effective_from", layout.dates, required=True) or date.min
@@ -108,7 +136,11 @@ def _version(
         effective_from=first,
         effective_to=last,
         regions=entry.names("regions"),
-        required_documents=tuple(typed(*each) for each in written.documents),
+        required_documents=tuple(
+            document.model_copy(update={"when": typed(when)})
+            for document, when in written.documents
+        ),
+        escalate_when=tuple(Criterion(name=n, when=typed(when)) for n, when in written.criteria),
     )
 
 

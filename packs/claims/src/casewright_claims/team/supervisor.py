@@ -1,0 +1,116 @@
+"""The supervisor: it asks the specialists, and leaves the decision to the seven rules."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from casewright_claims.claim import Claim
+from casewright_claims.deciding import decide
+from casewright_claims.escalation import assess
+from casewright_claims.inquiries import Examination, Repeats, Terms
+from casewright_claims.letter import Template
+from casewright_claims.policy import PolicyVersion
+from casewright_claims.result import ClaimResult
+from casewright_claims.team import contracts as team
+from casewright_claims.team.merging import merge
+from casewright_contracts.handoffs import AgentResult, Assignment
+from casewright_contracts.proposals import Conclude, Escalate
+from casewright_contracts.runs import Draft
+from casewright_contracts.specialists import Found, Given, Specialist
+from casewright_planning.teams import Work
+from casewright_planning.teams.routing import choose_agents
+
+_ROUTING = (
+    "You supervise the check of one insurance claim. The specialists that every claim needs are"
+    " called anyway. Choose an optional one only if its answer would help a claims handler: prior"
+    " decisions help with an unusual or large claim, and not with a routine one."
+)
+_CONSTRAINTS = ("Do not decide the case.", "Cite what each finding rests on.")
+
+
+class _Unanswered(Exception):
+    """A specialist that the decision needs has failed, as code too."""
+
+
+def supervise(work: Work) -> Conclude | Escalate:
+    if refused := [each.reason for each in work.request.refusals if each.check == "verifier"]:
+        return Escalate(reason=f"The team's result was refused. {refused[-1]}")
+    claim = work.case(Claim)
+    asking = _Asking(work, claim)
+    try:
+        result = decide(claim, work.case_evidence, asking)
+        faults = () if claim.is_closed else asking.review(result).faults
+    except _Unanswered as failure:
+        return Escalate(reason=str(failure), reason_code="specialist_failed")
+    if faults:
+        return Escalate(reason=f"Validation refused the team's result. {' '.join(faults)}")
+    result = result.model_copy(update={"escalation": assess(result, claim, asking.policy)})
+    return merge(work, result, asking.moot)
+
+
+class _Asking:
+    """Makes the rules' inquiries by delegating them."""
+
+    def __init__(self, work: Work, claim: Claim) -> None:
+        self._work, self._claim = work, claim
+        self.policy: PolicyVersion | None = None
+        self.moot: Sequence[str] = ()
+
+    def repeats(self) -> Repeats:
+        return _found(team.CASE_FACTS, self._first_round[0])
+
+    def terms(self) -> Terms:
+        return _found(team.POLICY, self._first_round[1])
+
+    def examination(self, policy: PolicyVersion | None) -> Examination:
+        known = f"{policy} governs the case." if policy else "The case needs no checklist."
+        refs = [policy.evidence.ref] if policy else []
+        report = self._ask(team.EVIDENCE, known, refs, policy=policy)
+        self.policy, self.moot = policy, report.moot
+        return report
+
+    def letter(self, template: Template, documents: Sequence[str]) -> Draft:
+        known = "Required documents are missing."
+        return self._ask(team.DRAFTING, known, template=template, documents=documents)
+
+    def review(self, result: ClaimResult) -> team.Review:
+        return self._ask(
+            team.VALIDATION,
+            "The rules have reached a decision.",
+            decision=result.decision.code,
+            explanation=result.decision.explanation,
+            action=result.recommended_action,
+            missing=[each.name for each in result.missing_documents],
+            draft=result.draft_notification,
+            quotations=[each for each in result.evidence if each.quote][: team.QUOTES_CHECKED_MAX],
+        )
+
+    @cached_property
+    def _first_round(self) -> list[AgentResult]:
+        known = "The case is open, and nothing has been read yet."
+        required = [self._assignment(team.CASE_FACTS, known), self._assignment(team.POLICY, known)]
+        optional = [self._assignment(team.PRIOR_DECISIONS, known)]
+        # Now or never: a model that had seen a restricted answer would taint every later handoff.
+        if self._work.seat.uses_model:
+            optional = choose_agents(self._work, _ROUTING, optional)
+        return self._work.insist(*required, *optional)
+
+    def _ask(
+        self, who: Specialist[Given, Found], known: str, refs: Sequence[str] = (), **given: Any
+    ) -> Found:
+        return _found(who, *self._work.insist(self._assignment(who, known, refs, **given)))
+
+    def _assignment(
+        self, who: Specialist[Given, Found], known: str, refs: Sequence[str] = (), **given: Any
+    ) -> Assignment:
+        """Of the claim, it gets only the fields that its input names."""
+        told = {name: value for name, value in self._claim if name in who.input.model_fields}
+        cited = [*(each.ref for each in self._work.case_evidence), *refs]
+        return who(who.input(**told, **given), known, cited, constraints=_CONSTRAINTS)
+
+
+def _found(who: Specialist[Given, Found], result: AgentResult) -> Found:
+    found = who.found(result)
+    if found is None:
+        raise _Unanswered(f"The specialist {who.name} has failed. {' '.join(result.errors)}")
+    return found
