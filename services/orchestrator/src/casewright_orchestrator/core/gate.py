@@ -28,6 +28,7 @@ from casewright_contracts.rules import Rules
 from casewright_contracts.runs import Result
 from casewright_contracts.values import canonical
 from casewright_orchestrator.core.teams import checks as team_checks
+from casewright_orchestrator.core.teams import handoff_checks
 from casewright_orchestrator.core.teams.tree import Place
 from casewright_orchestrator.core.toolbox import Misfit, Toolbox
 
@@ -147,9 +148,9 @@ _FAULT_CLASSES: dict[str, FaultClass] = {
     model_revoked.__name__: "boundary",
     progress.__name__: "loop",
     budget.__name__: "loop",
-    team_checks.repeated_handoff.__name__: "loop",
-    team_checks.handoff_limit.__name__: "loop",
-    team_checks.handoff_context.__name__: "context",
+    handoff_checks.repeated_handoff.__name__: "loop",
+    handoff_checks.handoff_limit.__name__: "loop",
+    handoff_checks.handoff_context.__name__: "context",
     **{check.__name__: "boundary" for check in team_checks.BOUNDARIES},
 }
 

@@ -19,7 +19,7 @@ from casewright_contracts.proposals import (
 from casewright_contracts.runs import Status
 from casewright_orchestrator.core import concluding, gate, observing, spending, steps
 from casewright_orchestrator.core.state import Step
-from casewright_orchestrator.core.teams import checks, children, workspace
+from casewright_orchestrator.core.teams import children, handoff_checks, workspace
 from casewright_orchestrator.core.teams.record import Record
 from casewright_orchestrator.core.teams.tree import place_of
 from casewright_orchestrator.core.turn import Halt, Ignored, Stop, Turn
@@ -123,7 +123,7 @@ def _refuse(
     # The turn stays open, so that a run resumed with more makes the same proposal at no cost.
     if refusal.check == gate.budget.__name__ and isinstance(proposal, Read) and not proposal.then:
         spending.require(turn.run, step.agent, "tool_calls", len(bounds.new_among(proposal.calls)))
-    if refusal.check == checks.handoff_limit.__name__:
+    if refusal.check == handoff_checks.handoff_limit.__name__:
         raise Halt(Status.ESCALATED, refusal.check, refusal.reason, fault_class)
     refusals = (*agent.refusals, refusal)
     turn.update_agent(step.agent, refusals=refusals)

@@ -1,21 +1,14 @@
 """The gate's named checks for teams. Like the others, each yields its objections."""
 
-from collections import Counter
 from collections.abc import Iterator
 
-from casewright_contracts.handoffs import Assignment
 from casewright_contracts.messages import ROOT_AGENT
-from casewright_contracts.observations import OPEN_CASE
 from casewright_contracts.proposals import AskModel, Conclude, Delegate, Proposal, Report
-from casewright_contracts.teams import AgentContract
-from casewright_contracts.values import Json, canonical
+from casewright_contracts.values import canonical
 from casewright_contracts.workspace import Note, conflicts_in, is_wider, standing
-from casewright_orchestrator.core.teams import workspace
-from casewright_orchestrator.core.teams.tree import Place, labels_of, opening_of
-from casewright_orchestrator.core.toolbox import schema_faults
+from casewright_orchestrator.core.teams import handoff_checks, workspace
+from casewright_orchestrator.core.teams.tree import Place
 
-CHILDREN_AT_ONCE_MAX = 8
-HANDOFF_BYTES_MAX = 256 * 1024
 ANSWER_BYTES_MAX = 256 * 1024
 WORKSPACE_BYTES_MAX = 96 * 1024
 
@@ -104,89 +97,12 @@ def workspace_size(proposal: Proposal, place: Place) -> Iterator[str]:
             yield f"The workspace holds {WORKSPACE_BYTES_MAX} bytes. Write less."
 
 
-def handoff_route(proposal: Delegate, place: Place) -> Iterator[str]:
-    if not 1 <= len(proposal.assignments) <= CHILDREN_AT_ONCE_MAX:
-        yield f"Hand to between 1 and {CHILDREN_AT_ONCE_MAX} agents at once."
-    if place.depth >= place.team.max_depth:
-        yield f"The team is at most {place.team.max_depth} levels deep."
-    for each in proposal.assignments:
-        child = place.team.named.get(each.to_agent)
-        if child is None or not place.terms.may_start(child):
-            yield f"{place.terms.name} may not hand to '{each.to_agent}'."
-
-
-def handoff_authority(proposal: Delegate, place: Place) -> Iterator[str]:
-    held = place.agent.contract.authority.allowed_tools
-    for each, child in _children(proposal, place):
-        for tool in each.tools or ():
-            if tool not in held or tool not in child.reach:
-                yield f"A handoff cannot give {child.name} the tool '{tool}'."
-
-
-def requester_roles(proposal: Delegate, place: Place) -> Iterator[str]:
-    for _, child in _children(proposal, place):
-        for role in sorted(set(child.required_roles) - set(place.run.roles)):
-            yield f"{child.name} works only for a requester with the role '{role}'."
-
-
-def workflow_state(proposal: Delegate, place: Place) -> Iterator[str]:
-    done = {each.name for each in place.run.current_agents.values() if each.status == "success"}
-    for _, child in _children(proposal, place):
-        for name in sorted(set(child.after) - done):
-            yield f"{child.name} and its tools are not available until {name} has succeeded."
-
-
-def handoff_context(proposal: Delegate, place: Place) -> Iterator[str]:
-    for each, child in _children(proposal, place):
-        if len(canonical(each).encode()) > HANDOFF_BYTES_MAX:
-            yield f"The handoff to {child.name} is larger than {HANDOFF_BYTES_MAX} bytes."
-        if not all(text.strip() for text in (each.reason, each.task, each.state_summary)):
-            yield f"The handoff to {child.name} needs a reason, a task and a state summary."
-        yield from _misfits(each.input, child.input_schema, f"The input for {child.name}")
-        kinds = {ref.partition("://")[0] for ref in each.evidence_refs}
-        for kind in sorted(set(child.required_evidence) - kinds):
-            yield f"The handoff to {child.name} must cite the {kind} that it is about."
-
-
-def clearance(proposal: Delegate, place: Place) -> Iterator[str]:
-    entries = workspace.with_notes(proposal.notes, place, place.run.updated_at)
-    ahead = Place(place.run.model_copy(update={"workspace": entries}), place.team, place.id)
-    opening = [place.run.observations[step] for step in opening_of(place.run)]
-    for each, child in _children(proposal, place):
-        labels = set(ahead.labels_on(each.model_dump(), each.evidence_refs))
-        if OPEN_CASE in child.allowed_tools and (each.tools is None or OPEN_CASE in each.tools):
-            labels.update(*map(labels_of, opening))
-        for label in sorted(labels - set(child.clearance)):
-            yield f"This handoff may carry {label} findings, and {child.name} is not cleared."
-
-
-def repeated_handoff(proposal: Delegate, place: Place) -> Iterator[str]:
-    """Only its own children count: it has no answer that was given to another."""
-    earlier = [a for a in place.run.current_agents.values() if a.parent == place.id]
-    answered = {a.question for a in earlier if a.status in ("success", "insufficient")}
-    made = {place.run.observations[step].call.signature for step in place.agent.observed}
-    for each in proposal.assignments:
-        if each.question in answered or each.call.signature in made:
-            yield f"{each.to_agent} has been asked this already. Use its answer."
-        answered.add(each.question)
-
-
-def handoff_limit(proposal: Delegate, place: Place) -> Iterator[str]:
-    made = [a for a in place.run.current_agents.values() if a.parent and a.status != "cancelled"]
-    calls = Counter([*(a.name for a in made), *(each.to_agent for each in proposal.assignments)])
-    if calls.total() > place.team.max_handoffs:
-        yield f"The team has used its {place.team.max_handoffs} handoffs without an answer."
-    for _, child in _children(proposal, place):
-        if calls[child.name] > child.max_calls:
-            yield f"{child.name} may be called {child.max_calls} times, and was wanted once more."
-
-
 def answer_schema(report: Report, place: Place) -> Iterator[str]:
     answer = report.answer
     if len(canonical(answer).encode()) > ANSWER_BYTES_MAX:
         yield f"The answer is larger than {ANSWER_BYTES_MAX} bytes."
     if answer.output is not None:
-        yield from _misfits(answer.output, place.terms.output_schema, "The output")
+        yield from handoff_checks.misfits(answer.output, place.terms.output_schema, "The output")
     elif answer.status == "success" and not answer.hand_to:
         yield "A success needs an output."
 
@@ -216,14 +132,14 @@ def hidden_conflict(conclusion: Conclude, place: Place) -> Iterator[str]:
 
 ALWAYS = (own_part, provenance, authorship, labelling, blind_ruling, memory_scope, workspace_size)
 DELEGATION = (
-    handoff_route,
-    handoff_authority,
-    requester_roles,
-    workflow_state,
-    handoff_context,
-    clearance,
-    repeated_handoff,
-    handoff_limit,
+    handoff_checks.handoff_route,
+    handoff_checks.handoff_authority,
+    handoff_checks.requester_roles,
+    handoff_checks.workflow_state,
+    handoff_checks.handoff_context,
+    handoff_checks.clearance,
+    handoff_checks.repeated_handoff,
+    handoff_checks.handoff_limit,
 )
 REPORT = (answer_schema, next_agent)
 CONCLUSION = (hidden_conflict,)
@@ -234,16 +150,12 @@ BOUNDARIES = (
     labelling,
     blind_ruling,
     memory_scope,
-    handoff_route,
-    handoff_authority,
-    requester_roles,
-    workflow_state,
-    clearance,
+    handoff_checks.handoff_route,
+    handoff_checks.handoff_authority,
+    handoff_checks.requester_roles,
+    handoff_checks.workflow_state,
+    handoff_checks.clearance,
 )
-
-
-def _children(proposal: Delegate, place: Place) -> list[tuple[Assignment, AgentContract]]:
-    return [(each, place.team.named[each.to_agent]) for each in proposal.assignments]
 
 
 def _refs_in(proposal: Proposal) -> Iterator[str]:
@@ -253,8 +165,3 @@ def _refs_in(proposal: Proposal) -> Iterator[str]:
         yield from proposal.answer.evidence_refs
     if isinstance(proposal, Delegate):
         yield from (ref for each in proposal.assignments for ref in each.evidence_refs)
-
-
-def _misfits(value: Json, schema: Json, what: str) -> Iterator[str]:
-    for fault in schema_faults(value, schema):
-        yield f"{what} does not fit the agent's contract: {fault}"

@@ -116,7 +116,7 @@ class Place:
         ]
         if not any(labels for _, labels in sources):
             return set()
-        public = {text for value, labels in sources if not labels for text in _strings(value)}
+        public = "\n".join(_strings([value for value, labels in sources if not labels]))
         return {
             (text, label)
             for value, labels in sources

@@ -1,0 +1,102 @@
+"""The gate's named checks of a delegation."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from casewright_contracts.handoffs import Assignment
+from casewright_contracts.observations import OPEN_CASE
+from casewright_contracts.proposals import Delegate
+from casewright_contracts.teams import AgentContract
+from casewright_contracts.values import Json, canonical
+from casewright_orchestrator.core.teams import workspace
+from casewright_orchestrator.core.teams.tree import Place, labels_of, opening_of
+from casewright_orchestrator.core.toolbox import schema_faults
+
+CHILDREN_AT_ONCE_MAX = 8
+HANDOFF_BYTES_MAX = 256 * 1024
+
+
+def handoff_route(proposal: Delegate, place: Place) -> Iterator[str]:
+    if not 1 <= len(proposal.assignments) <= CHILDREN_AT_ONCE_MAX:
+        yield f"Hand to between 1 and {CHILDREN_AT_ONCE_MAX} agents at once."
+    if place.depth >= place.team.max_depth:
+        yield f"The team is at most {place.team.max_depth} levels deep."
+    for each in proposal.assignments:
+        child = place.team.named.get(each.to_agent)
+        if child is None or not place.terms.may_start(child):
+            yield f"{place.terms.name} may not hand to '{each.to_agent}'."
+
+
+def handoff_authority(proposal: Delegate, place: Place) -> Iterator[str]:
+    held = place.agent.contract.authority.allowed_tools
+    for each, child in _children(proposal, place):
+        for tool in each.tools or ():
+            if tool not in held or tool not in child.reach:
+                yield f"A handoff cannot give {child.name} the tool '{tool}'."
+
+
+def requester_roles(proposal: Delegate, place: Place) -> Iterator[str]:
+    for _, child in _children(proposal, place):
+        for role in sorted(set(child.required_roles) - set(place.run.roles)):
+            yield f"{child.name} works only for a requester with the role '{role}'."
+
+
+def workflow_state(proposal: Delegate, place: Place) -> Iterator[str]:
+    done = {each.name for each in place.run.current_agents.values() if each.status == "success"}
+    for _, child in _children(proposal, place):
+        for name in sorted(set(child.after) - done):
+            yield f"{child.name} and its tools are not available until {name} has succeeded."
+
+
+def handoff_context(proposal: Delegate, place: Place) -> Iterator[str]:
+    for each, child in _children(proposal, place):
+        if len(canonical(each).encode()) > HANDOFF_BYTES_MAX:
+            yield f"The handoff to {child.name} is larger than {HANDOFF_BYTES_MAX} bytes."
+        if not all(text.strip() for text in (each.reason, each.task, each.state_summary)):
+            yield f"The handoff to {child.name} needs a reason, a task and a state summary."
+        yield from misfits(each.input, child.input_schema, f"The input for {child.name}")
+        kinds = {ref.partition("://")[0] for ref in each.evidence_refs}
+        for kind in sorted(set(child.required_evidence) - kinds):
+            yield f"The handoff to {child.name} must cite the {kind} that it is about."
+
+
+def clearance(proposal: Delegate, place: Place) -> Iterator[str]:
+    entries = workspace.with_notes(proposal.notes, place, place.run.updated_at)
+    ahead = Place(place.run.model_copy(update={"workspace": entries}), place.team, place.id)
+    opening = [place.run.observations[step] for step in opening_of(place.run)]
+    for each, child in _children(proposal, place):
+        labels = set(ahead.labels_on(each.model_dump(), each.evidence_refs))
+        if OPEN_CASE in child.allowed_tools and (each.tools is None or OPEN_CASE in each.tools):
+            labels.update(*map(labels_of, opening))
+        for label in sorted(labels - set(child.clearance)):
+            yield f"This handoff may carry {label} findings, and {child.name} is not cleared."
+
+
+def repeated_handoff(proposal: Delegate, place: Place) -> Iterator[str]:
+    """Only its own children count: it has no answer that was given to another."""
+    earlier = [a for a in place.run.current_agents.values() if a.parent == place.id]
+    answered = {a.question for a in earlier if a.status in ("success", "insufficient")}
+    made = {place.run.observations[step].call.signature for step in place.agent.observed}
+    for each in proposal.assignments:
+        if each.question in answered or each.call.signature in made:
+            yield f"{each.to_agent} has been asked this already. Use its answer."
+        answered.add(each.question)
+
+
+def handoff_limit(proposal: Delegate, place: Place) -> Iterator[str]:
+    made = [a for a in place.run.current_agents.values() if a.parent and a.status != "cancelled"]
+    calls = Counter([*(a.name for a in made), *(each.to_agent for each in proposal.assignments)])
+    if calls.total() > place.team.max_handoffs:
+        yield f"The team has used its {place.team.max_handoffs} handoffs without an answer."
+    for _, child in _children(proposal, place):
+        if calls[child.name] > child.max_calls:
+            yield f"{child.name} may be called {child.max_calls} times, and was wanted once more."
+
+
+def _children(proposal: Delegate, place: Place) -> list[tuple[Assignment, AgentContract]]:
+    return [(each, place.team.named[each.to_agent]) for each in proposal.assignments]
+
+
+def misfits(value: Json, schema: Json, what: str) -> Iterator[str]:
+    for fault in schema_faults(value, schema):
+        yield f"{what} does not fit the agent's contract: {fault}"
