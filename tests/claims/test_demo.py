@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 
 from casewright_intake.documents.read import read_file
+from casewright_testing import Rehearsal
 from tests.claims.memory_desk import MemoryDesk
+from tests.claims.team_desk import outcome, result_of, team
 
 DEMO = Path(str(files("casewright_claims") / "demo"))
 
@@ -41,3 +43,11 @@ def test_a_scan_counts_but_a_promise_and_a_blank_form_do_not(desk: MemoryDesk) -
     assert desk.outcome("C-110") == "DOCUMENTS_COMPLETE"
     for case_id in ("C-111", "C-112"):
         assert desk.outcome(case_id) == "MISSING_REQUIRED_DOCUMENTS ACCIDENT_CERTIFICATE"
+
+
+def test_the_team_decides_every_case_as_the_workflow_does() -> None:
+    demo = Rehearsal("casewright_claims")
+    played = {case_id: team(demo, case_id) for case_id in demo.case_ids}
+    for case_id, each in played.items():
+        assert outcome(each) == outcome(demo.investigate(case_id))
+    assert [i for i, each in played.items() if result_of(each).must_escalate] == ["C-103"]
