@@ -36,6 +36,7 @@ def test_generated_cases_end_as_in_the_workflow():
         }
         for n in range(36)
     ]
+    rows.append({"case_id": "complete", "received_documents": "FORM; PHOTOS"})
     texts = [GOOD, MEDICAL, "PHOTOS doubtful\nA kitchen", "QUOTE blank\nSum: ___", "FORM counts\nx"]
     files = {f"documents/G-{n}/a.txt": pick(texts) for n in range(0, 36, 2)}
     denials = log(*(f"G-{n},{pick(['PHOTOS', 'QUOTE'])},rejected," for n in range(1, 36, 2)))

@@ -2,6 +2,7 @@
 
 from casewright_planning.teams.blackboard import Blackboard
 from casewright_planning.teams.critic import Critic, Rubric
+from casewright_planning.teams.modelled import Modelled
 from casewright_planning.teams.pipeline import Pipeline
 from casewright_planning.teams.relay import Relay
 from casewright_planning.teams.routing import choose_agents
@@ -16,6 +17,7 @@ __all__ = [
     "Findings",
     "Member",
     "ModelSupervisor",
+    "Modelled",
     "Pipeline",
     "Relay",
     "Roster",
