@@ -2506,6 +2506,27 @@ components:
           format: date-time
           title: Expires At
           type: string
+        replaces:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The approval that this is an edit of.
+          title: Replaces
+        edited_by:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Edited By
+        upload_until:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+          default: null
+          description: The letter has an upload link, which works until then.
+          title: Upload Until
       required:
       - tenant_id
       - run_id
@@ -2789,6 +2810,12 @@ components:
             $ref: '#/components/schemas/AgentView'
           title: Agents
           type: array
+        settlement:
+          anyOf:
+          - $ref: '#/components/schemas/Settlement'
+          - type: 'null'
+          default: null
+          description: A person has dealt with a run that needed one.
       required:
       - run_id
       - request_id
@@ -2884,6 +2911,24 @@ components:
       - conflicts
       - uses_model
       title: Seat
+      type: object
+    Settlement:
+      properties:
+        by:
+          title: By
+          type: string
+        at:
+          format: date-time
+          title: At
+          type: string
+        note:
+          title: Note
+          type: string
+      required:
+      - by
+      - at
+      - note
+      title: Settlement
       type: object
     Slice:
       description: The most that a child and its own children may spend of the run's one budget.
@@ -3319,6 +3364,7 @@ components:
           - cancelled
           - evidence_changed
           - expired
+          - edited
           title: Reason
           type: string
       required:

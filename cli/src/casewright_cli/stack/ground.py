@@ -46,6 +46,7 @@ class Ground:
             **{database_setting(schema): self._role_url(schema.name) for schema in schemas},
             "host": LOOPBACK,
             "mailbox": str(self.home.mailbox),
+            "api_url": self.url("orchestrator"),
             "approval_url": self.url("approval"),
             "gateway_url": self.url("tool-gateway"),
         }

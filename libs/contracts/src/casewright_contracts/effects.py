@@ -1,5 +1,6 @@
 """Actions that leave the building, and what a person's approval of one covers."""
 
+from decimal import Decimal
 from typing import Literal, get_args
 
 from pydantic import Field
@@ -30,6 +31,11 @@ class Mail(Frozen):
     body: str
 
 
+class Money(Frozen):
+    amount: Decimal = Field(ge=0)
+    currency: str | None = None
+
+
 class Effect(Frozen):
     """What a pack's rules want done after a conclusion. `channel` says who carries it out."""
 
@@ -42,6 +48,11 @@ class Effect(Frozen):
         max_length=500,
         exclude_if=lambda once: once is None,
         description="At most one of a tenant's effects with this type and key ever happens.",
+    )
+    at_stake: Money | None = Field(
+        default=None,
+        exclude_if=lambda money: money is None,
+        description="What approval rules and money limits go by.",
     )
 
 

@@ -163,6 +163,11 @@ class RequestApproval(ApprovalMessage):
     result: Result
     requested_by: str
     expires_at: datetime
+    replaces: str | None = Field(default=None, description="The approval that this is an edit of.")
+    edited_by: str | None = None
+    upload_until: datetime | None = Field(
+        default=None, description="The letter has an upload link, which works until then."
+    )
 
 
 class WithdrawApproval(ApprovalMessage):
@@ -173,7 +178,7 @@ class WithdrawApproval(ApprovalMessage):
     """
 
     type: Literal["withdraw_approval"] = "withdraw_approval"
-    reason: Literal["cancelled", "evidence_changed", "expired"]
+    reason: Literal["cancelled", "evidence_changed", "expired", "edited"]
 
 
 class ApprovalDecided(ApprovalMessage):

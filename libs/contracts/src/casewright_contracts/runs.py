@@ -88,6 +88,12 @@ class EffectView(Frozen):
     detail: str | None = None
 
 
+class Settlement(Frozen):
+    by: str
+    at: datetime
+    note: str
+
+
 class Run(Frozen):
     run_id: str
     request_id: str
@@ -108,3 +114,6 @@ class Run(Frozen):
     result: Result | None
     effects: tuple[EffectView, ...]
     agents: tuple[AgentView, ...] = Field(default=(), description="A team's, parents first.")
+    settlement: Settlement | None = Field(
+        default=None, description="A person has dealt with a run that needed one."
+    )

@@ -2,12 +2,14 @@
 
 import secrets
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from casewright_contracts.values import sha256
+from casewright_runtime import vouching
 from casewright_runtime.database import Database, Rows
 from casewright_runtime.roles import DEMO_TENANT, DEV_KEY, Role
+from casewright_runtime.signing import KeyRing
 
 __all__ = ["Access", "Caller", "Role"]
 
@@ -18,6 +20,11 @@ class Caller:
     name: str
     tenant_id: str
     roles: frozenset[str]
+    clearance: frozenset[str] | None = None
+    """A reviewer's. An API key has none to stay within: it sees all of its tenant."""
+
+    def may_see(self, labels: Iterable[str]) -> bool:
+        return self.clearance is None or self.clearance.issuperset(labels)
 
 
 class Access:
@@ -26,11 +33,18 @@ class Access:
     def __init__(self, database: Database, *, accepts_dev_key: bool = False) -> None:
         self._database = database
         self._accepts_dev_key = accepts_dev_key
+        self._voucher_key: KeyRing | None = None
+
+    def accept_vouchers(self, key: KeyRing) -> None:
+        """Those that the approval service signs with this key, for its reviewers."""
+        self._voucher_key = key
 
     async def caller(self, key: str) -> Caller | None:
         # The well-known key is never stored, so a database that moves to production lacks it.
         if key == DEV_KEY and self._accepts_dev_key:
             return Caller("dev", "the development key", DEMO_TENANT, frozenset(Role))
+        if key.startswith(vouching.PREFIX) and self._voucher_key:
+            return _vouched(vouching.Voucher.opened(key, self._voucher_key))
         rows = await self._database.rows(
             "SELECT key_id, name, tenant_id, roles FROM access.api_keys"
             " WHERE sha256 = :sha256 AND revoked_at IS NULL",
@@ -85,3 +99,11 @@ class Access:
             "SELECT key_id, tenant_id, name, roles, created_at, revoked_at FROM access.api_keys"
             " ORDER BY created_at"
         )
+
+
+def _vouched(voucher: vouching.Voucher | None) -> Caller | None:
+    if voucher is None:
+        return None
+    roles = frozenset(voucher.roles)
+    clearance = None if voucher.clearance is None else frozenset(voucher.clearance)
+    return Caller(voucher.key_id, voucher.name, voucher.tenant_id, roles, clearance)

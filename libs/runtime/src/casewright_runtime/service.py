@@ -6,6 +6,7 @@ from functools import partial
 
 from fastapi import APIRouter
 from prometheus_client import CollectorRegistry
+from starlette.types import ASGIApp
 
 from casewright_contracts import topics
 from casewright_runtime import outbox
@@ -31,6 +32,8 @@ class Service:
     handle: Handler
     """Takes the messages of every topic that the service receives."""
     routers: Sequence[APIRouter] = ()
+    mounts: Mapping[str, ASGIApp] = field(default_factory=dict)
+    """Applications by path, for pages that are no part of the API."""
     jobs: Sequence[Job] = ()
     """Each runs until it is cancelled."""
     drain: Job | None = None

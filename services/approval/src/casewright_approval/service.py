@@ -1,37 +1,24 @@
-"""The approval service's settings, and the one place where its parts are wired together."""
+"""Puts the approval service together."""
 
 from pathlib import Path
 
-from pydantic import AnyHttpUrl, Field
-
 from casewright_approval.announcer import Announcer
+from casewright_approval.console.app import console_app
+from casewright_approval.console.visits import Console
 from casewright_approval.consumer import Consumer
 from casewright_approval.decisions import Decisions
+from casewright_approval.peers import Peer, Peers
 from casewright_approval.routes import approval_routes
+from casewright_approval.settings import Settings
 from casewright_approval.signers import Signers
 from casewright_approval.webhook import webhook_routes
 from casewright_runtime.schema import Schema
 from casewright_runtime.service import Service, StatefulRuntime
-from casewright_runtime.settings import DatabaseUrl, Key, ServiceSettings
+
+__all__ = ["NAME", "SCHEMA", "Settings", "build"]
 
 NAME = "approval"
 SCHEMA = Schema("approval", Path(__file__).with_name("migrations"))
-
-
-class Settings(ServiceSettings):
-    approval_database_url: DatabaseUrl = Field(
-        description="PostgreSQL, as the approval service's own role."
-    )
-    key_approval_requests: Key = Field(
-        description="Signs the orchestrator's requests for approval, and their withdrawals."
-    )
-    key_approvals: Key = Field(description="Signs the decisions that go to the orchestrator.")
-    key_proof: Key = Field(
-        description="Signs the proof of an approval. Only approval and tool-gateway hold it."
-    )
-    approval_webhook_url: AnyHttpUrl | None = Field(
-        default=None, description="Where a signed `approval.requested` is posted, for all tenants."
-    )
 
 
 def build(runtime: StatefulRuntime, settings: Settings) -> Service:
@@ -44,11 +31,17 @@ def build(runtime: StatefulRuntime, settings: Settings) -> Service:
         after_commit=announcer.wake if announcer else lambda: None,
     )
     decisions = Decisions(database, runtime.tracer, settings.key_proof)
+    peers = Peers(
+        Peer("orchestrator", "CASEWRIGHT_API_URL", settings.api_url, settings.key_approvals),
+        Peer("tool-gateway", "CASEWRIGHT_GATEWAY_URL", settings.gateway_url, settings.key_proof),
+    )
     return Service(
         handle=consumer.handle,
         routers=[
             approval_routes(database, decisions),
             webhook_routes(Signers(database, runtime.access), decisions),
         ],
+        mounts={"/console": console_app(Console(settings, database, decisions, peers))},
+        drain=peers.close,
         jobs=[announcer.run] if announcer else [],
     )

@@ -20,6 +20,7 @@ SCHEMA = Schema("orchestrator", Path(__file__).with_name("migrations"))
 
 
 def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Rules[Any]]) -> Service:
+    runtime.access.accept_vouchers(settings.key_approvals)
     engine = Engine(runtime, settings, packs)
     return Service(
         handle=engine.handle,

@@ -123,6 +123,7 @@ class Settings(ServiceSettings):
 
 
 def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tools]) -> Service:
+    runtime.access.accept_vouchers(settings.key_proof)
     database = runtime.database
     files = FileStore(database)
     texts = Texts(database)

@@ -42,6 +42,8 @@ def create_app(runtime: Runtime, service: Service) -> FastAPI:
         app.state.access = runtime.access
     for router in (*service.routers, _health_routes(runtime)):
         app.include_router(router)
+    for path, pages in service.mounts.items():
+        app.mount(path, pages)
     return app
 
 

@@ -63,13 +63,13 @@ def not_found(what: str, identifier: str) -> HttpProblem:
 
 def answer_errors_as_problems(app: FastAPI) -> None:
     async def answer(_: Request, error: Exception) -> JSONResponse:
-        return _as_problem(error).response()
+        return as_problem(error).response()
 
     for kind in (HTTPException, RequestValidationError, BadInput, Outage):
         app.add_exception_handler(kind, answer)
 
 
-def _as_problem(error: Exception) -> HttpProblem:
+def as_problem(error: Exception) -> HttpProblem:
     match error:
         case HttpProblem():
             return error

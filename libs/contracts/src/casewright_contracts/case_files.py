@@ -1,0 +1,56 @@
+"""A case's files as a handler sees them, and a handler's word on what one is."""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from casewright_contracts.values import Frozen, Id, Sha256
+
+
+class DocumentType(Frozen):
+    code: str
+    name: str
+
+
+class Sighting(Frozen):
+    type: str
+    pages: tuple[int, ...]
+    counts: bool
+    reason: str
+
+
+class NewCorrection(Frozen, extra="forbid"):
+    sha256: Sha256
+    types: tuple[Id, ...] = Field(
+        max_length=20, description="All that the file holds. Empty: nothing that counts."
+    )
+    reason: str = Field(min_length=1, max_length=2000)
+
+
+class Correction(NewCorrection):
+    by: str
+    at: datetime
+
+
+class FileFacts(Frozen):
+    name: str
+    sha256: str
+    size: int
+    pages: int | None = Field(description="Null until the file has been read.")
+    restricted: tuple[str, ...] = Field(description="The clearances needed to see its content.")
+    taken_for: tuple[Sighting, ...]
+    problem: str | None = Field(default=None, description="Why it cannot be read.")
+    correction: Correction | None = None
+
+
+class CaseFiles(Frozen):
+    case_id: str
+    files: tuple[FileFacts, ...]
+    types: tuple[DocumentType, ...] = Field(description="What a correction may name.")
+
+
+class CaseLine(Frozen):
+    case_id: str
+    pack: str
+    version: int
+    changed_at: datetime

@@ -1,0 +1,1 @@
+"""The reviewers' console: pages rendered here, which load nothing from other hosts."""

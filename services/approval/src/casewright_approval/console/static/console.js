@@ -1,0 +1,36 @@
+// Every page works without this. It keeps the parts marked `data-live` current.
+"use strict";
+
+const SECONDS = 3;
+const served = new Map();
+
+function inUse(part) {
+  const selection = getSelection();
+  return (
+    part.contains(document.activeElement) ||
+    part.querySelector(":checked, details[open]") ||
+    (!selection.isCollapsed && part.contains(selection.anchorNode))
+  );
+}
+
+async function refresh() {
+  const response = await fetch(location.href, { redirect: "error" });
+  if (!response.ok) return;
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  for (const part of document.querySelectorAll("[data-live]")) {
+    const next = fresh.getElementById(part.id);
+    if (!next || next.outerHTML === served.get(part.id) || inUse(part)) continue;
+    served.set(part.id, next.outerHTML);
+    part.replaceWith(next);
+  }
+}
+
+async function keepCurrent() {
+  if (!document.querySelector("[data-live]")) return;
+  // A service that is away is asked again at the next turn.
+  if (!document.hidden) await refresh().catch(() => {});
+  setTimeout(keepCurrent, SECONDS * 1000);
+}
+
+for (const part of document.querySelectorAll("[data-live]")) served.set(part.id, part.outerHTML);
+setTimeout(keepCurrent, SECONDS * 1000);

@@ -1,0 +1,1 @@
+"""The people who review: their accounts, and how they sign in."""

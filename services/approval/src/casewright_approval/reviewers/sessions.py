@@ -1,0 +1,44 @@
+"""Sessions of the console. A token is stored only as its hash."""
+
+import secrets
+from datetime import timedelta
+
+from casewright_approval.reviewers.accounts import COLUMNS, Account
+from casewright_contracts.values import sha256
+from casewright_runtime.clock import now
+from casewright_runtime.database import Database
+
+LIFE = timedelta(hours=12)
+
+_OPEN = """
+    WITH lapsed AS (DELETE FROM sessions WHERE expires_at < :now)
+    INSERT INTO sessions VALUES (:sha256, :tenant, :login, :until) RETURNING 1
+"""
+
+# The account is read at every request, so a changed role or a disabled account holds at once.
+_HOLDER = f"""
+    SELECT {COLUMNS} FROM sessions JOIN reviewers USING (tenant_id, login)
+    WHERE sha256 = :sha256 AND expires_at > :now AND NOT disabled
+"""
+
+
+async def begin(database: Database, account: Account) -> str:
+    token = secrets.token_urlsafe(32)
+    await database.rows(
+        _OPEN,
+        sha256=sha256(token),
+        tenant=account.tenant_id,
+        login=account.login,
+        now=now(),
+        until=now() + LIFE,
+    )
+    return token
+
+
+async def holder(database: Database, token: str) -> Account | None:
+    rows = await database.rows(_HOLDER, sha256=sha256(token), now=now())
+    return Account(**rows[0]._asdict()) if rows else None
+
+
+async def end(database: Database, token: str) -> None:
+    await database.rows("DELETE FROM sessions WHERE sha256 = :s RETURNING 1", s=sha256(token))
