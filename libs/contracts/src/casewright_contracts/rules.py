@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel
 
 from casewright_contracts.contract import RunContract
-from casewright_contracts.effects import Effect
+from casewright_contracts.effects import Effect, Mail
 from casewright_contracts.memory import Memory
 from casewright_contracts.observed import Observed
 from casewright_contracts.runs import Result
@@ -41,6 +41,8 @@ class Rules(Generic[PackResult]):
     """
     effects: Callable[[PackResult, Observed], Sequence[Effect]]
     """What to put forward for approval. Recipients and amounts come from the records observed."""
+    check_edit: Callable[[Mail, PackResult, Observed], Iterable[str]] = lambda *_: ()
+    """Says what is wrong with a mail as a reviewer has edited it. The reviewer is told."""
     team: Team | None = None
     """Who works in the mode `team`."""
     remember: Callable[[PackResult, Observed], Sequence[Memory]] = lambda result, seen: ()

@@ -86,6 +86,7 @@ class EffectView(Frozen):
     digest: str
     status: EffectStatus
     detail: str | None = None
+    replaces: str | None = Field(default=None, description="The approval that it is an edit of.")
 
 
 class Settlement(Frozen):

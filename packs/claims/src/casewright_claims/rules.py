@@ -3,6 +3,7 @@
 from pydantic import ValidationError
 
 from casewright_claims.claim import Claim
+from casewright_claims.edits import check_edit
 from casewright_claims.precedents import remember
 from casewright_claims.reads import READS, SEARCH_PRIOR_DECISIONS
 from casewright_claims.result import ClaimResult, Code
@@ -76,6 +77,7 @@ RULES = Rules(
     ),
     verify=verify,
     effects=_effects,
+    check_edit=check_edit,
     team=TEAM,
     remember=remember,
 )

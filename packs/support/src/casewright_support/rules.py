@@ -5,6 +5,7 @@ from decimal import Decimal
 from casewright_contracts.contract import Authority, Goal, RunContract, workflow_contract
 from casewright_contracts.observations import OPEN_CASE
 from casewright_contracts.rules import Rules
+from casewright_support.edits import check_edit
 from casewright_support.effects import EFFECTS, effects
 from casewright_support.reads import DRAFT_REPLY, READS
 from casewright_support.result import Code, TicketResult
@@ -35,4 +36,5 @@ RULES = Rules(
     escalating=frozenset({Code.IDENTITY_UNCLEAR}),
     verify=verify,
     effects=effects,
+    check_edit=check_edit,
 )

@@ -97,4 +97,4 @@ class Batch:
 
 
 def _outcome(run: RunState) -> object:
-    return run.status, run.stop_reason, [effect.status for effect in run.effects]
+    return run.status, run.stop_reason, [(e.approval_id, e.status) for e in run.effects]

@@ -103,7 +103,7 @@ class Engine:
         """Apply a person's request. None if the tenant has no such run."""
         async with self._batch() as batch:
             rows = await batch.transaction.rows(store.LOCK_BY_ID, ids=[run_id])
-            run = (await store.load(batch.transaction, rows)).get(run_id)
+            run = (await store.load(batch.transaction, rows, whole=True)).get(run_id)
             if run is None or run.state.request.tenant_id != tenant_id:
                 return None
             batch.apply(run, event)

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from pydantic import BaseModel
 
 from casewright_contracts.runs import Run, Status
+from casewright_contracts.tallies import Day, Tally
 from casewright_orchestrator.ledger import Chain, Link
 from casewright_orchestrator.store import read_state
 from casewright_runtime.database import Database, Transaction
@@ -25,6 +27,7 @@ class RunFilter:
     case_id: str | None = None
     statuses: Sequence[Status] | None = None
     before: str | None = None
+    attention: str | None = None
 
 
 _CONDITIONS = {
@@ -33,7 +36,17 @@ _CONDITIONS = {
     "case_id": "case_id = :case_id",
     "statuses": "status = ANY(:statuses)",
     "before": "run_id < :before",
+    "attention": """attention = :attention AND (attention = 'unknown' OR NOT EXISTS (
+        SELECT FROM runs later WHERE (later.tenant_id, later.case_id)
+            = (runs.tenant_id, runs.case_id) AND later.run_id > runs.run_id))""",
 }
+
+_TALLY = """
+    SELECT CAST(created_at AT TIME ZONE 'UTC' AS date) AS day, decision, status,
+        count(*) AS runs, sum(cost_usd) AS cost_usd
+    FROM runs WHERE tenant_id = :tenant_id AND created_at >= :since
+    GROUP BY GROUPING SETS (1, 2, 3) ORDER BY 1, runs DESC
+"""
 
 
 async def runs(database: Database, wanted: RunFilter, limit: int) -> list[Run]:
@@ -46,6 +59,15 @@ async def runs(database: Database, wanted: RunFilter, limit: int) -> list[Run]:
 
 async def run(database: Database, tenant_id: str, run_id: str) -> Run | None:
     return next(iter(await runs(database, RunFilter(tenant_id, [run_id]), 1)), None)
+
+
+async def tally(database: Database, tenant_id: str, since: datetime) -> Tally:
+    rows = await database.rows(_TALLY, tenant_id=tenant_id, since=since)
+    return Tally(
+        days=tuple(Day(day=r.day, runs=r.runs, cost_usd=r.cost_usd) for r in rows if r.day),
+        decisions={row.decision: row.runs for row in rows if row.decision},
+        statuses={row.status: row.runs for row in rows if row.status},
+    )
 
 
 async def tenant_of(database: Database, run_id: str) -> str | None:

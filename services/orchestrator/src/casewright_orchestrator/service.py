@@ -8,7 +8,7 @@ from casewright_contracts import topics
 from casewright_contracts.rules import Rules
 from casewright_orchestrator import public_requests
 from casewright_orchestrator.engine import Engine
-from casewright_orchestrator.routes import controls, directory, investigations, runs
+from casewright_orchestrator.routes import controls, directory, handling, investigations, runs
 from casewright_orchestrator.settings import Settings
 from casewright_runtime.schema import Schema
 from casewright_runtime.service import Service, StatefulRuntime
@@ -28,6 +28,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Rule
         routers=[
             investigations.routes(engine, runtime.database, settings.wait_seconds),
             runs.routes(engine, runtime.database, settings.key_ledger),
+            handling.routes(engine, runtime.database),
             controls.routes(runtime.database, settings.key_ledger),
             directory.routes(settings),
         ],

@@ -52,26 +52,30 @@ _LIVE_RUNS_OF_CASES = """
 
 _OBSERVATIONS = "SELECT run_id, payload FROM ledger WHERE run_id = ANY(:ids) AND kind = 'observed'"
 
+_CHANGING_COLUMNS = (
+    *("status", "phase", "wake_at", "ledger_length", "ledger_head", "ledger_seal", "state"),
+    *("decision", "cost_usd", "attention"),
+)
+_SET = ", ".join(_CHANGING_COLUMNS)
 _CHANGING = """
     CAST(:run_id AS text[]), CAST(:status AS text[]), CAST(:phase AS text[]),
     CAST(:wake_at AS timestamptz[]), CAST(:length AS integer[]), CAST(:head AS text[]),
-    CAST(:seal AS text[]), CAST(:state AS text[])
+    CAST(:seal AS text[]), CAST(:state AS text[]),
+    CAST(:decision AS text[]), CAST(:cost_usd AS numeric[]), CAST(:attention AS text[])
 """
 
 _INSERT = f"""
-    INSERT INTO runs (tenant_id, request_id, case_id, run_id, status, phase, wake_at,
-                      ledger_length, ledger_head, ledger_seal, state)
+    INSERT INTO runs (tenant_id, request_id, case_id, created_at, run_id, {_SET})
     SELECT * FROM unnest(
         CAST(:tenant_id AS text[]), CAST(:request_id AS text[]), CAST(:case_id AS text[]),
-        {_CHANGING})
+        CAST(:created_at AS timestamptz[]), {_CHANGING})
     ORDER BY 1, 2
     ON CONFLICT (tenant_id, request_id) DO NOTHING RETURNING run_id
 """
 
 _UPDATE = f"""
-    UPDATE runs SET (status, phase, wake_at, ledger_length, ledger_head, ledger_seal, state)
-        = (new.status, new.phase, new.wake_at, new.length, new.head, new.seal, new.state)
-    FROM unnest({_CHANGING}) AS new (run_id, status, phase, wake_at, length, head, seal, state)
+    UPDATE runs SET ({_SET}) = ({", ".join(f"new.{name}" for name in _CHANGING_COLUMNS)})
+    FROM unnest({_CHANGING}) AS new (run_id, {_SET})
     WHERE runs.run_id = ANY(CAST(:run_id AS text[])) AND runs.run_id = new.run_id
 """
 
@@ -117,16 +121,18 @@ def read_state(row: Row[Any]) -> RunState:
     return state
 
 
-async def load(transaction: Transaction, rows: Rows) -> dict[str, Stored]:
+async def load(transaction: Transaction, rows: Rows, *, whole: bool = False) -> dict[str, Stored]:
     """The runs of rows that one of the `LOCK_` queries has selected."""
-    observations = await observations_of(transaction, rows)
+    observations = await observations_of(transaction, rows, whole=whole)
     return {row.run_id: restore(row, observations[row.run_id]) for row in rows}
 
 
-async def observations_of(transaction: Transaction, rows: Rows) -> dict[str, list[str]]:
-    """The payloads of each run's observations. Only a run at work has a use for them."""
+async def observations_of(
+    transaction: Transaction, rows: Rows, *, whole: bool = False
+) -> dict[str, list[str]]:
+    """The payloads of each run's observations. Unless `whole`, only of those at work."""
     payloads: dict[str, list[str]] = {row.run_id: [] for row in rows}
-    if working := [row.run_id for row in rows if row.phase == Phase.WORKING]:
+    if working := [row.run_id for row in rows if whole or row.phase == Phase.WORKING]:
         for entry in await transaction.rows(_OBSERVATIONS, ids=working):
             payloads[entry.run_id].append(entry.payload)
     return payloads
@@ -163,6 +169,7 @@ async def insert(transaction: Transaction, runs: Sequence[Stored], key: KeyRing)
         tenant_id=[run.state.request.tenant_id for run in runs],
         request_id=[run.state.request.request_id for run in runs],
         case_id=[run.state.request.case_id for run in runs],
+        created_at=[run.state.created_at for run in runs],
         **_columns(runs, key),
     )
     return {row.run_id for row in rows}
@@ -195,4 +202,7 @@ def _columns(runs: Collection[Stored], key: KeyRing) -> dict[str, list[Any]]:
         "head": [run.chain.head for run in runs],
         "seal": [key.sign(run.chain.end) for run in runs],
         "state": [run.state.model_dump_json() for run in runs],
+        "decision": [run.state.result and run.state.result.decision.code for run in runs],
+        "cost_usd": [run.state.usage.cost_usd for run in runs],
+        "attention": [run.state.attention for run in runs],
     }

@@ -1,16 +1,20 @@
 """What becomes of a conclusion that the gate has allowed."""
 
-from casewright_contracts.effects import RISKS, Risk
+from collections.abc import Sequence
+
+from casewright_contracts.effects import RISKS, Effect, Risk
 from casewright_contracts.messages import MESSAGE_BYTES_MAX, ROOT_AGENT, Remember
 from casewright_contracts.observed import Observed
 from casewright_contracts.proposals import Conclude
-from casewright_contracts.rules import PackResult
+from casewright_contracts.rules import CannotAct, PackResult
 from casewright_contracts.runs import Result, Status
 from casewright_contracts.values import Frozen
 from casewright_orchestrator.core import effects, gate
+from casewright_orchestrator.core.events import PutForward
 from casewright_orchestrator.core.state import Phase
 from casewright_orchestrator.core.teams import reporting
-from casewright_orchestrator.core.turn import Stop, Turn
+from casewright_orchestrator.core.teams.record import Record
+from casewright_orchestrator.core.turn import NotNow, Stop, Turn
 
 PART_BYTES_MAX = MESSAGE_BYTES_MAX // 2
 
@@ -25,6 +29,7 @@ def conclude(turn: Turn, conclusion: Conclude, bounds: gate.Bounds) -> None:
         _require_room(result, "The result with the team's report")
     run.result = Result.model_validate(result.model_dump(mode="json"))
     divided = reporting.is_divided(result.team)
+    run.proposed_risk = "high" if divided else conclusion.risk
     if result.decision.code == Status.INSUFFICIENT_EVIDENCE:
         run.concluded_as = Status.INSUFFICIENT_EVIDENCE
     elif result.decision.code in rules.escalating:
@@ -43,14 +48,37 @@ def conclude(turn: Turn, conclusion: Conclude, bounds: gate.Bounds) -> None:
         _require_room(message, "What the pack would remember")
         turn.send(message)
     if wanted:
-        risk = "high" if divided else conclusion.risk
-        wanted = [e.model_copy(update={"risk": _higher(e.risk, risk)}) for e in wanted]
-        effects.put_forward(turn, wanted, run.result, seen)
+        _put_forward(turn, wanted, run.result, seen)
     elif divided and run.concluded_as is Status.SUCCEEDED:
         detail = "The team's specialists disagree. The result's `team` shows how."
         turn.enter(Phase.STOPPED, Status.ESCALATED, "unresolved_conflict", detail)
     else:
         turn.enter(Phase.STOPPED, run.concluded_as, "concluded")
+
+
+def put_draft_forward(turn: Turn, event: PutForward) -> None:
+    """The gateway checks the evidence again before it sends, however old the draft is."""
+    run, rules = turn.run, turn.world.packs.get(turn.run.pack or "")
+    if run.effects:
+        raise NotNow("already_put_forward", "This run's draft has been put forward already.")
+    if run.stop_reason not in ("concluded", "unresolved_conflict") or not (run.result and rules):
+        raise NotNow("no_draft", "This run has not finished with a draft.")
+    seen = Record(run)
+    try:
+        wanted = rules.effects(rules.result.model_validate(run.result.model_dump()), seen)
+    except CannotAct as error:
+        raise NotNow("cannot_act", str(error)) from None
+    if not wanted:
+        raise NotNow("no_draft", "This run's conclusion has nothing to send.")
+    run.put_forward_by, run.settlement = event.by, None
+    turn.record("put_forward", by=event.by)
+    _put_forward(turn, wanted, run.result, seen)
+
+
+def _put_forward(turn: Turn, wanted: Sequence[Effect], result: Result, seen: Observed) -> None:
+    risk = turn.run.proposed_risk
+    wanted = [each.model_copy(update={"risk": _higher(each.risk, risk)}) for each in wanted]
+    effects.put_forward(turn, wanted, result, seen)
 
 
 def _require_room(part: Frozen, what: str) -> None:

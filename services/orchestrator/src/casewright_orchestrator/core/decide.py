@@ -8,7 +8,16 @@ from typing import assert_never
 from casewright_contracts import messages as m
 from casewright_contracts.contract import Authority, Goal, workflow_contract
 from casewright_contracts.runs import InvestigationRequest
-from casewright_orchestrator.core import effects, events, lifecycle, observing, planning, spending
+from casewright_orchestrator.core import (
+    concluding,
+    edits,
+    effects,
+    events,
+    lifecycle,
+    observing,
+    planning,
+    spending,
+)
 from casewright_orchestrator.core.state import Agent, Phase, RunState
 from casewright_orchestrator.core.teams import children
 from casewright_orchestrator.core.turn import Entry, Ignored, Stop, Turn, World
@@ -96,10 +105,6 @@ def _apply(turn: Turn, event: events.RunEvent) -> None:
             lifecycle.admitted(turn)
         case events.TimerFired():
             lifecycle.timer_fired(turn)
-        case events.Cancelled():
-            lifecycle.cancelled(turn, event)
-        case events.Resumed():
-            lifecycle.resumed(turn, event)
         case m.CaseChanged():
             lifecycle.case_changed(turn, event)
         case m.FilesRead():
@@ -108,7 +113,23 @@ def _apply(turn: Turn, event: events.RunEvent) -> None:
             effects.decided(turn, event)
         case m.EffectFinished():
             effects.finished(turn, event)
+        case _:
+            _obey(turn, event)
+
+
+def _obey(turn: Turn, event: events.PersonsRequest) -> None:
+    match event:
+        case events.Cancelled():
+            lifecycle.cancelled(turn, event)
+        case events.Resumed():
+            lifecycle.resumed(turn, event)
         case events.Settled():
             effects.settled(turn, event)
+        case events.Edited():
+            edits.edited(turn, event)
+        case events.PutForward():
+            concluding.put_draft_forward(turn, event)
+        case events.DealtWith():
+            lifecycle.dealt_with(turn, event)
         case _:
             assert_never(event)

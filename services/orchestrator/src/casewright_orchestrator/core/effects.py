@@ -52,27 +52,53 @@ def put_forward(turn: Turn, wanted: Sequence[Effect], result: Result, seen: Obse
             approval_id=f"apr_{run.run_id.removeprefix('run_')}_{number}",
             action=SealedAction.of(action),
             due=expires_at,
-        )
-        run.effects = (*run.effects, state)
-        turn.record(
-            "approval_requested",
-            approval_id=state.approval_id,
-            type=state.type,
-            digest=state.action.digest,
-            action=state.action.text,
             expires_at=expires_at,
         )
-        turn.send(
-            RequestApproval(
-                **_ids(turn, state),
-                case_id=run.request.case_id,
-                action=state.action,
-                result=result,
-                requested_by=run.requested_by,
-                expires_at=expires_at,
-            )
-        )
+        run.effects = (*run.effects, state)
+        _ask_approval(turn, state)
     _sum_up(turn)
+
+
+def replace(turn: Turn, old: EffectState, action: Action, by: str) -> None:
+    """A decision on the old action that is already on its way finds nothing to apply to."""
+    new = old.model_copy(
+        update={
+            "approval_id": f"{old.approval_id.partition('-')[0]}-{old.edits + 1:02}",
+            "action": SealedAction.of(action),
+            "replaces": old.approval_id,
+            "edits": old.edits + 1,
+        }
+    )
+    turn.run.effects = tuple(new if each == old else each for each in turn.run.effects)
+    turn.record("edited", approval_id=old.approval_id, becomes=new.approval_id, by=by)
+    turn.send(WithdrawApproval(**_ids(turn, old), reason="edited"))
+    _ask_approval(turn, new, edited_by=by)
+
+
+def _ask_approval(turn: Turn, effect: EffectState, edited_by: str | None = None) -> None:
+    run, expires_at = turn.run, effect.expires_at or effect.due
+    assert run.result and expires_at
+    turn.record(
+        "approval_requested",
+        approval_id=effect.approval_id,
+        type=effect.type,
+        digest=effect.action.digest,
+        action=effect.action.text,
+        expires_at=expires_at,
+    )
+    turn.send(
+        RequestApproval(
+            **_ids(turn, effect),
+            case_id=run.request.case_id,
+            action=effect.action,
+            result=run.result,
+            requested_by=run.put_forward_by or run.requested_by,
+            expires_at=expires_at,
+            replaces=effect.replaces,
+            edited_by=edited_by,
+            upload_until=effect.upload_until,
+        )
+    )
 
 
 def decided(turn: Turn, event: ApprovalDecided) -> None:

@@ -51,14 +51,39 @@ class Settled:
     approval_id: str | None
 
 
+@dataclass(frozen=True)
+class Edited:
+    """A reviewer has changed the words of a mail that waits."""
+
+    by: str
+    approval_id: str
+    digest: str
+    subject: str
+    body: str
+
+
+@dataclass(frozen=True)
+class PutForward:
+    """A person wants a finished draft sent, after approval."""
+
+    by: str
+
+
+@dataclass(frozen=True)
+class DealtWith:
+    """A person has done what an escalated run needed."""
+
+    by: str
+    note: str
+
+
 StepAnswer = PlanProposed | PlanFailed | ToolObserved
+PersonsRequest = Cancelled | Resumed | Settled | Edited | PutForward | DealtWith
 RunEvent = (
     Requested
     | Admitted
     | TimerFired
-    | Cancelled
-    | Resumed
-    | Settled
+    | PersonsRequest
     | CaseChanged
     | FilesRead
     | ApprovalDecided

@@ -2,9 +2,9 @@
 
 from casewright_contracts.contract import Budgets
 from casewright_contracts.messages import ROOT_AGENT, CaseChanged
-from casewright_contracts.runs import Status
+from casewright_contracts.runs import Settlement, Status
 from casewright_orchestrator.core import effects, observing, spending, steps
-from casewright_orchestrator.core.events import Cancelled, Resumed
+from casewright_orchestrator.core.events import Cancelled, DealtWith, Resumed
 from casewright_orchestrator.core.state import Phase
 from casewright_orchestrator.core.teams import children
 from casewright_orchestrator.core.turn import Ignored, NotNow, Stop, Turn
@@ -68,6 +68,16 @@ def cancelled(turn: Turn, event: Cancelled) -> None:
     turn.enter(Phase.STOPPED, Status.CANCELLED, "cancelled", f"Cancelled by {event.by}.")
 
 
+def dealt_with(turn: Turn, event: DealtWith) -> None:
+    if turn.run.attention != "escalated":
+        raise NotNow(
+            "nothing_to_settle",
+            "This run is settled or was never escalated. Settle an unknown effect with `resume`.",
+        )
+    turn.run.settlement = Settlement(by=event.by, at=turn.world.now, note=event.note)
+    turn.record("dealt_with", by=event.by, note=event.note)
+
+
 def resumed(turn: Turn, event: Resumed) -> None:
     run = turn.run
     if halt := turn.halt:
@@ -92,5 +102,6 @@ def resumed(turn: Turn, event: Resumed) -> None:
     contract = run.contract.model_copy(update={"budgets": after})
     turn.update_agent(ROOT_AGENT, contract=contract, plans_without_progress=0, model_failures=())
     turn.update_agent(ROOT_AGENT, first_turn=run.agents[ROOT_AGENT].turn)
+    run.settlement = None
     turn.record("resumed", by=event.by, budgets=after)
     turn.enter(Phase.QUEUED, Status.RUNNING)

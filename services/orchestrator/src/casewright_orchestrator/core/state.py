@@ -8,17 +8,27 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from casewright_contracts.contract import RunContract
-from casewright_contracts.effects import EffectStatus, SealedAction
+from casewright_contracts.effects import EffectStatus, Risk, SealedAction
 from casewright_contracts.handoffs import AgentView, Handoff, Outcome
 from casewright_contracts.messages import ROOT_AGENT
 from casewright_contracts.models import Grant, ModelFailure
 from casewright_contracts.observations import Observation, ToolCall
 from casewright_contracts.proposals import Refusal
-from casewright_contracts.runs import EffectView, InvestigationRequest, Result, Run, Status, Usage
+from casewright_contracts.runs import (
+    EffectView,
+    InvestigationRequest,
+    Result,
+    Run,
+    Settlement,
+    Status,
+    Usage,
+)
 from casewright_contracts.values import Frozen
 from casewright_contracts.workspace import Entry
 
 FORMAT = 1
+
+_NEED_A_PERSON = (Status.ESCALATED, Status.INSUFFICIENT_EVIDENCE, Status.RETRYABLE_ERROR)
 
 
 class Phase(StrEnum):
@@ -92,6 +102,10 @@ class EffectState(Frozen):
     held: bool = False
     """Approved, but kept from the gateway by a revocation."""
     detail: str | None = None
+    replaces: str | None = None
+    edits: int = 0
+    expires_at: datetime | None = None
+    upload_until: datetime | None = None
 
 
 class RunState(BaseModel):
@@ -142,7 +156,11 @@ class RunState(BaseModel):
     fallback: str | None = None
     result: Result | None = None
     concluded_as: Status | None = None
+    proposed_risk: Risk = "read_only"
+    """The least risk of its effects, as its conclusion has it."""
+    put_forward_by: str | None = None
     effects: tuple[EffectState, ...] = ()
+    settlement: Settlement | None = None
 
     @property
     def contract(self) -> RunContract:
@@ -165,6 +183,13 @@ class RunState(BaseModel):
             *(agent.deadline for agent in self.agents.values()),
         ]
         return min(filter(None, [self.deadline, self.files_awaited_until, *dues]), default=None)
+
+    @property
+    def attention(self) -> Literal["unknown", "escalated"] | None:
+        """The queue in which it waits for a person, other than for an approval."""
+        if any(effect.status == "unknown" for effect in self.effects):
+            return "unknown"
+        return "escalated" if self.status in _NEED_A_PERSON and not self.settlement else None
 
     @property
     def trace_id(self) -> str:
@@ -241,8 +266,10 @@ class RunState(BaseModel):
                     digest=effect.action.digest,
                     status=effect.status,
                     detail=effect.detail,
+                    replaces=effect.replaces,
                 )
                 for effect in self.effects
             ),
             agents=self.agent_views(),
+            settlement=self.settlement,
         )

@@ -12,6 +12,7 @@ from casewright_contracts.runs import Run, Status
 from casewright_contracts.values import Id, Json
 from casewright_orchestrator import queries
 from casewright_orchestrator.core import events
+from casewright_orchestrator.core.edits import EditRefused
 from casewright_orchestrator.core.turn import NotNow
 from casewright_orchestrator.engine import Engine
 from casewright_runtime.access import Caller, Role
@@ -41,17 +42,19 @@ class Resumption(BaseModel, extra="forbid"):
     approval_id: Id | None = Field(default=None, description="Which one, if there are several.")
 
 
+async def act(engine: Engine, caller: Caller, run_id: str, event: events.PersonsRequest) -> Run:
+    try:
+        run = await engine.act(caller.tenant_id, run_id, event)
+    except NotNow as refusal:
+        status = 422 if isinstance(refusal, EditRefused) else 409
+        raise HttpProblem(status, refusal.code, f"{refusal} Nothing was changed.") from None
+    if run is None:
+        raise not_found("run", run_id)
+    return run.view()
+
+
 def routes(engine: Engine, database: Database, ledger_key: KeyRing) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["runs"])
-
-    async def act(caller: Caller, run_id: str, event: events.Event) -> Run:
-        try:
-            run = await engine.act(caller.tenant_id, run_id, event)
-        except NotNow as refusal:
-            raise HttpProblem(409, refusal.code, f"{refusal} Nothing was changed.") from None
-        if run is None:
-            raise not_found("run", run_id)
-        return run.view()
 
     @router.get("/runs")
     async def list_runs(
@@ -98,7 +101,7 @@ def routes(engine: Engine, database: Database, ledger_key: KeyRing) -> APIRouter
     @router.post("/runs/{run_id}/cancel")
     async def cancel(run_id: Id, caller: Investigator) -> Run:
         """Wins until an effect is commanded. After that, 409."""
-        return await act(caller, run_id, events.Cancelled(caller.key_id))
+        return await act(engine, caller, run_id, events.Cancelled(caller.key_id))
 
     @router.post("/runs/{run_id}/resume")
     async def resume(
@@ -108,12 +111,12 @@ def routes(engine: Engine, database: Database, ledger_key: KeyRing) -> APIRouter
         how = how or Resumption()
         if how.outcome:
             return await act(
-                caller, run_id, events.Settled(caller.key_id, how.outcome, how.approval_id)
+                engine, caller, run_id, events.Settled(caller.key_id, how.outcome, how.approval_id)
             )
         budgets = how.budgets.model_dump(exclude_none=True) if how.budgets else {}
         if budgets:
             require(caller, Role.ADMIN)
-        return await act(caller, run_id, events.Resumed(caller.key_id, budgets))
+        return await act(engine, caller, run_id, events.Resumed(caller.key_id, budgets))
 
     @router.get("/audit/ledgers")
     async def verify_ledgers(
