@@ -1,0 +1,34 @@
+"""Any JSON value as labelled text, for the fields of packs that the console does not know."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from casewright_approval.console.rendering import words
+
+DEPTH_MAX = 6
+
+Shown = str | list["Shown"] | dict[str, "Shown"]
+
+
+def labelled(fields: Mapping[str, Any], *, keep_empty: bool = False) -> dict[str, Shown]:
+    """What a person approves is shown with `keep_empty`, since a blank may matter there."""
+    return _fields(fields, keep_empty, 0)
+
+
+def _fields(fields: Mapping[str, Any], keep_empty: bool, depth: int) -> dict[str, Shown]:
+    kept = {k: v for k, v in fields.items() if keep_empty or v not in (None, "", [], {})}
+    # Two names that read alike must not hide one another.
+    label = words if len({words(name) for name in kept}) == len(kept) else str
+    return {label(name): _shown(value, keep_empty, depth + 1) for name, value in kept.items()}
+
+
+def _shown(value: Any, keep_empty: bool, depth: int) -> Shown:
+    if value in (None, "", [], {}):
+        return "(none)"
+    if isinstance(value, bool):
+        return "Yes" if value else "No"
+    if isinstance(value, dict) and depth < DEPTH_MAX:
+        return _fields(value, keep_empty, depth)
+    if isinstance(value, list) and depth < DEPTH_MAX:
+        return [_shown(each, keep_empty, depth + 1) for each in value]
+    return str(value)
