@@ -89,7 +89,7 @@ def test_the_table_and_the_reports_name_models_and_conflicts(run, capsys, tmp_pa
 
     shown, page = capsys.readouterr().out, (tmp_path / "r.html").read_text()
     assert CONFLICT in shown
-    assert "A model answered for evidence." in shown
+    assert "A model was called for evidence." in shown
     (row,) = csv.DictReader((tmp_path / "r.csv").read_text("utf-8-sig").splitlines())
     assert (row["agents_by_model"], row["unresolved_conflicts"]) == ("evidence", CONFLICT)
     assert "Dissent: w3 (evidence) [red]&lt;b&gt;" in page

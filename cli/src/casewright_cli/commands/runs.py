@@ -1,5 +1,6 @@
 """`submit` and `runs`."""
 
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,7 +24,7 @@ from casewright_cli.stack import reach
 from casewright_cli.stack.home import Home
 from casewright_cli.staffing import request_fields
 from casewright_cli.views import runs as view
-from casewright_cli.views.output import print_json, say
+from casewright_cli.views.output import note, print_json, say
 from casewright_cli.views.story import show_story
 from casewright_contracts.runs import Status
 from casewright_contracts.values import Json
@@ -63,6 +64,11 @@ def submit(
     path = f"/v1/cases/{segment(case_id)}/investigations"
     with options.connect("running") as client:
         run = client.call("POST", "api", path, json=body, headers=headers)
+        if wait and run["status"] == Status.RUNNING:
+            note(f"Run {run['run_id']} is still at work. Ctrl-C ends the wait, not the run.")
+        while wait and run["status"] == Status.RUNNING:
+            time.sleep(1)
+            run = client.call("POST", "api", path, json=body, headers=headers)
     _show(run, options.as_json)
 
 

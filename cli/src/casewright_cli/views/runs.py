@@ -47,6 +47,8 @@ def show_decisions(runs: Sequence[Json]) -> None:
         reasons = plain(why(run))
         for conflict in teams.unresolved(run):
             reasons.append(plain(f"\nUnresolved: {conflict}", "red"))
+        if flag := teams.for_a_person(run):
+            reasons.append(plain(f"\nFor a person: {flag}", "yellow"))
         rows.add_row(plain(run["case_id"]), plain(outcome(run), style_of(run)), reasons)
     out.print(rows)
     if len(runs) > ROWS_MAX:

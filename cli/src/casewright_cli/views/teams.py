@@ -69,7 +69,7 @@ def label(agent: Json) -> str:
 
 
 def by_model(run: Json) -> list[str]:
-    """The agents for which a model has answered."""
+    """The agents that have called a model."""
     return list(dict.fromkeys(a["name"] for a in run.get("agents", ()) if a["by"] == "model"))
 
 
@@ -78,17 +78,26 @@ def unresolved(run: Json) -> list[str]:
     return [each["description"] for each in conflicts if each["resolution_status"] != "resolved"]
 
 
+def for_a_person(run: Json) -> str | None:
+    """Why the supervisor wants a person to look, whatever the decision."""
+    decision = _report(run).get("supervisor")
+    flagged = decision and decision["final_status"] == "requires_human_approval"
+    return str(decision["rationale"]) if decision and flagged else None
+
+
 def missing_evidence(run: Json) -> list[str]:
     return list(_report(run).get("missing_evidence", ()))
 
 
 def summary(runs: Sequence[Json]) -> str:
     models = Counter(name for run in runs for name in by_model(run))
-    who = f"A model answered for {_counted(models)}." if models else "Every agent was code."
+    who = f"A model was called for {_counted(models)}." if models else "Every agent was code."
     divided = sum(bool(unresolved(run)) for run in runs)
     lacking = sum(bool(missing_evidence(run)) for run in runs)
+    flagged = sum(bool(for_a_person(run)) for run in runs)
     return (
-        f"{who} Cases with an unresolved conflict: {divided:,}. With missing evidence: {lacking:,}."
+        f"{who} Conclusions with an unresolved conflict: {divided:,}. "
+        f"With missing evidence: {lacking:,}. Flagged for a person: {flagged:,}."
     )
 
 

@@ -81,11 +81,14 @@ def _conflict(subject: str, stands: Sequence[Entry]) -> Conflict | None:
         return None
     # A finding that comes after a decision opens the question again.
     ruling = stands[-1] if stands[-1].entry_type == "decision" else None
-    views = dict.fromkeys(f"{entry.author_agent} finds '{entry.stance}'" for entry in findings)
+    stances: dict[str, dict[str, None]] = defaultdict(dict)
+    for entry in findings:
+        stances[entry.author_agent][f"'{entry.stance}'"] = None
+    views = (f"{agent} finds {' as well as '.join(each)}" for agent, each in stances.items())
     return Conflict(
         conflict_id=f"conflict:{subject}",
         subject=subject,
-        agents_involved=tuple(dict.fromkeys(entry.author_agent for entry in findings)),
+        agents_involved=tuple(stances),
         description=f"On {subject}, {' but '.join(views)}.",
         evidence_refs=tuple(dict.fromkeys(ref for e in findings for ref in e.evidence_refs)),
         resolution_status="resolved" if ruling else "unresolved",

@@ -84,7 +84,8 @@ def authority(read: Read, bounds: Bounds) -> Iterator[str]:
     allowed = set(bounds.authority.allowed_tools) - set(bounds.authority.forbidden_effects)
     for call in (*read.calls, *read.then):
         if call.tool not in allowed or not bounds.tools.only_reads(call.tool):
-            yield f"'{call.tool}' is outside this run's authority."
+            whose = "agent" if bounds.place else "run"
+            yield f"'{call.tool}' is outside this {whose}'s authority."
         if call.tool in bounds.revoked_tools:
             yield f"'{call.tool}' is revoked."
 

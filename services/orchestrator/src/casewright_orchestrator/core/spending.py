@@ -50,6 +50,7 @@ def reserve_model_call(turn: Turn, agent: str, step_id: str, grant: Grant) -> No
     require(run, agent, "cost_usd", grant.cost_usd)
     _add(turn, agent, model_calls=1, cost_usd=grant.cost_usd)
     run.reserved = {**run.reserved, step_id: grant}
+    turn.update_agent(agent, by="model")
     if agent != ROOT_AGENT:
         run.reserved_for = {**run.reserved_for, step_id: agent}
     turn.record("model_reserved", step_id=step_id, model=grant.model, cost_usd=grant.cost_usd)

@@ -67,6 +67,8 @@ class Agent(Frozen):
     cut_short: tuple[str, ...] = ()
     """The budgets of which it got less than its due, because the run had too little left."""
     model: str | None = None
+    by: Literal["code", "model"] = "code"
+    """`model` once it has called one, whether or not that has answered."""
     models: tuple[str, ...] = ()
     model_saw: tuple[str, ...] = ()
     """The restrictions on all that was in its context when it called a model."""
@@ -230,7 +232,7 @@ class RunState(BaseModel):
                 name=agent.name,
                 parent=agent.parent,
                 status=agent.status,
-                by="model" if agent.models else "code",
+                by=agent.by,
                 models=agent.models,
                 steps=agent.turn,
                 **self.usage_of(name).model_dump(include={"tool_calls", "model_calls", "cost_usd"}),

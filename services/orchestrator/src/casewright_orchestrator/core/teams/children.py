@@ -53,7 +53,7 @@ def end(turn: Turn, child: str, answer: Answer) -> None:
         **answer.model_dump(exclude={"restricted"}),
         restricted=tuple(sorted(labels)),
         agent_name=agent.name,
-        by="model" if agent.models else "code",
+        by=agent.by,
     )
     observation = Observation(
         call=agent.handoff.call,
