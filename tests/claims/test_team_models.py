@@ -44,7 +44,7 @@ def test_code_takes_over_from_a_model_that_fails_or_overreaches(agent, reply):
     played = switched(agent, reply)
     assert outcome(played) == outcome(desk().investigate("H-1"))
     first, second = calls_of(played, agent)
-    assert first[0] in ("failed", "unsafe")
+    assert first in (("failed", "model"), ("unsafe", "model"))
     assert second == ("success", "code")
 
 
