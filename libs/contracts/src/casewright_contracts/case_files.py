@@ -27,9 +27,19 @@ class NewCorrection(Frozen, extra="forbid"):
     reason: str = Field(min_length=1, max_length=2000)
 
 
-class Correction(NewCorrection):
+class Correction(NewCorrection, extra="ignore"):
     by: str
     at: datetime
+
+
+class Corrected(Correction):
+    case_id: str
+    version: int = Field(description="The case's version, with this correction.")
+    changed: bool = Field(description="False if the same correction stood already.")
+
+
+class PageWords(Frozen):
+    text: str
 
 
 class FileFacts(Frozen):
@@ -54,3 +64,30 @@ class CaseLine(Frozen):
     pack: str
     version: int
     changed_at: datetime
+
+
+class ReliedOn(Frozen, extra="forbid"):
+    """What a case's runs have cited and looked up."""
+
+    refs: tuple[str, ...] = ()
+    lookups: tuple[tuple[str, str, str], ...] = Field(
+        default=(), description="The kind, id and fingerprint of each look-up by id."
+    )
+
+
+class RecordVersion(Frozen):
+    kind: str
+    id: str
+    version: int
+    sha256: str
+    text: str = Field(description="The exact JSON that `sha256` is of.")
+    valid_from: datetime
+    valid_until: datetime | None = Field(description="Null for the version that stands.")
+
+
+class CaseHistory(Frozen):
+    case_id: str
+    pack: str
+    records: tuple[RecordVersion, ...]
+    files: tuple[FileFacts, ...]
+    former_files: tuple[FileFacts, ...] = Field(description="Those that an import has removed.")

@@ -6,6 +6,7 @@ from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel
 
+from casewright_contracts.case_files import DocumentType, Sighting
 from casewright_contracts.documents import FileText
 from casewright_contracts.memory import Recalled
 from casewright_contracts.observations import Evidence, Image, ToolCall
@@ -17,6 +18,10 @@ CASE = "case"
 FILE = "file"
 """The kind of record that the gateway keeps for each of a case's files. Its body is a `CaseFile`
 and its lookup key the case's id."""
+
+CORRECTION = "correction"
+"""The kind of record that holds a handler's word on a file. Its body is a `Correction`, its id
+that of the file's record, and its lookup key the case's id."""
 
 Arguments = TypeVar("Arguments", bound=BaseModel)
 Output = TypeVar("Output", bound=BaseModel)
@@ -150,6 +155,26 @@ class Desk:
 
 
 @dataclass(frozen=True)
+class Opinion:
+    """What a pack makes of one file."""
+
+    restricted: tuple[str, ...] = ()
+    """The clearances that a reviewer needs to see its content."""
+    taken_for: tuple[Sighting, ...] = ()
+
+
+@dataclass(frozen=True)
+class Filing:
+    """How a pack describes a case's files to people. Its tools must apply the corrections."""
+
+    describe: Callable[[Scope, CaseFile, FileText], Awaitable[Opinion]]
+    types: Callable[[Scope], Awaitable[Sequence[DocumentType]]]
+    """What a correction may name."""
+    until_read: tuple[str, ...] = ()
+    """The clearances needed for a file that has not been read yet."""
+
+
+@dataclass(frozen=True)
 class Tools:
     """What a pack's `tools` module exports as `TOOLS`. Paths are relative, with forward slashes."""
 
@@ -164,3 +189,5 @@ class Tools:
     tools: Sequence[Tool[Any, Any]]
     warm_up: Callable[[], None] = lambda: None
     """Loads what the tools need for files, such as a model. Runs in a thread, as files are read."""
+    filing: Filing | None = None
+    """Without it, files are listed with plain facts, unrestricted, and cannot be corrected."""

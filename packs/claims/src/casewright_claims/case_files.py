@@ -40,10 +40,15 @@ class ListedFile(Frozen):
     page_count: int
     problems: tuple[str, ...] = Field(description="Why it, or a part of it, cannot be read.")
     documents: tuple[FoundDocument, ...]
+    correction: str | None = Field(
+        default=None, exclude_if=operator.not_, description="Where a handler says what it holds."
+    )
 
     @property
     def doubts(self) -> list[str]:
         """Why it may hold a document that was not found."""
+        if self.correction:
+            return []
         doubtful = [each.reason for each in self.documents if each.verdict == "doubtful"]
         return [*self.problems, *doubtful]
 

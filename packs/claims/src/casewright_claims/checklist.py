@@ -71,6 +71,8 @@ def _standing(holding: Holding, in_doubt: bool) -> tuple[State, str]:
     shown = f"Found in {holding.found.place}" if holding.found else "Listed as received"
     if holding.found and holding.found.document.judged:
         shown += ", in a model's judgement"
+    if holding.found and holding.found.file.correction:
+        shown += ", by a handler's correction"
     if holding.is_present:
         return "present", f"The {logged}." if logged and not holding.found else f"{shown}."
     if holding.is_disputed:

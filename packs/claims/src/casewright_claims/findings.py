@@ -91,7 +91,8 @@ def complete(policy: PolicyVersion, checklist: Sequence[ChecklistItem]) -> Findi
 def _no_help(file: FileReport, wanted: Set[str], *, used: bool) -> str | None:
     """Why a file does not hold what is wanted, unless it plainly serves for something else."""
     if near := next((each for each in file.documents if bare(each.type) in wanted), None):
-        place = f"Page {near.pages[0]} of {file.name}" if file.documents[1:] else file.name
+        several = file.documents[1:] and near.pages
+        place = f"Page {near.pages[0]} of {file.name}" if several else file.name
         return f"{place} does not count. {near.reason}"
     # In a mail, the last document is an attachment, which says more than the covering words.
     reason = file.documents[-1].reason if file.documents else file.reason

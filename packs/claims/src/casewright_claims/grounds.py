@@ -72,6 +72,10 @@ def _document_faults(
     required = {each.code for each in policy.required_documents if each.applies(claim)}
     every = holdings_of(claim, policy, seen.read(_RECEIPTS).entries, attached)
     holdings = {key: each for key, each in every.items() if key in required}
+    cited = {each.ref for each in result.evidence}
+    for file in attached.files:
+        if file.correction and file.correction not in cited:
+            yield f"A handler has corrected {file.name}. Cite {file.correction}."
     if disputed := [key for key, each in holdings.items() if each.is_disputed]:
         because = f"{disputed[0]} is required and listed or in a file, but the mailroom denies it."
         yield from _must_be(Code.CONFLICTING_EVIDENCE, result, because)
@@ -122,8 +126,10 @@ def _request_faults(
 
 
 def _quotes(result: ClaimResult, holding: Holding) -> bool:
+    """A handler's correction stands in for a quote."""
     return any(
-        cited.sha256 == file.sha256 and cited.page in document.pages
+        cited.ref == file.correction
+        or (cited.sha256 == file.sha256 and cited.page in document.pages)
         for file, document in holding.sightings
         if document.counts
         for cited in result.evidence

@@ -5,9 +5,10 @@ looks up only what its answer depends on.
 """
 
 from casewright_claims import precedents, reads, records
-from casewright_claims.case_files import Attachments
+from casewright_claims.case_files import MEDICAL, Attachments
 from casewright_claims.claim import Claim
 from casewright_claims.document_types import DeskType, types_of
+from casewright_claims.filing.describing import choices, describe
 from casewright_claims.filing.listing import list_files
 from casewright_claims.filing.pages import read_page, view_page
 from casewright_claims.importer import folder
@@ -15,7 +16,20 @@ from casewright_claims.importer.desk import import_desk
 from casewright_claims.policy import PolicyVersion
 from casewright_claims.policy_choice import choose_version
 from casewright_claims.recognition import warm_up
-from casewright_contracts.tools import CASE, FILE, Reading, Scope, Tool, ToolArguments, Tools
+from casewright_contracts.case_files import DocumentType
+from casewright_contracts.documents import FileText
+from casewright_contracts.tools import (
+    CASE,
+    FILE,
+    CaseFile,
+    Filing,
+    Opinion,
+    Reading,
+    Scope,
+    Tool,
+    ToolArguments,
+    Tools,
+)
 
 DUPLICATES_LISTED_MAX = 10
 
@@ -25,10 +39,11 @@ async def _read_policy(scope: Scope, _: ToolArguments) -> Reading[reads.PolicyRe
     evidence = [version.evidence for version in versions]
 
     desk = await scope.get(records.DESK, records.SETTINGS)
-    notice = records.DeskSettings.model_validate(desk.body).notice if desk else None
-    if desk and notice:
+    own = records.DeskSettings.model_validate(desk.body if desk else {})
+    if desk and own.notice:
         evidence.append(desk.evidence)
-    return Reading(reads.PolicyReading(versions=versions, notice=notice), evidence)
+    reading = reads.PolicyReading(versions=versions, notice=own.notice, follow_up=own.follow_up)
+    return Reading(reading, evidence)
 
 
 async def _read_receipts(scope: Scope, _: ToolArguments) -> Reading[reads.Receipts]:
@@ -67,6 +82,14 @@ async def _search_prior_decisions(scope: Scope, _: ToolArguments) -> Reading[rea
     claim = await _claim(scope)
     recalled = await scope.recall(precedents.key_of(claim), precedents.SEARCHED_MAX)
     return precedents.most_alike(claim, recalled)
+
+
+async def _describe(scope: Scope, file: CaseFile, text: FileText) -> Opinion:
+    return await describe(scope, file, text, await _document_types(scope))
+
+
+async def _choices(scope: Scope) -> list[DocumentType]:
+    return choices(await _document_types(scope))
 
 
 async def _document_types(scope: Scope) -> tuple[DeskType, ...]:
@@ -108,4 +131,5 @@ TOOLS = Tools(
         Tool(reads.SEARCH_PRIOR_DECISIONS, _search_prior_decisions),
     ),
     warm_up=warm_up,
+    filing=Filing(_describe, _choices, until_read=(MEDICAL,)),
 )

@@ -3,16 +3,20 @@
 import asyncio
 from typing import Annotated, Any, TypeVar
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Query, Request
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, StringConstraints, ValidationError
 from starlette.datastructures import UploadFile
 
+from casewright_contracts.case_files import CaseLine
 from casewright_contracts.values import Frozen, Id, Sha256, sha256
+from casewright_gateway.records.case_list import list_cases
 from casewright_gateway.records.cases import Case, Cases, Imported, Uploaded
 from casewright_gateway.records.files import FILE_BYTES_MAX, FileStore
+from casewright_runtime.database import Database
 from casewright_runtime.http.callers import Importer, Reader
 from casewright_runtime.http.limits import BODY_BYTES_MAX
+from casewright_runtime.http.pages import LIMIT_DEFAULT, Limit, Page
 from casewright_runtime.http.problems import HttpProblem
 from casewright_runtime.roles import Role
 
@@ -20,6 +24,10 @@ LISTING_BYTES_MAX = 32 * 1024 * 1024
 
 Body = TypeVar("Body", bound=BaseModel)
 RelativePath = Annotated[str, StringConstraints(min_length=1, max_length=4096)]
+Words = Annotated[str, Query(max_length=200, description="Found in the id or in a field's value.")]
+CaseCursor = Annotated[
+    str | None, Query(pattern=r"^[\w-]+$", max_length=1100, description="The last page's `next`.")
+]
 
 
 class Hashes(Frozen, extra="forbid"):
@@ -55,9 +63,11 @@ def _takes(media_type: str, schema: dict[str, Any]) -> dict[str, Any]:
     return {"requestBody": {"required": True, "content": {media_type: {"schema": schema}}}}
 
 
+def takes_json(model: type[BaseModel]) -> dict[str, Any]:
+    return _takes("application/json", model.model_json_schema())
+
+
 _BYTES = {"type": "string", "format": "binary"}
-_TAKES_HASHES = _takes("application/json", Hashes.model_json_schema())
-_TAKES_IMPORT = _takes("application/json", ImportRequest.model_json_schema())
 _TAKES_BYTES = _takes("application/octet-stream", _BYTES)
 _TAKES_FORM = _takes(
     "multipart/form-data", {"type": "object", "required": ["file"], "properties": {"file": _BYTES}}
@@ -67,10 +77,10 @@ _TAKES_FORM = _takes(
 def import_routes(files: FileStore, cases: Cases) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["imports"])
 
-    @router.post("/files/missing", openapi_extra=_TAKES_HASHES)
+    @router.post("/files/missing", openapi_extra=takes_json(Hashes))
     async def missing_files(caller: Importer, request: Request) -> Missing:
         """Which of these files still need to be uploaded."""
-        hashes = dict.fromkeys((await _parse(request, Hashes)).sha256)
+        hashes = dict.fromkeys((await parse(request, Hashes)).sha256)
         stored = await files.sizes(caller.tenant_id, hashes)
         return Missing(missing=[each for each in hashes if each not in stored])
 
@@ -82,10 +92,10 @@ def import_routes(files: FileStore, cases: Cases) -> APIRouter:
         await files.put(caller.tenant_id, sha256, content)
         return StoredFile(sha256=sha256, size=len(content))
 
-    @router.post("/imports", openapi_extra=_TAKES_IMPORT)
+    @router.post("/imports", openapi_extra=takes_json(ImportRequest))
     async def import_folder(caller: Importer, request: Request) -> Imported:
         """Import a folder of uploaded files, wholly or not at all. Safe to repeat."""
-        body = await _parse(request, ImportRequest)
+        body = await parse(request, ImportRequest)
         as_admin = Role.ADMIN in caller.roles
         return await cases.import_folder(
             caller.tenant_id, body.pack, body.files, replace=body.replace, as_admin=as_admin
@@ -94,8 +104,15 @@ def import_routes(files: FileStore, cases: Cases) -> APIRouter:
     return router
 
 
-def case_routes(cases: Cases) -> APIRouter:
+def case_routes(database: Database, cases: Cases) -> APIRouter:
     router = APIRouter(prefix="/v1/cases", tags=["cases"])
+
+    @router.get("")
+    async def find_cases(
+        caller: Reader, q: Words = "", cursor: CaseCursor = None, limit: Limit = LIMIT_DEFAULT
+    ) -> Page[CaseLine]:
+        """The tenant's cases, in the order of their ids."""
+        return await list_cases(database, caller.tenant_id, q, cursor, limit)
 
     @router.post("/{case_id:path}/documents", openapi_extra=_TAKES_FORM)
     async def add_document(caller: Importer, case_id: Id, request: Request) -> Uploaded:
@@ -112,7 +129,7 @@ def case_routes(cases: Cases) -> APIRouter:
     return router
 
 
-async def _parse(request: Request, model: type[Body]) -> Body:
+async def parse(request: Request, model: type[Body]) -> Body:
     try:
         return model.model_validate_json(await request.body())
     except ValidationError as error:

@@ -23,8 +23,11 @@ from casewright_gateway.effects.mail import Sender
 from casewright_gateway.effects.mailbox import Mailbox
 from casewright_gateway.effects.smtp import Smtp, SmtpServer
 from casewright_gateway.effects.targets import Target
+from casewright_gateway.filing.cabinet import Cabinet
+from casewright_gateway.filing.routes import filing_routes
 from casewright_gateway.reads.background import Background
 from casewright_gateway.reads.calls import Toolbox
+from casewright_gateway.reads.derived_cache import DerivedCache
 from casewright_gateway.reads.handler import Reads
 from casewright_gateway.records import memories
 from casewright_gateway.records.cases import Cases
@@ -136,7 +139,9 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
     pictures = Pictures(texts, files, pool, readers)
     background = Background(settings.slow_reads_max, len(declared))
     toolbox = Toolbox(packs, declared, settings.tool_seconds)
-    reads = Reads(runtime, toolbox, texts, pictures, background)
+    derived = DerivedCache(database)
+    reads = Reads(runtime, toolbox, texts, pictures, derived, background)
+    cabinet = Cabinet(database, texts, pictures, derived, packs)
     timing = Timing(
         settings.effect_lease_seconds,
         settings.effect_retry_first_seconds,
@@ -160,7 +165,11 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
 
     return Service(
         handle=handle,
-        routers=[api.import_routes(files, cases), api.case_routes(cases)],
+        routers=[
+            api.import_routes(files, cases),
+            api.case_routes(database, cases),
+            filing_routes(database, cabinet, files, cases.writers),
+        ],
         jobs=[executor.run, reading.run, pictures.run, background.run, declared.run],
         drain=drain,
         body_limit=api.body_limit,

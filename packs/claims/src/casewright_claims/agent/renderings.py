@@ -48,7 +48,10 @@ def _file_lines(attached: Attachments) -> Iterator[str]:
     for file in attached.files:
         handle = file.name if names[file.name] == 1 else file.sha256
         yield f"File {canonical(handle)}, pages: {file.page_count}"
-        yield from (f"- UNREADABLE: {one_line(problem)}" for problem in file.problems)
+        if file.correction:
+            yield "- A handler has settled what it holds. It needs no citation or judgement."
+        else:
+            yield from (f"- UNREADABLE: {one_line(problem)}" for problem in file.problems)
         yield from map(_document, file.documents)
 
 

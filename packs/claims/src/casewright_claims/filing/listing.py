@@ -1,10 +1,13 @@
 """Listing a case's files with their documents, within the room that an observation has."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from casewright_claims.case_files import Attachments, ListedFile
 from casewright_claims.document_types import DeskType
 from casewright_claims.filing.contents import Recogniser
+from casewright_claims.filing.correcting import corrected, corrections_of
 from casewright_claims.filing.misfiling import MisfilingCheck
 from casewright_claims.filing.restricting import restrictions
 from casewright_contracts.documents import FileText, Part
@@ -32,32 +35,63 @@ async def cite_file(scope: Scope, record: Record, types: Sequence[DeskType]) -> 
     sha256 = CaseFile.model_validate(record.body).sha256
     text = await scope.text(sha256) or _UNREAD
     documents = await (await Recogniser.of(types, scope.text)).documents(sha256, text)
-    return file_evidence(record, restrictions(text, documents, types))
+    correction = (await corrections_of(scope)).get(sha256)
+    return file_evidence(record, restrictions(text, documents, types, _named(correction)))
 
 
-async def list_files(
-    scope: Scope, records: Sequence[Record], types: Sequence[DeskType]
-) -> Reading[Attachments]:
-    recogniser = await Recogniser.of(types, scope.text)
-    misfiling = await MisfilingCheck.of(scope)
-    files: list[ListedFile] = []
-    cited: list[Evidence] = []
-    room = LISTING_BYTES_MAX
-    for record in sorted(records, key=lambda each: each.body["name"])[:FILES_LISTED_MAX]:
-        file = CaseFile.model_validate(record.body)
-        text = await scope.text(file.sha256) or _UNREAD
-        documents = await recogniser.documents(file.sha256, text)
+@dataclass(frozen=True)
+class Examiner:
+    """Says what the files of one case hold."""
+
+    types: Sequence[DeskType]
+    recogniser: Recogniser
+    misfiling: MisfilingCheck
+    corrections: Mapping[str, Record]
+
+    @classmethod
+    async def of(cls, scope: Scope, types: Sequence[DeskType]) -> "Examiner":
+        recogniser = await Recogniser.of(types, scope.text)
+        # Asked for together, they share a query.
+        found = await asyncio.gather(MisfilingCheck.of(scope), corrections_of(scope))
+        return cls(types, recogniser, *found)
+
+    async def examine(self, file: CaseFile, text: FileText) -> tuple[ListedFile, tuple[str, ...]]:
+        """What it holds, and the clearances needed to see it."""
+        correction = self.corrections.get(file.sha256)
+        documents = await self.recogniser.documents(file.sha256, text)
+        restricted = restrictions(text, documents, self.types, _named(correction))
+        if correction is None:
+            documents = tuple([await self.misfiling.applied(each, text) for each in documents])
         listed = ListedFile(
             name=file.name,
             sha256=file.sha256,
             page_count=len(text.pages),
             problems=tuple(text.problems),
-            documents=tuple([await misfiling.applied(each, text) for each in documents]),
+            documents=documents,
         )
-        evidence = file_evidence(record, restrictions(text, documents, types))
-        size = len((canonical(listed) + canonical(evidence)).encode())
+        return corrected(listed, correction), restricted
+
+
+async def list_files(
+    scope: Scope, records: Sequence[Record], types: Sequence[DeskType]
+) -> Reading[Attachments]:
+    examiner = await Examiner.of(scope, types)
+    files: list[ListedFile] = []
+    cited: list[Evidence] = []
+    room = LISTING_BYTES_MAX
+    for record in sorted(records, key=lambda each: each.body["name"])[:FILES_LISTED_MAX]:
+        file = CaseFile.model_validate(record.body)
+        listed, restricted = await examiner.examine(file, await scope.text(file.sha256) or _UNREAD)
+        evidence = [file_evidence(record, restricted)]
+        if correction := examiner.corrections.get(file.sha256):
+            evidence.append(correction.evidence.model_copy(update={"restricted": restricted}))
+        size = len("".join(map(canonical, [listed, *evidence])).encode())
         if size <= room:
             room -= size
             files.append(listed)
-            cited.append(evidence)
+            cited += evidence
     return Reading(Attachments(files=tuple(files), not_listed=len(records) - len(files)), cited)
+
+
+def _named(correction: Record | None) -> Sequence[str]:
+    return correction.body["types"] if correction else ()

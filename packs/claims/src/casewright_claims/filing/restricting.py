@@ -15,9 +15,15 @@ _MEDICAL_NAME = re.compile(
 
 
 def restrictions(
-    text: FileText, documents: Sequence[FoundDocument], types: Sequence[DeskType]
+    text: FileText,
+    documents: Sequence[FoundDocument],
+    types: Sequence[DeskType],
+    corrected_to: Sequence[str] = (),
 ) -> tuple[str, ...]:
-    """A file is open only if all of it is known to be something other than a medical report."""
+    """A file is open only if all of it is known to be something other than a medical report.
+
+    A correction can restrict a file but never opens one: it names only what counts.
+    """
     names = {each.code: " ".join([each.code, *each.names]) for each in types}
     unknown = text.problems or not documents
     suspect = any(
@@ -26,4 +32,5 @@ def restrictions(
         or _MEDICAL_NAME.search(names.get(each.type, each.type))
         for each in documents
     )
-    return (MEDICAL,) if unknown or suspect else ()
+    said = any(_MEDICAL_NAME.search(names.get(code, code)) for code in corrected_to)
+    return (MEDICAL,) if unknown or suspect or said else ()

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Collection, Sequence
+from functools import partial
 
 from casewright_contracts.messages import CallTool, ToolObserved
 from casewright_contracts.observations import FILES_UNREAD, Fault, Observation
@@ -12,6 +13,7 @@ from casewright_gateway.reads.background import Background
 from casewright_gateway.reads.calls import Toolbox
 from casewright_gateway.reads.derived_cache import DerivedCache
 from casewright_gateway.reads.scope import CaseScope, Finder
+from casewright_gateway.records import memories
 from casewright_runtime.bus import Packet
 from casewright_runtime.clock import now
 from casewright_runtime.service import StatefulRuntime
@@ -33,6 +35,7 @@ class Reads:
         toolbox: Toolbox,
         texts: Texts,
         pictures: Pictures,
+        derived: DerivedCache,
         background: Background,
     ) -> None:
         self._runtime = runtime
@@ -40,7 +43,7 @@ class Reads:
         self._texts = texts
         self._pictures = pictures
         self._background = background
-        self._derived = DerivedCache(runtime.database)
+        self._derived = derived
 
     async def answer(self, batch: Sequence[Received[CallTool]]) -> None:
         await self._background.room()
@@ -123,7 +126,9 @@ class Reads:
         if refusal:
             return Observation(call=command.call, observed_at=now(), error=refusal)
         recalls = self._toolbox.recalls(command)
-        scope = CaseScope(finder, self._texts, self._pictures, self._derived, command, recalls)
+        recall = partial(memories.recall, finder.database, command, recalls) if recalls else None
+        sources = self._texts, self._pictures, self._derived
+        scope = CaseScope(finder, *sources, command.tenant_id, command.case_id, recall)
         return await self._toolbox.observe(command, scope)
 
 

@@ -1,20 +1,18 @@
 """What a tool can reach, and how a batch's look-ups become a few queries."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Literal
 
 from casewright_contracts.contract_changes import DeskContract
 from casewright_contracts.documents import FileText
 from casewright_contracts.memory import Recalled
-from casewright_contracts.messages import CallTool
 from casewright_contracts.observations import Basis, Image
 from casewright_contracts.tools import FILE, CaseFile, Record
 from casewright_contracts.values import clean_text
 from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.reads.derived_cache import DerivedCache
-from casewright_gateway.records import memories
 from casewright_gateway.records.contract_file import CONTRACTS
 from casewright_gateway.records.lookups import Found, Lookup, find
 from casewright_gateway.records.revisions import SHARED
@@ -73,17 +71,17 @@ class CaseScope:
         texts: Texts,
         pictures: Pictures,
         derived: DerivedCache,
-        command: CallTool,
-        recalls: Literal["case", "tenant"] | None,
+        tenant_id: str,
+        case_id: str,
+        recall: Callable[[str, int], Awaitable[Sequence[Recalled]]] | None = None,
     ) -> None:
-        self._command = command
-        self._recalls = recalls
+        self._recall = recall
         self._derived = derived
         self._pictures = pictures
         self._finder = finder
         self._texts = texts
-        self._tenant_id = command.tenant_id
-        self._case_id = command.case_id
+        self._tenant_id = tenant_id
+        self._case_id = case_id
         self._basis: dict[Basis, None] = {}
 
     @property
@@ -112,11 +110,10 @@ class CaseScope:
             raise
 
     async def recall(self, key: str, limit: int) -> Sequence[Recalled]:
-        if self._recalls is None:
+        if self._recall is None:
             raise TypeError("A tool that recalls must say so in its ToolSpec's `recalls`.")
-        database = self._finder.database
         try:
-            return await memories.recall(database, self._command, self._recalls, key, limit)
+            return await self._recall(key, limit)
         except Exception as error:
             self._finder.failure = error
             raise

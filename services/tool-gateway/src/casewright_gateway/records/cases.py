@@ -76,7 +76,7 @@ class Cases:
         self._files = files
         self._texts = texts
         self._packs = packs
-        self._writers = Writers(database)
+        self.writers = Writers(database)
 
     async def import_folder(
         self,
@@ -91,7 +91,7 @@ class Cases:
         tools, declared = self._packs[pack], self._declared(tenant_id, pack)
         folder = await read_folder(self._files, tenant_id, pack, tools, hashes, declared)
         await make_missing(self._database, tenant_id, pack, folder.derived)
-        async with self._writers.changing(tenant_id) as transaction:
+        async with self.writers.changing(tenant_id) as transaction:
             store = RecordStore(transaction, tenant_id)
             stored = await store.load_all()
             incoming = await asyncio.to_thread(_beside_other_packs, stored, folder.entries)
@@ -115,7 +115,7 @@ class Cases:
         await self._files.put(tenant_id, content_hash, content)
         name = clean_text(name)[-NAME_LENGTH_MAX:]
         file = CaseFile(name=name, sha256=content_hash, size=len(content))
-        async with self._writers.changing(tenant_id) as transaction:
+        async with self.writers.changing(tenant_id) as transaction:
             store = RecordStore(transaction, tenant_id)
             stored = await store.load((CASE, case_id), (FILE, file_id(case_id, content_hash)))
             case = stored.get((CASE, case_id))
