@@ -80,6 +80,9 @@ class Client(AbstractContextManager["Client"]):
             if not (cursor := page["next"]):
                 return
 
+    def sign_in_link(self, **asked: object) -> Json:
+        return self.call("POST", "approval", "/v1/sign-in-links", json=asked)
+
     def _send(self, method: str, url: str, **options: Any) -> httpx2.Response:
         """Waits out a rate limit, and the restart of a stack that has answered before."""
         deadline = time.monotonic() + PATIENCE_SECONDS

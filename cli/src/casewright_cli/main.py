@@ -19,6 +19,7 @@ from casewright_cli.commands import (
     keys,
     pack,
     production,
+    reviewers,
     runs,
     up,
 )
@@ -52,11 +53,13 @@ def casewright(
 app.command()(demo.demo)
 app.command()(desks.investigate)
 app.command()(up.up)
+app.command()(reviewers.console)
 app.command("import")(desks.import_folder)
 app.command()(runs.submit)
 app.add_typer(runs.app, name="runs")
 app.add_typer(approvals.app, name="approvals")
 app.add_typer(documents.app, name="documents")
+app.add_typer(reviewers.app, name="reviewers")
 app.add_typer(keys.app, name="keys")
 app.add_typer(controls.app, name="controls")
 app.add_typer(audit.app, name="audit")

@@ -7,8 +7,11 @@ from casewright_approval.console.app import console_app
 from casewright_approval.console.visits import Console
 from casewright_approval.consumer import Consumer
 from casewright_approval.decisions import Decisions
+from casewright_approval.expiry import Expiry
 from casewright_approval.peers import Peer, Peers
+from casewright_approval.reviewers.routes import reviewer_routes
 from casewright_approval.routes import approval_routes
+from casewright_approval.rules.routes import rules_routes
 from casewright_approval.settings import Settings
 from casewright_approval.signers import Signers
 from casewright_approval.webhook import webhook_routes
@@ -38,10 +41,12 @@ def build(runtime: StatefulRuntime, settings: Settings) -> Service:
     return Service(
         handle=consumer.handle,
         routers=[
-            approval_routes(database, decisions),
+            approval_routes(database, decisions, peers),
+            rules_routes(database),
+            reviewer_routes(database, settings.approval_url),
             webhook_routes(Signers(database, runtime.access), decisions),
         ],
         mounts={"/console": console_app(Console(settings, database, decisions, peers))},
         drain=peers.close,
-        jobs=[announcer.run] if announcer else [],
+        jobs=[Expiry(database, settings.key_proof).run, *([announcer.run] if announcer else [])],
     )

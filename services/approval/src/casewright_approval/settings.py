@@ -1,6 +1,6 @@
 """The approval service's settings."""
 
-from pydantic import AnyHttpUrl, Field
+from pydantic import AnyHttpUrl, Field, SecretStr
 
 from casewright_runtime.settings import DatabaseUrl, Key, ServiceSettings
 
@@ -26,4 +26,11 @@ class Settings(ServiceSettings):
     jaeger_url: str | None = Field(default=None, description="Where reviewers find Jaeger's UI.")
     approval_url: str | None = Field(
         default=None, description="Where browsers find this service, for the links that it makes."
+    )
+    oidc_issuer: str | None = Field(
+        default=None, description="The issuer URL of an OpenID Connect provider, for signing in."
+    )
+    oidc_client_id: str | None = Field(default=None, description="The console's id there.")
+    oidc_client_secret: SecretStr | None = Field(
+        default=None, description="The console's secret there."
     )

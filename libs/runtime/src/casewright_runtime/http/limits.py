@@ -4,6 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Callable
+from ipaddress import IPv6Address, IPv6Network
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -76,6 +77,16 @@ class Limits:
             )
         if int(headers.get("content-length", 0)) > limit:
             raise _too_large(limit)
+
+
+def address_of(scope: Scope) -> str:
+    """Whoever has one IPv6 address has its whole /64, so that counts as one."""
+    host: str = (scope.get("client") or [""])[0]
+    try:
+        address = IPv6Address(host)
+    except ValueError:
+        return host
+    return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False))
 
 
 def _bounded(receive: Receive, limit: int) -> Receive:

@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
+from casewright_approval.console import own_account, sign_in
 from casewright_approval.console.rendering import render, see_other
 from casewright_approval.console.visits import Console, NotSignedIn
 from casewright_runtime.failures import Outage
@@ -19,6 +20,8 @@ _NOT_FOUND = "There is nothing at this address for your account. Check the link.
 def console_app(console: Console) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.state.console = console
+    app.include_router(sign_in.router)
+    app.include_router(own_account.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.add_exception_handler(NotSignedIn, _to_sign_in)
     for kind in (HTTPException, RequestValidationError, Outage):
@@ -27,7 +30,8 @@ def console_app(console: Console) -> FastAPI:
 
 
 async def _to_sign_in(request: Request, _: Exception) -> Response:
-    back = f"?{urlencode({'next': request.url.path})}" if request.method == "GET" else ""
+    wanted = f"{request.url.path}?{request.url.query}".removesuffix("?")
+    back = f"?{urlencode({'next': wanted})}" if request.method == "GET" else ""
     return see_other(f"/console/sign-in{back}")
 
 

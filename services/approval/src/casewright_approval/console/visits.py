@@ -7,18 +7,17 @@ from typing import Annotated, Any
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 
+from casewright_approval.console import cookies
 from casewright_approval.console.rendering import render
 from casewright_approval.decisions import Decisions
 from casewright_approval.peers import Peers
 from casewright_approval.reviewers import sessions
 from casewright_approval.reviewers.accounts import Account
 from casewright_approval.settings import Settings
-from casewright_contracts.values import sha256
 from casewright_runtime.access import Caller
 from casewright_runtime.database import Database
 from casewright_runtime.http.problems import HttpProblem
 
-COOKIE = "casewright_session"
 FORM_FILES_MAX = 2000
 
 
@@ -64,11 +63,11 @@ def console_of(request: Request) -> Console:
 
 
 async def _visit(request: Request) -> Visit:
-    console, token = console_of(request), request.cookies.get(COOKIE, "")
+    console, token = console_of(request), cookies.SESSION.read(request)
     account = await sessions.holder(console.database, token) if token else None
     if account is None:
         raise NotSignedIn
-    visit = request.state.visit = Visit(console, request, account, sha256(f"csrf\n{token}"))
+    visit = request.state.visit = Visit(console, request, account, sessions.csrf_of(token))
     visit.require("read")
     if request.method not in ("GET", "HEAD"):
         await _require_own_form(visit)

@@ -50,3 +50,12 @@ async def find(source: Database | Transaction, tenant_id: str, login: str) -> Ac
 
 async def save(transaction: Transaction, account: Account) -> None:
     await transaction.execute(_SAVE, **account.model_dump() | {"login": account.login.casefold()})
+
+
+async def by_login(database: Database, tenant_id: str, after: str, limit: int) -> list[Account]:
+    sql = f"""
+        SELECT {COLUMNS} FROM reviewers WHERE tenant_id = :tenant AND login > :after
+        ORDER BY login LIMIT :limit
+    """
+    rows = await database.rows(sql, tenant=tenant_id, after=after, limit=limit)
+    return [Account(**row._asdict()) for row in rows]

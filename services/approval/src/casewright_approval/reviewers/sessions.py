@@ -6,7 +6,7 @@ from datetime import timedelta
 from casewright_approval.reviewers.accounts import COLUMNS, Account
 from casewright_contracts.values import sha256
 from casewright_runtime.clock import now
-from casewright_runtime.database import Database
+from casewright_runtime.database import Database, Transaction
 
 LIFE = timedelta(hours=12)
 
@@ -35,6 +35,10 @@ async def begin(database: Database, account: Account) -> str:
     return token
 
 
+def csrf_of(token: str) -> str:
+    return sha256(f"csrf\n{token}")
+
+
 async def holder(database: Database, token: str) -> Account | None:
     rows = await database.rows(_HOLDER, sha256=sha256(token), now=now())
     return Account(**rows[0]._asdict()) if rows else None
@@ -42,3 +46,10 @@ async def holder(database: Database, token: str) -> Account | None:
 
 async def end(database: Database, token: str) -> None:
     await database.rows("DELETE FROM sessions WHERE sha256 = :s RETURNING 1", s=sha256(token))
+
+
+async def end_all(transaction: Transaction, account: Account) -> None:
+    """Also the links that would begin one."""
+    for table in ("sessions", "sign_in_links"):
+        sql = f"DELETE FROM {table} WHERE tenant_id = :tenant AND login = :login"
+        await transaction.execute(sql, tenant=account.tenant_id, login=account.login)
