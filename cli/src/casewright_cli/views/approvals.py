@@ -16,7 +16,7 @@ def show_list(approvals: Sequence[Json]) -> None:
         rows.add_row(
             each["approval_id"],
             plain(each["case_id"]),
-            each["status"],
+            plain(_standing(each)),
             plain(each["action"]["type"]),
             minute(each["expires_at"]),
         )
@@ -26,7 +26,19 @@ def show_list(approvals: Sequence[Json]) -> None:
 def show_approval(approval: Json) -> None:
     say(f"Approval {approval['approval_id']}, case {approval['case_id']}", "bold")
     by = f" by {approval['reviewer']}" if approval["reviewer"] else ""
-    say(f"{approval['status'].capitalize()}{by}. Deadline {minute(approval['expires_at'])} UTC.")
+    standing = _standing(approval).capitalize()
+    if approval.get("replaced_by"):
+        say(f"Replaced by its edit, {approval['replaced_by']}.")
+    else:
+        say(f"{standing}{by}. Deadline {minute(approval['expires_at'])} UTC.")
+    if approval.get("replaces"):
+        say(f"An edit of {approval['replaces']}, by {approval['edited_by']}.")
+    if stake := approval.get("at_stake"):
+        say(f"At stake: {stake['amount']} {stake['currency'] or ''}")
+    for vote in approval.get("votes", ()):
+        void = "" if vote["counts"] else " (no longer counts)"
+        reason = f": {vote['reason']}" if vote["reason"] else ""
+        say(f"{minute(vote['at'])} UTC, {vote['reviewer']} {vote['outcome']}{void}{reason}")
     if team := approval["result"].get("team"):
         teams.show_tree(team["agents"])
     show_result(approval["result"])
@@ -39,3 +51,30 @@ def show_approval(approval: Json) -> None:
     else:
         show_letter(action["type"], action["channel"], json.dumps(arguments, indent=2))
     say(f"Digest {approval['digest']}", "dim")
+
+
+def show_outcome(approval: Json) -> None:
+    if approval.get("replaces"):
+        say(f"{approval['approval_id']} takes the place of {approval['replaces']}.")
+    say(f"{approval['approval_id']} is {_standing(approval)}.")
+    if approval["status"] != "pending":
+        say(f"What follows: casewright runs show {approval['run_id']}", "dim")
+
+
+def show_outcomes(outcomes: Sequence[Json]) -> None:
+    for each in outcomes:
+        if each["status"]:
+            say(f"{each['approval_id']} is {each['status']}.")
+        else:
+            say(f"{each['approval_id']} was refused. {each['code']}: {each['detail']}", "red")
+
+
+def _standing(approval: Json) -> str:
+    if approval.get("replaced_by"):
+        return "replaced by its edit"
+    parts = [approval["status"]]
+    if approval["status"] == "pending" and (needed := approval.get("votes_needed", 1)) > 1:
+        parts.append(f"{sum(vote['counts'] for vote in approval['votes'])} of {needed} votes")
+    if approval.get("escalated"):
+        parts.append("escalated")
+    return ", ".join(parts)

@@ -142,6 +142,7 @@ class CaseChanged(CaseMessage):
 
     type: Literal["case_changed"] = "case_changed"
     version: int
+    gone: bool = Field(default=False, exclude_if=lambda gone: not gone)
 
 
 class FilesRead(CaseMessage):
@@ -188,6 +189,11 @@ class ApprovalDecided(ApprovalMessage):
     reviewer: str | None = None
     reason: str | None = None
     proof: str | None = Field(default=None, description="For the gateway, if approved.")
+    approvers: tuple[str, ...] = Field(
+        default=(),
+        exclude_if=lambda approvers: not approvers,
+        description="Everyone whose vote in favour counted. `reviewer` cast the deciding vote.",
+    )
 
 
 class ExecuteEffect(ApprovalMessage):
@@ -196,6 +202,12 @@ class ExecuteEffect(ApprovalMessage):
     type: Literal["execute_effect"] = "execute_effect"
     action: SealedAction
     proof: str
+
+
+class ReleaseEffect(ApprovalMessage):
+    """A person has found that an `unknown` effect did not happen, so its `once` key is free."""
+
+    type: Literal["release_effect"] = "release_effect"
 
 
 class EffectFinished(ApprovalMessage):

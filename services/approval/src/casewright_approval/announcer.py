@@ -1,4 +1,4 @@
-"""Posts `approval.requested` for each pending approval, until it is taken."""
+"""Posts `approval.requested`, and later `approval.escalated`, until each is taken."""
 
 import asyncio
 import logging
@@ -34,10 +34,15 @@ _LEASE = """
         ORDER BY announce_at LIMIT :limit FOR UPDATE SKIP LOCKED)
     UPDATE approvals SET announce_at = :until, announce_attempts = announce_attempts + 1
     WHERE approval_id = ANY(ARRAY(SELECT approval_id FROM due))
-    RETURNING approval_id, announce_attempts AS attempt, traceparent
+    RETURNING approval_id, announce_attempts AS attempt, traceparent, announced
 """
 
-_TAKEN = "UPDATE approvals SET announce_at = NULL WHERE approval_id = :approval_id RETURNING 1"
+_TAKEN = """
+    UPDATE approvals SET
+        announced = :type,
+        announce_at = CASE WHEN CAST(:type AS text) = 'approval.requested' THEN escalates_at END
+    WHERE approval_id = :approval_id RETURNING 1
+"""
 
 # A replica that outlived its lease must not undo what a later attempt has done.
 _RETRY = """
@@ -50,9 +55,21 @@ log = logging.getLogger("casewright.approval")
 
 
 class Announcement(Frozen):
-    type: Literal["approval.requested"] = "approval.requested"
+    type: Literal["approval.requested", "approval.escalated"] = "approval.requested"
     timestamp: datetime
     data: ApprovalItem
+
+    @classmethod
+    def of(cls, item: ApprovalItem, announced: str | None) -> "Announcement":
+        """An escalation is told only after the request has been taken."""
+        if announced and item.escalated and item.escalates_at:
+            return cls(type="approval.escalated", timestamp=item.escalates_at, data=item)
+        return cls(timestamp=item.requested_at, data=item)
+
+    @property
+    def webhook_id(self) -> str:
+        suffix = "_escalated" if self.type == "approval.escalated" else ""
+        return f"msg_{self.data.approval_id}{suffix}"
 
 
 def back_off(attempt: int) -> timedelta:
@@ -97,7 +114,8 @@ class Announcer:
         for item in await items.by_ids(database, list(leases), now) if leases else []:
             if item.status == "pending":
                 lease = leases[item.approval_id]
-                task = asyncio.create_task(self._attempt(item, lease.attempt, lease.traceparent))
+                news = Announcement.of(item, lease.announced)
+                task = asyncio.create_task(self._attempt(news, lease.attempt, lease.traceparent))
                 self._in_flight.add(task)
                 task.add_done_callback(self._finished)
         return False
@@ -108,7 +126,8 @@ class Announcer:
             self._report(explain(error))
         self.wake()
 
-    async def _attempt(self, item: ApprovalItem, attempt: int, traceparent: str) -> None:
+    async def _attempt(self, news: Announcement, attempt: int, traceparent: str) -> None:
+        item = news.data
         with self._runtime.tracer.span(
             "approval.announce",
             traceparent,
@@ -116,23 +135,24 @@ class Announcer:
             approval_id=item.approval_id,
             attempt=attempt,
         ) as span:
-            if fault := await self._post(item, span.traceparent):
+            if fault := await self._post(news, span.traceparent):
                 span.fail(fault)
         self._report(fault)
         await self._runtime.database.rows(
             _RETRY if fault else _TAKEN,
             approval_id=item.approval_id,
             attempt=attempt,
+            type=news.type,
             due=clock.now() + back_off(attempt),
         )
 
-    async def _post(self, item: ApprovalItem, traceparent: str) -> str | None:
+    async def _post(self, news: Announcement, traceparent: str) -> str | None:
         """Says why it was not taken, in words that hold neither the URL nor the answer's body."""
-        secret = await self._runtime.access.webhook_secret(item.tenant_id)
+        secret = await self._runtime.access.webhook_secret(news.data.tenant_id)
         if secret is None:
             return "the tenant has no secret yet: run `casewright keys create` for it"
-        body = Announcement(timestamp=item.requested_at, data=item).model_dump_json()
-        headers = _signed(secret, f"msg_{item.approval_id}", body) | {"traceparent": traceparent}
+        body = news.model_dump_json()
+        headers = _signed(secret, news.webhook_id, body) | {"traceparent": traceparent}
         try:
             # Streamed, so that the answer's body, of whatever size, is never read.
             async with (

@@ -23,6 +23,11 @@ def answer_for(approval: Approval, proof_key: KeyRing) -> ApprovalDecided:
             "outcome": approval.status,
             "reviewer": approval.reviewer,
             "reason": approval.reason,
+            "approvers": tuple(
+                vote.reviewer
+                for vote in approval.votes
+                if vote.counts and vote.outcome == "approved"
+            ),
             "proof": proof_key.sign(subject) if approval.status == "approved" else None,
         }
     )

@@ -8,7 +8,9 @@ from pydantic import ValidationError
 
 from casewright_approval import store
 from casewright_approval.answers import answer_for
-from casewright_approval.lifecycle import Approval, transition
+from casewright_approval.lifecycle import Approval, taking_over, transition
+from casewright_approval.rules import book
+from casewright_approval.rules.terms import Terms
 from casewright_contracts.errors import describe
 from casewright_contracts.messages import RequestApproval, WithdrawApproval
 from casewright_runtime import clock
@@ -35,22 +37,37 @@ class Consumer:
         self.after_commit()
 
     async def _apply_all(self, transaction: Transaction, commands: Sequence[Command]) -> None:
+        tenants = {each.message.tenant_id for each in commands}
+        await book.hold(transaction, tenants)
+        terms = {each: Terms((await book.find(transaction, each)).rules) for each in tenants}
         approvals = await store.lock_or_create(transaction, [each.message for each in commands])
         now = clock.now()
         requests, changes = [], []
         for command in commands:
             message = command.message
             before = approvals[message.approval_id]
-            after = approvals[message.approval_id] = self._apply(transaction, before, command, now)
+            after = self._apply(transaction, before, command, now, terms[message.tenant_id])
             if isinstance(message, RequestApproval) and before.digest is None:
+                if message.replaces:
+                    old = approvals.get(message.replaces) or await store.find(
+                        transaction, message.tenant_id, message.replaces
+                    )
+                    after = taking_over(old, after, now, terms[message.tenant_id])
                 requests.append((after, message))
-            elif after != before:
+            # An expiry that nobody was told of stays unsaved, for `Expiry` to find and tell.
+            elif after != before and isinstance(message, WithdrawApproval):
                 changes.append(after)
-        await store.save_requests(transaction, requests, now)
+            approvals[message.approval_id] = after
+        await store.save_requests(transaction, requests)
         await store.save_statuses(transaction, changes)
 
     def _apply(
-        self, transaction: Transaction, approval: Approval, command: Command, now: datetime
+        self,
+        transaction: Transaction,
+        approval: Approval,
+        command: Command,
+        now: datetime,
+        terms: Terms,
     ) -> Approval:
         message = command.message
         with self.tracer.span(
@@ -60,7 +77,7 @@ class Consumer:
             approval_id=message.approval_id,
         ) as span:
             _check(approval, message)
-            step = transition(approval, message, now)
+            step = transition(approval, message, now, terms)
             span.set(status=step.approval.status)
             if step.answer:
                 transaction.send(answer_for(step.approval, self.proof_key), span.traceparent)

@@ -1,17 +1,24 @@
 """Records a person's decision. Every way of deciding comes through here."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC
-from typing import Annotated, Literal, assert_never
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, StringConstraints
 
-from casewright_approval import items, store
+from casewright_approval import edits, items, store
 from casewright_approval.answers import answer_for
 from casewright_approval.items import ApprovalItem
-from casewright_approval.lifecycle import Approval, Refusal, Verdict, transition
+from casewright_approval.lifecycle import Approval, Status, Step, Verdict, transition
+from casewright_approval.peers import Peers
+from casewright_approval.refusals import problem_for
+from casewright_approval.reviewers.accounts import REVIEWER, Account
+from casewright_approval.rules import book
+from casewright_approval.rules.terms import CONSOLE, Objection, Outcome
+from casewright_contracts.effects import MAIL
 from casewright_contracts.values import Frozen, Id, clean, digest
 from casewright_runtime import clock
+from casewright_runtime.access import Caller
 from casewright_runtime.database import Database, Transaction
 from casewright_runtime.http.problems import HttpProblem, not_found
 from casewright_runtime.signing import KeyRing
@@ -19,6 +26,7 @@ from casewright_runtime.tracing import Tracer
 from casewright_runtime.wire import Received
 
 REASON_LENGTH_MAX = 2000
+BULK_MAX = 100
 
 
 def _tidy(value: object) -> object:
@@ -45,6 +53,13 @@ class DecisionBody(Frozen):
         )
 
 
+class BulkOutcome(Frozen):
+    approval_id: str
+    status: Status | None = Field(default=None, description="Null if the vote was refused.")
+    code: str | None = Field(default=None, description="Why, as a single decision would say.")
+    detail: str | None = None
+
+
 @dataclass(frozen=True)
 class Decisions:
     database: Database
@@ -56,11 +71,79 @@ class Decisions:
     ) -> ApprovalItem:
         """Raises `HttpProblem`, with nothing stored, unless the verdict is new or a repeat."""
         async with self.database.transaction() as transaction:
+            await book.hold(transaction, [tenant_id])
             approval = await store.lock(transaction, tenant_id, approval_id)
             if approval is None:
                 raise not_found("approval", approval_id)
             await self._apply(transaction, approval, verdict, webhook_id)
-        return (await items.by_ids(self.database, [approval_id], clock.now()))[0]
+        return await items.one(self.database, tenant_id, approval_id)
+
+    async def record_many(
+        self, tenant_id: str, verdicts: Iterable[tuple[str, Verdict]]
+    ) -> list[BulkOutcome]:
+        """Takes approval ids with their verdicts. Each stands or falls by itself."""
+        verdicts = list(verdicts)
+        if len(verdicts) > BULK_MAX:
+            detail = f"At most {BULK_MAX} can be approved at once. Nothing was changed."
+            raise HttpProblem(422, "invalid_request", detail)
+        outcomes = []
+        for approval_id, verdict in verdicts:
+            try:
+                if not fit_for_bulk(await items.one(self.database, tenant_id, approval_id)):
+                    detail = "Only low-risk mail is approved in bulk. Review this one by itself."
+                    raise HttpProblem(403, "not_for_bulk", detail)
+                item = await self.record(tenant_id, approval_id, verdict)
+                outcome = BulkOutcome(approval_id=approval_id, status=item.status)
+            except HttpProblem as error:
+                outcome = BulkOutcome(approval_id=approval_id, code=error.code, detail=error.detail)
+            outcomes.append(outcome)
+        return outcomes
+
+    async def edit(
+        self,
+        peers: Peers,
+        caller: Caller,
+        reviewer: str,
+        approval_id: str,
+        digest: str,
+        subject: str,
+        body: str,
+    ) -> ApprovalItem:
+        """The approval that takes its place, with the editor's vote and no earlier one."""
+        tenant_id, letter = caller.tenant_id, {"subject": clean(subject), "body": clean(body)}
+        vouched_by = CONSOLE if caller.key_id.startswith(REVIEWER) else caller.key_id
+        old = await items.one(self.database, tenant_id, approval_id)
+        new = await edits.made_before(self.database, old, digest, letter)
+        if new is None:
+            step = await self._rehearse(
+                old, Verdict("approved", digest, reviewer, None, vouched_by)
+            )
+            if step.refusal or old.status != "pending":
+                raise problem_for(step.refusal or "approval_already_decided", step.approval)
+            new = await edits.make(self.database, peers, caller, old, letter)
+        if (await items.one(self.database, tenant_id, approval_id)).status == "rejected":
+            # Someone rejected it while the edit was on its way. That must be seen, not outrun.
+            return new
+        verdict = Verdict("approved", new.digest, reviewer, None, vouched_by)
+        return await self.record(tenant_id, new.approval_id, verdict)
+
+    async def objection(
+        self, item: ApprovalItem, account: Account, outcome: Outcome = "approved"
+    ) -> str | None:
+        """Why this person, in the console, may not vote so on a pending approval."""
+        verdict = Verdict(outcome, item.digest, account.login, None, CONSOLE)
+        step = await self._rehearse(item, verdict)
+        if isinstance(step.refusal, Objection):
+            return step.refusal.detail
+        if step.approval.status == "pending" and len(step.approval.votes) == len(item.votes):
+            return "You have approved this. It waits for someone else to approve it too."
+        return None
+
+    async def _rehearse(self, item: ApprovalItem, verdict: Verdict) -> Step:
+        approval = await store.find(self.database, item.tenant_id, item.approval_id)
+        if approval is None:
+            raise not_found("approval", item.approval_id)
+        return await _step(self.database, approval, verdict)
 
     async def _apply(
         self, transaction: Transaction, approval: Approval, verdict: Verdict, webhook_id: str | None
@@ -71,49 +154,36 @@ class Decisions:
             run_id=approval.run_id,
             approval_id=approval.approval_id,
         ) as span:
-            # The clock is read under the lock: waiting for it must not outlast the deadline.
-            step = transition(approval, verdict, clock.now())
-            span.set(status=step.approval.status, refusal=step.refusal)
-            if step.refusal:
-                raise HttpProblem(409, step.refusal, _explain(step.refusal, step.approval))
+            step = await _step(transaction, approval, verdict)
+            refusal = step.refusal
+            code = refusal.code if isinstance(refusal, Objection) else refusal
+            span.set(status=step.approval.status, refusal=code)
+            if refusal:
+                raise problem_for(refusal, step.approval)
             replayed = webhook_id and await _seen(transaction, approval.tenant_id, webhook_id)
-            if not step.answer:
-                return
-            if replayed:
+            if replayed and len(step.approval.votes) > len(approval.votes):
                 raise HttpProblem(
                     409,
                     "webhook_id_reused",
                     "This webhook-id has already brought another decision. Nothing was changed. "
                     "Give each decision an id of its own.",
                 )
-            await store.save_statuses(transaction, [step.approval])
-            transaction.send(answer_for(step.approval, self.proof_key), span.traceparent)
+            if step.approval != approval:
+                await store.save_statuses(transaction, [step.approval])
+            if step.answer:
+                transaction.send(answer_for(step.approval, self.proof_key), span.traceparent)
+
+
+def fit_for_bulk(item: ApprovalItem) -> bool:
+    return item.action["channel"] == MAIL and item.risk in ("read_only", "low")
+
+
+async def _step(source: Database | Transaction, approval: Approval, verdict: Verdict) -> Step:
+    terms = await book.terms_for(source, approval.tenant_id, [approval], verdict.reviewer)
+    # The clock is read under the lock: waiting for it must not outlast the deadline.
+    return transition(approval, verdict, clock.now(), terms)
 
 
 async def _seen(transaction: Transaction, tenant_id: str, webhook_id: str) -> bool:
     message_id = f"webhook:{digest([tenant_id, webhook_id])}"
     return not await transaction.unseen([Received(message_id, None, None)])
-
-
-def _explain(refusal: Refusal, approval: Approval) -> str:
-    name = f"Approval '{approval.approval_id}'"
-    again = "Its action was not carried out. Investigate the case again for a new approval."
-    match refusal:
-        case "approval_expired":
-            deadline = approval.expires_at
-            when = f" at {deadline.astimezone(UTC):%Y-%m-%d %H:%M} UTC" if deadline else ""
-            return f"{name} expired{when}, before this decision arrived. {again}"
-        case "approval_stale":
-            return f"{name} was withdrawn: its run was cancelled or its evidence changed. {again}"
-        case "approval_already_decided":
-            return (
-                f"{name} is already {approval.status}, and a decision is final. Nothing was "
-                f"changed. See who decided: GET /v1/approvals/{approval.approval_id}"
-            )
-        case "digest_mismatch":
-            return (
-                f"{name} is for an action with another digest. Nothing was changed. Review it, "
-                f"and send its digest: GET /v1/approvals/{approval.approval_id}"
-            )
-        case _:
-            assert_never(refusal)

@@ -7,9 +7,13 @@ from pydantic import Field
 from pydantic_core import from_json
 
 from casewright_approval.lifecycle import Status
+from casewright_approval.rules.terms import Vote
+from casewright_contracts.effects import Money, Risk
 from casewright_contracts.runs import Result
 from casewright_contracts.values import Frozen, Json
+from casewright_runtime import clock
 from casewright_runtime.database import Database, Rows
+from casewright_runtime.http.problems import not_found
 
 EARLIER_REJECTIONS_MAX = 10
 
@@ -37,18 +41,32 @@ class ApprovalItem(Frozen):
     result: Result = Field(description="The conclusion that led to the action.")
     reviewer: str | None
     reason: str | None
-    vouched_by: str | None = Field(description="The id of the API key that decided, or `webhook`.")
+    vouched_by: str | None = Field(description="The deciding API key's id, `webhook` or `console`.")
     decided_at: datetime | None
     earlier_rejections: list[EarlierRejection] = Field(
         description=f"Of the same case: the latest {EARLIER_REJECTIONS_MAX}, newest first."
     )
+    risk: Risk = "low"
+    at_stake: Money | None = None
+    votes: list[Vote] = Field(default=[], description="Oldest first.")
+    votes_needed: int = Field(default=1, description="How many different people must approve.")
+    escalated: bool = Field(default=False, description="It is pending past `escalates_at`.")
+    escalates_at: datetime | None = None
+    replaces: str | None = Field(default=None, description="The approval that this is an edit of.")
+    replaced_by: str | None = Field(default=None, description="The edit that took its place.")
+    edited_by: str | None = None
 
 
 # Takes no lock. An overdue row reads as expired, as `transition` would find it, so nothing has to
 # sweep. A row with no digest is a withdrawal whose request has not arrived, with nothing to show.
 _SELECT = f"""
     SELECT approval_id, run_id, tenant_id, case_id, digest, action, expires_at, requested_at,
-        requested_by, result, reviewer, reason, vouched_by, decided_at,
+        requested_by, result, reviewer, reason, vouched_by, decided_at, votes, votes_needed,
+        escalates_at, replaces, edited_by,
+        status = 'pending' AND expires_at > :now AND (escalates_at <= :now) IS TRUE AS escalated,
+        (SELECT min(approval_id) FROM approvals edit
+            WHERE (edit.tenant_id, edit.run_id) = (this.tenant_id, this.run_id)
+                AND edit.replaces = this.approval_id) AS replaced_by,
         CASE WHEN status = 'pending' AND expires_at <= :now THEN 'expired' ELSE status END
             AS status,
         (SELECT CAST(coalesce(json_agg(rejection ORDER BY approval_id DESC), '[]') AS text) FROM (
@@ -63,7 +81,7 @@ _SELECT = f"""
 _BY_IDS = f"{_SELECT} AND approval_id = ANY(:ids)"
 
 # A query holds only the conditions in use: one that tested each for null would get no index.
-_HAS_STATUS: dict[Status, str] = {
+HAS_STATUS: dict[Status, str] = {
     "pending": "status = 'pending' AND expires_at > :now",
     "expired": "(status = 'expired' OR status = 'pending' AND expires_at <= :now)",
     "approved": "status = 'approved'",
@@ -82,6 +100,14 @@ async def by_ids(database: Database, ids: Sequence[str], now: datetime) -> list[
     return _items(await database.rows(_BY_IDS, ids=list(ids), now=now))
 
 
+async def one(database: Database, tenant_id: str, approval_id: str) -> ApprovalItem:
+    """Another tenant's is not found."""
+    found = await by_ids(database, [approval_id], clock.now())
+    if not found or found[0].tenant_id != tenant_id:
+        raise not_found("approval", approval_id)
+    return found[0]
+
+
 async def newest_first(
     database: Database,
     now: datetime,
@@ -96,16 +122,16 @@ async def newest_first(
     values = {"tenant_id": tenant_id, "run_id": run_id, "case_id": case_id, "before": before}
     conditions = [_FILTERS[name] for name, value in values.items() if value is not None]
     if status:
-        conditions.append(_HAS_STATUS[status])
+        conditions.append(HAS_STATUS[status])
     sql = f"{_SELECT} AND {' AND '.join(conditions)} ORDER BY approval_id DESC LIMIT :limit"
     return _items(await database.rows(sql, now=now, limit=limit, **values))
 
 
 def _items(rows: Rows) -> list[ApprovalItem]:
-    as_text = ("action", "result", "earlier_rejections")
-    return [
-        ApprovalItem.model_validate(
-            row._asdict() | {name: from_json(getattr(row, name)) for name in as_text}
-        )
-        for row in rows
-    ]
+    found = []
+    for row in rows:
+        as_text = ("action", "result", "earlier_rejections", "votes")
+        values = row._asdict() | {name: from_json(getattr(row, name)) for name in as_text}
+        stakes = {name: values["action"].get(name) for name in ("risk", "at_stake")}
+        found.append(ApprovalItem.model_validate(values | {k: v for k, v in stakes.items() if v}))
+    return found

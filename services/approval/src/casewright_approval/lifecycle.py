@@ -1,10 +1,12 @@
-"""The life of an approval. Only `transition` changes one, and it is pure."""
+"""The life of an approval. Only these functions change one, and they are pure."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal, assert_never
 
+from casewright_approval.rules.terms import Matter, Objection, Outcome, Terms, Vote
 from casewright_contracts.messages import RequestApproval, WithdrawApproval
+from casewright_contracts.values import clean
 
 Status = Literal["pending", "approved", "rejected", "expired", "stale"]
 Refusal = Literal[
@@ -27,13 +29,18 @@ class Approval:
     reason: str | None = None
     vouched_by: str | None = None
     decided_at: datetime | None = None
+    matter: Matter | None = None
+    votes: tuple[Vote, ...] = ()
+    votes_needed: int = 1
+    escalates_at: datetime | None = None
+    withdrawn_for: str | None = None
 
 
 @dataclass(frozen=True)
 class Verdict:
     """A person's decision on the action with this digest, and the credential that brought it."""
 
-    outcome: Literal["approved", "rejected"]
+    outcome: Outcome
     digest: str
     reviewer: str
     reason: str | None
@@ -45,36 +52,73 @@ class Step:
     approval: Approval
     answer: bool = False
     """Whether to tell the orchestrator how the approval stands."""
-    refusal: Refusal | None = None
+    refusal: Refusal | Objection | None = None
 
 
 def transition(
-    approval: Approval, event: RequestApproval | WithdrawApproval | Verdict, now: datetime
+    approval: Approval,
+    event: RequestApproval | WithdrawApproval | Verdict,
+    now: datetime,
+    terms: Terms,
 ) -> Step:
-    if approval.status == "pending" and approval.expires_at and approval.expires_at <= now:
-        approval = replace(approval, status="expired")
+    approval = as_of(approval, now)
     match event:
         case RequestApproval():
-            return _requested(approval, event)
+            return _requested(approval, event, now, terms)
         case WithdrawApproval():
             return _withdrawn(approval, event)
         case Verdict():
-            return _decided(approval, event, now)
+            return _decided(approval, event, now, terms)
         case _:
             assert_never(event)
 
 
-def _requested(approval: Approval, request: RequestApproval) -> Step:
+def as_of(approval: Approval, now: datetime) -> Approval:
+    if approval.status == "pending" and approval.expires_at and approval.expires_at <= now:
+        return replace(approval, status="expired")
+    return approval
+
+
+def under(terms: Terms, approval: Approval, now: datetime) -> Approval:
+    """As it stands by these terms. That alone never approves it: only a person's vote does."""
+    if (matter := approval.matter) is None:
+        return approval
+    return replace(
+        approval,
+        votes=terms.counted(matter, approval.votes, now),
+        votes_needed=terms.votes_needed(matter),
+        escalates_at=terms.escalates_at(matter),
+        expires_at=terms.expires_at(matter),
+    )
+
+
+def taking_over(old: Approval | None, edit: Approval, now: datetime, terms: Terms) -> Approval:
+    """An edit has waited as long as what it replaces, so it puts off no escalation or expiry."""
+    if not (old and old.matter and edit.matter):
+        return edit
+    matter = replace(edit.matter, requested_at=old.matter.requested_at)
+    return under(terms, replace(edit, matter=matter), now)
+
+
+def _requested(approval: Approval, request: RequestApproval, now: datetime, terms: Terms) -> Step:
     if approval.digest is not None:
         # A second request must not swap the action under a reviewer who is reading it.
         return Step(approval)
     # A withdrawal that overtook the request holds.
     status = "pending" if approval.status == "unknown" else approval.status
-    return Step(
-        replace(
-            approval, status=status, digest=request.action.digest, expires_at=request.expires_at
-        )
+    action = request.action.open()
+    matter = Matter(
+        type=clean(action.type),
+        channel=clean(action.channel),
+        risk=action.risk,
+        amount=action.at_stake.amount if action.at_stake else None,
+        currency=clean(action.at_stake.currency) if action.at_stake else None,
+        requested_by=clean(request.requested_by),
+        requested_at=now,
+        asked_until=request.expires_at,
     )
+    requested = replace(approval, status=status, digest=request.action.digest, matter=matter)
+    return Step(under(terms, requested, now))
 
 
 def _withdrawn(approval: Approval, withdrawal: WithdrawApproval) -> Step:
@@ -83,28 +127,40 @@ def _withdrawn(approval: Approval, withdrawal: WithdrawApproval) -> Step:
         # A decision made in time stands, though its message may still be on the way.
         return Step(replace(approval, status="expired") if undecided else approval, answer=True)
     if undecided or approval.status == "approved":
-        return Step(replace(approval, status="stale"))
+        return Step(replace(approval, status="stale", withdrawn_for=withdrawal.reason))
     return Step(approval)
 
 
-def _decided(approval: Approval, verdict: Verdict, now: datetime) -> Step:
+def _decided(approval: Approval, verdict: Verdict, now: datetime, terms: Terms) -> Step:
     if approval.status == "expired":
         return Step(approval, refusal="approval_expired")
     if approval.status == "stale":
         return Step(approval, refusal="approval_stale")
-    if verdict.digest != approval.digest:
+    if verdict.digest != approval.digest or approval.matter is None:
         # Consent covers exactly the action that the reviewer saw.
         return Step(approval, refusal="digest_mismatch")
     if approval.status == verdict.outcome:
         return Step(approval)
     if approval.status != "pending":
         return Step(approval, refusal="approval_already_decided")
+    vote = Vote(**vars(verdict), at=now)
+    if objection := terms.objection(approval.matter, vote, now):
+        return Step(approval, refusal=objection)
+    return _voted(under(terms, approval, now), vote, terms)
+
+
+def _voted(approval: Approval, vote: Vote, terms: Terms) -> Step:
+    if not terms.has_voted(vote, approval.votes):
+        approval = replace(approval, votes=(*approval.votes, vote))
+    in_favour = sum(each.counts for each in approval.votes)
+    if vote.outcome == "approved" and in_favour < approval.votes_needed:
+        return Step(approval)
     decided = replace(
         approval,
-        status=verdict.outcome,
-        reviewer=verdict.reviewer,
-        reason=verdict.reason,
-        vouched_by=verdict.vouched_by,
-        decided_at=now,
+        status=vote.outcome,
+        reviewer=vote.reviewer,
+        reason=vote.reason,
+        vouched_by=vote.vouched_by,
+        decided_at=vote.at,
     )
     return Step(decided, answer=True)

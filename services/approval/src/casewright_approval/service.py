@@ -8,6 +8,7 @@ from casewright_approval.console.visits import Console
 from casewright_approval.consumer import Consumer
 from casewright_approval.decisions import Decisions
 from casewright_approval.expiry import Expiry
+from casewright_approval.export.routes import Exports, export_page, export_routes
 from casewright_approval.peers import Peer, Peers
 from casewright_approval.reviewers.routes import reviewer_routes
 from casewright_approval.routes import approval_routes
@@ -38,15 +39,19 @@ def build(runtime: StatefulRuntime, settings: Settings) -> Service:
         Peer("orchestrator", "CASEWRIGHT_API_URL", settings.api_url, settings.key_approvals),
         Peer("tool-gateway", "CASEWRIGHT_GATEWAY_URL", settings.gateway_url, settings.key_proof),
     )
+    exports = Exports(database, peers)
+    console = console_app(Console(settings, database, decisions, peers))
+    console.include_router(export_page(exports))
     return Service(
         handle=consumer.handle,
         routers=[
             approval_routes(database, decisions, peers),
             rules_routes(database),
             reviewer_routes(database, settings.approval_url),
+            export_routes(exports),
             webhook_routes(Signers(database, runtime.access), decisions),
         ],
-        mounts={"/console": console_app(Console(settings, database, decisions, peers))},
+        mounts={"/console": console},
         drain=peers.close,
         jobs=[Expiry(database, settings.key_proof).run, *([announcer.run] if announcer else [])],
     )

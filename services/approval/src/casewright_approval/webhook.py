@@ -39,6 +39,7 @@ def webhook_routes(signers: Signers, decisions: Decisions) -> APIRouter:
         """Approve or reject, signed per Standard Webhooks with the tenant's secret.
 
         200 means recorded, not yet carried out, also for a repeat. 401 for a bad or old signature.
+        It stays `pending` while the rules ask for another vote. 403 if they forbid this one.
         409 for a wrong digest, or an approval that is decided otherwise, expired or stale.
         """
         body = await request.body()
