@@ -1,0 +1,1 @@
+"""A case's whole file, as one archive for an examiner."""

@@ -1,0 +1,162 @@
+"""Gathers a case's file from the three services, as the caller."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from typing import IO
+
+from casewright_approval import items
+from casewright_approval.console.rendering import fill
+from casewright_approval.export.archive import Archive
+from casewright_approval.export.ledgers import Ledgers
+from casewright_approval.items import ApprovalItem
+from casewright_approval.peers import Peer, Peers
+from casewright_contracts.case_files import CaseHistory, FileFacts, RecordVersion, ReliedOn
+from casewright_contracts.effects import MAIL
+from casewright_contracts.runs import EffectView, Run
+from casewright_runtime.access import Caller
+from casewright_runtime.clock import now
+from casewright_runtime.database import Database
+from casewright_runtime.http.downloads import safe_name
+from casewright_runtime.http.pages import Page
+
+AT_ONCE = 100
+GATEWAY_SECONDS = 120
+
+_DOCUMENTS = {"pdf", "jpg", "jpeg", "png", "tif", "tiff", "heic", "webp", "docx", "txt", "eml"}
+
+
+async def assemble(
+    database: Database, peers: Peers, caller: Caller, case_id: str, file: IO[bytes]
+) -> None:
+    made_at = now()
+    with closing(Archive(file, made_at)) as archive:
+        # Asked first with no runs, so that a refusal comes before the work.
+        first = await _history(peers.gateway, caller, case_id, ReliedOn())
+        archive.require_room(sum(each.size for each in (*first.files, *first.former_files)))
+
+        runs = await _runs(peers.orchestrator, caller, case_id)
+        ledgers, verdicts = Ledgers(peers.orchestrator, caller, archive), {}
+        for run in runs:
+            folder = f"runs/{run.run_id}"
+            verdicts[run.run_id] = await ledgers.copy(run.run_id, f"{folder}/ledger.jsonl")
+            await archive.add_json(f"{folder}/verdict.json", verdicts[run.run_id])
+            await archive.add_json(f"{folder}/run.json", run)
+
+        approvals = await _approvals(database, caller, case_id)
+        effects = {effect.approval_id: effect for run in runs for effect in run.effects}
+        for approval_id, text in ledgers.actions.items():
+            await archive.add(f"actions/{safe_name(approval_id)}.json", text.encode())
+        for item in approvals:
+            await archive.add_json(f"approvals/{item.approval_id}.json", item)
+        letters = await _add_letters(archive, approvals, effects)
+
+        history = await _history(peers.gateway, caller, case_id, ledgers.relied_on)
+        records = await _add_records(archive, history.records)
+        files = await _add_files(archive, peers.gateway, caller, history)
+        index = fill(
+            "export.html",
+            caller=caller,
+            made_at=made_at,
+            history=history,
+            records=records,
+            files=files,
+            cited_paths={r.sha256: p for p, r in records} | {f.sha256: p for p, f in files},
+            runs=runs,
+            verdicts=verdicts,
+            approvals=approvals,
+            effects=effects,
+            letters=letters,
+        )
+        await archive.add("index.html", index.encode())
+        await archive.add_manifest()
+
+
+async def _history(gateway: Peer, caller: Caller, case_id: str, relied_on: ReliedOn) -> CaseHistory:
+    return await gateway.post(
+        caller,
+        "/v1/case-files/history",
+        CaseHistory,
+        params={"case_id": case_id},
+        json=relied_on.model_dump(),
+        timeout=GATEWAY_SECONDS,
+    )
+
+
+async def _runs(orchestrator: Peer, caller: Caller, case_id: str) -> list[Run]:
+    """Oldest first."""
+    runs: list[Run] = []
+    cursor = None
+    while True:
+        page = await orchestrator.get(
+            caller, "/v1/runs", Page[Run], case_id=case_id, cursor=cursor, limit=AT_ONCE
+        )
+        runs += page.items
+        if not (cursor := page.next):
+            return runs[::-1]
+
+
+async def _approvals(database: Database, caller: Caller, case_id: str) -> list[ApprovalItem]:
+    found: list[ApprovalItem] = []
+    while page := await items.newest_first(
+        database,
+        now(),
+        tenant_id=caller.tenant_id,
+        status=None,
+        run_id=None,
+        case_id=case_id,
+        before=found[-1].approval_id if found else None,
+        limit=AT_ONCE,
+    ):
+        found += page
+    return sorted(found, key=lambda item: (item.requested_at, item.approval_id))
+
+
+async def _add_letters(
+    archive: Archive, approvals: Sequence[ApprovalItem], effects: dict[str, EffectView]
+) -> dict[str, str]:
+    """The mail that was delivered. Gives each one's member by its approval's id."""
+    names = {}
+    for item in approvals:
+        effect = effects.get(item.approval_id)
+        if item.action["channel"] == MAIL and effect and effect.status == "delivered":
+            names[item.approval_id] = f"letters/{item.approval_id}.txt"
+            text = "To: {to}\nSubject: {subject}\n\n{body}".format_map(item.action["arguments"])
+            await archive.add(names[item.approval_id], text.encode())
+    return names
+
+
+async def _add_records(
+    archive: Archive, records: Sequence[RecordVersion]
+) -> list[tuple[str, RecordVersion]]:
+    # Numbered, since ids may differ only in what a file's name cannot hold.
+    named = [
+        (f"records/{number:04}-{safe_name(f'{each.kind}-v{each.version}')}.json", each)
+        for number, each in enumerate(records, start=1)
+    ]
+    for name, record in named:
+        await archive.add(name, record.text.encode())
+    listed = [{"path": name, **each.model_dump(exclude={"text"})} for name, each in named]
+    await archive.add_json("records.json", listed)
+    return named
+
+
+async def _add_files(
+    archive: Archive, gateway: Peer, caller: Caller, history: CaseHistory
+) -> list[tuple[str, FileFacts]]:
+    named = [
+        (f"{folder}/{number:03}-{_inert(safe_name(each.name))}", each)
+        for folder, files in (("files", history.files), ("former-files", history.former_files))
+        for number, each in enumerate(files, start=1)
+    ]
+    query = {"case_id": history.case_id, "former": True}
+    for name, file in named:
+        path = f"/v1/case-files/{file.sha256}"
+        answer = await gateway.call(caller, "GET", path, params=query, timeout=GATEWAY_SECONDS)
+        await archive.add(name, answer.content, compress=False)
+    await archive.add_json("files.json", [{"path": name, **dict(each)} for name, each in named])
+    return named
+
+
+def _inert(name: str) -> str:
+    """A claimant's web page or program must not run at the examiner's double click."""
+    return name if name.rpartition(".")[2].lower() in _DOCUMENTS else f"{name}.bin"
