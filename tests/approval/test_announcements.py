@@ -181,3 +181,15 @@ async def test_one_trace_crosses_the_wait_with_no_contents(stopped, receiver, mo
         assert spans[name].parent.span_id == spans["approval.request"].context.span_id
     told = caplog.text + str([dict(span.attributes) for span in spans.values()])
     assert not any(private in told for private in ("Ada", "Looks right", "Zoë", TENANT))
+
+
+async def test_an_escalation_is_announced_after_the_request(bench, receiver):
+    await pending(bench)
+    await receiver.called(1)
+    rules = {"rules": [{"name": "slow", "escalate_after": "1s"}]}
+    await bench.http.put("/v1/approval-rules", json=rules)
+    first, second = await receiver.called(2)
+    news = json.loads(second.body)
+    assert (news["type"], news["data"]["escalated"]) == ("approval.escalated", True)
+    assert first.headers["webhook-id"] != second.headers["webhook-id"]
+    await eventually(lambda: bench.admin.rows("SELECT 1 FROM approvals WHERE announce_at IS NULL"))
