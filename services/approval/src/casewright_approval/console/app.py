@@ -8,7 +8,9 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
-from casewright_approval.console import own_account, sign_in
+from casewright_approval.console import own_account, page_images, queue, review, sign_in
+from casewright_approval.console.at_provider import provider_routes
+from casewright_approval.console.desk import routes as desk
 from casewright_approval.console.rendering import render, see_other
 from casewright_approval.console.visits import Console, NotSignedIn
 from casewright_runtime.failures import Outage
@@ -22,6 +24,10 @@ def console_app(console: Console) -> FastAPI:
     app.state.console = console
     app.include_router(sign_in.router)
     app.include_router(own_account.router)
+    for pages in (queue, review, page_images):
+        app.include_router(pages.router)
+    app.include_router(desk.router)
+    app.include_router(provider_routes(console.settings))
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.add_exception_handler(NotSignedIn, _to_sign_in)
     for kind in (HTTPException, RequestValidationError, Outage):

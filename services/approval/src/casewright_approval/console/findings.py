@@ -5,6 +5,7 @@ Templates get nothing but this, so none can show by mistake what the reviewer is
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 from urllib.parse import urlencode
 
 from casewright_approval.console import shapes
@@ -15,6 +16,8 @@ from casewright_contracts.handoffs import TeamReport
 from casewright_contracts.observations import Evidence
 from casewright_contracts.runs import Result
 from casewright_contracts.workspace import Conflict, Entry, standing
+
+Said = TypeVar("Said", bound=Shown)
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,6 @@ class _Screen:
         labels = {label for each in entries for label in each.restricted}
         labels |= {label for each in closed for label in each.restricted}
         self.lacking = sorted(label for label in labels if not account.may_see([label]))
-        self.hides_something = bool(self.lacking or self._hashes)
 
     def allows(self, sha256: str) -> bool:
         return sha256 not in self._hashes
@@ -84,18 +86,21 @@ class _Screen:
     def allows_refs(self, refs: Iterable[str]) -> bool:
         return self._refs.isdisjoint(refs)
 
-    def uncited(self, text: str) -> str | None:
+    def uncited(self, text: Said) -> Said | None:
         """Words that cite nothing may rest on anything, and a model may have reworded it."""
-        return None if self.hides_something else text
+        return None if self.lacking or self._is_named_in(str(text)) else text
 
     def entry(self, entry: Entry) -> Entry | None:
         cleared = self._account.may_see(entry.restricted)
         return entry if cleared and self.allows_refs(entry.evidence_refs) else None
 
     def check(self, check: Check) -> Check:
-        if any(phrase in f"{check.file} {check.reason}" for phrase in self._phrases):
+        if self._is_named_in(f"{check.file} {check.reason}"):
             return check.model_copy(update={"reason": None, "file": None, "page": None})
         return check
+
+    def _is_named_in(self, text: str) -> bool:
+        return any(phrase in text for phrase in self._phrases)
 
 
 def prepare(result: Result, case_id: str, account: Account) -> Findings:
@@ -105,7 +110,7 @@ def prepare(result: Result, case_id: str, account: Account) -> Findings:
     screen = _Screen(result, files, account)
     assessment = shapes.take(fields, "escalation", shapes.ASSESSMENT)
     rest = labelled({k: v for k, v in fields.items() if not shapes.repeats(v, checklist)})
-    others = {name: None if screen.hides_something else value for name, value in rest.items()}
+    others = {name: screen.uncited(value) for name, value in rest.items()}
     if assessment and not screen.allows_refs(assessment.citations):
         assessment, others["Escalation"] = None, None
     names = {file.sha256: file.name for file in files}

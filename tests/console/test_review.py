@@ -1,0 +1,131 @@
+"""The review page, and deciding on it."""
+
+import html
+
+from tests.console.seeds import PLAIN, approval, path, seed, status
+from tests.end_to_end.outside import until
+
+HOSTILE = "</textarea><script>alert(1)</script>"
+
+
+def decide(visitor, item, verb, query="", **fields):
+    return visitor.submit(f"{path(item)}/{verb}{query}", {"digest": item["digest"], **fields})
+
+
+def test_each_decision_leads_to_the_next_of_the_same_selection(desk):
+    first, _, last = seed(desk, approval("A-1", 1), approval("B-1", 2), approval("A-2", 3))
+    me = desk.signed_in()
+
+    following = me.get(decide(me, first, "approve", "?q=A-").headers["location"])
+    blank = decide(me, last, "reject", reason=" \r\n")
+    ending = me.get(decide(me, last, "reject", "?q=A-", reason="No.\r\nNo.").headers["location"])
+    (again,) = seed(desk, approval("A-2"))
+
+    assert following.url.path == path(last)
+    assert "Approved:" in following.text
+    assert (blank.status_code, "Say why" in blank.text) == (422, True)
+    assert (ending.url.path, "Rejected:" in ending.text) == ("/console/queue", True)
+    assert (status(desk, first), status(desk, last)) == ("approved", "rejected")
+    for words in ("Rejected before", "No.\nNo.", "The same action"):
+        assert words in me.get(path(again)).text
+
+
+def test_an_edit_is_refused_with_the_text_kept_and_then_sent_as_edited(desk):
+    desk.import_cases()
+    item, me = desk.waiting(), desk.signed_in()
+    letter = item["action"]["arguments"]
+    body = f"{letter['body']}\nKind regards from the quay.".replace("\n", "\r\n")
+
+    refused = decide(me, item, "edit", subject="Two\nlines", body=HOSTILE)
+    assert refused.status_code == 422
+    assert html.escape(HOSTILE) in refused.text
+    assert status(desk, item) == "pending"
+
+    assert decide(me, item, "edit", subject="About your boat", body=body).status_code == 303
+    new = desk.items("approval", "/v1/approvals", status="approved")[0]
+    (mail,) = until(lambda: desk.mails(new), "the mail")
+    assert new["action"]["arguments"]["body"] == body.replace("\r\n", "\n")
+    assert mail["Subject"] == "About your boat"
+    assert "replaced by an edit" in me.get(path(item)).text
+
+
+def test_what_is_over_says_so_and_takes_no_decision(desk):
+    expired, stale, decided = seed(
+        desk, approval("A", -1), approval("B", status="stale"), approval("C")
+    )
+    decide(desk.signed_in(), decided, "reject", reason="Wrong address.")
+    me = desk.signed_in("kim", name="Kim")
+
+    for item, words in ((expired, "expired on"), (stale, "withdrawn"), (decided, "Rejected by")):
+        late = decide(me, item, "reject", reason="My own words.")
+        for page in (me.get(path(item)), late):
+            assert words in page.text
+            assert 'name="digest"' not in page.text
+        assert late.status_code == 409
+        assert "My own words." in late.text
+
+
+def test_only_a_post_by_an_approver_of_the_tenant_with_the_digest_decides(desk, stack):
+    (item,) = seed(desk, approval("A"))
+    me, stranger = desk.signed_in(), stack.new_desk().signed_in()
+    reader = desk.signed_in("kim", roles=["read"])
+
+    assert me.get(f"{path(item)}/approve", params={"digest": item["digest"]}).status_code == 405
+    assert me.post(f"{path(item)}/approve", data={"digest": item["digest"]}).status_code == 403
+    assert decide(me, item, "approve", digest="0" * 64).status_code == 409
+    assert decide(reader, item, "approve").status_code == 403
+    assert "You cannot approve this" in reader.get(path(item)).text
+    assert 'name="digest"' not in reader.get(path(item)).text
+    assert stranger.get(path(item)).status_code == 404
+    assert {decide(stranger, item, v).status_code for v in ("approve", "reject", "edit")} == {404}
+    assert "Approved:" not in me.get("/console/queue", params={"done": item["approval_id"]}).text
+    assert status(desk, item) == "pending"
+
+
+def test_the_first_of_two_approvers_sees_the_vote_and_no_button(desk):
+    rules = {"rules": [{"name": "Four eyes", "approvers": 2}]}
+    desk.call("PUT", "approval", "/v1/approval-rules", json=rules).raise_for_status()
+    (item,) = seed(desk, approval("A", votes_needed=2))
+    kim, lee = desk.signed_in("kim", name="Kim"), desk.signed_in("lee", name="Lee")
+
+    after = kim.get(decide(kim, item, "approve").headers["location"])
+
+    assert "waiting for another person" in after.text
+    assert "/approve" not in kim.get(path(item)).text
+    assert "<bdi>kim</bdi> approved this" in lee.get(path(item)).text
+    decide(lee, item, "approve")
+    assert status(desk, item) == "approved"
+
+
+def test_any_packs_action_and_result_are_shown_as_text(desk):
+    result = PLAIN | {"checklist": "no list", "odd_field": [{"deep_down": HOSTILE, "sure": True}]}
+    refund = {"type": "issue_refund", "channel": "http", "at_stake": {"amount": "1249.50"}}
+    arguments = {"order_id": HOSTILE, "note": None}
+    (item,) = seed(desk, approval(HOSTILE, result=result, arguments=arguments, **refund))
+
+    page = desk.signed_in().get(path(item)).text
+
+    for words in ("1,249.50", "Order id", "Note", "no list", "Deep down", "Yes", item["digest"]):
+        assert words in page
+    assert "<script>alert" not in page
+    assert "/edit" not in page
+
+
+def test_a_stray_key_never_decides(desk, page):
+    first, second = seed(desk, approval("A", 1), approval("B", 2))
+    desk.open_console(page).wait_for_selector(".scripted")
+    for key in ("j", "Enter"):
+        page.keyboard.press(key)
+    page.wait_for_selector(".scripted .letter")
+
+    for key in ("Enter", "Space", "a", "Escape", "e", "Shift+Tab", "Enter", "Escape"):
+        page.keyboard.press(key)
+    assert status(desk, first) == "pending"
+
+    for key in ("a", "Enter"):
+        page.keyboard.press(key)
+    page.wait_for_selector(".scripted [role=status]")
+    page.keyboard.type("rNot needed")
+    page.keyboard.press("Control+Enter")
+    page.wait_for_url("**/queue?*")
+    assert (status(desk, first), status(desk, second)) == ("approved", "rejected")
