@@ -4,6 +4,7 @@ from pathlib import Path
 
 from casewright_approval.announcer import Announcer
 from casewright_approval.console.app import console_app
+from casewright_approval.console.desk.forms import BODY_LIMITS
 from casewright_approval.console.visits import Console
 from casewright_approval.consumer import Consumer
 from casewright_approval.decisions import Decisions
@@ -16,6 +17,7 @@ from casewright_approval.rules.routes import rules_routes
 from casewright_approval.settings import Settings
 from casewright_approval.signers import Signers
 from casewright_approval.webhook import webhook_routes
+from casewright_runtime.http.limits import BODY_BYTES_MAX
 from casewright_runtime.schema import Schema
 from casewright_runtime.service import Service, StatefulRuntime
 
@@ -53,5 +55,6 @@ def build(runtime: StatefulRuntime, settings: Settings) -> Service:
         ],
         mounts={"/console": console},
         drain=peers.close,
+        body_limit=lambda path: BODY_LIMITS.get(path, BODY_BYTES_MAX),
         jobs=[Expiry(database, settings.key_proof).run, *([announcer.run] if announcer else [])],
     )

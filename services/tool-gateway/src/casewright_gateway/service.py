@@ -9,13 +9,14 @@ from typing import Any
 from pydantic import Field, SecretStr, field_validator
 
 from casewright_contracts.effects import HTTP, MAIL
-from casewright_contracts.messages import CallTool, ExecuteEffect, Remember
+from casewright_contracts.messages import CallTool, ExecuteEffect, ReleaseEffect, Remember
 from casewright_contracts.tools import Tools
 from casewright_gateway import api
 from casewright_gateway.declared.catalogue import Catalogue
 from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.reading import Reading
 from casewright_gateway.documents.texts import Texts
+from casewright_gateway.effects import once
 from casewright_gateway.effects.attempts import Attempts, Timing
 from casewright_gateway.effects.executor import Executor
 from casewright_gateway.effects.handler import Effects
@@ -25,6 +26,7 @@ from casewright_gateway.effects.smtp import Smtp, SmtpServer
 from casewright_gateway.effects.targets import Target
 from casewright_gateway.filing.cabinet import Cabinet
 from casewright_gateway.filing.routes import filing_routes
+from casewright_gateway.pack_routes import pack_routes
 from casewright_gateway.reads.background import Background
 from casewright_gateway.reads.calls import Toolbox
 from casewright_gateway.reads.derived_cache import DerivedCache
@@ -153,6 +155,9 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
     effects = Effects(database, settings.key_proof, executor.wake)
 
     async def handle(batch: Sequence[Received[Any]]) -> None:
+        for each in batch:
+            if isinstance(each.message, ReleaseEffect):
+                await once.release(database, each.message)
         if commands := [each for each in batch if isinstance(each.message, ExecuteEffect)]:
             await effects.accept(commands)
         if kept := [each.message for each in batch if isinstance(each.message, Remember)]:
@@ -167,6 +172,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
         handle=handle,
         routers=[
             api.import_routes(files, cases),
+            pack_routes(packs),
             api.case_routes(database, cases),
             filing_routes(database, cabinet, files, cases.writers),
         ],

@@ -1,0 +1,1 @@
+"""The desk's pages: import, cases, runs, what needs a person, and the overview."""

@@ -1,0 +1,137 @@
+"""What a handler can do on a case's page. The case is named in the query, as `id`."""
+
+import re
+from datetime import date
+from typing import Annotated, Literal
+from urllib.parse import quote, urlencode
+
+from fastapi import APIRouter, Form, Query, Response
+
+from casewright_approval.console.desk.cases import Case, Done
+from casewright_approval.console.desk.forms import (
+    TRANSFER_SECONDS_MAX,
+    Note,
+    Start,
+    Token,
+    uploads,
+)
+from casewright_approval.console.rendering import HEADERS, see_other
+from casewright_approval.console.visits import Visiting
+from casewright_approval.peers import segment
+from casewright_contracts.case_files import CaseFiles
+from casewright_contracts.runs import Run
+from casewright_contracts.values import Id, Sha256
+from casewright_runtime.http.problems import HttpProblem, not_found
+from casewright_runtime.roles import Role
+
+CaseId = Annotated[Id, Query(alias="id")]
+
+# A path, a control character or a change of writing direction could disguise a saved file.
+_DISGUISES = re.compile("[\x00-\x1f\x7f/\\\\\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+
+router = APIRouter(prefix="/case")
+
+
+@router.post("/investigate")
+async def investigate(
+    visit: Visiting, case_id: CaseId, once: Token, how: Annotated[Start, Form()]
+) -> Response:
+    visit.require(Role.INVESTIGATE)
+    peers, path = visit.console.peers, f"/v1/cases/{segment(case_id)}"
+    # A request that does not wait would make a run even for a case that is not there.
+    await peers.gateway.get(visit.caller, path, Case)
+    run = await peers.orchestrator.post(
+        visit.caller,
+        f"{path}/investigations",
+        Run,
+        json=how.model_dump(),
+        headers={"Idempotency-Key": how.key(once), "Prefer": "respond-async"},
+    )
+    return see_other(f"/console/runs/{run.run_id}")
+
+
+@router.post("/documents")
+async def add_document(visit: Visiting, case_id: CaseId) -> Response:
+    visit.require(Role.IMPORT)
+    sent = await uploads(visit, "file")
+    if len(sent) != 1 or not sent[0].size:
+        detail = "Choose one file that is not empty. Nothing was added."
+        raise HttpProblem(422, "invalid_request", detail)
+    gateway, path = visit.console.peers.gateway, f"/v1/cases/{segment(case_id)}"
+    before = await gateway.get(visit.caller, path, Case)
+    added = await gateway.call(
+        visit.caller,
+        "POST",
+        f"{path}/documents",
+        files={"file": (sent[0].filename, await sent[0].read())},
+        timeout=TRANSFER_SECONDS_MAX,
+    )
+    return _back(case_id, "added" if added.json()["version"] > before.version else "known")
+
+
+@router.get("/files/{sha256}")
+async def download(visit: Visiting, case_id: CaseId, sha256: Sha256) -> Response:
+    gateway, who = visit.console.peers.gateway, visit.caller
+    listed = await gateway.get(who, "/v1/case-files", CaseFiles, case_id=case_id)
+    file = next((each for each in listed.files if each.sha256 == sha256), None)
+    if file is None:
+        raise not_found("file", sha256)
+    answer = await gateway.call(
+        who,
+        "GET",
+        f"/v1/case-files/{sha256}",
+        params={"case_id": case_id},
+        timeout=TRANSFER_SECONDS_MAX,
+    )
+    name = quote(_DISGUISES.sub("_", file.name), safe="")
+    headers = HEADERS | {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{name}",
+        "Content-Security-Policy": "default-src 'none'; sandbox",
+    }
+    return Response(answer.content, headers=headers, media_type="application/octet-stream")
+
+
+@router.post("/files/{sha256}/correction")
+async def correct(
+    visit: Visiting,
+    case_id: CaseId,
+    sha256: Sha256,
+    reason: Note,
+    types: Annotated[list[Id] | None, Form()] = None,
+) -> Response:
+    visit.require(Role.IMPORT)
+    await visit.console.peers.gateway.call(
+        visit.caller,
+        "POST",
+        "/v1/case-files/corrections",
+        params={"case_id": case_id},
+        json={"sha256": sha256, "types": types or [], "reason": reason},
+    )
+    return _back(case_id, "corrected")
+
+
+@router.post("/deadline")
+async def set_deadline(
+    visit: Visiting,
+    case_id: CaseId,
+    kind: Annotated[Literal["date", "calendar", "working", "default"], Form()],
+    on: Annotated[date | None, Form()] = None,
+    days: Annotated[int | None, Form()] = None,
+) -> Response:
+    visit.require(Role.INVESTIGATE)
+    body: dict[str, object] = {}
+    if kind == "date" and on:
+        body = {"on": on.isoformat()}
+    elif kind in ("calendar", "working") and days is not None:
+        body = {"days": days, "working_days": kind == "working"}
+    elif kind != "default":
+        detail = "Give a date, or a number of days. The deadline was not changed."
+        raise HttpProblem(422, "invalid_request", detail)
+    await visit.console.peers.orchestrator.call(
+        visit.caller, "PUT", f"/v1/follow-ups/{segment(case_id)}/deadline", json=body
+    )
+    return _back(case_id, "deadline")
+
+
+def _back(case_id: str, done: Done) -> Response:
+    return see_other(f"/console/case?{urlencode({'id': case_id, 'done': done})}")

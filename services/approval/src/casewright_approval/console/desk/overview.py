@@ -1,0 +1,65 @@
+"""The desk's figures: decisions, the age of the queue, what reviewers did, and cost."""
+
+from datetime import timedelta
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from casewright_approval.console.rendering import words
+from casewright_approval.console.visits import Visiting
+from casewright_contracts.tallies import Day, Tally
+from casewright_runtime.clock import now
+
+# Each of these reads one index, and no row.
+_WAITING = """
+    SELECT min(requested_at) AS oldest, count(*) AS total,
+        count(*) FILTER (WHERE requested_at > :hour) AS hour,
+        count(*) FILTER (WHERE requested_at > :day) AS day,
+        count(*) FILTER (WHERE requested_at > :three_days) AS three_days
+    FROM approvals WHERE tenant_id = :tenant AND status = 'pending' AND expires_at > :now
+"""
+_DECIDED = """
+    SELECT count(*) FILTER (WHERE status = 'approved' AND edited_by IS NULL) AS approved,
+        count(*) FILTER (WHERE status = 'approved' AND edited_by IS NOT NULL) AS edited,
+        count(*) FILTER (WHERE status = 'rejected') AS rejected
+    FROM approvals WHERE tenant_id = :tenant AND decided_at >= :since
+"""
+
+router = APIRouter()
+
+
+@router.get("/overview")
+async def overview(visit: Visiting, days: Annotated[int, Query(ge=1, le=90)] = 30) -> Response:
+    database, tenant, moment = visit.console.database, visit.account.tenant_id, now()
+    since = moment.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days - 1)
+    tally = await visit.console.peers.orchestrator.get(visit.caller, "/v1/tally", Tally, days=days)
+    (waiting,) = await database.rows(
+        _WAITING,
+        tenant=tenant,
+        now=moment,
+        hour=moment - timedelta(hours=1),
+        day=moment - timedelta(1),
+        three_days=moment - timedelta(3),
+    )
+    (decided,) = await database.rows(_DECIDED, tenant=tenant, since=since)
+    by_date = {each.day: each for each in tally.days}
+    dates = (since.date() + timedelta(offset) for offset in range(days))
+    decisions = sorted(tally.decisions.items(), key=lambda each: (-each[1], each[0]))
+    return visit.page(
+        "desk/overview.html",
+        days=days,
+        by_day=[by_date.get(day) or Day(day=day, runs=0, cost_usd=0) for day in dates],
+        decisions=[(words(code), count) for code, count in decisions],
+        waiting=waiting,
+        ages=[
+            ("Under an hour", waiting.hour),
+            ("An hour to a day", waiting.day - waiting.hour),
+            ("One to three days", waiting.three_days - waiting.day),
+            ("Over three days", waiting.total - waiting.three_days),
+        ],
+        verdicts=[
+            ("Approved as written", decided.approved),
+            ("Edited, then approved", decided.edited),
+            ("Rejected", decided.rejected),
+        ],
+    )

@@ -1,0 +1,91 @@
+"""A run's page."""
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from casewright_approval.console import findings
+from casewright_approval.console.desk import reasons, timeline
+from casewright_approval.console.visits import Visit, Visiting
+from casewright_approval.peers import segment
+from casewright_contracts.case_files import CaseFiles
+from casewright_contracts.contract import Budgets
+from casewright_contracts.runs import Run
+from casewright_contracts.values import Id
+from casewright_runtime.http.pages import Page
+from casewright_runtime.http.problems import HttpProblem
+
+LINES_PER_PAGE = 50
+ENTRIES_AT_ONCE = 200
+
+router = APIRouter()
+
+
+@dataclass
+class Story:
+    lines: list[timeline.Line] = field(default_factory=list)
+    labels: set[str] = field(default_factory=set)
+    budgets: Budgets | None = None
+
+    def add(self, entry: timeline.Entry) -> None:
+        self.lines.append(timeline.line(entry))
+        self.labels.update(timeline.labels(entry.payload))
+        if entry.payload and entry.kind == "contract_bound":
+            self.budgets = Budgets(**entry.payload["contract"]["budgets"])
+        elif entry.payload and entry.kind == "resumed":
+            self.budgets = Budgets(**entry.payload["budgets"])
+
+
+@router.get("/runs/{run_id}")
+async def run_page(visit: Visiting, run_id: Id, page: Annotated[int, Query(ge=1)] = 1) -> Response:
+    path = f"/v1/runs/{segment(run_id)}"
+    run = await visit.console.peers.orchestrator.get(visit.caller, path, Run)
+    story = Story()
+    async for entry in _ledger(visit, path):
+        story.add(entry)
+    pages = max(1, -(-len(story.lines) // LINES_PER_PAGE))
+    page = min(page, pages)
+    jaeger = visit.console.settings.jaeger_url
+    return visit.page(
+        "desk/run.html",
+        run=run,
+        view=findings.prepare(run.result, run.case_id, visit.account) if run.result else None,
+        reasons=reasons,
+        cleared=await _is_cleared(visit, run, story),
+        budgets=story.budgets,
+        refusals=[line for line in story.lines if line.kind == "refused"],
+        lines=story.lines[(page - 1) * LINES_PER_PAGE : page * LINES_PER_PAGE],
+        page=page,
+        pages=pages,
+        trace=f"{jaeger.rstrip('/')}/trace/{run.trace_id}" if jaeger else None,
+    )
+
+
+async def _ledger(visit: Visit, path: str) -> AsyncIterator[timeline.Entry]:
+    cursor: str | None = "0"
+    while cursor:
+        page = await visit.console.peers.orchestrator.get(
+            visit.caller,
+            f"{path}/ledger",
+            Page[timeline.Entry],
+            cursor=cursor,
+            limit=ENTRIES_AT_ONCE,
+        )
+        for entry in page.items:
+            yield entry
+        cursor = page.next
+
+
+async def _is_cleared(visit: Visit, run: Run, story: Story) -> bool:
+    """Whether the reader may see all that the run has read, and all of the case's files."""
+    if visit.caller.clearance is None:
+        return True
+    try:
+        case = await visit.console.peers.gateway.get(
+            visit.caller, "/v1/case-files", CaseFiles, case_id=run.case_id
+        )
+    except HttpProblem:
+        return False
+    return visit.account.may_see(story.labels.union(*(file.restricted for file in case.files)))
