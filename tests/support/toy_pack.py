@@ -6,10 +6,11 @@ from datetime import UTC, datetime, timedelta
 from casewright_contracts import messages as m
 from casewright_contracts.contract import Authority, Goal, RunContract, workflow_contract
 from casewright_contracts.effects import MAIL, Effect
+from casewright_contracts.follow_ups import FollowUp
 from casewright_contracts.observations import Basis, Evidence, Observation
 from casewright_contracts.proposals import Conclude, Read
 from casewright_contracts.rules import CannotAct, Rules
-from casewright_contracts.runs import InvestigationRequest, Result
+from casewright_contracts.runs import Draft, InvestigationRequest, Result
 from casewright_contracts.tools import ToolArguments, ToolSpec
 from casewright_contracts.values import Frozen
 from casewright_orchestrator.core import events
@@ -81,6 +82,20 @@ def with_budgets(**budgets):
     return replace(RULES, contracts={"workflow": changed})
 
 
+def followed(schedule):
+    def follow_up(result, seen):
+        late = result.decision.code == "OVERDUE"
+        return FollowUp(
+            finished=not late,
+            awaited=["The book"] * late,
+            invites_uploads=True,
+            schedule=schedule,
+            reminder=Draft(subject="Still overdue", body="Do bring it back."),
+        )
+
+    return replace(RULES, follow_up=follow_up)
+
+
 def ids(command):
     return command.model_dump(include={"tenant_id", "run_id", "step_id", "attempt"})
 
@@ -132,7 +147,7 @@ class Play:
     def __init__(self, rules=RULES, **request):
         self.packs = {"toy": rules}
         self.now = START
-        self.revocations = []
+        self.revocations, self.world = [], {}
         self.ledger, self.sent = [], []
         asked = InvestigationRequest(request_id="r", tenant_id="library", case_id="L-1", **request)
         self.run = new_run("run_1", asked, "tester", TRACEPARENT, START)
@@ -141,7 +156,9 @@ class Play:
     def apply(self, event):
         before = self.run.model_copy(deep=True)
         decision = decide(
-            self.run, event, World(self.now, self.packs, APPROVAL_SECONDS, self.revocations)
+            self.run,
+            event,
+            World(self.now, self.packs, APPROVAL_SECONDS, self.revocations, **self.world),
         )
         assert self.run == before, "decide changed its input"
         # As it is after being stored and loaded.

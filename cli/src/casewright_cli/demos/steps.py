@@ -9,7 +9,7 @@ from casewright_cli.client import Client, segment
 from casewright_cli.investigating import investigate_all
 from casewright_cli.stack import reach
 from casewright_cli.stack.home import Home
-from casewright_cli.views.output import say
+from casewright_cli.views.output import note, say
 from casewright_cli.views.runs import show_letter
 from casewright_contracts.values import Json
 
@@ -30,6 +30,9 @@ def approve_effects(client: Client, case_id: str) -> Json:
         json={"notification_action": "send_after_approval"},
         headers={"Idempotency-Key": uuid.uuid4().hex},
     )
+    if run["stop_reason"] == "already_queued":
+        note(f"Nothing is sent twice. {run['stop_detail']} What follows is that earlier run.")
+        run = client.get("api", f"/v1/runs/{run['repeats'][0]['run_id']}")
     deadline = time.monotonic() + PATIENCE_SECONDS
     while run["status"] in ("WAITING_APPROVAL", "RUNNING") and time.monotonic() < deadline:
         for each in client.items(

@@ -30,9 +30,10 @@ def show(home: Path | None, as_json: bool) -> None:
     ):
         runs = steps.investigate_bundled(place, client, PACK)
         shop.await_ready()
+        booked_before = shop.refunds()
         run = steps.approve_effects(client, LATE_ORDER_TICKET)
         refunds = shop.refunds()
-    effects = {effect["type"]: effect for effect in run["effects"]}
+    effects = {effect["type"]: effect for effect in [*run["repeats"], *run["effects"]]}
     if not _ended_well(effects, refunds):
         raise Failure(
             f"The reply or the refund for {LATE_ORDER_TICKET} was not delivered. See: "
@@ -43,7 +44,7 @@ def show(home: Path | None, as_json: bool) -> None:
         return
     say("1. The bundled tickets, investigated\n", "bold")
     show_decisions(runs)
-    _show_effects(effects, refunds, Path(stack.mailbox))
+    _show_effects(effects, refunds, Path(stack.mailbox), is_new=refunds != booked_before)
     steps.show_next_steps(run, home if place is asked_for else place.path)
 
 
@@ -68,19 +69,19 @@ def _ended_well(effects: dict[str, Json], refunds: Sequence[Json]) -> bool:
     return bool(refund["status"] == "delivered" or was_refunded_before)
 
 
-def _show_effects(effects: dict[str, Json], refunds: Sequence[Json], mailbox: Path) -> None:
+def _show_effects(
+    effects: dict[str, Json], refunds: Sequence[Json], mailbox: Path, *, is_new: bool
+) -> None:
     say(f"\n2. The reply and the refund for {LATE_ORDER_TICKET} each waited for a person", "bold")
     say("The demo stood in for one, and approved them separately:")
     for name, effect in effects.items():
         say(f"  {name:<13} approval {effect['approval_id']}, digest {effect['digest'][:12]}")
     say("\n3. Only then was the reply sent", "bold")
     steps.show_mail(effects[REPLY], mailbox)
-    is_new = effects[REFUND]["status"] == "delivered"
     if is_new:
         say("\n4. The example shop was called, and booked the refund", "bold")
     else:
         say("\n4. An earlier demo refunded this order, so it was not refunded twice", "bold")
-        say(effects[REFUND]["detail"])
     show_letter("The shop's books", f"Refunds: {len(refunds)}", json.dumps(refunds, indent=2))
     if is_new:
         say("Run this demo again to see that the order is not refunded twice.")

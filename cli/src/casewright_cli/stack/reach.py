@@ -38,6 +38,8 @@ def own_stack(
     from casewright_cli.stack.ground import prepared
 
     more = {"tools_file": tools_file} if tools_file else {}
+    # This stack ends with its command, so it starts nothing of its own accord.
+    more["automatic_runs"] = "false"
     with prepared(home) as ground, embedded(ground, more, at_work=at_work) as endpoints:
         yield endpoints
 

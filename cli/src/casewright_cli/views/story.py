@@ -55,6 +55,12 @@ def _charged(payload: Json) -> str:
     return f"The call cost {about}${spent['cost_usd']}: {tokens}"
 
 
+def _requested(payload: Json) -> str:
+    why = payload.get("automatic", "").replace("_", " ")
+    how = f"Started by itself ({why}) for" if why else "Requested by"
+    return f"{how} {payload['by']}, as {payload['request']['notification_action']}"
+
+
 def _decided(payload: Json) -> str:
     by = f" by {payload['reviewer']}" if payload["reviewer"] else ""
     reason = f": {payload['reason']}" if payload["reason"] else ""
@@ -72,7 +78,7 @@ def _written(payload: Json) -> str:
 
 
 _TELLERS: dict[str, Callable[[Json], str]] = {
-    "requested": lambda p: f"Requested by {p['by']}, as {p['request']['notification_action']}",
+    "requested": _requested,
     "admitted": lambda p: "Admitted to work",
     "contract_bound": lambda p: f"Bound to the contract of {p['pack']} {p['pack_version']}",
     "awaiting_files": lambda p: p["detail"],
@@ -91,6 +97,9 @@ _TELLERS: dict[str, Callable[[Json], str]] = {
     "case_changed": lambda p: f"The case changed to version {p['version']}",
     "approval_requested": lambda p: (
         f"Asked a person to approve {p['type']}, digest {p['digest'][:12]}"
+    ),
+    "not_repeated": lambda p: (
+        f"Not queued again: the same {p['type']} is {p['status']} as {p['approval_id']}"
     ),
     "approval_decided": _decided,
     "approval_withdrawn": lambda p: f"The approval was withdrawn: {p['reason']}",

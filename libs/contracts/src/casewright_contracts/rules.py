@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from casewright_contracts.contract import RunContract
 from casewright_contracts.effects import Effect, Mail
+from casewright_contracts.follow_ups import FollowUp
 from casewright_contracts.memory import Memory
 from casewright_contracts.observed import Observed
 from casewright_contracts.runs import Result
@@ -47,6 +48,8 @@ class Rules(Generic[PackResult]):
     """Who works in the mode `team`."""
     remember: Callable[[PackResult, Observed], Sequence[Memory]] = lambda result, seen: ()
     """What a conclusion in any mode leaves for the tools of later runs to recall."""
+    follow_up: Callable[[PackResult, Observed], FollowUp | None] = lambda result, seen: None
+    """What the case still awaits, and on what schedule it is chased."""
 
     def __post_init__(self) -> None:
         if ("team" in self.contracts) != (self.team is not None):

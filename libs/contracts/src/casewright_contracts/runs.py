@@ -16,6 +16,7 @@ from casewright_contracts.observations import Evidence
 from casewright_contracts.values import Frozen, Id, TenantId
 
 NotificationAction = Literal["draft", "send_after_approval", "send"]
+Occasion = Literal["case_changed", "effect_stale", "reminder", "escalation"]
 
 
 class Status(StrEnum):
@@ -89,6 +90,12 @@ class EffectView(Frozen):
     replaces: str | None = Field(default=None, description="The approval that it is an edit of.")
 
 
+class Repeat(EffectView):
+    """An earlier run's effect, as it stood when a later run wanted the same."""
+
+    run_id: str
+
+
 class Settlement(Frozen):
     by: str
     at: datetime
@@ -115,6 +122,8 @@ class Run(Frozen):
     result: Result | None
     effects: tuple[EffectView, ...]
     agents: tuple[AgentView, ...] = Field(default=(), description="A team's, parents first.")
+    repeats: tuple[Repeat, ...] = Field(default=(), description="What it did not queue again.")
+    automatic: Occasion | None = Field(default=None, description="Why it started by itself.")
     settlement: Settlement | None = Field(
         default=None, description="A person has dealt with a run that needed one."
     )

@@ -57,6 +57,12 @@ def write_letter(template: Template, claim: Claim, documents: Sequence[str]) -> 
     return Draft(subject=subject[:_SUBJECT_CHARS_MAX] or claim.case_id, body=body)
 
 
+def as_reminder(letter: Draft) -> Draft:
+    opening = "This is a reminder: we have written before, and still await what is listed below."
+    subject = f"Reminder: {letter.subject}"[:_SUBJECT_CHARS_MAX]
+    return Draft(subject=subject, body=f"{opening}\n\n{letter.body}")
+
+
 def _fill(text: str, values: Mapping[str, str]) -> str:
     # One pass, so that braces in a user's name are never taken for a placeholder.
     return BRACES.sub(lambda found: values.get(found["name"], found[0][0]), text)

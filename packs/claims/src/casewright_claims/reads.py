@@ -9,6 +9,7 @@ from casewright_claims.case_files import Attachments
 from casewright_claims.claim import Receipt
 from casewright_claims.letter import Template
 from casewright_claims.policy import PolicyVersion
+from casewright_contracts.schedules import Schedule
 from casewright_contracts.tools import ToolArguments, ToolSpec
 from casewright_contracts.values import Frozen
 
@@ -18,6 +19,8 @@ from casewright_contracts.values import Frozen
 class PolicyReading(Frozen):
     versions: tuple[PolicyVersion, ...] = Field(description="Empty if there is no such policy.")
     notice: Template | None = Field(description="The desk's own letter, if it has one.")
+    # The exception: a desk without a schedule answers as it did before there were any.
+    follow_up: Schedule | None = Field(default=None, exclude_if=lambda given: given is None)
 
 
 class Receipts(Frozen):

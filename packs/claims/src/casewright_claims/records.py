@@ -6,6 +6,7 @@ from casewright_claims.claim import Receipt
 from casewright_claims.document_types import DeskType
 from casewright_claims.letter import Template
 from casewright_claims.policy import PolicyVersion
+from casewright_contracts.schedules import Schedule
 from casewright_contracts.values import Frozen
 
 POLICY = "policy"
@@ -34,3 +35,4 @@ class ReceiptLog(Frozen):
 class DeskSettings(Frozen):
     notice: Template | None = None
     types: tuple[DeskType, ...] = Field(default=(), exclude_if=lambda types: not types)
+    follow_up: Schedule | None = Field(default=None, exclude_if=lambda given: given is None)

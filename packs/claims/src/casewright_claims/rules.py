@@ -4,6 +4,7 @@ from pydantic import ValidationError
 
 from casewright_claims.claim import Claim
 from casewright_claims.edits import check_edit
+from casewright_claims.following import at_stake, follow_up
 from casewright_claims.precedents import remember
 from casewright_claims.reads import READS, SEARCH_PRIOR_DECISIONS
 from casewright_claims.result import ClaimResult, Code
@@ -50,7 +51,8 @@ def _effects(result: ClaimResult, seen: Observed) -> list[Effect]:
     draft = result.draft_notification
     if draft is None:
         return []
-    address = seen.case(Claim).claimant_email
+    claim = seen.case(Claim)
+    address = claim.claimant_email
     if address is None:
         raise CannotAct("The case has no claimant_email. Fill it in, or send the draft by post.")
     try:
@@ -63,7 +65,14 @@ def _effects(result: ClaimResult, seen: Observed) -> list[Effect]:
             " Correct it, and investigate again."
         ) from None
     risk: Risk = "high" if result.must_escalate else "low"
-    return [Effect(type=SEND_NOTIFICATION, channel=MAIL, arguments=mail.model_dump(), risk=risk)]
+    notice = Effect(
+        type=SEND_NOTIFICATION,
+        channel=MAIL,
+        arguments=mail.model_dump(),
+        risk=risk,
+        at_stake=at_stake(claim),
+    )
+    return [notice]
 
 
 RULES = Rules(
@@ -80,4 +89,5 @@ RULES = Rules(
     check_edit=check_edit,
     team=TEAM,
     remember=remember,
+    follow_up=follow_up,
 )

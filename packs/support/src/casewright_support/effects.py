@@ -2,7 +2,7 @@
 
 from pydantic import ValidationError
 
-from casewright_contracts.effects import HTTP, MAIL, Effect, Mail
+from casewright_contracts.effects import HTTP, MAIL, Effect, Mail, Money
 from casewright_contracts.observed import Observed
 from casewright_contracts.rules import CannotAct
 from casewright_contracts.runs import Draft
@@ -41,7 +41,14 @@ def _on_order(seen: Observed) -> list[Effect]:
     if finding.refund:
         refund = {"order_id": order_id, **finding.refund.model_dump(mode="json")}
         wanted.append(
-            Effect(type=ISSUE_REFUND, channel=HTTP, arguments=refund, risk="high", once=order_id)
+            Effect(
+                type=ISSUE_REFUND,
+                channel=HTTP,
+                arguments=refund,
+                risk="high",
+                once=order_id,
+                at_stake=Money(amount=finding.refund.amount, currency=finding.refund.currency),
+            )
         )
     if finding.order_change:
         change = finding.order_change.model_dump()

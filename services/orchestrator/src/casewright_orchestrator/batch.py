@@ -7,6 +7,7 @@ from casewright_contracts.events import ResultEvent
 from casewright_contracts.messages import Message, RequestPlan
 from casewright_contracts.runs import Status
 from casewright_orchestrator import store
+from casewright_orchestrator.cases import Cases
 from casewright_orchestrator.core.decide import decide
 from casewright_orchestrator.core.events import Event
 from casewright_orchestrator.core.state import Phase, RunState
@@ -23,10 +24,16 @@ from casewright_runtime.wire import pack
 
 class Batch:
     def __init__(
-        self, transaction: Transaction, world: World, tracer: Tracer, ledger_key: KeyRing
+        self,
+        transaction: Transaction,
+        world: World,
+        cases: Cases,
+        tracer: Tracer,
+        ledger_key: KeyRing,
     ) -> None:
         self.transaction = transaction
         self.world = world
+        self.cases = cases
         self.spans = Spans(tracer, world.now)
         self._key = ledger_key
         self._changed: dict[str, Stored] = {}
@@ -37,9 +44,11 @@ class Batch:
         self.may_admit = False
 
     def apply(self, run: Stored, event: Event) -> None:
-        before = run.state
+        before, world = run.state, self.world
+        if others := self.cases.runs_beside(before):
+            world = replace(world, runs_of_case=others)
         with self.spans.deciding(before, event) as span:
-            decision = decide(before, event, self.world)
+            decision = decide(before, event, world)
             packets = [
                 self._pack(message, self.spans.parent_of(message, decision.run, span))
                 for message in decision.messages
@@ -49,6 +58,7 @@ class Batch:
             return
         run.state = after = decision.run
         self.keep(run)
+        self.cases.decided(before, after)
         self._links += [run.chain.append(e, self.world.now, self._key) for e in decision.entries]
         self._packets += [(after.run_id, packet) for packet in packets]
         if after.status is not Status.RUNNING and _outcome(after) != _outcome(before):
@@ -86,6 +96,7 @@ class Batch:
     async def save(self) -> None:
         await store.update(self.transaction, self._changed.values(), self._key)
         await store.append(self.transaction, self._links)
+        await self.cases.save()
         for _, packet in self._packets:
             self.transaction.publish(packet)
 

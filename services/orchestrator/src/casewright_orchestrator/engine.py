@@ -6,22 +6,27 @@ from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from prometheus_client import Counter
 
-from casewright_contracts.messages import CaseMessage
+from casewright_contracts.messages import CaseChanged, CaseMessage, PlanProposed
+from casewright_contracts.proposals import Conclude
 from casewright_contracts.rules import Rules
 from casewright_contracts.runs import InvestigationRequest, Status
 from casewright_orchestrator import controls, store
 from casewright_orchestrator.batch import Batch
+from casewright_orchestrator.cases import Cases, key_of
 from casewright_orchestrator.core import events
+from casewright_orchestrator.core.chasing import Start
 from casewright_orchestrator.core.decide import new_run
 from casewright_orchestrator.core.state import RunState
 from casewright_orchestrator.core.turn import World
 from casewright_orchestrator.ledger import Chain
 from casewright_orchestrator.settings import Settings
 from casewright_orchestrator.waiters import Waiters
+from casewright_runtime import upload_links
 from casewright_runtime.bus import BATCH_MAX
 from casewright_runtime.clock import new_id, now
 from casewright_runtime.database import Rows
@@ -48,6 +53,7 @@ class Submission:
     by: str
     traceparent: str | None
     roles: Collection[str] = (Role.READ, Role.INVESTIGATE)
+    automatic: Start | None = None
 
     @property
     def key(self) -> tuple[str, str]:
@@ -77,46 +83,51 @@ class Engine:
             ["status"],
             registry=runtime.metrics,
         )
+        url, key = settings.approval_url, settings.key_approvals
+        self._link = partial(upload_links.link_for, approval_url=url, key=key) if url else None
         self.waiters = Waiters()
         self.admission = Loop("admission", self._admit, interval_seconds=2)
         self.timers = Loop("the timers", self._fire_timers, interval_seconds=0.5)
 
     async def submit(self, submissions: Sequence[Submission]) -> list[RunState]:
         """The run of each request: a new one, or the one that it had already."""
-        async with self._batch() as batch:
-            runs, _ = await self._start(batch, submissions)
+        async with self.batch() as batch:
+            runs, _ = await self.start(batch, submissions)
         return runs
 
     async def handle(self, received: Sequence[Received[Any]]) -> None:
         """Take a batch from the bus."""
         submissions = [each.message for each in received if isinstance(each.message, Submission)]
         internal = [each for each in received if not isinstance(each.message, Submission)]
-        async with self._batch() as batch:
+        async with self.batch() as batch:
             if submissions:
                 # Whoever asks again may have missed the answer.
-                for run in (await self._start(batch, submissions))[1]:
+                for run in (await self.start(batch, submissions))[1]:
                     if run.status is not Status.RUNNING:
                         batch.announce(run)
             await self._deliver(batch, await batch.transaction.unseen(internal))
 
     async def act(self, tenant_id: str, run_id: str, event: events.Event) -> RunState | None:
         """Apply a person's request. None if the tenant has no such run."""
-        async with self._batch() as batch:
+        async with self.batch() as batch:
             rows = await batch.transaction.rows(store.LOCK_BY_ID, ids=[run_id])
             run = (await store.load(batch.transaction, rows, whole=True)).get(run_id)
             if run is None or run.state.request.tenant_id != tenant_id:
                 return None
+            if isinstance(event, events.PutForward):
+                await batch.cases.take_turns([key_of(run.state)])
             batch.apply(run, event)
         return run.state
 
     @asynccontextmanager
-    async def _batch(self) -> AsyncIterator[Batch]:
+    async def batch(self) -> AsyncIterator[Batch]:
         async with self._database.transaction() as transaction:
             # Read afresh for every batch, so that a revocation holds from the next action on.
             revocations = await controls.in_force(transaction)
             seconds, pools = self._settings.approval_seconds, self._settings.agent_pools
-            world = World(now(), self._packs, seconds, revocations, pools)
-            batch = Batch(transaction, world, self._tracer, self._settings.key_ledger)
+            world = World(now(), self._packs, seconds, revocations, pools, self._link)
+            cases = Cases(transaction, world.now, self._settings.quiet)
+            batch = Batch(transaction, world, cases, self._tracer, self._settings.key_ledger)
             yield batch
             await batch.save()
         batch.spans.committed()
@@ -126,7 +137,7 @@ class Engine:
             self.waiters.wake(run.run_id)
             self._rested.labels(run.status.value).inc()
 
-    async def _start(
+    async def start(
         self, batch: Batch, submissions: Sequence[Submission]
     ) -> tuple[list[RunState], list[RunState]]:
         """Returns the run of each submission, and those among them that were there before."""
@@ -152,6 +163,9 @@ class Engine:
             state = new_run(
                 run_id, request, submission.by, root.traceparent, batch.world.now, submission.roles
             )
+            if start := submission.automatic:
+                state.automatic, state.reminder = start.occasion, start.reminder
+                state.unanswered = start.unanswered
             run = store.Stored(state, Chain(run_id))
             batch.apply(run, events.Requested())
         return run
@@ -159,6 +173,8 @@ class Engine:
     async def _deliver(self, batch: Batch, received: Sequence[Received[Any]]) -> None:
         messages = [each.message for each in received]
         changed = {(m.tenant_id, m.case_id) for m in messages if isinstance(m, CaseMessage)}
+        for change in (m for m in messages if isinstance(m, CaseChanged)):
+            batch.cases.tell((change.tenant_id, change.case_id), change)
         runs_of_case = defaultdict(list)
         for row in await store.live_runs_of(batch.transaction, changed):
             runs_of_case[row.tenant_id, row.case_id].append(row.run_id)
@@ -174,13 +190,15 @@ class Engine:
         ids = list({run_id for run_id, _ in deliveries})
         rows = await batch.transaction.rows(store.LOCK_BY_ID, ids=ids)
         runs = await store.load(batch.transaction, rows)
+        if unknown := sorted(set(ids) - runs.keys()):
+            raise Unhandleable("unknown_run", f"There is no run {unknown[0]}.")
+        acting = [runs[run_id].state for run_id, m in deliveries if _may_act(runs[run_id].state, m)]
+        await batch.cases.take_turns({key_of(run) for run in acting})
         for run_id, message in deliveries:
-            if run_id not in runs:
-                raise Unhandleable("unknown_run", f"There is no run {run_id}.")
             batch.apply(runs[run_id], message)
 
     async def _admit(self) -> bool:
-        async with self._batch() as batch:
+        async with self.batch() as batch:
             await batch.transaction.execute(_TAKE_TURN)
             working = (await batch.transaction.rows(_WORKING))[0][0]
             room = max(0, min(BATCH_MAX, self._settings.runs_at_once - working))
@@ -191,7 +209,7 @@ class Engine:
     async def _fire_timers(self) -> bool:
         if not await self._database.rows(_ANY_DUE, now=now()):
             return False
-        async with self._batch() as batch:
+        async with self.batch() as batch:
             rows = await batch.transaction.rows(
                 store.LOCK_DUE, now=batch.world.now, limit=BATCH_MAX
             )
@@ -209,6 +227,11 @@ class Engine:
             except Exception as error:
                 log.error("run %s is held for a minute: %s", row.run_id, explain(error))
                 await store.hold(batch.transaction, row.run_id, batch.world.now + HOLD)
+
+
+def _may_act(run: RunState, message: object) -> bool:
+    concludes = isinstance(message, PlanProposed) and isinstance(message.proposal, Conclude)
+    return concludes and run.request.notification_action == "send_after_approval"
 
 
 def _key(run: RunState) -> tuple[str, str]:

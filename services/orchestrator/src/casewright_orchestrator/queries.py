@@ -91,17 +91,24 @@ class Verdict(BaseModel):
 
 
 async def verify_ledgers(
-    database: Database, key: KeyRing, tenant_id: str | None, after: str | None, limit: int
+    database: Database,
+    key: KeyRing,
+    tenant_id: str | None,
+    after: str | None,
+    limit: int,
+    only: str | None = None,
 ) -> list[Verdict]:
     """Check the ledgers of one tenant's runs, or of all, oldest first."""
     of_tenant = "tenant_id = :tenant AND" if tenant_id else ""
+    which = "run_id = :only" if only else "run_id > :after"
     async with database.transaction() as transaction:
         await transaction.execute(ONE_SNAPSHOT)
         sealed = await transaction.rows(
-            f"SELECT run_id, ledger_seal FROM runs WHERE {of_tenant} run_id > :after"
+            f"SELECT run_id, ledger_seal FROM runs WHERE {of_tenant} {which}"
             " ORDER BY run_id LIMIT :limit",
             tenant=tenant_id,
             after=after or "",
+            only=only,
             limit=limit,
         )
         rows = await transaction.rows(

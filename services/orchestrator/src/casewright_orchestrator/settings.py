@@ -1,5 +1,7 @@
 """The orchestrator's settings."""
 
+from datetime import timedelta
+
 from pydantic import Field
 
 from casewright_runtime.pools import AgentPools
@@ -27,13 +29,28 @@ class Settings(ServiceSettings):
     wait_seconds: float = Field(
         default=30, ge=0, description="How long a request waits for its run before it answers 202."
     )
+    automatic_runs: bool = Field(
+        default=True, description="Start runs after changes, to remind and to escalate."
+    )
+    quiet_seconds: float = Field(
+        default=3,
+        gt=0,
+        le=24 * 3600,
+        description="How long a changed case must stay unchanged before it is investigated again.",
+    )
     agent_pools: AgentPools = Field(
         default={},
         description="`AGENT=POOL,AGENT=POOL`: a team's agents with workers of their own.",
     )
-    approval_url: str | None = Field(default=None, description="Tells clients where approval is.")
+    approval_url: str | None = Field(
+        default=None, description="Tells clients where approval is. Upload links begin with it."
+    )
     gateway_url: str | None = Field(default=None, description="Tells clients where the gateway is.")
     jaeger_url: str | None = Field(default=None, description="Tells clients where Jaeger's UI is.")
+
+    @property
+    def quiet(self) -> timedelta:
+        return timedelta(seconds=self.quiet_seconds)
 
     @property
     def pools(self) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ from casewright_claims.importer.receipts import read_receipts
 from casewright_contracts.errors import BadInput, Problem
 from casewright_contracts.tools import CASE, Desk, NewRecord
 from casewright_contracts.values import Frozen
+from casewright_intake import schedules
 from casewright_intake.files import find_file
 from casewright_intake.layout import Layout, parse_layout
 from casewright_intake.yaml_files import load_yaml
@@ -62,14 +63,16 @@ def _required(files: Mapping[str, bytes], stem: str) -> tuple[str, bytes]:
 
 def _layout(files: Mapping[str, bytes]) -> Layout:
     found = _optional(files, "desk")
-    return parse_layout(found[0], load_yaml(*found)) if found else Layout()
+    return parse_layout(found[0], load_yaml(*found), [schedules.KEY]) if found else Layout()
 
 
 def _settings(files: Mapping[str, bytes], layout: Layout, types: DeskTypes) -> NewRecord:
     """Made even without a letter, so that removing the desk's own takes effect."""
     found = _optional(files, "notice")
     notice = read_notice(*found, layout.encoding) if found else None
-    settings = records.DeskSettings(notice=notice, types=types.own)
+    desk = _optional(files, "desk")
+    schedule = schedules.parse_schedule(desk[0], load_yaml(*desk)) if desk else None
+    settings = records.DeskSettings(notice=notice, types=types.own, follow_up=schedule)
     return _record(records.DESK, records.SETTINGS, settings)
 
 

@@ -9,14 +9,16 @@ from casewright_contracts.proposals import Conclude
 from casewright_contracts.rules import CannotAct, PackResult
 from casewright_contracts.runs import Result, Status
 from casewright_contracts.values import Frozen
-from casewright_orchestrator.core import effects, gate
+from casewright_orchestrator.core import effects, gate, repeats
 from casewright_orchestrator.core.events import PutForward
-from casewright_orchestrator.core.state import Phase
+from casewright_orchestrator.core.state import Phase, RunState
 from casewright_orchestrator.core.teams import reporting
 from casewright_orchestrator.core.teams.record import Record
 from casewright_orchestrator.core.turn import NotNow, Stop, Turn
 
 PART_BYTES_MAX = MESSAGE_BYTES_MAX // 2
+
+_WITH_A_DRAFT = ("concluded", "unresolved_conflict", "already_queued", "rejected_before")
 
 
 def conclude(turn: Turn, conclusion: Conclude, bounds: gate.Bounds) -> None:
@@ -38,7 +40,8 @@ def conclude(turn: Turn, conclusion: Conclude, bounds: gate.Bounds) -> None:
         run.concluded_as = Status.SUCCEEDED
     with turn.our_code():
         acting = run.request.notification_action == "send_after_approval"
-        wanted = rules.effects(result, seen) if acting else ()
+        wanted = rules.effects(result, seen) if acting and run.automatic != "escalation" else ()
+        run.follow_up = rules.follow_up(result, seen)
         memories = (*rules.remember(result, seen), *reporting.memories(run))
     if memories:
         ids = {"tenant_id": run.request.tenant_id, "case_id": run.request.case_id}
@@ -49,11 +52,24 @@ def conclude(turn: Turn, conclusion: Conclude, bounds: gate.Bounds) -> None:
         turn.send(message)
     if wanted:
         _put_forward(turn, wanted, run.result, seen)
-    elif divided and run.concluded_as is Status.SUCCEEDED:
+    if not run.effects:
+        turn.enter(Phase.STOPPED, *_end_without_effects(run, run.concluded_as, divided))
+
+
+def _end_without_effects(
+    run: RunState, status: Status, divided: bool
+) -> tuple[Status, str, str | None]:
+    if run.unanswered and not run.finishes_case:
+        detail = "The reminders are used up, and the case is not complete. Follow it up in person."
+        return Status.ESCALATED, "reminders_unanswered", detail
+    if any(repeat.status == "rejected" for repeat in run.repeats):
+        return Status.ESCALATED, "rejected_before", repeats.in_words(run.repeats)
+    if run.repeats:
+        return status, "already_queued", repeats.in_words(run.repeats)
+    if divided and status is Status.SUCCEEDED:
         detail = "The team's specialists disagree. The result's `team` shows how."
-        turn.enter(Phase.STOPPED, Status.ESCALATED, "unresolved_conflict", detail)
-    else:
-        turn.enter(Phase.STOPPED, run.concluded_as, "concluded")
+        return Status.ESCALATED, "unresolved_conflict", detail
+    return status, "concluded", None
 
 
 def put_draft_forward(turn: Turn, event: PutForward) -> None:
@@ -61,18 +77,21 @@ def put_draft_forward(turn: Turn, event: PutForward) -> None:
     run, rules = turn.run, turn.world.packs.get(turn.run.pack or "")
     if run.effects:
         raise NotNow("already_put_forward", "This run's draft has been put forward already.")
-    if run.stop_reason not in ("concluded", "unresolved_conflict") or not (run.result and rules):
+    if run.stop_reason not in _WITH_A_DRAFT or not (run.result and rules):
         raise NotNow("no_draft", "This run has not finished with a draft.")
     seen = Record(run)
     try:
-        wanted = rules.effects(rules.result.model_validate(run.result.model_dump()), seen)
+        result = rules.result.model_validate(run.result.model_dump())
+        wanted, run.follow_up = rules.effects(result, seen), rules.follow_up(result, seen)
     except CannotAct as error:
         raise NotNow("cannot_act", str(error)) from None
     if not wanted:
         raise NotNow("no_draft", "This run's conclusion has nothing to send.")
-    run.put_forward_by, run.settlement = event.by, None
+    run.put_forward_by, run.settlement, run.repeats = event.by, None, ()
     turn.record("put_forward", by=event.by)
     _put_forward(turn, wanted, run.result, seen)
+    if not run.effects:
+        raise NotNow("already_queued", repeats.in_words(run.repeats))
 
 
 def _put_forward(turn: Turn, wanted: Sequence[Effect], result: Result, seen: Observed) -> None:

@@ -9,12 +9,14 @@ from casewright_contracts.messages import (
     ApprovalDecided,
     EffectFinished,
     ExecuteEffect,
+    ReleaseEffect,
     RequestApproval,
     WithdrawApproval,
 )
 from casewright_contracts.observed import Observed
 from casewright_contracts.runs import Result, Status
 from casewright_contracts.values import canonical
+from casewright_orchestrator.core import letters, repeats
 from casewright_orchestrator.core.events import Settled
 from casewright_orchestrator.core.state import EffectState, Phase
 from casewright_orchestrator.core.turn import Ignored, NotNow, Turn
@@ -35,13 +37,19 @@ _BAD_ENDS: dict[EffectStatus, str] = {
 
 
 def put_forward(turn: Turn, wanted: Sequence[Effect], result: Result, seen: Observed) -> None:
+    """Those that repeat an earlier run's go to `repeats`. If all do, the run is not ended here."""
     run = turn.run
     expires_at = turn.world.now + timedelta(seconds=turn.world.approval_seconds)
     # Sorted, so that the digest does not depend on which tool answered first.
     basis = sorted({item for each in seen.all for item in each.basis}, key=canonical)
     for number, effect in enumerate(wanted, start=1):
+        if repeat := repeats.repeated_by(turn, effect, basis):
+            run.repeats = (*run.repeats, repeat)
+            turn.record("not_repeated", **repeat.model_dump(exclude={"detail", "replaces"}))
+            continue
+        outgoing, upload_until = letters.finish(turn, effect)
         action = Action(
-            **effect.model_dump(),
+            **outgoing.model_dump(),
             tenant_id=run.request.tenant_id,
             case_id=run.request.case_id,
             evidence=result.evidence,
@@ -53,10 +61,13 @@ def put_forward(turn: Turn, wanted: Sequence[Effect], result: Result, seen: Obse
             action=SealedAction.of(action),
             due=expires_at,
             expires_at=expires_at,
+            upload_until=upload_until,
+            identity=repeats.identity(effect),
         )
         run.effects = (*run.effects, state)
         _ask_approval(turn, state)
-    _sum_up(turn)
+    if run.effects:
+        _sum_up(turn)
 
 
 def replace(turn: Turn, old: EffectState, action: Action, by: str) -> None:
@@ -135,6 +146,8 @@ def settled(turn: Turn, event: Settled) -> None:
     if len(unknown) > 1:
         raise NotNow("which_effect", "Several effects are unknown. Name one by `approval_id`.")
     turn.record("settled", approval_id=unknown[0].approval_id, outcome=event.outcome, by=event.by)
+    if event.outcome == "failed" and unknown[0].action.open().once is not None:
+        turn.send(ReleaseEffect(**_ids(turn, unknown[0])))
     _end(turn, unknown[0], event.outcome, f"Settled by {event.by}.")
 
 

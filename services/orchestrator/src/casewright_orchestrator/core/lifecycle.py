@@ -13,7 +13,8 @@ _RESUMABLE = ("budget_spent", "emergency_stop", "tenant_revoked")
 
 
 def requested(turn: Turn) -> None:
-    turn.record("requested", request=turn.run.request, by=turn.run.requested_by)
+    why = {"automatic": turn.run.automatic} if turn.run.automatic else {}
+    turn.record("requested", request=turn.run.request, by=turn.run.requested_by, **why)
     if turn.run.request.notification_action == "send":
         detail = "Nothing is sent without a person's approval. Ask for `send_after_approval`."
         raise Stop(Status.PERMISSION_DENIED, "approval_required", detail)

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from casewright_contracts.contract import RunContract
 from casewright_contracts.effects import EffectStatus, Risk, SealedAction
+from casewright_contracts.follow_ups import FollowUp
 from casewright_contracts.handoffs import AgentView, Handoff, Outcome
 from casewright_contracts.messages import ROOT_AGENT
 from casewright_contracts.models import Grant, ModelFailure
@@ -17,6 +18,8 @@ from casewright_contracts.proposals import Refusal
 from casewright_contracts.runs import (
     EffectView,
     InvestigationRequest,
+    Occasion,
+    Repeat,
     Result,
     Run,
     Settlement,
@@ -108,6 +111,18 @@ class EffectState(Frozen):
     edits: int = 0
     expires_at: datetime | None = None
     upload_until: datetime | None = None
+    identity: str | None = None
+    """Equal for two effects that their pack made alike."""
+
+    def view(self) -> EffectView:
+        return EffectView(
+            type=self.type,
+            approval_id=self.approval_id,
+            digest=self.action.digest,
+            status=self.status,
+            detail=self.detail,
+            replaces=self.replaces,
+        )
 
 
 class RunState(BaseModel):
@@ -162,7 +177,15 @@ class RunState(BaseModel):
     """The least risk of its effects, as its conclusion has it."""
     put_forward_by: str | None = None
     effects: tuple[EffectState, ...] = ()
+    repeats: tuple[Repeat, ...] = ()
     settlement: Settlement | None = None
+
+    follow_up: FollowUp | None = None
+    automatic: Occasion | None = None
+    reminder: int = 0
+    """Which reminder its letter is, if it is one."""
+    unanswered: bool = False
+    """The reminders are used up: with nothing new to send, an unfinished case escalates."""
 
     @property
     def contract(self) -> RunContract:
@@ -192,6 +215,15 @@ class RunState(BaseModel):
         if any(effect.status == "unknown" for effect in self.effects):
             return "unknown"
         return "escalated" if self.status in _NEED_A_PERSON and not self.settlement else None
+
+    @property
+    def finishes_case(self) -> bool:
+        """Unless its pack says otherwise: it has succeeded, and left nothing unsent."""
+        if self.follow_up:
+            return self.follow_up.finished
+        if self.status is not Status.SUCCEEDED or self.result is None:
+            return False
+        return self.stop_reason != "concluded" or self.result.draft_notification is None
 
     @property
     def trace_id(self) -> str:
@@ -261,17 +293,9 @@ class RunState(BaseModel):
             models=self.models,
             fallback=self.fallback,
             result=self.result,
-            effects=tuple(
-                EffectView(
-                    type=effect.type,
-                    approval_id=effect.approval_id,
-                    digest=effect.action.digest,
-                    status=effect.status,
-                    detail=effect.detail,
-                    replaces=effect.replaces,
-                )
-                for effect in self.effects
-            ),
+            effects=tuple(effect.view() for effect in self.effects),
+            repeats=self.repeats,
+            automatic=self.automatic,
             agents=self.agent_views(),
             settlement=self.settlement,
         )

@@ -1,6 +1,6 @@
 """One decision in the making: the next state, and what to record and send with it."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -26,6 +26,10 @@ class World:
     revocations: Sequence[Revocation] = ()
     pools: Mapping[str, str] = field(default_factory=dict)
     """By an agent's name: the pool of workers that plans for it, if it has its own."""
+    upload_link: Callable[[str], str] | None = None
+    """From a run's id."""
+    runs_of_case: Sequence[RunState] = ()
+    """The case's other runs with effects, when this decision may put some forward."""
 
 
 @dataclass(frozen=True)

@@ -117,7 +117,12 @@ class RecordStore:
         await self._change_keys(_ADD_KEYS, new_keys - old_keys)
         for before, case in revisions:
             if before and case.kind == CASE:
-                changed = CaseChanged(tenant_id=self._tenant, case_id=case.id, version=case.version)
+                changed = CaseChanged(
+                    tenant_id=self._tenant,
+                    case_id=case.id,
+                    version=case.version,
+                    gone=not case.exists,
+                )
                 self._transaction.send(changed, None)
 
     async def _change_keys(self, sql: str, keys: set[tuple[str, bytes, str]]) -> None:

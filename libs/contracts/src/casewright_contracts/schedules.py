@@ -1,0 +1,53 @@
+"""When a desk reminds, escalates and wants a case finished. Days are those of UTC."""
+
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Literal
+
+from pydantic import Field
+
+from casewright_contracts.values import Frozen
+
+Unit = Literal["seconds", "minutes", "hours", "days", "weeks", "working days"]
+
+_SATURDAY = 5
+
+
+class Period(Frozen):
+    count: int = Field(ge=0)
+    unit: Unit
+
+
+class Schedule(Frozen):
+    remind_after: tuple[Period, ...] = Field(
+        default=(), description="One for each reminder, from the letter before it."
+    )
+    escalate_after: Period | None = Field(
+        default=None, description="From the last reminder. By default, as long as before that one."
+    )
+    upload_link: Period = Period(count=30, unit="days")
+    deadline: Period | None = Field(default=None, description="From the first investigation.")
+    holidays: tuple[date, ...] = ()
+
+    def after(self, start: datetime, period: Period) -> datetime:
+        if period.unit != "working days":
+            return start + timedelta(**{period.unit: period.count})
+        moment, left, holidays = start, period.count, set(self.holidays)
+        while left:
+            moment += timedelta(days=1)
+            left -= moment.weekday() < _SATURDAY and moment.date() not in holidays
+        return moment
+
+    def until(self, start: datetime, period: Period) -> datetime:
+        """What is allowed in days lasts to the end of its last day."""
+        moment = self.after(start, period)
+        return moment if period.unit in ("seconds", "minutes", "hours") else end_of(moment.date())
+
+    def next_step(self, start: datetime, reminders_made: int) -> datetime | None:
+        """When the next reminder is due or, after the last, the escalation."""
+        waits = self.remind_after[reminders_made:] or (self.escalate_after, *self.remind_after[-1:])
+        wait = next(filter(None, waits), None)
+        return self.after(start, wait) if wait else None
+
+
+def end_of(day: date) -> datetime:
+    return datetime.combine(day, time(23, 59, 59), UTC)

@@ -1,0 +1,192 @@
+"""Following a case between its runs: when the next one starts by itself, and as what. Pure."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from casewright_contracts.effects import MAIL
+from casewright_contracts.messages import CaseChanged
+from casewright_contracts.runs import InvestigationRequest, Occasion, Status
+from casewright_contracts.schedules import Schedule
+from casewright_contracts.values import Frozen, digest
+from casewright_orchestrator.core.state import EffectState, RunState
+
+QUIET_PERIODS_MAX = 10
+"""A steady trickle of changes puts a new investigation off for no longer than this."""
+
+LOOK_AGAIN = timedelta(minutes=1)
+"""While a letter waits, no reminder is made. Its end wakes the case, so this is only a net."""
+
+_ENDS = ("delivered", "rejected", "expired", "failed", "unknown")
+
+
+class Chase(Frozen):
+    """Stored as JSON, so a new field needs a default."""
+
+    version: int = 0
+    """The highest that the case is known to have."""
+    gone: bool = False
+    changed_at: datetime | None = None
+    """Of the first change that no run has looked at yet."""
+    check_at: datetime | None = None
+    stale: bool = False
+    """Something else than the case has changed, so its version says nothing."""
+    ended_with: str = ""
+    """After a cancellation: the latest run at the time. A later one takes the case up again."""
+    runs_started: int = 0
+    reminders_made: int = 0
+    reminders_sent: int = 0
+    remind_at: datetime | None = None
+    """The next reminder or, after the last, the escalation."""
+
+    @property
+    def wake_at(self) -> datetime | None:
+        return self.check_at or self.remind_at
+
+    def but(self, **changes: object) -> "Chase":
+        return self.model_copy(update=changes)
+
+
+@dataclass(frozen=True)
+class Cancellation:
+    run_id: str
+
+
+@dataclass(frozen=True)
+class TakenUp:
+    """A person has put a draft forward."""
+
+
+@dataclass(frozen=True)
+class WentStale:
+    """The gateway has found the evidence of an approved effect changed."""
+
+
+@dataclass(frozen=True)
+class LetterEnded:
+    delivered: bool
+    reminder: int
+    schedule: Schedule | None
+
+
+News = CaseChanged | Cancellation | TakenUp | WentStale | LetterEnded
+
+
+@dataclass(frozen=True)
+class Start:
+    request: InvestigationRequest
+    occasion: Occasion
+    reminder: int
+    unanswered: bool
+
+
+def news_of(before: RunState, after: RunState) -> list[News]:
+    """What one decision means for the run's case."""
+    news: list[News] = []
+    if after.status is Status.CANCELLED and before.status is not Status.CANCELLED:
+        return [Cancellation(after.run_id)]
+    if after.put_forward_by and not before.put_forward_by:
+        news.append(TakenUp())
+    for old, new in zip(before.effects, after.effects, strict=False):
+        if new.status == old.status:
+            continue
+        if new.status == "stale" and old.status == "approved" and not old.held:
+            news.append(WentStale())
+        elif new.status in _ENDS and after.follow_up and _is_mail(new):
+            news.append(
+                LetterEnded(new.status == "delivered", after.reminder, after.follow_up.schedule)
+            )
+    return news
+
+
+def hear(chase: Chase, news: News, last_run_id: str, now: datetime, quiet: timedelta) -> Chase:
+    match news:
+        case CaseChanged() if news.version <= chase.version:
+            return chase
+        case CaseChanged():
+            chase = chase.but(version=news.version, gone=news.gone)
+            ended = news.gone or last_run_id <= chase.ended_with
+            return _at_rest(chase) if ended else _check_soon(chase, now, quiet)
+        case WentStale():
+            return chase if chase.gone else _check_soon(chase.but(stale=True), now, quiet)
+        case Cancellation():
+            return _at_rest(chase).but(ended_with=max(news.run_id, last_run_id))
+        case TakenUp():
+            return chase.but(ended_with="")
+        case LetterEnded():
+            return _after_letter(chase, news, now)
+
+
+def fire(
+    chase: Chase, last: RunState, now: datetime, quiet: timedelta, *, at_work: bool, waiting: bool
+) -> tuple[Chase, datetime | None, Start | None]:
+    """The case's timer has come. Gives its next state, its next timer, and the run to start.
+
+    `last` is the latest run with a conclusion. The flags say whether any run of the case is at
+    work, or has an effect under way.
+    """
+    if at_work:
+        return chase, now + quiet, None
+    start = None
+    if chase.check_at and chase.check_at <= now:
+        if chase.stale or (last.case_version or 0) < chase.version:
+            withdrawn = any(effect.status == "stale" for effect in last.effects)
+            occasion: Occasion = "effect_stale" if chase.stale else "case_changed"
+            start = _start(chase, last, occasion, last.reminder if withdrawn else 0)
+        chase = chase.but(check_at=None, changed_at=None, stale=False)
+    elif chase.remind_at and chase.remind_at <= now:
+        if waiting:
+            return chase, now + LOOK_AGAIN, None
+        chase, start = _remind(chase, last, now)
+    chase = chase.but(runs_started=chase.runs_started + bool(start))
+    return chase, chase.wake_at, start
+
+
+def schedule_of(run: RunState) -> Schedule:
+    return (run.follow_up and run.follow_up.schedule) or Schedule()
+
+
+def _remind(chase: Chase, last: RunState, now: datetime) -> tuple[Chase, Start | None]:
+    schedule, made = schedule_of(last), chase.reminders_made
+    if last.finishes_case or not (schedule.remind_after or schedule.escalate_after):
+        return chase.but(remind_at=None), None
+    if made >= len(schedule.remind_after):
+        return chase.but(remind_at=None), _start(chase, last, "escalation", 0)
+    # Set at once, so that the schedule goes on whatever becomes of this reminder.
+    chase = chase.but(reminders_made=made + 1, remind_at=schedule.next_step(now, made + 1))
+    return chase, _start(chase, last, "reminder", made + 1)
+
+
+def _after_letter(chase: Chase, letter: LetterEnded, now: datetime) -> Chase:
+    if letter.delivered and not letter.reminder:
+        chase = chase.but(reminders_made=0, reminders_sent=0, ended_with="")
+    elif letter.reminder:
+        chase = chase.but(reminders_sent=chase.reminders_sent + letter.delivered)
+        if chase.remind_at is None:
+            return chase
+    else:
+        return chase
+    schedule = letter.schedule or Schedule()
+    return chase.but(remind_at=schedule.next_step(now, chase.reminders_made))
+
+
+def _start(chase: Chase, last: RunState, occasion: Occasion, reminder: int) -> Start:
+    changes = {"request_id": f"auto-{digest([last.run_id, chase.runs_started])[:32]}"}
+    if reminder or last.put_forward_by:
+        changes["notification_action"] = "send_after_approval"
+    unanswered = occasion == "escalation" or (
+        last.stop_reason == "reminders_unanswered" and last.attention
+    )
+    return Start(last.request.model_copy(update=changes), occasion, reminder, bool(unanswered))
+
+
+def _check_soon(chase: Chase, now: datetime, quiet: timedelta) -> Chase:
+    first = chase.changed_at or now
+    return chase.but(changed_at=first, check_at=min(now + quiet, first + QUIET_PERIODS_MAX * quiet))
+
+
+def _at_rest(chase: Chase) -> Chase:
+    return chase.but(changed_at=None, check_at=None, stale=False, remind_at=None)
+
+
+def _is_mail(effect: EffectState) -> bool:
+    return effect.action.open().channel == MAIL

@@ -1,0 +1,59 @@
+"""The same effect is never put forward twice for one case."""
+
+from collections.abc import Iterator, Sequence
+
+from casewright_contracts.effects import Effect
+from casewright_contracts.observations import Basis
+from casewright_contracts.runs import Repeat
+from casewright_contracts.values import digest
+from casewright_orchestrator.core.state import EffectState
+from casewright_orchestrator.core.turn import Turn
+
+_WORDS = {
+    "pending": "already waits for approval",
+    "approved": "is already approved",
+    "delivered": "has already been delivered",
+    "unknown": "may already have been delivered",
+    "rejected": "was rejected, and only a person's own request queues it again",
+}
+
+
+def identity(effect: Effect) -> str:
+    """Of an effect as its pack made it: before a reminder's wording, a link or an edit."""
+    return digest([effect.type, effect.arguments])
+
+
+def repeated_by(turn: Turn, effect: Effect, basis: Sequence[Basis]) -> Repeat | None:
+    """The earlier effect that stands in this one's way. A rejection counts last."""
+    return min(_in_the_way(turn, effect, basis), key=lambda r: r.status == "rejected", default=None)
+
+
+def in_words(repeats: Sequence[Repeat]) -> str:
+    return " ".join(f"The same {r.type} {_WORDS[r.status]}: {r.approval_id}." for r in repeats)
+
+
+def _in_the_way(turn: Turn, effect: Effect, basis: Sequence[Basis]) -> Iterator[Repeat]:
+    same = identity(effect)
+    for run in turn.world.runs_of_case:
+        for earlier in run.effects:
+            if (earlier.identity or identity(earlier.action.open())) == same and _stands(
+                turn, earlier, basis
+            ):
+                yield Repeat(run_id=run.run_id, **dict(earlier.view()))
+
+
+def _stands(turn: Turn, earlier: EffectState, basis: Sequence[Basis]) -> bool:
+    if earlier.status == "pending":
+        return _agree(earlier.action.open().basis, basis)
+    if turn.run.reminder:
+        # A reminder is meant to repeat a letter. The schedule makes each only once.
+        return earlier.status == "approved"
+    if earlier.status == "rejected":
+        return bool(turn.run.automatic) and not turn.run.put_forward_by
+    return earlier.status in ("approved", "delivered", "unknown")
+
+
+def _agree(one: Sequence[Basis], other: Sequence[Basis]) -> bool:
+    """Two planners may look up different things. Only a look-up that both made can differ."""
+    found = {(each.kind, each.by, each.value): each.fingerprint for each in one}
+    return all(found.get((b.kind, b.by, b.value), b.fingerprint) == b.fingerprint for b in other)
