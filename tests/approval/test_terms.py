@@ -11,6 +11,8 @@ from casewright_approval.lifecycle import Approval, Verdict, transition
 from casewright_approval.reviewers.accounts import Account
 from casewright_approval.rules.model import NO_RULES, Rules
 from casewright_approval.rules.terms import Terms
+from casewright_cli.commands.approval_rules import read_rules
+from casewright_cli.failure import BadUsage
 from casewright_runtime.clock import now
 from tests.approval.support import a_request
 
@@ -119,3 +121,14 @@ def test_escalation_entitles_its_roles_for_its_own_rule_only():
 def test_a_mistake_in_a_rule_is_named(rule, message):
     with pytest.raises(ValidationError, match=message):
         Rules(rules=[{"name": "r", **rule}])
+
+
+def test_a_rules_file_is_read_as_typed_or_refused_by_line(tmp_path):
+    file = tmp_path / "rules.yaml"
+    file.write_text("currency: nok\nrules:\n- {name: no, above: 0.10}\n", encoding="utf-16")
+    [rule] = Rules(**read_rules(file)).rules
+    assert (rule.name, rule.above) == ("no", Decimal("0.10"))
+    for content, message in [("rules: [\n", "line 2"), ("", "holds no rules")]:
+        file.write_text(content)
+        with pytest.raises(BadUsage, match=message):
+            read_rules(file)

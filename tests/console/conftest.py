@@ -3,14 +3,20 @@
 import shutil
 
 import pytest
+from oidc_provider_mock import run_server_in_thread
 
 from tests.console.support import running_stack
 
 
 @pytest.fixture(scope="session")
 def stack(tmp_path_factory):
-    with running_stack(tmp_path_factory.mktemp("console")) as running:
-        yield running
+    with run_server_in_thread(require_nonce=True) as provider:
+        issuer = f"http://localhost:{provider.server_port}"
+        client = {"ISSUER": issuer, "CLIENT_ID": "console", "CLIENT_SECRET": "secret"}
+        env = {f"CASEWRIGHT_OIDC_{name}": value for name, value in client.items()}
+        with running_stack(tmp_path_factory.mktemp("console"), **env) as running:
+            running.issuer = issuer
+            yield running
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from fastapi import FastAPI, Request, Response
 
 from casewright_cli.servers.process import free_port
 from casewright_contracts.effects import HTTP, Action, SealedAction
-from casewright_contracts.messages import EffectFinished
+from casewright_contracts.messages import EffectFinished, ReleaseEffect
 from casewright_gateway.declared.loading import load_tools
 from casewright_runtime.clock import new_id
 from casewright_runtime.failures import SetupError
@@ -179,6 +179,22 @@ async def test_only_an_effect_that_certainly_did_not_happen_frees_its_key(declar
 
     assert (refused.outcome, unknown.outcome, last.outcome) == ("failed", "unknown", "failed")
     assert unknown.approval_id in last.detail
+    assert len(till.posts) == 2
+
+
+async def test_an_unknown_effect_that_a_person_finds_failed_frees_its_key(declared, till):
+    async def after_releasing(end):
+        ids = end.model_dump(include={"tenant_id", "run_id", "approval_id"})
+        await gateway.send(ReleaseEffect(**ids))
+        return await gateway.execute(fine("L-1", "blind").model_copy(update={"run_id": end.run_id}))
+
+    async with declared() as gateway:
+        till.script([500, 201], [404])
+        unknown = await gateway.execute(fine("L-1", "blind"))
+        second = await after_releasing(unknown)
+        third = await after_releasing(second)
+
+    assert (unknown.outcome, second.outcome, third.outcome) == ("unknown", "delivered", "failed")
     assert len(till.posts) == 2
 
 

@@ -1,4 +1,5 @@
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -8,7 +9,16 @@ from casewright_contracts import messages as m
 from casewright_contracts.observations import Basis
 from casewright_orchestrator.core import events
 from casewright_orchestrator.core.turn import NotNow
-from tests.support.toy_pack import APPROVAL_SECONDS, LOOK, START, Play, answer, conclusion, read
+from tests.support.toy_pack import (
+    APPROVAL_SECONDS,
+    LOOK,
+    RULES,
+    START,
+    Play,
+    answer,
+    conclusion,
+    read,
+)
 
 CHANGED = m.CaseChanged(tenant_id="library", case_id="L-1", version=2)
 TWO = ("ada@example.com", "bo@example.com")
@@ -145,6 +155,20 @@ def test_a_person_settles_an_unknown_outcome_and_nothing_is_sent_again(found, st
     play.apply(events.Settled("me", found, None))
     play.apply(finished(request, "unknown"))
     assert (play.run.status, statuses(play), play.sent) == (status, [found], [])
+
+
+@pytest.mark.parametrize(("found", "sent"), [("delivered", []), ("failed", [m.ReleaseEffect])])
+def test_only_settling_as_failed_releases_an_effect_that_happens_once(found, sent):
+    def once(*given):
+        return [each.model_copy(update={"once": "key"}) for each in RULES.effects(*given)]
+
+    play = Play(replace(RULES, effects=once), notification_action="send_after_approval").open()
+    play.propose(conclusion())
+    (request,) = play.sent
+    play.apply(decided(request))
+    play.apply(finished(request, "unknown"))
+    play.apply(events.Settled("me", found, None))
+    assert [type(message) for message in play.sent] == sent
 
 
 @given(st.data())

@@ -136,8 +136,8 @@ async def test_a_bad_setting_is_refused_at_start(start, bad):
 def test_of_a_stacks_processes_only_the_worker_is_given_the_providers_keys(tmp_path, monkeypatch):
     monkeypatch.setenv("CASEWRIGHT_OPENAI_API_KEY", KEY)
     monkeypatch.setattr(processes, "Child", lambda name, argv, state_dir, env: env)
-    ground = SimpleNamespace(home=SimpleNamespace(path=tmp_path), settings=lambda name: {})
+    members = {name: SimpleNamespace(wiring=each, settings={}) for name, each in SERVICES.items()}
 
-    holders = [name for name in SERVICES if KEY in processes._child(name, ground, {}).values()]
+    holders = [n for n in SERVICES if KEY in processes._child(n, members[n], tmp_path).values()]
 
     assert holders == ["agent-worker"]

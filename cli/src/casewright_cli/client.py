@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
-from typing import Any, Literal
+from typing import IO, Any, Literal
 from urllib.parse import quote, urlsplit
 
 import httpx2
@@ -52,7 +52,20 @@ class Client(AbstractContextManager["Client"]):
 
     def call(self, method: str, service: Service, path: str, **options: Any) -> Json:
         """Every call that the commands make is safe to repeat."""
-        answer = self._send(method, self._urls[service] + path, **options)
+        return self._body(self._send(method, self._urls[service] + path, **options))
+
+    def download(self, service: Service, path: str, file: IO[bytes], **query: str) -> None:
+        url = self._urls[service] + path
+        try:
+            with self._http.stream("GET", url, params=query) as answer:
+                if not answer.is_success:
+                    answer.read()
+                    self._body(answer)
+                file.writelines(answer.iter_bytes())
+        except (httpx2.TransportError, httpx2.InvalidURL) as error:
+            raise Failure(f"Cannot fetch {url}: {error}. Is the stack running?") from None
+
+    def _body(self, answer: httpx2.Response) -> Json:
         try:
             body: Json = answer.json()
         except ValueError:

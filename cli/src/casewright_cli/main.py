@@ -12,10 +12,12 @@ import typer
 from casewright_cli.commands import (
     approvals,
     audit,
+    cases,
     controls,
     demo,
     desks,
     documents,
+    follow_ups,
     keys,
     pack,
     production,
@@ -56,7 +58,11 @@ app.command()(up.up)
 app.command()(reviewers.console)
 app.command("import")(desks.import_folder)
 app.command()(runs.submit)
+app.command()(cases.files)
+app.command()(cases.correct)
+app.command()(cases.export)
 app.add_typer(runs.app, name="runs")
+app.add_typer(follow_ups.app, name="cases")
 app.add_typer(approvals.app, name="approvals")
 app.add_typer(documents.app, name="documents")
 app.add_typer(reviewers.app, name="reviewers")

@@ -5,16 +5,18 @@ from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache
 from typing import Literal
 
+from casewright_contracts.case_files import Correction
 from casewright_contracts.contract_changes import DeskContract
 from casewright_contracts.documents import FileText
 from casewright_contracts.errors import BadInput, Problem
 from casewright_contracts.memory import RECALLED_MAX, Recalled
 from casewright_contracts.messages import Remember
 from casewright_contracts.observations import Image
-from casewright_contracts.tools import CASE, FILE, CaseFile, NewRecord, Record, Tools
+from casewright_contracts.tools import CASE, CORRECTION, FILE, CaseFile, NewRecord, Record, Tools
 from casewright_contracts.values import canonical, clean, sha256
 from casewright_gateway.records.contract_file import contract_record, is_contract_file
 from casewright_gateway.records.folders import name_in_case as name_within_case
@@ -67,6 +69,20 @@ class MemoryRecords:
         replaced = {(each.case_id, each.key, each.scope) for each in new}
         old = [m for m in self.memories if (m.case_id, m.key, m.scope) not in replaced]
         self.memories = [*new, *old]
+
+    def correct(self, case_id: str, name: str, types: Sequence[str], at: datetime) -> None:
+        files = [self.get(FILE, each) for each in self.ids_by_key.get((FILE, case_id), ())]
+        file = next((each for each in files if each and each.body["name"] == name), None)
+        if file is None:
+            raise LookupError(f"The case '{case_id}' has no file '{name}'.")
+        made = Correction(
+            sha256=file.body["sha256"], types=tuple(types), reason="Rehearsed.", by=TENANT, at=at
+        )
+        version = self._stored.pop((CORRECTION, file.id), (0, ""))[0] + 1
+        body = made.model_dump(mode="json")
+        self._store(
+            NewRecord(kind=CORRECTION, id=file.id, body=body, keys=(case_id,), version=version)
+        )
 
     def _store(self, record: NewRecord) -> None:
         body = canonical(clean(record.body))

@@ -1,7 +1,7 @@
 """A desk in memory, and what a run on it has done."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -80,6 +80,10 @@ class Rehearsal:
         self._records = MemoryRecords(self._tools, _contents(files))
         self.case_ids = self._records.case_ids
         self.warnings = self._records.warnings
+
+    def correct(self, case_id: str, file: str, types: Sequence[str]) -> None:
+        """A handler's word on all that the file of this name holds, for the runs that follow."""
+        self._records.correct(case_id, file, types, START)
 
     def investigate(
         self,

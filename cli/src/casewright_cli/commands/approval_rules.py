@@ -9,6 +9,7 @@ from casewright_cli.commands.client_options import ClientOptions, with_client_op
 from casewright_cli.failure import BadUsage
 from casewright_cli.views.output import note, print_json, say
 from casewright_cli.views.runs import minute
+from casewright_contracts.errors import BadInput
 from casewright_contracts.values import Json
 
 app = typer.Typer(help="Set and show who may approve what.", no_args_is_help=True)
@@ -63,8 +64,11 @@ def read_rules(file: Path) -> Json:
     from casewright_intake.limits import YAML_BYTES_MAX
     from casewright_intake.yaml_files import load_yaml
 
-    with file.open("rb") as opened:
-        rules = load_yaml(str(file), opened.read(YAML_BYTES_MAX + 1))
+    try:
+        with file.open("rb") as opened:
+            rules = load_yaml(str(file), opened.read(YAML_BYTES_MAX + 1))
+    except BadInput as error:
+        raise BadUsage(f"{error}\nThe rules were not changed.") from None
     if not isinstance(rules, dict):
         raise BadUsage(f"{file} holds no rules. It needs the key 'rules:', with a list under it.")
     return rules

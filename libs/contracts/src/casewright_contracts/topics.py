@@ -34,7 +34,10 @@ INTERNAL = (
     PLAN_REQUESTS,
     Topic("proposals", "agent-worker", "orchestrator", (m.PlanProposed, m.PlanFailed)),
     Topic(
-        "tool-commands", "orchestrator", "tool-gateway", (m.CallTool, m.ExecuteEffect, m.Remember)
+        "tool-commands",
+        "orchestrator",
+        "tool-gateway",
+        (m.CallTool, m.ExecuteEffect, m.ReleaseEffect, m.Remember),
     ),
     Topic(
         "observations",

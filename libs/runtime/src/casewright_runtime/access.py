@@ -43,14 +43,18 @@ class Access:
         # The well-known key is never stored, so a database that moves to production lacks it.
         if key == DEV_KEY and self._accepts_dev_key:
             return Caller("dev", "the development key", DEMO_TENANT, frozenset(Role))
-        if key.startswith(vouching.PREFIX) and self._voucher_key:
-            return _vouched(vouching.Voucher.opened(key, self._voucher_key))
+        if key.startswith(vouching.PREFIX):
+            return self.vouched(key)
         rows = await self._database.rows(
             "SELECT key_id, name, tenant_id, roles FROM access.api_keys"
             " WHERE sha256 = :sha256 AND revoked_at IS NULL",
             sha256=sha256(key),
         )
         return next((Caller(r.key_id, r.name, r.tenant_id, frozenset(r.roles)) for r in rows), None)
+
+    def vouched(self, voucher: str) -> Caller | None:
+        key = self._voucher_key
+        return _vouched(vouching.Voucher.opened(voucher, key)) if key else None
 
     async def webhook_secret(self, tenant_id: str) -> str | None:
         rows = await self._database.rows(

@@ -66,6 +66,7 @@ async def _serving_http(runtime: Runtime, service: Service) -> AsyncIterator[Non
         lifespan="off",
         ws="none",
         server_header=False,
+        forwarded_allow_ips=runtime.settings.trusted_proxies,
         timeout_keep_alive=30,
         timeout_graceful_shutdown=2,
     )

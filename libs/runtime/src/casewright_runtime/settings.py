@@ -42,6 +42,10 @@ class ServiceSettings(Settings):
         gt=0,
         description="HTTP requests for each API key and replica, in bursts of four seconds' worth.",
     )
+    trusted_proxies: str = Field(
+        default="127.0.0.1,::1",
+        description="Addresses or networks, with commas, whose `X-Forwarded-For` is believed.",
+    )
 
     @property
     def pools(self) -> tuple[str, ...]:

@@ -125,7 +125,13 @@ class Decisions:
             # Someone rejected it while the edit was on its way. That must be seen, not outrun.
             return new
         verdict = Verdict("approved", new.digest, reviewer, None, vouched_by)
-        return await self.record(tenant_id, new.approval_id, verdict)
+        try:
+            return await self.record(tenant_id, new.approval_id, verdict)
+        except HttpProblem as problem:
+            detail = f"The edit was made, as '{new.approval_id}', but your vote on it was refused."
+            raise HttpProblem(
+                problem.status_code, problem.code, detail, approval_id=new.approval_id
+            ) from None
 
     async def objection(
         self, item: ApprovalItem, account: Account, outcome: Outcome = "approved"

@@ -150,7 +150,7 @@ def _values(approval: Approval) -> dict[str, object]:
 
 
 def _approval(row: Row[Any]) -> Approval:
-    values = row._asdict() | {"votes": _VOTES.validate_json(row.votes)}
+    values: dict[str, Any] = row._asdict() | {"votes": _VOTES.validate_json(row.votes)}
     matter = {name: values.pop(name) for name in _MATTER}
     if row.digest is None:
         return Approval(**values)

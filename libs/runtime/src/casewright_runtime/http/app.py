@@ -8,7 +8,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, Gauge, generate_latest
 from pydantic import BaseModel, Field
 
 from casewright_runtime.failures import Outage
-from casewright_runtime.http.limits import Limits
+from casewright_runtime.http.limits import Limits, Rates
 from casewright_runtime.http.problems import MEDIA_TYPE, ProblemDetails, answer_errors_as_problems
 from casewright_runtime.service import Runtime, Service, StatefulRuntime
 
@@ -35,11 +35,9 @@ def create_app(runtime: Runtime, service: Service) -> FastAPI:
         redoc_url=None,
     )
     answer_errors_as_problems(app)
-    app.add_middleware(
-        Limits, per_second=runtime.settings.requests_per_second, body_limit=service.body_limit
-    )
-    if isinstance(runtime, StatefulRuntime):
-        app.state.access = runtime.access
+    access = app.state.access = runtime.access if isinstance(runtime, StatefulRuntime) else None
+    rates = Rates(runtime.settings.requests_per_second, access)
+    app.add_middleware(Limits, rates=rates, body_limit=service.body_limit)
     for router in (*service.routers, _health_routes(runtime)):
         app.include_router(router)
     for path, pages in service.mounts.items():

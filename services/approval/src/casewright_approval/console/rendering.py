@@ -31,6 +31,11 @@ def render(request: Request, template: str, status: int = 200, /, **values: Any)
     return HTMLResponse(text, status, HEADERS)
 
 
+def fill(template: str, /, **values: Any) -> str:
+    """A document that stands by itself, outside the console's frame."""
+    return _templates().get_template(template).render(values)
+
+
 def see_other(path: str) -> RedirectResponse:
     """The answer to a form, so that reloading the page does not send it again."""
     return RedirectResponse(path, 303, HEADERS)

@@ -1,10 +1,11 @@
 """`Effect.once`: a key belongs to one approval, from its point of no return until it fails."""
 
 from casewright_contracts.effects import Action
+from casewright_contracts.messages import ReleaseEffect
 from casewright_contracts.values import canonical
 from casewright_gateway.effects.targets import Finished, Later
 from casewright_gateway.records.lookups import key_hash
-from casewright_runtime.database import Transaction
+from casewright_runtime.database import Database, Transaction
 
 # The update changes nothing. It makes the statement return a holder that committed just now.
 _TAKE = """
@@ -16,6 +17,15 @@ _TAKE = """
 _OUTCOME = "SELECT outcome FROM intents WHERE approval_id = :id"
 
 _FREE = "DELETE FROM once_keys WHERE approval_id = :id"
+
+# Only while the outcome is unknown: a delivery that was reported late keeps its key.
+_RELEASE = """
+    WITH released AS (
+        UPDATE intents SET outcome = 'failed', detail = 'A person found that it did not happen.'
+        WHERE approval_id = :id AND tenant_id = :tenant AND outcome = 'unknown'
+        RETURNING approval_id)
+    DELETE FROM once_keys WHERE approval_id IN (SELECT approval_id FROM released) RETURNING 1
+"""
 
 
 async def take(
@@ -48,3 +58,7 @@ async def settle(transaction: Transaction, approval_id: str, action: Action, end
     elif end.outcome == "delivered":
         # A process that froze may report a delivery after another attempt has freed the key.
         await take(transaction, approval_id, action)
+
+
+async def release(database: Database, message: ReleaseEffect) -> None:
+    await database.rows(_RELEASE, id=message.approval_id, tenant=message.tenant_id)

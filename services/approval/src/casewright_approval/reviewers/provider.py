@@ -1,0 +1,95 @@
+"""The OpenID Connect provider: the code flow with PKCE. Authlib validates the ID token."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from urllib.parse import urlsplit
+
+from casewright_approval.reviewers.identities import Identity
+from casewright_approval.settings import LOOPBACK_HOSTS
+from casewright_contracts.values import clean_text
+from casewright_runtime.http.problems import HttpProblem
+
+SECONDS_MAX = 10
+
+log = logging.getLogger("casewright.sign_in")
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """What ties the provider's answer to the browser that asked."""
+
+    state: str
+    nonce: str
+    verifier: str
+
+
+@dataclass
+class Provider:
+    issuer: str
+    client_id: str
+    client_secret: str | None
+
+    async def address_for(self, attempt: Attempt, callback: str) -> str:
+        with _failures():
+            asked = await self._client.create_authorization_url(
+                callback, state=attempt.state, nonce=attempt.nonce, code_verifier=attempt.verifier
+            )
+        return str(asked["url"])
+
+    async def identify(self, attempt: Attempt, callback: str, code: str) -> Identity:
+        ours = {"aud": {"essential": True, "value": self.client_id}}
+        with _failures():
+            token = await self._client.fetch_access_token(
+                callback, code=code, code_verifier=attempt.verifier
+            )
+            claims = await self._client.parse_id_token(token, attempt.nonce, ours)
+            if claims is None:
+                raise ValueError("no ID token")
+            about = claims
+            # The standard lets a provider keep the address out of the ID token.
+            if "email" not in claims and "userinfo_endpoint" in self._client.server_metadata:
+                about = await self._client.userinfo(token={**token, "userinfo": claims})
+        verified = about.get("email_verified") in (True, "true") and about.get("email")
+        email = clean_text(verified) if isinstance(verified, str) else None
+        return Identity(claims["iss"], str(claims["sub"]), email)
+
+    @cached_property
+    def _client(self) -> Any:
+        from authlib.integrations.starlette_client import OAuth
+
+        # At DEBUG it would log tokens and the PKCE verifier.
+        logging.getLogger("authlib").setLevel(logging.INFO)
+        return OAuth().register(
+            "provider",
+            client_id=self.client_id,
+            client_secret=self.client_secret,
+            server_metadata_url=f"{self.issuer.rstrip('/')}/.well-known/openid-configuration",
+            client_kwargs={
+                "scope": "openid email",
+                "code_challenge_method": "S256",
+                "timeout": SECONDS_MAX,
+                "trust_env": urlsplit(self.issuer).hostname not in LOOPBACK_HOSTS,
+            },
+        )
+
+
+@contextmanager
+def _failures() -> Iterator[None]:
+    import httpx2
+    from authlib.common.errors import AuthlibBaseError
+    from joserfc.errors import JoseError
+
+    try:
+        yield
+    except (AuthlibBaseError, JoseError) as error:
+        log.warning("a sign-in at the OpenID provider was refused: %.80r", error.error)
+        detail = "The provider's answer was not accepted. Try again, or tell your administrator."
+        raise HttpProblem(403, "sign_in_failed", detail) from None
+    except (httpx2.HTTPError, ValueError, RuntimeError) as error:
+        log.warning("no usable answer from CASEWRIGHT_OIDC_ISSUER: %s", type(error).__name__)
+        detail = "Your organisation's sign-in does not answer. Try again in a moment."
+        raise HttpProblem(502, "bad_gateway", detail) from None

@@ -1,0 +1,1 @@
+"""The public page behind the link in a letter."""

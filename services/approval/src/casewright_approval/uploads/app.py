@@ -1,0 +1,116 @@
+"""The upload page. Its words are all its own: no other service's error reaches a stranger."""
+
+import logging
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import Depends, FastAPI, Request, Response
+from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
+from starlette.staticfiles import StaticFiles
+
+from casewright_approval.console.rendering import render, see_other
+from casewright_approval.console.visits import Console, console_of
+from casewright_approval.uploads import links
+from casewright_approval.uploads.links import MEGABYTE, Link
+from casewright_runtime import upload_links
+from casewright_runtime.failures import Outage
+from casewright_runtime.http.limits import address_of
+from casewright_runtime.http.problems import HttpProblem, as_problem
+
+_PRIVATE = {"Referrer-Policy": "no-referrer", "X-Robots-Tag": "noindex, nofollow"}
+_LIMITS = (
+    f"Please send up to {links.FILES_AT_ONCE_MAX} files at a time, "
+    f"each up to {links.FILE_BYTES_MAX // MEGABYTE} MB "
+    f"and together up to {links.BYTES_AT_ONCE_MAX // MEGABYTE} MB."
+)
+_NOT_SENT = f"Nothing was sent. {_LIMITS}"
+_AWAY = "Something went wrong on our side. Please try again in a few minutes."
+
+log = logging.getLogger("casewright.uploads")
+
+
+async def _link(request: Request, token: str) -> Link:
+    console = console_of(request)
+    await links.REQUESTS_FROM_AN_ADDRESS.take(console.database, address_of(request.scope))
+    link = await links.live_link(console.database, token, console.settings.key_approvals)
+    if link is None:
+        raise HTTPException(404)
+    await links.REQUESTS.take(console.database, link.run_id)
+    return link
+
+
+LiveLink = Annotated[Link, Depends(_link)]
+
+
+def upload_app(console: Console) -> FastAPI:
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    app.state.console = console
+    # Also here, so that a proxy can publish /upload and nothing else.
+    app.mount("/static", StaticFiles(directory=Path(__file__).parents[1] / "console" / "static"))
+    for kind in (HTTPException, Outage):
+        app.add_exception_handler(kind, _error_page)
+
+    @app.api_route("/{token}", methods=["GET", "HEAD"])
+    async def show(request: Request, link: LiveLink) -> Response:
+        standing = await link.standing(console.peers)
+        return _page(
+            request,
+            "upload.html",
+            awaited=standing.awaited,
+            checking=standing.checking,
+            sent="sent" in request.query_params,
+            limits=_LIMITS,
+            most=(links.FILES_AT_ONCE_MAX, links.FILE_BYTES_MAX, links.BYTES_AT_ONCE_MAX),
+        )
+
+    @app.post("/{token}")
+    async def take(request: Request, token: str, link: LiveLink) -> Response:
+        """The answer is the same whether or not the case had a file already."""
+        await links.SENDINGS.take(console.database, link.run_id)
+        async with request.form(max_files=links.FILES_AT_ONCE_MAX, max_fields=4) as form:
+            files = [each for each in form.getlist("file") if isinstance(each, UploadFile)]
+            if not files or not all(file.size for file in files):
+                detail = "Nothing was sent. Please choose at least one file, and no empty one."
+                raise HttpProblem(422, "no_file", detail)
+            if any((file.size or 0) > links.FILE_BYTES_MAX for file in files):
+                raise HTTPException(413)
+            await _store(console, link, files)
+        response = see_other(f"{upload_links.PATH}/{token}?sent")
+        response.headers.update(_PRIVATE)
+        return response
+
+    return app
+
+
+async def _store(console: Console, link: Link, files: list[UploadFile]) -> None:
+    await links.FILES.take(console.database, link.run_id, len(files))
+    for stored, file in enumerate(files):
+        try:
+            await link.add(console.peers, (file.filename or "document")[-200:], await file.read())
+        except HttpProblem:
+            await links.FILES.give_back(console.database, link.run_id, len(files) - stored)
+            raise
+
+
+async def _error_page(request: Request, error: Exception) -> Response:
+    problem = as_problem(error)
+    status = problem.status_code
+    if status in (404, 405):
+        return _page(request, "upload_refused.html", 404, fault=None)
+    if status in (400, 413):
+        fault = _NOT_SENT
+    elif status == 429 or problem.code == "no_file":
+        fault = problem.detail
+    else:
+        log.warning("an upload page failed: %d %s", status, problem.code)
+        status, fault = 503, _AWAY
+    page = _page(request, "upload_refused.html", status, fault=fault)
+    page.headers.update(problem.headers or {})
+    return page
+
+
+def _page(request: Request, template: str, status: int = 200, **values: Any) -> Response:
+    page = render(request, template, status, **values)
+    page.headers.update(_PRIVATE)
+    return page
