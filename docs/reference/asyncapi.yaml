@@ -45,6 +45,8 @@ channels:
         $ref: '#/components/messages/CallTool'
       ExecuteEffect:
         $ref: '#/components/messages/ExecuteEffect'
+      ReleaseEffect:
+        $ref: '#/components/messages/ReleaseEffect'
       Remember:
         $ref: '#/components/messages/Remember'
   casewright.internal.observations:
@@ -293,6 +295,24 @@ components:
           properties:
             message:
               $ref: '#/components/schemas/ExecuteEffect'
+    ReleaseEffect:
+      name: ReleaseEffect
+      summary: A person has found that an `unknown` effect did not happen, so its `once` key is free.
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/ReleaseEffect'
     Remember:
       name: Remember
       summary: Keep these for later runs, in place of what the case's earlier runs left under their keys.
@@ -627,6 +647,13 @@ components:
           default: null
           description: For the gateway, if approved.
           title: Proof
+        approvers:
+          default: []
+          description: Everyone whose vote in favour counted. `reviewer` cast the deciding vote.
+          items:
+            type: string
+          title: Approvers
+          type: array
       required:
       - tenant_id
       - run_id
@@ -1010,6 +1037,10 @@ components:
         version:
           title: Version
           type: integer
+        gone:
+          default: false
+          title: Gone
+          type: boolean
       required:
       - tenant_id
       - case_id
@@ -1477,6 +1508,13 @@ components:
           - type: 'null'
           default: null
           title: Detail
+        replaces:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The approval that it is an edit of.
+          title: Replaces
       required:
       - type
       - approval_id
@@ -2373,6 +2411,29 @@ components:
       - reason
       title: Refusal
       type: object
+    ReleaseEffect:
+      description: A person has found that an `unknown` effect did not happen, so its `once` key is free.
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        run_id:
+          title: Run Id
+          type: string
+        approval_id:
+          title: Approval Id
+          type: string
+        type:
+          const: release_effect
+          default: release_effect
+          title: Type
+          type: string
+      required:
+      - tenant_id
+      - run_id
+      - approval_id
+      title: ReleaseEffect
+      type: object
     Remember:
       description: Keep these for later runs, in place of what the case's earlier runs left under their
         keys.
@@ -2411,6 +2472,54 @@ components:
       - at
       - memories
       title: Remember
+      type: object
+    Repeat:
+      description: An earlier run's effect, as it stood when a later run wanted the same.
+      properties:
+        type:
+          title: Type
+          type: string
+        approval_id:
+          title: Approval Id
+          type: string
+        digest:
+          title: Digest
+          type: string
+        status:
+          enum:
+          - pending
+          - rejected
+          - expired
+          - stale
+          - approved
+          - delivered
+          - failed
+          - unknown
+          title: Status
+          type: string
+        detail:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Detail
+        replaces:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The approval that it is an edit of.
+          title: Replaces
+        run_id:
+          title: Run Id
+          type: string
+      required:
+      - type
+      - approval_id
+      - digest
+      - status
+      - run_id
+      title: Repeat
       type: object
     Report:
       description: End a child, with this answer for its parent.
@@ -2810,6 +2919,25 @@ components:
             $ref: '#/components/schemas/AgentView'
           title: Agents
           type: array
+        repeats:
+          default: []
+          description: What it did not queue again.
+          items:
+            $ref: '#/components/schemas/Repeat'
+          title: Repeats
+          type: array
+        automatic:
+          anyOf:
+          - enum:
+            - case_changed
+            - effect_stale
+            - reminder
+            - escalation
+            type: string
+          - type: 'null'
+          default: null
+          description: Why it started by itself.
+          title: Automatic
         settlement:
           anyOf:
           - $ref: '#/components/schemas/Settlement'

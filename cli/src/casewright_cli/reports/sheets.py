@@ -71,7 +71,9 @@ def _in_a_cell(value: object) -> str:
     if isinstance(value, list):
         return "; ".join(map(_in_a_cell, value))
     if isinstance(value, dict):
-        return str(value.get("code") or value.get("status") or " ".join(map(_in_a_cell, value.values())))
+        return str(
+            value.get("code") or value.get("status") or " ".join(map(_in_a_cell, value.values()))
+        )
     return "" if value is None else str(value)
 
 
