@@ -1,18 +1,15 @@
 """How large a request's body may be, by its path."""
 
+from casewright_approval.console.desk.forms import BODY_LIMITS
 from casewright_approval.uploads.links import BYTES_AT_ONCE_MAX, MEGABYTE
 from casewright_runtime import upload_links
 from casewright_runtime.http.limits import BODY_BYTES_MAX
-
-CONSOLE_UPLOAD_BYTES_MAX = 200 * MEGABYTE
 
 
 def body_limit(path: str) -> int:
     if path.startswith(f"{upload_links.PATH}/"):
         return BYTES_AT_ONCE_MAX + BODY_BYTES_MAX
-    if path.startswith(("/console/import", "/console/case")):
-        return CONSOLE_UPLOAD_BYTES_MAX
     if path.startswith(("/console/approvals", "/console/queue")):
         # A form spends up to twelve bytes on one character of an edited letter.
         return MEGABYTE
-    return BODY_BYTES_MAX
+    return BODY_LIMITS.get(path, BODY_BYTES_MAX)

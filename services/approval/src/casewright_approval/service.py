@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from casewright_approval.announcer import Announcer
+from casewright_approval.body_limits import body_limit
 from casewright_approval.console.app import console_app
-from casewright_approval.console.desk.forms import BODY_LIMITS
 from casewright_approval.console.visits import Console
 from casewright_approval.consumer import Consumer
 from casewright_approval.decisions import Decisions
@@ -16,8 +16,9 @@ from casewright_approval.routes import approval_routes
 from casewright_approval.rules.routes import rules_routes
 from casewright_approval.settings import Settings
 from casewright_approval.signers import Signers
+from casewright_approval.uploads.app import upload_app
 from casewright_approval.webhook import webhook_routes
-from casewright_runtime.http.limits import BODY_BYTES_MAX
+from casewright_runtime import upload_links
 from casewright_runtime.schema import Schema
 from casewright_runtime.service import Service, StatefulRuntime
 
@@ -42,7 +43,8 @@ def build(runtime: StatefulRuntime, settings: Settings) -> Service:
         Peer("tool-gateway", "CASEWRIGHT_GATEWAY_URL", settings.gateway_url, settings.key_proof),
     )
     exports = Exports(database, peers)
-    console = console_app(Console(settings, database, decisions, peers))
+    parts = Console(settings, database, decisions, peers)
+    console = console_app(parts)
     console.include_router(export_page(exports))
     return Service(
         handle=consumer.handle,
@@ -53,8 +55,8 @@ def build(runtime: StatefulRuntime, settings: Settings) -> Service:
             export_routes(exports),
             webhook_routes(Signers(database, runtime.access), decisions),
         ],
-        mounts={"/console": console},
+        mounts={"/console": console, upload_links.PATH: upload_app(parts)},
         drain=peers.close,
-        body_limit=lambda path: BODY_LIMITS.get(path, BODY_BYTES_MAX),
+        body_limit=body_limit,
         jobs=[Expiry(database, settings.key_proof).run, *([announcer.run] if announcer else [])],
     )
