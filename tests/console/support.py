@@ -19,7 +19,7 @@ from tests.end_to_end.outside import COMPLETE, MISSING, Case, Shell, Tenant, unt
 
 CASES = (Case("B-1", MISSING), Case("B-2", MISSING), Case("B-3", COMPLETE))
 HANDLER = ("read", "investigate", "import", "approve")
-SETTINGS = {"CASEWRIGHT_FOLLOW_UP_QUIET_SECONDS": "0.3"}
+SETTINGS = {"CASEWRIGHT_QUIET_SECONDS": "0.3"}
 
 
 class PostOffice:
@@ -41,7 +41,7 @@ def running_stack(folder, **env):
     smtp.start()
     try:
         up.start()
-        until(lambda: "casewright is up" in up.log_tail() or not up.alive(), "`up`", 280)
+        until(lambda: "Open the console" in up.log_tail() or not up.alive(), "`up`", 280)
         assert up.alive(), up.log_tail()
         yield Stack(shell, up, office.mails)
     finally:

@@ -14,6 +14,8 @@ from casewright_cli.stack.home import Endpoints, Home
 from casewright_cli.stack.supervisor import Supervised, supervise
 from casewright_cli.views.output import note, print_json, say
 
+LINK_MINUTES = 24 * 60
+
 
 def up(
     in_one_process: Annotated[
@@ -32,10 +34,16 @@ def up(
     def stay_up(parts: Mapping[str, Supervised], endpoints: Callable[[], Endpoints]) -> None:
         with reach.client_of(place, endpoints(), None) as client:
             reach.load_bundled_cases(place, client, PACK)
-        place.publish(endpoints())
-        _announce(endpoints(), place, as_json)
+            # A link works once, so a script that takes the file's must not spoil the printed one.
+            printed, filed = (client.sign_in_link(minutes=LINK_MINUTES)["url"] for _ in range(2))
+
+        def publish() -> None:
+            place.publish(endpoints().model_copy(update={"console": filed}))
+
+        publish()
+        _announce(endpoints().model_copy(update={"console": printed}), place, as_json)
         try:
-            supervise(parts, on_restart=lambda: place.publish(endpoints()))
+            supervise(parts, on_restart=publish)
         finally:
             place.endpoints_file.unlink(missing_ok=True)
             note("Stopping.")
@@ -70,5 +78,7 @@ def _announce(endpoints: Endpoints, home: Home, as_json: bool) -> None:
     for name in ("api", "approval", "gateway", "jaeger", "kafka", "mailbox"):
         if public[name]:
             say(f"  {name:<9} {public[name]}")
+    say(f"Open the console: {endpoints.console}", "bold")
+    say(f"That link signs you in once. For another: casewright console --home {home.path}")
     say(f"The demo tenant's API key and web hook secret are in {home.endpoints_file}")
     say(f"Try, elsewhere: casewright submit C-102 --send-after-approval --home {home.path}")

@@ -60,5 +60,6 @@ def show_mail(effect: Json, mailbox: Path) -> None:
 def show_next_steps(run: Json, home: Path | None) -> None:
     where = f" --home {home}" if home else ""
     say(f"\nThe story of that run: casewright runs show {run['run_id']}{where}")
+    say(f"Review in a browser:   casewright up{where}, and open the link that it prints")
     say("Your own cases:        casewright investigate FOLDER")
     say("In a checkout, `./run` stands for `casewright`.", "dim")

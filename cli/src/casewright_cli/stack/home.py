@@ -21,13 +21,14 @@ KEY_SETTINGS = (*(topic.key_setting for topic in topics.INTERNAL), "key_proof", 
 
 
 class Endpoints(BaseModel):
-    """`endpoints.json`. The key and the secret are the demo tenant's."""
+    """`endpoints.json`. The key, the secret and the sign-in link are the demo tenant's."""
 
     api: str
     approval: str
     gateway: str
     jaeger: str | None = None
     kafka: str | None = None
+    console: str | None = None
     api_key: str
     webhook_secret: str
     mailbox: str
