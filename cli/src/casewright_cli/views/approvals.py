@@ -11,13 +11,14 @@ from casewright_contracts.values import Json
 
 
 def show_list(approvals: Sequence[Json]) -> None:
-    rows = table("Approval", "Case", "Status", "Action", "Expires (UTC)")
+    rows = table("Approval", "Case", "Status", "Action", "Risk", "Expires (UTC)")
     for each in approvals:
         rows.add_row(
             each["approval_id"],
             plain(each["case_id"]),
             plain(_standing(each)),
             plain(each["action"]["type"]),
+            plain(_risk(each)),
             minute(each["expires_at"]),
         )
     out.print(rows if approvals else "No approvals.")
@@ -33,6 +34,7 @@ def show_approval(approval: Json) -> None:
         say(f"{standing}{by}. Deadline {minute(approval['expires_at'])} UTC.")
     if approval.get("replaces"):
         say(f"An edit of {approval['replaces']}, by {approval['edited_by']}.")
+    say(f"Risk: {_risk(approval)}")
     if stake := approval.get("at_stake"):
         say(f"At stake: {stake['amount']} {stake['currency'] or ''}")
     for vote in approval.get("votes", ()):
@@ -67,6 +69,11 @@ def show_outcomes(outcomes: Sequence[Json]) -> None:
             say(f"{each['approval_id']} is {each['status']}.")
         else:
             say(f"{each['approval_id']} was refused. {each['code']}: {each['detail']}", "red")
+
+
+def _risk(approval: Json) -> str:
+    # A stack of an earlier release names none.
+    return str(approval.get("risk", "unknown")).replace("_", " ")
 
 
 def _standing(approval: Json) -> str:

@@ -1,0 +1,25 @@
+from casewright_cli.views import approvals as view
+
+APPROVAL = {
+    "approval_id": "apr_01JABCDEFGHJKMNPQRSTVWXYZ0_1",
+    "case_id": "T-1",
+    "status": "pending",
+    "risk": "high",
+    "reviewer": None,
+    "expires_at": "2027-01-01T12:00:00Z",
+    "digest": "0" * 64,
+    "earlier_rejections": [],
+    "result": {},
+    "action": {"type": "send_notification", "channel": "http", "arguments": {}},
+}
+
+
+def test_the_list_shows_the_risk_and_an_id_that_can_be_copied(capsys):
+    view.show_list([APPROVAL])
+    assert {"high", APPROVAL["approval_id"]} <= set(capsys.readouterr().out.split())
+
+
+def test_an_approval_shows_its_risk(capsys, monkeypatch):
+    monkeypatch.setattr(view, "show_result", lambda result: None)
+    view.show_approval(APPROVAL)
+    assert "Risk: high" in capsys.readouterr().out
