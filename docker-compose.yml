@@ -122,8 +122,8 @@ services:
       CASEWRIGHT_KEY_LEDGER: ${CASEWRIGHT_KEY_LEDGER:?see docs/deployment.md}
       # Each pool needs a worker of its own: see docs/operating-teams.md.
       CASEWRIGHT_AGENT_POOLS: ${CASEWRIGHT_AGENT_POOLS:-}
-      # As clients on the host reach them.
-      CASEWRIGHT_APPROVAL_URL: http://127.0.0.1:8081
+      # As clients reach them. Letters' upload links begin with the first.
+      CASEWRIGHT_APPROVAL_URL: ${CASEWRIGHT_APPROVAL_URL:-http://127.0.0.1:8081}
       CASEWRIGHT_GATEWAY_URL: http://127.0.0.1:8082
       CASEWRIGHT_JAEGER_URL: http://127.0.0.1:16686
 
@@ -176,6 +176,16 @@ services:
       CASEWRIGHT_KEY_APPROVALS: ${CASEWRIGHT_KEY_APPROVALS:?see docs/deployment.md}
       CASEWRIGHT_KEY_PROOF: ${CASEWRIGHT_KEY_PROOF:?see docs/deployment.md}
       CASEWRIGHT_APPROVAL_WEBHOOK_URL: ${CASEWRIGHT_APPROVAL_WEBHOOK_URL:-}
+      # The console calls these two, and vouches for its reviewer with the keys above.
+      CASEWRIGHT_API_URL: http://orchestrator:8080
+      CASEWRIGHT_GATEWAY_URL: http://tool-gateway:8080
+      # As browsers reach them.
+      CASEWRIGHT_APPROVAL_URL: ${CASEWRIGHT_APPROVAL_URL:-http://127.0.0.1:8081}
+      CASEWRIGHT_JAEGER_URL: http://127.0.0.1:16686
+      CASEWRIGHT_TRUSTED_PROXIES: ${CASEWRIGHT_TRUSTED_PROXIES:-}
+      CASEWRIGHT_OIDC_ISSUER: ${CASEWRIGHT_OIDC_ISSUER:-}
+      CASEWRIGHT_OIDC_CLIENT_ID: ${CASEWRIGHT_OIDC_CLIENT_ID:-}
+      CASEWRIGHT_OIDC_CLIENT_SECRET: ${CASEWRIGHT_OIDC_CLIENT_SECRET:-}
 
 volumes:
   postgres:

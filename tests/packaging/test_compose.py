@@ -68,6 +68,21 @@ def test_setup_creates_the_role_that_the_service_uses(name, secrets):
     assert environment(name, secrets)[variable] == environment("setup", secrets)[variable]
 
 
+def test_the_console_reaches_its_peers_and_shares_its_public_address_with_the_letters(secrets):
+    public = "https://desk.example.com"
+    env = secrets | {"CASEWRIGHT_APPROVAL_URL": public}
+    console = environment("approval", env)
+    for peer, url, key in (
+        ("orchestrator", "CASEWRIGHT_API_URL", "CASEWRIGHT_KEY_APPROVALS"),
+        ("tool-gateway", "CASEWRIGHT_GATEWAY_URL", "CASEWRIGHT_KEY_PROOF"),
+    ):
+        (published,) = CONTAINERS[peer]["ports"]
+        assert console[url] == f"http://{peer}:{published.rpartition(':')[2]}"
+        assert console[key] == environment(peer, env)[key]
+    for each in (console, environment("orchestrator", env)):
+        assert each["CASEWRIGHT_APPROVAL_URL"] == public
+
+
 def test_ports_are_published_on_loopback_only():
     ports = [port for container in CONTAINERS.values() for port in container.get("ports", [])]
     assert ports
