@@ -44,9 +44,11 @@ class Schedule(Frozen):
 
     def next_step(self, start: datetime, reminders_made: int) -> datetime | None:
         """When the next reminder is due or, after the last, the escalation."""
-        waits = self.remind_after[reminders_made:] or (self.escalate_after, *self.remind_after[-1:])
-        wait = next(filter(None, waits), None)
-        return self.after(start, wait) if wait else None
+        if reminders_made < len(self.remind_after):
+            return self.after(start, self.remind_after[reminders_made])
+        if self.escalate_after:
+            return self.after(start, self.escalate_after)
+        return self.after(start, self.remind_after[-1]) if self.remind_after else None
 
 
 def end_of(day: date) -> datetime:

@@ -60,7 +60,7 @@ def _setting(key: str, value: Yaml) -> object:
 
 
 def _entries(value: Yaml, most: int) -> list[Yaml]:
-    entries = value if isinstance(value, list) else [value]
+    entries: list[Yaml] = value if isinstance(value, list) else [value]
     if len(entries) > most:
         raise ValueError(f"takes at most {most} entries.")
     return entries

@@ -135,7 +135,7 @@ async def save_chases(
 
 
 def _usual_deadline(run: RunState) -> datetime | None:
-    schedule = run.follow_up and run.follow_up.schedule
+    schedule = run.follow_up.schedule if run.follow_up else None
     if schedule is None or schedule.deadline is None:
         return None
     return schedule.until(run.created_at, schedule.deadline)

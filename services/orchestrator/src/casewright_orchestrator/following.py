@@ -1,7 +1,7 @@
 """Starts the runs that no person has asked for: after a change, to remind, and to escalate."""
 
 import logging
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from casewright_orchestrator import cases, store
 from casewright_orchestrator.core import chasing
@@ -46,7 +46,8 @@ class Follower:
         if not await self._database.rows(_ANY_DUE, now=now()):
             return False
         async with self._engine.batch() as batch:
-            moment, chases, submissions = batch.world.now, {}, []
+            moment, submissions = batch.world.now, []
+            chases: dict[cases.CaseKey, tuple[chasing.Chase, datetime | None]] = {}
             rows = await batch.transaction.rows(_LOCK_DUE, now=moment, limit=BATCH_MAX)
             for row in rows:
                 key, chase = (
@@ -72,7 +73,7 @@ class Follower:
                     # Still the same requester, who thus cannot approve what follows from a request.
                     by = last.put_forward_by or last.requested_by
                     submissions.append(Submission(start.request, by, None, last.roles, start))
-            await cases.save_chases(batch.transaction, dict(chases))
+            await cases.save_chases(batch.transaction, chases)
             if submissions:
                 await self._engine.start(batch, submissions)
         return len(rows) == BATCH_MAX

@@ -87,7 +87,7 @@ async def load(visit: Visit, import_id: str) -> Batch:
     )
     if not rows:
         raise not_found("import", import_id)
-    summary, choice, run_ids, outcomes = rows[0]
+    summary, choice, run_ids, outcomes = tuple(rows[0])
     return Batch(
         import_id,
         Imported.model_validate_json(summary),
