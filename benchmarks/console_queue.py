@@ -89,6 +89,14 @@ async def multiply(url: str, count: int) -> str:
         await connection.close()
 
 
+async def vacuum(url: str) -> None:
+    connection = await asyncpg.connect(url)
+    try:
+        await connection.execute("VACUUM ANALYZE approval.approvals")
+    finally:
+        await connection.close()
+
+
 def measure(name: str, browser: httpx2.Client, **query: str) -> None:
     times = []
     for _ in range(TIMES):
@@ -100,20 +108,31 @@ def measure(name: str, browser: httpx2.Client, **query: str) -> None:
     print(f"slowest {max(times):4.0f} ms", flush=True)
 
 
+def measure_views(browser: httpx2.Client, count: int, deep: str) -> None:
+    measure(f"{count:,} waiting", browser)
+    measure("by risk", browser, order="risk")
+    measure("high risk only", browser, risk="high")
+    measure("escalated only", browser, escalated="true")
+    measure("a search for one case", browser, q=f"K-{count - 1}")
+    measure("a search that finds nothing", browser, q="no such thing")
+    measure("a page near the end", browser, after=deep)
+
+
 def main(count: int) -> None:
     with tempfile.TemporaryDirectory() as folder, stack(Path(folder) / "home") as urls:
         (empty, _), (full, key) = signed_in(urls, "empty"), signed_in(urls, "full")
         one_real_approval(urls, full, key)
-        deep = asyncio.run(multiply(urls["database"], count))
         measure("an empty queue", empty)
-        measure(f"{count:,} waiting", full)
-        measure("by risk", full, order="risk")
-        measure("high risk only", full, risk="high")
-        measure("escalated only", full, escalated="true")
-        measure("a search for one case", full, q=f"K-{count - 1}")
-        measure("a search that finds nothing", full, q="no such thing")
-        measure("a page near the end", full, after=deep)
+        deep = asyncio.run(multiply(urls["database"], count))
+        print("Straight after all arrived at once:")
+        measure_views(full, count, deep)
+        asyncio.run(vacuum(urls["database"]))
+        print("After a vacuum, which PostgreSQL starts by itself within a minute:")
+        measure_views(full, count, deep)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 100_000)
+    wanted = int(sys.argv[1]) if sys.argv[1:] else 100_000
+    if wanted <= 100:
+        raise SystemExit("Give a count above 100.")
+    main(wanted)
