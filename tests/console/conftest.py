@@ -3,16 +3,16 @@
 import shutil
 
 import pytest
-from oidc_provider_mock import run_server_in_thread
 
+from tests.console.openid_provider import CLIENT_ID, CLIENT_SECRET, running_provider
 from tests.console.support import running_stack
 
 
 @pytest.fixture(scope="session")
 def stack(tmp_path_factory):
-    with run_server_in_thread(require_nonce=True) as provider:
-        issuer = f"http://localhost:{provider.server_port}"
-        client = {"ISSUER": issuer, "CLIENT_ID": "console", "CLIENT_SECRET": "secret"}
+    with running_provider() as provider:
+        issuer = provider.issuer
+        client = {"ISSUER": issuer, "CLIENT_ID": CLIENT_ID, "CLIENT_SECRET": CLIENT_SECRET}
         env = {f"CASEWRIGHT_OIDC_{name}": value for name, value in client.items()}
         with running_stack(tmp_path_factory.mktemp("console"), **env) as running:
             running.issuer = issuer

@@ -19,6 +19,14 @@ from tests.end_to_end.outside import COMPLETE, MISSING, Case, Shell, Tenant, unt
 
 CASES = (Case("B-1", MISSING), Case("B-2", MISSING), Case("B-3", COMPLETE))
 HANDLER = ("read", "investigate", "import", "approve")
+REPORT = b"""Harbour master report
+
+Vessel: Sea Lark
+Berth: 12, north quay
+Date: 14 March 2026
+The boat broke from its mooring in a gale and struck the quay wall.
+Signed: J. Okafor, harbour master
+"""
 SETTINGS = {"CASEWRIGHT_QUIET_SECONDS": "0.3"}
 
 
@@ -97,7 +105,9 @@ class Desk(Tenant):
 
     def mails(self, approval):
         """What the SMTP server has taken for this approval."""
-        return [m for m in self.stack.mails if approval["approval_id"] in m["Message-ID"]]
+        # An edit's id begins with that of the approval which it replaces.
+        start = f"<{approval['approval_id']}@"
+        return [mail for mail in self.stack.mails if mail["Message-ID"].startswith(start)]
 
     def add_reviewer(self, login, roles=HANDLER, **account):
         body = {"name": login.title(), "roles": roles, **account}

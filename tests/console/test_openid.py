@@ -1,17 +1,16 @@
-"""Signing in through a real OpenID provider on loopback."""
+"""Signing in through an OpenID provider on loopback."""
 
-import re
 import secrets
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
-from oidc_provider_mock import run_server_in_thread
 from pydantic import ValidationError
 
 from casewright_approval.reviewers.provider import Attempt, Provider
 from casewright_approval.settings import Settings
 from casewright_cli.servers.process import free_port
 from casewright_runtime.http.problems import HttpProblem
+from tests.console.openid_provider import running_provider
 from tests.end_to_end.outside import http
 
 CALLBACK = "http://127.0.0.1/console/sign-in/callback"
@@ -22,9 +21,9 @@ def email():
     return f"kim.{secrets.token_hex(4)}@example.com"
 
 
-def person(issuer, email, verified=True):
+def person(issuer, email, verified=True, **forged):
     subject = secrets.token_hex(6)
-    claims = {"email": email, "email_verified": verified}
+    claims = {"email": email, "email_verified": verified, **forged}
     http.put(f"{issuer}/users/{subject}", json=claims).raise_for_status()
     return subject
 
@@ -81,20 +80,27 @@ def test_an_answer_counts_only_in_the_browser_and_for_the_attempt_that_asked(sta
     assert "another browser" in other.get(back).text
     others_state = query(to_provider(other))["state"]
     assert "another browser" in other.get(back).text
-    # This passes the state. The ID token's nonce gives it away.
+    # This passes the state. The PKCE verifier gives it away.
     assert "not accepted" in other.get(back.replace(query(back)["state"], others_state)).text
     assert "not accepted" in visitor.get(back).text
     assert [each.get("/console/account").status_code for each in (visitor, other)] == [303, 303]
+
+
+@pytest.mark.parametrize("claim", [{"nonce": "other"}, {"aud": "other"}, {"exp": 1}], ids=str)
+def test_a_token_for_another_attempt_or_client_or_time_is_refused(stack, desk, email, claim):
+    desk.add_reviewer(email)
+    refused = sign_in(stack, person(stack.issuer, email, **claim))
+    assert (refused.status_code, "not accepted" in refused.text) == (403, True)
 
 
 @pytest.mark.parametrize("fault", ["keys", "issuer", "away"])
 async def test_a_foreign_token_or_an_absent_provider_is_refused(stack, email, fault):
     provider, attempt = Provider(stack.issuer, "console", "secret"), Attempt("s", "n", "v" * 43)
     back = answer(await provider.address_for(attempt, CALLBACK), sub=person(stack.issuer, email))
-    with run_server_in_thread() as foreign:
+    with running_provider() as foreign:
         provider._client.server_metadata |= {
-            "keys": {"jwks_uri": f"http://localhost:{foreign.server_port}/jwks"},
-            "issuer": {"issuer": f"http://localhost:{foreign.server_port}"},
+            "keys": {"jwks_uri": f"{foreign.issuer}/jwks"},
+            "issuer": {"issuer": foreign.issuer},
             "away": {"token_endpoint": f"http://127.0.0.1:{free_port()}/token"},
         }[fault]
         with pytest.raises(HttpProblem) as refusal:
@@ -115,8 +121,6 @@ def test_in_a_browser_a_person_signs_in_and_chooses_a_tenant(stack, desk, email,
     second = stack.new_desk()
     for each in (desk, second):
         each.add_reviewer(email)
-    # The provider's own page would load a style sheet from the internet.
-    page.route(re.compile("^https://"), lambda route: route.abort())
     page.goto(f"{stack.urls['approval']}/console/account")
     page.get_by_role("link", name="your organisation").click()
     page.locator("input[name=sub]").fill(person(stack.issuer, email))

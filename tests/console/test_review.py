@@ -49,6 +49,15 @@ def test_an_edit_is_refused_with_the_text_kept_and_then_sent_as_edited(desk):
     assert "replaced by an edit" in me.get(path(item)).text
 
 
+def test_a_long_letter_in_chinese_fits_the_form_and_a_megabyte_does_not(desk):
+    desk.import_cases()
+    item, me = desk.waiting(), desk.signed_in()
+    body = item["action"]["arguments"]["body"]
+
+    assert decide(me, item, "edit", subject="Long", body=body + "x" * 2**20).status_code == 413
+    assert decide(me, item, "edit", subject="Long", body="船" * 8000 + body).status_code == 303
+
+
 def test_what_is_over_says_so_and_takes_no_decision(desk):
     expired, stale, decided = seed(
         desk, approval("A", -1), approval("B", status="stale"), approval("C")

@@ -5,9 +5,10 @@ import re
 import pytest
 
 from casewright_approval.uploads import links
-from tests.end_to_end.outside import CONTENTS, until
+from tests.console.support import REPORT
+from tests.end_to_end.outside import COMPLETE, CONTENTS, until
 
-REPORT = b"Harbour master report\n\nThe boat broke from its mooring on 14 March 2026."
+DOUBTFUL = b"Harbour master report\n\nThe boat broke from its mooring on 14 March 2026."
 
 
 def link_in(approval):
@@ -42,6 +43,10 @@ def files(desk, case_id="B-1"):
     return desk.call("GET", "gateway", f"/v1/cases/{case_id}").json()["files"]
 
 
+def standing(desk):
+    return desk.call("GET", "api", "/v1/follow-ups/B-1").json()
+
+
 def test_unapproved_expired_and_made_up_links_get_the_same_page(stack, desk, approval, visitor):
     link = link_in(approval)
     answers = [visitor.get(link), send(visitor, link, REPORT)]
@@ -74,6 +79,18 @@ def test_files_reach_that_case_alone_and_complete_it(desk, link, visitor):
     assert (len(files(desk)), files(desk, "B-2")) == (2, [])
     until(lambda: "We need nothing more" in visitor.get(link).text, "the thanks", 30)
     assert "scan" not in visitor.get(link).text
+    assert standing(desk)["decision"] == COMPLETE
+
+
+def test_after_a_doubtful_file_the_page_stays_open_for_a_better_one(desk, link, visitor):
+    send(visitor, link, DOUBTFUL)
+    until(lambda: standing(desk)["status"] == "INSUFFICIENT_EVIDENCE", "the doubt", 60)
+    until(lambda: not standing(desk)["checking"], "the end of the check", 60)
+
+    page = visitor.get(link).text
+    assert ("We need nothing more" in page, 'type="file"' in page) == (False, True)
+    send(visitor, link, REPORT)
+    until(lambda: "We need nothing more" in visitor.get(link).text, "the thanks", 60)
 
 
 def test_too_much_is_refused_with_a_page_and_nothing_is_stored(desk, link, visitor):

@@ -54,11 +54,13 @@ def upload_app(console: Console) -> FastAPI:
     @app.api_route("/{token}", methods=["GET", "HEAD"])
     async def show(request: Request, link: LiveLink) -> Response:
         standing = await link.standing(console.peers)
+        # A doubtful file leaves nothing to ask for, and yet the case is not complete.
+        with_a_person = not standing.awaited and standing.status != "SUCCEEDED"
         return _page(
             request,
             "upload.html",
             awaited=standing.awaited,
-            checking=standing.checking,
+            checking=standing.checking or with_a_person,
             sent="sent" in request.query_params,
             limits=_LIMITS,
             most=(links.FILES_AT_ONCE_MAX, links.FILE_BYTES_MAX, links.BYTES_AT_ONCE_MAX),
