@@ -100,6 +100,19 @@ def test_a_draft_is_put_forward_rejected_and_settled(desk):
     assert desk.run(waiting)["status"] == "CANCELLED"
 
 
+def test_a_run_short_of_evidence_says_what_to_do_and_offers_to_settle(desk, tmp_path):
+    table = write_desk(tmp_path / "desk", CASES) / "cases.csv"
+    table.write_text(table.read_text().replace("2026-03-14", ""))
+    desk.import_folder(table.parent)
+    me, run = desk.signed_in(), desk.investigate("B-1")
+
+    page = shows(me, "/console/attention", "for a person: insufficient evidence")
+
+    assert "Fill in the date" in page
+    assert f"/console/runs/{run['run_id']}/settle" in page
+    assert "Fill in" not in desk.signed_in("kim", clearance=[]).get("/console/attention").text
+
+
 def test_a_spent_budget_is_raised_by_an_administrator_alone(desk):
     desk.import_cases()
     body, key = {"contract": {"budgets": {"tool_calls": 1}}}, {"Idempotency-Key": "tight"}

@@ -27,6 +27,7 @@ class Citation:
     page: int | None
     quote: str | None
     image: str | None
+    sha256: str
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,10 @@ class Team:
     conflicts: list[Dispute | None]
     dissent: list[Entry | None]
     missing: list[str | None]
+
+    @property
+    def contested(self) -> bool:
+        return bool(self.conflicts or self.dissent or "risk" in self.entries)
 
 
 @dataclass(frozen=True)
@@ -135,7 +140,8 @@ def _citation(evidence: Evidence, case_id: str, file_name: str | None) -> Citati
     if evidence.page or file_name:
         query = {"case_id": case_id, "sha256": evidence.sha256, "page": evidence.page or 1}
         image = f"/console/page-image?{urlencode(query)}"
-    return Citation(file_name or evidence.ref, evidence.ref, evidence.page, evidence.quote, image)
+    source = file_name or evidence.ref
+    return Citation(source, evidence.ref, evidence.page, evidence.quote, image, evidence.sha256)
 
 
 def _team(report: TeamReport, screen: _Screen) -> Team:

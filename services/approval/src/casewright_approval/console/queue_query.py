@@ -1,5 +1,7 @@
 """Finds a page of the queue. Each order has an index that holds all that the filters look at."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Any, Literal
 from urllib.parse import urlencode
 
@@ -11,7 +13,7 @@ from casewright_approval.lifecycle import Status
 from casewright_contracts.effects import RISKS, Risk
 from casewright_contracts.values import Id
 from casewright_runtime.clock import now
-from casewright_runtime.database import Database
+from casewright_runtime.database import Database, Transaction
 
 PAGE_SIZE = 50
 COUNTED_MAX = 1000
@@ -93,20 +95,31 @@ async def page(
         SELECT approval_id FROM approvals WHERE {" AND ".join(conditions)}
         ORDER BY {", ".join(column + " DESC" * backwards for column in columns)} LIMIT {limit}
     """
-    rows = await database.rows(sql, tenant=tenant_id, now=moment, **values, **_place(after))
-    ids = [row.approval_id for row in rows]
-    found = await items.by_ids(database, ids, moment) if ids else []
+    async with _planned_anew(database) as reading:
+        rows = await reading.rows(sql, tenant=tenant_id, now=moment, **values, **_place(after))
+        ids = [row.approval_id for row in rows]
+        found = await items.by_ids(reading, ids, moment) if ids else []
     return sorted(found, key=lambda item: ids.index(item.approval_id))
 
 
 async def count_waiting(database: Database, tenant_id: str) -> int:
     """Stops one past `COUNTED_MAX`."""
-    count: int = (await database.rows(_COUNT, tenant=tenant_id, now=now()))[0][0]
+    async with _planned_anew(database) as reading:
+        count: int = (await reading.rows(_COUNT, tenant=tenant_id, now=now()))[0][0]
     return count
 
 
 async def types(database: Database, tenant_id: str) -> list[str]:
-    return [row.type for row in await database.rows(_TYPES, tenant=tenant_id)]
+    async with _planned_anew(database) as reading:
+        return [row.type for row in await reading.rows(_TYPES, tenant=tenant_id)]
+
+
+@asynccontextmanager
+async def _planned_anew(database: Database) -> AsyncIterator[Transaction]:
+    """A plan that was kept from when the table was small reads all of it after a burst."""
+    async with database.transaction() as transaction:
+        await transaction.execute("SET LOCAL plan_cache_mode = force_custom_plan")
+        yield transaction
 
 
 def _rank(risk: Risk) -> int:

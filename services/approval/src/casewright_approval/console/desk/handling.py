@@ -1,7 +1,7 @@
 """The runs that need a person, and what a person can do about a run."""
 
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from fastapi import APIRouter, Form, Response
 
@@ -10,22 +10,16 @@ from casewright_approval.console.desk.forms import Note
 from casewright_approval.console.rendering import see_other
 from casewright_approval.console.visits import Visit, Visiting
 from casewright_approval.peers import segment
-from casewright_contracts.runs import Run, Status
+from casewright_contracts.runs import Run
 from casewright_contracts.values import Id, Json
 from casewright_runtime.http.pages import Cursor, Page
 from casewright_runtime.roles import Role
 
 PER_PAGE = 20
 
-Kind = Literal["unknown", "escalated", "interrupted"]
+Kind = Literal["unknown", "escalated"]
 Budget = Literal["tool_calls", "model_calls", "cost_usd", "wall_clock_seconds"]
 Back = Annotated[Literal["run", "attention"], Form()]
-
-_LISTS: dict[Kind, tuple[str, Json]] = {
-    "unknown": ("/v1/attention", {"kind": "unknown"}),
-    "escalated": ("/v1/attention", {"kind": "escalated"}),
-    "interrupted": ("/v1/runs", {"status": Status.RETRYABLE_ERROR.value}),
-}
 
 router = APIRouter()
 
@@ -34,9 +28,9 @@ router = APIRouter()
 async def attention(visit: Visiting, kind: Kind | None = None, cursor: Cursor = None) -> Response:
     lists = {
         name: await visit.console.peers.orchestrator.get(
-            visit.caller, path, Page[Run], cursor=cursor, limit=PER_PAGE, **query
+            visit.caller, "/v1/attention", Page[Run], cursor=cursor, limit=PER_PAGE, kind=name
         )
-        for name, (path, query) in _LISTS.items()
+        for name in get_args(Kind)
         if kind in (None, name)
     }
     cleared = visit.caller.clearance is None

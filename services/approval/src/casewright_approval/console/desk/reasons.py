@@ -63,7 +63,8 @@ def occasion(run: Run) -> str | None:
 def reason(run: Run) -> str:
     if run.stop_reason is None:
         return "It is at work."
-    if run.stop_reason == "concluded" and run.status is Status.ESCALATED and run.result:
+    for_a_person = run.status in (Status.ESCALATED, Status.INSUFFICIENT_EVIDENCE)
+    if run.stop_reason == "concluded" and for_a_person and run.result:
         return f"The conclusion is one for a person: {words(run.result.decision.code).lower()}."
     return IN_WORDS.get(run.stop_reason, f"{words(run.stop_reason)}.")
 

@@ -43,6 +43,19 @@ document.addEventListener("click", (event) => {
   for (const box of boxes) box.checked = tick;
 });
 
+// "Approve" sends the letter as it was, so it is off while an edit is in view.
+function guardEdit() {
+  const text = document.querySelector("textarea[name=body]");
+  if (!text) return;
+  const changed = [text, text.form.elements.subject].some((each) => each.value !== each.defaultValue);
+  const wasRefused = text.autofocus;
+  document.querySelector("[data-key=a]").disabled = text.closest("details").open && (changed || wasRefused);
+}
+
+document.addEventListener("input", guardEdit);
+document.addEventListener("toggle", guardEdit, true);
+guardEdit();
+
 keysSwitch.checked = localStorage.getItem(SETTING) !== "off";
 keysSwitch.addEventListener("change", () => {
   localStorage.setItem(SETTING, keysSwitch.checked ? "on" : "off");
