@@ -12,7 +12,7 @@ from casewright_contracts.effects import Money, Risk
 from casewright_contracts.runs import Result
 from casewright_contracts.values import Frozen, Json
 from casewright_runtime import clock
-from casewright_runtime.database import Database, Rows
+from casewright_runtime.database import Database, Rows, Transaction
 from casewright_runtime.http.problems import not_found
 
 EARLIER_REJECTIONS_MAX = 10
@@ -96,7 +96,9 @@ _FILTERS = {
 }
 
 
-async def by_ids(database: Database, ids: Sequence[str], now: datetime) -> list[ApprovalItem]:
+async def by_ids(
+    database: Database | Transaction, ids: Sequence[str], now: datetime
+) -> list[ApprovalItem]:
     return _items(await database.rows(_BY_IDS, ids=list(ids), now=now))
 
 
