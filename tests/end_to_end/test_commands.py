@@ -1,5 +1,7 @@
 """Commands that start the embedded stack themselves, and stop it."""
 
+import json
+import zipfile
 from email import message_from_bytes, policy
 
 import pytest
@@ -37,6 +39,24 @@ def test_the_demo_delivers_one_notice_each_time_that_it_runs(shell):
     assert (sent["case_id"], effects(sent)) == ("C-102", ["delivered"])
     assert len(list((shell.home / "mailbox").glob("*.eml"))) == 2
     assert list(shell.home.rglob("postmaster.pid")) == []
+
+
+def test_a_case_is_exported_from_a_home_whose_stack_is_not_running(shell, tmp_path):
+    *_, sent = shell.json("demo")
+    (effect,) = sent["effects"]
+
+    shell.run("export", "C-102", "--out", tmp_path / "case.zip")
+
+    with zipfile.ZipFile(tmp_path / "case.zip") as archive:
+        letter = archive.read(f"letters/{effect['approval_id']}.txt")
+        run, verdict = (
+            json.loads(archive.read(f"runs/{sent['run_id']}/{name}.json"))
+            for name in ("run", "verdict")
+        )
+        approval = json.loads(archive.read(f"approvals/{effect['approval_id']}.json"))
+    assert b"Proof of accident" in letter
+    assert (decision(run), verdict["fault"]) == (MISSING, None)
+    assert (approval["status"], approval["run_id"]) == ("approved", sent["run_id"])
 
 
 def test_investigate_gives_a_program_one_run_a_case_and_a_person_a_table(shell, tmp_path):
