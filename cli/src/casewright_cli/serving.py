@@ -5,7 +5,6 @@ in accepting the well-known development key.
 """
 
 import asyncio
-import gc
 import logging
 import signal
 import sys
@@ -14,7 +13,7 @@ import uvloop
 
 from casewright_cli.wiring import SERVICES, read_settings
 from casewright_runtime import logs
-from casewright_runtime.host import running
+from casewright_runtime.host import calm_the_collector, running
 from casewright_runtime.kafka_bus import KafkaBus
 
 
@@ -30,7 +29,7 @@ def serve(name: str, *, accepts_dev_key: bool) -> None:
         async with running(*wiring.assemble(settings, bus, accepts_dev_key=accepts_dev_key)):
             for number in (signal.SIGINT, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(number, stopping.set)
-            gc.freeze()  # The collector need not walk the imported modules again and again.
+            calm_the_collector()
             logging.getLogger("casewright").info("%s is up on port %d", name, settings.port)
             await stopping.wait()
 

@@ -1,7 +1,6 @@
 """The four services in this process, on a thread of their own, with no Kafka."""
 
 import asyncio
-import gc
 import os
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
@@ -14,7 +13,7 @@ from casewright_cli.wiring import Wiring
 from casewright_contracts import topics
 from casewright_runtime import logs
 from casewright_runtime.bus import Packet
-from casewright_runtime.host import running
+from casewright_runtime.host import calm_the_collector, running
 from casewright_runtime.memory_bus import MemoryBus
 from casewright_runtime.settings import ServiceSettings
 
@@ -31,7 +30,7 @@ def embedded(
         start_blocking_portal(backend_options={"use_uvloop": True}) as portal,
         portal.wrap_async_context_manager(_services(ground, settings, at_work)),
     ):
-        gc.freeze()
+        calm_the_collector()
         yield endpoints
 
 

@@ -61,7 +61,7 @@ class RunContract(Frozen):
     authority: Authority
     budgets: Budgets = Budgets()
     termination: Termination = Termination()
-    team: Staffing = Field(default=Staffing(), exclude_if=lambda team: not team.models)
+    team: Staffing = Field(default_factory=Staffing, exclude_if=lambda team: not team.models)
 
 
 def workflow_contract(goal: Goal, authority: Authority) -> RunContract:

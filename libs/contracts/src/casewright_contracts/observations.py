@@ -1,9 +1,12 @@
 """What a tool was asked, what it answered, and what the answer rests on."""
 
+import json
 from datetime import datetime
+from functools import lru_cache
 from typing import Literal
 
 from pydantic import Field
+from pydantic_core import to_json
 
 from casewright_contracts.contract_changes import DeskContract
 from casewright_contracts.values import Frozen, Json, canonical
@@ -48,6 +51,12 @@ class Basis(Frozen):
     fingerprint: str
 
 
+@lru_cache(maxsize=4096)
+def _signature(tool: str, arguments: bytes) -> str:
+    """Every replay of a workflow asks for these again, and sorting keys is slow."""
+    return f"{tool}{canonical(json.loads(arguments))}"
+
+
 class ToolCall(Frozen):
     tool: str
     arguments: Json = Field(default_factory=dict)
@@ -55,7 +64,7 @@ class ToolCall(Frozen):
     @property
     def signature(self) -> str:
         """Equal for calls that ask the same, whatever the order of their arguments."""
-        return f"{self.tool}{canonical(self.arguments)}"
+        return _signature(self.tool, to_json(self.arguments, inf_nan_mode="constants"))
 
 
 class Fault(Frozen):

@@ -12,6 +12,9 @@ ID_LENGTH_MAX = 200
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_CANONICAL = json.JSONEncoder(
+    sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False
+)
 
 
 def _printable(text: str) -> str:
@@ -39,9 +42,7 @@ def canonical(value: object) -> str:
     """The same JSON text for equal values. Store this text: never derive it a second time."""
     if isinstance(value, BaseModel):
         value = value.model_dump(mode="json")
-    return json.dumps(
-        value, sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False
-    )
+    return _CANONICAL.encode(value)
 
 
 def sha256(content: str | bytes) -> str:
@@ -54,6 +55,8 @@ def digest(value: object) -> str:
 
 def clean_text(text: str) -> str:
     """Replace NUL and lone surrogates, which PostgreSQL and UTF-8 refuse."""
+    if text.isascii() and "\x00" not in text:
+        return text
     return _UNSTORABLE.sub("\ufffd", text)
 
 

@@ -21,7 +21,10 @@ class Packet:
     offset: int | None = None
 
 
-PacketHandler = Callable[[Sequence[Packet]], Awaitable[None]]
+Afterwards = Callable[[], Awaitable[None]]
+"""Work that must not be done twice. It begins only once its batch is known not to come again."""
+
+PacketHandler = Callable[[Sequence[Packet]], Awaitable[Afterwards | None]]
 
 
 class Bus(Protocol):

@@ -1,28 +1,30 @@
 """A service's own schema in PostgreSQL: transactions, with their inbox and outbox."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, contextmanager
-from functools import cache
-from typing import Any, TypeVar
+from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import TypeVar
 
 import asyncpg
-from sqlalchemy import Row, text
-from sqlalchemy.exc import DBAPIError
-from sqlalchemy.exc import TimeoutError as PoolTimeout
-from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from casewright_contracts.messages import Message
 from casewright_runtime.bus import PACKET_BYTES_MAX, Packet
+from casewright_runtime.connections import Row, as_rows, bind, create_pool
 from casewright_runtime.failures import Outage, Unhandleable
 from casewright_runtime.wire import Received, pack
 
-Rows = Sequence[Row[Any]]
+Rows = Sequence[Row]
+Enqueued = Mapping[int, Packet]
+"""By the id of its row in the outbox."""
+
 Body = TypeVar("Body")
 
-STATEMENT_SECONDS_MAX = 30
+POOL_WAIT_SECONDS = 15
 
 # Bad data, a broken constraint, a value past a limit. Any other error is not the input's fault.
 _INPUT_FAULTS = ("22", "23", "54")
+
+_FAILURES = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError)
 
 _REMEMBER = """
     INSERT INTO inbox (message_id) SELECT unnest(CAST(:ids AS text[])) ORDER BY 1
@@ -32,55 +34,28 @@ _REMEMBER = """
 _ENQUEUE = """
     INSERT INTO outbox (topic, key, value)
     SELECT * FROM unnest(CAST(:topics AS text[]), CAST(:keys AS bytea[]), CAST(:values AS bytea[]))
+    RETURNING id
 """
-
-_statement = cache(text)
-
-
-def create_engine(url: str, schema: str) -> AsyncEngine:
-    """asyncpg reads the URL itself, so all of libpq's options, such as `sslmode`, apply."""
-
-    async def connect() -> Any:
-        return await asyncpg.connect(
-            url,
-            timeout=5,
-            command_timeout=STATEMENT_SECONDS_MAX + 5,
-            server_settings={
-                "search_path": schema,
-                "application_name": f"casewright-{schema}",
-                "statement_timeout": f"{STATEMENT_SECONDS_MAX}s",
-                # A frozen process must not keep its locks from the other replicas.
-                "idle_in_transaction_session_timeout": "20s",
-                "jit": "off",
-            },
-        )
-
-    return create_async_engine(
-        "postgresql+asyncpg://",
-        async_creator=connect,
-        pool_size=12,
-        max_overflow=0,
-        pool_timeout=15,
-        hide_parameters=True,
-    )
 
 
 class Transaction:
     """What is sent in a transaction is published if, and only after, it commits."""
 
-    def __init__(self, connection: AsyncConnection) -> None:
+    def __init__(self, connection: asyncpg.Connection) -> None:
         self._connection = connection
         self.outgoing: list[Packet] = []
 
     async def rows(self, sql: str, /, **parameters: object) -> Rows:
-        return (await self._connection.execute(_statement(sql), parameters)).all()
+        statement, values = bind(sql, parameters)
+        return as_rows(await self._connection.fetch(statement, *values))
 
     async def execute(self, sql: str, /, **parameters: object) -> None:
-        await self._connection.execute(_statement(sql), parameters)
+        statement, values = bind(sql, parameters)
+        await self._connection.fetch(statement, *values)
 
     async def execute_many(self, sql: str, parameters: Sequence[Mapping[str, object]]) -> None:
-        if parameters:
-            await self._connection.execute(_statement(sql), parameters)
+        if bound := [bind(sql, each) for each in parameters]:
+            await self._connection.executemany(bound[0][0], [values for _, values in bound])
 
     async def unseen(self, batch: Sequence[Received[Body]]) -> list[Received[Body]]:
         """The inbox: record a batch, and give back the messages that were not recorded before."""
@@ -102,51 +77,77 @@ class Database:
     """Raises `Outage` for every failure that the input is not to blame for."""
 
     def __init__(self, url: str, schema: str) -> None:
-        self._engine = create_engine(url, schema)
-        self._autocommit = self._engine.execution_options(isolation_level="AUTOCOMMIT")
-        self.on_enqueued: Callable[[], None] = lambda: None
+        self._url = url
+        self._schema = schema
+        self._pool: asyncpg.Pool | None = None
+        self.on_enqueued: Callable[[Enqueued], None] = lambda _: None
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Transaction]:
-        with _outages():
-            async with self._engine.begin() as connection:
+        async with self._connection() as connection:
+            await connection.execute("BEGIN")
+            try:
                 transaction = Transaction(connection)
                 yield transaction
-                if packets := transaction.outgoing:
-                    await transaction.execute(
-                        _ENQUEUE,
-                        topics=[packet.topic for packet in packets],
-                        keys=[packet.key for packet in packets],
-                        values=[packet.value for packet in packets],
-                    )
-        if packets:
-            self.on_enqueued()
+                enqueued = await _enqueue(transaction)
+            except Exception:
+                with suppress(*_FAILURES):
+                    await connection.execute("ROLLBACK")
+                raise
+            if await connection.execute("COMMIT") != "COMMIT":
+                raise Outage("PostgreSQL has rolled the transaction back")
+            if enqueued:
+                self.on_enqueued(enqueued)
 
     async def rows(self, sql: str, /, **parameters: object) -> Rows:
         """One statement by itself, in one round trip."""
-        with _outages():
-            async with self._autocommit.connect() as connection:
-                return await Transaction(connection).rows(sql, **parameters)
+        async with self._connection() as connection:
+            return await Transaction(connection).rows(sql, **parameters)
 
     async def close(self) -> None:
-        await self._engine.dispose()
+        pool, self._pool = self._pool, None
+        if pool:
+            # When its time is up, the pool cuts off what is still open.
+            with suppress(*_FAILURES):
+                await asyncio.wait_for(pool.close(), 2)
+
+    @asynccontextmanager
+    async def _connection(self) -> AsyncIterator[asyncpg.Connection]:
+        with _outages():
+            pool = self._pool = self._pool or await create_pool(self._url, self._schema)
+            connection = await pool.acquire(timeout=POOL_WAIT_SECONDS)
+            try:
+                yield connection
+            except BaseException as error:
+                if not isinstance(error, Exception) or isinstance(error, TimeoutError):
+                    # It may be in the middle of a statement, on a server that does not answer.
+                    with suppress(asyncpg.InterfaceError):
+                        connection.terminate()
+                raise
+            finally:
+                await pool.release(connection)
+
+
+async def _enqueue(transaction: Transaction) -> Enqueued:
+    if not (packets := transaction.outgoing):
+        return {}
+    rows = await transaction.rows(
+        _ENQUEUE,
+        topics=[packet.topic for packet in packets],
+        keys=[packet.key for packet in packets],
+        values=[packet.value for packet in packets],
+    )
+    # One statement numbers its rows in the order in which it is given them.
+    return dict(zip(sorted(row.id for row in rows), packets, strict=True))
 
 
 @contextmanager
 def _outages() -> Iterator[None]:
     try:
         yield
-    except (
-        DBAPIError,
-        PoolTimeout,
-        OSError,
-        asyncpg.PostgresError,
-        asyncpg.InterfaceError,
-        asyncpg.InternalClientError,
-    ) as error:
-        cause = getattr(error, "orig", error)
-        state = getattr(cause, "sqlstate", None) or ""
+    except _FAILURES as error:
+        state = getattr(error, "sqlstate", None) or ""
         if state.startswith(_INPUT_FAULTS):
             raise
-        what = f"SQLSTATE {state}" if state else type(cause).__name__
+        what = f"SQLSTATE {state}" if state else type(error).__name__
         raise Outage(f"PostgreSQL is unavailable or refuses the work ({what})") from error

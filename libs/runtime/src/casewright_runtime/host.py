@@ -1,6 +1,7 @@
 """Runs a service: its consumer, its background jobs and its HTTP server."""
 
 import asyncio
+import gc
 import socket
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
@@ -10,6 +11,12 @@ import uvicorn
 from casewright_runtime.failures import SetupError
 from casewright_runtime.http.app import create_app
 from casewright_runtime.service import Job, Runtime, Service
+
+
+def calm_the_collector() -> None:
+    """A batch makes many objects and few cycles, and the imported modules never go away."""
+    gc.freeze()
+    gc.set_threshold(100_000, 20, 20)
 
 
 @asynccontextmanager

@@ -3,54 +3,53 @@
 import asyncio
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
-from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+from aiokafka import AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
-from faststream import AckPolicy
-from faststream.kafka import KafkaBroker
+from aiokafka.partitioner import DefaultPartitioner, murmur2
 
 from casewright_contracts import topics
-from casewright_runtime.bus import (
-    BATCH_MAX,
-    PACKET_BYTES_MAX,
-    PUBLISH_SECONDS_MAX,
-    Packet,
-    PacketHandler,
-)
+from casewright_runtime.bus import PACKET_BYTES_MAX, PUBLISH_SECONDS_MAX, Packet, PacketHandler
 from casewright_runtime.failures import SetupError
-from casewright_runtime.loops import BackOff
-
-SESSION_SECONDS = 6
-"""How long a killed replica keeps its partitions. The least that a broker allows by default."""
+from casewright_runtime.kafka_consumer import Consumer
 
 ALL_TOPICS = (*topics.PUBLIC, *(topic.name for topic in topics.INTERNAL))
+
+_hash = lru_cache(maxsize=20_000)(murmur2)
+
+
+def _partition(key: bytes | None, partitions: list[int], available: list[int]) -> int:
+    """Kafka's own choice. A run sends many messages under one key, so its hash is remembered."""
+    if key is None:
+        return int(DefaultPartitioner()(key, partitions, available))
+    return partitions[(int(_hash(key)) & 0x7FFFFFFF) % len(partitions)]
 
 
 class KafkaBus:
     def __init__(self, servers: str, service: str, pools: Sequence[str] = ()) -> None:
         self._servers = servers
         self._pools = pools
-        self._group = f"casewright-{service}"
-        self._consumer: AIOKafkaConsumer | None = None
-        self._broker = KafkaBroker(
-            servers.split(","),
-            client_id=self._group,
+        group = f"casewright-{service}"
+        self._connection = {"bootstrap_servers": servers.split(","), "client_id": group}
+        self._consumer = Consumer(group, self._connection)
+        self._producer: AIOKafkaProducer | None = None
+
+    async def start(self) -> None:
+        self._producer = AIOKafkaProducer(
+            **self._connection,
             acks="all",
             # An idempotent producer jams for good when a batch expires; inboxes deduplicate.
             enable_idempotence=False,
             max_request_size=PACKET_BYTES_MAX,
-            max_batch_size=256 * 1024,
+            max_batch_size=1024 * 1024,
             request_timeout_ms=PUBLISH_SECONDS_MAX * 1000,
-            allow_auto_create_topics=False,
-            ack_policy=AckPolicy.MANUAL,
-            logger=None,
+            partitioner=_partition,
         )
-
-    async def start(self) -> None:
         try:
-            await self._broker.connect()
-            existing = await self._broker.config.admin_client.list_topics()
+            await self._producer.start()
+            existing = await self._topics()
         except KafkaError as error:
             raise _unreachable(self._servers) from error
         if missing := sorted(set(ALL_TOPICS) - set(existing)):
@@ -62,95 +61,43 @@ class KafkaBus:
             )
 
     async def stop(self) -> None:
+        parts = [self._consumer.stop(), *([self._producer.stop()] if self._producer else [])]
         # With the broker away, closing would wait for it without end.
-        with suppress(TimeoutError, KafkaError):
-            await asyncio.wait_for(self._broker.stop(), 3)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(asyncio.gather(*parts, return_exceptions=True), 3)
 
     async def ready(self) -> bool:
-        return self._consumer is not None and await self._broker.ping(2)
+        with suppress(TimeoutError, KafkaError):
+            return self._consumer.started and bool(await asyncio.wait_for(self._topics(), 2))
+        return False
 
     async def publish(self, packets: Sequence[Packet]) -> list[bool]:
+        assert self._producer
         sent: list[asyncio.Future[object]] = []
-        with suppress(TimeoutError, KafkaError):
-            async with asyncio.timeout(PUBLISH_SECONDS_MAX):
-                for packet in packets:
-                    sent.append(await self._send(packet))
-                if sent:
-                    await asyncio.wait(sent)
-        safe = [each.done() and not each.cancelled() and not each.exception() for each in sent]
-        return safe + [False] * (len(packets) - len(sent))
-
-    async def _send(self, packet: Packet) -> asyncio.Future[object]:
-        acknowledged = await self._broker.publish(
-            packet.value,
-            packet.topic,
-            key=packet.key,
-            headers={name: value.decode() for name, value in packet.headers.items()},
-            no_confirm=True,
-        )
-        # A failure that comes after we have stopped waiting is no news.
-        acknowledged.add_done_callback(lambda done: done.cancelled() or done.exception())
-        return acknowledged
+        try:
+            with suppress(TimeoutError, KafkaError):
+                async with asyncio.timeout(PUBLISH_SECONDS_MAX):
+                    for p in packets:
+                        headers = list(p.headers.items())
+                        sent.append(
+                            await self._producer.send(p.topic, p.value, p.key, headers=headers)
+                        )
+                    for each in sent:
+                        if not each.done():
+                            await asyncio.wait([each])
+            safe = [each.done() and not each.cancelled() and not each.exception() for each in sent]
+            return safe + [False] * (len(packets) - len(sent))
+        finally:
+            # A failure that comes after we have stopped waiting is no news.
+            for each in (each for each in sent if not each.done()):
+                each.add_done_callback(lambda done: done.cancelled() or done.exception())
 
     async def consume(self, topics: Sequence[str], handler: PacketHandler) -> None:
-        # The subscriber gets no FastStream handler: its loop swallows errors, skips records with
-        # odd headers and sleeps after each empty poll. We poll, and commit explicit offsets.
-        subscriber = self._broker.subscriber(
-            *topics,
-            group_id=self._group,
-            ack_policy=AckPolicy.MANUAL,
-            no_reply=True,
-            auto_offset_reset="earliest",
-            session_timeout_ms=SESSION_SECONDS * 1000,
-            heartbeat_interval_ms=1000,
-            isolation_level="read_committed",
-        )
-        back_off = BackOff("the consumer")
-        while True:
-            try:
-                if self._consumer is None:
-                    await subscriber.stop()
-                    await subscriber.start()
-                    self._consumer = subscriber.consumer
-                await self._handle_next_batch(self._consumer, handler)
-            except Exception as error:
-                await back_off.after(error)
-            else:
-                back_off.reset()
+        await self._consumer.run(topics, handler)
 
-    async def _handle_next_batch(self, consumer: AIOKafkaConsumer, handler: PacketHandler) -> None:
-        try:
-            fetched = await consumer.getmany(timeout_ms=5000, max_records=BATCH_MAX)
-        except Exception:
-            # A failed poll may have moved past records that it never returned, and the next
-            # commit would skip them. A new consumer starts from the committed offsets.
-            self._consumer = None
-            raise
-        if fetched:
-            await _handle_and_commit(consumer, fetched, handler)
-
-
-async def _handle_and_commit(
-    consumer: AIOKafkaConsumer,
-    fetched: dict[TopicPartition, list[ConsumerRecord]],
-    handler: PacketHandler,
-) -> None:
-    try:
-        await handler([_packet(record) for records in fetched.values() for record in records])
-    except Exception:
-        for partition in fetched.keys() & consumer.assignment():
-            consumer.seek(partition, fetched[partition][0].offset)
-        raise
-    # After a rebalance the commit fails, and the new owner's inbox drops the repeats.
-    with suppress(KafkaError):
-        await consumer.commit({tp: records[-1].offset + 1 for tp, records in fetched.items()})
-
-
-def _packet(record: ConsumerRecord) -> Packet:
-    headers = {name: value or b"" for name, value in record.headers}
-    return Packet(
-        record.topic, record.key, record.value or b"", headers, record.partition, record.offset
-    )
+    async def _topics(self) -> set[str]:
+        assert self._producer
+        return set((await self._producer.client.fetch_all_metadata()).topics())
 
 
 async def create_topics(

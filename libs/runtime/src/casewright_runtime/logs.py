@@ -22,5 +22,5 @@ def configure(level: str) -> None:
     )
     logging.getLogger("casewright").setLevel(level)
     # These report every retry of an outage, which we log once ourselves.
-    for chatty in ("aiokafka", "opentelemetry", "sqlalchemy.pool"):
+    for chatty in ("aiokafka", "opentelemetry"):
         logging.getLogger(chatty).setLevel("CRITICAL")

@@ -55,11 +55,12 @@ class MemoryBus:
     async def consume(self, topics: Sequence[str], handler: PacketHandler) -> None:
         async def hand_over() -> bool:
             batch = self._unhandled(topics)
-            if batch:
-                await handler([packet for packet, _ in batch])
+            afterwards = await handler([packet for packet, _ in batch]) if batch else None
             for _, handled in batch:
                 if not handled.done():
                     handled.set_result(None)
+            if afterwards:
+                await afterwards()
             return bool(batch)
 
         consumer = Loop("the consumer", hand_over, interval_seconds=60)

@@ -2,17 +2,18 @@
 
 import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from prometheus_client import CollectorRegistry, Counter
 
-from casewright_runtime.bus import Bus, Packet
+from casewright_runtime.bus import Afterwards, Bus, Packet
 from casewright_runtime.dead_letters import dead_letter
 from casewright_runtime.failures import Outage, Unhandleable
 from casewright_runtime.logs import explain
 from casewright_runtime.wire import Received, Wire
 
-Handler = Callable[[Sequence[Received[Any]]], Awaitable[None]]
+Handler = Callable[[Sequence[Received[Any]]], Awaitable[Afterwards | None]]
 """Handles a batch, and must bear being given any of its messages again."""
 
 Decoder = Callable[[Packet], Received[Any]]
@@ -45,7 +46,8 @@ class Post:
     async def receive(self, decoders: Mapping[str, Decoder], handler: Handler) -> None:
         """Consume the topics that `decoders` names, until cancelled."""
 
-        async def take(packets: Sequence[Packet]) -> None:
+        async def take(packets: Sequence[Packet]) -> Afterwards | None:
+            later: list[Afterwards] = []
             culprits: _Culprits = []
             batch = []
             for packet in packets:
@@ -55,9 +57,11 @@ class Post:
                     raise
                 except Exception as error:
                     culprits.append((packet, _as_unhandleable(error)))
-            culprits += await _handle(batch, handler)
-            await self._park(culprits)
+            culprits += await _handle(batch, handler, later)
+            if culprits:
+                await self._park(culprits)
             self._received.inc(len(packets))
+            return partial(_in_turn, later) if later else None
 
         await self._bus.consume(list(decoders), take)
 
@@ -68,20 +72,29 @@ class Post:
             log.warning("parked %s offset %s: %s", packet.topic, packet.offset, why.code)
 
 
-async def _handle(batch: Sequence[tuple[Packet, Received[Any]]], handler: Handler) -> _Culprits:
+async def _handle(
+    batch: Sequence[tuple[Packet, Received[Any]]], handler: Handler, later: list[Afterwards]
+) -> _Culprits:
     """Handle a batch. If it fails, outages aside, halve it until the culprits stand alone."""
     if not batch:
         return []
     try:
-        await handler([received for _, received in batch])
+        if afterwards := await handler([received for _, received in batch]):
+            later.append(afterwards)
     except Outage:
         raise
     except Exception as error:
         if len(batch) == 1:
             return [(batch[0][0], _as_unhandleable(error))]
         middle = len(batch) // 2
-        return await _handle(batch[:middle], handler) + await _handle(batch[middle:], handler)
+        first = await _handle(batch[:middle], handler, later)
+        return first + await _handle(batch[middle:], handler, later)
     return []
+
+
+async def _in_turn(later: Sequence[Afterwards]) -> None:
+    for afterwards in later:
+        await afterwards()
 
 
 def _as_unhandleable(error: Exception) -> Unhandleable:

@@ -1,6 +1,8 @@
 """What a service is given, and what it makes of it."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -94,12 +96,12 @@ class StatefulRuntime(Runtime):
         self._schema = schema
         self.database = Database(database_url, schema.name)
         self.access = Access(self.database, accepts_dev_key=accepts_dev_key)
+        self._relay = outbox.Relay(self.database, self.post)
 
     def jobs(self, service: Service) -> list[Job]:
-        relay = Loop("the relay", partial(outbox.relay, self.database, self.post), 2)
-        self.database.on_enqueued = relay.wake
+        self.database.on_enqueued = self._relay.take
         upkeep = Loop("the inbox", partial(outbox.forget_old_messages, self.database), 3600)
-        return [*super().jobs(service), relay.run, upkeep.run]
+        return [*super().jobs(service), *self._relay.jobs, upkeep.run]
 
     async def oldest_unsent_seconds(self) -> float:
         return await outbox.oldest_unsent_seconds(self.database)
@@ -117,4 +119,6 @@ class StatefulRuntime(Runtime):
 
     async def stop(self) -> None:
         await super().stop()
+        with suppress(Outage, TimeoutError):
+            await asyncio.wait_for(self._relay.clear(), 1)
         await self.database.close()

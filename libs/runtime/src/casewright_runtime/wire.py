@@ -7,6 +7,7 @@ from functools import reduce
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError, create_model
+from pydantic_core import to_json
 
 from casewright_contracts import events, topics
 from casewright_contracts.errors import describe
@@ -52,8 +53,11 @@ ENVELOPES = {topic.name: _envelope_of(topic) for topic in topics.INTERNAL}
 
 def pack(message: Message, traceparent: str | None) -> Packet:
     """The packet is signed only as it leaves, so one that waits gets the key of that day."""
-    envelope = Envelope(version=VERSION, id=new_id(), traceparent=traceparent, message=message)
-    value = envelope.model_dump_json().encode()
+    value = to_json(
+        {"version": VERSION, "id": new_id(), "traceparent": traceparent, "message": message},
+        by_alias=False,
+        inf_nan_mode="null",
+    )
     if len(value) > MESSAGE_BYTES_MAX:
         raise Unhandleable(
             "message_too_large",
@@ -75,7 +79,9 @@ class Wire:
             # It has waited in the outbox while its pool was given up.
             packet = replace(packet, topic=topics.without_pool(packet.topic))
         signature = self._keys[packet.topic].sign(_signed_part(packet))
-        return replace(packet, headers={SIGNATURE_HEADER: signature.encode()})
+        return Packet(
+            packet.topic, packet.key, packet.value, {SIGNATURE_HEADER: signature.encode()}
+        )
 
     def open(self, packet: Packet) -> Received[Any]:
         signature = packet.headers.get(SIGNATURE_HEADER, b"").decode(errors="replace")

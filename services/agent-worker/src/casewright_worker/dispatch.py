@@ -9,7 +9,7 @@ from collections import OrderedDict
 from collections.abc import Sequence
 
 from casewright_contracts.messages import RequestPlan
-from casewright_runtime.bus import Packet
+from casewright_runtime.bus import Afterwards, Packet
 from casewright_runtime.clock import now
 from casewright_runtime.logs import explain
 from casewright_runtime.post import Post
@@ -31,12 +31,17 @@ class Dispatcher:
         self._tasks: set[asyncio.Task[None]] = set()
         self._seen: OrderedDict[tuple[str, str], None] = OrderedDict()
 
-    async def handle(self, batch: Sequence[Received[RequestPlan]]) -> None:
+    async def handle(self, batch: Sequence[Received[RequestPlan]]) -> Afterwards | None:
         free = [r for r in batch if not r.message.grant and r.message.not_after > now()]
         await self._post.send([await self._planning.answer(received) for received in free])
-        for received in batch:
-            if received.message.grant:
+        granted = [received for received in batch if received.message.grant]
+
+        async def call_models() -> None:
+            for received in granted:
                 await self._begin(received)
+
+        # Not before the offset is committed, or a replica that took over would call again.
+        return call_models if granted else None
 
     async def drain(self) -> None:
         if self._tasks:

@@ -6,12 +6,12 @@ from datetime import datetime
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Row
 
 from casewright_approval.lifecycle import Approval
 from casewright_approval.rules.terms import Matter, Vote
 from casewright_contracts.messages import ApprovalMessage, RequestApproval
 from casewright_contracts.values import clean
+from casewright_runtime.connections import Row
 from casewright_runtime.database import Database, Transaction
 
 _OWN = [field.name for field in fields(Approval) if field.name != "matter"]
@@ -149,7 +149,7 @@ def _values(approval: Approval) -> dict[str, object]:
     return vars(approval) | {"votes": _VOTES.dump_json(approval.votes).decode()}
 
 
-def _approval(row: Row[Any]) -> Approval:
+def _approval(row: Row) -> Approval:
     values: dict[str, Any] = row._asdict() | {"votes": _VOTES.validate_json(row.votes)}
     matter = {name: values.pop(name) for name in _MATTER}
     if row.digest is None:

@@ -8,11 +8,12 @@ from casewright_contracts.messages import Message, RequestPlan
 from casewright_contracts.runs import Status
 from casewright_orchestrator import store
 from casewright_orchestrator.cases import Cases
-from casewright_orchestrator.core.decide import decide
+from casewright_orchestrator.core.decide import Decision, decide
 from casewright_orchestrator.core.events import Event
 from casewright_orchestrator.core.state import Phase, RunState
 from casewright_orchestrator.core.turn import World
 from casewright_orchestrator.ledger import Link
+from casewright_orchestrator.recent import Recent
 from casewright_orchestrator.spans import Spans
 from casewright_orchestrator.store import Stored
 from casewright_runtime.bus import Packet
@@ -30,12 +31,15 @@ class Batch:
         cases: Cases,
         tracer: Tracer,
         ledger_key: KeyRing,
+        recent: Recent,
     ) -> None:
         self.transaction = transaction
         self.world = world
         self.cases = cases
         self.spans = Spans(tracer, world.now)
+        self._traces = tracer.exports
         self._key = ledger_key
+        self._recent = recent
         self._changed: dict[str, Stored] = {}
         self._links: list[Link] = []
         self._packets: list[tuple[str, Packet]] = []
@@ -47,19 +51,15 @@ class Batch:
         before, world = run.state, self.world
         if others := self.cases.runs_beside(before):
             world = replace(world, runs_of_case=others)
-        with self.spans.deciding(before, event) as span:
-            decision = decide(before, event, world)
-            packets = [
-                self._pack(message, self.spans.parent_of(message, decision.run, span))
-                for message in decision.messages
-            ]
-            self.spans.decided(before, decision, span, run.chain.length)
+        decision, packets = self._decide(run, event, world)
         if decision.ignored:
             return
         run.state = after = decision.run
         self.keep(run)
         self.cases.decided(before, after)
-        self._links += [run.chain.append(e, self.world.now, self._key) for e in decision.entries]
+        links = [run.chain.append(entry, world.now, self._key) for entry in decision.entries]
+        run.size += sum(len(link.payload or "") for link in links if link.kind == "observed")
+        self._links += links
         self._packets += [(after.run_id, packet) for packet in packets]
         if after.status is not Status.RUNNING and _outcome(after) != _outcome(before):
             self.announce(after)
@@ -94,11 +94,26 @@ class Batch:
         return inserted
 
     async def save(self) -> None:
-        await store.update(self.transaction, self._changed.values(), self._key)
+        await store.update(
+            self.transaction, self._changed.values(), self._key, self.world.now, self._recent
+        )
         await store.append(self.transaction, self._links)
         await self.cases.save()
         for _, packet in self._packets:
             self.transaction.publish(packet)
+
+    def _decide(self, run: Stored, event: Event, world: World) -> tuple[Decision, list[Packet]]:
+        if not self._traces:
+            decision = decide(run.state, event, world)
+            return decision, [self._pack(each, run.state.traceparent) for each in decision.messages]
+        with self.spans.deciding(run.state, event) as span:
+            decision = decide(run.state, event, world)
+            packets = [
+                self._pack(message, self.spans.parent_of(message, decision.run, span))
+                for message in decision.messages
+            ]
+            self.spans.decided(run.state, decision, span, run.chain.length)
+        return decision, packets
 
     def _pack(self, message: Message, traceparent: str) -> Packet:
         packet = pack(message, traceparent)

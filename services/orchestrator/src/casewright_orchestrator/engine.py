@@ -11,7 +11,13 @@ from typing import Any
 
 from prometheus_client import Counter
 
-from casewright_contracts.messages import CaseChanged, CaseMessage, PlanProposed
+from casewright_contracts.messages import (
+    CaseChanged,
+    CaseMessage,
+    PlanAnswer,
+    PlanProposed,
+    ToolObserved,
+)
 from casewright_contracts.proposals import Conclude
 from casewright_contracts.rules import Rules
 from casewright_contracts.runs import InvestigationRequest, Status
@@ -24,6 +30,7 @@ from casewright_orchestrator.core.decide import new_run
 from casewright_orchestrator.core.state import RunState
 from casewright_orchestrator.core.turn import World
 from casewright_orchestrator.ledger import Chain
+from casewright_orchestrator.recent import Recent
 from casewright_orchestrator.settings import Settings
 from casewright_orchestrator.waiters import Waiters
 from casewright_runtime import upload_links
@@ -85,6 +92,7 @@ class Engine:
         )
         url, key = settings.approval_url, settings.key_approvals
         self._link = partial(upload_links.link_for, approval_url=url, key=key) if url else None
+        self._recent = Recent()
         self.waiters = Waiters()
         self.admission = Loop("admission", self._admit, interval_seconds=2)
         self.timers = Loop("the timers", self._fire_timers, interval_seconds=0.5)
@@ -105,13 +113,16 @@ class Engine:
                 for run in (await self.start(batch, submissions))[1]:
                     if run.status is not Status.RUNNING:
                         batch.announce(run)
-            await self._deliver(batch, await batch.transaction.unseen(internal))
+            counted = [each for each in internal if not _settles_itself(each.message)]
+            new = {each.id for each in await batch.transaction.unseen(counted)}
+            once = {e.id: e for e in internal if e.id in new or _settles_itself(e.message)}
+            await self._deliver(batch, list(once.values()))
 
     async def act(self, tenant_id: str, run_id: str, event: events.Event) -> RunState | None:
         """Apply a person's request. None if the tenant has no such run."""
         async with self.batch() as batch:
             rows = await batch.transaction.rows(store.LOCK_BY_ID, ids=[run_id])
-            run = (await store.load(batch.transaction, rows, whole=True)).get(run_id)
+            run = (await store.load(batch.transaction, rows, self._recent, whole=True)).get(run_id)
             if run is None or run.state.request.tenant_id != tenant_id:
                 return None
             if isinstance(event, events.PutForward):
@@ -127,7 +138,9 @@ class Engine:
             seconds, pools = self._settings.approval_seconds, self._settings.agent_pools
             world = World(now(), self._packs, seconds, revocations, pools, self._link)
             cases = Cases(transaction, world.now, self._settings.quiet)
-            batch = Batch(transaction, world, cases, self._tracer, self._settings.key_ledger)
+            batch = Batch(
+                transaction, world, cases, self._tracer, self._settings.key_ledger, self._recent
+            )
             yield batch
             await batch.save()
         batch.spans.committed()
@@ -189,7 +202,7 @@ class Engine:
             return
         ids = list({run_id for run_id, _ in deliveries})
         rows = await batch.transaction.rows(store.LOCK_BY_ID, ids=ids)
-        runs = await store.load(batch.transaction, rows)
+        runs = await store.load(batch.transaction, rows, self._recent)
         if unknown := sorted(set(ids) - runs.keys()):
             raise Unhandleable("unknown_run", f"There is no run {unknown[0]}.")
         acting = [runs[run_id].state for run_id, m in deliveries if _may_act(runs[run_id].state, m)]
@@ -218,15 +231,24 @@ class Engine:
 
     async def _apply_to_each(self, batch: Batch, rows: Rows, event: events.Event) -> None:
         """There is no message to park here, so a run that fails is held, and the rest go on."""
-        observations = await store.observations_of(batch.transaction, rows)
+        known = store.recalled(rows, self._recent)
+        others = [row for row in rows if row.run_id not in known]
+        observations = await store.observations_of(batch.transaction, others)
         for row in rows:
             try:
-                run = store.restore(row, observations[row.run_id])
+                run = known.get(row.run_id) or store.restore(row, observations[row.run_id])
                 batch.apply(run, event)
                 batch.keep(run)  # Also if the event was ignored: that ends a hold.
             except Exception as error:
                 log.error("run %s is held for a minute: %s", row.run_id, explain(error))
                 await store.hold(batch.transaction, row.run_id, batch.world.now + HOLD)
+
+
+def _settles_itself(message: object) -> bool:
+    """A repeat of this meets its settled step, so it needs no inbox. A charge would count twice."""
+    return isinstance(message, ToolObserved) or (
+        isinstance(message, PlanAnswer) and message.spent is None
+    )
 
 
 def _may_act(run: RunState, message: object) -> bool:

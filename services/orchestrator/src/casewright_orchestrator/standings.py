@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
-
-from sqlalchemy import Row
 
 from casewright_contracts.follow_ups import NewDeadline, Standing
 from casewright_contracts.schedules import Period, end_of
 from casewright_orchestrator.core.chasing import Chase, schedule_of
 from casewright_orchestrator.store import read_state
 from casewright_runtime.clock import now
+from casewright_runtime.connections import Row
 from casewright_runtime.database import Database
 
 _DEADLINE = "coalesce(own_deadline, usual_deadline)"
@@ -45,7 +43,7 @@ async def rows(
     *,
     overdue: bool | None = None,
     after: str | None = None,
-) -> Sequence[Row[Any]]:
+) -> Sequence[Row]:
     """In the order of their first investigation."""
     wanted = {"case_ids": case_ids, "overdue": overdue, "after": after}
     given = {name: value for name, value in wanted.items() if value is not None}
@@ -54,7 +52,7 @@ async def rows(
     return await database.rows(sql, **given, tenant_id=tenant_id, now=now(), limit=limit)
 
 
-def standing(row: Row[Any]) -> Standing:
+def standing(row: Row) -> Standing:
     last, chase = read_state(row), Chase.model_validate_json(row.chase)
     reminds = not row.finished and chase.reminders_made < len(schedule_of(last).remind_after)
     changed = chase.stale or (last.case_version or 0) < chase.version
@@ -74,7 +72,7 @@ def standing(row: Row[Any]) -> Standing:
     )
 
 
-async def set_deadline(database: Database, row: Row[Any], new: NewDeadline, by: str) -> None:
+async def set_deadline(database: Database, row: Row, new: NewDeadline, by: str) -> None:
     deadline: datetime | None = end_of(new.on) if new.on else None
     if new.days is not None:
         period = Period(count=new.days, unit="working days" if new.working_days else "days")

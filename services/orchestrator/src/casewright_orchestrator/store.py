@@ -6,11 +6,12 @@ from datetime import datetime
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
-from sqlalchemy import Row
 
 from casewright_contracts.observations import Observation
 from casewright_orchestrator.core.state import FORMAT, Phase, RunState
 from casewright_orchestrator.ledger import Chain, Link
+from casewright_orchestrator.recent import Recent, Saved
+from casewright_runtime.connections import Row
 from casewright_runtime.database import Rows, Transaction
 from casewright_runtime.failures import Outage, Unhandleable
 from casewright_runtime.signing import KeyRing
@@ -73,8 +74,16 @@ _INSERT = f"""
     ON CONFLICT (tenant_id, request_id) DO NOTHING RETURNING run_id
 """
 
+# A working run's timer is not put off at each step: it fires early, and is set anew then. So a step
+# changes no indexed column, and PostgreSQL updates the row within its page.
+_WAKE_AT = """
+    CASE WHEN new.phase = 'working' AND runs.wake_at > :now AND runs.wake_at < new.wake_at
+        THEN runs.wake_at ELSE new.wake_at END
+"""
+_NEW = ", ".join(_WAKE_AT if name == "wake_at" else f"new.{name}" for name in _CHANGING_COLUMNS)
+
 _UPDATE = f"""
-    UPDATE runs SET ({_SET}) = ({", ".join(f"new.{name}" for name in _CHANGING_COLUMNS)})
+    UPDATE runs SET ({_SET}) = ({_NEW})
     FROM unnest({_CHANGING}) AS new (run_id, {_SET})
     WHERE runs.run_id = ANY(CAST(:run_id AS text[])) AND runs.run_id = new.run_id
 """
@@ -98,6 +107,8 @@ _BY_REQUEST = """
 class Stored:
     state: RunState
     chain: Chain
+    size: int = 0
+    """Of its observations, as JSON."""
 
 
 class _ObservedEntry(BaseModel):
@@ -109,7 +120,7 @@ class _Formatted(BaseModel):
     format: int
 
 
-def read_state(row: Row[Any]) -> RunState:
+def read_state(row: Row) -> RunState:
     try:
         state = RunState.model_validate_json(row.state)
     except ValidationError:
@@ -121,10 +132,22 @@ def read_state(row: Row[Any]) -> RunState:
     return state
 
 
-async def load(transaction: Transaction, rows: Rows, *, whole: bool = False) -> dict[str, Stored]:
+async def load(
+    transaction: Transaction, rows: Rows, recent: Recent, *, whole: bool = False
+) -> dict[str, Stored]:
     """The runs of rows that one of the `LOCK_` queries has selected."""
-    observations = await observations_of(transaction, rows, whole=whole)
-    return {row.run_id: restore(row, observations[row.run_id]) for row in rows}
+    runs = recalled(rows, recent)
+    others = [row for row in rows if row.run_id not in runs]
+    observations = await observations_of(transaction, others, whole=whole)
+    return runs | {row.run_id: restore(row, observations[row.run_id]) for row in others}
+
+
+def recalled(rows: Rows, recent: Recent) -> dict[str, Stored]:
+    return {
+        row.run_id: Stored(kept.state, Chain(row.run_id, row.ledger_length, kept.head), kept.size)
+        for row in rows
+        if (kept := recent.take(row.run_id, row.state, row.ledger_head))
+    }
 
 
 async def observations_of(
@@ -138,11 +161,12 @@ async def observations_of(
     return payloads
 
 
-def restore(row: Row[Any], observations: Sequence[str]) -> Stored:
+def restore(row: Row, observations: Sequence[str]) -> Stored:
     state = read_state(row)
     entries = map(_ObservedEntry.model_validate_json, observations)
     state.observations = {entry.step_id: entry.observation for entry in entries}
-    return Stored(state, Chain(row.run_id, row.ledger_length, row.ledger_head))
+    chain = Chain(row.run_id, row.ledger_length, row.ledger_head)
+    return Stored(state, chain, sum(map(len, observations)))
 
 
 async def live_runs_of(transaction: Transaction, cases: Collection[tuple[str, str]]) -> Rows:
@@ -175,9 +199,14 @@ async def insert(transaction: Transaction, runs: Sequence[Stored], key: KeyRing)
     return {row.run_id for row in rows}
 
 
-async def update(transaction: Transaction, runs: Collection[Stored], key: KeyRing) -> None:
+async def update(
+    transaction: Transaction, runs: Collection[Stored], key: KeyRing, now: datetime, recent: Recent
+) -> None:
     if runs:
-        await transaction.execute(_UPDATE, **_columns(runs, key))
+        columns = _columns(runs, key)
+        await transaction.execute(_UPDATE, now=now, **columns)
+        for run, text in zip(runs, columns["state"], strict=True):
+            recent.keep(Saved(run.state, text, run.chain.head, run.size))
 
 
 async def append(transaction: Transaction, links: Sequence[Link]) -> None:

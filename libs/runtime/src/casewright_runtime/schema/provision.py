@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sqlalchemy import Connection, make_url, text
+from sqlalchemy.ext.asyncio import create_async_engine
 
-from casewright_runtime.database import Database, create_engine
+from casewright_runtime.connections import connect
+from casewright_runtime.database import Database
 from casewright_runtime.failures import SetupError
 from casewright_runtime.schema import ACCESS, Schema
 
@@ -30,7 +32,11 @@ async def provision(admin_url: str, tenancies: Sequence[Tenancy]) -> None:
         behind = [each for each in schemas if await each.revision(database) != each.head]
     finally:
         await database.close()
-    engine = create_engine(admin_url, ACCESS.name)
+    engine = create_async_engine(
+        "postgresql+asyncpg://",
+        async_creator=lambda: connect(admin_url, ACCESS.name),
+        hide_parameters=True,
+    )
     try:
         async with engine.begin() as connection:
             await connection.run_sync(_provision, tenancies, behind)

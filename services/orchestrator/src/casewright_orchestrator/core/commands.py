@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from pydantic_core import to_json
+
 from casewright_contracts.contract import RunContract
 from casewright_contracts.messages import MESSAGE_BYTES_MAX, CallTool, RequestPlan, Seat
 from casewright_contracts.observations import Observation
@@ -62,7 +64,7 @@ def _bounded(observations: Sequence[Observation], seat: Seat | None) -> list[Obs
     for index in [i for i, each in enumerate(kept) if each.image][:-IMAGES_MAX]:
         kept[index] = kept[index].model_copy(update={"image": None})
     parts = [*kept, seat] if seat else kept
-    if sum(len(each.model_dump_json().encode()) for each in parts) > OBSERVED_BYTES_MAX:
+    if len(to_json(parts)) > OBSERVED_BYTES_MAX:
         detail = f"The run has observed more than {OBSERVED_BYTES_MAX:,} bytes."
         raise Stop(Status.ESCALATED, "context_too_large", detail, "context")
     return kept

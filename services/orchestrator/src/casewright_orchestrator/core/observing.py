@@ -141,12 +141,15 @@ def _read(turn: Turn, step: Step, observation: Observation) -> None:
         if fault.code in _OVERTURNED:
             detail = f"The gate allowed {tool}, but: {fault.message}"
             turn.record("verdict_wrong", step_id=step.id, detail=detail, fault_class="boundary")
-    elif all(
-        digest(o.output) != digest(observation.output) for o in earlier if o.call.tool == tool
-    ):
+    elif not any(_same(o.output, observation.output) for o in earlier if o.call.tool == tool):
         # Other words that bring the same answer are a cycle too.
         turn.update_agent(step.agent, plans_without_progress=0)
     keep(turn, step.agent, step.id, observation)
+
+
+def _same(one: object, other: object) -> bool:
+    """To Python, 1 equals True."""
+    return one == other and digest(one) == digest(other)
 
 
 def _misfit(tools: Toolbox, observation: Observation) -> Fault | None:

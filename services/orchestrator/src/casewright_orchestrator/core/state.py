@@ -1,6 +1,5 @@
 """A run's state. It is stored as JSON, so a new field needs a default."""
 
-from collections.abc import Mapping
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Literal
@@ -152,18 +151,18 @@ class RunState(BaseModel):
     """While the case's files are being read, the run is queued and cannot be admitted."""
     files_awaited_times: int = 0
 
-    agents: Mapping[str, Agent]
+    agents: dict[str, Agent]
     workspace: tuple[Entry, ...] = ()
     entries_made: int = 0
     steps: tuple[Step, ...] = ()
     steps_made: int = 0
-    observations: Mapping[str, Observation] = Field(default_factory=dict, exclude=True)
+    observations: dict[str, Observation] = Field(default_factory=dict, exclude=True)
     """By step. Stored once, in the ledger, so that a new step does not rewrite the old ones."""
 
     usage: Usage = Usage()
-    reserved: Mapping[str, Grant] = Field(default_factory=dict)
+    reserved: dict[str, Grant] = Field(default_factory=dict)
     """By step: the grants that `usage` counts at their greatest cost, as no answer has come."""
-    reserved_for: Mapping[str, str] = Field(default_factory=dict)
+    reserved_for: dict[str, str] = Field(default_factory=dict)
     """By step: the child that such a grant is counted against."""
     seconds_spent: float = 0
     clock_started: datetime | None = None

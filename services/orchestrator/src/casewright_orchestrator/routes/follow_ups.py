@@ -1,14 +1,14 @@
 """Routes that show how cases stand between their runs, and set their deadlines."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Query
-from sqlalchemy import Row
 
 from casewright_contracts.follow_ups import NewDeadline, Standing
 from casewright_contracts.values import Id
 from casewright_orchestrator import standings
 from casewright_runtime.access import Caller
+from casewright_runtime.connections import Row
 from casewright_runtime.database import Database
 from casewright_runtime.http.callers import Investigator, Reader
 from casewright_runtime.http.pages import LIMIT_DEFAULT, Cursor, Limit, Page, page_of
@@ -18,7 +18,7 @@ from casewright_runtime.http.problems import HttpProblem
 def routes(database: Database) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["follow-ups"])
 
-    async def row_of(caller: Caller, case_id: str) -> Row[Any]:
+    async def row_of(caller: Caller, case_id: str) -> Row:
         for row in await standings.rows(database, caller.tenant_id, [case_id]):
             return row
         detail = "No run has come to a conclusion on this case. Check its id, or investigate it."

@@ -1,0 +1,84 @@
+"""Connections to PostgreSQL, and statements with named parameters on them.
+
+SQLAlchemy compiles each statement once. Running it is left to asyncpg, at a third of the CPU.
+"""
+
+import json
+from collections import namedtuple
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import asyncpg
+from sqlalchemy import text
+from sqlalchemy.dialects.postgresql.asyncpg import PGDialect_asyncpg
+
+Row = Any
+"""A named tuple of the columns that a statement selects."""
+
+STATEMENT_SECONDS_MAX = 30
+POOL_SIZE = 12
+
+_DIALECT = PGDialect_asyncpg(paramstyle="numeric_dollar")  # type: ignore[no-untyped-call]
+
+
+async def connect(url: str, schema: str) -> asyncpg.Connection:
+    """asyncpg reads the URL itself, so all of libpq's options, such as `sslmode`, apply."""
+    return await asyncpg.connect(
+        url,
+        timeout=5,
+        command_timeout=STATEMENT_SECONDS_MAX + 5,
+        statement_cache_size=500,
+        server_settings={
+            "search_path": schema,
+            "application_name": f"casewright-{schema}",
+            "statement_timeout": f"{STATEMENT_SECONDS_MAX}s",
+            # A frozen process must not keep its locks from the other replicas.
+            "idle_in_transaction_session_timeout": "20s",
+            "jit": "off",
+        },
+    )
+
+
+def create_pool(url: str, schema: str) -> asyncpg.Pool:
+    """It must be awaited, and connects only when it is used."""
+
+    async def connected(*_: object, **__: object) -> asyncpg.Connection:
+        connection = await connect(url, schema)
+        for name in ("json", "jsonb"):
+            await connection.set_type_codec(
+                name, schema="pg_catalog", encoder=str, decoder=json.loads
+            )
+        return connection
+
+    async def leave_as_it_is(_: object) -> None:
+        """All our settings and locks end with their transaction."""
+
+    return asyncpg.create_pool(
+        min_size=0,
+        max_size=POOL_SIZE,
+        max_inactive_connection_lifetime=0,
+        connect=connected,
+        reset=leave_as_it_is,
+    )
+
+
+def bind(sql: str, parameters: Mapping[str, object]) -> tuple[str, list[object]]:
+    """From `:name` to `$1`."""
+    statement, names = _compiled(sql)
+    return statement, [parameters[name] for name in names]
+
+
+def as_rows(records: Sequence[asyncpg.Record]) -> list[Row]:
+    return list(map(_row_type(tuple(records[0].keys()))._make, records)) if records else []
+
+
+@lru_cache(maxsize=2000)
+def _compiled(sql: str) -> tuple[str, Sequence[str]]:
+    compiled = text(sql).compile(dialect=_DIALECT)
+    return compiled.string, compiled.positiontup or ()
+
+
+@lru_cache(maxsize=2000)
+def _row_type(columns: tuple[str, ...]) -> Any:
+    return namedtuple("Row", columns, rename=True)
