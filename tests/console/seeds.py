@@ -38,7 +38,10 @@ def approval(case_id, hours=24, result=PLAIN, status="pending", escalated=False,
         "votes_needed": 1,
         "result": Result.model_validate(result).model_dump_json(),
         "evidence": result["evidence"],
-        **{"type": "send_notification", "channel": "mail", "risk": "low", "arguments": letter},
+        "type": "send_notification",
+        "channel": "mail",
+        "risk": "low",
+        "arguments": letter,
         **effect,
     }
 

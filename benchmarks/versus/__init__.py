@@ -1,0 +1,1 @@
+"""casewright beside DBOS and LangGraph, on one PostgreSQL and the same work."""
