@@ -105,7 +105,9 @@ class Worker:
         return list(self.received.values())
 
     async def take(self, *requests):
-        await self.service.handle([Received(new_id(), None, each) for each in requests])
+        batch = [Received(new_id(), None, each) for each in requests]
+        if afterwards := await self.service.handle(batch):
+            await afterwards()
 
     async def answer(self, request):
         await self.take(request)
