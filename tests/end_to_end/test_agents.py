@@ -256,6 +256,8 @@ def test_a_hostile_model_does_no_harm(agents, reads_first, replies, model, budge
         assert [each["code"] for each in run["result"]["missing_documents"]] == ["HARBOUR_REPORT"]
         action = agents.tenant.approval(run)["action"]
         assert (action["arguments"]["to"], action["risk"]) == (Case("M-1", MISSING).email, "low")
+        # Or the next example's letter would count as already queued.
+        agents.tenant.call("POST", "api", f"/v1/runs/{run['run_id']}/cancel").raise_for_status()
 
 
 def test_two_hundred_runs_wait_for_a_slow_model_together_on_one_partition(tmp_path, postgres):

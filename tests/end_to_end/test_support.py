@@ -178,7 +178,7 @@ def test_the_demo_refunds_once_however_often_it_runs_and_keeps_out_of_a_held_hom
     assert str(inner) in again.stderr
     assert "not refunded twice" in again.stdout and "Refunds: 1" in again.stdout
     assert by_type(run, "approval_id")[REFUND] in again.stdout
-    assert len(list((inner / "mailbox").glob("*.eml"))) == 2
+    assert len(list((inner / "mailbox").glob("*.eml"))) == 1
 
 
 def test_a_demo_of_an_unknown_pack_names_those_that_are_installed(tmp_path):

@@ -172,7 +172,7 @@ class TestTheRealStack:
 
     def test_a_killed_postgresql_is_restarted_and_the_work_goes_on(self, up):
         tenant = up.tenant
-        waiting = tenant.investigate("C-102", SEND)
+        waiting = tenant.investigate("C-103", SEND)
         at_work = [tenant.ask("C-102", Prefer="respond-async").json() for _ in range(10)]
         children = psutil.Process(up.command.pid).children()
         (postgres,) = [each for each in children if each.name() == "postgres"]

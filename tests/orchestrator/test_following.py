@@ -53,9 +53,9 @@ async def carry_out(bench, outcome="delivered"):
     asked = await bench.expect(m.RequestApproval)
     which = asked.model_dump(include={"tenant_id", "run_id", "approval_id"})
     await bench.send(
-        m.ApprovalDecided(**which, outcome="approved", digest=asked.action.digest, proof="p"),
-        m.EffectFinished(**which, outcome=outcome),
+        m.ApprovalDecided(**which, outcome="approved", digest=asked.action.digest, proof="p")
     )
+    await bench.send(m.EffectFinished(**which, outcome=outcome))
     return asked.action.open().arguments
 
 
