@@ -1,0 +1,1 @@
+"""Fault campaigns on a real stack. See docs/campaigns.md."""
