@@ -1285,6 +1285,13 @@ components:
           - type: integer
           - type: 'null'
           title: Offset
+        key_base64:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The record's key, if it had one.
+          title: Key Base64
         headers_base64:
           additionalProperties:
             type: string
@@ -2944,6 +2951,16 @@ components:
           - type: 'null'
           default: null
           description: A person has dealt with a run that needed one.
+        removed:
+          anyOf:
+          - enum:
+            - erased
+            - retired
+            type: string
+          - type: 'null'
+          default: null
+          description: Only a tombstone is left of it, after an erasure or retention.
+          title: Removed
       required:
       - run_id
       - request_id
@@ -2991,8 +3008,6 @@ components:
             on_model_failure: workflow
         team:
           $ref: '#/components/schemas/Staffing'
-          default:
-            models: {}
       required:
       - goal
       - authority

@@ -8,6 +8,7 @@ import asyncio
 import logging
 import signal
 import sys
+from functools import partial
 
 import uvloop
 
@@ -15,6 +16,7 @@ from casewright_cli.wiring import SERVICES, read_settings
 from casewright_runtime import logs
 from casewright_runtime.host import calm_the_collector, running
 from casewright_runtime.kafka_bus import KafkaBus
+from casewright_runtime.kafka_survey import lag
 
 
 def serve(name: str, *, accepts_dev_key: bool) -> None:
@@ -26,7 +28,10 @@ def serve(name: str, *, accepts_dev_key: bool) -> None:
         stopping = asyncio.Event()
         pool = getattr(settings, "pool", None)
         bus = KafkaBus(settings.kafka, f"{name}.{pool}" if pool else name, settings.pools)
-        async with running(*wiring.assemble(settings, bus, accepts_dev_key=accepts_dev_key)):
+        runtime, service = wiring.assemble(settings, bus, accepts_dev_key=accepts_dev_key)
+        topics = list(runtime.decoders(service))
+        runtime.vitals.watch_lag(topics, partial(lag, settings.kafka, bus.group, topics))
+        async with running(runtime, service):
             for number in (signal.SIGINT, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(number, stopping.set)
             calm_the_collector()

@@ -36,6 +36,7 @@ class DeadLetter(Frozen):
     topic: str
     partition: int | None
     offset: int | None
+    key_base64: str | None = Field(default=None, description="The record's key, if it had one.")
     headers_base64: dict[str, str]
     value_base64: str = Field(description="The message's bytes.")
     value_text: str = Field(description="The first 4,096 of them as text, for a person to read.")

@@ -1,5 +1,7 @@
 """Tenants and API keys. A key is stored only as its hash."""
 
+import getpass
+import os
 import secrets
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
@@ -7,7 +9,8 @@ from dataclasses import dataclass
 
 from casewright_contracts.values import sha256
 from casewright_runtime import vouching
-from casewright_runtime.database import Database, Rows
+from casewright_runtime.changes import ACCESS_CHANGES
+from casewright_runtime.database import Database, Rows, Transaction
 from casewright_runtime.roles import DEMO_TENANT, DEV_KEY, Role
 from casewright_runtime.signing import KeyRing
 
@@ -62,6 +65,15 @@ class Access:
         )
         return rows[0].webhook_secret if rows else None
 
+    async def webhook_secrets(self, tenant_id: str) -> list[str]:
+        """The tenant's secret, and during a rotation its second one."""
+        rows = await self._database.rows(
+            "SELECT webhook_secret, next_webhook_secret, old_webhook_secret FROM access.tenants"
+            " WHERE tenant_id = :tenant",
+            tenant=tenant_id,
+        )
+        return [secret for row in rows for secret in row if secret]
+
     async def create_key(
         self, tenant_id: str, name: str, roles: Sequence[Role], key: str | None = None
     ) -> tuple[str, str]:
@@ -72,37 +84,59 @@ class Access:
         key = key or f"cw_{secrets.token_urlsafe(32)}"
         key_id = f"key_{sha256(key)[:16]}"
         async with self._database.transaction() as transaction:
-            await transaction.execute(
+            new_tenant = await transaction.rows(
                 "INSERT INTO access.tenants (tenant_id, webhook_secret) VALUES (:tenant, :secret)"
-                " ON CONFLICT DO NOTHING",
+                " ON CONFLICT DO NOTHING RETURNING 1",
                 tenant=tenant_id,
                 secret=f"whsec_{b64encode(secrets.token_bytes(32)).decode()}",
             )
-            await transaction.execute(
+            new_key = await transaction.rows(
                 "INSERT INTO access.api_keys (key_id, sha256, tenant_id, name, roles)"
-                " VALUES (:key_id, :sha256, :tenant, :name, :roles) ON CONFLICT DO NOTHING",
+                " VALUES (:key_id, :sha256, :tenant, :name, :roles)"
+                " ON CONFLICT DO NOTHING RETURNING 1",
                 key_id=key_id,
                 sha256=sha256(key),
                 tenant=tenant_id,
                 name=name,
                 roles=[role.value for role in roles],
             )
+            if new_tenant:
+                await note(transaction, tenant_id, "webhook_secret", tenant_id, action="created")
+            if new_key:
+                given = {"label": name, "roles": [role.value for role in roles]}
+                await note(transaction, tenant_id, "api_key", key_id, action="created", **given)
         return key_id, key
 
     async def revoke_key(self, key_id: str) -> bool:
-        return bool(
-            await self._database.rows(
-                "UPDATE access.api_keys SET revoked_at = coalesce(revoked_at, now())"
-                " WHERE key_id = :key_id RETURNING 1",
+        this = "WHERE key_id = :key_id"
+        async with self._database.transaction() as transaction:
+            rows = await transaction.rows(
+                f"SELECT tenant_id, revoked_at FROM access.api_keys {this} FOR UPDATE",
                 key_id=key_id,
             )
-        )
+            if rows and rows[0].revoked_at is None:
+                await transaction.execute(
+                    f"UPDATE access.api_keys SET revoked_at = now() {this}", key_id=key_id
+                )
+                await note(transaction, rows[0].tenant_id, "api_key", key_id, action="revoked")
+        return bool(rows)
 
     async def keys(self) -> Rows:
         return await self._database.rows(
             "SELECT key_id, tenant_id, name, roles, created_at, revoked_at FROM access.api_keys"
             " ORDER BY created_at"
         )
+
+
+async def note(
+    transaction: Transaction, tenant_id: str, kind: str, name: str, **detail: object
+) -> None:
+    """Only commands write here, so it is their user who has made the change."""
+    try:
+        by = getpass.getuser()
+    except (KeyError, OSError):
+        by = f"uid {os.getuid()}"
+    await ACCESS_CHANGES.append(transaction, tenant_id, kind, name, by, detail)
 
 
 def _vouched(voucher: vouching.Voucher | None) -> Caller | None:

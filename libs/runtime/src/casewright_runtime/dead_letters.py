@@ -20,6 +20,7 @@ def dead_letter(packet: Packet, why: Unhandleable, service: str) -> Packet:
         topic=packet.topic,
         partition=packet.partition,
         offset=packet.offset,
+        key_base64=None if packet.key is None else b64encode(packet.key[:4096]).decode(),
         headers_base64={
             clean_text(name[:256]): b64encode(value[:4096]).decode()
             for name, value in islice(packet.headers.items(), 64)

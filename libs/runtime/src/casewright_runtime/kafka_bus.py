@@ -31,7 +31,7 @@ class KafkaBus:
     def __init__(self, servers: str, service: str, pools: Sequence[str] = ()) -> None:
         self._servers = servers
         self._pools = pools
-        group = f"casewright-{service}"
+        group = self.group = f"casewright-{service}"
         self._connection = {"bootstrap_servers": servers.split(","), "client_id": group}
         self._consumer = Consumer(group, self._connection)
         self._producer: AIOKafkaProducer | None = None
@@ -101,7 +101,7 @@ class KafkaBus:
 
 
 async def create_topics(
-    servers: str, partitions: int, replicas: int, pools: Iterable[str] = ()
+    servers: str, partitions: int, replicas: int, pools: Iterable[str] = (), days: int = 7
 ) -> None:
     """Create the topics that are not there yet."""
     admin = AIOKafkaAdminClient(bootstrap_servers=servers.split(","))
@@ -109,7 +109,7 @@ async def create_topics(
         await admin.start()
         answer = await admin.create_topics(
             [
-                NewTopic(name, partitions, replicas, None, _config(name, replicas))
+                NewTopic(name, partitions, replicas, None, _config(name, replicas, days))
                 for name in (*ALL_TOPICS, *map(topics.of_pool, set(pools)))
             ]
         )
@@ -122,8 +122,13 @@ async def create_topics(
             raise SetupError(f"Kafka refused to create {name}: {for_code(code).__name__} {detail}")
 
 
-def _config(topic: str, replicas: int) -> dict[str, str]:
-    config = {"min.insync.replicas": str(min(2, replicas))}
+def _config(topic: str, replicas: int, days: int) -> dict[str, str]:
+    config = {
+        "min.insync.replicas": str(min(2, replicas)),
+        "retention.ms": str(days * 86_400_000),
+        # Kafka deletes only whole segments, and by default one stays open for a week.
+        "segment.ms": str(86_400_000),
+    }
     if topic == topics.REQUESTS:
         # The broker unpacks what clients compress: a codec that we lack would jam the consumer.
         config["compression.type"] = "uncompressed"

@@ -9,6 +9,7 @@ from aiokafka.errors import KafkaError
 
 from casewright_runtime.bus import BATCH_MAX, Packet, PacketHandler
 from casewright_runtime.failures import Outage
+from casewright_runtime.kafka_headers import tolerate_bad_header_names
 from casewright_runtime.loops import BackOff
 
 SESSION_SECONDS = 6
@@ -22,6 +23,7 @@ FETCH_WAIT_SECONDS = 2
 
 class Consumer:
     def __init__(self, group: str, connection: Mapping[str, object]) -> None:
+        tolerate_bad_header_names()
         self._group = group
         self._connection = connection
         self._client: AIOKafkaConsumer | None = None

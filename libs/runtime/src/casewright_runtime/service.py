@@ -22,6 +22,7 @@ from casewright_runtime.post import Decoder, Handler, Post
 from casewright_runtime.schema import ACCESS, Schema
 from casewright_runtime.settings import ServiceSettings
 from casewright_runtime.tracing import Tracer, exporter_for
+from casewright_runtime.vitals import Vitals
 from casewright_runtime.wire import Wire
 
 Job = Callable[[], Awaitable[None]]
@@ -52,6 +53,8 @@ class Runtime:
         self.settings = settings
         self.bus = bus
         self.metrics = CollectorRegistry()
+        self.vitals = Vitals(self.metrics)
+        self.vitals.show_keys(settings)
         self.tracer = Tracer(name, exporter_for(settings))
         keys = {
             topic.name: getattr(settings, topic.key_setting)
@@ -61,12 +64,15 @@ class Runtime:
         keys |= {topics.of_pool(pool): keys[topics.PLAN_REQUESTS.name] for pool in settings.pools}
         self.post = Post(name, bus, Wire(keys), self.metrics)
 
-    def jobs(self, service: Service) -> list[Job]:
+    def decoders(self, service: Service) -> dict[str, Decoder]:
+        """Of each topic that the service consumes."""
         internal = [topic.name for topic in topics.INTERNAL if topic.receiver == self.name]
         if self.settings.pools and self.name == topics.PLAN_REQUESTS.receiver:
             internal = [topics.of_pool(pool) for pool in self.settings.pools]
-        decoders = {**dict.fromkeys(internal, self.post.wire.open), **service.public_topics}
-        return [partial(self.post.receive, decoders, service.handle), *service.jobs]
+        return {**dict.fromkeys(internal, self.post.wire.open), **service.public_topics}
+
+    def jobs(self, service: Service) -> list[Job]:
+        return [partial(self.post.receive, self.decoders(service), service.handle), *service.jobs]
 
     async def oldest_unsent_seconds(self) -> float:
         return 0.0

@@ -36,6 +36,10 @@ class KeyRing:
             self._sign(key_id, content).encode(), signature.encode(errors="replace")
         )
 
+    def fingerprints(self) -> dict[str, str]:
+        """By id: enough to tell two secrets apart, and too little to serve as a signature."""
+        return {key_id: self._sign(key_id, b"fingerprint")[-8:] for key_id in self.secrets_by_id}
+
     def _sign(self, key_id: str, content: bytes) -> str:
         return f"{key_id}:{hmac.digest(self.secrets_by_id[key_id], content, 'sha256').hex()}"
 

@@ -148,11 +148,11 @@ class Announcer:
 
     async def _post(self, news: Announcement, traceparent: str) -> str | None:
         """Says why it was not taken, in words that hold neither the URL nor the answer's body."""
-        secret = await self._runtime.access.webhook_secret(news.data.tenant_id)
-        if secret is None:
+        secrets = await self._runtime.access.webhook_secrets(news.data.tenant_id)
+        if not secrets:
             return "the tenant has no secret yet: run `casewright keys create` for it"
         body = news.model_dump_json()
-        headers = _signed(secret, news.webhook_id, body) | {"traceparent": traceparent}
+        headers = _signed(secrets, news.webhook_id, body) | {"traceparent": traceparent}
         try:
             # Streamed, so that the answer's body, of whatever size, is never read.
             async with (
@@ -169,12 +169,12 @@ class Announcer:
         self._last_fault = fault
 
 
-def _signed(secret: str, webhook_id: str, body: str) -> dict[str, str]:
+def _signed(secrets: list[str], webhook_id: str, body: str) -> dict[str, str]:
     """Signed anew for each attempt: receivers refuse a signature older than five minutes."""
     now = clock.now()
     return {
         "content-type": "application/json",
         "webhook-id": webhook_id,
         "webhook-timestamp": str(int(now.timestamp())),
-        "webhook-signature": Webhook(secret).sign(webhook_id, now, body),
+        "webhook-signature": " ".join(Webhook(s).sign(webhook_id, now, body) for s in secrets),
     }

@@ -34,7 +34,7 @@ class Signers:
         signed = {name: headers[name] for name in _HEADERS}
         owners = await self.database.rows(_OWNER, approval_id=approval_id)
         owner: str = owners[0].tenant_id if owners else ""
-        if _verifies(await self.access.webhook_secret(owner), body, signed):
+        if any(_verifies(each, body, signed) for each in await self.access.webhook_secrets(owner)):
             return owner
         # Nothing can be decided now. The rest only gives an honest sender a better error than 401.
         for tenant_id, secret in await self._candidates(headers.get("x-api-key")):

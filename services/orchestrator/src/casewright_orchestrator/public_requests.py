@@ -8,6 +8,7 @@ from pydantic_core import from_json
 
 from casewright_contracts.errors import describe
 from casewright_contracts.runs import InvestigationRequest
+from casewright_contracts.values import clean_text
 from casewright_orchestrator.engine import Submission
 from casewright_runtime.bus import Packet
 from casewright_runtime.failures import Unhandleable
@@ -22,6 +23,8 @@ def decode(packet: Packet) -> Received[Submission]:
             f"A request may have up to {REQUEST_BYTES_MAX} bytes; this has {len(packet.value)}."
         )
         raise Unhandleable("request_too_large", reason)
+    if any(clean_text(name) != name for name in packet.headers):
+        raise Unhandleable("invalid_header", "The name of a header is not text in UTF-8.")
     body = _json_object(packet.value)
     header = packet.headers.get("traceparent") or packet.headers.get("ce_traceparent") or b""
     traceparent = header.decode(errors="replace")

@@ -6,10 +6,12 @@ from typing import Any
 
 from casewright_contracts import topics
 from casewright_contracts.rules import Rules
-from casewright_orchestrator import public_requests
+from casewright_orchestrator import public_requests, vitals
 from casewright_orchestrator.engine import Engine
 from casewright_orchestrator.following import Follower
+from casewright_orchestrator.removing import CHANGES, Remover
 from casewright_orchestrator.routes import (
+    audit,
     controls,
     directory,
     follow_ups,
@@ -19,6 +21,9 @@ from casewright_orchestrator.routes import (
     runs,
 )
 from casewright_orchestrator.settings import Settings
+from casewright_runtime.changes import ACCESS_CHANGES
+from casewright_runtime.http.changes import change_routes
+from casewright_runtime.retention import retention_jobs, retention_routes
 from casewright_runtime.schema import Schema
 from casewright_runtime.service import Service, StatefulRuntime
 
@@ -30,8 +35,12 @@ SCHEMA = Schema("orchestrator", Path(__file__).with_name("migrations"))
 
 def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Rules[Any]]) -> Service:
     runtime.access.accept_vouchers(settings.key_approvals)
+    vitals.watch(runtime)
     engine = Engine(runtime, settings, packs)
     jobs = [engine.admission.run, engine.timers.run]
+    runtime.database.seal_key = settings.key_ledger
+    remover = Remover(engine, settings.key_ledger)
+    jobs += retention_jobs(settings.retention_days, remover.retire)
     if settings.automatic_runs:
         jobs.append(Follower(engine, runtime.database, settings.quiet).loop.run)
     return Service(
@@ -44,6 +53,10 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Rule
             follow_ups.routes(runtime.database),
             controls.routes(runtime.database, settings.key_ledger),
             proofs.routes(runtime.database, settings.key_ledger),
+            audit.routes(runtime.database, remover, settings.key_ledger),
+            change_routes(runtime.database, CHANGES),
+            change_routes(runtime.database, ACCESS_CHANGES),
+            retention_routes("runs", remover.retire),
             directory.routes(settings),
         ],
         jobs=jobs,

@@ -11,12 +11,12 @@ from pydantic import Field, SecretStr, field_validator
 from casewright_contracts.effects import HTTP, MAIL
 from casewright_contracts.messages import CallTool, ExecuteEffect, ReleaseEffect, Remember
 from casewright_contracts.tools import Tools
-from casewright_gateway import api
+from casewright_gateway import api, removing
 from casewright_gateway.declared.catalogue import Catalogue
 from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.reading import Reading
 from casewright_gateway.documents.texts import Texts
-from casewright_gateway.effects import once
+from casewright_gateway.effects import intents, once
 from casewright_gateway.effects.attempts import Attempts, Timing
 from casewright_gateway.effects.executor import Executor
 from casewright_gateway.effects.handler import Effects
@@ -32,10 +32,13 @@ from casewright_gateway.reads.calls import Toolbox
 from casewright_gateway.reads.derived_cache import DerivedCache
 from casewright_gateway.reads.handler import Reads
 from casewright_gateway.records import memories
+from casewright_gateway.records.audited import CHANGES
 from casewright_gateway.records.cases import Cases
 from casewright_gateway.records.files import FileStore
 from casewright_intake.documents.pool import ReaderPool, default_size
 from casewright_runtime.breaker import Breaker
+from casewright_runtime.http.changes import change_routes
+from casewright_runtime.retention import retention_jobs, retention_routes
 from casewright_runtime.schema import Schema
 from casewright_runtime.service import Service, StatefulRuntime
 from casewright_runtime.settings import DatabaseUrl, Key, ServiceSettings
@@ -130,6 +133,8 @@ class Settings(ServiceSettings):
 def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tools]) -> Service:
     runtime.access.accept_vouchers(settings.key_proof)
     database = runtime.database
+    database.seal_key = settings.key_proof
+    retire = partial(removing.retire, database)
     files = FileStore(database)
     texts = Texts(database)
     declared = _declared_tools(settings, packs)
@@ -154,6 +159,12 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
     executor = Executor(database, attempts, timing, settings.effects_at_once)
     effects = Effects(database, settings.key_proof, executor.wake)
 
+    runtime.vitals.watch(
+        "casewright_effects_oldest_open_seconds",
+        "The age of the oldest approved effect that has not ended.",
+        partial(intents.oldest_open_seconds, database),
+    )
+
     async def handle(batch: Sequence[Received[Any]]) -> None:
         for each in batch:
             if isinstance(each.message, ReleaseEffect):
@@ -175,8 +186,19 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
             pack_routes(packs),
             api.case_routes(database, cases),
             filing_routes(database, cabinet, files, cases.writers),
+            removing.erasure_routes(cases.writers),
+            retention_routes("intents", retire),
+            change_routes(database, CHANGES),
         ],
-        jobs=[executor.run, reading.run, pictures.run, background.run, declared.run],
+        jobs=[
+            executor.run,
+            reading.run,
+            pictures.run,
+            background.run,
+            declared.run,
+            CHANGES.resealing(database).run,
+            *retention_jobs(settings.retention_days, retire),
+        ],
         drain=drain,
         body_limit=api.body_limit,
     )

@@ -4,7 +4,7 @@ from importlib.metadata import version
 from typing import Any
 
 from fastapi import APIRouter, FastAPI, Response
-from prometheus_client import CONTENT_TYPE_LATEST, Gauge, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel, Field
 
 from casewright_runtime.failures import Outage
@@ -47,10 +47,10 @@ def create_app(runtime: Runtime, service: Service) -> FastAPI:
 
 def _health_routes(runtime: Runtime) -> APIRouter:
     router = APIRouter(tags=["health"])
-    oldest_unsent = Gauge(
+    runtime.vitals.watch(
         "casewright_outbox_oldest_unsent_seconds",
         "The age of the oldest row in the outbox; NaN while PostgreSQL is away.",
-        registry=runtime.metrics,
+        runtime.oldest_unsent_seconds,
     )
 
     @router.get("/healthz")
@@ -69,10 +69,7 @@ def _health_routes(runtime: Runtime) -> APIRouter:
     @router.get("/metrics", response_class=Response)
     async def metrics() -> Response:
         """Prometheus metrics."""
-        try:
-            oldest_unsent.set(await runtime.oldest_unsent_seconds())
-        except Outage:
-            oldest_unsent.set(float("nan"))
+        await runtime.vitals.refresh()
         return Response(generate_latest(runtime.metrics), media_type=CONTENT_TYPE_LATEST)
 
     return router

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from casewright_contracts.effects import HTTP, Action, SealedAction
-from casewright_gateway.effects import intents, once
+from casewright_gateway.effects import intents, once, restored
 from casewright_gateway.effects.evidence import STALE, recheck
 from casewright_gateway.effects.intents import Intent
 from casewright_gateway.effects.targets import Channel, Finished, Later, Target, Unsure
@@ -79,7 +79,10 @@ class Attempts:
             # A request that went unanswered may land late, so every later attempt asks first.
             in_doubt_at = intent.committed_to
             result: _Result | None = None
-            if in_doubt_at:
+            if in_doubt_at in (restored.HERE, restored.ELSEWHERE):
+                first = targets[0] if targets else None
+                result = await restored.recall(intent.approval_id, in_doubt_at, first)
+            elif in_doubt_at:
                 asked = next((each for each in targets if each.name == in_doubt_at), None)
                 result = await _recall(intent, asked, _EARLIER_SILENCE)
             if result is None and targets:

@@ -8,6 +8,7 @@ from casewright_contracts.effects import Action, proof_subject
 from casewright_contracts.errors import describe
 from casewright_contracts.messages import EffectFinished, ExecuteEffect
 from casewright_gateway.effects.evidence import STALE, recheck
+from casewright_gateway.effects.intents import REMOVED
 from casewright_runtime.clock import now
 from casewright_runtime.database import Database, Transaction
 from casewright_runtime.failures import Unhandleable
@@ -15,18 +16,20 @@ from casewright_runtime.signing import KeyRing
 from casewright_runtime.wire import Received
 
 # The first command for an approval stands. In id order, so that two replicas cannot deadlock.
+# One that a restore leaves in doubt is never stale at once: that would say that nothing was sent.
 _RECORD = """
     INSERT INTO intents (
         approval_id, tenant_id, run_id, action, traceparent,
-        created_at, due_at, outcome, detail, finished_at)
-    SELECT approval_id, tenant_id, run_id, action, traceparent, :now, :now,
-        CASE WHEN stale THEN 'stale' END,
-        CASE WHEN stale THEN :stale_detail END,
-        CASE WHEN stale THEN CAST(:now AS timestamptz) END
+        created_at, due_at, committed_to, outcome, detail, finished_at)
+    SELECT approval_id, tenant_id, run_id, action, traceparent, :now, :now, doubt,
+        CASE WHEN stale AND doubt IS NULL THEN 'stale' END,
+        CASE WHEN stale AND doubt IS NULL THEN :stale_detail END,
+        CASE WHEN stale AND doubt IS NULL THEN CAST(:now AS timestamptz) END
     FROM unnest(
         CAST(:ids AS text[]), CAST(:tenants AS text[]), CAST(:runs AS text[]),
         CAST(:actions AS text[]), CAST(:traceparents AS text[]), CAST(:stale AS boolean[])
-    ) AS command (approval_id, tenant_id, run_id, action, traceparent, stale)
+    ) AS command (approval_id, tenant_id, run_id, action, traceparent, stale),
+    LATERAL (SELECT max(doubt) AS doubt FROM restores WHERE run_id < runs_before) restored
     ORDER BY approval_id
     ON CONFLICT DO NOTHING
 """
@@ -92,7 +95,7 @@ async def _answer_finished(transaction: Transaction, batch: _Commands) -> None:
     for received in batch:
         command = received.message
         intent = intents[command.approval_id]
-        if intent.action != command.action.text:
+        if intent.action not in (command.action.text, REMOVED + command.action.digest):
             reason = "This approval's id was used for another action, so nothing was done."
             raise Unhandleable("approval_reused", reason)
         if intent.outcome:

@@ -15,6 +15,9 @@ from casewright_gateway.effects import once
 from casewright_gateway.effects.targets import Finished
 from casewright_runtime.database import Database, Transaction
 
+REMOVED = "sha256:"
+"""With its digest, this stands in for the action of an erased or retired intent."""
+
 # SKIP LOCKED gives replicas different intents. A process leaves out those that it is still working
 # on: after an outage it would otherwise find its own lease expired, and give up on a live attempt.
 _CLAIM = """
@@ -51,6 +54,10 @@ _FINISH = f"""
     WHERE ({_STILL_OURS})
         OR (approval_id = :id AND :delivered AND outcome IS DISTINCT FROM 'delivered')
     RETURNING 1
+"""
+
+_OLDEST_OPEN = """
+    SELECT extract(epoch FROM now() - min(created_at)) FROM intents WHERE outcome IS NULL
 """
 
 
@@ -118,6 +125,11 @@ async def finish(
                 detail=end.detail,
             )
             transaction.send(answer, traceparent)
+
+
+async def oldest_open_seconds(database: Database) -> float:
+    ((seconds,),) = await database.rows(_OLDEST_OPEN)
+    return float(seconds or 0)
 
 
 def _fence(intent: Intent) -> dict[str, object]:

@@ -55,7 +55,8 @@ async def settle(transaction: Transaction, approval_id: str, action: Action, end
         return
     if end.outcome in ("failed", "stale"):
         await transaction.execute(_FREE, id=approval_id)
-    elif end.outcome == "delivered":
+    else:
+        # An effect that a restore has left unknown never passed a point of no return here.
         # A process that froze may report a delivery after another attempt has freed the key.
         await take(transaction, approval_id, action)
 
