@@ -1,0 +1,162 @@
+"""The outside world's own record, and the invariants, which ask the product nothing."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from decimal import Decimal
+from zlib import crc32
+
+from casewright_contracts import topics
+from casewright_contracts.effects import Action
+from casewright_contracts.observations import OPEN_CASE
+from casewright_contracts.values import Json
+from casewright_runtime.bus import Packet
+from simulation import pack
+from simulation.stage import Life, Stage
+
+TENANTS = ("north", "south")
+
+ENDS = "every request ends"
+APPROVED = "no effect without approval"
+CURRENT = "no effect on old evidence"
+ONCE = "no effect twice"
+TRUTHFUL = "outcomes are true"
+BUDGET = "no budget exceeded"
+AUTHORITY = "no authority exceeded"
+APART = "tenants apart"
+LEDGER = "the ledger verifies"
+HANDLED = "no sound message is parked"
+
+Grant = tuple[str, str]
+"""A run's id and a step's."""
+
+
+@dataclass
+class Consent:
+    """What people were shown under one approval's id, and who said yes in time."""
+
+    run_id: str
+    shown: Json
+    needed: int
+    approvers: set[str] = field(default_factory=set)
+
+
+class Witness:
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        self.on_heard: Callable[[Json], None] = lambda message: None
+        self.stamps: dict[tuple[str, str], str] = {}
+        """What each tenant's records truly are now."""
+        self.requests: set[tuple[str, str]] = set()
+        self.consents: dict[str, Consent] = {}
+        self.called_off: dict[str, str] = {}
+        """Approvals and runs whose rejection, edit or cancellation a person saw confirmed."""
+        self.received: dict[str, Action] = {}
+        self.forgeries: set[bytes] = set()
+        self.results: dict[str, Json] = {}
+        self.grants_heard: dict[Grant, set[Life]] = defaultdict(set)
+        self._bills: dict[Grant, list[Decimal]] = defaultdict(list)
+        self._reads: dict[str, set[tuple[str, str, int]]] = defaultdict(set)
+        self._heard: set[bytes] = set()
+
+    def tap(self, packet: Packet) -> None:
+        if packet.value in self._heard or packet.topic == topics.REQUESTS:
+            return
+        self._heard.add(packet.value)
+        stage, body = self._stage, json.loads(packet.value)
+        content = body.get("message") or body["data"]
+        if packet.topic == topics.DEAD_LETTERS:
+            forged = any(each.startswith(content["value_text"].encode()) for each in self.forgeries)
+            stage.require(forged, HANDLED, f"{content['code']}: {content['reason']}")
+            stage.count("forgery parked")
+            return
+        stage.note(f"  sent {content.get('type', 'result')} {crc32(packet.value):08x}")
+        for other in TENANTS:
+            leaks = other != content["tenant_id"] and f"{other}/".encode() in packet.value
+            stage.require(not leaks, APART, f"a message of {content['tenant_id']} quotes {other}")
+        if packet.topic == topics.RESULTS:
+            known = self.results.get(content["run_id"], content)
+            self.results[content["run_id"]] = max(content, known, key=lambda run: run["revision"])
+        elif content["type"] == "call_tool" and content["call"]["tool"] != OPEN_CASE:
+            self._read(content)
+        self.on_heard(content)
+
+    def _read(self, command: Json) -> None:
+        run_id, agent, tool = command["run_id"], command["agent"], command["call"]["tool"]
+        require, reads = self._stage.require, self._reads[run_id]
+        require(tool in pack.AUTHORITY[agent.partition("#")[0]], AUTHORITY, f"{agent} got {tool}")
+        reads.add((agent, command["step_id"], command["attempt"]))
+        require(len(reads) <= pack.BUDGETS.tool_calls, BUDGET, f"{run_id} made {len(reads)} reads")
+        own = sum(each[0] == agent for each in reads)
+        require(
+            agent == "root" or own <= pack.SLICE.tool_calls, BUDGET, f"{agent} read {own} times"
+        )
+
+    def bill(self, grant: Grant, dollars: Decimal) -> None:
+        self._bills[grant].append(dollars)
+
+    def is_current(self, action: Action) -> bool:
+        records = (action.case_id, pack.TARIFF)
+        truth = [self.stamps[action.tenant_id, each] for each in records]
+        return bool(action.arguments["subject"].split() == truth)
+
+    def receive(self, key: str, action: Action, *, was_current: bool) -> None:
+        """An effect has happened. `was_current` is of its evidence at its point of no return."""
+        require, consent = self._stage.require, self.consents.get(key)
+        self._stage.count(f"{action.type} received")
+        require(consent and len(consent.approvers) >= consent.needed, APPROVED, f"{key} had none")
+        if consent:
+            shown = Action.model_validate(consent.shown)
+            require(shown == action, APPROVED, f"{key} is not what was approved")
+        require(was_current, CURRENT, f"{key} rests on {action.arguments['subject']}")
+        require(key not in self.received, ONCE, f"{key} arrived again")
+        for other, earlier in self.received.items():
+            twice = other != key and _essence(earlier) == _essence(action)
+            require(not twice, ONCE, f"{key} repeats the {action.type} of {other}")
+        self.received[key] = action
+
+    def close(self) -> None:
+        """When nothing is left to happen."""
+        stage = self._stage
+        runs = Counter((run["tenant_id"], run["request_id"]) for run in self.results.values())
+        for request in sorted(self.requests):
+            stage.require(runs[request] == 1, ENDS, f"{request} has {runs[request]} results")
+        statuses = {}
+        for run_id, run in self.results.items():
+            stage.require(run["status"] != "WAITING_APPROVAL", ENDS, f"{run_id} never expires")
+            stage.count(f"run {run['status']} {run['stop_reason']}")
+            stage.tally[f"{run['mode']} run"] += 1
+            stage.tally["automatic run"] += bool(run["automatic"])
+            statuses |= {each["approval_id"]: each["status"] for each in run["effects"]}
+            self._check_bills(run_id)
+        for key, status in statuses.items():
+            stage.count(f"effect {status}")
+            stage.require(status not in ("pending", "approved"), ENDS, f"{key} stays {status}")
+            stage.require(status != "delivered" or key in self.received, TRUTHFUL, f"{key} is lost")
+        for key in self.received:
+            told = statuses.get(key)
+            stage.require(told in ("delivered", "unknown"), TRUTHFUL, f"{key} came, but is {told}")
+            for name in (key, self.consents[key].run_id) if key in self.consents else ():
+                why = self.called_off.get(name)
+                stage.require(not why, APPROVED, f"{key} came, though it was {why}")
+
+    def _check_bills(self, run_id: str) -> None:
+        bills = []
+        for grant, billed in self._bills.items():
+            if grant[0] == run_id:
+                workers = len(self.grants_heard[grant])
+                self._stage.require(len(billed) <= workers, BUDGET, f"{grant} was used again")
+                if workers == 1:
+                    bills += billed
+                else:
+                    # A worker has no store, so after a restart it cannot know a repeated grant.
+                    self._stage.count("limit: a used grant reached a restarted worker")
+        within = len(bills) <= pack.BUDGETS.model_calls and sum(bills) <= pack.BUDGETS.cost_usd
+        self._stage.require(within, BUDGET, f"{run_id} paid ${sum(bills)} for {len(bills)} calls")
+
+
+def _essence(action: Action) -> object:
+    """A case gets one refund, and one mail for each state of its evidence."""
+    about = action.arguments["subject"] if action.type == "apology" else None
+    return action.tenant_id, action.case_id, action.type, about
