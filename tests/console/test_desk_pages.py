@@ -107,6 +107,7 @@ def test_a_run_short_of_evidence_says_what_to_do_and_offers_to_settle(desk, tmp_
     me, run = desk.signed_in(), desk.investigate("B-1")
 
     page = shows(me, "/console/attention", "for a person: insufficient evidence")
+    shows(me, "/console/case?id=B-1", "Not known")
 
     assert "Fill in the date" in page
     assert f"/console/runs/{run['run_id']}/settle" in page

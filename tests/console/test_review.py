@@ -138,3 +138,28 @@ def test_a_stray_key_never_decides(desk, page):
     page.keyboard.press("Control+Enter")
     page.wait_for_url("**/queue?*")
     assert (status(desk, first), status(desk, second)) == ("approved", "rejected")
+
+
+def test_a_reply_stands_under_the_ticket_that_it_answers(desk, tmp_path):
+    (tmp_path / "orders.csv").write_text(
+        "order_id,customer_email,status,promised_by\nNS-40417,ada@example.com,shipped,2026-10-09\n"
+    )
+
+    def bring(words):
+        (tmp_path / "tickets.csv").write_text(
+            "ticket_id,from_email,received_at,subject,body\n"
+            f"T/1,ada@example.com,2026-10-05,Tent & <b>,Where is my order NS-40417? {words}\n"
+        )
+        desk.import_folder(tmp_path)
+
+    bring("It is for my birthday.")
+    item, me = desk.waiting("T/1"), desk.signed_in()
+    page = me.get(path(item)).text
+    assert "It is for my birthday." in page
+    assert "Tent &amp; &lt;b&gt;" in page
+    assert "has changed since" not in page
+
+    bring("It is for a wedding.")
+    page = me.get(path(item)).text
+    assert "It is for a wedding." in page
+    assert "has changed since" in page

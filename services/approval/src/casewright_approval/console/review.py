@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
-from casewright_approval.console import findings, queue_query
+from casewright_approval.console import findings, messages, queue_query
 from casewright_approval.console.labelled import labelled
 from casewright_approval.console.rendering import see_other
 from casewright_approval.console.reviewing import (
@@ -156,6 +156,10 @@ async def _page(
 ) -> Response:
     account, arguments = visit.account, item.action["arguments"]
     evidence = {each["ref"]: Evidence.model_validate(each) for each in item.action["evidence"]}
+    cited = {each.ref for each in item.result.evidence}
+    view = findings.prepare(item.result, item.case_id, account)
+    # A checklist is about documents, so its page need not wait for the gateway.
+    written = None if view.checklist else await messages.of_case(visit, item.case_id)
     return visit.page(
         "review.html",
         status,
@@ -166,7 +170,9 @@ async def _page(
         letter=arguments if is_mail(item) else None,
         arguments=labelled(arguments, keep_empty=True),
         bound_to=[each if account.may_see(each.restricted) else None for each in evidence.values()],
-        view=findings.prepare(item.result, item.case_id, account),
+        view=view,
+        message=written.body if written else None,
+        message_changed=written and f"case://{item.case_id}@{written.version}" not in cited,
         objection=await _objection(visit, item, "approved"),
         may_reject=not await _objection(visit, item, "rejected"),
         reason_length_max=REASON_LENGTH_MAX,
