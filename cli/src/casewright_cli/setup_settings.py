@@ -24,6 +24,9 @@ class SetupSettings(Settings):
         ge=1,
         description="Of each new topic. Use 3 in production; 2 must then be in sync.",
     )
+    kafka_retention_days: int = Field(
+        default=7, ge=1, le=36_500, description="Of each new topic. Messages hold case contents."
+    )
     agent_pools: AgentPools = Field(
         default={}, description="As for the orchestrator. Each pool gets a topic."
     )

@@ -1,6 +1,10 @@
 """`audit`."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -8,50 +12,108 @@ from casewright_cli.commands.options import ApiKey, AsJson, HomeDir, Url
 from casewright_cli.failure import Failure
 from casewright_cli.stack import reach
 from casewright_cli.stack.home import Home
-from casewright_cli.views.output import print_json, say
-from casewright_contracts.values import Json
+from casewright_cli.views.output import note, out, plain, print_json, say, table
+from casewright_cli.views.runs import minute
 
-app = typer.Typer(help="Check the ledgers.", no_args_is_help=True)
+if TYPE_CHECKING:
+    from casewright_cli.auditors import Auditor
+
+app = typer.Typer(help="Check the ledgers, and see who changed what.", no_args_is_help=True)
 
 
 @app.command()
 def verify(
-    url: Url = None, api_key: ApiKey = None, home: HomeDir = None, as_json: AsJson = False
+    checkpoint: Annotated[
+        Path | None, typer.Option(help="Also find what was deleted or rolled back since this file.")
+    ] = None,
+    url: Url = None,
+    api_key: ApiKey = None,
+    home: HomeDir = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Check the hash chain of every run in the home or, with --url, of the key's tenant."""
-    if url:
-        with reach.connect(Home(home), url, api_key, None, "to_read") as client:
-            verdicts = list(client.items("api", "/v1/audit/ledgers"))
-    else:
-        verdicts = list(_verdicts_of(Home(home)))
-    broken = [verdict for verdict in verdicts if verdict["fault"]]
-    entries = sum(verdict["entries"] for verdict in verdicts)
-    runs = sum(verdict["run_id"].startswith("run_") for verdict in verdicts)
+    """Check every run's ledger and the logs of changes: the home's, or the key's tenant's."""
+    from casewright_cli import checkpoint_files
+
+    runs = entries = 0
+    with _auditor(home, url, api_key) as auditor:
+        broken, ends = checkpoint_files.compare(auditor, checkpoint) if checkpoint else ([], [])
+        for verdict in auditor.ledgers():
+            runs += verdict["run_id"].startswith("run_")
+            entries += verdict["entries"]
+            broken += [verdict] if verdict["fault"] else []
+        logs = list(auditor.logs(ends))
+    broken += [
+        {"run_id": f"changes/{log['log']}/{log['tenant_id']}", **log}
+        for log in logs
+        if log["fault"]
+    ]
+    changes, unsealed = (sum(log[name] for log in logs) for name in ("entries", "unsealed"))
     if as_json:
-        print_json([{"runs": runs, "entries": entries, "broken": broken}])
+        counts = {"runs": runs, "entries": entries, "changes": changes, "unsealed": unsealed}
+        print_json([{**counts, "broken": broken}])
     else:
         for verdict in broken:
             say(f"{verdict['run_id']}: {verdict['fault']}", "red")
         say(f"Checked {entries:,} entries in the ledgers of {runs:,} runs.")
+        say(f"Checked {changes:,} changes.")
+        if unsealed:
+            note(f"Warning: {unsealed:,} changes were made without a key, and prove nothing.")
     if broken:
         raise Failure(f"{len(broken)} ledgers do not verify.")
 
 
-def _verdicts_of(home: Home) -> Iterator[Json]:
-    from functools import partial
+@app.command("checkpoint")
+def make_checkpoint(
+    file: Annotated[Path, typer.Option("--out", help="Keep it away from the database.")],
+    url: Url = None,
+    api_key: ApiKey = None,
+    home: HomeDir = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write a signed note of where every ledger ends, for `verify --checkpoint`."""
+    from casewright_cli import checkpoint_files
 
-    from casewright_cli.stack.admin import ask, home_database
-    from casewright_orchestrator import controls
-    from casewright_orchestrator.queries import verify_ledgers
-    from casewright_runtime.signing import KeyRing
+    with _auditor(home, url, api_key) as auditor:
+        runs = checkpoint_files.write(auditor, file)
+    if as_json:
+        print_json([{"file": str(file), "runs": runs}])
+    else:
+        say(f"Wrote a checkpoint of {runs:,} runs to {file}.")
 
-    if not home.used:
-        raise Failure(f"{home.path} holds no casewright data. Name the right --home.")
-    key = KeyRing.parse(home.secrets()["key_ledger"])
-    page = partial(verify_ledgers, key=key, tenant_id=None, limit=500)
-    with home_database(home) as url:
-        yield ask(url, "orchestrator", partial(controls.verify, key=key)).model_dump()
-        after = None
-        while verdicts := ask(url, "orchestrator", partial(page, after=after)):
-            yield from (verdict.model_dump() for verdict in verdicts)
-            after = verdicts[-1].run_id
+
+@app.command("changes")
+def list_changes(
+    url: Url = None, api_key: ApiKey = None, home: HomeDir = None, as_json: AsJson = False
+) -> None:
+    """List who changed contracts, policies, rules, reviewers, keys and revocations, and when."""
+    with _auditor(home, url, api_key) as auditor:
+        changes = sorted(auditor.changes(), key=lambda each: datetime.fromisoformat(each["at"]))
+    if as_json:
+        print_json(changes)
+        return
+    rows = table("When (UTC)", "Tenant", "By", "Kind", "Name", "Change")
+    for each in changes:
+        cells = each["tenant_id"] or "all", each["by"], each["kind"], each["name"]
+        detail = ", ".join(
+            f"{name}: {value}"
+            for name, value in each["detail"].items()
+            if name not in ("digest", "records", "rules") or isinstance(value, int)
+        )
+        rows.add_row(minute(each["at"]), *map(plain, (*cells, detail)))
+    out.print(rows if changes else "No changes so far.")
+
+
+@contextmanager
+def _auditor(home: Path | None, url: str | None, api_key: str | None) -> Iterator["Auditor"]:
+    from casewright_cli.auditors import ApiAuditor, HomeAuditor
+    from casewright_cli.stack.admin import home_database
+
+    place = Home(home)
+    if url:
+        with reach.connect(place, url, api_key, None, "to_read") as client:
+            yield ApiAuditor(client)
+        return
+    if not place.used:
+        raise Failure(f"{place.path} holds no casewright data. Name the right --home.")
+    with home_database(place) as database_url:
+        yield HomeAuditor(database_url, place.secrets())

@@ -13,6 +13,7 @@ from casewright_cli.stack.home import Home
 from casewright_cli.views.output import note, out, plain, print_json, say, table
 from casewright_contracts.values import clean_text
 from casewright_runtime.roles import DEMO_TENANT, Role
+from casewright_runtime.signing import KeyRing
 
 if TYPE_CHECKING:
     from casewright_runtime.access import Access
@@ -23,12 +24,21 @@ app = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True
 
 
 def _ask(home: Path | None, question: Callable[["Access"], Awaitable[Answer]]) -> Answer:
-    from casewright_cli.stack.admin import ask_access, home_database
+    from casewright_cli.stack.admin import ask_access, home_database, ledger_key
 
     if url := os.environ.get("CASEWRIGHT_ADMIN_DATABASE_URL"):
-        return ask_access(url, question)
+        return ask_access(url, question, given_ledger_key())
     with home_database(Home(home)) as url:
-        return ask_access(url, question)
+        return ask_access(url, question, ledger_key(Home(home)))
+
+
+def given_ledger_key() -> KeyRing | None:
+    """Without it a change is still made and listed, but is not sealed."""
+    text = os.environ.get("CASEWRIGHT_KEY_LEDGER")
+    try:
+        return KeyRing.parse(text) if text else None
+    except ValueError as error:
+        raise BadUsage(f"CASEWRIGHT_KEY_LEDGER: {error}.") from None
 
 
 @app.command()

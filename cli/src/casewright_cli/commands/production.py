@@ -44,7 +44,8 @@ def setup(home: HomeDir = None, as_json: AsJson = False) -> None:
     urls = {name: url.get_secret_value() for name, url in settings if name.endswith("_url")}
     asyncio.run(provision(urls["admin_database_url"], tenancies(urls)))
     sizes = settings.kafka_partitions, settings.kafka_replicas
-    asyncio.run(create_topics(settings.kafka, *sizes, settings.agent_pools.values()))
+    pools, days = settings.agent_pools.values(), settings.kafka_retention_days
+    asyncio.run(create_topics(settings.kafka, *sizes, pools, days))
     note("The roles, schemas and topics are up to date.")
 
 

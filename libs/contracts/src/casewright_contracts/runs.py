@@ -17,6 +17,7 @@ from casewright_contracts.values import Frozen, Id, TenantId
 
 NotificationAction = Literal["draft", "send_after_approval", "send"]
 Occasion = Literal["case_changed", "effect_stale", "reminder", "escalation"]
+Removal = Literal["erased", "retired"]
 
 
 class Status(StrEnum):
@@ -126,4 +127,9 @@ class Run(Frozen):
     automatic: Occasion | None = Field(default=None, description="Why it started by itself.")
     settlement: Settlement | None = Field(
         default=None, description="A person has dealt with a run that needed one."
+    )
+    removed: Removal | None = Field(
+        default=None,
+        exclude_if=lambda removed: removed is None,
+        description="Only a tombstone is left of it, after an erasure or retention.",
     )

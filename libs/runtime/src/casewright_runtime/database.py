@@ -11,6 +11,7 @@ from casewright_contracts.messages import Message
 from casewright_runtime.bus import PACKET_BYTES_MAX, Packet
 from casewright_runtime.connections import Row, as_rows, bind, create_pool
 from casewright_runtime.failures import Outage, Unhandleable
+from casewright_runtime.signing import KeyRing
 from casewright_runtime.wire import Received, pack
 
 Rows = Sequence[Row]
@@ -41,8 +42,9 @@ _ENQUEUE = """
 class Transaction:
     """What is sent in a transaction is published if, and only after, it commits."""
 
-    def __init__(self, connection: asyncpg.Connection) -> None:
+    def __init__(self, connection: asyncpg.Connection, seal_key: KeyRing | None = None) -> None:
         self._connection = connection
+        self.seal_key = seal_key
         self.outgoing: list[Packet] = []
 
     async def rows(self, sql: str, /, **parameters: object) -> Rows:
@@ -81,13 +83,15 @@ class Database:
         self._schema = schema
         self._pool: asyncpg.Pool | None = None
         self.on_enqueued: Callable[[Enqueued], None] = lambda _: None
+        self.seal_key: KeyRing | None = None
+        """Seals the log of changes."""
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Transaction]:
         async with self._connection() as connection:
             await connection.execute("BEGIN")
             try:
-                transaction = Transaction(connection)
+                transaction = Transaction(connection, self.seal_key)
                 yield transaction
                 enqueued = await _enqueue(transaction)
             except Exception:

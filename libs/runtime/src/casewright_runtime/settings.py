@@ -7,6 +7,8 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from casewright_runtime.signing import KeyRing
 
+RETENTION_DAYS_MAX = 36_500
+
 
 def _postgres_url(url: SecretStr) -> SecretStr:
     if not url.get_secret_value().startswith(("postgresql://", "postgres://")):
@@ -45,6 +47,13 @@ class ServiceSettings(Settings):
     trusted_proxies: str = Field(
         default="127.0.0.1,::1",
         description="Addresses or networks, with commas, whose `X-Forwarded-For` is believed.",
+    )
+    retention_days: int | None = Field(
+        default=None,
+        ge=1,
+        le=RETENTION_DAYS_MAX,
+        description="Days after which ended runs, approvals and intents shrink to tombstones. "
+        "Without it, all is kept.",
     )
 
     @property

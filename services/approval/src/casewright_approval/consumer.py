@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from casewright_approval import store
 from casewright_approval.answers import answer_for
 from casewright_approval.lifecycle import Approval, taking_over, transition
+from casewright_approval.removing import not_buried
 from casewright_approval.rules import book
 from casewright_approval.rules.terms import Terms
 from casewright_contracts.errors import describe
@@ -39,6 +40,7 @@ class Consumer:
     async def _apply_all(self, transaction: Transaction, commands: Sequence[Command]) -> None:
         tenants = {each.message.tenant_id for each in commands}
         await book.hold(transaction, tenants)
+        commands = await not_buried(transaction, commands)
         terms = {each: Terms((await book.find(transaction, each)).rules) for each in tenants}
         approvals = await store.lock_or_create(transaction, [each.message for each in commands])
         now = clock.now()

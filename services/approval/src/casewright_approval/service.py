@@ -1,8 +1,11 @@
 """Puts the approval service together."""
 
+from functools import partial
 from pathlib import Path
 
+from casewright_approval import removing
 from casewright_approval.announcer import Announcer
+from casewright_approval.audited import CHANGES
 from casewright_approval.body_limits import body_limit
 from casewright_approval.console.app import console_app
 from casewright_approval.console.visits import Console
@@ -19,6 +22,8 @@ from casewright_approval.signers import Signers
 from casewright_approval.uploads.app import upload_app
 from casewright_approval.webhook import webhook_routes
 from casewright_runtime import upload_links
+from casewright_runtime.http.changes import change_routes
+from casewright_runtime.retention import retention_jobs, retention_routes
 from casewright_runtime.schema import Schema
 from casewright_runtime.service import Service, StatefulRuntime
 
@@ -30,6 +35,8 @@ SCHEMA = Schema("approval", Path(__file__).with_name("migrations"))
 
 def build(runtime: StatefulRuntime, settings: Settings) -> Service:
     database, url = runtime.database, settings.approval_webhook_url
+    database.seal_key = settings.key_proof
+    retire = partial(removing.retire, database)
     announcer = Announcer(runtime, str(url)) if url else None
     consumer = Consumer(
         database,
@@ -53,10 +60,18 @@ def build(runtime: StatefulRuntime, settings: Settings) -> Service:
             rules_routes(database),
             reviewer_routes(database, settings.approval_url),
             export_routes(exports),
+            removing.erasure_routes(database),
+            retention_routes("approvals", retire),
+            change_routes(database, CHANGES),
             webhook_routes(Signers(database, runtime.access), decisions),
         ],
         mounts={"/console": console, upload_links.PATH: upload_app(parts)},
         drain=peers.close,
         body_limit=body_limit,
-        jobs=[Expiry(database, settings.key_proof).run, *([announcer.run] if announcer else [])],
+        jobs=[
+            Expiry(database, settings.key_proof).run,
+            *([announcer.run] if announcer else []),
+            CHANGES.resealing(database).run,
+            *retention_jobs(settings.retention_days, retire),
+        ],
     )

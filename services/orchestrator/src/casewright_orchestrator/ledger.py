@@ -5,6 +5,7 @@ write to the database still cannot rewrite history, and a payload can be erased 
 the chain verifies. The seal, kept with the run, fixes where the chain ends.
 """
 
+import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +16,9 @@ from pydantic_core import to_json
 from casewright_contracts.values import sha256
 from casewright_orchestrator.core.turn import Entry
 from casewright_runtime.signing import KeyRing
+
+REMOVALS = ("erased", "retired")
+"""The kinds of entry that account for what is missing before them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,16 +61,28 @@ class Chain:
 
     def fault_in(self, links: Sequence[Link], seal: str, key: KeyRing) -> str | None:
         """Follow stored links from the start, and name the first thing that is wrong."""
+        if links and links[0].kind == "retired":
+            self.length, self.head = links[0].seq - 1, _head_before(links[0])
+        erased_at = max((link.seq for link in links if link.kind == "erased"), default=0)
         for link in links:
             if link.seq != self.length + 1:
                 return f"entry {self.length + 1} is missing"
             if not key.verifies(self._next_link(link.at, link.kind, link.digest), link.hash):
                 return f"entry {link.seq} was changed or moved, or its key is not configured"
             if link.payload is None or link.salt is None:
-                return f"the payload of entry {link.seq} was removed"
-            if sha256(link.salt + link.payload.encode()) != link.digest:
+                blank = link.payload is None and link.salt is None
+                if not blank or link.seq > erased_at or link.kind in REMOVALS:
+                    return f"the payload of entry {link.seq} was removed"
+            elif sha256(link.salt + link.payload.encode()) != link.digest:
                 return f"the payload of entry {link.seq} was changed"
             self.length, self.head = link.seq, link.hash
         if not key.verifies(self.end, seal):
             return f"the ledger is cut off after entry {self.length}"
         return None
+
+
+def _head_before(retirement: Link) -> str:
+    try:
+        return str(json.loads(retirement.payload or "")["after"])
+    except (ValueError, LookupError, TypeError):
+        return ""

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from casewright_contracts.runs import Run, Status
 from casewright_contracts.tallies import Day, Tally
+from casewright_orchestrator.agreement import disagreement
 from casewright_orchestrator.ledger import Chain, Link
 from casewright_orchestrator.store import read_state
 from casewright_runtime.database import Database, Transaction
@@ -103,26 +104,28 @@ async def verify_ledgers(
     which = "run_id = :only" if only else "run_id > :after"
     async with database.transaction() as transaction:
         await transaction.execute(ONE_SNAPSHOT)
-        sealed = await transaction.rows(
-            f"SELECT run_id, ledger_seal FROM runs WHERE {of_tenant} {which}"
-            " ORDER BY run_id LIMIT :limit",
+        page = await transaction.rows(
+            f"SELECT run_id FROM runs WHERE {of_tenant} {which} ORDER BY run_id LIMIT :limit",
             tenant=tenant_id,
             after=after or "",
             only=only,
             limit=limit,
         )
-        rows = await transaction.rows(
-            f"{_LINKS} WHERE run_id = ANY(:ids) ORDER BY run_id, seq",
-            ids=[r.run_id for r in sealed],
-        )
+        return await verdicts(transaction, key, [row.run_id for row in page])
+
+
+async def verdicts(transaction: Transaction, key: KeyRing, run_ids: Sequence[str]) -> list[Verdict]:
+    """The caller has one snapshot, or holds the runs' locks."""
+    these = "WHERE run_id = ANY(:ids) ORDER BY run_id"
     by_run = defaultdict(list)
-    for row in rows:
+    for row in await transaction.rows(f"{_LINKS} {these}, seq", ids=run_ids):
         by_run[row.run_id].append(Link(**row._asdict()))
     return [
         Verdict(
             run_id=row.run_id,
             entries=len(by_run[row.run_id]),
-            fault=Chain(row.run_id).fault_in(by_run[row.run_id], row.ledger_seal, key),
+            fault=Chain(row.run_id).fault_in(by_run[row.run_id], row.ledger_seal, key)
+            or disagreement(row, by_run[row.run_id]),
         )
-        for row in sealed
+        for row in await transaction.rows(f"SELECT * FROM runs {these}", ids=run_ids)
     ]

@@ -51,7 +51,10 @@ _LIVE_RUNS_OF_CASES = """
     WHERE phase <> 'stopped'
 """
 
-_OBSERVATIONS = "SELECT run_id, payload FROM ledger WHERE run_id = ANY(:ids) AND kind = 'observed'"
+_OBSERVATIONS = """
+    SELECT run_id, payload FROM ledger
+    WHERE run_id = ANY(:ids) AND kind = 'observed' AND payload IS NOT NULL
+"""
 
 _CHANGING_COLUMNS = (
     *("status", "phase", "wake_at", "ledger_length", "ledger_head", "ledger_seal", "state"),

@@ -98,7 +98,12 @@ def import_routes(files: FileStore, cases: Cases) -> APIRouter:
         body = await parse(request, ImportRequest)
         as_admin = Role.ADMIN in caller.roles
         return await cases.import_folder(
-            caller.tenant_id, body.pack, body.files, replace=body.replace, as_admin=as_admin
+            caller.tenant_id,
+            body.pack,
+            body.files,
+            replace=body.replace,
+            as_admin=as_admin,
+            by=caller.key_id,
         )
 
     return router

@@ -87,6 +87,7 @@ def _grant(db: Connection, tenancy: Tenancy) -> None:
         f"GRANT USAGE ON SCHEMA {schema}, access TO {role}",
         f"GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA {schema} TO {role}",
         f"GRANT SELECT ON access.api_keys, access.alembic_version TO {role}",
+        f"GRANT SELECT ON access.changes, access.change_seals TO {role}",
     ]
     if tenancy.reads_webhook_secrets:
         statements.append(f"GRANT SELECT ON access.tenants TO {role}")

@@ -25,3 +25,20 @@ def create_inbox_and_outbox() -> None:
             created_at timestamptz NOT NULL DEFAULT now()
         ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000);
     """)
+
+
+def create_change_log() -> None:
+    execute("""
+        CREATE TABLE changes (
+            tenant_id text,
+            seq integer,
+            at timestamptz NOT NULL,
+            kind text NOT NULL,
+            name text NOT NULL,
+            changed_by text NOT NULL,
+            detail text NOT NULL,
+            hash text NOT NULL,
+            PRIMARY KEY (tenant_id, seq)
+        );
+        CREATE TABLE change_seals (tenant_id text PRIMARY KEY, length integer NOT NULL, seal text);
+    """)

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from casewright_approval.audited import CHANGES
 from casewright_approval.reviewers.accounts import Account
 from casewright_contracts.values import Frozen
 from casewright_runtime.clock import now
@@ -30,6 +31,8 @@ async def note(transaction: Transaction, account: Account, by: str, change: str)
     await transaction.execute(
         _NOTE, tenant=account.tenant_id, login=account.login, by=by, now=now(), change=change
     )
+    detail = {"change": change}
+    await CHANGES.append(transaction, account.tenant_id, "reviewer", account.login, by, detail)
 
 
 def difference(before: Account | None, after: Account) -> str:

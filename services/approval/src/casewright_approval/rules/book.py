@@ -5,6 +5,7 @@ from datetime import datetime
 
 from pydantic import Field
 
+from casewright_approval.audited import CHANGES
 from casewright_approval.lifecycle import Approval
 from casewright_approval.reviewers import accounts
 from casewright_approval.reviewers.accounts import REVIEWER, Account
@@ -46,6 +47,11 @@ async def hold(transaction: Transaction, tenants: Iterable[str]) -> None:
     await transaction.execute(_HOLD, tenants=sorted(set(tenants)))
 
 
+async def hold_alone(transaction: Transaction, tenant_id: str) -> None:
+    """Waits for all who hold the tenant's rules, and keeps them out until the commit."""
+    await transaction.execute(_HOLD_ALONE, tenant=tenant_id)
+
+
 async def find(
     source: Database | Transaction, tenant_id: str, version: int | None = None
 ) -> RulesVersion:
@@ -58,13 +64,15 @@ async def add(
     transaction: Transaction, tenant_id: str, rules: Rules, set_by: str, now: datetime
 ) -> RulesVersion:
     """Setting the rules that are in force makes no new version."""
-    await transaction.execute(_HOLD_ALONE, tenant=tenant_id)
+    await hold_alone(transaction, tenant_id)
     current = await find(transaction, tenant_id)
     if current.version and current.rules == rules:
         return current
     added = RulesVersion(version=current.version + 1, rules=rules, set_by=set_by, set_at=now)
     values = added.model_dump() | {"rules": rules.model_dump_json()}
     await transaction.execute(_ADD, tenant=tenant_id, **values)
+    detail = {"version": added.version, "rules": rules}
+    await CHANGES.append(transaction, tenant_id, "approval_rules", "", set_by, detail)
     return added
 
 

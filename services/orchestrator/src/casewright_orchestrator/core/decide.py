@@ -20,7 +20,7 @@ from casewright_orchestrator.core import (
 )
 from casewright_orchestrator.core.state import Agent, Phase, RunState
 from casewright_orchestrator.core.teams import children
-from casewright_orchestrator.core.turn import Entry, Ignored, Stop, Turn, World
+from casewright_orchestrator.core.turn import Entry, Ignored, NotNow, Stop, Turn, World
 
 # Holds until the case is open and has named its pack. It allows no tool.
 _OPENING = workflow_contract(Goal(type="open_case", success="the case is found"), Authority())
@@ -61,6 +61,10 @@ def decide(run: RunState, event: events.Event, world: World) -> Decision:
     """Pure. Raises `NotNow` for a person's request that the run's state does not allow."""
     if isinstance(event, m.Message) and event.tenant_id != run.request.tenant_id:
         return Decision(run, ignored="another_tenant")
+    if run.removed:
+        if isinstance(event, events.PersonsRequest):
+            raise NotNow(f"run_{run.removed}", run.stop_detail or "")
+        return Decision(run, ignored=run.removed)
     turn = Turn(run, world)
     if isinstance(event, m.PlanAnswer):
         spending.settle(turn, event)

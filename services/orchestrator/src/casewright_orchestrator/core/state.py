@@ -18,6 +18,7 @@ from casewright_contracts.runs import (
     EffectView,
     InvestigationRequest,
     Occasion,
+    Removal,
     Repeat,
     Result,
     Run,
@@ -112,12 +113,14 @@ class EffectState(Frozen):
     upload_until: datetime | None = None
     identity: str | None = None
     """Equal for two effects that their pack made alike."""
+    removed_digest: str | None = Field(default=None, exclude_if=lambda digest: digest is None)
+    """In a tombstone, whose actions are empty."""
 
     def view(self) -> EffectView:
         return EffectView(
             type=self.type,
             approval_id=self.approval_id,
-            digest=self.action.digest,
+            digest=self.removed_digest or self.action.digest,
             status=self.status,
             detail=self.detail,
             replaces=self.replaces,
@@ -185,6 +188,8 @@ class RunState(BaseModel):
     """Which reminder its letter is, if it is one."""
     unanswered: bool = False
     """The reminders are used up: with nothing new to send, an unfinished case escalates."""
+    removed: Removal | None = Field(default=None, exclude_if=lambda removed: removed is None)
+    """It is a tombstone, which no event changes."""
 
     @property
     def contract(self) -> RunContract:
@@ -211,6 +216,8 @@ class RunState(BaseModel):
     @property
     def attention(self) -> Literal["unknown", "escalated"] | None:
         """The queue in which it waits for a person, other than for an approval."""
+        if self.removed:
+            return None
         if any(effect.status == "unknown" for effect in self.effects):
             return "unknown"
         return "escalated" if self.status in _NEED_A_PERSON and not self.settlement else None
@@ -297,4 +304,5 @@ class RunState(BaseModel):
             automatic=self.automatic,
             agents=self.agent_views(),
             settlement=self.settlement,
+            removed=self.removed,
         )

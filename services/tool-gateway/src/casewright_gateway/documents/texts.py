@@ -26,6 +26,7 @@ _ENQUEUE = f"""
         SELECT * FROM unnest(CAST(:cases AS text[]), CAST(:hashes AS text[])) AS f (case_id, hash)
         WHERE NOT EXISTS (
             SELECT FROM texts WHERE tenant_id = :tenant AND sha256 = f.hash AND {_CURRENT} OFFSET 0)
+        AND EXISTS (SELECT FROM files WHERE tenant_id = :tenant AND sha256 = f.hash OFFSET 0)
     ), queued AS (
         INSERT INTO unread (tenant_id, case_id, sha256)
         SELECT :tenant, case_id, hash FROM missing ORDER BY case_id, hash ON CONFLICT DO NOTHING
@@ -55,11 +56,13 @@ _RENEW = """
 """
 
 # Otherwise the last two files of a case could end together, each seeing the other still unread.
-_TAKE_TURN = "SELECT pg_advisory_xact_lock(hashtext('casewright texts'), hashtext(:tenant))"
+TAKE_TURN = "SELECT pg_advisory_xact_lock(hashtext('casewright texts'), hashtext(:tenant))"
 
+# Not for a file that was erased while it was being read.
 _PUT = """
     INSERT INTO texts (tenant_id, sha256, reader_version, expires_at, content)
-    VALUES (:tenant, :sha256, :version, :expires_at, :content)
+    SELECT tenant_id, sha256, :version, :expires_at, :content FROM files
+    WHERE tenant_id = :tenant AND sha256 = :sha256
     ON CONFLICT (tenant_id, sha256) DO UPDATE SET reader_version = excluded.reader_version,
         expires_at = excluded.expires_at, content = excluded.content
 """
@@ -128,7 +131,7 @@ class Texts:
         """Store the text, if it is new, and announce the cases whose last file this was."""
         ids = {"tenant": file.tenant_id, "sha256": file.sha256}
         async with self._database.transaction() as transaction:
-            await transaction.execute(_TAKE_TURN, tenant=file.tenant_id)
+            await transaction.execute(TAKE_TURN, tenant=file.tenant_id)
             if text:
                 await transaction.execute(
                     _PUT,

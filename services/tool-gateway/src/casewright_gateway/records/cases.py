@@ -9,9 +9,10 @@ from pydantic import Field
 from casewright_contracts.tools import CASE, FILE, CaseFile, Tools
 from casewright_contracts.values import Frozen, Json, clean_text, sha256
 from casewright_gateway.documents.texts import Texts
+from casewright_gateway.records.audited import record_import
 from casewright_gateway.records.contract_file import CONTRACTS
 from casewright_gateway.records.derived import keep_only_needed, make_missing
-from casewright_gateway.records.files import FileStore
+from casewright_gateway.records.files import FileStore, require_still_stored
 from casewright_gateway.records.folders import Folder, choose_pack, read_folder
 from casewright_gateway.records.locks import Writers
 from casewright_gateway.records.lookups import Lookup, find
@@ -86,6 +87,7 @@ class Cases:
         *,
         replace: bool,
         as_admin: bool,
+        by: str,
     ) -> Imported:
         pack = await asyncio.to_thread(choose_pack, self._packs, pack, list(hashes))
         tools, declared = self._packs[pack], self._declared(tenant_id, pack)
@@ -102,8 +104,11 @@ class Cases:
             revisions = await asyncio.to_thread(revise, stored, incoming, removed)
             if not as_admin:
                 _refuse_contract_changes(revisions)
+            filed = [new.id[-64:] for _, new in revisions if new.kind == FILE and new.exists]
+            await require_still_stored(transaction, tenant_id, filed)
             await store.write(revisions, now())
             await keep_only_needed(transaction, tenant_id, pack, folder.derived)
+            await record_import(transaction, tenant_id, revisions, by)
         # Only a head start: opening a case queues whatever a crash here leaves out.
         await self._texts.want(tenant_id, folder.files)
         return _summary(pack, folder, revisions)
@@ -121,6 +126,7 @@ class Cases:
             case = stored.get((CASE, case_id))
             if case is None or not case.exists:
                 raise not_found("case", case_id)
+            await require_still_stored(transaction, tenant_id, [content_hash])
             entry = file_entry(case_id, file, case.pack, uploaded=True)
             if entry.address in stored and stored[entry.address].exists:
                 # Acknowledged as an upload, it must outlast a folder that no longer has it.

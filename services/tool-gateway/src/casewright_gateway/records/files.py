@@ -5,7 +5,8 @@ from collections.abc import Collection
 
 from casewright_gateway.records.lookups import use_indexes_only
 from casewright_runtime.clock import now
-from casewright_runtime.database import Database
+from casewright_runtime.database import Database, Transaction
+from casewright_runtime.http.problems import HttpProblem
 
 FILE_BYTES_MAX = 100 * 1024 * 1024
 TRANSFERS_MAX = 3
@@ -50,3 +51,13 @@ class FileStore:
             await use_indexes_only(transaction)
             rows = await transaction.rows(_SIZES, tenant=tenant_id, hashes=list(hashes))
         return {row.sha256: row.size for row in rows}
+
+
+async def require_still_stored(
+    transaction: Transaction, tenant_id: str, hashes: Collection[str]
+) -> None:
+    """Under the tenant's lock: an erasure removes every file that no record names yet."""
+    wanted = list(set(hashes))
+    if len(await transaction.rows(_SIZES, tenant=tenant_id, hashes=wanted)) < len(wanted):
+        detail = "An erasure removed a file that was just sent. Nothing was stored. Send it again."
+        raise HttpProblem(409, "import_overtaken", detail)

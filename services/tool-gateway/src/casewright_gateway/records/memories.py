@@ -13,10 +13,17 @@ from casewright_runtime.database import Database
 
 _ITEMS = TypeAdapter(list[Memory])
 
+# An erasure waits for the memories that are being kept, and later ones see the erasure.
+HOLD_ALONE = "SELECT pg_advisory_xact_lock(hashtext('casewright memories'))"
+_HOLD = "SELECT pg_advisory_xact_lock_shared(hashtext('casewright memories'))"
+
 # The later conclusion stands, so a message that is repeated or late changes nothing.
 _KEEP = """
     INSERT INTO memories (tenant_id, case_id, pack, key, scope, run_id, at, items)
-    VALUES (:tenant_id, :case_id, :pack, :key, :scope, :run_id, :at, :items)
+    SELECT CAST(:tenant_id AS text), CAST(:case_id AS text), :pack, :key, :scope, :run_id,
+        CAST(:at AS timestamptz), :items
+    WHERE NOT EXISTS (
+        SELECT FROM erasures WHERE tenant_id = :tenant_id AND case_id = :case_id AND at >= :at)
     ON CONFLICT (tenant_id, case_id, pack, key, scope) DO UPDATE
         SET (run_id, at, items) = (excluded.run_id, excluded.at, excluded.items)
         WHERE memories.at < excluded.at
@@ -49,6 +56,7 @@ async def keep(database: Database, messages: Sequence[Remember]) -> None:
     # In one order, so that two replicas cannot deadlock.
     rows.sort(key=lambda r: (r["tenant_id"], r["case_id"], r["pack"], r["key"], r["scope"]))
     async with database.transaction() as transaction:
+        await transaction.execute(_HOLD)
         await transaction.execute_many(_KEEP, rows)
 
 

@@ -1,0 +1,108 @@
+"""`erase` and `retention`: removing a case's personal data, and shrinking what is old."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+import typer
+
+from casewright_cli.client import Client, Service
+from casewright_cli.commands.client_options import ClientOptions, with_client_options
+from casewright_cli.failure import BadUsage, Failure
+from casewright_cli.views.output import print_json, say
+from casewright_contracts.values import Json, clean_text
+
+retention = typer.Typer(help="Shrink old runs, approvals and intents.", no_args_is_help=True)
+
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask for confirmation.")]
+
+_RETIRED: dict[str, Service] = {"runs": "api", "approvals": "approval", "intents": "gateway"}
+
+
+@with_client_options
+def erase(options: ClientOptions, case_id: str, yes: Yes = False) -> None:
+    """Remove a case's personal data from every service, for good. Needs the role admin."""
+    case = {"case_id": clean_text(case_id)}
+    _confirm(f"Erase {case['case_id']} with its files, runs and approvals", yes)
+    with options.connect("to_read") as client:
+        first = client.call("POST", "api", "/v1/erasures/runs", json=case)
+        with _resumable():
+            records = _erase_records(client, case, has_runs=bool(first["run_ids"]))
+            # A run that began meanwhile may have read the records. No later one can.
+            second = client.call("POST", "api", "/v1/erasures/runs", json=case)
+            body = {**case, "run_ids": second["run_ids"]}
+            approvals = client.call("POST", "approval", "/v1/erasures/approvals", json=body)
+    runs = {
+        "runs": first["erased"] + second["erased"],
+        "cancelled": first["cancelled"] + second["cancelled"],
+    }
+    counts = {**runs, **records, **approvals}
+    if options.as_json:
+        print_json([{**case, **counts}])
+    elif any(counts.values()):
+        say(f"Erased {case['case_id']}. {_in_words(counts)}.")
+        say("Take it out of your own folder too, or the next import brings it back.")
+        say("Kafka, backups and sent mail keep their copies: see docs/erasure.md.")
+    else:
+        say(f"Nothing was left of {case['case_id']}.")
+
+
+@retention.command("run")
+@with_client_options
+def run_retention(
+    options: ClientOptions,
+    days: Annotated[int, typer.Option(min=0, help="What ended within so many days stays.")],
+    yes: Yes = False,
+) -> None:
+    """Shrink the tenant's old runs, approvals and intents to tombstones. Needs the role admin."""
+    _confirm(f"Remove the contents of all that ended more than {days} days ago", yes)
+    counts = dict.fromkeys(_RETIRED, 0)
+    with options.connect("to_read") as client:
+        for what, service in _RETIRED.items():
+            body: Json = {"days": days}
+            while True:
+                swept = client.call("POST", service, f"/v1/retention/{what}", json=body)
+                counts[what] += swept["retired"]
+                if swept["next"] is None:
+                    break
+                body["cursor"] = swept["next"]
+    if options.as_json:
+        print_json([counts])
+    else:
+        say(f"Retired. {_in_words(counts)}.")
+
+
+def _erase_records(client: Client, case: Json, *, has_runs: bool) -> Json:
+    try:
+        return client.call("POST", "gateway", "/v1/erasures/records", json=case)
+    except BadUsage as error:
+        # Somebody has asked about a case that was never imported.
+        if has_runs and str(error).startswith("case_not_found"):
+            return {}
+        raise
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
+    try:
+        yield
+    except BadUsage:
+        raise
+    except Failure as failure:
+        raise Failure(
+            f"{failure}\nThe erasure is not complete. Repeat the command to finish it."
+        ) from None
+
+
+def _confirm(what: str, yes: bool) -> None:
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise BadUsage("This cannot be undone, and there is no terminal to ask on. Pass --yes.")
+    if not typer.confirm(f"{what}? This cannot be undone", err=True):
+        raise Failure("Nothing was changed.")
+
+
+def _in_words(counts: Json) -> str:
+    return ", ".join(f"{name}: {count:,}" for name, count in counts.items()).capitalize()

@@ -1,0 +1,56 @@
+"""What stays of a run once it is erased or retired: enough to know a repeat when it comes."""
+
+from datetime import datetime
+
+from casewright_contracts.effects import SealedAction
+from casewright_contracts.runs import Removal, Status
+from casewright_orchestrator.core import repeats
+from casewright_orchestrator.core.state import EffectState, Phase, RunState
+
+WORDS: dict[Removal, str] = {
+    "erased": "The run's contents were erased with its case.",
+    "retired": "The run's contents were removed at the end of their retention.",
+}
+
+# Named one by one, so that a new field of a run is dropped unless someone decides to keep it.
+_KEPT = (
+    *("run_id", "request", "requested_by", "put_forward_by", "roles", "traceparent", "created_at"),
+    *("pack", "pack_version", "case_version", "usage", "planner", "models", "automatic"),
+    "reminder",
+)
+
+
+def unsettled_effect(run: RunState) -> EffectState | None:
+    """One that the gateway is carrying out, or whose outcome a person has yet to find."""
+    unsettled = (e for e in run.effects if e.status in ("approved", "unknown") and not e.held)
+    return next(unsettled, None)
+
+
+def tombstone(run: RunState, why: Removal, now: datetime) -> RunState:
+    """A run that has not stopped is cancelled by it."""
+    stopped = run.phase is Phase.STOPPED
+    return RunState(
+        **{name: getattr(run, name) for name in _KEPT},
+        removed=run.removed if run.removed == "erased" else why,
+        phase=Phase.STOPPED,
+        status=run.status if stopped else Status.CANCELLED,
+        stop_reason=run.stop_reason if stopped else "cancelled",
+        stop_detail=WORDS["erased" if run.removed == "erased" else why],
+        revision=run.revision + 1,
+        updated_at=run.updated_at if stopped else now,
+        agents={},
+        effects=tuple(map(_without_action, run.effects)),
+    )
+
+
+def _without_action(effect: EffectState) -> EffectState:
+    return EffectState(
+        type=effect.type,
+        approval_id=effect.approval_id,
+        action=SealedAction(text=""),
+        removed_digest=effect.view().digest,
+        status="stale" if effect.status == "pending" or effect.held else effect.status,
+        due=None,
+        replaces=effect.replaces,
+        identity=effect.identity or repeats.identity(effect.action.open()),
+    )

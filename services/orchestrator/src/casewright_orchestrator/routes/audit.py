@@ -1,0 +1,55 @@
+"""Routes for checkpoints, the verdict on the revocations, and the erasure of a case's runs."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from casewright_contracts.values import Id
+from casewright_orchestrator import checkpoints, controls
+from casewright_orchestrator.core.turn import NotNow
+from casewright_orchestrator.queries import Verdict
+from casewright_orchestrator.removing import ErasedRuns, Remover
+from casewright_runtime.database import Database
+from casewright_runtime.http.callers import Administrator, Reader
+from casewright_runtime.http.problems import HttpProblem
+from casewright_runtime.signing import KeyRing
+
+
+class Erasure(BaseModel, extra="forbid"):
+    case_id: Id
+
+
+class Broken(BaseModel):
+    broken: list[Verdict]
+
+
+def routes(database: Database, remover: Remover, key: KeyRing) -> APIRouter:
+    router = APIRouter(prefix="/v1", tags=["audit"])
+
+    @router.post("/audit/checkpoints")
+    async def make_checkpoint(caller: Reader, wanted: checkpoints.Wanted) -> checkpoints.SignedPage:
+        """One signed page of where the tenant's ledgers end. Stores nothing."""
+        return await checkpoints.page(database, key, caller.tenant_id, wanted)
+
+    @router.post("/audit/checkpoints/verdict")
+    async def verify_checkpoint(caller: Reader, page: checkpoints.SignedPage) -> Broken:
+        """The runs of that page which were deleted or rolled back since."""
+        try:
+            return Broken(broken=await checkpoints.check(database, key, caller.tenant_id, page))
+        except checkpoints.NotOurs as why:
+            raise HttpProblem(409, "bad_checkpoint", str(why)) from None
+
+    @router.get("/audit/controls")
+    async def verify_controls(caller: Reader) -> Verdict:
+        """Check the chain of revocations, and that what is in force is what it says."""
+        # All tenants share this chain, so its length is not one tenant's to know.
+        return (await controls.verify(database, key)).model_copy(update={"entries": 0})
+
+    @router.post("/erasures/runs")
+    async def erase_runs(caller: Administrator, erasure: Erasure) -> ErasedRuns:
+        """Cancel and erase a case's runs. 409 while an effect is under way or unknown."""
+        try:
+            return await remover.erase(caller.tenant_id, erasure.case_id, caller.key_id)
+        except NotNow as refusal:
+            raise HttpProblem(409, refusal.code, f"{refusal} No run was erased.") from None
+
+    return router
