@@ -25,6 +25,7 @@ ANSWER_SECONDS = 0.02
 """Between acting and saying so: the moment in which a crash leaves an effect in doubt."""
 
 _CASE_ID = re.compile(r"case-[a-z-]+-\d+")
+_POLICY = re.compile(r"\brate\W+\d")
 
 
 class Outside:
@@ -78,15 +79,15 @@ class Outside:
         return case is not None
 
     def complete(self, request: Json) -> tuple[int, Json]:
-        """`first` is retired after one answer for a case, and `wrong` overpays."""
-        model, case = request["model"], _CASE_ID.findall(json.dumps(request["messages"]))[0]
+        """A model reads, then concludes. `first` is retired in between; `wrong` overpays."""
+        model, prompt = request["model"], json.dumps(request["messages"])
+        case, has_read = _CASE_ID.findall(prompt)[0], _POLICY.search(prompt)
         self.called(model, case)
-        earlier = self.calls[model, case] - 1
-        if model == "first" and earlier:
+        if model == "first" and has_read:
             return 404, {"error": {"code": "model_not_found", "message": "It is retired."}}
-        call: tuple[str, Json] = "conclude", {"amount": RATE * 100 if model == "wrong" else RATE}
-        if model != "second" and earlier == (1 if model == "slow" else 0):
-            call = "read_policy", {"case_id": case}
+        call: tuple[str, Json] = "read_policy", {"case_id": case}
+        if has_read:
+            call = "conclude", {"amount": RATE * 100 if model == "wrong" else RATE}
         function = {"name": call[0], "arguments": json.dumps(call[1])}
         calls = [{"id": "call_1", "type": "function", "function": function}]
         message = {"role": "assistant", "content": None, "tool_calls": calls}

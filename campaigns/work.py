@@ -17,7 +17,7 @@ from casewright_contracts.effects import HTTP, MAIL
 from casewright_contracts.tools import CASE
 from casewright_contracts.values import Json
 
-LOAD_CASES_MAX = 1000
+LOAD_CASES_MAX = 3000
 
 
 class Work:
