@@ -12,16 +12,21 @@ import typer
 from casewright_cli.commands import (
     approvals,
     audit,
+    backups,
     cases,
     controls,
+    dead_letters,
     demo,
     desks,
+    doctor,
     documents,
+    erasure,
     follow_ups,
     keys,
     pack,
     production,
     reviewers,
+    rotation,
     runs,
     up,
 )
@@ -61,6 +66,7 @@ app.command()(runs.submit)
 app.command()(cases.files)
 app.command()(cases.correct)
 app.command()(cases.export)
+app.command()(erasure.erase)
 app.add_typer(runs.app, name="runs")
 app.add_typer(follow_ups.app, name="cases")
 app.add_typer(approvals.app, name="approvals")
@@ -69,7 +75,13 @@ app.add_typer(reviewers.app, name="reviewers")
 app.add_typer(keys.app, name="keys")
 app.add_typer(controls.app, name="controls")
 app.add_typer(audit.app, name="audit")
+app.add_typer(erasure.retention, name="retention")
 app.add_typer(pack.app, name="pack")
+app.add_typer(dead_letters.app, name="dead-letters", rich_help_panel="Operating")
+for operation in (doctor.doctor, backups.backup, backups.restore):
+    app.command(rich_help_panel="Operating")(operation)
+for turn in (rotation.rotate, rotation.rotate_secret, rotation.rotate_passwords):
+    keys.app.command()(turn)
 for command in (production.secrets, production.setup, production.serve):
     app.command(rich_help_panel="Production")(command)
 

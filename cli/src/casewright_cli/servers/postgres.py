@@ -4,7 +4,8 @@ import os
 import secrets
 import shutil
 import signal
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from casewright_cli.servers.postgres_programs import find_programs
@@ -50,6 +51,14 @@ class Postgres(Server):
     def url(self) -> str:
         """The superuser's DSN."""
         return f"postgresql://{SUPERUSER}:{self._password()}@{LOOPBACK}:{self.port}/postgres"
+
+    @contextmanager
+    def changing_password(self) -> Iterator[str]:
+        """Yields the statement to run. The new password is on disk before the server has it."""
+        password, draft = secrets.token_hex(24), self.folder / "password.new"
+        _write_secret(draft, password)
+        yield f"ALTER ROLE {SUPERUSER} PASSWORD '{password}'"
+        draft.replace(self._password_file)
 
     def stop(self, timeout: float = 15.0) -> None:
         super().stop(timeout)

@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 
 from anyio.from_thread import start_blocking_portal
 
+from casewright_cli.operating import dead_letters
 from casewright_cli.stack.ground import Ground
 from casewright_cli.stack.home import Endpoints
 from casewright_cli.wiring import Wiring
@@ -41,7 +42,7 @@ async def _services(
     bus = MemoryBus(unheard=[topics.RESULTS])
 
     async def keep_dead_letters(packets: Sequence[Packet]) -> None:
-        with (ground.home.path / "dead-letters.jsonl").open("ab") as file:
+        with dead_letters.file_of(ground.home).open("ab") as file:
             file.writelines(packet.value + b"\n" for packet in packets)
 
     async with AsyncExitStack() as stack:
@@ -50,4 +51,8 @@ async def _services(
         for wiring, its_own in settings:
             parts = wiring.assemble(its_own, bus, accepts_dev_key=True)
             await stack.enter_async_context(running(*parts, at_work=at_work))
+        if at_work:
+            stack.callback(
+                asyncio.create_task(dead_letters.deliver_queued(ground.home, bus)).cancel
+            )
         yield

@@ -74,6 +74,7 @@ class Ground:
             api=self.url("orchestrator"),
             approval=self.url("approval"),
             gateway=self.url("tool-gateway"),
+            worker=self.url("agent-worker"),
             api_key=api_key,
             webhook_secret=secret or "",
             mailbox=str(self.home.mailbox),

@@ -1,5 +1,6 @@
 """A home: the folder that holds a local stack's data, secrets and addresses."""
 
+import fcntl
 import json
 import os
 import secrets
@@ -26,6 +27,7 @@ class Endpoints(BaseModel):
     api: str
     approval: str
     gateway: str
+    worker: str | None = None
     jaeger: str | None = None
     kafka: str | None = None
     console: str | None = None
@@ -46,6 +48,16 @@ class Home:
     @property
     def used(self) -> bool:
         return self._secrets_file.exists()
+
+    @property
+    def in_use(self) -> bool:
+        """Whether a command holds the home. Asking changes nothing in it."""
+        try:
+            with (self.path / "lock").open("rb") as lock:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+        return False
 
     @contextmanager
     def held(self) -> Iterator[Endpoints | None]:
@@ -93,7 +105,7 @@ class Home:
             return None
 
     def publish(self, endpoints: Endpoints) -> None:
-        _write_privately(self.endpoints_file, endpoints.model_dump_json(indent=2))
+        write_privately(self.endpoints_file, endpoints.model_dump_json(indent=2))
 
     def secrets(self) -> dict[str, str]:
         """Signing keys and passwords, made on first use. Hold the home before the first call."""
@@ -101,13 +113,16 @@ class Home:
             stored: dict[str, str] = json.loads(self._secrets_file.read_text())
         except FileNotFoundError:
             stored = {name: new_key() for name in KEY_SETTINGS} | {"seed": secrets.token_hex(32)}
-            _write_privately(self._secrets_file, json.dumps(stored, indent=2))
+            self.store_secrets(stored)
         except ValueError:
             raise Failure(f"{self._secrets_file} is damaged. Restore it from a backup.") from None
         return stored
 
+    def store_secrets(self, stored: dict[str, str]) -> None:
+        write_privately(self._secrets_file, json.dumps(stored, indent=2))
 
-def _write_privately(path: Path, text: str) -> None:
+
+def write_privately(path: Path, text: str) -> None:
     """Whole or not at all, and never readable by others, even for a moment."""
     draft = path.with_suffix(".new")
     with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:

@@ -62,6 +62,17 @@ class SmtpServer:
             return False
         return True if self.username and not _is_loopback(self.host) else None
 
+    def client(self, timeout_seconds: float) -> SMTP:
+        return SMTP(
+            hostname=self.host,
+            port=self.port,
+            username=self.username,
+            password=self.password,
+            use_tls=self.implicit_tls,
+            start_tls=self.start_tls,
+            timeout=timeout_seconds,
+        )
+
 
 @dataclass(frozen=True)
 class Smtp:
@@ -75,17 +86,9 @@ class Smtp:
             letter = compose(key, action, self.sender)
         except ValueError:
             return UNFIT
-        client = SMTP(
-            hostname=self.server.host,
-            port=self.server.port,
-            username=self.server.username,
-            password=self.server.password,
-            use_tls=self.server.implicit_tls,
-            start_tls=self.server.start_tls,
-            timeout=self.timeout_seconds,
-        )
+        client = self.server.client(self.timeout_seconds)
         try:
-            if refusal := await _connect(client) or await self._announce(client, letter):
+            if refusal := await connect(client) or await self._announce(client, letter):
                 return refusal
             # A connection that closes here, without a body, delivers nothing.
             await commit()
@@ -128,7 +131,7 @@ class Smtp:
         return _refused(reply.code) if 400 <= reply.code < 600 else _SILENCE
 
 
-async def _connect(client: SMTP) -> Later | None:
+async def connect(client: SMTP) -> Later | None:
     """What fails here, even with a 5xx, is about the set-up and not this mail: it can be mended."""
     try:
         await client.connect()

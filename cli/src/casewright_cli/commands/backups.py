@@ -1,0 +1,154 @@
+"""`backup` and `restore`."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from casewright_cli.commands.options import AsJson, HomeDir
+from casewright_cli.failure import BadUsage, Failure
+from casewright_cli.stack.home import Home
+from casewright_cli.views.output import note, print_json, say
+
+if TYPE_CHECKING:
+    from casewright_cli.operating.backups import Manifest
+    from casewright_runtime.database import Rows
+
+ADMIN_URL = "CASEWRIGHT_ADMIN_DATABASE_URL"
+
+
+def backup(
+    file: Annotated[Path, typer.Argument(show_default=False)],
+    home: HomeDir = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write the database, and a home's secrets, to a new file. The stack may be running."""
+    from casewright_cli.operating import backups
+    from casewright_cli.stack.admin import home_database
+
+    if file.exists():
+        raise BadUsage(f"{file} exists. Name a new file.")
+    if url := os.environ.get(ADMIN_URL):
+        manifest = backups.back_up(url, None, file)
+        note("It holds no signing keys. Keep the CASEWRIGHT_KEY_* settings with it.")
+    else:
+        place = Home(home)
+        if not place.used:
+            raise BadUsage(f"{place.path} holds no casewright data. Name the right --home.")
+        with home_database(place) as url:
+            manifest = backups.back_up(url, place, file)
+    size = file.stat().st_size
+    if as_json:
+        print_json([{"file": str(file), "bytes": size, "taken_at": manifest.taken_at.isoformat()}])
+    else:
+        say(f"Wrote {file} ({size:,} bytes). It holds cases and secrets, unencrypted.")
+
+
+def restore(
+    file: Annotated[Path | None, typer.Argument(show_default=False)] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Delete the data that is there now.")
+    ] = False,
+    nothing_sent_since: Annotated[
+        bool,
+        typer.Option(
+            "--nothing-sent-since",
+            help="For a move: the stack was stopped before the backup, and has never run since.",
+        ),
+    ] = False,
+    mark_only: Annotated[
+        bool,
+        typer.Option(
+            "--mark-only", help="For data restored by other means: only put its effects in doubt."
+        ),
+    ] = False,
+    home: HomeDir = None,
+    as_json: AsJson = False,
+) -> None:
+    """Put a backup back, so that nothing that was sent after it is sent again."""
+    from casewright_cli.operating import backups
+
+    if mark_only == bool(file) or (mark_only and (replace or nothing_sent_since)):
+        raise BadUsage("Name a backup file, or else pass --mark-only by itself.")
+    url = os.environ.get(ADMIN_URL)
+    if url and home and replace:
+        raise BadUsage(f"Both {ADMIN_URL} and a home are named. Unset the one not to replace.")
+    if file is None:
+        _report(None, _mark(url, Home(home)), True, as_json)
+        return
+    with backups.opened(file) as (manifest, dump):
+        if url:
+            runs = _into_database(url, manifest, dump, replace, not nothing_sent_since)
+        else:
+            runs = _into_home(Home(home), manifest, dump, replace, not nothing_sent_since)
+    _report(manifest, runs, not nothing_sent_since, as_json)
+
+
+def _mark(url: str | None, home: Home) -> "Rows":
+    from casewright_cli.operating import backups
+    from casewright_cli.stack.admin import home_database
+
+    if url:
+        backups.require_services_stopped(url)
+        backups.mark(url)
+        return backups.open_runs(url)
+    if not home.used:
+        raise BadUsage(f"{home.path} holds no casewright data. Name the right --home.")
+    with home_database(home) as url:
+        return _mark(url, home)
+
+
+def _into_database(
+    url: str, manifest: "Manifest", dump: Path, replace: bool, doubt: bool
+) -> "Rows":
+    from casewright_cli.operating import backups
+    from casewright_gateway.effects import restored
+
+    if not replace and backups.holds_data(url):
+        raise BadUsage("This database holds casewright's data. Pass --replace to delete that.")
+    backups.require_services_stopped(url)
+    backups.load(url, manifest, dump, restored.HERE if doubt else None)
+    note("Now run `casewright setup`, then start the services with the keys of the backup's time.")
+    return backups.open_runs(url)
+
+
+def _into_home(home: Home, manifest: "Manifest", dump: Path, replace: bool, doubt: bool) -> "Rows":
+    from casewright_cli.operating import backups
+    from casewright_cli.servers.postgres import Postgres
+    from casewright_gateway.effects import restored
+
+    if not manifest.secrets:
+        raise BadUsage(f"This backup is not of a home, and has no keys. Set {ADMIN_URL}.")
+    with home.held() as running:
+        if running:
+            raise Failure(f"A stack is running on {home.path}. Stop it first.")
+        # The mailbox can vouch for the past only if it is that of the home that was backed up.
+        same = manifest.mailbox is not None and manifest.mailbox == backups.mailbox_of(home)
+        how = restored.HERE if same else restored.ELSEWHERE
+        if not replace and (home.path / "postgres").exists():
+            raise BadUsage(f"{home.path} holds data. Pass --replace to delete that.")
+        backups.adopt_secrets(home, manifest)
+        with Postgres(home.path / "postgres") as postgres:
+            backups.load(postgres.url, manifest, dump, how if doubt else None)
+            backups.adopt_marks(home, manifest)
+            return backups.open_runs(postgres.url)
+
+
+def _report(manifest: "Manifest | None", runs: "Rows", doubt: bool, as_json: bool) -> None:
+    taken_at = manifest.taken_at.isoformat(timespec="seconds") if manifest else None
+    if as_json:
+        open_runs = [run._asdict() for run in runs]
+        print_json([{"taken_at": taken_at, "in_doubt": doubt, "open_runs": open_runs}])
+        return
+    say(f"Restored to {taken_at}." if taken_at else "Marked as restored.")
+    say(f"Runs that were open: {len(runs)}. `casewright runs list` shows them.")
+    if doubt:
+        say(
+            "Their effects may have been sent since. Each is sent only if its target denies having "
+            "it, and is `unknown` if the target cannot say. Runs begun after the backup are gone, "
+            "with what they sent: check the receivers' logs before you approve new letters."
+        )
+    for run in runs:
+        if run.stranded:
+            say(f"{run.run_id} has lost its approval: cancel it, and submit {run.case_id} again.")

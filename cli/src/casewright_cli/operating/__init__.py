@@ -1,0 +1,1 @@
+"""Looking after a stack: dead letters, diagnosis, backups and keys."""

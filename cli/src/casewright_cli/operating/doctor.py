@@ -1,0 +1,212 @@
+"""Examines a home, or the set-up that the CASEWRIGHT_* settings describe."""
+
+import asyncio
+import json
+import os
+import shutil
+from collections.abc import Awaitable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from difflib import get_close_matches
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from casewright_cli import packs
+from casewright_cli.failure import Failure
+from casewright_cli.operating import dumps, server_checks, service_checks
+from casewright_cli.operating.findings import Finding
+from casewright_cli.setup_settings import SetupSettings
+from casewright_cli.stack.home import KEY_SETTINGS, Home
+from casewright_cli.wiring import SERVICES, Wiring, database_setting
+from casewright_runtime.failures import SetupError
+from casewright_runtime.pools import AgentPools
+from casewright_runtime.settings import ServiceSettings
+from casewright_runtime.signing import KeyRing
+
+FREE_BYTES_MIN = 500 * 1024 * 1024
+ADMIN_URL = "CASEWRIGHT_ADMIN_DATABASE_URL"
+
+_Checks = list[Awaitable[list[Finding]]]
+
+
+def _variable(setting: str) -> str:
+    return f"CASEWRIGHT_{setting.upper()}"
+
+
+def _given(setting: str) -> str | None:
+    return os.environ.get(_variable(setting)) or None
+
+
+def _own_settings(wiring: Wiring) -> list[str]:
+    return [name for name, f in wiring.settings_type.model_fields.items() if f.is_required()]
+
+
+def describes_a_deployment() -> bool:
+    names = [name for wiring in SERVICES.values() for name in _own_settings(wiring)]
+    return any(map(_given, [*names, "admin_database_url", "kafka"]))
+
+
+def examine_home(home: Home) -> list[Finding]:
+    """A stopped home's servers are not started: that would change it."""
+    found = [*_home(home), *_disk(home.path), *_settings(list(SERVICES), complete=False), *_packs()]
+    checks: _Checks = []
+    if stack := home.endpoints() if home.in_use else None:
+        for schema in dumps.schemas()[1:]:
+            checks.append(server_checks.database(stack.database, "the home's own", schema))
+        urls = {"orchestrator": stack.api, "approval": stack.approval}
+        urls |= {"tool-gateway": stack.gateway, "agent-worker": stack.worker or ""}
+        checks.append(service_checks.services({name: url for name, url in urls.items() if url}))
+        if stack.kafka:
+            checks.append(server_checks.kafka(stack.kafka, _pools()))
+    elif home.endpoints() and not home.in_use:
+        detail = "The stack was killed, and is not running."
+        found.append(Finding("stack", "failed", detail, "Start it with `casewright up`."))
+    else:
+        detail = "No `up` is running, so the database and the services were not checked."
+        found.append(Finding("stack", "skipped", detail, "Start it with `casewright up`."))
+    return found + _run(checks)
+
+
+def examine_deployment(service_urls: Sequence[str]) -> list[Finding]:
+    """The settings of each service that this environment is evidently meant for."""
+    meant = [name for name, wiring in SERVICES.items() if _is_meant_for(wiring)]
+    found = [*_settings(meant, complete=True), *_packs()]
+    if "tool-gateway" in meant and not _given("smtp_url"):
+        found += _disk(Path(_given("mailbox") or "mailbox").expanduser().absolute())
+    kafka = _given("kafka") or ServiceSettings.model_fields["kafka"].default
+    checks: _Checks = [server_checks.kafka(kafka, _pools())]
+    for schema in dumps.schemas()[1:]:
+        names = [_variable(database_setting(schema)), ADMIN_URL]
+        if name := next((name for name in names if os.environ.get(name)), None):
+            checks.append(server_checks.database(os.environ[name], name, schema))
+    urls = {service_checks.shown(url): url for url in service_urls} or {
+        name: url
+        for name, url in {
+            "orchestrator": _given("api_url") or _given("url"),
+            "approval": _given("approval_url"),
+            "tool-gateway": _given("gateway_url"),
+        }.items()
+        if url
+    }
+    if urls:
+        checks.append(service_checks.services(urls))
+    else:
+        found.append(Finding("services", "skipped", "None is named.", "Pass --service URL."))
+    return found + _run(checks)
+
+
+def _is_meant_for(wiring: Wiring) -> bool:
+    """One service's environment holds some keys of others, but no other's database URL."""
+    urls = [database_setting(schema) for schema in dumps.schemas()[1:]]
+    if wiring.schema:
+        everything = all(map(_given, KEY_SETTINGS))
+        own = bool(_given(database_setting(wiring.schema)))
+        return everything or (own and (any(map(_given, KEY_SETTINGS)) or not os.getenv(ADMIN_URL)))
+    return any(map(_given, _own_settings(wiring))) and sum(bool(_given(u)) for u in urls) != 1
+
+
+def _run(checks: _Checks) -> list[Finding]:
+    if url := _given("smtp_url"):
+        checks = [*checks, server_checks.mail_server(url)]
+
+    async def together() -> list[Finding]:
+        return [finding for each in await asyncio.gather(*checks) for finding in each]
+
+    return asyncio.run(together())
+
+
+def _pools() -> list[str]:
+    with suppress(ValidationError):
+        given = _given("agent_pools") or {}
+        return list(TypeAdapter(AgentPools).validate_python(given).values())
+    return []
+
+
+def _settings(services: Sequence[str], *, complete: bool) -> list[Finding]:
+    """Unless `complete`, what is missing is left for the home to supply."""
+    faults = []
+    for name in services:
+        try:
+            SERVICES[name].settings_type()
+        except ValidationError as error:
+            for fault in error.errors():
+                variable = _variable("_".join(map(str, fault["loc"])))
+                if fault["type"] != "missing":
+                    faults.append(f"{variable}: {fault['msg'].removeprefix('Value error, ')}.")
+                elif complete:
+                    faults.append(f"{variable} is not set.")
+        except ValueError:
+            faults.append(f"A setting of {name} that must be JSON is not.")
+    fix = "Mend it as docs/settings.md says."
+    found = [Finding("settings", "failed", fault, fix) for fault in dict.fromkeys(faults)]
+    if services and not found:
+        found.append(Finding("settings", "ok", f"Valid for {', '.join(services)}."))
+    return [*found, *_misspelt(), *_tools_file()]
+
+
+def _misspelt() -> Iterator[Finding]:
+    types = [SetupSettings, *(wiring.settings_type for wiring in SERVICES.values())]
+    known = {name for each in types for name in each.model_fields}
+    known |= {"home", "cache", "embedding_model", "url", "api_key"}
+    for variable in os.environ:
+        name = variable.removeprefix("CASEWRIGHT_").lower()
+        if variable.startswith("CASEWRIGHT_") and name not in known:
+            for close in get_close_matches(name, known, n=1, cutoff=0.8):
+                fix = f"Did you mean {_variable(close)}?"
+                yield Finding("settings", "warning", f"{variable} is no setting.", fix)
+
+
+def _tools_file() -> Iterator[Finding]:
+    if not (file := _given("tools_file")):
+        return
+    from casewright_gateway.declared.loading import load_tools
+    from casewright_runtime.breaker import Breaker
+
+    try:
+        # A pack that does not load is reported by itself.
+        with suppress(Failure):
+            load_tools(Path(file).expanduser(), packs.tools(), lambda: Breaker(1, 1))
+    except SetupError as error:
+        yield Finding("settings", "failed", str(error), "Mend CASEWRIGHT_TOOLS_FILE's file.")
+
+
+def _packs() -> list[Finding]:
+    try:
+        names = [*packs.rules(), *packs.planners(), *packs.tools()]
+    except Failure as failure:
+        cause, _, fix = str(failure).rpartition("\n")
+        return [Finding("packs", "failed", cause or fix, fix if cause else None)]
+    return [Finding("packs", "ok", f"These load: {', '.join(dict.fromkeys(names))}.")]
+
+
+def _home(home: Home) -> list[Finding]:
+    data, again = home.path / "postgres", "Restore the home from a backup."
+    if not home.used:
+        if data.exists():
+            return [Finding("home", "failed", f"{home.path} has lost its secrets.json.", again)]
+        return [Finding("home", "ok", f"{home.path} holds nothing yet.")]
+    try:
+        secrets: Mapping[str, str] = json.loads((home.path / "secrets.json").read_bytes())
+        for name in KEY_SETTINGS:
+            KeyRing.parse(secrets[name])
+        secrets["seed"].encode()
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        detail = f"{home.path / 'secrets.json'} is damaged or unreadable."
+        return [Finding("home", "failed", detail, again)]
+    if os.access(data / "cluster/data", os.F_OK):
+        for part in ("password", "cluster/data/PG_VERSION"):
+            if not os.access(data / part, os.F_OK):
+                return [Finding("home", "failed", f"{data / part} is missing.", again)]
+    return [Finding("home", "ok", f"{home.path} has its secrets.")]
+
+
+def _disk(folder: Path) -> list[Finding]:
+    there = next(each for each in (folder, *folder.parents) if os.access(each, os.F_OK))
+    if not (there.is_dir() and os.access(there, os.W_OK)):
+        fix = "Mend its permissions, or choose another folder."
+        return [Finding("disk", "failed", f"{there} is not a folder that can be written.", fix)]
+    free = shutil.disk_usage(there).free
+    detail = f"{free / 1024**3:.1f} GiB are free at {there}."
+    if free < FREE_BYTES_MIN:
+        return [Finding("disk", "failed", detail, "Free some space.")]
+    return [Finding("disk", "ok", detail)]

@@ -1,0 +1,95 @@
+"""`doctor`'s checks of PostgreSQL, Kafka and the mail server. They only read."""
+
+import asyncio
+from collections.abc import Sequence
+
+from casewright_cli.operating import findings
+from casewright_cli.operating.findings import Finding
+from casewright_contracts import topics
+from casewright_gateway.effects import smtp
+from casewright_runtime import outbox
+from casewright_runtime.clock import now
+from casewright_runtime.database import Database
+from casewright_runtime.failures import Outage, SetupError
+from casewright_runtime.kafka_bus import ALL_TOPICS
+from casewright_runtime.kafka_survey import surveying
+from casewright_runtime.schema import ACCESS, Schema
+
+STUCK_SECONDS = 60
+SECONDS_MAX = 10
+
+_SET_UP = "Run `casewright setup`."
+
+_STATE = """
+    SELECT current_setting('transaction_read_only') = 'on' AS read_only, clock_timestamp() AS at
+"""
+_BY_SQLSTATE = {
+    "28": ("PostgreSQL refuses the user or the password", f"Mend the URL. {_SET_UP}"),
+    "3D": ("PostgreSQL has no database of that name", "Create it, or mend the URL."),
+    "42": ("The role may not use its schema", _SET_UP),
+    "53": ("PostgreSQL is out of connections, memory or disk", "See its log."),
+}
+
+
+async def database(url: str, source: str, schema: Schema) -> list[Finding]:
+    check, connected = f"database {schema.name}", Database(url, schema.name)
+    try:
+        return await asyncio.wait_for(_inspect(check, connected, schema), SECONDS_MAX)
+    except (Outage, TimeoutError, ValueError) as error:
+        state = getattr(error.__cause__, "sqlstate", None) or ""
+        usual = "PostgreSQL does not answer", "Start it, or mend the URL's host and port."
+        cause, fix = _BY_SQLSTATE.get(state[:2], usual)
+        return [Finding(check, "failed", f"{cause} ({source}).", fix)]
+    finally:
+        await connected.close()
+
+
+async def _inspect(check: str, database: Database, schema: Schema) -> list[Finding]:
+    (state,) = await database.rows(_STATE)
+    found = findings.clock("PostgreSQL", (state.at - now()).total_seconds())
+    if state.read_only:
+        fix = "Name the primary, or turn default_transaction_read_only off. Check its disk."
+        found.append(Finding(check, "failed", "The database is read-only.", fix))
+    for each in (ACCESS, schema):
+        try:
+            revision = await each.revision(database)
+        except SetupError:
+            detail = f"The {each.name} schema is newer than this release."
+            return [*found, Finding(check, "failed", detail, "Upgrade casewright.")]
+        if revision != each.head:
+            how = f"at revision {revision}, not {each.head}" if revision else "missing"
+            return [*found, Finding(check, "failed", f"The {each.name} schema is {how}.", _SET_UP)]
+    if (age := await outbox.oldest_unsent_seconds(database)) > STUCK_SECONDS:
+        detail = f"Its outbox is stuck: the oldest unsent message is {age:.0f} s old."
+        fix = "Start the service and Kafka. If both run, see the service's log."
+        found.append(Finding(check, "failed", detail, fix))
+    return found or [Finding(check, "ok", "It is up to date and writable, and its outbox moves.")]
+
+
+async def kafka(servers: str, pools: Sequence[str]) -> list[Finding]:
+    try:
+        async with asyncio.timeout(SECONDS_MAX), surveying(servers) as survey:
+            existing = await survey.topics()
+    except (Outage, TimeoutError):
+        fix = "Start it, or mend CASEWRIGHT_KAFKA."
+        return [Finding("kafka", "failed", f"Kafka does not answer at {servers}.", fix)]
+    if missing := sorted({*ALL_TOPICS, *map(topics.of_pool, pools)} - existing):
+        return [Finding("kafka", "failed", f"Topics are missing: {', '.join(missing)}.", _SET_UP)]
+    return [Finding("kafka", "ok", "It answers, and has every topic.")]
+
+
+async def mail_server(url: str) -> list[Finding]:
+    """Greets it and logs in. No mail is begun."""
+    try:
+        server = smtp.SmtpServer.parse(url)
+    except ValueError as error:
+        return [Finding("mail", "failed", "CASEWRIGHT_SMTP_URL is malformed.", f"Please {error}.")]
+    client = server.client(SECONDS_MAX)
+    try:
+        refusal = await smtp.connect(client)
+    finally:
+        client.close()
+    if refusal:
+        fix = f"Check the server at {server.host}:{server.port}, and CASEWRIGHT_SMTP_URL."
+        return [Finding("mail", "failed", refusal.detail, fix)]
+    return [Finding("mail", "ok", "The mail server answers.")]
