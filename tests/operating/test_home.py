@@ -87,5 +87,7 @@ def test_a_home_is_looked_after(tmp_path, monkeypatch):
         assert not list((other / "mailbox").iterdir())
         assert lines("audit", "verify", "--home", other)[0]["broken"] == []
 
-    (other / "secrets.json").write_text("{}")
+    (other / "secrets.json").write_text('{"key_')
     assert "secrets.json is damaged" in failures("--home", other)
+    lines("restore", file, "--replace", "--home", other)
+    lines("doctor", "--home", other)

@@ -94,7 +94,8 @@ def test_each_fault_moves_the_metric_that_its_alert_names(stack):
         return [word for url in stack._urls.values() for word in ("--service", url)]
 
     replicas = replace_worker(CASEWRIGHT_KEY_PLAN_REQUESTS=new_key())
-    assert "agent-worker lacks the CASEWRIGHT_KEY_PLAN_REQUESTS" in failures(*replicas, env=env)
+    cause = f"{stack._urls['agent-worker']} lacks the CASEWRIGHT_KEY_PLAN_REQUESTS"
+    assert cause in failures(*replicas, env=env)
     case = stack.case()
     stack.mail.unanswered.add(case.email)
     with (

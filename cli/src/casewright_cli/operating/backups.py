@@ -151,7 +151,11 @@ def _marking(doubt: str) -> str:
 def adopt_secrets(home: Home, manifest: Manifest) -> None:
     """A home that has keys goes on signing with them. The backup's then only verify."""
     assert manifest.secrets
-    secrets = home.secrets() if home.used else dict(manifest.secrets)
+    secrets = dict(manifest.secrets)
+    try:
+        secrets |= home.secrets() if home.used else {}
+    except (Failure, TypeError, ValueError):
+        (home.path / "secrets.json").replace(home.path / "secrets.damaged")
     for name in KEY_SETTINGS:
         entries = [*secrets[name].split(","), *manifest.secrets[name].split(",")]
         secrets[name] = ",".join(dict.fromkeys(entries))

@@ -117,7 +117,7 @@ def _run(checks: _Checks) -> list[Finding]:
 
 def _pools() -> list[str]:
     with suppress(ValidationError):
-        given = _given("agent_pools") or {}
+        given = _given("agent_pools") or ""
         return list(TypeAdapter(AgentPools).validate_python(given).values())
     return []
 
@@ -145,8 +145,8 @@ def _settings(services: Sequence[str], *, complete: bool) -> list[Finding]:
 
 
 def _misspelt() -> Iterator[Finding]:
-    types = [SetupSettings, *(wiring.settings_type for wiring in SERVICES.values())]
-    known = {name for each in types for name in each.model_fields}
+    known = {name for each in SERVICES.values() for name in each.settings_type.model_fields}
+    known |= set(SetupSettings.model_fields)
     known |= {"home", "cache", "embedding_model", "url", "api_key"}
     for variable in os.environ:
         name = variable.removeprefix("CASEWRIGHT_").lower()

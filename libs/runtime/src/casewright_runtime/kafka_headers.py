@@ -33,6 +33,7 @@ class _Fetched:
 
 class _PartitionRecords(PartitionRecords):  # type: ignore[misc]
     _records: Any
+    _aborted_transactions: list[Any]
 
     def _unpack_records(self) -> Iterator[Any]:
         aborted = list(self._aborted_transactions)

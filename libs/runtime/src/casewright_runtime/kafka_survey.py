@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
-from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import KafkaError
 
@@ -41,7 +41,7 @@ class Survey:
             self._reader.seek(partition, first)
             while True:
                 async with asyncio.timeout(SECONDS_MAX):
-                    fetched = {}
+                    fetched: dict[TopicPartition, list[ConsumerRecord]] = {}
                     while not fetched and await self._reader.position(partition) < end:
                         fetched = await self._reader.getmany(timeout_ms=200)
                 if not fetched:
