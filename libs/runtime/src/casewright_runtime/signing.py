@@ -16,7 +16,7 @@ class KeyRing:
 
     @classmethod
     def parse(cls, text: str) -> "KeyRing":
-        keys = {}
+        keys: dict[str, bytes] = {}
         for entry in text.split(","):
             key_id, _, secret = entry.strip().partition(":")
             if not re.fullmatch(r"[A-Za-z0-9_-]{1,32}", key_id) or len(secret) < SECRET_LENGTH_MIN:
@@ -24,7 +24,10 @@ class KeyRing:
                     f"write it as ID:SECRET, with a secret of {SECRET_LENGTH_MIN} characters or "
                     "more; `casewright secrets` makes some"
                 )
-            keys[key_id] = secret.encode()
+            # The environment hands over bytes that are not UTF-8 as such escapes.
+            encoded = secret.encode(errors="surrogateescape")
+            if keys.setdefault(key_id, encoded) != encoded:
+                raise ValueError(f"two keys have the id '{key_id}'; give each ID:SECRET its own id")
         return cls(keys)
 
     def sign(self, content: bytes) -> str:
