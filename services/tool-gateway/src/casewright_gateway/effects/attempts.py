@@ -24,6 +24,9 @@ _CONFIRMED = Finished("delivered", "An interrupted attempt turned out to have be
 _EARLIER_SILENCE = "An earlier attempt was interrupted, or had no clear answer."
 _LOOK_FOR_IT = "It is not sent again. Look for it in the receiver's log."
 _BROKEN = Finished("failed", "The gateway failed before it did anything. Its log names the fault.")
+_OVERTAKEN = Finished(
+    "unknown", f"The records have changed. {_EARLIER_SILENCE} It may yet arrive. {_LOOK_FOR_IT}"
+)
 
 _Result = Finished | Later | Unsure
 
@@ -101,7 +104,8 @@ class Attempts:
         if isinstance(result, Finished) or not self._timing.is_spent(intent):
             return result
         detail = f"{result.detail} The gateway gave up after {intent.attempt} attempts."
-        if isinstance(result, Later) or result.is_over:
+        is_over = result.is_over if isinstance(result, Unsure) else not _may_yet_land(intent)
+        if is_over:
             return Finished("failed", detail)
         return Finished("unknown", f"{detail} {_LOOK_FOR_IT}")
 
@@ -117,7 +121,7 @@ class Attempts:
         try:
             result = await target.deliver(intent.approval_id, action, commit)
         except _Halt as halt:
-            return halt.result
+            return _OVERTAKEN if halt.result is STALE and _may_yet_land(intent) else halt.result
         except Exception as error:
             log.error("effect %s broke: %s", intent.approval_id, explain(error))
             if not committed:
@@ -180,6 +184,14 @@ class Attempts:
                 )
             except Outage as outage:
                 await back_off.after(outage)
+
+
+def _may_yet_land(intent: Intent) -> bool:
+    """A target's denial holds only for now: an earlier attempt may be frozen, or on its way.
+
+    To call such an effect stale or failed would free its `once` key for a second one.
+    """
+    return intent.committed_to not in (None, restored.HERE, restored.ELSEWHERE)
 
 
 async def _recall(intent: Intent, target: Target | None, cause: str) -> Finished | Unsure | None:
