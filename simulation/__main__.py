@@ -4,11 +4,13 @@ import argparse
 import gc
 import sys
 from collections import Counter
+from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from casewright_cli.servers.postgres import Postgres
 from casewright_cli.servers.process import ServerError
+from simulation.guards import GUARDS
 from simulation.seeds import simulator
 
 
@@ -17,6 +19,7 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--seeds", type=int, default=300, help="how many to play (300)")
     parser.add_argument("--first", type=int, default=0, help="the first of them (0)")
     parser.add_argument("--seed", type=int, help="play only this one, and print its trace")
+    parser.add_argument("--without", choices=GUARDS, help="remove this guard, to see seeds fail")
     given = parser.parse_args()
     if given.seeds < 1 or given.first < 0 or (given.seed or 0) < 0:
         parser.error("give --seeds of 1 or more, and --first and --seed of 0 or more")
@@ -32,6 +35,7 @@ def main() -> int:
         TemporaryDirectory(prefix="casewright-simulation-") as folder,
         Postgres(Path(folder)) as postgres,
         simulator(postgres.url) as play,
+        GUARDS[given.without].removed() if given.without else nullcontext(),
     ):
         gc.freeze()
         for done, seed in enumerate(seeds, start=1):
@@ -41,7 +45,8 @@ def main() -> int:
                 print(*played.trace, sep="\n")
             if played.violations:
                 failed += 1
-                print(played.report, flush=True)
+                print(played.report + (f" --without {given.without}" if given.without else ""))
+                sys.stdout.flush()
             if done % 500 == 0:
                 print(f"{done:,} played, {failed} failed", file=sys.stderr)
     for what, times in sorted(tally.items()):

@@ -30,13 +30,13 @@ class Receiver:
         stage = self.stage
         if stage.happens("target unreachable", stage.noise):
             return Later("It cannot be reached.")
-        await self._take_time()
+        await self._take_time(action)
         stage.boundary("before the point of no return", 2)
         await commit()
         was_current = self.witness.is_current(action)
         stage.boundary("after the point of no return", 2)
-        await self._take_time()
-        if key not in self.witness.received and stage.happens("target refuses", stage.noise / 2):
+        await self._take_time(action)
+        if self._refuses(key):
             return Finished("failed", "It refused.")
         silent = stage.happens("target silent", stage.noise)
         if self.keyed and key in self.witness.received:
@@ -53,10 +53,18 @@ class Receiver:
             return "ask_later"
         return "happened" if key in self.witness.received else "did_not_happen"
 
-    async def _take_time(self) -> None:
+    def _refuses(self, key: str) -> bool:
+        """For good: a repeat gets the same answer."""
+        stage, witness = self.stage, self.witness
+        if key not in witness.received and stage.happens("target refuses", stage.noise / 2):
+            witness.refused.add(key)
+        return key in witness.refused
+
+    async def _take_time(self, action: Action) -> None:
         stage = self.stage
-        if stage.happens("gateway frozen past its lease", stage.noise):
+        if stage.happens("gateway frozen past its lease", stage.noise * 2):
             stage.alive().away_until = stage.now + stage.dice.uniform(11, 40)
+            self.witness.on_heard({"type": "frozen", "tenant_id": action.tenant_id})
         await stage.pause(stage.dice.uniform(0, stage.dice.choice((0.1, 0.1, 3, 12))))
 
 

@@ -78,7 +78,7 @@ class People:
         kind, tenant, dice = message.get("type"), message["tenant_id"], self._dice
         call = self._cluster.call
         risky = kind in ("request_approval", "approval_decided", "execute_effect")
-        if kind and dice.random() < (0.04 if risky else 0.005):
+        if kind and dice.random() < (0.4 if kind == "frozen" else 0.04 if risky else 0.005):
             changed = [dice.choice((PARCEL, pack.TARIFF))]
             call(self._a_while(), Gateway, "changes", partial(self._write, tenant, changed))
         if kind and "run_id" in message and dice.random() < (0.03 if risky else 0.004):

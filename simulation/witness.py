@@ -53,6 +53,7 @@ class Witness:
         self.called_off: dict[str, str] = {}
         """Approvals and runs whose rejection, edit or cancellation a person saw confirmed."""
         self.received: dict[str, Action] = {}
+        self.refused: set[str] = set()
         self.forgeries: set[bytes] = set()
         self.results: dict[str, Json] = {}
         self.grants_heard: dict[Grant, set[Life]] = defaultdict(set)
@@ -122,7 +123,7 @@ class Witness:
         runs = Counter((run["tenant_id"], run["request_id"]) for run in self.results.values())
         for request in sorted(self.requests):
             stage.require(runs[request] == 1, ENDS, f"{request} has {runs[request]} results")
-        statuses = {}
+        statuses: dict[str, str] = {}
         for run_id, run in self.results.items():
             stage.require(run["status"] != "WAITING_APPROVAL", ENDS, f"{run_id} never expires")
             stage.count(f"run {run['status']} {run['stop_reason']}")
