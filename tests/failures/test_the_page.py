@@ -1,0 +1,14 @@
+import re
+from pathlib import Path
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def test_each_fault_names_tests_that_exist():
+    rows = re.findall(r"^\| \d+ \|.*", (DOCS / "failures.md").read_text(), re.MULTILINE)
+    assert len(rows) >= 17
+    for row in rows:
+        named = re.findall(r'\]\((\S+) "(\w+)"\)', row)
+        assert len(named) == row.count("](") > 0, row
+        for path, name in named:
+            assert f"def {name}(" in (DOCS / path).read_text(), name
