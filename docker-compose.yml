@@ -31,6 +31,7 @@ x-service: &service
     start_period: 60s
 
 x-settings: &settings
+  CASEWRIGHT_RETENTION_DAYS: ${CASEWRIGHT_RETENTION_DAYS:-}
   CASEWRIGHT_KAFKA: kafka:19092
   CASEWRIGHT_OTLP_URL: http://jaeger:4318/v1/traces
 
@@ -101,6 +102,7 @@ services:
     environment:
       CASEWRIGHT_KAFKA: kafka:19092
       CASEWRIGHT_AGENT_POOLS: ${CASEWRIGHT_AGENT_POOLS:-}
+      CASEWRIGHT_KEY_LEDGER: ${CASEWRIGHT_KEY_LEDGER:?see docs/deployment.md}
       CASEWRIGHT_ADMIN_DATABASE_URL: postgresql://postgres:${POSTGRES_PASSWORD:?see docs/deployment.md}@postgres:5432/casewright
       CASEWRIGHT_ORCHESTRATOR_DATABASE_URL: postgresql://casewright_orchestrator:${ORCHESTRATOR_PASSWORD:?see docs/deployment.md}@postgres:5432/casewright
       CASEWRIGHT_GATEWAY_DATABASE_URL: postgresql://casewright_gateway:${GATEWAY_PASSWORD:?see docs/deployment.md}@postgres:5432/casewright

@@ -164,6 +164,30 @@ async def test_of_many_with_one_key_one_happens(declared, till):
         assert (await gateway.execute(fine("L-1", "blind"))).outcome == "delivered"
 
 
+@pytest.mark.parametrize("removal", ["retention", "its setting", "erasure"])
+async def test_a_command_and_a_key_stay_used_once_the_intent_is_a_tombstone(
+    declared, till, removal
+):
+    command = fine("L-1")
+    async with declared() as gateway:
+        await gateway.load(loan("L-1"))
+        await gateway.execute(command)
+        await gateway.all_heard(EffectFinished)
+        if removal == "retention":
+            await gateway.http.post("/v1/retention/intents", json={"days": 0})
+        elif removal == "erasure":
+            await gateway.http.post("/v1/erasures/records", json={"case_id": "L-1"})
+        else:
+            await gateway.admin.rows("UPDATE intents SET finished_at = now() - interval '31 days'")
+        await gateway.admin.rows("DELETE FROM inbox")
+
+    async with declared(retention_days=30) as gateway:
+        await eventually(lambda: gateway.admin.rows("SELECT 1 FROM intents WHERE action ~ '^sha'"))
+        assert (await gateway.execute(command)).outcome == "delivered"
+        assert (await gateway.execute(fine("L-1"))).outcome == "failed"
+    assert len(till.posts) == 1
+
+
 async def test_only_an_effect_that_certainly_did_not_happen_frees_its_key(declared, till):
     async with declared() as gateway:
         await gateway.load(loan("L-1"))

@@ -215,6 +215,11 @@ async def test_a_damaged_run_is_held_and_the_queue_moves_on(bench):
         ("UPDATE ledger SET kind = 'refused' WHERE kind = 'allowed'", "entry 5 was changed"),
         ("UPDATE ledger SET at = at - interval '1 day' WHERE seq = 2", "entry 2 was changed"),
         ("UPDATE ledger SET payload = NULL, salt = NULL WHERE seq = 4", "entry 4 was removed"),
+        (
+            "UPDATE ledger l SET (at, kind, digest, hash, salt, payload) = (SELECT at, kind,"
+            " digest, hash, salt, payload FROM ledger WHERE seq = 5 - l.seq) WHERE seq IN (2, 3)",
+            "entry 2 was changed or moved",
+        ),
         ("DELETE FROM ledger WHERE seq = 3", "entry 3 is missing"),
         ("DELETE FROM ledger WHERE seq > 4", "cut off after entry 4"),
     ],

@@ -63,7 +63,7 @@ def _show(cases: Sequence[Json], as_json: bool, if_none: str = "") -> None:
         due = minute(case["deadline"] or "")
         rows.add_row(
             plain(case["case_id"]),
-            plain(in_words("being checked" if case["checking"] else case["decision"])),
+            plain(in_words("being checked" if case["checking"] else case["decision"] or "")),
             plain("; ".join(case["awaited"])),
             plain(case["reminders_sent"]),
             plain(minute(case["next_reminder_at"] or "")),

@@ -36,7 +36,7 @@ def source_of(evidence: Json, result: Json) -> str:
 
 
 def style_of(run: Json) -> str:
-    if run["status"] == "SUCCEEDED" and run["result"]["draft_notification"]:
+    if run["status"] == "SUCCEEDED" and run["result"] and run["result"]["draft_notification"]:
         return "yellow"
     return _STYLES.get(run["status"], "red")
 

@@ -115,6 +115,8 @@ _TELLERS: dict[str, Callable[[Json], str]] = {
     "conflict_detected": lambda p: f"A conflict: {p['conflict']['description']}",
     "supervisor_decision": lambda p: f"Decided: {p['decision']['final_status'].replace('_', ' ')}",
     "withheld": lambda p: f"An answer was withheld from {p['agent']}, which is not cleared for it",
+    "erased": lambda p: f"The contents were erased by {p['by']}",
+    "retired": lambda p: f"The earlier entries were retired by {p['by']}",
     "stopped": lambda p: f"Stopped as {p['status']} ({p['reason']})",
 }
 

@@ -25,7 +25,7 @@ from casewright_runtime.changes import ACCESS_CHANGES
 from casewright_runtime.http.changes import change_routes
 from casewright_runtime.retention import retention_jobs, retention_routes
 from casewright_runtime.schema import Schema
-from casewright_runtime.service import Service, StatefulRuntime
+from casewright_runtime.service import Job, Service, StatefulRuntime
 
 __all__ = ["NAME", "SCHEMA", "Settings", "build"]
 
@@ -37,7 +37,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Rule
     runtime.access.accept_vouchers(settings.key_approvals)
     vitals.watch(runtime)
     engine = Engine(runtime, settings, packs)
-    jobs = [engine.admission.run, engine.timers.run]
+    jobs: list[Job] = [engine.admission.run, engine.timers.run]
     runtime.database.seal_key = settings.key_ledger
     remover = Remover(engine, settings.key_ledger)
     jobs += retention_jobs(settings.retention_days, remover.retire)

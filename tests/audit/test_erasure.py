@@ -1,0 +1,176 @@
+"""Erasure and retention, through the commands, on all four services."""
+
+from casewright_runtime.roles import Role
+from tests.end_to_end.outside import COMPLETE, MISSING, Case, effects, until
+from tests.support.whole import import_desk, sql
+
+GONE, STAYS = Case("E-1", MISSING), Case("E-2", MISSING)
+SHARED = b"A leaflet about mooring, which came with both claims."
+
+
+def holding(desk, words):
+    """The tables in which any column of any row holds one of the words, as text or as bytes."""
+    url = desk.whole.admin_url
+    tables = sql(
+        url,
+        "SELECT format('%I.%I', schemaname, tablename) FROM pg_tables"
+        " WHERE schemaname NOT IN ('pg_catalog', 'information_schema')",
+    )
+    pattern = "|".join([*words, *(word.encode().hex() for word in words)])
+    each = (f"SELECT '{t}' FROM {t} r WHERE CAST(r AS text) ~* '{pattern}'" for (t,) in tables)
+    return {name for (name,) in sql(url, " UNION ".join(each))}
+
+
+def test_nothing_of_an_erased_case_is_left_and_no_replay_brings_it_back(desk, tmp_path):
+    planted = ["Zebulon", "Xanthippe", "Ypsilanti", "Wolpertinger", "Vexillum", "Umlauf"]
+    folder = desk.load(GONE, STAYS)
+    table = (folder / "cases.csv").read_text()
+    for name in ("Zebulon", "Xanthippe"):  # The first becomes an old version.
+        text = table.replace("Ada Quillfeather", name, 1).replace(GONE.email, "Umlauf@example.com")
+        (folder / "cases.csv").write_text(text)
+        import_desk(desk, folder)
+    own = desk.upload(GONE.id, b"Dear desk, my neighbour Ypsilanti saw it.", "Wolpertinger.txt")
+    shared = desk.upload(GONE.id, SHARED)
+    desk.upload(STAYS.id, SHARED)
+    until(lambda: not desk.sql("SELECT 1 FROM gateway.unread"), "the files to be read")
+    correction = {"sha256": own, "types": [], "reason": "Vexillum wrote it."}
+    path = f"/v1/case-files/corrections?case_id={GONE.id}"
+    desk.call("POST", "gateway", path, json=correction).raise_for_status()
+    sent, kept = desk.delivered(GONE.id), desk.delivered(STAYS.id)
+    desk.sql(
+        f"INSERT INTO approval.imports VALUES ('i', '{desk.id}', now(),"
+        """ '{"case_ids":["E-1"],"warnings":["Zebulon has no address"]}')"""
+    )
+    desk.json("audit", "checkpoint", "--out", tmp_path / "before")
+    desk.settle()
+    assert holding(desk, planted) >= {
+        *("orchestrator.runs", "orchestrator.ledger", "approval.approvals", "approval.imports"),
+        *(f"gateway.{t}" for t in ("records", "record_history", "files", "texts", "intents")),
+    }
+    memories = f"SELECT case_id FROM gateway.memories WHERE tenant_id = '{desk.id}'"
+    assert len(desk.sql(memories)) == 2
+
+    (erased,) = desk.json("erase", GONE.id, "--yes")
+
+    assert (erased["runs"], erased["approvals"], erased["intents"]) == (1, 1, 1)
+    assert holding(desk, planted) == set()
+    desk.replay_all()
+    assert holding(desk, planted) == set()
+    assert [row[0] for row in desk.sql(memories)] == [STAYS.id]
+    assert desk.whole.dead_letters == []
+    assert len(desk.mails(sent)) == 1
+
+    after = desk.run(sent)
+    assert (after["status"], after["removed"], after["result"]) == ("SUCCEEDED", "erased", None)
+    assert after["effects"][0]["digest"] == sent["effects"][0]["digest"]
+    assert [e["kind"] for e in desk.ledger(sent) if e["payload"]] == ["erased"]
+    assert (
+        desk.call("POST", "api", f"/v1/runs/{sent['run_id']}/send").json()["code"] == "run_erased"
+    )
+    assert desk.call("GET", "gateway", f"/v1/cases/{GONE.id}").status_code == 404
+    assert desk.faults("--checkpoint", tmp_path / "before") == {}
+
+    assert "erased with its case" in desk.text("runs", "show", sent["run_id"])
+    assert desk.run(kept) == kept
+    leaflet = desk.call("GET", "gateway", f"/v1/case-files/{shared}?case_id={STAYS.id}")
+    assert leaflet.content == SHARED
+
+    (again,) = desk.json("erase", GONE.id, "--yes")
+    assert set(again.values()) == {GONE.id, 0}
+    erasures = [c for c in desk.json("audit", "changes") if c["kind"] == "erasure"]
+    assert [(c["log"], c["name"], c["by"]) for c in erasures] == [
+        (log, GONE.id, desk.key_id) for log in ("orchestrator", "gateway", "approval")
+    ]
+
+    import_desk(desk, folder)
+    assert desk.investigate(GONE.id, "send_after_approval")["stop_reason"] == "already_queued"
+
+
+def test_a_waiting_run_is_cancelled_and_a_broken_off_erasure_is_finished(desk):
+    desk.load(GONE)
+    run = desk.investigate(GONE.id, "send_after_approval")
+    approval = desk.approval(run)
+    first = desk.call("POST", "api", "/v1/erasures/runs", json={"case_id": GONE.id}).json()
+    assert first["cancelled"] == 1
+    until(lambda: desk.approval(run)["status"] == "stale", "the withdrawal")
+
+    (rest,) = desk.json("erase", GONE.id, "--yes")
+
+    assert (rest["runs"], rest["approvals"]) == (0, 1) and rest["records"]
+    assert desk.decide(approval).status_code == 404
+    desk.replay_all()
+    assert desk.items("approval", "/v1/approvals") == []
+    assert (desk.run(run)["status"], effects(desk.run(run))) == ("CANCELLED", ["stale"])
+    assert desk.mails(run) == [] and desk.faults() == {}
+
+
+def test_an_erasure_needs_an_administrator_of_the_tenant_and_a_yes(desk, other_desk):
+    desk.load(GONE)
+    run = desk.investigate(GONE.id)
+    _, clerk = desk.new_key(Role.READ, Role.INVESTIGATE, Role.IMPORT, Role.APPROVE)
+    assert "--yes" in str(desk.command("erase", GONE.id).exception)
+    assert "role_required" in str(desk.command("erase", GONE.id, "--yes", key=clerk).exception)
+    assert "case_not_found" in str(other_desk.command("erase", GONE.id, "--yes").exception)
+    assert other_desk.json("retention", "run", "--days", 0, "--yes")[0]["runs"] == 0
+    assert desk.run(run) == run
+
+
+def test_an_effect_under_way_refuses_the_erasure(desk):
+    desk.load(GONE)
+    run = desk.investigate(GONE.id, "send_after_approval")
+    desk.approval(run)
+    # While an import holds the tenant's records, the gateway cannot begin to send.
+    lock = f"SELECT pg_advisory_xact_lock(hashtextextended('records/{desk.id}', 0))"
+
+    async def while_held(database):
+        async with database.transaction() as transaction:
+            await transaction.execute(lock)
+            desk.approve(run)
+            desk.once(run, lambda now: effects(now) == ["approved"])
+            return desk.command("erase", GONE.id, "--yes")
+
+    assert "effect_under_way" in str(desk.ask_database("gateway", while_held).exception)
+    assert desk.ended(run)["result"] and len(desk.mails(run)) == 1
+
+
+def test_after_retention_no_repeat_gets_through(desk, tmp_path):
+    done = Case("E-3", COMPLETE)
+    desk.load(GONE, STAYS, done)
+    same = {"Idempotency-Key": "the-same"}
+    sent = desk.delivered(GONE.id, **same)
+    approval = desk.approval(sent)
+    latest = desk.investigate(GONE.id)
+    waiting = desk.investigate(STAYS.id, "send_after_approval")
+    finished = desk.investigate(done.id)
+    desk.approval(waiting)
+    desk.json("audit", "checkpoint", "--out", tmp_path / "before")
+    nothing = {"runs": 0, "approvals": 0, "intents": 0}
+    assert desk.json("retention", "run", "--days", 1, "--yes") == [nothing]
+    # Its upload link keeps an approval.
+    desk.sql(f"UPDATE approval.approvals SET upload_until = now() WHERE tenant_id = '{desk.id}'")
+
+    (retired,) = desk.json("retention", "run", "--days", 0, "--yes")
+
+    assert retired == {"runs": 2, "approvals": 1, "intents": 1}
+    assert desk.json("retention", "run", "--days", 0, "--yes") == [nothing]
+    assert [desk.run(r).get("removed") for r in (sent, finished, latest, waiting)] == [
+        *("retired", "retired", None, None)
+    ]
+    assert [entry["kind"] for entry in desk.ledger(sent)] == ["retired"]
+    assert desk.faults("--checkpoint", tmp_path / "before") == {}
+    assert done.id in desk.text("cases", "list") and done.id in desk.text("runs", "list")
+    assert "their retention" in desk.text("runs", "show", finished["run_id"])
+
+    assert desk.investigate(GONE.id, "send_after_approval", **same)["run_id"] == sent["run_id"]
+    assert desk.ask(STAYS.id, "draft", **same).status_code == 409
+    assert desk.investigate(GONE.id, "send_after_approval")["stop_reason"] == "already_queued"
+    desk.replay_all()
+    assert desk.decide(approval).status_code == 404
+    assert [a["run_id"] for a in desk.items("approval", "/v1/approvals")] == [waiting["run_id"]]
+    assert len(desk.mails(sent)) == 1 and desk.whole.dead_letters == []
+
+    desk.upload(done.id, b"One more page.")
+    until(lambda: len(desk.items("api", "/v1/runs", case_id=done.id)) == 2, "a new look")
+    desk.json("erase", GONE.id, "--yes")
+    assert desk.run(sent)["removed"] == "erased"
+    assert desk.faults("--checkpoint", tmp_path / "before") == {}
