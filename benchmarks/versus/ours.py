@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+import httpx2
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 
 from benchmarks.versus import pack, work
@@ -19,10 +20,10 @@ from casewright_cli.client import Client
 from casewright_cli.folders import upload_desk
 from casewright_cli.servers.jaeger import Jaeger
 from casewright_cli.servers.kafka import Kafka
-from casewright_cli.servers.process import LOOPBACK, free_port
+from casewright_cli.servers.process import LOOPBACK, Child, free_port, wait_until
 from casewright_cli.stack import processes
 from casewright_cli.stack.ground import Ground, Member
-from casewright_cli.stack.home import Endpoints
+from casewright_cli.stack.home import Endpoints, Home
 from casewright_contracts import topics
 from casewright_runtime.kafka_bus import create_topics
 from casewright_runtime.roles import DEMO_TENANT
@@ -48,11 +49,11 @@ def install_pack(folder: Path) -> None:
     os.environ["PYTHONPATH"] = os.pathsep.join([str(info.parent), str(Path(__file__).parents[2])])
 
 
-def load_cases(ground: Ground, endpoints: Endpoints) -> None:
-    desk = ground.home.path / "desk"
+def load_cases(home: Path, api: str, api_key: str) -> None:
+    desk = home / "desk"
     desk.mkdir(exist_ok=True)
     (desk / pack.MARKER).write_text("The importer makes the rows itself.")
-    with Client.discover(endpoints.api, endpoints.api_key) as client:
+    with Client.discover(api, api_key) as client:
         upload_desk(client, desk, replace=False)
 
 
@@ -82,19 +83,19 @@ def on_kafka(
         for name, child in children.items():
             processes._await_ready(child, f"http://{LOOPBACK}:{members[name].settings['port']}")
         endpoints = ground.endpoints({})
-        load_cases(ground, endpoints)
+        load_cases(home, endpoints.api, endpoints.api_key)
         yield Stack(kafka.address, endpoints, services, {**services, **tiers})
 
 
 @asynccontextmanager
-async def over_kafka(address: str, action: str = "draft") -> AsyncIterator[Investigate]:
+async def over_kafka(address: str, action: str = "draft", tenant: str = DEMO_TENANT) -> AsyncIterator[Investigate]:
     """A run is asked for on the public request topic, and is over when its result is read."""
     waiting: dict[str, asyncio.Future[object]] = {}
 
     async def investigate(number: int) -> object:
         request_id = f"r-{next(_REQUESTS)}"
         waiting[request_id] = answer = asyncio.get_running_loop().create_future()
-        request = {"request_id": request_id, "tenant_id": DEMO_TENANT}
+        request = {"request_id": request_id, "tenant_id": tenant}
         request |= {"case_id": f"B-{number % work.ROWS}", "notification_action": action}
         await producer.send(topics.REQUESTS, json.dumps(request).encode())
         return await answer
@@ -119,6 +120,33 @@ async def over_kafka(address: str, action: str = "draft") -> AsyncIterator[Inves
             yield investigate
         finally:
             listening.cancel()
+
+
+@contextmanager
+def embedded(home: Home) -> Iterator[Stack]:
+    argv = [str(Path(sys.executable).with_name("casewright")), "up", "--embedded", "--port", "0"]
+    up = Child("up", [*argv, "--home", str(home.path)], state_dir=home.path.parent, env=os.environ)
+    up.start()
+    try:
+        if not (wait_until(lambda: home.endpoints_file.exists() or not up.alive(), 120) and up.alive()):
+            raise RuntimeError(up.log_tail())
+        endpoints = Endpoints.model_validate_json(home.endpoints_file.read_text())
+        load_cases(home.path, endpoints.api, endpoints.api_key)
+        yield Stack("", endpoints, {"all": [up.pid]}, {"all": [up.pid], "driver": [os.getpid()]})
+    finally:
+        up.stop()
+
+
+@asynccontextmanager
+async def over_http(endpoints: Endpoints) -> AsyncIterator[Investigate]:
+    async def investigate(number: int) -> object:
+        path = f"/v1/cases/B-{number % work.ROWS}/investigations"
+        answer = await http.post(path, headers={"Idempotency-Key": f"r-{next(_REQUESTS)}"})
+        return answer_in(answer.raise_for_status().json())
+
+    key = {"X-API-Key": endpoints.api_key}
+    async with httpx2.AsyncClient(base_url=endpoints.api, headers=key, trust_env=False) as http:
+        yield investigate
 
 
 def answer_in(run: Mapping[str, object]) -> object:

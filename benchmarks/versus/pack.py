@@ -1,9 +1,11 @@
 """The work as a pack. Every proposal passes the gate, and every conclusion this verifier."""
 
+import asyncio
+import os
 from collections.abc import Iterator, Mapping
 
 from benchmarks.versus import work
-from casewright_contracts.contract import Authority, Goal, workflow_contract
+from casewright_contracts.contract import Authority, Goal, Termination, workflow_contract
 from casewright_contracts.effects import MAIL, Effect
 from casewright_contracts.messages import RequestPlan
 from casewright_contracts.observations import Evidence
@@ -26,6 +28,7 @@ from casewright_contracts.tools import (
 from casewright_contracts.values import Frozen
 
 MARKER = "chain.txt"
+PLAN_SECONDS = "BENCH_PLAN_SECONDS"
 
 
 class Case(Frozen):
@@ -71,6 +74,11 @@ def _plan(request: RequestPlan) -> Proposal:
     return Workflow(_investigate)(request).model_copy(update={"rationale": work.WHY})
 
 
+async def _plan_slowly(request: RequestPlan) -> Proposal:
+    await asyncio.sleep(float(os.environ[PLAN_SECONDS]))
+    return _plan(request)
+
+
 def _verify(result: Answer, seen: Observed) -> Iterator[str]:
     if len(set(result.evidence)) != work.READS + 1:
         yield "Cite the case and each of its rows."
@@ -93,19 +101,23 @@ def _import_desk(files: Mapping[str, bytes]) -> Desk:
     return Desk([*cases, *(NewRecord(kind="row", id=str(n), body=work.row(n)) for n in keys)])
 
 
-_GOAL = Goal(type="follow_rows", success="four rows are read")
+# With 10,000 runs at work, a step waits longer for its turn than the usual lease lasts.
+_CONTRACT = workflow_contract(
+    Goal(type="follow_rows", success="four rows are read"),
+    Authority(allowed_tools=(READ_ROW.name,)),
+).model_copy(update={"termination": Termination(step_seconds=60)})
 
 RULES = Rules(
     version="1",
     case=Case,
     result=Answer,
     tools=[READ_ROW],
-    contracts={"workflow": workflow_contract(_GOAL, Authority(allowed_tools=(READ_ROW.name,)))},
+    contracts={"workflow": _CONTRACT},
     escalating=frozenset(),
     verify=_verify,
     effects=_effects,
 )
-PLANNERS = {"workflow": _plan}
+PLANNERS = {"workflow": _plan_slowly if os.environ.get(PLAN_SECONDS) else _plan}
 TOOLS = Tools(
     recognises=lambda paths: MARKER in paths,
     expects=MARKER,

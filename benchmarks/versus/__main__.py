@@ -1,0 +1,71 @@
+"""`./run bench SCENARIO`: see docs/measurements.md."""
+
+import argparse
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+
+from benchmarks.versus import ours
+from benchmarks.versus.meter import Figures
+from benchmarks.versus.peers.running import NAMES
+from benchmarks.versus.scenarios import SCENARIOS, US, Bench
+from casewright_cli.stack.ground import prepared
+from casewright_cli.stack.home import Home
+
+_COLUMNS = (
+    *("system", "per_s", "seconds", "p50_ms", "max_ms", "cpu_ms_per_run", "peak_mb"),
+    *("percent_of_core", "times_fastest_peer", "other_cores"),
+)
+
+
+def main() -> None:
+    about = "\n".join(f"  {name:<11}{each.__doc__}" for name, each in SCENARIOS.items())
+    parser = argparse.ArgumentParser(
+        "./run bench", epilog=about, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("scenario", choices=SCENARIOS)
+    parser.add_argument("--json", action="store_true", help="one object a line")
+    parser.add_argument("--scale", type=float, default=1, help="a share of the usual runs")
+    parser.add_argument("--home", type=Path, help="where the temporary stores are made")
+    options = parser.parse_args()
+    if options.home:
+        options.home.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="bench-", dir=options.home) as name:
+        folder, rows = Path(name), []
+        ours.install_pack(folder)
+        home = Home(folder / "home")
+        with home.held(), prepared(home) as ground:
+            for row in SCENARIOS[options.scenario](Bench(ground, folder, options.scale)):
+                print(f"Measured {row['system']}.", file=sys.stderr)
+                rows.append({**row, "scenario": options.scenario})
+    _compare(rows)
+    if options.json:
+        print(*map(json.dumps, rows), sep="\n")
+    else:
+        _show(rows)
+
+
+def _compare(rows: list[Figures]) -> None:
+    if fastest := max((row["per_s"] for row in rows if row["system"] in NAMES), default=0):
+        for row in rows:
+            if row["system"] in (US, f"{US}, embedded"):
+                row["times_fastest_peer"] = round(row["per_s"] / fastest, 2)
+
+
+def _show(rows: list[Figures]) -> None:
+    columns = [name for name in _COLUMNS if any(name in row for row in rows)]
+    table = Table(*(name.replace("_", " ") for name in columns), box=None)
+    for row in rows:
+        table.add_row(*(str(row.get(name, "")) for name in columns))
+    Console().print(table)
+    for row in rows:
+        if tiers := row.get("cpu_ms_by_tier"):
+            parts = ", ".join(f"{tier} {ms}" for tier, ms in tiers.items())
+            print(f"CPU ms a run of {row['system']}: {parts}")
+
+
+main()

@@ -1,0 +1,1 @@
+"""The peers, from their published packages, in an environment of their own."""
