@@ -46,7 +46,11 @@ class Observed:
     """Observations match by tool and arguments, never by position. The latest stands."""
 
     def __init__(self, observations: Sequence[Observation]) -> None:
-        self._by_signature = {each.call.signature: each for each in observations}
+        self._observations = tuple(observations)
+
+    @cached_property
+    def _by_signature(self) -> dict[str, Observation]:
+        return {each.call.signature: each for each in self._observations}
 
     def unanswered(self, calls: Iterable[ToolCall]) -> list[ToolCall]:
         """Those of the calls that have not been made, each once."""

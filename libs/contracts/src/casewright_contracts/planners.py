@@ -1,6 +1,6 @@
 """A pack's part in the worker. Its `planners` module exports `PLANNERS`, a planner per mode."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 
 from casewright_contracts.messages import RequestPlan
@@ -9,7 +9,10 @@ from casewright_contracts.proposals import Conclude, Escalate, Proposal, Read
 from casewright_contracts.runs import Result
 
 Planner = Callable[[RequestPlan], Proposal]
-Planners = Mapping[str, Planner]
+WaitingPlanner = Callable[[RequestPlan], Awaitable[Proposal]]
+"""An `async def`. It runs in a task of its own, as a model call does, and holds up no other run."""
+
+Planners = Mapping[str, Planner | WaitingPlanner]
 
 
 @dataclass(frozen=True)

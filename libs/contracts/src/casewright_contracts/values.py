@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
 
@@ -32,7 +32,21 @@ ModelName = Annotated[str, StringConstraints(pattern=r"^(anthropic|openai):[!-~]
 Json = dict[str, Any]
 
 
-class Frozen(BaseModel):
+class Copied(BaseModel):
+    """A model that is copied often: a decision changes nothing in place."""
+
+    def __copy__(self) -> Self:
+        if self.__pydantic_extra__ is not None or self.__pydantic_private__ is not None:
+            return super().__copy__()
+        twin, put = object.__new__(type(self)), object.__setattr__
+        put(twin, "__dict__", self.__dict__.copy())
+        put(twin, "__pydantic_fields_set__", self.__pydantic_fields_set__.copy())
+        put(twin, "__pydantic_extra__", None)
+        put(twin, "__pydantic_private__", None)
+        return twin
+
+
+class Frozen(Copied):
     """An immutable value. Unknown fields are ignored, so a later release may add some."""
 
     model_config = ConfigDict(frozen=True)
@@ -55,17 +69,17 @@ def digest(value: object) -> str:
 
 def clean_text(text: str) -> str:
     """Replace NUL and lone surrogates, which PostgreSQL and UTF-8 refuse."""
-    if text.isascii() and "\x00" not in text:
-        return text
     return _UNSTORABLE.sub("\ufffd", text)
 
 
 def clean(value: Any) -> Any:
     """A JSON value that can be stored and hashed: clean text, and null for NaN and infinity."""
     if isinstance(value, str):
-        return clean_text(value)
+        return value if value.isascii() and "\x00" not in value else clean_text(value)
+    if value is None:
+        return None
     if isinstance(value, dict):
-        return {clean_text(str(key)): clean(item) for key, item in value.items()}
+        return {clean(str(key)): clean(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [clean(item) for item in value]
     if isinstance(value, float) and not math.isfinite(value):

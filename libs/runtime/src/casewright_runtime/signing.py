@@ -4,6 +4,7 @@ import hmac
 import re
 import secrets
 from dataclasses import dataclass, field
+from functools import cached_property
 
 SECRET_LENGTH_MIN = 32
 
@@ -44,7 +45,14 @@ class KeyRing:
         return {key_id: self._sign(key_id, b"fingerprint")[-8:] for key_id in self.secrets_by_id}
 
     def _sign(self, key_id: str, content: bytes) -> str:
-        return f"{key_id}:{hmac.digest(self.secrets_by_id[key_id], content, 'sha256').hex()}"
+        mac = self._keyed[key_id].copy()
+        mac.update(content)
+        return f"{key_id}:{mac.hexdigest()}"
+
+    @cached_property
+    def _keyed(self) -> dict[str, hmac.HMAC]:
+        """Setting up a key costs more than signing a message with it."""
+        return {name: hmac.new(key, digestmod="sha256") for name, key in self.secrets_by_id.items()}
 
 
 def new_key() -> str:

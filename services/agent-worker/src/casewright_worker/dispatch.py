@@ -1,4 +1,4 @@
-"""Takes plan requests off the bus. One with a grant gets a task, so it holds up no partition.
+"""Takes plan requests off the bus. A slow one gets a task, so it holds up no partition.
 
 An answer that is lost is asked for again, so the worker needs no outbox.
 """
@@ -29,19 +29,25 @@ class Dispatcher:
         self._planning = planning
         self._places = asyncio.Semaphore(calls_at_once)
         self._tasks: set[asyncio.Task[None]] = set()
-        self._seen: OrderedDict[tuple[str, str], None] = OrderedDict()
+        self._seen: OrderedDict[tuple[str, str, int], None] = OrderedDict()
 
     async def handle(self, batch: Sequence[Received[RequestPlan]]) -> Afterwards | None:
-        free = [r for r in batch if not r.message.grant and r.message.not_after > now()]
-        await self._post.send([await self._planning.answer(received) for received in free])
-        granted = [received for received in batch if received.message.grant]
+        slow, answers, moment = [], [], now()
+        for received in batch:
+            # A grant that is too late is still answered, to give its reservation back.
+            if received.message.grant or received.message.not_after > moment:
+                if self._planning.is_slow(received.message):
+                    slow.append(received)
+                else:
+                    answers.append(await self._planning.answer(received))
+        await self._post.send(answers)
 
-        async def call_models() -> None:
-            for received in granted:
+        async def begin_slow() -> None:
+            for received in slow:
                 await self._begin(received)
 
         # Not before the offset is committed, or a replica that took over would call again.
-        return call_models if granted else None
+        return begin_slow if slow else None
 
     async def drain(self) -> None:
         if self._tasks:
@@ -50,7 +56,7 @@ class Dispatcher:
             task.cancel()
 
     async def _begin(self, received: Received[RequestPlan]) -> None:
-        step = (received.message.run_id, received.message.step_id)
+        step = (received.message.run_id, received.message.step_id, received.message.attempt)
         # A grant that comes again has its answer under way. A second call would be billed too.
         if step in self._seen:
             return

@@ -1,16 +1,18 @@
 """Answers one plan request: runs its planner, and gets it the model's answer that it asks for."""
 
+import asyncio
+import inspect
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
-from casewright_contracts.messages import PlanFailed, PlanProposed, RequestPlan
+from casewright_contracts.messages import PlanFailed, PlanProposed, RequestPlan, StepMessage
 from casewright_contracts.models import Grant, ModelAnswer, Prompt, Spent
 from casewright_contracts.observations import Fault, Observation
 from casewright_contracts.observed import NotAsked
-from casewright_contracts.planners import Planner, Planners
+from casewright_contracts.planners import Planner, Planners, WaitingPlanner
 from casewright_contracts.proposals import AskModel, Proposal
 from casewright_contracts.values import clean
 from casewright_runtime.bus import Packet
@@ -61,9 +63,13 @@ class Planning:
         self._catalog = catalog
         self._caller = caller
 
+    def is_slow(self, request: RequestPlan) -> bool:
+        planner = self._packs.get(request.pack, {}).get(request.mode)
+        return bool(request.grant) or inspect.iscoroutinefunction(planner)
+
     async def answer(self, received: Received[RequestPlan]) -> Packet:
         request, agent = received.message, received.message.agent
-        ids = request.model_dump(include={"tenant_id", "run_id", "step_id", "attempt"})
+        ids = {name: getattr(request, name) for name in StepMessage.__pydantic_fields__}
         # The span of a team's agent, which lasts over all its plans, is the orchestrator's.
         alone = request.mode != "workflow" and not request.seat
         planner = request.seat.name if request.seat else request.mode
@@ -97,11 +103,11 @@ class Planning:
         if planner is None:
             message = f"The worker has no {request.mode} planner for the {request.pack} pack."
             return Fault(code="planner_not_installed", message=message, retryable=True)
-        wanted = _run(planner, request)
+        wanted = await _run(planner, request)
         if request.grant and isinstance(wanted, Prompt):
             if fault := await self._call(so_far, request.grant, wanted):
                 return fault
-            wanted = _run(planner, so_far.request)
+            wanted = await _run(planner, so_far.request)
         return await self._propose(so_far, planner, wanted)
 
     async def _call(self, so_far: _Progress, grant: Grant, prompt: Prompt) -> Fault | None:
@@ -124,7 +130,7 @@ class Planning:
         return None
 
     async def _propose(
-        self, so_far: _Progress, planner: Planner, wanted: Proposal | Prompt
+        self, so_far: _Progress, planner: Planner | WaitingPlanner, wanted: Proposal | Prompt
     ) -> Proposal | Fault:
         for _ in range(QUESTIONS_MAX):
             if not isinstance(wanted, Prompt):
@@ -135,13 +141,17 @@ class Planning:
                 cost = model.cost_to_reserve(model.question(wanted, so_far.request.model_failures))
                 return AskModel(by=so_far.request.mode, grant=Grant(model=chosen, cost_usd=cost))
             so_far.observe(wanted, chosen)
-            wanted = _run(planner, so_far.request)
+            wanted = await _run(planner, so_far.request)
         message = f"The planner asked {QUESTIONS_MAX} questions that no model could answer."
         return Fault(code="planner_error", message=message)
 
 
-def _run(planner: Planner, request: RequestPlan) -> Proposal | Prompt:
+async def _run(planner: Planner | WaitingPlanner, request: RequestPlan) -> Proposal | Prompt:
     try:
-        return _PROPOSAL.validate_python(clean(planner(request).model_dump()))
+        proposal = planner(request)
+        if inspect.isawaitable(proposal):
+            async with asyncio.timeout((request.not_after - now()).total_seconds()):
+                proposal = await proposal
+        return _PROPOSAL.validate_python(clean(proposal.model_dump()))
     except NotAsked as wanted:
         return wanted.prompt

@@ -10,6 +10,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from pydantic_core import to_json
 
@@ -21,7 +22,13 @@ REMOVALS = ("erased", "retired")
 """The kinds of entry that account for what is missing before them."""
 
 
-@dataclass(frozen=True, slots=True)
+@lru_cache(maxsize=8)
+def _in_utc(at: datetime) -> str:
+    """All of a batch's entries have one time."""
+    return at.astimezone(UTC).isoformat()
+
+
+@dataclass(slots=True)
 class Link:
     run_id: str
     seq: int
@@ -56,7 +63,7 @@ class Chain:
         return f"end|{self.run_id}|{self.length}|{self.head}".encode()
 
     def _next_link(self, at: datetime, kind: str, digest: str) -> bytes:
-        when = at.astimezone(UTC).isoformat()
+        when = _in_utc(at)
         return f"link|{self.run_id}|{self.length + 1}|{self.head}|{when}|{kind}|{digest}".encode()
 
     def fault_in(self, links: Sequence[Link], seal: str, key: KeyRing) -> str | None:

@@ -68,7 +68,8 @@ def decide(run: RunState, event: events.Event, world: World) -> Decision:
     turn = Turn(run, world)
     if isinstance(event, m.PlanAnswer):
         spending.settle(turn, event)
-    charged, charges = turn.run.model_copy(), list(turn.entries)
+    charges = list(turn.entries)
+    charged = turn.run.model_copy() if charges else run
     try:
         if isinstance(event, events.StepAnswer):
             lifecycle.require_time_left(turn)

@@ -2,9 +2,9 @@
 
 from datetime import datetime, timedelta
 from enum import StrEnum
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from casewright_contracts.contract import RunContract
 from casewright_contracts.effects import EffectStatus, Risk, SealedAction
@@ -26,7 +26,7 @@ from casewright_contracts.runs import (
     Status,
     Usage,
 )
-from casewright_contracts.values import Frozen
+from casewright_contracts.values import Copied, Frozen
 from casewright_contracts.workspace import Entry
 
 FORMAT = 1
@@ -127,8 +127,12 @@ class EffectState(Frozen):
         )
 
 
-class RunState(BaseModel):
+class RunState(Copied):
     """Its fields are replaced, never changed in place, so a shallow copy is a separate state."""
+
+    if not TYPE_CHECKING:
+        # Assignments are not validated, and Pydantic's bookkeeping is a tenth of a decision.
+        __setattr__ = object.__setattr__
 
     format: int = FORMAT
     run_id: str
@@ -201,7 +205,7 @@ class RunState(BaseModel):
         if self.clock_started is None:
             return None
         seconds_left = self.contract.budgets.wall_clock_seconds - self.seconds_spent
-        return self.clock_started + timedelta(seconds=seconds_left)
+        return self.clock_started + timedelta(0, seconds_left)
 
     @property
     def wake_at(self) -> datetime | None:

@@ -21,6 +21,7 @@ class Toolbox:
     def __init__(self, rules: Rules[Any], observed: Observed) -> None:
         self._own = rules.tool_named
         self._observed = observed
+        self._normalised: dict[str, ToolCall] = {}
 
     @cached_property
     def _declared(self) -> Mapping[str, DeclaredTool]:
@@ -38,6 +39,11 @@ class Toolbox:
 
     def normalised(self, call: ToolCall) -> ToolCall:
         """With defaults filled in and types settled, so that equal questions look equal."""
+        if (asked := call.signature) not in self._normalised:
+            self._normalised[asked] = self._normalise(call)
+        return self._normalised[asked]
+
+    def _normalise(self, call: ToolCall) -> ToolCall:
         if call.tool not in self._own:
             _fit(call.arguments, self._declared[call.tool].input_schema)
             return call

@@ -90,6 +90,8 @@ class Turn:
 
     def revoked(self, kind: str) -> tuple[str, ...]:
         """The names of one kind that are revoked for this run's tenant."""
+        if not self.world.revocations:
+            return ()
         tenant_id = self.run.request.tenant_id
         return tuple(
             r.name for r in self.world.revocations if r.kind == kind and r.binds(tenant_id)
