@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from casewright_contracts.observed import NotAsked, NotObserved, ToolFailed
-from casewright_contracts.planners import Planner
+from casewright_contracts.planners import Planner, WaitingPlanner
 from casewright_contracts.rules import CannotAct, Rules
 from casewright_planning import Brief, CannotConclude
 
@@ -41,7 +41,7 @@ def watched_rules(rules: Rules[Any]) -> Rules[Any]:
     )
 
 
-def watched_planner(planner: Planner) -> Planner:
+def watched_planner(planner: Planner | WaitingPlanner) -> Planner | WaitingPlanner:
     pattern: Any = planner
     brief = getattr(pattern, "brief", None)
     if not isinstance(brief, Brief) or not is_dataclass(type(planner)):

@@ -1,5 +1,9 @@
 """Stands in for the worker: runs the pack's planners, and asks a scripted model under a grant."""
 
+import asyncio
+from collections.abc import Awaitable
+from concurrent.futures import ThreadPoolExecutor
+from inspect import isawaitable
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -59,7 +63,8 @@ class Worker:
             raise LookupError(f"RULES has the mode '{request.mode}', but PLANNERS does not.")
         known = request.model_copy(update={"observations": (*request.observations, *answers)})
         try:
-            return self._planners[request.mode](known)
+            proposal = self._planners[request.mode](known)
+            return _awaited(proposal) if isawaitable(proposal) else proposal
         except NotAsked as question:
             return question.prompt
 
@@ -75,3 +80,12 @@ class Worker:
             message = f"{MODEL} failed: {failures[-1].message}"
             return Fault(code="model_unavailable", message=message)
         return Grant(model=MODEL, cost_usd=self._model.cost_usd)
+
+
+def _awaited(proposal: Awaitable[Proposal]) -> Proposal:
+    async def wait() -> Proposal:
+        return await proposal
+
+    # In a thread, since the test may have an event loop running.
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, wait()).result()
