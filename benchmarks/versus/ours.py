@@ -88,7 +88,9 @@ def on_kafka(
 
 
 @asynccontextmanager
-async def over_kafka(address: str, action: str = "draft", tenant: str = DEMO_TENANT) -> AsyncIterator[Investigate]:
+async def over_kafka(
+    address: str, action: str = "draft", tenant: str = DEMO_TENANT
+) -> AsyncIterator[Investigate]:
     """A run is asked for on the public request topic, and is over when its result is read."""
     waiting: dict[str, asyncio.Future[object]] = {}
 
@@ -128,7 +130,9 @@ def embedded(home: Home) -> Iterator[Stack]:
     up = Child("up", [*argv, "--home", str(home.path)], state_dir=home.path.parent, env=os.environ)
     up.start()
     try:
-        if not (wait_until(lambda: home.endpoints_file.exists() or not up.alive(), 120) and up.alive()):
+        if not (
+            wait_until(lambda: home.endpoints_file.exists() or not up.alive(), 120) and up.alive()
+        ):
             raise RuntimeError(up.log_tail())
         endpoints = Endpoints.model_validate_json(home.endpoints_file.read_text())
         load_cases(home.path, endpoints.api, endpoints.api_key)

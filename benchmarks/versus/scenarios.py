@@ -143,9 +143,13 @@ async def _beside_a_flood(stack: ours.Stack, runs: int) -> list[Figures]:
         ]
 
 
-def _measure(stack: ours.Stack, runs: int, at_once: int = AT_ONCE, action: str = "draft") -> Figures:
+def _measure(
+    stack: ours.Stack, runs: int, at_once: int = AT_ONCE, action: str = "draft"
+) -> Figures:
     async def measured() -> Figures:
-        way = ours.over_kafka(stack.kafka, action) if stack.kafka else ours.over_http(stack.endpoints)
+        way = (
+            ours.over_kafka(stack.kafka, action) if stack.kafka else ours.over_http(stack.endpoints)
+        )
         async with way as investigate:
             meter = Meter(stack.tiers)
             return meter.read(await drive(investigate, range(runs), at_once))

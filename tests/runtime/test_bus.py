@@ -229,3 +229,21 @@ async def test_a_start_names_the_missing_topic_or_broker(on_kafka, kafka, monkey
         with pytest.raises(SetupError, match=cause):
             await bus.start()
         await bus.stop()
+
+
+async def test_work_that_must_not_be_done_twice_begins_after_its_offset_is_committed(
+    on_kafka, kafka
+):
+    committed = []
+
+    async def look():
+        async with admin_of(kafka) as admin:
+            offsets = await admin.list_consumer_group_offsets(f"casewright-{on_kafka.topic}")
+        committed.append(sum(max(0, each.offset) for each in offsets.values()))
+
+    async def handle(packets):
+        return look
+
+    async with on_kafka.bus() as bus, in_background(bus.consume([on_kafka.topic], handle)):
+        await bus.publish(on_kafka.packets(b"a"))
+        assert await eventually(lambda: committed, 30) == [1]

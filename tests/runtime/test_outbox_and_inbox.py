@@ -1,6 +1,7 @@
 """State and messages commit together, on a real PostgreSQL."""
 
 import asyncio
+from contextlib import AsyncExitStack, suppress
 
 import pytest
 
@@ -8,8 +9,8 @@ from casewright_runtime import outbox
 from casewright_runtime.bus import BATCH_MAX
 from casewright_runtime.failures import Outage, Unhandleable
 from casewright_runtime.wire import Received
-from tests.runtime.support import OneBatchBus, changed, post_on
-from tests.support.bench import WIRE
+from tests.runtime.support import OneBatchBus, changed, in_background, post_on
+from tests.support.bench import WIRE, eventually
 
 
 @pytest.fixture
@@ -110,3 +111,35 @@ async def test_a_lost_connection_is_an_outage_that_ends(database, admin, bus):
     await send(database, "kept")
     await outbox.relay(database, post_on(bus))
     assert cases(bus) == ["kept"]
+
+
+async def test_a_commit_is_relayed_from_memory_and_a_dead_replicas_by_the_sweep(
+    database, bus, monkeypatch
+):
+    monkeypatch.setattr(outbox, "SWEEP_SECONDS", 0.05)
+    await send(database, "orphan")
+    relay = outbox.Relay(database, post_on(bus))
+    database.on_enqueued = relay.take
+    refusals = [True, True]
+    bus.refuses = lambda packet: b"later" in packet.value and refusals and refusals.pop()
+
+    async def drained():
+        return not await database.rows("SELECT 1 FROM outbox")
+
+    async with AsyncExitStack() as stack:
+        for job in relay.jobs:
+            await stack.enter_async_context(in_background(job()))
+        await send(database, "at once", "later")
+        await eventually(drained)
+    assert (sorted(cases(bus)), refusals) == (["at once", "later", "orphan"], [])
+
+
+async def test_a_transaction_that_swallowed_an_error_hands_nothing_to_the_relay(database):
+    handed = []
+    database.on_enqueued = handed.append
+    with pytest.raises(Outage):
+        async with database.transaction() as transaction:
+            transaction.send(changed("lost"), None)
+            with suppress(Exception):
+                await transaction.execute("SELECT 1 / 0")
+    assert handed == []

@@ -125,3 +125,18 @@ def test_the_worker_starts_without_importing_the_sdks():
     slow = "{'anthropic', 'openai', 'pydantic_ai', 'genai_prices'}"
     code = f"import sys, casewright_worker.service; assert not {slow} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+async def test_planners_that_wait_do_so_side_by_side_and_no_longer_than_their_lease(start):
+    all_in = asyncio.Barrier(20)
+
+    async def planner(request):
+        await all_in.wait()
+        return Escalate(reason="Waited.")
+
+    worker = start(OPENAI, planner)
+    await worker.take(*(request() for _ in range(20)))
+    await until(lambda: len(worker.answers) == 20)
+
+    assert {answer.proposal.reason for answer in worker.answers} == {"Waited."}
+    assert (await worker.answer(request(0.3))).fault.code == "planner_error"

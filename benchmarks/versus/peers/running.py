@@ -40,7 +40,12 @@ class Peer:
             _give(process, runs=runs // processes, at_once=at_once, plan_seconds=plan_seconds)
         durations = [seconds for process in used for seconds in _answer(process)]
         how = {"processes": processes, "at_once": at_once * processes}
-        return {"system": self.name, **meter.read(durations), **how, "peak_mb": peak_megabytes(pids)}
+        return {
+            "system": self.name,
+            **meter.read(durations),
+            **how,
+            "peak_mb": peak_megabytes(pids),
+        }
 
 
 @contextmanager

@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Awaitable
 from concurrent.futures import ThreadPoolExecutor
-from inspect import isawaitable
 from datetime import datetime
 from decimal import Decimal
+from inspect import isawaitable
 from typing import Any
 
 from casewright_contracts.messages import PlanFailed, PlanProposed, RequestPlan
