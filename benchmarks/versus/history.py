@@ -26,8 +26,9 @@ async def fill(url: str, copies: int) -> None:
         )
         for table in TABLES:
             columns = [name for (name,) in await connection.fetch(_COLUMNS, table)]
+            values = ", ".join(map(_copy, columns))
             await connection.execute(
-                f"INSERT INTO {table} ({', '.join(columns)}) SELECT {', '.join(map(_copy, columns))}"
+                f"INSERT INTO {table} ({', '.join(columns)}) SELECT {values}"
                 f" FROM generate_series($2::int + 1, $2::int + $3) n, {table} WHERE run_id = $1",
                 original,
                 place * copies,
