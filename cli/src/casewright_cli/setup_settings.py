@@ -1,6 +1,6 @@
 """The settings of `casewright setup`."""
 
-from pydantic import Field
+from pydantic import Field, SecretStr
 
 from casewright_runtime.pools import AgentPools
 from casewright_runtime.settings import DatabaseUrl, ServiceSettings, Settings
@@ -13,6 +13,9 @@ class SetupSettings(Settings):
     orchestrator_database_url: DatabaseUrl = Field(description="The role to create for it.")
     gateway_database_url: DatabaseUrl = Field(description="The role to create for it.")
     approval_database_url: DatabaseUrl = Field(description="The role to create for it.")
+    key_ledger: SecretStr | None = Field(
+        default=None, description="As for the orchestrator. `keys` seals its changes with it."
+    )
     kafka: str = Field(
         default=ServiceSettings.model_fields["kafka"].default, description="As for the services."
     )
