@@ -654,6 +654,13 @@ components:
             type: string
           title: Approvers
           type: array
+        standing:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The id of the standing approval that decided, if no person did.
+          title: Standing
       required:
       - tenant_id
       - run_id
@@ -1832,6 +1839,23 @@ components:
       - case_id
       title: FilesRead
       type: object
+    Fingerprint:
+      description: A planner as a worker would run it. It is the same for every case.
+      properties:
+        models:
+          items:
+            type: string
+          title: Models
+          type: array
+        prompt:
+          description: A digest of its instructions and of the code that uses them.
+          title: Prompt
+          type: string
+      required:
+      - models
+      - prompt
+      title: Fingerprint
+      type: object
     Goal:
       properties:
         type:
@@ -2298,6 +2322,11 @@ components:
             $ref: '#/components/schemas/Observation'
           title: Answers
           type: array
+        fingerprint:
+          anyOf:
+          - $ref: '#/components/schemas/Fingerprint'
+          - type: 'null'
+          default: null
       required:
       - tenant_id
       - run_id
@@ -2643,6 +2672,12 @@ components:
           default: null
           description: The letter has an upload link, which works until then.
           title: Upload Until
+        standing:
+          anyOf:
+          - $ref: '#/components/schemas/StandingApproval'
+          - type: 'null'
+          default: null
+          description: It stands in for a person, if the tenant's rules and its cap allow.
       required:
       - tenant_id
       - run_id
@@ -2750,6 +2785,11 @@ components:
           - type: 'null'
           default: null
           description: In the mode `team`.
+        wants_fingerprint:
+          default: false
+          description: The planner has a rollout.
+          title: Wants Fingerprint
+          type: boolean
       required:
       - tenant_id
       - run_id
@@ -3136,6 +3176,39 @@ components:
           title: Models
           type: object
       title: Staffing
+      type: object
+    StandingApproval:
+      properties:
+        id:
+          title: Id
+          type: string
+        scope:
+          description: The pack and planner, whose approvals share the daily cap.
+          title: Scope
+          type: string
+        granted_by:
+          title: Granted By
+          type: string
+        types:
+          items:
+            type: string
+          title: Types
+          type: array
+        daily_cap:
+          title: Daily Cap
+          type: integer
+        sample:
+          description: The share that a person reviews afterwards.
+          title: Sample
+          type: number
+      required:
+      - id
+      - scope
+      - granted_by
+      - types
+      - daily_cap
+      - sample
+      title: StandingApproval
       type: object
     Status:
       enum:

@@ -26,6 +26,7 @@ from casewright_cli.commands import (
     pack,
     production,
     reviewers,
+    rollout,
     rotation,
     runs,
     up,
@@ -74,6 +75,7 @@ app.add_typer(documents.app, name="documents")
 app.add_typer(reviewers.app, name="reviewers")
 app.add_typer(keys.app, name="keys")
 app.add_typer(controls.app, name="controls")
+app.add_typer(rollout.app, name="rollout")
 app.add_typer(audit.app, name="audit")
 app.add_typer(erasure.retention, name="retention")
 app.add_typer(pack.app, name="pack")

@@ -17,6 +17,7 @@ from casewright_contracts.models import Grant, ModelFailure, Spent
 from casewright_contracts.observations import Fault, Observation, ToolCall
 from casewright_contracts.proposals import Proposal, Refusal
 from casewright_contracts.runs import Result, Usage
+from casewright_contracts.standing import Fingerprint, StandingApproval
 from casewright_contracts.values import Frozen
 from casewright_contracts.workspace import Conflict, Entry
 
@@ -83,6 +84,9 @@ class RequestPlan(StepCommand):
     )
     grant: Grant | None = Field(default=None, description="Without one, no model may be called.")
     seat: Seat | None = Field(default=None, description="In the mode `team`.")
+    wants_fingerprint: bool = Field(
+        default=False, exclude_if=lambda wants: not wants, description="The planner has a rollout."
+    )
 
 
 class PlanAnswer(StepMessage):
@@ -95,6 +99,7 @@ class PlanProposed(PlanAnswer):
     answers: tuple[Observation, ...] = Field(
         default=(), description="What a model has just said, or that none would."
     )
+    fingerprint: Fingerprint | None = Field(default=None, exclude_if=lambda known: known is None)
 
 
 class PlanFailed(PlanAnswer):
@@ -169,6 +174,11 @@ class RequestApproval(ApprovalMessage):
     upload_until: datetime | None = Field(
         default=None, description="The letter has an upload link, which works until then."
     )
+    standing: StandingApproval | None = Field(
+        default=None,
+        exclude_if=lambda standing: standing is None,
+        description="It stands in for a person, if the tenant's rules and its cap allow.",
+    )
 
 
 class WithdrawApproval(ApprovalMessage):
@@ -193,6 +203,11 @@ class ApprovalDecided(ApprovalMessage):
         default=(),
         exclude_if=lambda approvers: not approvers,
         description="Everyone whose vote in favour counted. `reviewer` cast the deciding vote.",
+    )
+    standing: str | None = Field(
+        default=None,
+        exclude_if=lambda standing: standing is None,
+        description="The id of the standing approval that decided, if no person did.",
     )
 
 

@@ -50,6 +50,8 @@ class Rules(Generic[PackResult]):
     """What a conclusion in any mode leaves for the tools of later runs to recall."""
     follow_up: Callable[[PackResult, Observed], FollowUp | None] = lambda result, seen: None
     """What the case still awaits, and on what schedule it is chased."""
+    routine_effects: frozenset[str] = frozenset()
+    """The types of low-risk mail that a rollout's standing approval may name."""
 
     def __post_init__(self) -> None:
         if ("team" in self.contracts) != (self.team is not None):

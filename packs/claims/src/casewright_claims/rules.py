@@ -90,4 +90,5 @@ RULES = Rules(
     team=TEAM,
     remember=remember,
     follow_up=follow_up,
+    routine_effects=frozenset({SEND_NOTIFICATION}),
 )

@@ -20,6 +20,7 @@ from casewright_runtime.clock import now
 from casewright_runtime.logs import explain
 from casewright_runtime.tracing import Tracer
 from casewright_runtime.wire import Received, pack
+from casewright_worker.fingerprints import Fingerprints
 from casewright_worker.models import choice
 from casewright_worker.models.calling import Caller
 from casewright_worker.models.catalog import Catalog
@@ -62,6 +63,7 @@ class Planning:
         self._packs = packs
         self._catalog = catalog
         self._caller = caller
+        self._fingerprints = Fingerprints(catalog, packs)
 
     def is_slow(self, request: RequestPlan) -> bool:
         planner = self._packs.get(request.pack, {}).get(request.mode)
@@ -85,7 +87,11 @@ class Planning:
                 if not isinstance(outcome, Fault):
                     span.set(action=outcome.action)
                     proposed = PlanProposed(
-                        **ids, proposal=outcome, answers=so_far.answers, spent=so_far.spent
+                        **ids,
+                        proposal=outcome,
+                        answers=so_far.answers,
+                        spent=so_far.spent,
+                        fingerprint=self._fingerprints.of(request),
                     )
                     return pack(proposed, span.traceparent)
             except Exception as error:

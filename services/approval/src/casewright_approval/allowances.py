@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from casewright_contracts.values import sha256
 from casewright_runtime.clock import now
-from casewright_runtime.database import Database
+from casewright_runtime.database import Database, Transaction
 from casewright_runtime.http.problems import HttpProblem
 
 _TAKE = """
@@ -26,6 +26,15 @@ _FORGET = """
         SELECT sha256 FROM allowances WHERE resets_at < :now LIMIT 100 FOR UPDATE SKIP LOCKED
     ) RETURNING 1
 """
+
+
+async def take_for_today(transaction: Transaction, whose: str, most: int, moment: datetime) -> bool:
+    """One of `most` in a day (UTC), if one is left. It is taken only if the transaction commits."""
+    until = moment.replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(days=1)
+    key = sha256(whose)
+    return bool(
+        await transaction.rows(_TAKE, sha256=key, amount=1, most=most, now=moment, until=until)
+    )
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from casewright_approval.lifecycle import Approval
 from casewright_contracts.effects import proof_subject
 from casewright_contracts.messages import ApprovalDecided
+from casewright_contracts.standing import STANDING
 from casewright_runtime.signing import KeyRing
 
 
@@ -18,6 +19,7 @@ def answer_for(approval: Approval, proof_key: KeyRing) -> ApprovalDecided:
     if approval.digest is None or approval.status not in ("approved", "rejected"):
         return lapsed
     subject = proof_subject(approval.tenant_id, approval.approval_id, approval.digest)
+    by_standing = (approval.vouched_by or "").startswith(STANDING)
     return lapsed.model_copy(
         update={
             "outcome": approval.status,
@@ -28,6 +30,7 @@ def answer_for(approval: Approval, proof_key: KeyRing) -> ApprovalDecided:
                 for vote in approval.votes
                 if vote.counts and vote.outcome == "approved"
             ),
+            "standing": approval.vouched_by if by_standing else None,
             "proof": proof_key.sign(subject) if approval.status == "approved" else None,
         }
     )

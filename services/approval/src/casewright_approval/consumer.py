@@ -6,7 +6,7 @@ from datetime import datetime
 
 from pydantic import ValidationError
 
-from casewright_approval import store
+from casewright_approval import standing, store
 from casewright_approval.answers import answer_for
 from casewright_approval.lifecycle import Approval, taking_over, transition
 from casewright_approval.removing import not_buried
@@ -61,6 +61,11 @@ class Consumer:
                 changes.append(after)
             approvals[message.approval_id] = after
         await store.save_requests(transaction, requests)
+        # As they stand now: a withdrawal may have come in the same batch.
+        offered = [(approvals[request.approval_id], request) for _, request in requests]
+        for approved in await standing.approve_covered(transaction, offered, now):
+            transaction.send(answer_for(approved, self.proof_key), approved.traceparent)
+            changes.append(approved)
         await store.save_statuses(transaction, changes)
 
     def _apply(

@@ -41,7 +41,9 @@ class ApprovalItem(Frozen):
     result: Result = Field(description="The conclusion that led to the action.")
     reviewer: str | None
     reason: str | None
-    vouched_by: str | None = Field(description="The deciding API key's id, `webhook` or `console`.")
+    vouched_by: str | None = Field(
+        description="The deciding API key's or standing approval's id, `webhook` or `console`."
+    )
     decided_at: datetime | None
     earlier_rejections: list[EarlierRejection] = Field(
         description=f"Of the same case: the latest {EARLIER_REJECTIONS_MAX}, newest first."

@@ -14,6 +14,7 @@ from casewright_orchestrator.core.state import Phase, RunState
 from casewright_orchestrator.core.turn import World
 from casewright_orchestrator.ledger import Link
 from casewright_orchestrator.recent import Recent
+from casewright_orchestrator.rollouts.watch import Watch
 from casewright_orchestrator.spans import Spans
 from casewright_orchestrator.store import Stored
 from casewright_runtime.bus import Packet
@@ -36,6 +37,7 @@ class Batch:
         self.transaction = transaction
         self.world = world
         self.cases = cases
+        self.rollouts = Watch(transaction, world)
         self.spans = Spans(tracer, world.now)
         self._traces = tracer.exports
         self._key = ledger_key
@@ -57,6 +59,7 @@ class Batch:
         run.state = after = decision.run
         self.keep(run)
         self.cases.decided(before, after)
+        self.rollouts.decided(before, after)
         links = [run.chain.append(entry, world.now, self._key) for entry in decision.entries]
         run.size += sum(len(link.payload or "") for link in links if link.kind == "observed")
         self._links += links
@@ -99,6 +102,7 @@ class Batch:
         )
         await store.append(self.transaction, self._links)
         await self.cases.save()
+        await self.rollouts.save()
         for _, packet in self._packets:
             self.transaction.publish(packet)
 

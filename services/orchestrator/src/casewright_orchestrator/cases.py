@@ -85,6 +85,8 @@ class Cases:
         return [runs[run_id] for run_id in sorted(runs, reverse=True) if run_id != run.run_id]
 
     def decided(self, before: RunState, after: RunState) -> None:
+        if after.in_shadow and not after.effects:
+            return
         key = key_of(after)
         if key in self._with_effects:
             self._with_effects[key][after.run_id] = after

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import timedelta
@@ -21,7 +21,7 @@ from casewright_contracts.messages import (
 from casewright_contracts.proposals import Conclude
 from casewright_contracts.rules import Rules
 from casewright_contracts.runs import InvestigationRequest, Status
-from casewright_orchestrator import controls, store
+from casewright_orchestrator import store
 from casewright_orchestrator.batch import Batch
 from casewright_orchestrator.cases import Cases, key_of
 from casewright_orchestrator.core import events
@@ -31,6 +31,7 @@ from casewright_orchestrator.core.state import RunState
 from casewright_orchestrator.core.turn import World
 from casewright_orchestrator.ledger import Chain
 from casewright_orchestrator.recent import Recent
+from casewright_orchestrator.rollouts import book
 from casewright_orchestrator.settings import Settings
 from casewright_orchestrator.waiters import Waiters
 from casewright_runtime import upload_links
@@ -94,6 +95,7 @@ class Engine:
         self._link = partial(upload_links.link_for, approval_url=url, key=key) if url else None
         self._recent = Recent()
         self.waiters = Waiters()
+        self.wake_shadowing: Callable[[], None] = lambda: None
         self.admission = Loop("admission", self._admit, interval_seconds=2)
         self.timers = Loop("the timers", self._fire_timers, interval_seconds=0.5)
 
@@ -134,9 +136,9 @@ class Engine:
     async def batch(self) -> AsyncIterator[Batch]:
         async with self._database.transaction() as transaction:
             # Read afresh for every batch, so that a revocation holds from the next action on.
-            revocations = await controls.in_force(transaction)
+            revocations, rollouts = await book.controls(transaction)
             seconds, pools = self._settings.approval_seconds, self._settings.agent_pools
-            world = World(now(), self._packs, seconds, revocations, pools, self._link)
+            world = World(now(), self._packs, seconds, revocations, pools, self._link, (), rollouts)
             cases = Cases(transaction, world.now, self._settings.quiet)
             batch = Batch(
                 transaction, world, cases, self._tracer, self._settings.key_ledger, self._recent
@@ -146,6 +148,8 @@ class Engine:
         batch.spans.committed()
         if batch.may_admit:
             self.admission.wake()
+        if batch.rollouts.may_compare:
+            self.wake_shadowing()
         for run in batch.at_rest:
             self.waiters.wake(run.run_id)
             self._rested.labels(run.status.value).inc()

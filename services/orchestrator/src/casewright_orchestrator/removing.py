@@ -15,6 +15,7 @@ from casewright_orchestrator.core.tombstones import tombstone, unsettled_effect
 from casewright_orchestrator.core.turn import Entry, NotNow
 from casewright_orchestrator.engine import Engine
 from casewright_orchestrator.ledger import REMOVALS
+from casewright_orchestrator.rollouts import evidence
 from casewright_orchestrator.store import Stored
 from casewright_runtime.changes import ChangeLog
 from casewright_runtime.retention import Sweep, Swept
@@ -88,6 +89,7 @@ class Remover:
                 batch.announce(run.state)
             batch.may_admit = True
             await transaction.execute(f"DELETE FROM cases WHERE {_OF_CASE}", **case)
+            await evidence.forget_runs(transaction, ids)
             if runs:
                 detail = {"runs": len(runs), "cancelled": live}
                 await CHANGES.append(transaction, tenant_id, "erasure", case_id, by, detail)
@@ -114,6 +116,7 @@ class Remover:
             )
             for run in runs:
                 await self._bury(batch, run, "retired", by=sweep.by, after=run.chain.head)
+            await evidence.forget_runs(transaction, [run.state.run_id for run in runs])
             tenants = [run.state.request.tenant_id for run in runs]
             await sweep.record(transaction, CHANGES, "runs", tenants)
         return Swept(retired=len(runs), next=ids[-1] if len(ids) == PAGE else None)

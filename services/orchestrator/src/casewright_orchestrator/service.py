@@ -18,6 +18,7 @@ from casewright_orchestrator.routes import (
     handling,
     investigations,
     proofs,
+    rollouts,
     runs,
 )
 from casewright_orchestrator.settings import Settings
@@ -52,6 +53,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Rule
             handling.routes(engine, runtime.database),
             follow_ups.routes(runtime.database),
             controls.routes(runtime.database, settings.key_ledger),
+            rollouts.routes(runtime.database, packs),
             proofs.routes(runtime.database, settings.key_ledger),
             audit.routes(runtime.database, remover, settings.key_ledger),
             change_routes(runtime.database, CHANGES),

@@ -72,6 +72,10 @@ class Terms:
     def votes_needed(self, matter: Matter) -> int:
         return max((rule.approvers for rule in self._applying(matter)), default=1)
 
+    def asks_for_people(self, matter: Matter) -> bool:
+        """A rule says who must look at it, so no standing approval will do."""
+        return any(r.approvers > 1 or r.roles or r.accounts_only for r in self._applying(matter))
+
     def escalates_at(self, matter: Matter) -> datetime | None:
         waits = [length(r.escalate_after) for r in self._applying(matter) if r.escalate_after]
         return matter.requested_at + min(waits) if waits else None

@@ -6,6 +6,7 @@ from casewright_contracts.messages import ROOT_AGENT
 from casewright_contracts.observations import OpenedCase
 from casewright_contracts.runs import Status
 from casewright_contracts.teams import Team
+from casewright_orchestrator.core import staging
 from casewright_orchestrator.core.turn import Stop, Turn
 
 
@@ -34,6 +35,7 @@ def bind_contract(turn: Turn, case: OpenedCase) -> None:
     if rules.team and request.mode == "team":
         _seat_supervisor(turn, rules.team, contract)
     turn.record("contract_bound", pack=case.pack, pack_version=rules.version, contract=contract)
+    staging.enter(turn)
 
 
 def _seat_supervisor(turn: Turn, team: Team, contract: RunContract) -> None:

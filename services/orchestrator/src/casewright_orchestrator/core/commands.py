@@ -46,6 +46,7 @@ def command_for(turn: Turn, step: Step) -> CallTool | RequestPlan:
         "revoked_models": turn.revoked("model"),
         "model_failures": agent.model_failures,
         "grant": step.grant,
+        "wants_fingerprint": run.staged is not None and agent.parent is None,
     }
     return RequestPlan.model_validate({**command, **context})
 

@@ -9,7 +9,7 @@ from casewright_contracts.proposals import Conclude
 from casewright_contracts.rules import CannotAct, PackResult
 from casewright_contracts.runs import Result, Status
 from casewright_contracts.values import Frozen
-from casewright_orchestrator.core import effects, gate, repeats
+from casewright_orchestrator.core import effects, gate, repeats, staging
 from casewright_orchestrator.core.events import PutForward
 from casewright_orchestrator.core.state import Phase, RunState
 from casewright_orchestrator.core.teams import reporting
@@ -18,7 +18,8 @@ from casewright_orchestrator.core.turn import NotNow, Stop, Turn
 
 PART_BYTES_MAX = MESSAGE_BYTES_MAX // 2
 
-_WITH_A_DRAFT = ("concluded", "unresolved_conflict", "already_queued", "rejected_before")
+_WITHHELD = "withheld_by_rollout"
+_WITH_A_DRAFT = ("concluded", "unresolved_conflict", "already_queued", "rejected_before", _WITHHELD)
 
 
 def conclude(turn: Turn, conclusion: Conclude, bounds: gate.Bounds) -> None:
@@ -43,21 +44,22 @@ def conclude(turn: Turn, conclusion: Conclude, bounds: gate.Bounds) -> None:
         wanted = rules.effects(result, seen) if acting and run.automatic != "escalation" else ()
         run.follow_up = rules.follow_up(result, seen)
         memories = (*rules.remember(result, seen), *reporting.memories(run))
-    if memories:
+    if memories and not run.in_shadow:
         ids = {"tenant_id": run.request.tenant_id, "case_id": run.request.case_id}
         message = Remember(
             **ids, run_id=run.run_id, pack=run.pack or "", at=turn.world.now, memories=memories
         )
         _require_room(message, "What the pack would remember")
         turn.send(message)
-    if wanted:
+    withheld = staging.withholding(turn) if wanted else None
+    if wanted and not withheld:
         _put_forward(turn, wanted, run.result, seen)
     if not run.effects:
-        turn.enter(Phase.STOPPED, *_end_without_effects(run, run.concluded_as, divided))
+        turn.enter(Phase.STOPPED, *_end_without_effects(run, run.concluded_as, divided, withheld))
 
 
 def _end_without_effects(
-    run: RunState, status: Status, divided: bool
+    run: RunState, status: Status, divided: bool, withheld: str | None
 ) -> tuple[Status, str, str | None]:
     if run.unanswered and not run.finishes_case:
         detail = "The reminders are used up, and the case is not complete. Follow it up in person."
@@ -69,7 +71,10 @@ def _end_without_effects(
     if divided and status is Status.SUCCEEDED:
         detail = "The team's specialists disagree. The result's `team` shows how."
         return Status.ESCALATED, "unresolved_conflict", detail
-    return status, "concluded", None
+    if withheld and run.automatic:
+        # Nobody waits for this answer, so a reminder would be lost without a word.
+        return Status.ESCALATED, _WITHHELD, withheld
+    return status, "concluded", withheld
 
 
 def put_draft_forward(turn: Turn, event: PutForward) -> None:
@@ -79,6 +84,8 @@ def put_draft_forward(turn: Turn, event: PutForward) -> None:
         raise NotNow("already_put_forward", "This run's draft has been put forward already.")
     if run.stop_reason not in _WITH_A_DRAFT or not (run.result and rules):
         raise NotNow("no_draft", "This run has not finished with a draft.")
+    if withheld := staging.withholding(turn):
+        raise NotNow(_WITHHELD, withheld)
     seen = Record(run)
     try:
         result = rules.result.model_validate(run.result.model_dump())

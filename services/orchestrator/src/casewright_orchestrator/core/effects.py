@@ -15,8 +15,9 @@ from casewright_contracts.messages import (
 )
 from casewright_contracts.observed import Observed
 from casewright_contracts.runs import Result, Status
+from casewright_contracts.standing import StandingApproval
 from casewright_contracts.values import canonical
-from casewright_orchestrator.core import letters, repeats
+from casewright_orchestrator.core import letters, repeats, staging
 from casewright_orchestrator.core.events import Settled
 from casewright_orchestrator.core.state import EffectState, Phase
 from casewright_orchestrator.core.turn import Ignored, NotNow, Turn
@@ -42,6 +43,7 @@ def put_forward(turn: Turn, wanted: Sequence[Effect], result: Result, seen: Obse
     expires_at = turn.world.now + timedelta(seconds=turn.world.approval_seconds)
     # Sorted, so that the digest does not depend on which tool answered first.
     basis = sorted({item for each in seen.all for item in each.basis}, key=canonical)
+    standing = staging.standing_for(turn, wanted)
     for number, effect in enumerate(wanted, start=1):
         if repeat := repeats.repeated_by(turn, effect, basis):
             run.repeats = (*run.repeats, repeat)
@@ -65,7 +67,7 @@ def put_forward(turn: Turn, wanted: Sequence[Effect], result: Result, seen: Obse
             identity=repeats.identity(effect),
         )
         run.effects = (*run.effects, state)
-        _ask_approval(turn, state)
+        _ask_approval(turn, state, standing=standing)
     if run.effects:
         _sum_up(turn)
 
@@ -74,7 +76,7 @@ def replace(turn: Turn, old: EffectState, action: Action, by: str) -> None:
     """A decision on the old action that is already on its way finds nothing to apply to."""
     new = old.model_copy(
         update={
-            "approval_id": f"{old.approval_id.partition('-')[0]}-{old.edits + 1:02}",
+            "approval_id": _next_id(old),
             "action": SealedAction.of(action),
             "replaces": old.approval_id,
             "edits": old.edits + 1,
@@ -86,7 +88,29 @@ def replace(turn: Turn, old: EffectState, action: Action, by: str) -> None:
     _ask_approval(turn, new, edited_by=by)
 
 
-def _ask_approval(turn: Turn, effect: EffectState, edited_by: str | None = None) -> None:
+def _recall(turn: Turn, old: EffectState, standing: str) -> None:
+    """Its standing approval holds no longer, so the same action waits for a person."""
+    new = old.model_copy(
+        update={"approval_id": _next_id(old), "edits": old.edits + 1, "recalled": True}
+    )
+    turn.run.effects = tuple(new if each == old else each for each in turn.run.effects)
+    turn.record(
+        "standing_recalled", approval_id=old.approval_id, becomes=new.approval_id, standing=standing
+    )
+    turn.send(WithdrawApproval(**_ids(turn, old), reason="cancelled"))
+    _ask_approval(turn, new)
+
+
+def _next_id(old: EffectState) -> str:
+    return f"{old.approval_id.partition('-')[0]}-{old.edits + 1:02}"
+
+
+def _ask_approval(
+    turn: Turn,
+    effect: EffectState,
+    edited_by: str | None = None,
+    standing: StandingApproval | None = None,
+) -> None:
     run, expires_at = turn.run, effect.expires_at or effect.due
     assert run.result and expires_at
     turn.record(
@@ -108,6 +132,7 @@ def _ask_approval(turn: Turn, effect: EffectState, edited_by: str | None = None)
             replaces=effect.replaces,
             edited_by=edited_by,
             upload_until=effect.upload_until,
+            standing=standing,
         )
     )
 
@@ -119,6 +144,12 @@ def decided(turn: Turn, event: ApprovalDecided) -> None:
         raise Ignored("another_action")
     if event.outcome == "approved" and not event.proof:
         raise Ignored("no_proof")
+    if event.standing:
+        in_force = staging.standing_in_force(turn)
+        if in_force is None or in_force.id != event.standing:
+            _recall(turn, effect, event.standing)
+            return
+        effect = _change(turn, effect, standing=event.standing)
     turn.record(
         "approval_decided", **event.model_dump(exclude={"type", "tenant_id", "run_id", "proof"})
     )

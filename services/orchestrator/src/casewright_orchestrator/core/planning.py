@@ -17,7 +17,7 @@ from casewright_contracts.proposals import (
     Unusable,
 )
 from casewright_contracts.runs import Status
-from casewright_orchestrator.core import concluding, gate, observing, spending, steps
+from casewright_orchestrator.core import concluding, gate, observing, spending, staging, steps
 from casewright_orchestrator.core.state import Step
 from casewright_orchestrator.core.teams import children, handoff_checks, workspace
 from casewright_orchestrator.core.teams.record import Record
@@ -32,6 +32,7 @@ def proposed(turn: Turn, event: PlanProposed) -> None:
     step = _settle_plan(turn, event)
     if halt := turn.halt:
         raise halt
+    staging.note_fingerprint(turn, step.agent, event)
     observing.model_answered(turn, step, event.answers)
     place, authority = place_of(turn, step.agent), run.agents[step.agent].contract.authority
     observed = Observed(run.seen_by(step.agent))

@@ -14,6 +14,7 @@ from casewright_contracts.messages import ROOT_AGENT
 from casewright_contracts.models import Grant, ModelFailure
 from casewright_contracts.observations import Observation, ToolCall
 from casewright_contracts.proposals import Refusal
+from casewright_contracts.rollouts import Stage
 from casewright_contracts.runs import (
     EffectView,
     InvestigationRequest,
@@ -26,6 +27,7 @@ from casewright_contracts.runs import (
     Status,
     Usage,
 )
+from casewright_contracts.standing import Fingerprint
 from casewright_contracts.values import Copied, Frozen
 from casewright_contracts.workspace import Entry
 
@@ -95,6 +97,15 @@ class Step(Frozen):
     """A plan that may call a model. It has one attempt, as each call is reserved by itself."""
 
 
+class Staged(Frozen):
+    """Its planner's rollout when the run opened its case."""
+
+    epoch: str
+    stage: Stage
+    fingerprints: tuple[Fingerprint | None, ...] = ()
+    """Each that a worker has reported for it."""
+
+
 class EffectState(Frozen):
     type: str
     approval_id: str
@@ -115,6 +126,14 @@ class EffectState(Frozen):
     """Equal for two effects that their pack made alike."""
     removed_digest: str | None = Field(default=None, exclude_if=lambda digest: digest is None)
     """In a tombstone, whose actions are empty."""
+    standing: str | None = Field(default=None, exclude_if=lambda standing: standing is None)
+    """The standing approval under which it was commanded."""
+    recalled: bool = Field(default=False, exclude_if=lambda recalled: not recalled)
+    """Taken back from a standing approval, which counts among its `edits`."""
+
+    @property
+    def corrected(self) -> bool:
+        return self.status == "rejected" or self.edits > self.recalled
 
     def view(self) -> EffectView:
         return EffectView(
@@ -186,6 +205,7 @@ class RunState(Copied):
     repeats: tuple[Repeat, ...] = ()
     settlement: Settlement | None = None
 
+    staged: Staged | None = Field(default=None, exclude_if=lambda staged: staged is None)
     follow_up: FollowUp | None = None
     automatic: Occasion | None = None
     reminder: int = 0
@@ -234,6 +254,11 @@ class RunState(Copied):
         if self.status is not Status.SUCCEEDED or self.result is None:
             return False
         return self.stop_reason != "concluded" or self.result.draft_notification is None
+
+    @property
+    def in_shadow(self) -> bool:
+        """It leaves no memory, and its case is not followed up from it."""
+        return self.staged is not None and self.staged.stage == "shadow"
 
     @property
     def trace_id(self) -> str:

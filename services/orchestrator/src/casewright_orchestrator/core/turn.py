@@ -9,6 +9,7 @@ from typing import Any
 from casewright_contracts.messages import ROOT_AGENT, Message
 from casewright_contracts.proposals import FaultClass
 from casewright_contracts.revocations import Revocation
+from casewright_contracts.rollouts import Rollout
 from casewright_contracts.rules import CannotAct, Rules
 from casewright_contracts.runs import Status
 from casewright_orchestrator.core.state import Phase, RunState
@@ -30,6 +31,8 @@ class World:
     """From a run's id."""
     runs_of_case: Sequence[RunState] = ()
     """The case's other runs with effects, when this decision may put some forward."""
+    rollouts: Mapping[str, Sequence[Rollout]] = field(default_factory=dict)
+    """By tenant."""
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ from casewright_approval.console.desk import (
     handling,
     importing,
     overview,
+    rollouts,
     runs,
 )
 
 router = APIRouter()
-for part in (importing, cases, case_actions, handling, runs, overview):
+for part in (importing, cases, case_actions, handling, runs, overview, rollouts):
     router.include_router(part.router)

@@ -1,0 +1,272 @@
+"""Routes that start a planner's rollout, move it between stages, and review its samples."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter
+from pydantic import BaseModel, BeforeValidator, Field
+
+from casewright_contracts.contract import Mode
+from casewright_contracts.rollouts import (
+    STAGES,
+    DecisionRecord,
+    Gates,
+    Rollout,
+    RolloutView,
+    RolloutViews,
+    Stage,
+)
+from casewright_contracts.rules import Rules
+from casewright_contracts.standing import STANDING, StandingApproval
+from casewright_contracts.values import Id, ModelName, clean
+from casewright_orchestrator.rollouts import book, evidence, gates
+from casewright_orchestrator.rollouts.book import Kept
+from casewright_runtime.access import Caller
+from casewright_runtime.clock import new_id, now
+from casewright_runtime.database import Database
+from casewright_runtime.http.callers import Administrator, Approver, Reader
+from casewright_runtime.http.problems import HttpProblem
+
+_NAMES = "SELECT name FROM rollouts WHERE tenant_id = :tenant ORDER BY name"
+_START = """
+    INSERT INTO rollouts VALUES (:tenant, :name, :state, :gates) ON CONFLICT DO NOTHING RETURNING 1
+"""
+_END = "DELETE FROM rollouts WHERE tenant_id = :tenant AND name = :name"
+_SET_RECORD = """
+    INSERT INTO rollout_records VALUES (:tenant, :name, :record)
+    ON CONFLICT (tenant_id, name) DO UPDATE SET record = excluded.record
+"""
+_SAMPLE = """
+    SELECT run_id, case_id, verdict FROM rollout_samples
+    WHERE approval_id = :id AND tenant_id = :tenant AND rollout = :name
+"""
+_REVIEWED = "UPDATE rollout_samples SET verdict = :verdict WHERE approval_id = :id"
+
+Packs = Mapping[str, Rules[Any]]
+Name = Annotated[Id, BeforeValidator(lambda v: clean(v).strip() if isinstance(v, str) else v)]
+Reason = Annotated[str, Field(max_length=2000), BeforeValidator(clean)]
+
+
+class Signed(BaseModel, extra="forbid"):
+    by: Name = Field(description="The person who answers for it. The API key vouches for them.")
+    reason: Reason | None = Field(default=None, description="Kept for good: quote no case.")
+
+
+class NewRollout(Signed):
+    model: ModelName | None = None
+    incumbent: Mode = "workflow"
+    gates: Gates = Gates()
+
+
+class NewGates(Signed):
+    gates: Gates
+
+
+class Allowing(BaseModel, extra="forbid"):
+    types: list[Name] = Field(min_length=1, max_length=20)
+    daily_cap: int = Field(ge=1, le=100_000)
+    sample: float = Field(default=0.1, ge=0.01, le=1)
+
+
+class Demotion(Signed):
+    to: Stage
+
+
+class Promotion(Signed):
+    to: Stage
+    standing: Allowing | None = Field(default=None, description="For `narrow_autonomous`.")
+
+
+class Review(Signed):
+    approval_id: Id
+    verdict: Literal["passed", "failed"]
+
+
+class Ended(BaseModel):
+    ended: Rollout
+
+
+def routes(database: Database, packs: Packs) -> APIRouter:
+    router = APIRouter(prefix="/v1/rollouts", tags=["rollouts"])
+
+    @router.get("")
+    async def list_rollouts(caller: Reader) -> RolloutViews:
+        tenant = caller.tenant_id
+        async with database.transaction() as transaction:
+            names = await transaction.rows(_NAMES, tenant=tenant)
+            found = [await book.find(transaction, tenant, name, lock=False) for (name,) in names]
+            return RolloutViews(items=tuple([await kept.view() for kept in found if kept]))
+
+    @router.get("/{pack}/{planner}")
+    async def get_rollout(pack: Id, planner: Mode, caller: Reader) -> RolloutView:
+        async with _opened(database, caller, pack, planner, lock=False) as kept:
+            return await kept.view()
+
+    @router.post("/{pack}/{planner}/start")
+    async def start_rollout(
+        pack: Id, planner: Mode, caller: Administrator, new: NewRollout
+    ) -> RolloutView:
+        """In shadow. A planner that is its own incumbent starts where it is: supervised."""
+        name, alone = _name_of(packs, pack, planner), new.incumbent == planner
+        _name_of(packs, pack, new.incumbent)
+        rollout = Rollout(
+            pack=pack,
+            planner=planner,
+            model=new.model,
+            incumbent=None if alone else new.incumbent,
+            stage="supervised" if alone else "shadow",
+            since=now(),
+            epoch=new_id(),
+        )
+        stored = {"state": rollout.model_dump_json(), "gates": new.gates.model_dump_json()}
+        async with database.transaction() as transaction:
+            if not await transaction.rows(_START, tenant=caller.tenant_id, name=name, **stored):
+                detail = f"{name} has a rollout already. Change its gates, or end it first."
+                raise HttpProblem(409, "rollout_exists", detail)
+            kept = Kept(transaction, caller.tenant_id, rollout, new.gates)
+            await kept.audit("started", new.by, caller.key_id, new.reason, gates=new.gates)
+            return await kept.view()
+
+    @router.put("/{pack}/{planner}/gates")
+    async def set_gates(
+        pack: Id, planner: Mode, caller: Administrator, new: NewGates
+    ) -> RolloutView:
+        """They apply at once, to the evidence so far."""
+        async with _opened(database, caller, pack, planner) as kept:
+            kept.gates = new.gates
+            await kept.save()
+            await kept.audit("gates_set", new.by, caller.key_id, new.reason, gates=new.gates)
+            await kept.roll_back_if_breached()
+            return await kept.view()
+
+    @router.post("/{pack}/{planner}/promote")
+    async def promote(
+        pack: Id, planner: Mode, caller: Administrator, asked: Promotion
+    ) -> RolloutView:
+        """409 `gates_not_met` says which gate is short, and by how much."""
+        async with _opened(database, caller, pack, planner) as kept:
+            name, stage = _name_of(packs, pack, planner), kept.rollout.stage
+            standing = _standing(asked, name, packs[pack])
+            if asked.to != gates.stage_after(stage):
+                detail = f"{name} is at {stage}, and goes up one stage at a time."
+                raise HttpProblem(409, "not_the_next_stage", detail)
+            readings = await kept.promotion()
+            if short := gates.unmet(readings):
+                vetoed = any(each.gate == "veto" for each in readings)
+                detail = f"{name} stays at {stage}. {short}"
+                raise HttpProblem(409, "vetoed" if vetoed else "gates_not_met", detail)
+            await kept.move(asked.to, standing=standing)
+            await kept.audit("promoted", asked.by, caller.key_id, asked.reason, gates=readings)
+            return await kept.view()
+
+    @router.post("/{pack}/{planner}/demote")
+    async def demote(
+        pack: Id, planner: Mode, caller: Administrator, asked: Demotion
+    ) -> RolloutView:
+        """To any lower stage."""
+        async with _opened(database, caller, pack, planner) as kept:
+            if STAGES.index(asked.to) >= STAGES.index(kept.rollout.stage):
+                detail = f"{kept.rollout.name} is at {kept.rollout.stage}. Name a lower stage."
+                raise HttpProblem(409, "not_a_lower_stage", detail)
+            await kept.move(asked.to)
+            await kept.audit("demoted", asked.by, caller.key_id, asked.reason)
+            return await kept.view()
+
+    @router.post("/{pack}/{planner}/end")
+    async def end_rollout(pack: Id, planner: Mode, caller: Administrator, asked: Signed) -> Ended:
+        """From now on a person approves each of the planner's actions, as before its rollout."""
+        async with _opened(database, caller, pack, planner) as kept:
+            await kept.transaction.execute(_END, tenant=caller.tenant_id, name=kept.rollout.name)
+            await evidence.forget_epoch(kept.transaction, kept.rollout.epoch)
+            await kept.audit("ended", asked.by, caller.key_id, asked.reason, stage=None)
+            return Ended(ended=kept.rollout)
+
+    @router.post("/{pack}/{planner}/reviews")
+    async def review(pack: Id, planner: Mode, caller: Approver, asked: Review) -> RolloutView:
+        """Say whether a sampled action was right."""
+        async with _opened(database, caller, pack, planner) as kept:
+            await _review(kept, asked, caller)
+            return await kept.view()
+
+    @router.put("/{pack}/{planner}/record")
+    async def set_record(
+        pack: Id, planner: Mode, caller: Administrator, record: DecisionRecord
+    ) -> DecisionRecord:
+        """It may come before the rollout. While it holds a veto, nothing is promoted."""
+        tenant, name = caller.tenant_id, _name_of(packs, pack, planner)
+        async with database.transaction() as transaction:
+            await book.find(transaction, tenant, name)  # Waits for a promotion under way.
+            text = record.model_dump_json()
+            await transaction.execute(_SET_RECORD, tenant=tenant, name=name, record=text)
+            await book.audit(
+                transaction, tenant, "decision_record", name, caller.key_id, **dict(record)
+            )
+        return record
+
+    return router
+
+
+def _name_of(packs: Packs, pack: str, planner: str) -> str:
+    if pack not in packs:
+        detail = f"No such pack is installed. There are: {', '.join(sorted(packs))}."
+        raise HttpProblem(404, "pack_not_found", detail)
+    if planner not in (modes := packs[pack].contracts):
+        detail = f"The {pack} pack has no mode '{planner}'. Use one of: {', '.join(modes)}."
+        raise HttpProblem(422, "mode_not_available", detail)
+    return f"{pack}/{planner}"
+
+
+@asynccontextmanager
+async def _opened(
+    database: Database, caller: Caller, pack: str, planner: str, *, lock: bool = True
+) -> AsyncIterator[Kept]:
+    async with database.transaction() as transaction:
+        kept = await book.find(transaction, caller.tenant_id, f"{pack}/{planner}", lock=lock)
+        if kept is None:
+            detail = "This planner has no rollout. `casewright rollout start` begins one."
+            raise HttpProblem(404, "rollout_not_found", detail)
+        yield kept
+
+
+def _standing(asked: Promotion, name: str, rules: Rules[Any]) -> StandingApproval | None:
+    if (asked.to == "narrow_autonomous") != (asked.standing is not None):
+        detail = (
+            "The stage narrow_autonomous, and no other, needs a standing approval: "
+            "its action types (--allow) and its daily cap (--daily-cap)."
+        )
+        raise HttpProblem(422, "standing_approval_needed", detail)
+    if asked.standing is None:
+        return None
+    if refused := sorted(set(asked.standing.types) - rules.routine_effects):
+        detail = (
+            f"A standing approval can never cover '{refused[0]}'. "
+            f"This pack's routine mails are: {', '.join(sorted(rules.routine_effects)) or 'none'}."
+        )
+        raise HttpProblem(422, "not_routine", detail)
+    return StandingApproval(
+        id=f"{STANDING}{new_id()}", scope=name, granted_by=asked.by, **dict(asked.standing)
+    )
+
+
+async def _review(kept: Kept, asked: Review, caller: Caller) -> None:
+    transaction, rollout, approval_id = kept.transaction, kept.rollout, asked.approval_id
+    found = await transaction.rows(
+        _SAMPLE, id=approval_id, tenant=kept.tenant_id, name=rollout.name
+    )
+    if not found:
+        detail = "This approval was not drawn for review. `rollout show` lists those that wait."
+        raise HttpProblem(404, "sample_not_found", detail)
+    (sample,) = found
+    if sample.verdict == asked.verdict:
+        return
+    if sample.verdict:
+        raise HttpProblem(409, "already_reviewed", f"Its review has {sample.verdict} already.")
+    await transaction.execute(_REVIEWED, id=approval_id, verdict=asked.verdict)
+    failed = asked.verdict == "failed"
+    fact = evidence.Fact(sample.run_id, rollout.epoch, "failed_reviews", sample.case_id, failed)
+    await evidence.add(transaction, [fact])
+    await book.audit(
+        transaction, kept.tenant_id, "sampled_review", rollout.name, caller.key_id, **dict(asked)
+    )
+    await kept.roll_back_if_breached()
