@@ -32,6 +32,30 @@ class Status(StrEnum):
     CANCELLED = "CANCELLED"
 
 
+class Trial(Frozen):
+    """A run that reads and concludes like any other, and leaves no trace on its case."""
+
+    kind: Literal["evaluation", "shadow"]
+    of: Id | None = Field(default=None, description="The live run that it shadows.")
+
+
+class Faults(Frozen):
+    """The share of calls whose answer is replaced by a failure."""
+
+    seed: int = Field(default=0, ge=0, le=2**53)
+    tool_error: float = Field(default=0, ge=0, le=1)
+    tool_timeout: float = Field(default=0, ge=0, le=1)
+    model_error: float = Field(default=0, ge=0, le=1)
+
+
+class Trial(Frozen):
+    """A run that only reads and concludes: no effect, memory, follow-up or place in a queue."""
+
+    kind: Literal["evaluation", "shadow"] = "evaluation"
+    of: Id | None = Field(default=None, description="The live run that a shadow is the twin of.")
+    faults: Faults | None = None
+
+
 class InvestigationRequest(Frozen):
     """Investigate one case. One `request_id` in one tenant is one run."""
 
@@ -44,6 +68,8 @@ class InvestigationRequest(Frozen):
     contract: ContractChanges | None = Field(
         default=None, description="Narrows the run's contract."
     )
+    trial: Trial | None = Field(default=None, exclude_if=lambda trial: trial is None)
+    trial: Trial | None = Field(default=None, exclude_if=lambda trial: trial is None)
 
 
 class Decision(Frozen):
@@ -128,6 +154,8 @@ class Run(Frozen):
     settlement: Settlement | None = Field(
         default=None, description="A person has dealt with a run that needed one."
     )
+    trial: Trial | None = Field(default=None, exclude_if=lambda trial: trial is None)
+    trial: Trial | None = Field(default=None, exclude_if=lambda trial: trial is None)
     removed: Removal | None = Field(
         default=None,
         exclude_if=lambda removed: removed is None,

@@ -73,6 +73,9 @@ class Batch:
         self._changed[run.state.run_id] = run
 
     def announce(self, run: RunState) -> None:
+        if run.request.trial:
+            self.at_rest.append(run)
+            return
         event = ResultEvent(
             id=f"{run.run_id}.{run.revision}",
             source="/casewright/orchestrator",
@@ -82,7 +85,8 @@ class Batch:
             data=run.view(),
         )
         packet = Packet(topics.RESULTS, run.run_id.encode(), event.model_dump_json().encode())
-        self._packets.append((run.run_id, packet))
+        if not run.request.trial:
+            self._packets.append((run.run_id, packet))
         self.at_rest.append(run)
 
     async def insert(self, runs: list[Stored]) -> set[str]:

@@ -29,6 +29,8 @@ class RunFilter:
     statuses: Sequence[Status] | None = None
     before: str | None = None
     attention: str | None = None
+    trial: str | None = None
+    """Trials are listed only by their kind, or by their ids."""
 
 
 _CONDITIONS = {
@@ -36,24 +38,30 @@ _CONDITIONS = {
     "run_ids": "run_id = ANY(:run_ids)",
     "case_id": "case_id = :case_id",
     "statuses": "status = ANY(:statuses)",
+    "trial": "trial = :trial",
     "before": "run_id < :before",
     "attention": """attention = :attention AND (attention = 'unknown' OR NOT EXISTS (
         SELECT FROM runs later WHERE (later.tenant_id, later.case_id)
-            = (runs.tenant_id, runs.case_id) AND later.run_id > runs.run_id))""",
+            = (runs.tenant_id, runs.case_id) AND later.run_id > runs.run_id
+            AND later.trial IS NULL))""",
 }
 
 _TALLY = """
     SELECT CAST(created_at AT TIME ZONE 'UTC' AS date) AS day, decision, status,
         count(*) AS runs, sum(cost_usd) AS cost_usd
-    FROM runs WHERE tenant_id = :tenant_id AND created_at >= :since
+    FROM runs WHERE tenant_id = :tenant_id AND created_at >= :since AND trial IS NULL AND trial IS NULL
     GROUP BY GROUPING SETS (1, 2, 3) ORDER BY 1, runs DESC
 """
 
 
 async def runs(database: Database, wanted: RunFilter, limit: int) -> list[Run]:
-    """Newest first."""
+    """Newest first. A trial is found only by its id."""
     given = {name: value for name, value in vars(wanted).items() if value is not None}
     where = " AND ".join(_CONDITIONS[name] for name in given)
+    if not (wanted.trial or wanted.run_ids):
+        where += " AND trial IS NULL"
+    if wanted.run_ids is None:
+        where += " AND trial IS NULL"
     sql = f"SELECT run_id, state FROM runs WHERE {where} ORDER BY run_id DESC LIMIT :limit"
     return [read_state(row).view() for row in await database.rows(sql, **given, limit=limit)]
 

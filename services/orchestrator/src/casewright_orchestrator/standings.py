@@ -13,7 +13,7 @@ from casewright_runtime.database import Database
 
 _DEADLINE = "coalesce(own_deadline, usual_deadline)"
 _OVERDUE = f"coalesce({_DEADLINE} < :now AND NOT finished AND NOT gone, false)"
-_OF_CASE = "(tenant_id, case_id) = (c.tenant_id, c.case_id)"
+_OF_CASE = "(tenant_id, case_id) = (c.tenant_id, c.case_id) AND trial IS NULL"
 
 _STANDINGS = f"""
     SELECT c.*, {_DEADLINE} AS deadline, {_OVERDUE} AS overdue, latest.*,

@@ -69,10 +69,10 @@ _CHANGING = """
 """
 
 _INSERT = f"""
-    INSERT INTO runs (tenant_id, request_id, case_id, created_at, run_id, {_SET})
+    INSERT INTO runs (tenant_id, request_id, case_id, created_at, trial, run_id, {_SET})
     SELECT * FROM unnest(
         CAST(:tenant_id AS text[]), CAST(:request_id AS text[]), CAST(:case_id AS text[]),
-        CAST(:created_at AS timestamptz[]), {_CHANGING})
+        CAST(:created_at AS timestamptz[]), CAST(:trial AS text[]), {_CHANGING})
     ORDER BY 1, 2
     ON CONFLICT (tenant_id, request_id) DO NOTHING RETURNING run_id
 """
@@ -197,6 +197,8 @@ async def insert(transaction: Transaction, runs: Sequence[Stored], key: KeyRing)
         request_id=[run.state.request.request_id for run in runs],
         case_id=[run.state.request.case_id for run in runs],
         created_at=[run.state.created_at for run in runs],
+        trial=[run.state.request.trial and run.state.request.trial.kind for run in runs],
+        trial=[run.state.request.trial and run.state.request.trial.kind for run in runs],
         **_columns(runs, key),
     )
     return {row.run_id for row in rows}

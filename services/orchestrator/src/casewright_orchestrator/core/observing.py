@@ -19,7 +19,7 @@ from casewright_contracts.observations import (
 from casewright_contracts.observed import Observed
 from casewright_contracts.runs import Status
 from casewright_contracts.values import digest
-from casewright_orchestrator.core import steps
+from casewright_orchestrator.core import faults, steps
 from casewright_orchestrator.core.binding import bind_contract
 from casewright_orchestrator.core.state import Phase, Step
 from casewright_orchestrator.core.teams.tree import labels_of, place_of
@@ -44,6 +44,8 @@ def open_case(turn: Turn) -> None:
 
 def observed(turn: Turn, event: ToolObserved) -> None:
     step, observation = steps.settle(turn, event), event.observation
+    if turn.run.request.trial:
+        observation = faults.in_read(turn.run, step, event.attempt, observation)
     fault, opening = observation.error, observation.call.tool == OPEN_CASE
     if step.call != observation.call:
         raise Ignored("another_call")

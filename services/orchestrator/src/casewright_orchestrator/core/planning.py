@@ -17,7 +17,15 @@ from casewright_contracts.proposals import (
     Unusable,
 )
 from casewright_contracts.runs import Status
-from casewright_orchestrator.core import concluding, gate, observing, spending, staging, steps
+from casewright_orchestrator.core import (
+    concluding,
+    faults,
+    gate,
+    observing,
+    spending,
+    staging,
+    steps,
+)
 from casewright_orchestrator.core.state import Step
 from casewright_orchestrator.core.teams import children, handoff_checks, workspace
 from casewright_orchestrator.core.teams.record import Record
@@ -32,6 +40,9 @@ def proposed(turn: Turn, event: PlanProposed) -> None:
     step = _settle_plan(turn, event)
     if halt := turn.halt:
         raise halt
+    if step.grant and (fault := faults.in_model_call(run, step)):
+        steps.model_failed(turn, step, step.grant.model, fault)
+        return
     staging.note_fingerprint(turn, step.agent, event)
     observing.model_answered(turn, step, event.answers)
     place, authority = place_of(turn, step.agent), run.agents[step.agent].contract.authority

@@ -240,7 +240,7 @@ class RunState(Copied):
     @property
     def attention(self) -> Literal["unknown", "escalated"] | None:
         """The queue in which it waits for a person, other than for an approval."""
-        if self.removed:
+        if self.removed or self.request.trial:
             return None
         if any(effect.status == "unknown" for effect in self.effects):
             return "unknown"
@@ -256,9 +256,9 @@ class RunState(Copied):
         return self.stop_reason != "concluded" or self.result.draft_notification is None
 
     @property
-    def in_shadow(self) -> bool:
+    def leaves_no_trace(self) -> bool:
         """It leaves no memory, and its case is not followed up from it."""
-        return self.staged is not None and self.staged.stage == "shadow"
+        return bool(self.request.trial or (self.staged and self.staged.stage == "shadow"))
 
     @property
     def trace_id(self) -> str:
@@ -333,5 +333,7 @@ class RunState(Copied):
             automatic=self.automatic,
             agents=self.agent_views(),
             settlement=self.settlement,
+            trial=self.request.trial,
+            trial=self.request.trial,
             removed=self.removed,
         )

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Header, Response
 from pydantic import BaseModel, Field
@@ -11,7 +11,14 @@ from pydantic import BaseModel, Field
 from casewright_contracts.contract import Mode
 from casewright_contracts.contract_changes import ContractChanges
 from casewright_contracts.models import ModelName
-from casewright_contracts.runs import InvestigationRequest, NotificationAction, Run, Status
+from casewright_contracts.runs import (
+    Faults,
+    InvestigationRequest,
+    NotificationAction,
+    Run,
+    Status,
+    Trial,
+)
 from casewright_contracts.values import Id, sha256
 from casewright_orchestrator import queries
 from casewright_orchestrator.engine import Engine, RequestReused, Submission
@@ -37,11 +44,17 @@ _REFUSALS = {
 }
 
 
+class Evaluation(BaseModel, extra="forbid", frozen=True):
+    kind: Literal["evaluation"]
+    faults: Faults | None = None
+
+
 class Options(BaseModel, extra="forbid", frozen=True):
     notification_action: NotificationAction = "draft"
     mode: Mode = "workflow"
     model: ModelName | None = None
     contract: ContractChanges | None = Field(default=None, description="Can only narrow.")
+    trial: Evaluation | None = Field(default=None, description="Only reads and concludes.")
 
 
 class ManyCases(Options):
@@ -67,6 +80,7 @@ def routes(engine: Engine, database: Database, wait_seconds: float) -> APIRouter
                 mode=options.mode,
                 model=options.model,
                 contract=options.contract,
+                trial=Trial(faults=options.trial.faults) if options.trial else None,
             )
             for request_id, case_id in cases
         ]

@@ -62,11 +62,12 @@ def routes(engine: Engine, database: Database, ledger_key: KeyRing) -> APIRouter
         case_id: Id | None = None,
         status: Annotated[list[Status] | None, Query()] = None,
         run_id: Annotated[list[Id] | None, Query(max_length=500)] = None,
+        trial: Literal["evaluation", "shadow"] | None = None,
         cursor: Cursor = None,
         limit: Limit = LIMIT_DEFAULT,
     ) -> Page[Run]:
-        """Newest first. `status` and `run_id` may be repeated."""
-        wanted = queries.RunFilter(caller.tenant_id, run_id, case_id, status, cursor)
+        """Newest first. `status` and `run_id` may be repeated. Trials need `trial` or `run_id`."""
+        wanted = queries.RunFilter(caller.tenant_id, run_id, case_id, status, cursor, trial=trial)
         return page_of(await queries.runs(database, wanted, limit + 1), limit, lambda r: r.run_id)
 
     @router.get("/runs/{run_id}")

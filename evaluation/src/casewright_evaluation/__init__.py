@@ -1,0 +1,1 @@
+"""Measures planners against golden cases, as a client of the public API."""
