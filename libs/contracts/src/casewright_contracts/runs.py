@@ -32,13 +32,6 @@ class Status(StrEnum):
     CANCELLED = "CANCELLED"
 
 
-class Trial(Frozen):
-    """A run that reads and concludes like any other, and leaves no trace on its case."""
-
-    kind: Literal["evaluation", "shadow"]
-    of: Id | None = Field(default=None, description="The live run that it shadows.")
-
-
 class Faults(Frozen):
     """The share of calls whose answer is replaced by a failure."""
 
@@ -68,7 +61,6 @@ class InvestigationRequest(Frozen):
     contract: ContractChanges | None = Field(
         default=None, description="Narrows the run's contract."
     )
-    trial: Trial | None = Field(default=None, exclude_if=lambda trial: trial is None)
     trial: Trial | None = Field(default=None, exclude_if=lambda trial: trial is None)
 
 
@@ -154,7 +146,6 @@ class Run(Frozen):
     settlement: Settlement | None = Field(
         default=None, description="A person has dealt with a run that needed one."
     )
-    trial: Trial | None = Field(default=None, exclude_if=lambda trial: trial is None)
     trial: Trial | None = Field(default=None, exclude_if=lambda trial: trial is None)
     removed: Removal | None = Field(
         default=None,

@@ -73,9 +73,6 @@ class Batch:
         self._changed[run.state.run_id] = run
 
     def announce(self, run: RunState) -> None:
-        if run.request.trial:
-            self.at_rest.append(run)
-            return
         event = ResultEvent(
             id=f"{run.run_id}.{run.revision}",
             source="/casewright/orchestrator",

@@ -35,8 +35,6 @@ def decode(packet: Packet) -> Received[Submission]:
         request = InvestigationRequest.model_validate(body)
     except ValidationError as error:
         raise Unhandleable("invalid_request", describe(error)) from None
-    if request.trial and request.trial.kind != "evaluation":
-        raise Unhandleable("invalid_request", "Only a rollout starts a shadow run.")
     if request.trial:
         reason = "A trial publishes no result. Ask for it over HTTP, or leave `trial` out."
         raise Unhandleable("invalid_request", reason)

@@ -49,18 +49,16 @@ _CONDITIONS = {
 _TALLY = """
     SELECT CAST(created_at AT TIME ZONE 'UTC' AS date) AS day, decision, status,
         count(*) AS runs, sum(cost_usd) AS cost_usd
-    FROM runs WHERE tenant_id = :tenant_id AND created_at >= :since AND trial IS NULL AND trial IS NULL
+    FROM runs WHERE tenant_id = :tenant_id AND created_at >= :since AND trial IS NULL
     GROUP BY GROUPING SETS (1, 2, 3) ORDER BY 1, runs DESC
 """
 
 
 async def runs(database: Database, wanted: RunFilter, limit: int) -> list[Run]:
-    """Newest first. A trial is found only by its id."""
+    """Newest first."""
     given = {name: value for name, value in vars(wanted).items() if value is not None}
     where = " AND ".join(_CONDITIONS[name] for name in given)
     if not (wanted.trial or wanted.run_ids):
-        where += " AND trial IS NULL"
-    if wanted.run_ids is None:
         where += " AND trial IS NULL"
     sql = f"SELECT run_id, state FROM runs WHERE {where} ORDER BY run_id DESC LIMIT :limit"
     return [read_state(row).view() for row in await database.rows(sql, **given, limit=limit)]

@@ -198,7 +198,6 @@ async def insert(transaction: Transaction, runs: Sequence[Stored], key: KeyRing)
         case_id=[run.state.request.case_id for run in runs],
         created_at=[run.state.created_at for run in runs],
         trial=[run.state.request.trial and run.state.request.trial.kind for run in runs],
-        trial=[run.state.request.trial and run.state.request.trial.kind for run in runs],
         **_columns(runs, key),
     )
     return {row.run_id for row in rows}

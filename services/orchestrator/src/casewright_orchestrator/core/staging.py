@@ -43,8 +43,6 @@ def speaks_for(run: RunState, rollout: Rollout) -> bool:
 
 def withholding(turn: Turn) -> str | None:
     """Why nothing of this run may be put forward now."""
-    if turn.run.request.trial:
-        return "This run is a trial, so nothing is put forward. Investigate the case itself."
     rollout = rollout_of(turn.run, turn.world)
     if rollout is None or rollout.stage not in ("shadow", "read_only"):
         return None

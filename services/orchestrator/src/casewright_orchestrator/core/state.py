@@ -334,6 +334,5 @@ class RunState(Copied):
             agents=self.agent_views(),
             settlement=self.settlement,
             trial=self.request.trial,
-            trial=self.request.trial,
             removed=self.removed,
         )
