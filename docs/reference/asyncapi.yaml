@@ -1820,6 +1820,35 @@ components:
       - message
       title: Fault
       type: object
+    Faults:
+      description: The share of calls whose answer is replaced by a failure.
+      properties:
+        seed:
+          default: 0
+          maximum: 9007199254740992
+          minimum: 0
+          title: Seed
+          type: integer
+        tool_error:
+          default: 0
+          maximum: 1
+          minimum: 0
+          title: Tool Error
+          type: number
+        tool_timeout:
+          default: 0
+          maximum: 1
+          minimum: 0
+          title: Tool Timeout
+          type: number
+        model_error:
+          default: 0
+          maximum: 1
+          minimum: 0
+          title: Model Error
+          type: number
+      title: Faults
+      type: object
     FilesRead:
       description: The last of a case's files has been read, so the case can be opened.
       properties:
@@ -2054,6 +2083,11 @@ components:
           - type: 'null'
           default: null
           description: Narrows the run's contract.
+        trial:
+          anyOf:
+          - $ref: '#/components/schemas/Trial'
+          - type: 'null'
+          default: null
       required:
       - request_id
       - tenant_id
@@ -2991,6 +3025,11 @@ components:
           - type: 'null'
           default: null
           description: A person has dealt with a run that needed one.
+        trial:
+          anyOf:
+          - $ref: '#/components/schemas/Trial'
+          - type: 'null'
+          default: null
         removed:
           anyOf:
           - enum:
@@ -3465,6 +3504,32 @@ components:
       - attempt
       - observation
       title: ToolObserved
+      type: object
+    Trial:
+      description: 'A run that only reads and concludes: no effect, memory, follow-up or place in a queue.'
+      properties:
+        kind:
+          default: evaluation
+          enum:
+          - evaluation
+          - shadow
+          title: Kind
+          type: string
+        of:
+          anyOf:
+          - maxLength: 200
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: The live run that a shadow is the twin of.
+          title: Of
+        faults:
+          anyOf:
+          - $ref: '#/components/schemas/Faults'
+          - type: 'null'
+          default: null
+      title: Trial
       type: object
     Unusable:
       description: The model's reply makes no proposal. The gate refuses it, so the model hears why.

@@ -85,7 +85,7 @@ class Cases:
         return [runs[run_id] for run_id in sorted(runs, reverse=True) if run_id != run.run_id]
 
     def decided(self, before: RunState, after: RunState) -> None:
-        if after.in_shadow and not after.effects:
+        if after.leaves_no_trace and not after.effects:
             return
         key = key_of(after)
         if key in self._with_effects:

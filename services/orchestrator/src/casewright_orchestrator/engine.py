@@ -49,7 +49,8 @@ HOLD = timedelta(minutes=1)
 
 # Replicas take turns to admit, or each would fill the same free places.
 _TAKE_TURN = "SELECT pg_advisory_xact_lock(hashtext('casewright admission'))"
-_WORKING = "SELECT count(*) FROM runs WHERE phase = 'working'"
+# Shadows have a bound of their own, and take no live run's place.
+_WORKING = "SELECT count(*) FROM runs WHERE phase = 'working' AND trial IS DISTINCT FROM 'shadow'"
 _ANY_DUE = "SELECT 1 FROM runs WHERE wake_at <= :now ORDER BY wake_at LIMIT 1"
 
 log = logging.getLogger("casewright.orchestrator")

@@ -28,7 +28,9 @@ _ANY_DUE = f"SELECT 1 {_DUE} LIMIT 1"
 _LOCK_DUE = f"""
     SELECT tenant_id, case_id, run_id, chase,
         (SELECT state FROM runs WHERE run_id = c.run_id) AS state,
-        ARRAY(SELECT phase FROM runs WHERE (tenant_id, case_id) = (c.tenant_id, c.case_id)) phases
+        ARRAY(
+            SELECT phase FROM runs
+            WHERE (tenant_id, case_id) = (c.tenant_id, c.case_id) AND trial IS NULL) phases
     {_DUE} LIMIT :limit FOR UPDATE SKIP LOCKED
 """
 

@@ -46,7 +46,8 @@ _LOCK_RETIRING = """
                 AND at < :before AND kind <> 'retired')
         AND (attention IS NULL OR attention = 'escalated' AND EXISTS (
             SELECT FROM runs
-            WHERE (tenant_id, case_id) = (r.tenant_id, r.case_id) AND run_id > r.run_id))
+            WHERE (tenant_id, case_id) = (r.tenant_id, r.case_id) AND run_id > r.run_id
+                AND trial IS NULL))
         AND NOT EXISTS (
             SELECT FROM cases WHERE (tenant_id, case_id) = (r.tenant_id, r.case_id)
                 AND run_id = r.run_id AND (wake_at IS NOT NULL OR NOT (finished OR gone)))

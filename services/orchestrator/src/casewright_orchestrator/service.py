@@ -10,6 +10,7 @@ from casewright_orchestrator import public_requests, vitals
 from casewright_orchestrator.engine import Engine
 from casewright_orchestrator.following import Follower
 from casewright_orchestrator.removing import CHANGES, Remover
+from casewright_orchestrator.rollouts.shadowing import Shadowing
 from casewright_orchestrator.routes import (
     audit,
     controls,
@@ -42,6 +43,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Rule
     runtime.database.seal_key = settings.key_ledger
     remover = Remover(engine, settings.key_ledger)
     jobs += retention_jobs(settings.retention_days, remover.retire)
+    jobs.append(Shadowing(engine, runtime.database).loop.run)
     if settings.automatic_runs:
         jobs.append(Follower(engine, runtime.database, settings.quiet).loop.run)
     return Service(

@@ -40,11 +40,11 @@ def conclude(turn: Turn, conclusion: Conclude, bounds: gate.Bounds) -> None:
     else:
         run.concluded_as = Status.SUCCEEDED
     with turn.our_code():
-        acting = run.request.notification_action == "send_after_approval"
+        acting = run.request.notification_action == "send_after_approval" and not run.request.trial
         wanted = rules.effects(result, seen) if acting and run.automatic != "escalation" else ()
         run.follow_up = rules.follow_up(result, seen)
         memories = (*rules.remember(result, seen), *reporting.memories(run))
-    if memories and not run.in_shadow:
+    if memories and not run.leaves_no_trace:
         ids = {"tenant_id": run.request.tenant_id, "case_id": run.request.case_id}
         message = Remember(
             **ids, run_id=run.run_id, pack=run.pack or "", at=turn.world.now, memories=memories
@@ -80,6 +80,8 @@ def _end_without_effects(
 def put_draft_forward(turn: Turn, event: PutForward) -> None:
     """The gateway checks the evidence again before it sends, however old the draft is."""
     run, rules = turn.run, turn.world.packs.get(turn.run.pack or "")
+    if run.request.trial:
+        raise NotNow("trial_run", "This run is only a trial. Investigate the case to act on it.")
     if run.effects:
         raise NotNow("already_put_forward", "This run's draft has been put forward already.")
     if run.stop_reason not in _WITH_A_DRAFT or not (run.result and rules):

@@ -53,7 +53,7 @@ class Shadowing:
     def __init__(self, engine: Engine, database: Database) -> None:
         self._engine = engine
         self._database = database
-        self.loop = Loop("shadowing", self._step, interval_seconds=10)
+        self.loop = Loop("shadowing", self._step, interval_seconds=1)
         engine.wake_shadowing = self.loop.wake
 
     async def _step(self) -> bool:
