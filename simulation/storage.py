@@ -159,8 +159,8 @@ class Steady(Database):
 
 class Mortal(Steady):
     @asynccontextmanager
-    async def transaction(self) -> AsyncIterator[Transaction]:
-        async with super().transaction() as transaction:
+    async def transaction(self, *, by_key: bool = False) -> AsyncIterator[Transaction]:
+        async with super().transaction(by_key=by_key) as transaction:
             yield transaction
             self._stage.boundary("before commit", 0.5)
         if transaction.outgoing:

@@ -4,12 +4,14 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-BATCH_MAX = 500
+BATCH_MAX = 128
+"""Larger batches save little, and make each service wait while another works through one."""
+
 PACKET_BYTES_MAX = 4 * 1024 * 1024
 PUBLISH_SECONDS_MAX = 10
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Packet:
     """A message as bytes. `partition` and `offset` are known once Kafka has delivered it."""
 

@@ -27,6 +27,13 @@ _INPUT_FAULTS = ("22", "23", "54")
 
 _FAILURES = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError)
 
+# Planning such a statement takes longer than running it, so it is planned once. A plan made while a
+# table was small must not go on scanning it.
+_BEGIN_BY_KEY = """
+    BEGIN; SET LOCAL plan_cache_mode = force_generic_plan;
+    SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off
+"""
+
 _REMEMBER = """
     INSERT INTO inbox (message_id) SELECT unnest(CAST(:ids AS text[])) ORDER BY 1
     ON CONFLICT DO NOTHING RETURNING message_id
@@ -87,9 +94,10 @@ class Database:
         """Seals the log of changes."""
 
     @asynccontextmanager
-    async def transaction(self) -> AsyncIterator[Transaction]:
+    async def transaction(self, *, by_key: bool = False) -> AsyncIterator[Transaction]:
+        """`by_key` promises that it finds rows only through their keys."""
         async with self._connection() as connection:
-            await connection.execute("BEGIN")
+            await connection.execute(_BEGIN_BY_KEY if by_key else "BEGIN")
             try:
                 transaction = Transaction(connection, self.seal_key)
                 yield transaction

@@ -64,6 +64,9 @@ class Consumer:
             isolation_level="read_committed",
         )
         await self._client.start()
+        # When fetched records lie for longer than this, aiokafka polls the idle partitions alone,
+        # and the busy ones then wait for that poll to time out. It has no public setting.
+        self._client._fetcher._prefetch_backoff = 60
         self.started = True
 
     async def _handle_next_batch(self, client: AIOKafkaConsumer, handler: PacketHandler) -> None:

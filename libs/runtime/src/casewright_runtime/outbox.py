@@ -14,7 +14,7 @@ INBOX_DAYS = 30
 SWEEP_SECONDS = 2
 """How often the outbox is searched, and how long a row is left to the replica that wrote it."""
 
-IN_HAND_MAX = 20 * BATCH_MAX
+IN_HAND_MAX = 10_000
 GATHER_SECONDS = 0.02
 
 _UNSENT = "the bus has not acknowledged all that was sent; it stays in the outbox"

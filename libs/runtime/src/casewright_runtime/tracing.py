@@ -7,7 +7,7 @@ Attributes hold ids, names and counts, never case contents.
 import re
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime
@@ -80,14 +80,18 @@ class Tracer:
                 BatchSpanProcessor(exporter, max_queue_size=16_384, schedule_delay_millis=500)
             )
 
-    @contextmanager
-    def span(self, name: str, parent: str | None, /, **attributes: Attribute) -> Iterator[Span]:
+    def span(
+        self, name: str, parent: str | None, /, **attributes: Attribute
+    ) -> AbstractContextManager[Span]:
         """A parent that is missing or malformed starts a new trace."""
         ids = _TRACEPARENT.fullmatch(parent or "")
         if self._tracer is None:
-            yield Span(ids[0] if ids else f"00-{secrets.token_hex(16)}-{secrets.token_hex(8)}-01")
-            return
-        started = self._tracer.start_span(name, context=_context(ids))
+            own = ids[0] if ids else f"00-{secrets.token_hex(16)}-{secrets.token_hex(8)}-01"
+            return nullcontext(Span(own))
+        return self._recorded(self._tracer.start_span(name, context=_context(ids)), attributes)
+
+    @contextmanager
+    def _recorded(self, started: trace.Span, attributes: Mapping[str, Attribute]) -> Iterator[Span]:
         context = started.get_span_context()
         span = Span(f"00-{context.trace_id:032x}-{context.span_id:016x}-01", started)
         span.set(**attributes)

@@ -88,7 +88,7 @@ class Batch:
 
     async def insert(self, runs: list[Stored]) -> set[str]:
         """Store new runs, and forget all about those whose request already has one."""
-        inserted = await store.insert(self.transaction, runs, self._key)
+        inserted = await store.insert(self.transaction, runs, self._key, self._recent)
         repeats = {run.state.run_id for run in runs} - inserted
         for run in runs:
             del self._changed[run.state.run_id]

@@ -16,6 +16,7 @@ from casewright_contracts.messages import (
     CaseMessage,
     PlanAnswer,
     PlanProposed,
+    StepMessage,
     ToolObserved,
 )
 from casewright_contracts.proposals import Conclude
@@ -46,11 +47,14 @@ from casewright_runtime.service import StatefulRuntime
 from casewright_runtime.wire import Received
 
 HOLD = timedelta(minutes=1)
+FEW = 8
+"""Up to this many messages, planning a batch's statements would be much of its cost."""
 
 # Replicas take turns to admit, or each would fill the same free places.
 _TAKE_TURN = "SELECT pg_advisory_xact_lock(hashtext('casewright admission'))"
 # Shadows have a bound of their own, and take no live run's place.
 _WORKING = "SELECT count(*) FROM runs WHERE phase = 'working' AND trial IS DISTINCT FROM 'shadow'"
+_ANY_QUEUED = "SELECT 1 FROM runs WHERE phase = 'queued' ORDER BY tenant_id, run_id LIMIT 1"
 _ANY_DUE = "SELECT 1 FROM runs WHERE wake_at <= :now ORDER BY wake_at LIMIT 1"
 
 log = logging.getLogger("casewright.orchestrator")
@@ -110,7 +114,8 @@ class Engine:
         """Take a batch from the bus."""
         submissions = [each.message for each in received if isinstance(each.message, Submission)]
         internal = [each for each in received if not isinstance(each.message, Submission)]
-        async with self.batch() as batch:
+        only_steps = all(isinstance(each.message, StepMessage) for each in received)
+        async with self.batch(by_key=only_steps and len(received) <= FEW) as batch:
             if submissions:
                 # Whoever asks again may have missed the answer.
                 for run in (await self.start(batch, submissions))[1]:
@@ -134,8 +139,8 @@ class Engine:
         return run.state
 
     @asynccontextmanager
-    async def batch(self) -> AsyncIterator[Batch]:
-        async with self._database.transaction() as transaction:
+    async def batch(self, *, by_key: bool = False) -> AsyncIterator[Batch]:
+        async with self._database.transaction(by_key=by_key) as transaction:
             # Read afresh for every batch, so that a revocation holds from the next action on.
             revocations, rollouts = await book.controls(transaction)
             seconds, pools = self._settings.approval_seconds, self._settings.agent_pools
@@ -216,6 +221,8 @@ class Engine:
             batch.apply(runs[run_id], message)
 
     async def _admit(self) -> bool:
+        if not await self._database.rows(_ANY_QUEUED):
+            return False
         async with self.batch() as batch:
             await batch.transaction.execute(_TAKE_TURN)
             working = (await batch.transaction.rows(_WORKING))[0][0]

@@ -33,7 +33,9 @@ class Recent:
         run = saved.state
         self._remove(run.run_id)
         seen = (step for agent in run.agents.values() for step in agent.observed)
-        if run.phase is not Phase.WORKING or not run.observations.keys() >= set(seen):
+        if run.phase not in (Phase.QUEUED, Phase.WORKING) or not run.observations.keys() >= set(
+            seen
+        ):
             return
         self._runs[run.run_id] = saved
         self._bytes += saved.size + len(saved.text)

@@ -65,7 +65,7 @@ _CHANGING = """
     CAST(:run_id AS text[]), CAST(:status AS text[]), CAST(:phase AS text[]),
     CAST(:wake_at AS timestamptz[]), CAST(:length AS integer[]), CAST(:head AS text[]),
     CAST(:seal AS text[]), CAST(:state AS text[]),
-    CAST(:decision AS text[]), CAST(:cost_usd AS numeric[]), CAST(:attention AS text[])
+    CAST(:decision AS text[]), CAST(CAST(:cost_usd AS text[]) AS numeric[]), CAST(:attention AS text[])
 """
 
 _INSERT = f"""
@@ -189,8 +189,12 @@ async def by_request(
     return [read_state(row) for row in rows]
 
 
-async def insert(transaction: Transaction, runs: Sequence[Stored], key: KeyRing) -> set[str]:
+async def insert(
+    transaction: Transaction, runs: Sequence[Stored], key: KeyRing, recent: Recent
+) -> set[str]:
     """Returns the ids of the runs whose request was new."""
+    columns = _columns(runs, key)
+    _remember(runs, columns["state"], recent)
     rows = await transaction.rows(
         _INSERT,
         tenant_id=[run.state.request.tenant_id for run in runs],
@@ -198,7 +202,7 @@ async def insert(transaction: Transaction, runs: Sequence[Stored], key: KeyRing)
         case_id=[run.state.request.case_id for run in runs],
         created_at=[run.state.created_at for run in runs],
         trial=[run.state.request.trial and run.state.request.trial.kind for run in runs],
-        **_columns(runs, key),
+        **columns,
     )
     return {row.run_id for row in rows}
 
@@ -209,8 +213,12 @@ async def update(
     if runs:
         columns = _columns(runs, key)
         await transaction.execute(_UPDATE, now=now, **columns)
-        for run, text in zip(runs, columns["state"], strict=True):
-            recent.keep(Saved(run.state, text, run.chain.head, run.size))
+        _remember(runs, columns["state"], recent)
+
+
+def _remember(runs: Collection[Stored], texts: Sequence[str], recent: Recent) -> None:
+    for run, text in zip(runs, texts, strict=True):
+        recent.keep(Saved(run.state, text, run.chain.head, run.size))
 
 
 async def append(transaction: Transaction, links: Sequence[Link]) -> None:
@@ -236,6 +244,6 @@ def _columns(runs: Collection[Stored], key: KeyRing) -> dict[str, list[Any]]:
         "seal": [key.sign(run.chain.end) for run in runs],
         "state": [run.state.model_dump_json() for run in runs],
         "decision": [run.state.result and run.state.result.decision.code for run in runs],
-        "cost_usd": [run.state.usage.cost_usd for run in runs],
+        "cost_usd": [str(run.state.usage.cost_usd) for run in runs],
         "attention": [run.state.attention for run in runs],
     }

@@ -26,7 +26,7 @@ from casewright_orchestrator.core.turn import Entry, Ignored, NotNow, Stop, Turn
 _OPENING = workflow_contract(Goal(type="open_case", success="the case is found"), Authority())
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Decision:
     """The next state, whose `wake_at` is its timer, with what to record and what to send."""
 

@@ -37,7 +37,7 @@ ARGUMENT_BYTES_MAX = 16 * 1024
 RESULT_BYTES_MAX = 256 * 1024
 
 
-@dataclass(frozen=True)
+@dataclass
 class Bounds:
     """What a proposal is judged against."""
 

@@ -35,7 +35,7 @@ class World:
     """By tenant."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Entry:
     """A line for the ledger."""
 

@@ -115,7 +115,7 @@ def _observation(call: ToolCall, answer: Reading[Any] | Fault, scope: CaseScope)
         observed_at=now(),
         # A warning would quote the value that it is about.
         output=clean(answer.output.model_dump(mode="json", warnings=False)),
-        evidence=tuple(Evidence.model_validate(clean(e.model_dump())) for e in answer.evidence),
+        evidence=tuple(Evidence.model_validate(clean(vars(e))) for e in answer.evidence),
         basis=scope.basis,
         image=answer.image,
     )

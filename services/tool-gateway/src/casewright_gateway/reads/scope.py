@@ -14,7 +14,7 @@ from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.reads.derived_cache import DerivedCache
 from casewright_gateway.records.contract_file import CONTRACTS
-from casewright_gateway.records.lookups import Found, Lookup, find
+from casewright_gateway.records.lookups import Found, Lookup, find_by_key
 from casewright_gateway.records.revisions import SHARED
 from casewright_runtime.database import Database
 
@@ -55,8 +55,8 @@ class Finder:
         async with self._one_at_a_time:
             lookups, self._gathered = self._gathered, []
             try:
-                async with self.database.transaction() as transaction:
-                    return await find(transaction, lookups)
+                async with self.database.transaction(by_key=True) as transaction:
+                    return await find_by_key(transaction, lookups)
             except Exception as error:
                 self.failure = error
                 raise

@@ -87,8 +87,15 @@ async def use_indexes_only(transaction: Transaction) -> None:
 
 async def find(transaction: Transaction, lookups: Collection[Lookup]) -> dict[Lookup, list[Found]]:
     """What each look-up finds, in the order of the ids."""
-    wanted = list(dict.fromkeys(lookups))
     await use_indexes_only(transaction)
+    return await find_by_key(transaction, lookups)
+
+
+async def find_by_key(
+    transaction: Transaction, lookups: Collection[Lookup]
+) -> dict[Lookup, list[Found]]:
+    """The same, in a transaction that was begun `by_key`."""
+    wanted = list(dict.fromkeys(lookups))
     rows = await transaction.rows(
         _FIND,
         tenants=[each.tenant_id for each in wanted],
