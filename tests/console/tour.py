@@ -8,7 +8,9 @@ from pathlib import Path
 
 from tests.console.seeds import PLAIN, approval, path, seed
 from tests.console.test_findings import RESULT
+from tests.end_to_end.outside import MISSING, Case, until, write_desk
 from tests.support.specimens import text_pdf
+from tests.support.whole import import_desk, start, vote
 
 DEMO = Path(str(files("casewright_claims") / "demo"))
 HOSTILE = "<img src=//example.com/x>\u202e" + "W" * 70
@@ -43,7 +45,7 @@ def signed_out(desk, page):
 
 def empty_desk(desk, page):
     desk.open_console(page)
-    for name in ("queue", "attention", "cases", "overview", "import", "account"):
+    for name in ("queue", "attention", "cases", "overview", "rollouts", "import", "account"):
         visit(desk, page, f"/console/{name}")
         yield f"{name}, empty"
     visit(desk, page, "/console/runs/none", 404)
@@ -136,7 +138,39 @@ def odd_approvals(desk, page):
     yield "review, restricted"
 
 
-TOURS = (signed_out, empty_desk, working_desk, odd_approvals)
+def rollouts(desk, page):
+    """The workflow at narrow autonomy with a sample to review, and the team in its shadow."""
+
+    def ask(path, **body):
+        answer = desk.call("POST", "api", f"/v1/rollouts/claims/{path}", json={"by": NAME, **body})
+        assert answer.is_success, answer.text
+
+    cases = [Case("R-1", MISSING), Case("R-2", MISSING)]
+    import_desk(desk, write_desk(desk.stack.shell.folder / desk.tenant_id, cases))
+    ask("workflow/start", gates={"promotion": {"narrow_autonomous": {"cases": 1}}}, reason=HOSTILE)
+    # It has no model here, so it disagrees.
+    ask("agent/start")
+    first = start(desk, "R-1")
+    vote(desk, desk.approval(first))
+    desk.ended(first)
+    standing = {"types": ["send_notification"], "daily_cap": 5, "sample": 1}
+    ask("workflow/promote", to="narrow_autonomous", standing=standing)
+    desk.ended(start(desk, "R-2"))
+    shadow = "/v1/rollouts/claims/agent"
+    until(lambda: desk.call("GET", "api", shadow).json()["disagreements"], "a disagreement")
+    desk.open_console(page)
+    visit(desk, page, "/console/rollouts")
+    yield "rollouts"
+    for link in ("Read the mail", "Agent: invalid input"):
+        with page.expect_navigation() as opened:
+            page.get_by_role("link", name=link).first.click()
+        assert opened.value.status == 200, link
+        page.go_back()
+    press(page, "It was wrong : R-2")
+    assert "Rolled back (supervised)" in page.inner_text("main")
+
+
+TOURS = (signed_out, empty_desk, working_desk, odd_approvals, rollouts)
 
 
 def visit(desk, page, address, status=200):
