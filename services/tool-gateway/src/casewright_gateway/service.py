@@ -35,6 +35,7 @@ from casewright_gateway.records import memories
 from casewright_gateway.records.audited import CHANGES
 from casewright_gateway.records.cases import Cases
 from casewright_gateway.records.files import FileStore
+from casewright_gateway.storage.settings import BucketSettings
 from casewright_intake.documents.pool import ReaderPool, default_size
 from casewright_runtime.breaker import Breaker
 from casewright_runtime.http.changes import change_routes
@@ -48,7 +49,7 @@ NAME = "tool-gateway"
 SCHEMA = Schema("gateway", Path(__file__).with_name("migrations"))
 
 
-class Settings(ServiceSettings):
+class Settings(BucketSettings, ServiceSettings):
     gateway_database_url: DatabaseUrl = Field(description="PostgreSQL, as the gateway's own role.")
     key_tool_commands: Key = Field(description="Signs the orchestrator's commands to the gateway.")
     key_observations: Key = Field(description="Signs the gateway's answers to the orchestrator.")
