@@ -75,13 +75,21 @@ def installed() -> list[Installed]:
 
 
 def demo_folder(pack: str) -> Path:
+    return _bundled(pack, "demo", "demo")
+
+
+def golden_folder(pack: str) -> Path:
+    return _bundled(pack, "golden", "golden set")
+
+
+def _bundled(pack: str, name: str, what: str) -> Path:
     by_name = _by_name()
     if pack not in by_name:
         raise BadUsage(f"No pack '{pack}' is installed. Name one of: {', '.join(by_name)}.")
     by_name[pack].load("tools")
-    folder = demo_folder_of(by_name[pack].module)
+    folder = demo_folder_of(by_name[pack].module).with_name(name)
     if not folder.is_dir():
-        raise BadUsage(f"The pack '{pack}' has no demo: {folder} does not exist.")
+        raise BadUsage(f"The pack '{pack}' has no {what}: {folder} does not exist.")
     return folder
 
 

@@ -51,7 +51,7 @@ def investigate(
     fields = request_fields(mode.value, model, agent_models)
     if out:
         reports.check_target(out, inputs.values())
-    place, tenant_id = Home(home), tenant or _own_tenant(folder)
+    place, tenant_id = Home(home), tenant or own_tenant(folder)
     with (
         reach.home_stack(place, "to_work") as stack,
         reach.client_of(place, stack, tenant_id) as client,
@@ -99,7 +99,7 @@ def import_folder(
             say(f"{shared} shared records, such as policies or the contract, are new or changed.")
 
 
-def _own_tenant(folder: Path) -> str:
+def own_tenant(folder: Path) -> str:
     """The same for the same folder, so that versions count on and nothing is stored twice."""
     path = folder.resolve()
     name = re.sub(r"[^a-z0-9]+", "-", path.name.lower())[:40].strip("-") or "desk"

@@ -1,7 +1,7 @@
 """`--out`: runs as a file that a person opens."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from casewright_cli.failure import BadUsage, Failure
@@ -26,11 +26,15 @@ def check_target(path: Path, inputs: Iterable[Path]) -> None:
 
 
 def write(path: Path, runs: Sequence[Json], title: str) -> None:
+    write_whole(path, lambda draft: _WRITERS[path.suffix.lower()](draft, runs, title))
+
+
+def write_whole(path: Path, fill: Callable[[Path], object]) -> None:
     """Whole or not at all, so that an earlier report is never left half overwritten."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        _WRITERS[path.suffix.lower()](draft, runs, title)
+        fill(draft)
         draft.replace(path)
     except OSError as error:
         raise Failure(f"Cannot write {path}: {error.strerror}. The runs are stored.") from None
