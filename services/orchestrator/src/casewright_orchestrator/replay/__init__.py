@@ -1,0 +1,1 @@
+"""Plays stored runs through `decide` and the planners again, with no model and no tool."""
