@@ -39,8 +39,11 @@ def backup(
         with home_database(place) as url:
             manifest = backups.back_up(url, place, file)
     size = file.stat().st_size
+    if left_out := manifest.files_in_bucket:
+        note(f"It does not hold the files that are in the S3 bucket ({left_out:,}). Copy that now.")
     if as_json:
-        print_json([{"file": str(file), "bytes": size, "taken_at": manifest.taken_at.isoformat()}])
+        written = {"file": str(file), "bytes": size, "taken_at": manifest.taken_at.isoformat()}
+        print_json([{**written, "files_in_bucket": left_out}])
     else:
         say(f"Wrote {file} ({size:,} bytes). It holds cases and secrets, unencrypted.")
 
@@ -82,6 +85,8 @@ def restore(
             runs = _into_database(url, manifest, dump, replace, not nothing_sent_since)
         else:
             runs = _into_home(Home(home), manifest, dump, replace, not nothing_sent_since)
+    if left_out := manifest.files_in_bucket:
+        note(f"It held no files of the S3 bucket ({left_out:,}). The gateway needs that bucket.")
     _report(manifest, runs, not nothing_sent_since, as_json)
 
 

@@ -28,6 +28,8 @@ _SERVICES_CONNECTED = """
     WHERE datname = current_database() AND application_name = ANY(:names)
 """
 
+_IN_BUCKET = "SELECT count(object_key) FROM files"
+
 # A request for approval, or a decision, that was in Kafka at that moment is in neither schema.
 _OPEN_RUNS = """
     SELECT run_id, tenant_id, case_id, status,
@@ -48,6 +50,8 @@ class Manifest(BaseModel):
     revisions: dict[str, str | None]
     secrets: dict[str, str] | None = None
     mailbox: str | None = None
+    files_in_bucket: int = 0
+    """The dump names these, and does not hold their bytes."""
     bundled: dict[Annotated[str, Field(pattern=r"^bundled-[\w.-]+$")], str] = {}
     """The home's marks of demo cases that it has imported, and must not import over again."""
 
@@ -73,6 +77,8 @@ def back_up(url: str, home: Home | None, file: Path) -> Manifest:
         with TemporaryDirectory(dir=file.parent, prefix=".backup-") as folder:
             dump, draft = Path(folder, _DUMP), Path(folder, "draft")
             dumps.dump(url, dump)
+            # Counted afterwards, so that one that came during the dump is not passed over.
+            manifest.files_in_bucket = ask(url, "gateway", lambda db: db.rows(_IN_BUCKET))[0][0]
             draft.touch(mode=0o600)
             with draft.open("wb") as written:
                 with zipfile.ZipFile(written, "w") as archive:

@@ -14,6 +14,7 @@ from casewright_gateway.records.audited import CHANGES
 from casewright_gateway.records.locks import Writers
 from casewright_gateway.records.revisions import revise
 from casewright_gateway.records.store import RecordStore
+from casewright_gateway.storage.objects import Objects, discard
 from casewright_runtime.clock import now
 from casewright_runtime.database import Database, Transaction
 from casewright_runtime.http.callers import Administrator
@@ -51,7 +52,7 @@ _DROP_FILES = """
     DELETE FROM files WHERE tenant_id = :tenant AND sha256 = ANY(ARRAY(
         SELECT sha256 FROM files WHERE tenant_id = :tenant
         EXCEPT SELECT right(id, 64) FROM records WHERE tenant_id = :tenant AND kind = :file_kind))
-    RETURNING sha256
+    RETURNING sha256, object_key
 """
 
 _MARK = """
@@ -71,7 +72,7 @@ class ErasedRecords(BaseModel):
     memories: int
 
 
-def erasure_routes(writers: Writers) -> APIRouter:
+def erasure_routes(writers: Writers, objects: Objects) -> APIRouter:
     router = APIRouter(tags=["erasure"])
 
     @router.post("/v1/erasures/records")
@@ -82,6 +83,8 @@ def erasure_routes(writers: Writers) -> APIRouter:
             if erased.records or erased.intents or erased.memories:
                 what = caller.tenant_id, "erasure", erasure.case_id, caller.key_id
                 await CHANGES.append(transaction, *what, dict(erased))
+        # If this fails, the caller is told to repeat, and the sweep goes on trying.
+        await objects.delete_discarded(caller.tenant_id)
         return erased
 
     return router
@@ -104,6 +107,7 @@ async def _erase(transaction: Transaction, tenant_id: str, case_id: str) -> Eras
 
     await transaction.execute(TAKE_TURN, tenant=tenant_id)
     dropped = await transaction.rows(_DROP_FILES, tenant=tenant_id, file_kind=FILE)
+    await discard(transaction, tenant_id, [row.object_key for row in dropped if row.object_key])
     await transaction.execute(f"DELETE FROM unread WHERE {_OF_CASE}", **case)
     for table in ("texts", "unread"):
         await transaction.execute(

@@ -35,6 +35,7 @@ from casewright_gateway.records import memories
 from casewright_gateway.records.audited import CHANGES
 from casewright_gateway.records.cases import Cases
 from casewright_gateway.records.files import FileStore
+from casewright_gateway.storage.objects import Objects
 from casewright_gateway.storage.settings import BucketSettings
 from casewright_intake.documents.pool import ReaderPool, default_size
 from casewright_runtime.breaker import Breaker
@@ -136,7 +137,8 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
     database = runtime.database
     database.seal_key = settings.key_proof
     retire = partial(removing.retire, database)
-    files = FileStore(database)
+    objects = Objects(database, settings)
+    files = FileStore(database, objects)
     texts = Texts(database)
     declared = _declared_tools(settings, packs)
     cases = Cases(database, files, texts, packs, declared.names)
@@ -187,7 +189,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
             pack_routes(packs),
             api.case_routes(database, cases),
             filing_routes(database, cabinet, files, cases.writers),
-            removing.erasure_routes(cases.writers),
+            removing.erasure_routes(cases.writers, objects),
             retention_routes("intents", retire),
             change_routes(database, CHANGES),
         ],
@@ -195,6 +197,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
             executor.run,
             reading.run,
             pictures.run,
+            objects.run,
             background.run,
             declared.run,
             CHANGES.resealing(database).run,

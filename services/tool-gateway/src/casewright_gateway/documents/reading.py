@@ -7,12 +7,14 @@ from datetime import timedelta
 from casewright_contracts.documents import FileText
 from casewright_gateway.documents.texts import Texts, Unread
 from casewright_gateway.records.files import FileStore
+from casewright_gateway.storage.failures import FileDamaged
 from casewright_intake.documents.pool import ReaderPool
 from casewright_runtime.clock import now
 from casewright_runtime.loops import Loop
 from casewright_runtime.tracing import Tracer
 
 LEASE = timedelta(seconds=12)
+DAMAGED_RETRY_AFTER = timedelta(minutes=1)
 
 
 class Reading:
@@ -56,7 +58,11 @@ class Reading:
                 await self._texts.renew(file, now() + LEASE)
         finally:
             reading.cancel()
-        await self._texts.finish(file, reading.result())
+        if isinstance(reading.exception(), FileDamaged):
+            # It is not unreadable, so its cases wait until it is mended. Other files go first.
+            await self._texts.renew(file, now() + DAMAGED_RETRY_AFTER)
+        else:
+            await self._texts.finish(file, reading.result())
         return True
 
     async def _read(self, file: Unread) -> FileText | None:

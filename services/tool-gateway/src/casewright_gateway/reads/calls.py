@@ -23,6 +23,7 @@ from casewright_contracts.tools import CASE, Reading, Tools
 from casewright_contracts.values import clean, clean_text
 from casewright_gateway.declared.catalogue import Catalogue
 from casewright_gateway.reads.scope import CaseScope
+from casewright_gateway.storage.failures import BucketOutage, FileDamaged
 from casewright_runtime.clock import now
 from casewright_runtime.failures import Outage
 from casewright_runtime.logs import explain
@@ -58,6 +59,11 @@ class Toolbox:
                 async with asyncio.timeout(self._tool_seconds):
                     answer = await self._read(command, scope)
             return _bounded(_observation(command.call, answer, scope))
+        except BucketOutage as outage:
+            # Raised, it would hold up every read behind this one, and few of them need a file.
+            fault = Fault(code="files_unavailable", message=f"{outage}.", retryable=True)
+        except FileDamaged as damage:
+            fault = Fault(code=damage.code, message=damage.detail, retryable=True)
         except Outage:
             raise
         except TimeoutError:

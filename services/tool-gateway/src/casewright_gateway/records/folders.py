@@ -10,6 +10,7 @@ from casewright_contracts.values import clean_text
 from casewright_gateway.records.contract_file import contract_record, is_contract_file
 from casewright_gateway.records.files import FileStore
 from casewright_gateway.records.revisions import SHARED, Address, Entry, file_entry, record_entry
+from casewright_runtime.failures import Outage
 from casewright_runtime.http.problems import HttpProblem
 
 FETCH_SECONDS_MAX = 120
@@ -91,7 +92,11 @@ async def read_folder(
 
     def fetch(content_hash: str) -> bytes:
         fetching = asyncio.run_coroutine_threadsafe(files.get(tenant_id, content_hash), loop)
-        return fetching.result(FETCH_SECONDS_MAX)
+        try:
+            return fetching.result(FETCH_SECONDS_MAX)
+        except TimeoutError:
+            fetching.cancel()
+            raise Outage("A stored file did not arrive in time") from None
 
     def read() -> Folder:
         known = [*(tool.spec.name for tool in tools.tools), *declared]

@@ -1,11 +1,15 @@
 """Where the bucket is. Nothing is taken from `AWS_*` variables, `~/.aws` or the machine."""
 
+import re
 from typing import Literal
 from urllib.parse import urlsplit
 
 from pydantic import Field, FilePath, SecretStr, ValidationInfo, field_validator
 
 from casewright_runtime.settings import Settings
+
+_LABEL = r"[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?"
+_ORIGIN = re.compile(rf"https?://({_LABEL}(\.{_LABEL})*\.?|\[[0-9A-Fa-f:]+\])(:[0-9]{{1,5}})?/?")
 
 
 class BucketSettings(Settings):
@@ -27,7 +31,7 @@ class BucketSettings(Settings):
     )
     s3_region: str = Field(
         default="us-east-1",
-        pattern=r"^[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?$",
+        pattern=f"^{_LABEL}$",
         description="The region that requests are signed for. It chooses no host.",
     )
     s3_prefix: str = Field(
@@ -49,7 +53,7 @@ class BucketSettings(Settings):
     @field_validator("s3_url")
     @classmethod
     def _is_an_address(cls, url: str | None) -> str | None:
-        if url is not None and not _is_origin(url):
+        if url is not None and not (_ORIGIN.fullmatch(url) and urlsplit(url).port != 0):
             raise ValueError("write it as https://HOST or http://HOST:PORT, with no bucket or key")
         return url
 
@@ -63,13 +67,3 @@ class BucketSettings(Settings):
         if value and not info.data["s3_url"] and info.field_name == "s3_bucket":
             raise ValueError("set CASEWRIGHT_S3_URL too, since there is no default server")
         return value
-
-
-def _is_origin(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        reachable = bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
-    bare = url.removesuffix("/") == f"{parts.scheme}://{parts.netloc}" and "@" not in url
-    return parts.scheme in ("http", "https") and reachable and bare
