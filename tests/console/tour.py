@@ -150,6 +150,8 @@ def rollouts(desk, page):
     ask("workflow/start", gates={"promotion": {"narrow_autonomous": {"cases": 1}}}, reason=HOSTILE)
     # It has no model here, so it disagrees.
     ask("agent/start")
+    record = {"vetoes": ["no_feedback"], "band": "b", "level": "fixed_workflow", "digest": "0" * 64}
+    desk.call("PUT", "api", "/v1/rollouts/claims/agent/record", json={"by": NAME, **record})
     first = start(desk, "R-1")
     vote(desk, desk.approval(first))
     desk.ended(first)
@@ -160,6 +162,7 @@ def rollouts(desk, page):
     until(lambda: desk.call("GET", "api", shadow).json()["disagreements"], "a disagreement")
     desk.open_console(page)
     visit(desk, page, "/console/rollouts")
+    assert "Vetoed No feedback" in page.inner_text("main")
     yield "rollouts"
     for link in ("Read the mail", "Agent: invalid input"):
         with page.expect_navigation() as opened:

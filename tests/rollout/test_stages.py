@@ -3,11 +3,14 @@
 import json
 import secrets
 from dataclasses import replace
+from pathlib import Path
 
 import asyncpg
 import pytest
+from typer.testing import CliRunner
 
 from casewright_claims.planners import BRIEF, PLANNERS
+from casewright_cli.main import app
 from casewright_contracts.messages import ApprovalDecided
 from casewright_contracts.topics import TOPIC_OF
 from casewright_planning import Loop
@@ -134,7 +137,7 @@ def test_from_shadow_to_narrow_autonomy_and_back_when_it_degrades(whole, agent):
     agent.compared()
     refused = agent.ask("promote", to="read_only")
     assert refused.json()["code"] == "gates_not_met"
-    assert "disagreements: 0 of 1 cases" in refused.text and "Cases short: 1." in refused.text
+    assert "disagreements: 0 of 1 case;" in refused.text and "Cases short: 1." in refused.text
     assert agent.was_mailed(live) and live["usage"]["model_calls"] == 0
     assert len(tenant.items("approval", "/v1/approvals")) == 1
 
@@ -179,7 +182,7 @@ def test_from_shadow_to_narrow_autonomy_and_back_when_it_degrades(whole, agent):
     assert (rolled_back["stage"], rolled_back["standing"]) == ("supervised", None)
     change = rolled_back["history"][0]
     assert (change["action"], change["by"]) == ("rolled_back", "casewright")
-    assert change["reason"].startswith("refusals: 2 of the last 4 cases")
+    assert change["reason"].startswith("refusals: 2 of 4 cases")
     for run in (in_flight, *degraded):
         recalled = tenant.once(run, lambda now: now["effects"][0]["approval_id"].endswith("-01"))
         assert effects(recalled) == ["pending"]
@@ -354,6 +357,29 @@ def test_a_veto_a_refund_and_a_missing_role_are_refused(whole, workflow):
     but_admin = "UPDATE access.api_keys SET roles = array_remove(roles, 'admin')"
     sql(whole.admin_url, f"{but_admin} WHERE tenant_id = '{workflow.name}'")
     assert workflow.ask("promote", **asked).json()["code"] == "role_required"
+
+
+def test_a_submitted_veto_blocks_promotion_until_a_record_without_it(whole, workflow, tmp_path):
+    def command(*arguments):
+        where = ("--url", whole.urls["api"], "--api-key", workflow.tenant.api_key)
+        return CliRunner().invoke(app, [*map(str, arguments), *where])
+
+    clear, vetoed = Path(__file__).parents[2] / "docs/decisions/claims.yaml", tmp_path / "a.yaml"
+    vetoed.write_text(clear.read_text().replace("no_feedback: no", "no_feedback: yes"))
+    promote = ("rollout", "promote", "claims", "workflow", "--to", "narrow-autonomous")
+    promote += ("--by", "Kim", "--allow", "send_notification", "--daily-cap", "5")
+    workflow.do("start", gates=gates(1))
+    workflow.decided()
+
+    record = json.loads(command("adr", vetoed, "--submit", "--json").stdout)
+
+    view = workflow.view()
+    assert (record["gates"], record["digest"]) == (view["gates"], view["record"]["digest"])
+    assert "holds: no_feedback" in str(command(*promote).exception)
+    assert workflow.view()["stage"] == "supervised"
+    command("adr", clear, "--submit")
+    assert "Vetoes: none" in command(*promote).stdout
+    assert workflow.view()["stage"] == "narrow_autonomous"
 
 
 def test_the_commands(whole, agent, tmp_path):

@@ -37,7 +37,7 @@ def start(
     gates: GatesFile = None,
 ) -> None:
     """Begin in shadow: it runs beside the incumbent, and is only compared."""
-    limits = _read_gates(gates) if gates else {}
+    limits = read_gates(gates) if gates else {}
     _change(options, pack, planner, "start", by=by, model=model, incumbent=incumbent, gates=limits)
 
 
@@ -71,7 +71,7 @@ def set_gates(
     by: By,
 ) -> None:
     """Replace the gates. What the file leaves out takes its default."""
-    _change(options, pack, planner, "gates", by=by, gates=_read_gates(file))
+    _change(options, pack, planner, "gates", by=by, gates=read_gates(file))
 
 
 @app.command()
@@ -152,7 +152,7 @@ def _path(pack: str, planner: str) -> str:
     return f"/v1/rollouts/{segment(pack)}/{segment(planner)}"
 
 
-def _read_gates(file: Path) -> Json:
+def read_gates(file: Path) -> Json:
     from casewright_intake.limits import YAML_BYTES_MAX
     from casewright_intake.yaml_files import load_yaml
 

@@ -36,6 +36,11 @@ def show(rollout: Json) -> None:
             f"{', '.join(standing['types'])}, up to {standing['daily_cap']} a day, "
             f"{standing['sample']:.0%} reviewed."
         )
+    if record := rollout["record"]:
+        say(
+            f"Decision record {record['digest'][:12]}, by {record['by']}: {record['level']}. "
+            f"Vetoes: {', '.join(record['vetoes']) or 'none'}."
+        )
     for title, gates in [
         (f"Gate to {_stage(rollout['next_stage'] or '')}", rollout["promotion"]),
         ("Rollback gate", rollout["rollback"]),

@@ -37,7 +37,7 @@ def promotion(rollout: Rollout, gates: Gates, counts: Counts) -> list[Reading]:
     for measure, share in limits.items():
         cases, bad = counts.get(measure, Count())
         allowed = _allowed(share, max(cases, needed))
-        detail = f"{bad} of {cases} cases; at most {_percent(share)} of at least {needed}."
+        detail = f"{bad} of {_cases(cases)}; at most {_percent(share)} of at least {needed}."
         if cases < needed:
             detail += f" Cases short: {needed - cases}."
         if bad > allowed:
@@ -63,7 +63,7 @@ def rollback(rollout: Rollout, gates: Gates, recent: Counts, waiting: int) -> li
     for measure in measures:
         cases, bad = recent.get(measure, Count())
         allowed = _allowed(getattr(limits, measure), limits.window)
-        detail = f"{bad} of the last {cases} cases; at most {allowed} in {limits.window}."
+        detail = f"{bad} of {_cases(cases)}; at most {allowed} in the last {limits.window}."
         readings.append(Reading(gate=measure, met=bad <= allowed, detail=detail))
     if rollout.standing:
         most = limits.reviews_waiting
@@ -79,6 +79,10 @@ def unmet(readings: list[Reading]) -> str:
 def _allowed(share: float, cases: int) -> int:
     # In floating point, 0.29 of 100 is less than 29.
     return math.floor(Fraction(str(share)) * cases)
+
+
+def _cases(count: int) -> str:
+    return "1 case" if count == 1 else f"{count} cases"
 
 
 def _percent(share: float) -> str:
