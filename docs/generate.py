@@ -20,7 +20,7 @@ from casewright_contracts.runs import InvestigationRequest
 from casewright_contracts.values import Json
 from casewright_runtime.http.app import create_app
 from casewright_runtime.memory_bus import MemoryBus
-from casewright_runtime.settings import ServiceSettings
+from casewright_runtime.settings import KafkaSettings, ServiceSettings
 from casewright_runtime.signing import SECRET_LENGTH_MIN, KeyRing, new_key
 from casewright_runtime.wire import SIGNATURE_HEADER, Envelope
 
@@ -184,11 +184,19 @@ def settings_page() -> Iterator[str]:
         "[Deployment](deployment.md) shows their use.\n"
     )
     yield from _table("Commands", COMMAND_VARIABLES)
-    yield from _table("Every service", _described(shared))
+    kafka = KafkaSettings.model_fields
+    yield from _table("Kafka: every service, and the commands that reach it", _described(kafka))
+    yield from _table("Every service", _described(_without(kafka, shared)))
     for name, wiring in SERVICES.items():
-        own = {k: v for k, v in wiring.settings_type.model_fields.items() if k not in shared}
+        own = _without(shared, wiring.settings_type.model_fields)
         yield from _table(f"`serve {name}`", _described(own))
-    yield from _table("`setup`", _described(SetupSettings.model_fields))
+    yield from _table("`setup`", _described(_without(kafka, SetupSettings.model_fields)))
+
+
+def _without(
+    told: Mapping[str, FieldInfo], fields: Mapping[str, FieldInfo]
+) -> dict[str, FieldInfo]:
+    return {name: field for name, field in fields.items() if name not in told}
 
 
 def _described(fields: Mapping[str, FieldInfo]) -> dict[str, tuple[str, str]]:

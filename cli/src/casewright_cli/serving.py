@@ -16,6 +16,7 @@ from casewright_cli.wiring import SERVICES, read_settings
 from casewright_runtime import logs
 from casewright_runtime.host import calm_the_collector, running
 from casewright_runtime.kafka_bus import KafkaBus
+from casewright_runtime.kafka_connection import Brokers
 from casewright_runtime.kafka_survey import lag
 
 
@@ -27,10 +28,11 @@ def serve(name: str, *, accepts_dev_key: bool) -> None:
     async def until_stopped() -> None:
         stopping = asyncio.Event()
         pool = getattr(settings, "pool", None)
-        bus = KafkaBus(settings.kafka, f"{name}.{pool}" if pool else name, settings.pools)
+        brokers = Brokers.from_settings(settings)
+        bus = KafkaBus(brokers, f"{name}.{pool}" if pool else name, settings.pools)
         runtime, service = wiring.assemble(settings, bus, accepts_dev_key=accepts_dev_key)
         topics = list(runtime.decoders(service))
-        runtime.vitals.watch_lag(topics, partial(lag, settings.kafka, bus.group, topics))
+        runtime.vitals.watch_lag(topics, partial(lag, brokers, bus.group, topics))
         async with running(runtime, service):
             for number in (signal.SIGINT, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(number, stopping.set)

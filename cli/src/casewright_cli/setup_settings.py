@@ -1,12 +1,18 @@
-"""The settings of `casewright setup`."""
+"""The settings of `casewright setup` and `casewright acls`."""
 
 from pydantic import Field, SecretStr
 
 from casewright_runtime.pools import AgentPools
-from casewright_runtime.settings import DatabaseUrl, ServiceSettings, Settings
+from casewright_runtime.settings import DatabaseUrl, KafkaSettings
 
 
-class SetupSettings(Settings):
+class TopicSettings(KafkaSettings):
+    agent_pools: AgentPools = Field(
+        default={}, description="As for the orchestrator. Each pool gets a topic."
+    )
+
+
+class SetupSettings(TopicSettings):
     admin_database_url: DatabaseUrl = Field(
         description="A user who may create roles and schemas. `keys` uses it too; no service does."
     )
@@ -15,9 +21,6 @@ class SetupSettings(Settings):
     approval_database_url: DatabaseUrl = Field(description="The role to create for it.")
     key_ledger: SecretStr | None = Field(
         default=None, description="As for the orchestrator. `keys` seals its changes with it."
-    )
-    kafka: str = Field(
-        default=ServiceSettings.model_fields["kafka"].default, description="As for the services."
     )
     kafka_partitions: int = Field(
         default=12, ge=1, description="Of each new topic: the most replicas that can share it."
@@ -29,7 +32,4 @@ class SetupSettings(Settings):
     )
     kafka_retention_days: int = Field(
         default=7, ge=1, le=36_500, description="Of each new topic. Messages hold case contents."
-    )
-    agent_pools: AgentPools = Field(
-        default={}, description="As for the orchestrator. Each pool gets a topic."
     )

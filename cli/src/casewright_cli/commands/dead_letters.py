@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -17,6 +17,9 @@ from casewright_cli.views.output import note, out, plain, print_json, say, table
 from casewright_contracts.events import DeadLetterEvent
 from casewright_contracts.values import Json
 
+if TYPE_CHECKING:
+    from casewright_runtime.kafka_connection import Brokers
+
 app = typer.Typer(help="List, inspect and replay parked messages.", no_args_is_help=True)
 
 Code = Annotated[str | None, typer.Option(help="All that were parked with this code.")]
@@ -25,7 +28,7 @@ Code = Annotated[str | None, typer.Option(help="All that were parked with this c
 @dataclass(frozen=True)
 class _Parked:
     home: Home
-    kafka: str | None
+    kafka: "Brokers | str | None"
     letters: Sequence[DeadLetterEvent]
 
     def named(self, letter_id: str) -> DeadLetterEvent:
@@ -35,9 +38,19 @@ class _Parked:
         raise BadUsage(f"No dead letter has the id {letter_id}. `dead-letters list` shows the ids.")
 
 
+def _named_in_settings() -> "Brokers":
+    from casewright_cli.wiring import read_settings
+    from casewright_runtime.kafka_connection import Brokers
+    from casewright_runtime.settings import KafkaSettings
+
+    return Brokers.from_settings(read_settings(KafkaSettings))
+
+
 def _parked(path: Path | None) -> _Parked:
     home = Home(path)
-    if kafka := os.environ.get("CASEWRIGHT_KAFKA"):
+    kafka: Brokers | str | None
+    if os.environ.get("CASEWRIGHT_KAFKA"):
+        kafka = _named_in_settings()
         letters, unreadable = dead_letters.read(None, kafka)
     else:
         if not home.used:

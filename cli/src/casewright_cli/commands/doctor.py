@@ -1,6 +1,5 @@
 """`doctor`."""
 
-import logging
 from dataclasses import asdict
 from typing import Annotated
 
@@ -25,7 +24,6 @@ def doctor(
     """Name the cause and the fix of what is broken, in a home or in CASEWRIGHT_* settings."""
     from casewright_cli.operating import doctor as checks
 
-    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     if service or checks.describes_a_deployment():
         found = checks.examine_deployment(service or [])
     else:

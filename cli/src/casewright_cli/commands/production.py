@@ -38,6 +38,7 @@ def setup(home: HomeDir = None, as_json: AsJson = False) -> None:
     from casewright_cli.setup_settings import SetupSettings
     from casewright_cli.wiring import read_settings, tenancies
     from casewright_runtime.kafka_bus import create_topics
+    from casewright_runtime.kafka_connection import Brokers
     from casewright_runtime.schema.provision import provision
 
     settings = read_settings(SetupSettings)
@@ -45,7 +46,7 @@ def setup(home: HomeDir = None, as_json: AsJson = False) -> None:
     asyncio.run(provision(urls["admin_database_url"], tenancies(urls)))
     sizes = settings.kafka_partitions, settings.kafka_replicas
     pools, days = settings.agent_pools.values(), settings.kafka_retention_days
-    asyncio.run(create_topics(settings.kafka, *sizes, pools, days))
+    asyncio.run(create_topics(Brokers.from_settings(settings), *sizes, pools, days))
     note("The roles, schemas and topics are up to date.")
 
 

@@ -6,12 +6,16 @@ from base64 import b64decode
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from casewright_cli.failure import Failure
 from casewright_cli.stack.home import Home, write_privately
 from casewright_contracts import topics
 from casewright_contracts.events import DeadLetterEvent
 from casewright_runtime.bus import Bus, Packet
+
+if TYPE_CHECKING:
+    from casewright_runtime.kafka_connection import Brokers
 
 POLL_SECONDS = 0.5
 
@@ -22,7 +26,7 @@ def file_of(home: Home) -> Path:
     return home.path / "dead-letters.jsonl"
 
 
-def read(home: Home | None, kafka: str | None) -> tuple[list[DeadLetterEvent], int]:
+def read(home: Home | None, kafka: "Brokers | str | None") -> tuple[list[DeadLetterEvent], int]:
     """Oldest first, and how many records are no dead letters."""
     letters: dict[str, DeadLetterEvent] = {}
     unreadable = 0
@@ -37,7 +41,7 @@ def read(home: Home | None, kafka: str | None) -> tuple[list[DeadLetterEvent], i
         else:
             letters.setdefault(letter.id, letter)
 
-    async def take_from(servers: str) -> None:
+    async def take_from(servers: "Brokers | str") -> None:
         from casewright_runtime.kafka_survey import surveying
 
         async with surveying(servers) as survey:
@@ -72,7 +76,7 @@ def why_not_replayable(letter: DeadLetterEvent) -> str | None:
     return None
 
 
-async def publish(kafka: str, letters: Sequence[DeadLetterEvent]) -> None:
+async def publish(kafka: "Brokers | str", letters: Sequence[DeadLetterEvent]) -> None:
     from casewright_runtime.kafka_bus import KafkaBus
 
     bus = KafkaBus(kafka, "replay")

@@ -13,18 +13,21 @@ from pydantic import TypeAdapter, ValidationError
 
 from casewright_cli import packs
 from casewright_cli.failure import Failure
-from casewright_cli.operating import dumps, server_checks, service_checks
+from casewright_cli.operating import bucket_checks, dumps, server_checks, service_checks
 from casewright_cli.operating.findings import Finding
 from casewright_cli.setup_settings import SetupSettings
 from casewright_cli.stack.home import KEY_SETTINGS, Home
 from casewright_cli.wiring import SERVICES, Wiring, database_setting
 from casewright_runtime.failures import SetupError
+from casewright_runtime.kafka_connection import Brokers
 from casewright_runtime.pools import AgentPools
-from casewright_runtime.settings import ServiceSettings
+from casewright_runtime.settings import KafkaSettings
 from casewright_runtime.signing import KeyRing
 
 FREE_BYTES_MIN = 500 * 1024 * 1024
 ADMIN_URL = "CASEWRIGHT_ADMIN_DATABASE_URL"
+
+_MEND = "Mend it as docs/settings.md says."
 
 _Checks = list[Awaitable[list[Finding]]]
 
@@ -57,13 +60,14 @@ def examine_home(home: Home) -> list[Finding]:
         urls |= {"tool-gateway": stack.gateway, "agent-worker": stack.worker or ""}
         checks.append(service_checks.services({name: url for name, url in urls.items() if url}))
         if stack.kafka:
-            checks.append(server_checks.kafka(stack.kafka, _pools()))
+            checks.append(server_checks.kafka(Brokers(stack.kafka), _pools()))
     elif home.endpoints() and not home.in_use:
         detail = "The stack was killed, and is not running."
         found.append(Finding("stack", "failed", detail, "Start it with `casewright up`."))
     else:
         detail = "No `up` is running, so the database and the services were not checked."
         found.append(Finding("stack", "skipped", detail, "Start it with `casewright up`."))
+    checks.append(bucket_checks.bucket(stack.database if stack else None))
     return found + _run(checks)
 
 
@@ -73,12 +77,13 @@ def examine_deployment(service_urls: Sequence[str]) -> list[Finding]:
     found = [*_settings(meant, complete=True), *_packs()]
     if "tool-gateway" in meant and not _given("smtp_url"):
         found += _disk(Path(_given("mailbox") or "mailbox").expanduser().absolute())
-    kafka = _given("kafka") or ServiceSettings.model_fields["kafka"].default
-    checks: _Checks = [server_checks.kafka(kafka, _pools())]
+    checks: _Checks = [_kafka(meant)]
     for schema in dumps.schemas()[1:]:
         names = [_variable(database_setting(schema)), ADMIN_URL]
         if name := next((name for name in names if os.environ.get(name)), None):
             checks.append(server_checks.database(os.environ[name], name, schema))
+    if "tool-gateway" in meant or _given("s3_url"):
+        checks.append(bucket_checks.bucket(_given("gateway_database_url") or os.getenv(ADMIN_URL)))
     urls = {service_checks.shown(url): url for url in service_urls} or {
         name: url
         for name, url in {
@@ -93,6 +98,17 @@ def examine_deployment(service_urls: Sequence[str]) -> list[Finding]:
     else:
         found.append(Finding("services", "skipped", "None is named.", "Pass --service URL."))
     return found + _run(checks)
+
+
+async def _kafka(meant: Sequence[str]) -> list[Finding]:
+    try:
+        brokers = Brokers.from_settings(KafkaSettings())
+    except ValidationError as error:
+        return [Finding("settings", "failed", fault, _MEND) for fault in _faults(error)]
+    pools, users = _pools(), meant if brokers.security else []
+    if users == ["agent-worker"] and (pool := _given("pool")):
+        pools, users = [pool], [f"agent-worker.{pool}"]
+    return await server_checks.kafka(brokers, pools, users)
 
 
 def _is_meant_for(wiring: Wiring) -> bool:
@@ -124,24 +140,27 @@ def _pools() -> list[str]:
 
 def _settings(services: Sequence[str], *, complete: bool) -> list[Finding]:
     """Unless `complete`, what is missing is left for the home to supply."""
-    faults = []
+    faults: list[str] = []
     for name in services:
         try:
             SERVICES[name].settings_type()
         except ValidationError as error:
-            for fault in error.errors():
-                variable = _variable("_".join(map(str, fault["loc"])))
-                if fault["type"] != "missing":
-                    faults.append(f"{variable}: {fault['msg'].removeprefix('Value error, ')}.")
-                elif complete:
-                    faults.append(f"{variable} is not set.")
+            faults += _faults(error, complete=complete)
         except ValueError:
             faults.append(f"A setting of {name} that must be JSON is not.")
-    fix = "Mend it as docs/settings.md says."
-    found = [Finding("settings", "failed", fault, fix) for fault in dict.fromkeys(faults)]
+    found = [Finding("settings", "failed", fault, _MEND) for fault in dict.fromkeys(faults)]
     if services and not found:
         found.append(Finding("settings", "ok", f"Valid for {', '.join(services)}."))
     return [*found, *_misspelt(), *_tools_file()]
+
+
+def _faults(error: ValidationError, *, complete: bool = True) -> Iterator[str]:
+    for fault in error.errors():
+        variable = _variable("_".join(map(str, fault["loc"])))
+        if fault["type"] != "missing":
+            yield f"{variable}: {fault['msg'].removeprefix('Value error, ')}."
+        elif complete:
+            yield f"{variable} is not set."
 
 
 def _misspelt() -> Iterator[Finding]:

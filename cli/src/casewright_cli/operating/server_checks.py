@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 from casewright_cli.operating import findings
 from casewright_cli.operating.findings import Finding
-from casewright_contracts import topics
 from casewright_gateway.effects import smtp
 from casewright_runtime import outbox
 from casewright_runtime.clock import now
+from casewright_runtime.connections import tls_fault
 from casewright_runtime.database import Database
 from casewright_runtime.failures import Outage, SetupError
-from casewright_runtime.kafka_bus import ALL_TOPICS
+from casewright_runtime.kafka_acls import topics_of
+from casewright_runtime.kafka_connection import GRANT_ACLS, Brokers, KafkaTrouble
 from casewright_runtime.kafka_survey import surveying
 from casewright_runtime.schema import ACCESS, Schema
 
@@ -39,6 +40,8 @@ async def database(url: str, source: str, schema: Schema) -> list[Finding]:
         state = getattr(error.__cause__, "sqlstate", None) or ""
         usual = "PostgreSQL does not answer", "Start it, or mend the URL's host and port."
         cause, fix = _BY_SQLSTATE.get(state[:2], usual)
+        if fault := tls_fault(error.__cause__):
+            cause, fix = fault, "Mend the URL's host, sslmode and sslrootcert."
         return [Finding(check, "failed", f"{cause} ({source}).", fix)]
     finally:
         await connected.close()
@@ -66,15 +69,20 @@ async def _inspect(check: str, database: Database, schema: Schema) -> list[Findi
     return found or [Finding(check, "ok", "It is up to date and writable, and its outbox moves.")]
 
 
-async def kafka(servers: str, pools: Sequence[str]) -> list[Finding]:
+async def kafka(brokers: Brokers, pools: Sequence[str], users: Sequence[str] = ()) -> list[Finding]:
+    """Under ACLs a service sees only its own topics, so with `users` only theirs are looked for."""
     try:
-        async with asyncio.timeout(SECONDS_MAX), surveying(servers) as survey:
+        async with asyncio.timeout(SECONDS_MAX), surveying(brokers) as survey:
             existing = await survey.topics()
-    except (Outage, TimeoutError):
-        fix = "Start it, or mend CASEWRIGHT_KAFKA."
-        return [Finding("kafka", "failed", f"Kafka does not answer at {servers}.", fix)]
-    if missing := sorted({*ALL_TOPICS, *map(topics.of_pool, pools)} - existing):
-        return [Finding("kafka", "failed", f"Topics are missing: {', '.join(missing)}.", _SET_UP)]
+    except (KafkaTrouble, TimeoutError) as error:
+        trouble = error if isinstance(error, KafkaTrouble) else brokers.silent()
+        return [Finding("kafka", "failed", trouble.cause, trouble.fix)]
+    needed = {name for user in users or ["setup"] for name in topics_of(user, pools)}
+    if missing := ", ".join(sorted(needed - existing)):
+        if brokers.security:
+            detail = f"Topics are missing, or hidden from this user: {missing}."
+            return [Finding("kafka", "failed", detail, f"{_SET_UP} {GRANT_ACLS}")]
+        return [Finding("kafka", "failed", f"Topics are missing: {missing}.", _SET_UP)]
     return [Finding("kafka", "ok", "It answers, and has every topic.")]
 
 

@@ -29,6 +29,7 @@ from casewright_cli.stack.home import Endpoints
 from casewright_cli.wiring import SERVICES
 from casewright_gateway.declared.credentials import REFERENCE
 from casewright_runtime.kafka_bus import create_topics
+from casewright_runtime.settings import KafkaSettings
 
 KAFKA_PORT = 9092
 JAEGER_PORT = 16686
@@ -92,6 +93,8 @@ def _child(label: str, member: Member, home: Path) -> Child:
         for setting in wiring.settings_type.model_fields
         if setting not in SERVICES[name].settings_type.model_fields
     }
+    # The local broker has neither TLS nor users.
+    others |= set(map(_variable, KafkaSettings.model_fields))
     env = {k: v for k, v in os.environ.items() if k not in others | _FOR_CLIENTS}
     if name != "agent-worker":
         env = {k: v for k, v in env.items() if not k.startswith(_FOR_THE_WORKER)}

@@ -4,9 +4,11 @@ SQLAlchemy compiles each statement once. Running it is left to asyncpg, at a thi
 """
 
 import json
+import ssl
 from collections import namedtuple
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from traceback import walk_tb
 from typing import Any
 
 import asyncpg
@@ -61,6 +63,26 @@ def create_pool(url: str, schema: str) -> asyncpg.Pool:
         connect=connected,
         reset=leave_as_it_is,
     )
+
+
+def tls_fault(error: BaseException | None) -> str | None:
+    """What is wrong with the TLS of a connection, if that is why it failed."""
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return f"PostgreSQL's certificate is not trusted: {error.verify_message.rstrip('.')}"
+    if isinstance(error, ConnectionError) and "rejected SSL upgrade" in str(error):
+        return "PostgreSQL offers no TLS, which the URL's sslmode asks for"
+    if isinstance(error, asyncpg.ClientConfigurationError) and "root certificate" in str(error):
+        return "PostgreSQL's certificate cannot be checked, as the URL has no sslrootcert"
+    if isinstance(error, OSError) and _raised_in(error, "_parse_connect_dsn_and_args"):
+        return "PostgreSQL's sslrootcert, sslcert or sslkey is not a readable PEM file"
+    if getattr(error, "sqlstate", None) == "28000" and "no encryption" in str(error):
+        return "PostgreSQL does not admit this user from here without TLS"
+    return None
+
+
+def _raised_in(error: BaseException, function: str) -> bool:
+    """A missing certificate and a missing socket raise the same error, and neither has a name."""
+    return any(frame.f_code.co_name == function for frame, _ in walk_tb(error.__traceback__))
 
 
 def bind(sql: str, parameters: Mapping[str, object]) -> tuple[str, list[object]]:

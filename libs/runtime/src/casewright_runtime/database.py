@@ -9,7 +9,7 @@ import asyncpg
 
 from casewright_contracts.messages import Message
 from casewright_runtime.bus import PACKET_BYTES_MAX, Packet
-from casewright_runtime.connections import Row, as_rows, bind, create_pool
+from casewright_runtime.connections import Row, as_rows, bind, create_pool, tls_fault
 from casewright_runtime.failures import Outage, Unhandleable
 from casewright_runtime.signing import KeyRing
 from casewright_runtime.wire import Received, pack
@@ -161,5 +161,7 @@ def _outages() -> Iterator[None]:
         state = getattr(error, "sqlstate", None) or ""
         if state.startswith(_INPUT_FAULTS):
             raise
+        if fault := tls_fault(error):
+            raise Outage(fault) from error
         what = f"SQLSTATE {state}" if state else type(error).__name__
         raise Outage(f"PostgreSQL is unavailable or refuses the work ({what})") from error

@@ -1,21 +1,31 @@
 """The Kafka transport: one consumer group and one producer for each service."""
 
 import asyncio
+import logging
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
 from aiokafka import AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
-from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
+from aiokafka.errors import (
+    KafkaError,
+    TopicAlreadyExistsError,
+    TopicAuthorizationFailedError,
+    for_code,
+)
 from aiokafka.partitioner import DefaultPartitioner, murmur2
 
 from casewright_contracts import topics
 from casewright_runtime.bus import PACKET_BYTES_MAX, PUBLISH_SECONDS_MAX, Packet, PacketHandler
 from casewright_runtime.failures import SetupError
+from casewright_runtime.kafka_acls import group_of, topics_of
+from casewright_runtime.kafka_connection import GRANT_ACLS, Brokers
 from casewright_runtime.kafka_consumer import Consumer
 
 ALL_TOPICS = (*topics.PUBLIC, *(topic.name for topic in topics.INTERNAL))
+
+log = logging.getLogger("casewright.kafka")
 
 _hash = lru_cache(maxsize=20_000)(murmur2)
 
@@ -28,11 +38,14 @@ def _partition(key: bytes | None, partitions: list[int], available: list[int]) -
 
 
 class KafkaBus:
-    def __init__(self, servers: str, service: str, pools: Sequence[str] = ()) -> None:
-        self._servers = servers
+    def __init__(self, kafka: Brokers | str, service: str, pools: Sequence[str] = ()) -> None:
+        self._brokers = Brokers.at(kafka)
+        # Under ACLs, a service sees no topics but its own.
+        self._needed = topics_of(service, pools) or set(ALL_TOPICS)
+        self._denied: set[str] = set()
         self._pools = pools
-        group = self.group = f"casewright-{service}"
-        self._connection = {"bootstrap_servers": servers.split(","), "client_id": group}
+        group = self.group = group_of(service)
+        self._connection = {**self._brokers.options, "client_id": group}
         self._consumer = Consumer(group, self._connection)
         self._producer: AIOKafkaProducer | None = None
 
@@ -51,14 +64,12 @@ class KafkaBus:
             await self._producer.start()
             existing = await self._topics()
         except KafkaError as error:
-            raise _unreachable(self._servers) from error
-        if missing := sorted(set(ALL_TOPICS) - set(existing)):
-            raise SetupError(f"Kafka lacks the topic {missing[0]}. Run `casewright setup`.")
+            raise SetupError(str(await self._brokers.trouble(error))) from error
+        if missing := sorted(self._needed.intersection(ALL_TOPICS) - existing):
+            raise SetupError(str(self._brokers.lacks(f"the topic {missing[0]}")))
         if missing := [pool for pool in self._pools if topics.of_pool(pool) not in existing]:
-            raise SetupError(
-                f"Kafka lacks the topic of the pool '{missing[0]}'. "
-                "Run `casewright setup` with the orchestrator's CASEWRIGHT_AGENT_POOLS."
-            )
+            fix = "Run `casewright setup` with the orchestrator's CASEWRIGHT_AGENT_POOLS."
+            raise SetupError(str(self._brokers.lacks(f"the topic of the pool '{missing[0]}'", fix)))
 
     async def stop(self) -> None:
         parts = [self._consumer.stop(), *([self._producer.stop()] if self._producer else [])]
@@ -86,6 +97,8 @@ class KafkaBus:
                         if not each.done():
                             await asyncio.wait([each])
             safe = [each.done() and not each.cancelled() and not each.exception() for each in sent]
+            if not all(safe):
+                self._report_denials(packets, sent)
             return safe + [False] * (len(packets) - len(sent))
         finally:
             # A failure that comes after we have stopped waiting is no news.
@@ -95,16 +108,30 @@ class KafkaBus:
     async def consume(self, topics: Sequence[str], handler: PacketHandler) -> None:
         await self._consumer.run(topics, handler)
 
+    def _report_denials(
+        self, packets: Sequence[Packet], sent: Sequence[asyncio.Future[object]]
+    ) -> None:
+        """Once for each topic. To the sender, a denial looks like an outage."""
+        for packet, each in zip(packets, sent, strict=False):
+            error = each.exception() if each.done() and not each.cancelled() else None
+            if (
+                isinstance(error, TopicAuthorizationFailedError)
+                and packet.topic not in self._denied
+            ):
+                self._denied.add(packet.topic)
+                log.warning("Kafka denies this user writing to %s. %s", packet.topic, GRANT_ACLS)
+
     async def _topics(self) -> set[str]:
         assert self._producer
         return set((await self._producer.client.fetch_all_metadata()).topics())
 
 
 async def create_topics(
-    servers: str, partitions: int, replicas: int, pools: Iterable[str] = (), days: int = 7
+    kafka: Brokers | str, partitions: int, replicas: int, pools: Iterable[str] = (), days: int = 7
 ) -> None:
     """Create the topics that are not there yet."""
-    admin = AIOKafkaAdminClient(bootstrap_servers=servers.split(","))
+    brokers = Brokers.at(kafka)
+    admin = AIOKafkaAdminClient(**brokers.options)
     try:
         await admin.start()
         answer = await admin.create_topics(
@@ -114,10 +141,12 @@ async def create_topics(
             ]
         )
     except KafkaError as error:
-        raise _unreachable(servers) from error
+        raise SetupError(str(await brokers.trouble(error))) from error
     finally:
         await admin.close()
     for name, code, *detail in answer.topic_errors:
+        if for_code(code) is TopicAuthorizationFailedError:
+            raise SetupError(f"Kafka does not let this user create {name}. {GRANT_ACLS}")
         if code and for_code(code) is not TopicAlreadyExistsError:
             raise SetupError(f"Kafka refused to create {name}: {for_code(code).__name__} {detail}")
 
@@ -135,7 +164,3 @@ def _config(topic: str, replicas: int, days: int) -> dict[str, str]:
     else:
         config["max.message.bytes"] = str(PACKET_BYTES_MAX + 1024)
     return config
-
-
-def _unreachable(servers: str) -> SetupError:
-    return SetupError(f"Kafka does not answer at {servers}. Start it, or set CASEWRIGHT_KAFKA.")

@@ -9,6 +9,7 @@ from aiokafka.errors import KafkaError
 
 from casewright_runtime.bus import BATCH_MAX, Packet, PacketHandler
 from casewright_runtime.failures import Outage
+from casewright_runtime.kafka_connection import DENIALS, denied
 from casewright_runtime.kafka_headers import tolerate_bad_header_names
 from casewright_runtime.loops import BackOff
 
@@ -39,7 +40,7 @@ class Consumer:
                     await self._start(topics)
                 await self._handle_next_batch(self._client, handler)
             except Exception as error:
-                await back_off.after(error)
+                await back_off.after(denied(error) if isinstance(error, DENIALS) else error)
             else:
                 back_off.reset()
 

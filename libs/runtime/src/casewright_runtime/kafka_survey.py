@@ -9,13 +9,16 @@ from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import KafkaError
 
 from casewright_runtime.bus import PACKET_BYTES_MAX
-from casewright_runtime.failures import Outage
+from casewright_runtime.kafka_connection import Brokers
 
 SECONDS_MAX = 10
 
 
 class Survey:
-    def __init__(self, admin: AIOKafkaAdminClient, reader: AIOKafkaConsumer) -> None:
+    def __init__(
+        self, brokers: Brokers, admin: AIOKafkaAdminClient, reader: AIOKafkaConsumer
+    ) -> None:
+        self._brokers = brokers
         self._admin = admin
         self._reader = reader
 
@@ -52,7 +55,7 @@ class Survey:
     async def _spans(self, topics: Sequence[str]) -> dict[TopicPartition, tuple[int, int]]:
         # Asking about a topic that is missing would create it, where the broker allows that.
         if missing := sorted(set(topics) - await self.topics()):
-            raise Outage(f"Kafka lacks the topic {missing[0]}. Run `casewright setup`.")
+            raise self._brokers.lacks(f"the topic {missing[0]}")
         partitions = [
             TopicPartition(topic["topic"], partition["partition"])
             for topic in await self._admin.describe_topics(list(topics))
@@ -64,8 +67,9 @@ class Survey:
 
 
 @asynccontextmanager
-async def surveying(servers: str) -> AsyncIterator[Survey]:
-    connection = {"bootstrap_servers": servers.split(","), "request_timeout_ms": SECONDS_MAX * 1000}
+async def surveying(kafka: Brokers | str) -> AsyncIterator[Survey]:
+    brokers = Brokers.at(kafka)
+    connection = {**brokers.options, "request_timeout_ms": SECONDS_MAX * 1000}
     try:
         async with AsyncExitStack() as stack:
             admin = AIOKafkaAdminClient(**connection)
@@ -80,11 +84,9 @@ async def surveying(servers: str) -> AsyncIterator[Survey]:
             )
             stack.push_async_callback(_stop, reader)
             await reader.start()
-            yield Survey(admin, reader)
+            yield Survey(brokers, admin, reader)
     except (KafkaError, OSError, ValueError) as error:
-        raise Outage(
-            f"Kafka does not answer at {servers}. Start it, or set CASEWRIGHT_KAFKA."
-        ) from error
+        raise await brokers.trouble(error) from error
 
 
 async def _stop(reader: AIOKafkaConsumer) -> None:
@@ -94,6 +96,6 @@ async def _stop(reader: AIOKafkaConsumer) -> None:
         await reader.stop()
 
 
-async def lag(servers: str, group: str, topics: Sequence[str]) -> dict[str, int]:
-    async with surveying(servers) as survey:
+async def lag(kafka: Brokers | str, group: str, topics: Sequence[str]) -> dict[str, int]:
+    async with surveying(kafka) as survey:
         return await survey.lag(group, topics)

@@ -1,8 +1,18 @@
 """Settings that all services share. Each is read from `CASEWRIGHT_` and its name in capitals."""
 
+import ssl
+from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, PlainValidator, SecretStr
+from pydantic import (
+    AfterValidator,
+    Field,
+    FilePath,
+    PlainValidator,
+    SecretStr,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from casewright_runtime.signing import KeyRing
@@ -26,10 +36,91 @@ class Settings(BaseSettings):
     )
 
 
-class ServiceSettings(Settings):
+def tls_context(
+    ca: Path | None, cert: Path | None = None, key: Path | None = None
+) -> ssl.SSLContext:
+    """It checks the server's certificate and name. Nothing turns that off."""
+    context = ssl.create_default_context(cafile=ca)
+    if cert:
+        # With no password given, OpenSSL would ask the terminal for one.
+        context.load_cert_chain(cert, key, password="")
+    return context
+
+
+class KafkaSettings(Settings):
+    """A validator sees only the fields above its own, so their order matters."""
+
+    kafka: str = Field(default="127.0.0.1:9092", description="Brokers, as `host:port,host:port`.")
+    kafka_ca_file: FilePath | None = Field(
+        default=None, description="The brokers' CA, as PEM. Without it, the system's are trusted."
+    )
+    kafka_key_file: FilePath | None = Field(
+        default=None, description="The key of the client certificate, as unencrypted PEM."
+    )
+    kafka_cert_file: FilePath | None = Field(
+        default=None, description="A client certificate, as PEM, for brokers that ask for one."
+    )
+    kafka_tls: bool = Field(
+        default=False, description="Connect by TLS. A CA or a client certificate turns it on too."
+    )
+    kafka_sasl: Literal["SCRAM-SHA-512", "SCRAM-SHA-256", "PLAIN"] = Field(
+        default="SCRAM-SHA-512",
+        description="How a user logs in. Also `SCRAM-SHA-256` or, only with TLS, `PLAIN`.",
+    )
+    kafka_username: str | None = Field(default=None, description="The user, for SASL.")
+    kafka_password: SecretStr | None = Field(default=None, description="That user's password.")
+
+    @field_validator("kafka_ca_file")
+    @classmethod
+    def _holds_a_ca(cls, ca: Path | None) -> Path | None:
+        try:
+            if ca:
+                tls_context(ca)
+        except OSError:
+            raise ValueError("name a readable file of PEM certificates") from None
+        return ca
+
+    @field_validator("kafka_cert_file")
+    @classmethod
+    def _fits_its_key(cls, cert: Path | None, info: ValidationInfo) -> Path | None:
+        key = info.data.get("kafka_key_file")
+        if key and not cert:
+            raise ValueError("set it too, or unset CASEWRIGHT_KAFKA_KEY_FILE")
+        try:
+            if cert:
+                tls_context(None, cert, key)
+        except OSError:
+            raise ValueError(
+                "name a readable PEM certificate, and its unencrypted key in "
+                "CASEWRIGHT_KAFKA_KEY_FILE"
+            ) from None
+        return cert
+
+    @field_validator("kafka_tls")
+    @classmethod
+    def _follows_from_files(cls, tls: bool, info: ValidationInfo) -> bool:
+        return tls or any(info.data.get(name) for name in ("kafka_ca_file", "kafka_cert_file"))
+
+    @field_validator("kafka_sasl")
+    @classmethod
+    def _hides_the_password(cls, mechanism: str, info: ValidationInfo) -> str:
+        if mechanism == "PLAIN" and not info.data.get("kafka_tls"):
+            raise ValueError("PLAIN sends the password as it is, so set CASEWRIGHT_KAFKA_TLS=true")
+        return mechanism
+
+    @field_validator("kafka_password")
+    @classmethod
+    def _goes_with_a_user(
+        cls, password: SecretStr | None, info: ValidationInfo
+    ) -> SecretStr | None:
+        if bool(password) != bool(info.data.get("kafka_username")):
+            raise ValueError("set both it and CASEWRIGHT_KAFKA_USERNAME, or neither")
+        return password
+
+
+class ServiceSettings(KafkaSettings):
     host: str = Field(default="127.0.0.1", description="The address that HTTP listens on.")
     port: int = Field(default=8080, ge=1, le=65535, description="The port that HTTP listens on.")
-    kafka: str = Field(default="127.0.0.1:9092", description="Brokers, as `host:port,host:port`.")
     otlp_url: str | None = Field(
         default=None, description="Where spans go by OTLP: `http://jaeger:4318/v1/traces`."
     )

@@ -1,0 +1,49 @@
+"""`acls`: what each user of Kafka must be allowed."""
+
+import asyncio
+import re
+from itertools import groupby
+from typing import Annotated
+
+import typer
+
+from casewright_cli.commands.options import AsJson, HomeDir
+from casewright_cli.failure import BadUsage
+from casewright_cli.views.output import note, print_json, say
+
+
+def acls(
+    principal: Annotated[
+        str, typer.Option(help="How Kafka names the users. {} stands for each one's own name.")
+    ] = "User:casewright-{}",
+    apply: Annotated[
+        bool, typer.Option("--apply", help="Create them, as a user who may alter the cluster.")
+    ] = False,
+    home: HomeDir = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the Kafka ACLs that each service needs, and no more."""
+    from casewright_cli.setup_settings import TopicSettings
+    from casewright_cli.wiring import read_settings
+    from casewright_runtime import kafka_acls
+    from casewright_runtime.kafka_connection import Brokers
+
+    if not re.fullmatch(r"\w+:.*\{\}.*", principal):
+        raise BadUsage("Write --principal as TYPE:NAME, with {} in the name: User:CN=desk-{}")
+    settings = read_settings(TopicSettings)
+    grants = kafka_acls.grants(settings.agent_pools.values())
+    wanted = [(principal.replace("{}", grant.user), grant) for grant in grants]
+    if apply:
+        asyncio.run(kafka_acls.apply(Brokers.from_settings(settings), wanted))
+    if as_json:
+        print_json(
+            {"principal": who, "operation": g.operation, "resource": g.resource, "name": g.name}
+            for who, g in wanted
+        )
+    else:
+        for who, own in groupby(wanted, key=lambda each: each[0]):
+            say(who)
+            for _, grant in own:
+                say(f"  {grant.operation:<8} {grant.resource} {grant.name}")
+    if apply:
+        note(f"Kafka has these {len(wanted)} ACLs. Any others are as they were.")
