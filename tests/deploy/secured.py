@@ -24,7 +24,7 @@ class Authority:
         self._ca.cert_pem.write_to_path(self.file)
 
     def issue(self, name):
-        """The files of a certificate for 127.0.0.1 and of its key, in the PKCS 8 that Java reads."""
+        """The files of a certificate for 127.0.0.1 and of its key, as Java reads them."""
         leaf = self._ca.issue_cert(LOOPBACK, common_name=name)
         cert, key = self._folder / f"{name}.crt", self._folder / f"{name}.key"
         leaf.cert_chain_pems[0].write_to_path(cert)

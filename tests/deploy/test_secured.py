@@ -240,6 +240,18 @@ async def test_a_denied_write_is_logged_once_with_its_fix(broker, caplog):
     assert caplog.text.count(f"denies this user writing to {COMMANDS}. Grant") == 1
 
 
+async def test_a_denied_group_is_logged_with_its_fix(broker, caplog):
+    bus = KafkaBus(reach(broker.settings("operator")), "intruder")
+    consuming = asyncio.create_task(bus.consume([topics.DEAD_LETTERS], pytest.fail))
+    try:
+        says = "denies this user a group"
+        await asyncio.to_thread(until, lambda: says in caplog.text, "the denial", 30)
+    finally:
+        consuming.cancel()
+        await bus.stop()
+    assert "casewright acls" in caplog.text
+
+
 async def test_a_pool_has_a_user_of_its_own(broker):
     pooled = reach(broker.settings("agent-worker.slow"))
     await started(pooled, "agent-worker.slow", ["slow"])
