@@ -6,7 +6,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from casewright_cli.failure import BadUsage
-from casewright_contracts.errors import BadInput
+from casewright_contracts.errors import BadInput, Problem
 from casewright_evaluation.golden import Expected
 from casewright_intake.columns import Column, Row
 from casewright_intake.faults import Faults
@@ -23,6 +23,7 @@ _OPTIONAL = (
     Column("case_version", "integer"),
 )
 _REMARKS = ("review", "reason", "note")
+_LAYOUT = Layout(offers_defaults=False)
 
 
 @dataclass(frozen=True)
@@ -38,18 +39,24 @@ def read_golden(path: Path) -> GoldenSet:
     except OSError as error:
         raise BadUsage(f"Cannot read {path}: {error.strerror}.") from None
     except BadInput as bad:
-        raise BadUsage(str(bad)) from None
+        raise BadUsage("\n".join(map(_advice, bad.problems))) from None
+
+
+def _advice(problem: Problem) -> str:
+    """A golden set has no settings file, so advice to write one would mislead."""
+    said, file = str(problem), re.escape(_LAYOUT.file)
+    said = re.sub(rf"(?s), or check this guess and put it in {file}.*", ".", said)
+    return re.sub(rf"(?m) In {file}, set .*|, or set `[^`]*` in {file}", "", said)
 
 
 def _read(name: str, content: bytes) -> GoldenSet:
     from casewright_intake.tables import read_table
 
-    layout = Layout(offers_defaults=False)
-    rows = read_table(name, content, _NEEDED + _OPTIONAL, layout)
+    rows = read_table(name, content, _NEEDED + _OPTIONAL, _LAYOUT)
     if not rows:
         raise BadUsage(f"{name} holds no cases. Give each a row with its case_id and decision.")
     # A blank refund means none, but a table without that column says nothing of refunds.
-    headers = set(read_table(name, content, _NEEDED, layout)[0].others)
+    headers = set(read_table(name, content, _NEEDED, _LAYOUT)[0].others)
     faults = Faults(name)
     for row in rows:
         if not (row.text("decision") or row.text("rejected")):

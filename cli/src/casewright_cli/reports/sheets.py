@@ -1,7 +1,7 @@
 """One row for each case, as CSV or XLSX. Users' text never becomes a formula."""
 
 import csv
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from casewright_cli.views import teams
@@ -79,12 +79,16 @@ def _in_a_cell(value: object) -> str:
 
 def write_csv(path: Path, runs: Sequence[Json], title: str) -> None:
     columns = _columns(runs)
+    rows = ([cell(run) for _, _, cell in columns] for run in runs)
+    write_rows(path, [name for name, _, _ in columns], rows)
+
+
+def write_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     # Excel needs the byte order mark to take the file as UTF-8. Quoting every cell keeps one that
     # splits on semicolons from finding the start of a formula inside ours.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerow(name for name, _, _ in columns)
-        rows = ([_inert(cell(run)) for _, _, cell in columns] for run in runs)
-        csv.writer(file, quoting=csv.QUOTE_ALL).writerows(rows)
+        csv.writer(file).writerow(header)
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerows(map(_inert, row) for row in rows)
 
 
 def _inert(text: str) -> str:

@@ -1,0 +1,1 @@
+refund_after_days: 7
