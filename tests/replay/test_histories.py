@@ -1,0 +1,54 @@
+"""Ledgers that were not made for the purpose: under faults, and by an earlier release."""
+
+import asyncio
+import json
+from functools import partial
+from pathlib import Path
+
+from casewright_cli import packs
+from casewright_cli.stack.admin import ask
+from casewright_cli.wiring import tenancies
+from casewright_orchestrator import histories
+from casewright_orchestrator.replay.rederiving import rederive
+from casewright_orchestrator.replay.stand_ins import Code
+from casewright_orchestrator.settings import Settings
+from casewright_runtime.schema.provision import provision
+from casewright_runtime.signing import KeyRing
+from simulation import pack
+from simulation.seeds import simulator
+from simulation.services import settings_of
+from tests.support.whole import database_settings, sql
+
+RELEASED = Path(__file__).parents[1] / "upgrades" / "fixtures" / "df63e61"
+
+
+def stored(url, key):
+    every = partial(histories.page, key=key, wanted=histories.Selection(), after=None, limit=1000)
+    return ask(url, "orchestrator", every)
+
+
+def test_runs_that_met_crashes_repeats_and_timeouts_are_derived(admin_url):
+    found = []
+    with simulator(admin_url) as play:
+        for seed in range(12):
+            play(seed)
+            found += stored(admin_url, settings_of(Settings).key_ledger)
+    code = Code({pack.NAME: pack.RULES}, {pack.NAME: pack.PLANNERS})
+
+    replayed = [rederive(each, code) for each in found]
+
+    kinds = {entry.kind for each in found for entry in each.entries}
+    assert kinds >= {"retried", "model_charged", "handoff", "refused", "effect_ended"}
+    assert [r for r in replayed if r.reason and "other runs" not in r.reason] == []
+
+
+def test_runs_of_the_first_release_are_derived(admin_url):
+    keys = json.loads(RELEASED.with_suffix(".json").read_text())["keys"]
+    sql(admin_url, RELEASED.with_suffix(".sql").read_text(), script=True)
+    asyncio.run(provision(admin_url, tenancies(database_settings(admin_url))))
+    code = Code(packs.rules(), packs.planners())
+
+    replayed = [rederive(e, code) for e in stored(admin_url, KeyRing.parse(keys["key_ledger"]))]
+
+    assert len(replayed) > 5
+    assert [each for each in replayed if each.verdict == "different"] == []
