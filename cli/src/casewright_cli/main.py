@@ -1,5 +1,6 @@
 """The `casewright` command."""
 
+import logging
 import os
 import signal
 import sys
@@ -10,6 +11,8 @@ from typing import Annotated, NoReturn
 import typer
 
 from casewright_cli.commands import (
+    acls,
+    adr,
     approvals,
     audit,
     backups,
@@ -21,10 +24,13 @@ from casewright_cli.commands import (
     doctor,
     documents,
     erasure,
+    evaluation,
     follow_ups,
+    golden,
     keys,
     pack,
     production,
+    replay,
     reviewers,
     rollout,
     rotation,
@@ -54,12 +60,15 @@ def casewright(
     ] = False,
 ) -> None:
     """Investigates business cases and proposes the next step. Start with `demo`."""
+    # It logs each failed attempt, where a command names the cause once.
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     if home:
         os.environ["CASEWRIGHT_HOME"] = str(home)
 
 
 app.command()(demo.demo)
 app.command()(desks.investigate)
+app.command("eval")(evaluation.evaluate)
 app.command()(up.up)
 app.command()(reviewers.console)
 app.command("import")(desks.import_folder)
@@ -68,6 +77,8 @@ app.command()(cases.files)
 app.command()(cases.correct)
 app.command()(cases.export)
 app.command()(erasure.erase)
+app.command()(replay.replay)
+app.command()(adr.adr)
 app.add_typer(runs.app, name="runs")
 app.add_typer(follow_ups.app, name="cases")
 app.add_typer(approvals.app, name="approvals")
@@ -75,6 +86,7 @@ app.add_typer(documents.app, name="documents")
 app.add_typer(reviewers.app, name="reviewers")
 app.add_typer(keys.app, name="keys")
 app.add_typer(controls.app, name="controls")
+app.add_typer(golden.app, name="golden")
 app.add_typer(rollout.app, name="rollout")
 app.add_typer(audit.app, name="audit")
 app.add_typer(erasure.retention, name="retention")
@@ -84,7 +96,7 @@ for operation in (doctor.doctor, backups.backup, backups.restore):
     app.command(rich_help_panel="Operating")(operation)
 for turn in (rotation.rotate, rotation.rotate_secret, rotation.rotate_passwords):
     keys.app.command()(turn)
-for command in (production.secrets, production.setup, production.serve):
+for command in (production.secrets, production.setup, acls.acls, production.serve):
     app.command(rich_help_panel="Production")(command)
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
