@@ -6,6 +6,7 @@ from base64 import b64encode
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import cache
 from hashlib import md5
 from typing import Any, TypeVar
 
@@ -101,11 +102,17 @@ class Bucket:
             raise BucketOutage(type(error).__name__) from error
 
 
+@cache
+def _session() -> Any:
+    """It keeps the description of the API, which is slow to load."""
+    return Session(_NOT_INHERITED)
+
+
 def _client(settings: BucketSettings) -> Any:
     # Without any one of these, the library would search the machine for a server or a key.
     if not (settings.s3_url and settings.s3_access_key_id and settings.s3_secret_access_key):
         raise ValueError("A bucket needs a URL and a key.")
-    return Session(_NOT_INHERITED).create_client(
+    return _session().create_client(
         "s3",
         endpoint_url=settings.s3_url,
         region_name=settings.s3_region,
