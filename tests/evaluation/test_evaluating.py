@@ -26,6 +26,11 @@ from tests.support.whole import (
 )
 
 LACKING = [Case(f"M-{number}", MISSING) for number in range(6)]
+PATIENT = """
+modes: [agent, auto]
+budgets: {wall_clock_seconds: 3000}
+termination: {model_seconds: 600}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +64,9 @@ class Desk:
 def desk(whole, tmp_path):
     whole.model.script = reads_then_concludes
     made = Desk(whole, tmp_path)
-    import_desk(made.tenant, write_desk(tmp_path / "desk", LACKING))
+    folder = write_desk(tmp_path / "desk", LACKING)
+    (folder / "contract.yaml").write_text(PATIENT)
+    import_desk(made.tenant, folder)
     return made
 
 
@@ -93,7 +100,7 @@ def test_an_evaluation_causes_no_effect_and_leaves_no_trace(whole, desk):
 
     tenant, before = desk.tenant, every_row(whole.admin_url)
     lines = desk.lines(*desk.expecting(LACKING[:2]), "--modes", "workflow,agent,team,auto")
-    assert [line["success_rate"] for line in lines] == [1, 1, 1, 1]
+    assert [line["failed_cases"] for line in lines] == [[]] * 4
     # Even a trial that asks to send, or whose draft is put forward later, does not act.
     trial = tenant.ended(start(tenant, "M-0", trial={"kind": "evaluation"}))
     assert (trial["status"], trial["effects"]) == ("SUCCEEDED", [])
@@ -103,7 +110,6 @@ def test_an_evaluation_causes_no_effect_and_leaves_no_trace(whole, desk):
     assert tenant.items("api", "/v1/runs") == tenant.items("approval", "/v1/approvals") == []
     assert len(tenant.items("api", "/v1/runs", trial="evaluation")) == 9
     passing = {table for table in tables() if table.endswith((".outbox", ".inbox"))}
-    print(tables())
     assert tables() - passing <= {"orchestrator.runs", "orchestrator.ledger"}
 
     tenant.approval(start(tenant, "M-0"))

@@ -136,7 +136,7 @@ def test_the_report_plots_every_mode_and_keeps_text_as_text():
     page = report.html("<i>desk", scores, [])
     assert "&lt;b&gt;1" in page
     assert "no evidence of a difference" in page
-    assert page.count("<circle") == 4  # No duration was measured, so that plot is empty.
+    assert page.count("<circle") == 2  # Of calls. There is no money or duration to plot.
     assert not any(tag in page for tag in ("<script", "<i>", "src=", "http:", "https:"))
 
 

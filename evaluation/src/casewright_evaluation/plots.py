@@ -37,12 +37,14 @@ _COSTS: dict[str, Callable[[Score], float | Decimal | None]] = {
 
 
 def plots(scores: Sequence[Score]) -> list[Plot]:
-    return [_plot(label, scores, [cost(s) for s in scores]) for label, cost in _COSTS.items()]
+    """There is none for a cost that no mode had."""
+    costs = {label: [cost(score) for score in scores] for label, cost in _COSTS.items()}
+    return [_plot(label, scores, each) for label, each in costs.items() if any(each)]
 
 
 def _plot(label: str, scores: Sequence[Score], costs: Sequence[float | Decimal | None]) -> Plot:
     floor = min(0.8, math.floor(min(score.success_interval[0] for score in scores) * 5) / 5)
-    most = _round_up(float(max((cost or 0 for cost in costs), default=0)))
+    most = _round_up(float(max(cost or 0 for cost in costs)))
 
     def x(cost: float) -> float:
         return round(LEFT + (RIGHT - LEFT) * cost / most, 1)
@@ -69,7 +71,5 @@ def _plot(label: str, scores: Sequence[Score], costs: Sequence[float | Decimal |
 
 
 def _round_up(value: float) -> float:
-    if not value:
-        return 1
     power = 10.0 ** math.floor(math.log10(value))
     return next(power * step for step in (1, 2, 4, 6, 8, 10, 20) if power * step > value)
