@@ -88,7 +88,8 @@ decision:
   rationale: Seven ordered rules decide every claim, and what is missing is the difference of
     two sets. Only recognising a scan needs interpretation. That happens when the file arrives,
     with no language model, and a doubtful file goes to a person. A sent letter cannot be called
-    back. The bundled golden cases are made up, so they do not stand for a real desk.
+    back. The bundled golden cases are made up and model-labelled, so they do not stand for a
+    real desk.
   # What else would justify more autonomy? (optional)
   raise_if: A desk's own golden set shows many claims ending as INSUFFICIENT_EVIDENCE that the
     mode auto settles correctly.

@@ -87,8 +87,8 @@ decision:
   # Why this level, and why would a simpler one not do? (optional)
   rationale: Tickets are free text, so fixed rules cannot tell what one is about. A classifier,
     or a language model if the desk wants one, picks the route. From there code settles identity,
-    dates and amounts, because a refund moves money. The bundled golden cases are made up, so
-    they do not stand for a real desk.
+    dates and amounts, because a refund moves money. The bundled golden cases are made up and
+    model-labelled, so they do not stand for a real desk.
   # What else would justify more autonomy? (optional)
   raise_if: A desk's own golden set shows many tickets that fit no single route, and that the
     mode auto answers correctly.
