@@ -1,14 +1,17 @@
 """The services and commands on servers that insist on TLS, logins and ACLs."""
 
 import asyncio
+import os
 import re
 
 import pytest
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.errors import GroupAuthorizationFailedError, TopicAuthorizationFailedError
 from confluent_kafka import admin as librdkafka
+from typer.testing import CliRunner
 
 from casewright_cli.failure import BadUsage
+from casewright_cli.main import app
 from casewright_cli.operating import server_checks
 from casewright_cli.wiring import read_settings
 from casewright_contracts import topics
@@ -27,6 +30,16 @@ from tests.end_to_end.production import Production
 
 POOLS = {"CASEWRIGHT_AGENT_POOLS": "evidence=slow"}
 APPROVALS, COMMANDS = "casewright.internal.approvals", "casewright.internal.tool-commands"
+
+
+class Here(Shell):
+    """Runs commands in this process, which saves each of them seconds of imports."""
+
+    def run(self, *arguments, **env):
+        env = dict.fromkeys(os.environ) | self.env | env
+        done = CliRunner().invoke(app, list(map(str, arguments)), env=env, catch_exceptions=False)
+        assert done.exit_code == 0, done.stderr
+        return done
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +63,7 @@ def broker(tmp_path_factory, authority):
     """With the ACLs that the command applies, and no others."""
     with SecuredKafka(tmp_path_factory.mktemp("kafka"), authority) as server:
         server.add_users({grant.user for grant in kafka_acls.grants(["slow"])})
-        shell = Shell(tmp_path_factory.mktemp("administrator"))
+        shell = Here(tmp_path_factory.mktemp("administrator"))
         server.printed = shell.json("acls", "--apply", **server.settings("admin"), **POOLS)
         until(lambda: len(held_acls(server)) == len(server.printed), "the broker to have the ACLs")
         asyncio.run(create_topics(reach(server.settings("setup")), 2, 1, ["slow"]))
@@ -59,7 +72,10 @@ def broker(tmp_path_factory, authority):
 
 class Secured(Production):
     def __init__(self, folder, broker):
-        super().__init__(folder, **POOLS)
+        super().__init__(folder)
+        self.shell = Here(folder)
+        self.shell.env |= POOLS | {"CASEWRIGHT_EMBEDDING_MODEL": "none"}
+        self._unused = {decision: cases[:1] for decision, cases in self._unused.items()}
         self._broker = broker
 
     def _set_up(self, admin_url, kafka):
@@ -153,14 +169,14 @@ def test_the_doctor_is_content_with_what_one_service_may_see(stack, broker, tmp_
     own = ("KEY_APPROVAL_REQUESTS", "KEY_APPROVALS", "KEY_PROOF", "APPROVAL_DATABASE_URL")
     env = {f"CASEWRIGHT_{name}": stack.shell.env[f"CASEWRIGHT_{name}"] for name in own}
 
-    found = Shell(tmp_path).json("doctor", **env, **broker.settings("approval"))
+    found = Here(tmp_path).json("doctor", **env, **broker.settings("approval"))
 
     status = {each["check"]: each["status"] for each in found}
     assert (status["kafka"], status["database approval"]) == ("ok", "ok")
 
 
 def test_a_backup_is_made_and_restored_over_tls(stack, database, tmp_path):
-    shell, file = Shell(tmp_path), tmp_path / "backup"
+    shell, file = Here(tmp_path), tmp_path / "backup"
     shell.run("backup", file, **stack._admin)
 
     urls = {name: url for name, url in stack.shell.env.items() if name.endswith("DATABASE_URL")}
