@@ -189,6 +189,7 @@ def test_erased_revoked_and_tampered_runs_are_named_as_such(stack, replay):
     assert verdicts(found) == ["unknown", "different", "different", "unknown"]
     words = "erased", "does not verify", "not what its ledger leads to", "a revocation"
     assert all(word in each["reason"] for word, each in zip(words, found, strict=True))
+    assert verdicts(replay(tenant, "--case", "middling", policies=desk.LOWER)) == ["unknown"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """What `replay` reads: runs from a home or a stack, and the files that it is asked about."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -23,7 +23,7 @@ from casewright_orchestrator.replay.supposing import Change, with_contracts
 CLAIMS = "claims"
 
 
-def read_histories(options: ClientOptions, wanted: Selection) -> Iterator[History]:
+def read_histories(options: ClientOptions, wanted: Selection) -> Generator[History, None, None]:
     """With a key or a URL, of one tenant. A home's owner reads those of all its tenants."""
     if options.url or options.api_key:
         with options.connect("to_read") as client:

@@ -60,17 +60,21 @@ def replay(
 
     code = Code(packs.rules(), packs.planners())
     wanted = Selection(None, runs or None, cases or None, since and since.replace(tzinfo=UTC))
-    histories = _all_of(replaying.read_histories(options, wanted), runs or [], cases or [])
+    source = replaying.read_histories(options, wanted)
+    histories = _all_of(source, runs or [], cases or [])
     supposing = bool(policies or contract)
     try:
         if supposing:
             change = replaying.change_of(policies, contract, code)
-            bound = (each for each in histories if contract or each.pack == replaying.CLAIMS)
+            # A run whose ledger is broken names no pack.
+            bound = (h for h in histories if contract or h.pack in (replaying.CLAIMS, None))
             found = [suppose(each, code, change).model_dump(mode="json") for each in bound]
         else:
             found = [rederive(each, code).model_dump(mode="json") for each in histories]
     except BadInput as bad:
         raise BadUsage(f"{bad}\nNothing was replayed.") from None
+    finally:
+        source.close()  # It may have started the home's database.
     if not found:
         which = "run of a claim" if policies and not contract else "run"
         raise BadUsage(f"There is no {which} to replay. Check --home, --tenant and the filters.")
