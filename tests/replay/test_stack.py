@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import pytest
@@ -16,7 +17,16 @@ from casewright_contracts.proposals import Conclude
 from casewright_orchestrator.core import gate
 from casewright_testing import Rehearsal
 from tests.replay import desk
-from tests.support.whole import Whole, every_row, import_desk, new_database, sql, start, vote
+from tests.support.whole import (
+    Whole,
+    every_row,
+    held_clock,
+    import_desk,
+    new_database,
+    sql,
+    start,
+    vote,
+)
 
 STATEMENT = "Loss statement\nOn 14 March 2026 my boat struck the quay. Nobody was hurt.\n"
 
@@ -25,7 +35,7 @@ STATEMENT = "Loss statement\nOn 14 March 2026 my boat struck the quay. Nobody wa
 def stack(postgres, tmp_path_factory):
     folder = tmp_path_factory.mktemp("replay")
     whole = Whole(new_database(postgres), folder, automatic_runs=False)
-    with whole.running():
+    with held_clock(datetime.now(UTC)), whole.running():
         yield SimpleNamespace(whole=whole, folder=folder)
 
 
