@@ -69,8 +69,8 @@ def _read(name: str, content: bytes) -> GoldenSet:
         warnings.append(f"{name}: {', '.join(unused)} is not checked. The columns are: {known}.")
     if open_cases := sum(case.decision is None for case in cases):
         warnings.append(
-            f"{name}: for {open_cases} cases, any answer but the rejected one counts as right. "
-            "Fill in their decisions."
+            f"{name}: in {open_cases} of {len(cases)} rows, any answer but the rejected one counts "
+            "as right. Fill in the decision there."
         )
     return GoldenSet(name, cases, warnings)
 
