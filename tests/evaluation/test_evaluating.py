@@ -13,6 +13,8 @@ from casewright_cli.failure import BadUsage, Failure
 from casewright_cli.golden_files import read_golden
 from casewright_cli.main import app
 from casewright_cli.reports.sheets import write_rows
+from casewright_contracts.topics import RESULTS
+from casewright_runtime.memory_bus import MemoryBus
 from tests.end_to_end.outside import CLOSED, COMPLETE, MISSING, Case, Shell, until, write_desk
 from tests.support.model_servers import ANTHROPIC, OPENAI, calls, in_turn
 from tests.support.whole import (
@@ -33,9 +35,20 @@ termination: {model_seconds: 600}
 """
 
 
+class Overheard(MemoryBus):
+    def __init__(self):
+        super().__init__()
+        self.announced = set()
+
+    async def publish(self, packets):
+        self.announced |= {each.key.decode() for each in packets if each.topic == RESULTS}
+        return await super().publish(packets)
+
+
 @pytest.fixture(scope="module")
 def whole(postgres, tmp_path_factory):
-    with Whole(new_database(postgres), tmp_path_factory.mktemp("mailbox")).running() as running:
+    mailbox = tmp_path_factory.mktemp("mailbox")
+    with Whole(new_database(postgres), mailbox, Overheard()).running() as running:
         yield running
 
 
@@ -108,12 +121,16 @@ def test_an_evaluation_causes_no_effect_and_leaves_no_trace(whole, desk):
     refused = tenant.call("POST", "api", f"/v1/runs/{trial['run_id']}/send")
     assert refused.json()["code"] == "trial_run"
     assert tenant.items("api", "/v1/runs") == tenant.items("approval", "/v1/approvals") == []
-    assert len(tenant.items("api", "/v1/runs", trial="evaluation")) == 9
+    trials = {run["run_id"] for run in tenant.items("api", "/v1/runs", trial="evaluation")}
+    assert len(trials) == 9
     passing = {table for table in tables() if table.endswith((".outbox", ".inbox"))}
     assert tables() - passing <= {"orchestrator.runs", "orchestrator.ledger"}
 
-    tenant.approval(start(tenant, "M-0"))
+    live = start(tenant, "M-0")
+    vote(tenant, tenant.approval(live))
     until(lambda: {"approval.approvals", "gateway.memories"} <= tables(), "a live run's traces", 20)
+    until(lambda: live["run_id"] in whole.bus.announced, "a live run's result")
+    assert not trials & whole.bus.announced
 
 
 def test_a_models_missteps_are_counted_by_kind(whole, desk):
@@ -210,6 +227,27 @@ def test_reviews_become_a_golden_set(desk):
     (line,) = desk.lines("eval", "--expected", file)
     assert {case["case_id"] for case in line["failed_cases"]} == {"M-0", "M-2"}
     assert "These cases have changed since their answers were given: M-0." in line["warnings"]
+
+
+def test_a_standing_approval_is_no_reviewers_word(desk):
+    tenant, file = desk.tenant, desk.folder / "reviewed.csv"
+
+    def rollout(verb, **body):
+        path = f"/v1/rollouts/claims/workflow/{verb}"
+        tenant.call("POST", "api", path, json={"by": "kim", **body}).raise_for_status()
+
+    rollout("start", gates={"promotion": {"narrow_autonomous": {"cases": 1}}})
+    reviewed = start(tenant, "M-0")
+    vote(tenant, tenant.approval(reviewed))
+    tenant.ended(reviewed)
+    standing = {"types": ["send_notification"], "daily_cap": 1, "sample": 1}
+    rollout("promote", to="narrow_autonomous", standing=standing)
+    (effect,) = tenant.ended(start(tenant, "M-1"))["effects"]
+    assert effect["status"] == "delivered"
+
+    desk.lines("golden", "export", "--out", file)
+    rows = csv.DictReader(file.read_text("utf-8-sig").splitlines())
+    assert [row["case_id"] for row in rows] == ["M-0"]
 
 
 def test_the_workflow_gets_the_shipped_claims_right(whole, tmp_path):
