@@ -11,7 +11,7 @@ from casewright_cli.golden_files import read_golden
 from casewright_evaluation import inference, report
 from casewright_evaluation.attempts import Attempt, Conduct
 from casewright_evaluation.golden import Expected, mistakes
-from casewright_evaluation.scores import Series, score
+from casewright_evaluation.scoring import Series, score
 from casewright_evaluation.thresholds import Threshold
 from tests.end_to_end.outside import CLOSED, COMPLETE, MISSING
 

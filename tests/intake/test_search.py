@@ -2,6 +2,7 @@ import pytest
 
 from casewright_intake import routing, search
 from casewright_intake.embeddings import MODEL_VARIABLE, embedder
+from casewright_intake.passages import PASSAGE_MAX, headed_passages
 
 ARTICLES = {
     "returns": "# Returns\n\nYou can return unused items within 45 days of delivery.",
@@ -70,21 +71,25 @@ def test_embeddings_find_a_paraphrase() -> None:
     assert (first.article, first.answers) == ("returns", True)
 
 
+def passages_of(markdown: str) -> list[str]:
+    return [passage for _, passage in headed_passages(markdown)]
+
+
 def test_passages_leave_out_what_a_reader_does_not_see() -> None:
     markdown = (
         "\ufeff---\r\nowner: Jo\r\n---\r\nTitle\r\n=====\r\nOne.<!-- draft -->\r\n## B\r\nTwo."
     )
-    assert search.passages_of(markdown) == ["One.", "Two."]
+    assert passages_of(markdown) == ["One.", "Two."]
 
 
 def test_a_comment_in_code_is_no_heading() -> None:
-    assert search.passages_of("```\n# run this\nls\n```") == ["```\n# run this\nls\n```"]
+    assert passages_of("```\n# run this\nls\n```") == ["```\n# run this\nls\n```"]
 
 
 @pytest.mark.parametrize("piece", ["A whole sentence. ", "word ", "字", "- an item\n"])
 def test_long_text_is_split_and_none_is_lost(piece: str) -> None:
-    passages = search.passages_of(piece * 1000)
-    assert max(map(len, passages)) <= search.PASSAGE_MAX
+    passages = passages_of(piece * 1000)
+    assert max(map(len, passages)) <= PASSAGE_MAX
     assert "".join("".join(passages).split()) == "".join(piece.split()) * 1000
 
 

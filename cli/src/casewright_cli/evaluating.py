@@ -19,7 +19,8 @@ from casewright_evaluation.golden import (
     missing_in,
     refund_in,
 )
-from casewright_evaluation.scores import Score, Series, score
+from casewright_evaluation.scores import Score
+from casewright_evaluation.scoring import Series, score
 
 WORKFLOW: Json = {"mode": "workflow", "model": None}
 NAMED_MAX = 20

@@ -9,13 +9,12 @@ import typer
 from casewright_cli.commands.options import AsJson, HomeDir
 from casewright_cli.failure import BadUsage, Failure
 from casewright_cli.stack.home import Home
+from casewright_cli.variables import ADMIN_URL
 from casewright_cli.views.output import note, print_json, say
 
 if TYPE_CHECKING:
     from casewright_cli.operating.backups import Manifest
     from casewright_runtime.database import Rows
-
-ADMIN_URL = "CASEWRIGHT_ADMIN_DATABASE_URL"
 
 
 def backup(

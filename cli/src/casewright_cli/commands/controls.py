@@ -21,6 +21,7 @@ from casewright_cli.commands.options import ApiKey, AsJson, HomeDir, Url
 from casewright_cli.failure import BadUsage
 from casewright_cli.stack import reach
 from casewright_cli.stack.home import Home
+from casewright_cli.variables import ADMIN_URL
 from casewright_cli.views.output import note, out, plain, print_json, say, table
 from casewright_cli.views.runs import minute
 from casewright_contracts.revocations import Revocation
@@ -169,7 +170,7 @@ def _database(home: Path | None) -> Iterator[tuple[str, KeyRing]]:
     """It needs no service, so a stop can be set while the orchestrator is down."""
     from casewright_cli.stack.admin import home_database
 
-    if url := os.environ.get("CASEWRIGHT_ADMIN_DATABASE_URL"):
+    if url := os.environ.get(ADMIN_URL):
         try:
             key = KeyRing.parse(os.environ.get("CASEWRIGHT_KEY_LEDGER", ""))
         except ValueError:

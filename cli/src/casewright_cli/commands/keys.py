@@ -10,6 +10,7 @@ import typer
 from casewright_cli.commands.options import AsJson, HomeDir, Tenant
 from casewright_cli.failure import BadUsage
 from casewright_cli.stack.home import Home
+from casewright_cli.variables import ADMIN_URL
 from casewright_cli.views.output import note, out, plain, print_json, say, table
 from casewright_contracts.values import clean_text
 from casewright_runtime.roles import DEMO_TENANT, Role
@@ -26,7 +27,7 @@ app = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True
 def _ask(home: Path | None, question: Callable[["Access"], Awaitable[Answer]]) -> Answer:
     from casewright_cli.stack.admin import ask_access, home_database, ledger_key
 
-    if url := os.environ.get("CASEWRIGHT_ADMIN_DATABASE_URL"):
+    if url := os.environ.get(ADMIN_URL):
         return ask_access(url, question, given_ledger_key())
     with home_database(Home(home)) as url:
         return ask_access(url, question, ledger_key(Home(home)))

@@ -15,6 +15,7 @@ from casewright_cli.commands.options import AsJson, HomeDir, Tenant
 from casewright_cli.failure import BadUsage, Failure
 from casewright_cli.operating.rotation import Step, ids, step_webhook_secret, stepped, still_needing
 from casewright_cli.stack.home import KEY_SETTINGS, Home
+from casewright_cli.variables import ADMIN_URL
 from casewright_cli.views.output import note, print_json, say
 from casewright_runtime.roles import DEMO_TENANT
 from casewright_runtime.signing import KeyRing
@@ -22,7 +23,6 @@ from casewright_runtime.signing import KeyRing
 if TYPE_CHECKING:
     from casewright_runtime.access import Access
 
-ADMIN_URL = "CASEWRIGHT_ADMIN_DATABASE_URL"
 SETTING_OF = {name.removeprefix("key_").replace("_", "-"): name for name in KEY_SETTINGS}
 
 StepArgument = Annotated[Step, typer.Argument(show_default=False)]

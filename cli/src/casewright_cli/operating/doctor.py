@@ -1,10 +1,8 @@
 """Examines a home, or the set-up that the CASEWRIGHT_* settings describe."""
 
 import asyncio
-import json
 import os
-import shutil
-from collections.abc import Awaitable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Iterator, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
@@ -13,19 +11,22 @@ from pydantic import TypeAdapter, ValidationError
 
 from casewright_cli import packs
 from casewright_cli.failure import Failure
-from casewright_cli.operating import bucket_checks, dumps, server_checks, service_checks
+from casewright_cli.operating import (
+    bucket_checks,
+    dumps,
+    home_checks,
+    server_checks,
+    service_checks,
+)
 from casewright_cli.operating.findings import Finding
 from casewright_cli.setup_settings import SetupSettings
 from casewright_cli.stack.home import KEY_SETTINGS, Home
+from casewright_cli.variables import ADMIN_URL
 from casewright_cli.wiring import SERVICES, Wiring, database_setting
 from casewright_runtime.failures import SetupError
 from casewright_runtime.kafka_connection import Brokers
 from casewright_runtime.pools import AgentPools
 from casewright_runtime.settings import KafkaSettings
-from casewright_runtime.signing import KeyRing
-
-FREE_BYTES_MIN = 500 * 1024 * 1024
-ADMIN_URL = "CASEWRIGHT_ADMIN_DATABASE_URL"
 
 _MEND = "Mend it as docs/settings.md says."
 
@@ -51,7 +52,12 @@ def describes_a_deployment() -> bool:
 
 def examine_home(home: Home) -> list[Finding]:
     """A stopped home's servers are not started: that would change it."""
-    found = [*_home(home), *_disk(home.path), *_settings(list(SERVICES), complete=False), *_packs()]
+    found = [
+        *home_checks.files(home),
+        *home_checks.disk(home.path),
+        *_settings(list(SERVICES), complete=False),
+        *_packs(),
+    ]
     checks: _Checks = []
     if stack := home.endpoints() if home.in_use else None:
         for schema in dumps.schemas()[1:]:
@@ -76,7 +82,7 @@ def examine_deployment(service_urls: Sequence[str]) -> list[Finding]:
     meant = [name for name, wiring in SERVICES.items() if _is_meant_for(wiring)]
     found = [*_settings(meant, complete=True), *_packs()]
     if "tool-gateway" in meant and not _given("smtp_url"):
-        found += _disk(Path(_given("mailbox") or "mailbox").expanduser().absolute())
+        found += home_checks.disk(Path(_given("mailbox") or "mailbox").expanduser().absolute())
     checks: _Checks = [_kafka(meant)]
     for schema in dumps.schemas()[1:]:
         names = [_variable(database_setting(schema)), ADMIN_URL]
@@ -196,36 +202,3 @@ def _packs() -> list[Finding]:
         cause, _, fix = str(failure).rpartition("\n")
         return [Finding("packs", "failed", cause or fix, fix if cause else None)]
     return [Finding("packs", "ok", f"These load: {', '.join(dict.fromkeys(names))}.")]
-
-
-def _home(home: Home) -> list[Finding]:
-    data, again = home.path / "postgres", "Restore the home from a backup."
-    if not home.used:
-        if data.exists():
-            return [Finding("home", "failed", f"{home.path} has lost its secrets.json.", again)]
-        return [Finding("home", "ok", f"{home.path} holds nothing yet.")]
-    try:
-        secrets: Mapping[str, str] = json.loads((home.path / "secrets.json").read_bytes())
-        for name in KEY_SETTINGS:
-            KeyRing.parse(secrets[name])
-        secrets["seed"].encode()
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        detail = f"{home.path / 'secrets.json'} is damaged or unreadable."
-        return [Finding("home", "failed", detail, again)]
-    if os.access(data / "cluster/data", os.F_OK):
-        for part in ("password", "cluster/data/PG_VERSION"):
-            if not os.access(data / part, os.F_OK):
-                return [Finding("home", "failed", f"{data / part} is missing.", again)]
-    return [Finding("home", "ok", f"{home.path} has its secrets.")]
-
-
-def _disk(folder: Path) -> list[Finding]:
-    there = next(each for each in (folder, *folder.parents) if os.access(each, os.F_OK))
-    if not (there.is_dir() and os.access(there, os.W_OK)):
-        fix = "Mend its permissions, or choose another folder."
-        return [Finding("disk", "failed", f"{there} is not a folder that can be written.", fix)]
-    free = shutil.disk_usage(there).free
-    detail = f"{free / 1024**3:.1f} GiB are free at {there}."
-    if free < FREE_BYTES_MIN:
-        return [Finding("disk", "failed", detail, "Free some space.")]
-    return [Finding("disk", "ok", detail)]

@@ -26,6 +26,7 @@ from casewright_cli.servers.process import (
 )
 from casewright_cli.stack.ground import Ground, Member
 from casewright_cli.stack.home import Endpoints
+from casewright_cli.variables import ADMIN_URL
 from casewright_cli.wiring import SERVICES
 from casewright_gateway.declared.credentials import REFERENCE
 from casewright_runtime.kafka_bus import create_topics
@@ -37,7 +38,7 @@ PARTITIONS = 4
 READY_SECONDS = 120
 
 # Ours to set, or to keep from a service that has no use for them.
-_FOR_CLIENTS = {"CASEWRIGHT_API_KEY", "CASEWRIGHT_ADMIN_DATABASE_URL"}
+_FOR_CLIENTS = {"CASEWRIGHT_API_KEY", ADMIN_URL}
 
 # The model SDKs' own variables, keys among them.
 _FOR_THE_WORKER = ("ANTHROPIC_", "OPENAI_")

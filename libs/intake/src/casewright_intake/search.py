@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 from casewright_intake import bundles
 from casewright_intake.embeddings import Vectors, embedder
 from casewright_intake.ngrams import CHARACTERS_MAX, Postings, Sparse, words_of
+from casewright_intake.passages import headed_passages, items_of, sentences_of
 
-PASSAGE_MAX = 600
-
-# Part of every fingerprint: raise it with any change to what `build` stores.
+# Part of every fingerprint: raise it with any change to what `build` stores, in `passages` too.
 _KIND = "search index (format 2)"
 
 _LEXICAL_SHARE = 0.1
@@ -28,11 +27,6 @@ _ANSWER_MIN_LEXICAL = 0.32
 _BEHIND_BEST_MAX = 0.1
 _QUERY_SENTENCES_MAX = 8
 
-_FRONT_MATTER = re.compile(r"\A---\n(?=\w+:).*?\n---\n", re.DOTALL)
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_UNDERLINED = re.compile(r"^(\w.*)\n(?:(={3,})|-{3,})[ \t]*$", re.MULTILINE)
-_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 _SUFFIX = re.compile(r"(?<=\w{3})(?:ations?|ments?|ing|ies|ied|ed|es|(?<!s)s|ly|y|e)$")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 _FILLER_TEXT = """
@@ -55,11 +49,6 @@ class Hit:
     answers: bool
 
 
-def passages_of(markdown: str) -> list[str]:
-    """An article's text without its headings, in pieces short enough to quote."""
-    return [passage for _, passage in _headed_passages(markdown)]
-
-
 def fingerprint(articles: Mapping[str, str]) -> str:
     """A cache key for `build`: it covers the articles, this code and the embedding model."""
     return bundles.key_of(_KIND, sorted(articles.items()))
@@ -70,7 +59,7 @@ def build(articles: Mapping[str, str]) -> bytes:
     found = [
         (name, heading or re.sub(r"[-_/]+", " ", name), passage)
         for name, markdown in sorted(articles.items())
-        for heading, passage in _headed_passages(markdown)
+        for heading, passage in headed_passages(markdown)
     ]
     stems = [_stems(f"{heading} {heading} {passage}") for _, heading, passage in found]
     counts = Counter(stem for each in stems for stem in each)
@@ -117,7 +106,7 @@ class Index:
 
     def _scores(self, query: str) -> Vectors:
         """Half for the whole query, half for its best sentence: small talk dilutes a question."""
-        parts = [part for part in _sentences(query) if _stems(part)]
+        parts = [part for part in sentences_of(query) if _stems(part)]
         asked = [part for part in parts if part.endswith("?")]
         asked = asked or [part for part in parts if len(_stems(part)) > 1]
         whole = self._match(" ".join(parts))
@@ -153,69 +142,9 @@ def _background(cosines: Vectors) -> float:
     return float(np.clip(np.median(others), 0, _BACKGROUND_MAX))
 
 
-def _headed_passages(markdown: str) -> Iterator[tuple[str, str]]:
-    for heading, body in _sections(markdown):
-        paragraphs = [part.strip() for part in re.split(r"\n\s*\n", body) if words_of(part)]
-        pieces = [piece for paragraph in paragraphs for piece in _pieces(paragraph)]
-        for passage in _joined(pieces, "\n\n"):
-            yield heading, passage
-
-
-def _sections(markdown: str) -> Iterator[tuple[str, str]]:
-    """The text under each heading, with the headings above it."""
-    text = "\n".join(markdown.removeprefix("\ufeff").splitlines()) + "\n"
-    text = _COMMENT.sub("", _FRONT_MATTER.sub("", text))
-    text = _UNDERLINED.sub(lambda found: f"{'#' if found[2] else '##'} {found[1]}", text)
-    headings: dict[int, str] = {}
-    lines: list[str] = []
-    fenced = False
-    for line in text.splitlines():
-        fenced ^= line.lstrip().startswith(("```", "~~~"))
-        if fenced or not (found := _HEADING.match(line)):
-            lines.append(line)
-            continue
-        yield ": ".join(headings.values()), "\n".join(lines)
-        lines, level = [], len(found[1])
-        headings = {above: title for above, title in headings.items() if above < level}
-        headings[level] = found[2].strip("# ")
-    yield ": ".join(headings.values()), "\n".join(lines)
-
-
-def _pieces(paragraph: str) -> list[str]:
-    if len(paragraph) <= PASSAGE_MAX:
-        return [paragraph]
-    items = [_joined(_short_sentences(item), " ") for item in _items(paragraph)]
-    return _joined([piece for item in items for piece in item], "\n")
-
-
-def _items(text: str) -> list[str]:
-    """Paragraphs, list items and table rows, each on one line."""
-    items = re.split(r"\n(?=[ \t]*(?:\n|[-*+|] |\d+[.)] ))", text)
-    return [" ".join(item.split()) for item in items if item.strip()]
-
-
-def _short_sentences(text: str) -> list[str]:
-    pattern = rf"\S.{{0,{PASSAGE_MAX - 1}}}(?=\s|$)|\S{{{PASSAGE_MAX}}}"
-    return [piece for sentence in _sentences(text) for piece in re.findall(pattern, sentence)]
-
-
-def _sentences(text: str) -> list[str]:
-    return [part.strip() for part in _SENTENCE_END.split(text) if part.strip()]
-
-
-def _joined(pieces: Sequence[str], separator: str) -> list[str]:
-    joined: list[str] = []
-    for piece in pieces:
-        if joined and len(joined[-1]) + len(separator) + len(piece) <= PASSAGE_MAX:
-            joined[-1] += separator + piece
-        else:
-            joined.append(piece)
-    return joined
-
-
 def _views(heading: str, passage: str) -> list[str]:
     """A passage whole, by the sentence and by its heading: a question may be about any."""
-    sentences = [sentence for item in _items(passage) for sentence in _sentences(item)]
+    sentences = [sentence for item in items_of(passage) for sentence in sentences_of(item)]
     return [f"{heading}: {text}" for text in dict.fromkeys([passage, *sentences])] + [heading]
 
 

@@ -1,12 +1,10 @@
-"""The tool-gateway's settings, and how its parts are wired."""
+"""Puts the tool-gateway together."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
-
-from pydantic import Field, SecretStr, field_validator
 
 from casewright_contracts.effects import HTTP, MAIL
 from casewright_contracts.messages import CallTool, ExecuteEffect, ReleaseEffect, Remember
@@ -35,101 +33,20 @@ from casewright_gateway.records import memories
 from casewright_gateway.records.audited import CHANGES
 from casewright_gateway.records.cases import Cases
 from casewright_gateway.records.files import FileStore
+from casewright_gateway.settings import Settings
 from casewright_gateway.storage.objects import Objects
-from casewright_gateway.storage.settings import BucketSettings
 from casewright_intake.documents.pool import ReaderPool, default_size
 from casewright_runtime.breaker import Breaker
 from casewright_runtime.http.changes import change_routes
 from casewright_runtime.retention import retention_jobs, retention_routes
 from casewright_runtime.schema import Schema
 from casewright_runtime.service import Service, StatefulRuntime
-from casewright_runtime.settings import DatabaseUrl, Key, ServiceSettings
 from casewright_runtime.wire import Received
+
+__all__ = ["NAME", "SCHEMA", "Settings", "build"]
 
 NAME = "tool-gateway"
 SCHEMA = Schema("gateway", Path(__file__).with_name("migrations"))
-
-
-class Settings(BucketSettings, ServiceSettings):
-    gateway_database_url: DatabaseUrl = Field(description="PostgreSQL, as the gateway's own role.")
-    key_tool_commands: Key = Field(description="Signs the orchestrator's commands to the gateway.")
-    key_observations: Key = Field(description="Signs the gateway's answers to the orchestrator.")
-    key_proof: Key = Field(description="Signs approvals. Only approval and gateway hold it.")
-    tool_seconds: float = Field(
-        default=5, gt=0, description="How long one call of a pack's tool may take."
-    )
-    tools_file: Path | None = Field(
-        default=None,
-        description="A YAML file that declares your own MCP servers and HTTP endpoints as tools, "
-        "and the systems that carry out effects.",
-    )
-    tool_breaker_failures: int = Field(
-        default=5, ge=1, description="Failures in a row after which a declared tool is left alone."
-    )
-    tool_breaker_seconds: float = Field(
-        default=30, gt=0, description="How long it is left alone, before one call tries it again."
-    )
-    slow_reads_max: int = Field(
-        default=2000,
-        ge=1,
-        description="Slow reads that one replica holds before it pauses. Each declared tool has "
-        "an equal share.",
-    )
-    file_readers: int | None = Field(
-        default=None,
-        ge=1,
-        description="Subprocesses that read files. By default, as many as cores and memory allow.",
-    )
-    file_seconds: float = Field(
-        default=900, gt=0, description="How long one file may take to read."
-    )
-    file_memory_mb: int = Field(default=3000, ge=256, description="The memory of one reader.")
-    smtp_url: SecretStr | None = Field(
-        default=None,
-        description="`smtp://USER:PASSWORD@HOST:PORT` (STARTTLS) or `smtps://…` (TLS), with the "
-        "credentials optional and URL-encoded. Without it, mail goes to the mailbox folder.",
-    )
-    smtp_timeout_seconds: float = Field(
-        default=60, gt=0, description="How long the mail server may take over each reply."
-    )
-    mailbox: Path = Field(
-        default=Path("mailbox"),
-        description="The folder for mail when there is no SMTP server. Replicas must share it.",
-    )
-    mail_from: str = Field(
-        default="casewright@localhost",
-        description="The sender of mail: `desk@example.org` or `The Desk <desk@example.org>`.",
-    )
-    effects_at_once: int = Field(
-        default=4, ge=1, description="How many effects one replica carries out at a time."
-    )
-    effect_lease_seconds: float = Field(
-        default=10, gt=0, description="How long a silent replica keeps an effect from the others."
-    )
-    effect_retry_first_seconds: float = Field(
-        default=1,
-        gt=0,
-        description="The wait before an effect's second attempt. It doubles, up to five minutes.",
-    )
-    effect_retry_for_seconds: float = Field(
-        default=3600,
-        ge=0,
-        description="How long an effect is retried before it is `failed`, or its outcome asked for "
-        "before it is `unknown`.",
-    )
-
-    @field_validator("smtp_url")
-    @classmethod
-    def _names_a_server(cls, url: SecretStr | None) -> SecretStr | None:
-        if url:
-            SmtpServer.parse(url.get_secret_value())
-        return url
-
-    @field_validator("mail_from")
-    @classmethod
-    def _names_a_sender(cls, sender: str) -> str:
-        Sender.parse(sender)
-        return sender
 
 
 def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tools]) -> Service:

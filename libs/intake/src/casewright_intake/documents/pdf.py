@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pypdfium2
@@ -13,14 +13,13 @@ import pypdfium2.raw as pdfium
 
 from casewright_intake.documents import limits
 from casewright_intake.documents.lines import Line, headings_of, lines_of, text_of
+from casewright_intake.documents.pdf_areas import STAMP_CHARACTERS_MAX, size_of, unread_area
 from casewright_intake.documents.pdf_repair import is_garbage, repair
 from casewright_intake.documents.pdf_text import (
     Box,
     Entries,
-    Run,
     entries,
     text_runs,
-    union,
     upright_box,
     usual_turn,
 )
@@ -30,10 +29,6 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 _DOTS_PER_POINT = 200 / 72
-_PICTURE_SHARE_MIN = 0.04
-# More text than this over a picture is its transcript, or the picture is a background.
-_STAMP_CHARACTERS_MAX = 400
-_OUTLINES_MIN = 150
 _LOCKED = (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
 
 
@@ -78,7 +73,7 @@ def page_picture(content: bytes, index: int, *, counted: bool) -> tuple["Image",
         with closing(document[sheet]) as page:
             runs = text_runs(page)
             quarters = usual_turn(runs, default=page.get_rotation() // 90)
-            typed = sum(len(run.text) for run in runs) >= _STAMP_CHARACTERS_MAX
+            typed = sum(len(run.text) for run in runs) >= STAMP_CHARACTERS_MAX
             return _render(page, page.get_bbox(), quarters), typed
 
 
@@ -119,58 +114,7 @@ def _layer(page: Any, form: Any, known: dict[str, str]) -> _Layer:
         for turn in range(quarters, quarters + 4)
         for line in lines_of(run.span() for run in placed if run.quarters == turn % 4)
     ]
-    return _Layer(lines, fields, quarters, page.get_bbox() if garbage else _unread(page, runs))
-
-
-def _unread(page: Any, runs: list[Run]) -> Box | None:
-    """The area that may hold writing which the text layer lacks."""
-    whole: Box = page.get_bbox()
-    characters = sum(len(run.text.strip()) for run in runs)
-    pictures, shapes = [], 0
-    for item in page.get_objects():
-        if item.type == pdfium.FPDF_PAGEOBJ_IMAGE:
-            pictures.append(_bounds(item))
-        elif item.type == pdfium.FPDF_PAGEOBJ_PATH and characters < _STAMP_CHARACTERS_MAX:
-            shapes += pdfium.FPDFPath_CountSegments(item.raw) // 10
-    if not characters:
-        drawn = pdfium.FPDFPage_CountObjects(page.raw) or pdfium.FPDFPage_GetAnnotCount(page.raw)
-        return whole if drawn else None
-    if shapes > _OUTLINES_MIN:  # Printer drivers turn letters into outlines.
-        return whole
-    # Some scanners store a page as many bands, each too small to count alone.
-    if sum(map(_area, pictures)) < _area(whole) / 2:
-        pictures = [box for box in pictures if _area(box) >= _area(whole) * _PICTURE_SHARE_MIN]
-    bare = [box for box in pictures if not _is_letterhead(box, whole) or len(pictures) > 3]
-    bare = [box for box in bare if _characters_in(box, runs) < _STAMP_CHARACTERS_MAX]
-    if not bare:
-        return None
-    area = reduce(union, bare)
-    covered = len(bare) > 3 and _characters_in(area, runs) >= _STAMP_CHARACTERS_MAX * 3
-    return None if covered else area
-
-
-def _is_letterhead(box: Box, whole: Box) -> bool:
-    return box[2] - box[0] > (box[3] - box[1]) * 4 and _area(box) < _area(whole) * 0.15
-
-
-def _bounds(item: Any) -> Box:
-    box: Box = item.get_bounds()
-    while (item := item.container) is not None:
-        box = item.get_matrix().on_rect(*box)
-    return box
-
-
-def _area(box: Box) -> float:
-    return (box[2] - box[0]) * (box[3] - box[1])
-
-
-def _characters_in(box: Box, runs: list[Run]) -> int:
-    return sum(
-        len(run.text)
-        for run in runs
-        if box[0] <= (run.box[0] + run.box[2]) / 2 <= box[2]
-        and box[1] <= (run.box[1] + run.box[3]) / 2 <= box[3]
-    )
+    return _Layer(lines, fields, quarters, page.get_bbox() if garbage else unread_area(page, runs))
 
 
 def _add(document: Any, index: int, layer: _Layer, reading: Reading) -> bool:
@@ -182,10 +126,10 @@ def _add(document: Any, index: int, layer: _Layer, reading: Reading) -> bool:
 
         with closing(document[index]) as page:
             found = scan(_render(page, layer.to_scan, layer.quarters))
-            whole = _area(layer.to_scan) > _area(page.get_bbox()) / 2
+            whole = size_of(layer.to_scan) > size_of(page.get_bbox()) / 2
         written = written or not found.blank
         # An illegible logo or photo in a page of good text is not worth a person's time.
-        minor = len(sheet.text) > _STAMP_CHARACTERS_MAX and not whole
+        minor = len(sheet.text) > STAMP_CHARACTERS_MAX and not whole
         if not minor and (problem := found.problem(f"Page {index + 1}")):
             reading.report(problem)
         if found.lines:

@@ -2,26 +2,32 @@
 
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from typing import Annotated, Any, Literal
+from typing import Any
 
 from fastapi import APIRouter
-from pydantic import BaseModel, BeforeValidator, Field
 
 from casewright_contracts.contract import Mode
 from casewright_contracts.rollouts import (
     STAGES,
     DecisionRecord,
-    Gates,
     Rollout,
     RolloutView,
     RolloutViews,
-    Stage,
 )
 from casewright_contracts.rules import Rules
 from casewright_contracts.standing import STANDING, StandingApproval
-from casewright_contracts.values import Id, ModelName, clean
+from casewright_contracts.values import Id
 from casewright_orchestrator.rollouts import book, evidence, gates
 from casewright_orchestrator.rollouts.book import Kept
+from casewright_orchestrator.routes.rollout_bodies import (
+    Demotion,
+    Ended,
+    NewGates,
+    NewRollout,
+    Promotion,
+    Review,
+    Signed,
+)
 from casewright_runtime.access import Caller
 from casewright_runtime.clock import new_id, now
 from casewright_runtime.database import Database
@@ -44,47 +50,6 @@ _SAMPLE = """
 _REVIEWED = "UPDATE rollout_samples SET verdict = :verdict WHERE approval_id = :id"
 
 Packs = Mapping[str, Rules[Any]]
-Name = Annotated[Id, BeforeValidator(lambda v: clean(v).strip() if isinstance(v, str) else v)]
-Reason = Annotated[str, Field(max_length=2000), BeforeValidator(clean)]
-
-
-class Signed(BaseModel, extra="forbid"):
-    by: Name = Field(description="The person who answers for it. The API key vouches for them.")
-    reason: Reason | None = Field(default=None, description="Kept for good: quote no case.")
-
-
-class NewRollout(Signed):
-    model: ModelName | None = None
-    incumbent: Mode = "workflow"
-    gates: Gates = Gates()
-
-
-class NewGates(Signed):
-    gates: Gates
-
-
-class Allowing(BaseModel, extra="forbid"):
-    types: list[Name] = Field(min_length=1, max_length=20)
-    daily_cap: int = Field(ge=1, le=100_000)
-    sample: float = Field(default=0.1, ge=0.01, le=1)
-
-
-class Demotion(Signed):
-    to: Stage
-
-
-class Promotion(Signed):
-    to: Stage
-    standing: Allowing | None = Field(default=None, description="For `narrow_autonomous`.")
-
-
-class Review(Signed):
-    approval_id: Id
-    verdict: Literal["passed", "failed"]
-
-
-class Ended(BaseModel):
-    ended: Rollout
 
 
 def routes(database: Database, packs: Packs) -> APIRouter:
