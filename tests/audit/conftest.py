@@ -3,7 +3,6 @@ import secrets
 from hashlib import sha256
 
 import pytest
-from sqlalchemy import make_url
 from typer.testing import CliRunner
 
 from casewright_cli.main import app
@@ -13,7 +12,8 @@ from casewright_runtime.roles import Role
 from casewright_runtime.signing import KeyRing
 from tests.end_to_end.outside import Tenant, until, write_desk
 from tests.support.bench import KEYS
-from tests.support.whole import Whole, import_desk, sql
+from tests.support.databases import new_database, sql
+from tests.support.whole import Whole, import_desk
 
 LEDGER_KEY = KeyRing.parse(KEYS["key_ledger"])
 
@@ -110,9 +110,7 @@ _SCHEMAS = ("orchestrator", "gateway", "approval")
 
 @pytest.fixture(scope="module")
 def whole(postgres, tmp_path_factory):
-    name = f"test_{secrets.token_hex(6)}"
-    sql(postgres, f"CREATE DATABASE {name}")
-    url = make_url(postgres).set(database=name).render_as_string(hide_password=False)
+    url = new_database(postgres)
     mailbox = tmp_path_factory.mktemp("mailbox")
     with Whole(url, mailbox, Tape()).running() as running:
         running.mailbox = mailbox

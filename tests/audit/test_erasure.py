@@ -2,7 +2,8 @@
 
 from casewright_runtime.roles import Role
 from tests.end_to_end.outside import COMPLETE, MISSING, Case, effects, until
-from tests.support.whole import import_desk, sql
+from tests.support.databases import sql
+from tests.support.whole import import_desk
 
 GONE, STAYS = Case("E-1", MISSING), Case("E-2", MISSING)
 SHARED = b"A leaflet about mooring, which came with both claims."

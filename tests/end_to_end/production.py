@@ -11,7 +11,6 @@ from contextlib import ExitStack, closing, contextmanager
 from email import message_from_bytes, policy
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import asyncpg
 import confluent_kafka
 from aiosmtpd.controller import Controller
 from sqlalchemy import make_url
@@ -30,6 +29,7 @@ from tests.end_to_end.outside import (
     until,
     write_desk,
 )
+from tests.support.databases import new_database
 
 REQUESTS = "casewright.investigation.requests"
 RESULTS = "casewright.investigation.results"
@@ -160,7 +160,7 @@ class Production:
             smtp.start()
             stack.callback(smtp.stop)
             self.hooks = stack.enter_context(closing(HookReceiver()))
-            self._set_up(_new_database(postgres), kafka)
+            self._set_up(make_url(new_database(postgres)), kafka)
             self.kafka = stack.enter_context(closing(KafkaClient(kafka)))
             ports = {name: free_port() for name in SERVICES}
             self.shell.env |= {
@@ -266,16 +266,3 @@ class Production:
     def _stop_all(self):
         for child in self.services.values():
             child.stop()
-
-
-def _new_database(postgres):
-    name = f"end_to_end_{secrets.token_hex(4)}"
-
-    async def create():
-        connection = await asyncpg.connect(postgres)
-        await connection.execute(f"CREATE DATABASE {name}")
-        await connection.close()
-
-    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
-        runner.run(create())
-    return make_url(postgres).set(database=name)

@@ -16,16 +16,9 @@ from casewright_cli.reports.sheets import write_rows
 from casewright_contracts.topics import RESULTS
 from casewright_runtime.memory_bus import MemoryBus
 from tests.end_to_end.outside import CLOSED, COMPLETE, MISSING, Case, Shell, until, write_desk
+from tests.support.databases import new_database
 from tests.support.model_servers import ANTHROPIC, OPENAI, calls, in_turn
-from tests.support.whole import (
-    Whole,
-    every_row,
-    import_desk,
-    new_database,
-    reads_then_concludes,
-    start,
-    vote,
-)
+from tests.support.whole import Whole, every_row, import_desk, reads_then_concludes, start, vote
 
 LACKING = [Case(f"M-{number}", MISSING) for number in range(6)]
 PATIENT = """

@@ -12,16 +12,9 @@ from casewright_contracts.messages import PlanProposed
 from casewright_contracts.topics import TOPIC_OF
 from casewright_runtime.memory_bus import MemoryBus
 from tests.end_to_end.outside import MISSING, Case, decision, http, until, write_desk
+from tests.support.databases import new_database
 from tests.support.model_servers import calls, in_turn
-from tests.support.whole import (
-    Whole,
-    held_clock,
-    import_desk,
-    new_database,
-    reads_then_concludes,
-    start,
-    vote,
-)
+from tests.support.whole import Whole, held_clock, import_desk, reads_then_concludes, start, vote
 
 ANSWERS = TOPIC_OF[PlanProposed].name
 

@@ -29,8 +29,9 @@ from tests.gateway.library_pack import loan
 from tests.operating import commands
 from tests.support import specimens
 from tests.support.bench import TENANT, eventually
+from tests.support.databases import sql
 from tests.support.s3 import BUCKET, S3, SECRET
-from tests.support.whole import Whole, import_desk, sql
+from tests.support.whole import Whole, import_desk
 
 NOTE, OLD = b"Returned with a torn cover.", b"Lent before there was a bucket."
 NOTICE = specimens.text_pdf(["Overdue notice", "The book Emma was due on 3 March."])

@@ -13,7 +13,8 @@ from casewright_runtime.clock import now
 from casewright_runtime.schema.provision import provision
 from tests.operating.commands import failures, lines, variables
 from tests.support.bench import KEYS
-from tests.support.whole import database_settings, every_row, sql
+from tests.support.databases import sql
+from tests.support.whole import database_settings, every_row
 
 
 @pytest.fixture

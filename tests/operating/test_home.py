@@ -16,7 +16,8 @@ from casewright_runtime.dead_letters import dead_letter
 from casewright_runtime.failures import Unhandleable
 from tests.end_to_end.outside import MISSING, Case, Tenant, effects, until, write_desk
 from tests.operating.commands import failures, lines, refusal
-from tests.support.whole import import_desk, sql, start, vote
+from tests.support.databases import sql
+from tests.support.whole import import_desk, start, vote
 
 
 @contextmanager

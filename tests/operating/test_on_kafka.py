@@ -20,7 +20,7 @@ from casewright_runtime.signing import new_key
 from tests.end_to_end.outside import effects, http, until
 from tests.end_to_end.production import Production
 from tests.operating.commands import failures, lines
-from tests.support.whole import sql
+from tests.support.databases import sql
 
 ALERTS = Path(__file__).parents[2] / "deploy" / "alerts.yml"
 

@@ -14,7 +14,8 @@ from casewright_runtime.memory_bus import MemoryBus
 from tests.end_to_end.outside import MISSING, Case, effects, until, write_desk
 from tests.end_to_end.production import MailServer
 from tests.operating.commands import lines, refusal
-from tests.support.whole import Whole, every_row, import_desk, sql, start, vote
+from tests.support.databases import sql
+from tests.support.whole import Whole, every_row, import_desk, start, vote
 
 OPEN_INTENTS = "SELECT FROM gateway.intents WHERE outcome IS NULL"
 

@@ -7,7 +7,8 @@ from itertools import pairwise, permutations
 from casewright_runtime.signing import KeyRing, new_key
 from tests.end_to_end.outside import effects, until
 from tests.operating.commands import lines, refusal, variables
-from tests.support.whole import Whole, held_clock, sql, vote
+from tests.support.databases import sql
+from tests.support.whole import Whole, held_clock, vote
 from tests.upgrades.test_fixtures import AS_OF_TODAY, FIXTURES, NEED_TIME_TO_PASS, packet
 
 

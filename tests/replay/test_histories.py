@@ -17,7 +17,8 @@ from casewright_runtime.signing import KeyRing
 from simulation import pack
 from simulation.seeds import simulator
 from simulation.services import settings_of
-from tests.support.whole import database_settings, sql
+from tests.support.databases import sql
+from tests.support.whole import database_settings
 
 RELEASED = Path(__file__).parents[1] / "upgrades" / "fixtures" / "df63e61"
 

@@ -17,16 +17,8 @@ from casewright_contracts.proposals import Conclude
 from casewright_orchestrator.core import gate
 from casewright_testing import Rehearsal
 from tests.replay import desk
-from tests.support.whole import (
-    Whole,
-    every_row,
-    held_clock,
-    import_desk,
-    new_database,
-    sql,
-    start,
-    vote,
-)
+from tests.support.databases import new_database, sql
+from tests.support.whole import Whole, every_row, held_clock, import_desk, start, vote
 
 STATEMENT = "Loss statement\nOn 14 March 2026 my boat struck the quay. Nobody was hurt.\n"
 

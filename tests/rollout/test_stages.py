@@ -16,16 +16,9 @@ from casewright_contracts.topics import TOPIC_OF
 from casewright_planning import Loop
 from casewright_runtime.memory_bus import MemoryBus
 from tests.end_to_end.outside import MISSING, Case, Shell, effects, until, write_desk
+from tests.support.databases import new_database, sql
 from tests.support.model_servers import ANTHROPIC, OPENAI, calls, in_turn
-from tests.support.whole import (
-    Whole,
-    import_desk,
-    new_database,
-    reads_then_concludes,
-    sql,
-    start,
-    vote,
-)
+from tests.support.whole import Whole, import_desk, reads_then_concludes, start, vote
 
 DECISIONS = TOPIC_OF[ApprovalDecided].name
 STAGES = ("read_only", "supervised", "narrow_autonomous")

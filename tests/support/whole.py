@@ -12,9 +12,7 @@ from hashlib import sha256
 from types import SimpleNamespace
 from unittest.mock import patch
 
-import asyncpg
 from anyio.from_thread import start_blocking_portal
-from sqlalchemy import make_url
 
 from casewright_cli.servers.process import free_port
 from casewright_cli.stack.admin import ask_access
@@ -27,6 +25,7 @@ from casewright_runtime.memory_bus import MemoryBus
 from casewright_runtime.schema.provision import provision
 from tests.end_to_end.outside import Tenant
 from tests.support.bench import KEYS, role_url
+from tests.support.databases import sql
 from tests.support.model_servers import ANTHROPIC, KEY, ModelServer, calls
 
 URL_NAMES = {
@@ -49,25 +48,6 @@ def reads_then_concludes(asked):
     if "Harbour master" in asked.text:
         return calls(("conclude", _CONCLUSION))
     return calls(*((name, {"reason_code": "FIRST_LOOK"}) for name in _READS))
-
-
-def sql(url, statement, *, script=False):
-    async def ask():
-        connection = await asyncpg.connect(url)
-        try:
-            return await (connection.execute if script else connection.fetch)(statement)
-        finally:
-            await connection.close()
-
-    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
-        return runner.run(ask())
-
-
-def new_database(postgres):
-    """As the fixture `admin_url`, for a whole file of tests."""
-    name = f"test_{os.urandom(6).hex()}"
-    sql(postgres, f"CREATE DATABASE {name}")
-    return make_url(postgres).set(database=name).render_as_string(hide_password=False)
 
 
 def every_row(url):

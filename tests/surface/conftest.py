@@ -5,7 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from tests.end_to_end.outside import MISSING, Case, write_desk
-from tests.support.whole import Whole, held_clock, import_desk, new_database, start, vote
+from tests.support.databases import new_database
+from tests.support.whole import Whole, held_clock, import_desk, start, vote
 
 NOTE = b"Dear desk, Zanzibar is where it happened."
 CASES = [Case(f"A-{number}", MISSING) for number in range(4)]

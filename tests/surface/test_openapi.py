@@ -16,7 +16,8 @@ from hypothesis import strategies as st
 from standardwebhooks import Webhook
 
 from tests.end_to_end.outside import CONTENTS, MISSING, Case, http, until, write_desk
-from tests.support.whole import URL_NAMES, every_row, import_desk, sql
+from tests.support.databases import sql
+from tests.support.whole import URL_NAMES, every_row, import_desk
 
 EXAMPLES = int(os.environ.get("CASEWRIGHT_TEST_EXAMPLES", "8"))
 SERVICES = list(URL_NAMES.values())

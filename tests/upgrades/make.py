@@ -24,7 +24,8 @@ from casewright_gateway.effects.mailbox import Mailbox
 from casewright_runtime.memory_bus import MemoryBus
 from tests.end_to_end.outside import Case, effects, until, write_desk
 from tests.support.bench import KEYS
-from tests.support.whole import Whole, held_clock, import_desk, sql, start, vote
+from tests.support.databases import sql
+from tests.support.whole import Whole, held_clock, import_desk, start, vote
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = Path(__file__).with_name("fixtures")

@@ -11,7 +11,8 @@ import pytest
 from casewright_gateway.effects import mailbox
 from casewright_runtime.bus import Packet
 from tests.end_to_end.outside import MISSING, Case, decision, effects, until
-from tests.support.whole import Whole, held_clock, sql, vote
+from tests.support.databases import sql
+from tests.support.whole import Whole, held_clock, vote
 
 FIXTURES = Path(__file__).with_name("fixtures")
 NEED_TIME_TO_PASS = {"intent-begun", "intent-sent"}

@@ -12,7 +12,8 @@ from casewright_cli.wiring import SERVICES, tenancies
 from casewright_runtime.schema.provision import provision
 from tests.end_to_end.outside import Shell
 from tests.support.bench import KEYS
-from tests.support.whole import database_settings, every_row, sql
+from tests.support.databases import sql
+from tests.support.whole import database_settings, every_row
 
 STATEFUL = {name: wiring.schema.name for name, wiring in SERVICES.items() if wiring.schema}
 
