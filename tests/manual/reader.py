@@ -3,13 +3,15 @@
 import io
 import json
 import re
+import ssl
 import subprocess
 import sys
 from contextlib import redirect_stdout
-from functools import cache
+from functools import cache, partialmethod
 from pathlib import Path
 from unittest.mock import patch
 
+import httpx2
 from typer.main import get_command
 
 from casewright_cli.main import app
@@ -23,11 +25,17 @@ ONLY_PARSED = {
     "restore": "It needs the stack stopped. tests/operating runs it.",
     "keys rotate retire": "It needs old upload links to have lapsed. tests/operating runs it.",
     "doctor --service": "It needs Kafka. tests/operating runs it.",
-    "eval --pack": "It plays a whole golden set. tests/evaluation runs it.",
+    "eval --pack": "It plays a whole golden set.",
     "adr claims.yaml": "It needs the results of those. tests/adr runs it.",
 }
 
 _command_line = cache(lambda: get_command(app))
+
+
+@cache
+def _client_with_loaded_certificates():
+    """Loading them anew would be half the cost of most commands."""
+    return partialmethod(httpx2.Client.__init__, verify=ssl.create_default_context())
 
 
 class _Keyboard(io.TextIOWrapper):
@@ -41,7 +49,11 @@ def casewright(*arguments, typed="", terminal=False):
     screen = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True)
     words = list(map(str, arguments))
     try:
-        with patch.object(sys, "stdin", _Keyboard(typed, terminal)), redirect_stdout(screen):
+        with (
+            patch.object(sys, "stdin", _Keyboard(typed, terminal)),
+            patch.object(httpx2.Client, "__init__", _client_with_loaded_certificates()),
+            redirect_stdout(screen),
+        ):
             assert not _command_line().main(words, "casewright", standalone_mode=False)
     except Exception as error:
         error.add_note(screen.buffer.getvalue().decode())
