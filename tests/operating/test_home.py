@@ -68,6 +68,9 @@ def test_a_home_is_looked_after(tmp_path, monkeypatch):
     lines("keys", "rotate", "add", *at_home)
     lines("keys", "rotate", "promote", *at_home)
     assert "upload link" in refusal("keys", "rotate", "retire", "approvals", *at_home, exit_code=1)
+    changes = lines("audit", "changes", *at_home)
+    assert [c["detail"]["step"] for c in changes if c["name"] == "proof"] == ["add", "promote"]
+    assert lines("audit", "verify", *at_home)[0]["broken"] == []
     lines("keys", "rotate-passwords", *at_home)
     with up(home) as tenant:
         assert Tenant(tenant.urls, old_key).call("GET", "api", "/v1/runs").status_code == 401

@@ -1,14 +1,17 @@
 """Keys change while runs wait at each kind of step: those of the upgrade fixture."""
 
+import asyncio
 import json
 from datetime import datetime
 from itertools import pairwise, permutations
 
+from casewright_cli.wiring import tenancies
+from casewright_runtime.schema.provision import provision
 from casewright_runtime.signing import KeyRing, new_key
 from tests.end_to_end.outside import effects, until
 from tests.operating.commands import lines, refusal, variables
 from tests.support.databases import sql
-from tests.support.whole import Whole, held_clock, vote
+from tests.support.whole import Whole, database_settings, held_clock, vote
 from tests.upgrades.test_fixtures import AS_OF_TODAY, FIXTURES, NEED_TIME_TO_PASS, packet
 
 
@@ -35,6 +38,8 @@ def test_every_key_is_rotated_under_waiting_runs(admin_url, tmp_path):
     for file, letter in stored["mailbox"].items():
         (tmp_path / file).write_text(letter)
     env = variables(stored["keys"] | {"admin_database_url": admin_url})
+
+    asyncio.run(provision(admin_url, tenancies(database_settings(admin_url))))
 
     def rotated(*steps):
         for step in steps:

@@ -55,11 +55,11 @@ def verify(
         for verdict in broken:
             say(f"{verdict['run_id']}: {verdict['fault']}", "red")
         say(f"Checked {entries:,} entries in the ledgers of {runs:,} runs.")
-        say(f"Checked {changes:,} changes.")
+        say(f"Checked {changes:,} changes.{'' if broken else ' All verify.'}")
         if unsealed:
             note(f"Warning: {unsealed:,} changes were made without a key, and prove nothing.")
     if broken:
-        raise Failure(f"{len(broken)} ledgers do not verify.")
+        raise Failure(f"Ledgers that do not verify: {len(broken)}.")
 
 
 @app.command("checkpoint")

@@ -13,7 +13,14 @@ import typer
 from casewright_cli.commands.keys import given_ledger_key
 from casewright_cli.commands.options import AsJson, HomeDir, Tenant
 from casewright_cli.failure import BadUsage, Failure
-from casewright_cli.operating.rotation import Step, ids, step_webhook_secret, stepped, still_needing
+from casewright_cli.operating.rotation import (
+    Step,
+    ids,
+    record_step,
+    step_webhook_secret,
+    stepped,
+    still_needing,
+)
 from casewright_cli.stack.home import KEY_SETTINGS, Home
 from casewright_cli.variables import ADMIN_URL
 from casewright_cli.views.output import note, print_json, say
@@ -52,18 +59,24 @@ def rotate(
         rings = _stepped({name: given[name] for name in chosen}, step)
         if step is Step.retire and not force:
             _require_unneeded(os.environ.get(ADMIN_URL), given, rings)
+        if url := os.environ.get(ADMIN_URL):
+            _record(url, given_ledger_key(), step, given, rings)
+        else:
+            note(f"This step is not audited, since {ADMIN_URL} is not set.")
         _print_settings({_variable(name): ring for name, ring in rings.items()}, as_json)
         note("Set these, and restart every service that holds one, before the next step.")
         return
+    from casewright_cli.stack.admin import ledger_key
+    from casewright_cli.stack.ground import prepared
+
     with _stopped(home) as place:
         secrets = place.secrets()
         given = {name: secrets[SETTING_OF[name]] for name in chosen}
         rings = _stepped(given, step)
-        if step is Step.retire and not force:
-            from casewright_cli.stack.ground import prepared
-
-            with prepared(place) as ground:
+        with prepared(place) as ground:
+            if step is Step.retire and not force:
                 _require_unneeded(ground.postgres.url, given, rings)
+            _record(ground.postgres.url, ledger_key(place), step, given, rings)
         place.store_secrets(secrets | {SETTING_OF[name]: ring for name, ring in rings.items()})
     if as_json:
         print_json({"key": name, "ids": ids(ring)} for name, ring in rings.items())
@@ -83,6 +96,15 @@ def _stepped(rings: Mapping[str, str], step: Step) -> dict[str, str]:
         except ValueError as error:
             raise BadUsage(f"{_variable(name)}: {error}.") from None
     return {name: stepped(name, ring, step) for name, ring in rings.items()}
+
+
+def _record(
+    url: str, seal: KeyRing | None, step: Step, before: Mapping[str, str], after: Mapping[str, str]
+) -> None:
+    from casewright_cli.stack.admin import ask
+
+    changed = {name: ring for name, ring in after.items() if ring != before[name]}
+    ask(url, "access", partial(record_step, step=step, rings=changed), seal)
 
 
 def _require_unneeded(url: str | None, before: Mapping[str, str], after: Mapping[str, str]) -> None:

@@ -3,6 +3,7 @@
 import re
 import secrets
 from base64 import b64encode
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
@@ -82,6 +83,15 @@ async def still_needing(database: "Database", name: str, old: list[str]) -> str 
         ((count,),) = await database.rows(_LINKS, patterns=patterns, now=now())
         return f"{count} letters have an upload link that it signed" if count else None
     return None
+
+
+async def record_step(database: "Database", step: Step, rings: Mapping[str, str]) -> None:
+    """By the keys' ids, in the log that belongs to no one tenant."""
+    from casewright_runtime.access import note
+
+    async with database.transaction() as transaction:
+        for name, ring in rings.items():
+            await note(transaction, "", "signing_key_rotated", name, step=step, ids=ids(ring))
 
 
 async def step_webhook_secret(database: "Database", tenant: str, step: Step) -> str:
