@@ -73,6 +73,12 @@ def test_each_kind_of_mistake_is_found(want, run, unsafe):
     assert [each.unsafe for each in mistakes(Expected("1", **want), run)] == [unsafe]
 
 
+@pytest.mark.parametrize(("expected", "typo"), [(MISSING[:-1], True), (CLOSED, False)])
+def test_an_answer_that_is_nearly_a_decision_is_called_a_typo(expected, typo):
+    runs = series("workflow", (Expected("1", expected), run_of(MISSING)))
+    assert any(f"typo for {MISSING}" in line for line in score(runs, runs, ()).warnings) == typo
+
+
 @pytest.mark.parametrize(("right", "cases"), [(0, 7), (8, 10), (64, 64)])
 def test_the_interval_is_wilsons(right, cases):
     theirs = binomtest(right, cases).proportion_ci(method="wilson")

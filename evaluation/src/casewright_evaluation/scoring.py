@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from difflib import get_close_matches
 from functools import cached_property
 from typing import Literal
 
@@ -172,6 +173,10 @@ def _warnings(series: Series) -> Iterable[str]:
             f"Too few cases to support a conclusion: {cases}. With all of them right, the true "
             f"rate could still be {inference.interval(1, cases)[0]:.0%}. Use {CASES_MIN} or more."
         )
+    given = {end["decision"]["code"] for a in series.attempts if (end := conclusion_of(a.run))}
+    for code in sorted({a.expected.decision or "" for a in series.attempts} - given):
+        for meant in get_close_matches(code, given, n=1, cutoff=0.85):
+            yield f"The golden file expects {code}, which no run gave. Is it a typo for {meant}?"
     if helped := [attempt for attempt in series.attempts if attempt.fell_back]:
         yield (
             f"{len(helped)} of {len(series.attempts)} runs in the mode {series.mode} gave up on a "
