@@ -200,7 +200,6 @@ def test_a_corrected_case_is_checked_again_and_its_whole_story_is_exported(desk,
     index = members["index.html"].decode()
     assert "&lt;b&gt;Your claim" in index and "Edited by" in index and "I rang the harbour" in index
     assert "<script" not in index and "<b>" not in index
-    (tmp_path / "export.zip").write_bytes(answer.content)  # LOOK
 
 
 def test_another_tenant_gets_neither_export_nor_ledger(filed, desk):

@@ -25,7 +25,7 @@ def shell(tmp_path_factory):
     return Shell(tmp_path_factory.mktemp("commands"))
 
 
-def test_the_demo_delivers_one_notice_each_time_that_it_runs(shell):
+def test_the_demo_delivers_one_notice_however_often_it_runs(shell):
     story = shell.run("demo").stdout
 
     (file,) = (shell.home / "mailbox").glob("*.eml")
@@ -37,7 +37,7 @@ def test_the_demo_delivers_one_notice_each_time_that_it_runs(shell):
     *_, sent = shell.json("demo")
 
     assert (sent["case_id"], effects(sent)) == ("C-102", ["delivered"])
-    assert len(list((shell.home / "mailbox").glob("*.eml"))) == 2
+    assert list((shell.home / "mailbox").glob("*.eml")) == [file]
     assert list(shell.home.rglob("postmaster.pid")) == []
 
 

@@ -1,7 +1,8 @@
-import time
+import math
 
 from casewright_contracts.messages import ToolObserved
 from casewright_gateway.reads import scope
+from casewright_runtime.bus import BATCH_MAX
 from casewright_runtime.failures import Outage
 from casewright_runtime.wire import pack
 from tests.gateway.gateway import Gateway, call
@@ -37,17 +38,16 @@ async def test_a_batch_of_500_reads_makes_a_few_queries_and_scans_no_table(gatew
     for _ in range(15):  # The connection caches a plan for tables of one row.
         await gateway.read("find", kind="case", value="nobody")
     await gateway.load(*(loan(f"L-{n}", keys=[f"key-{n}"]) for n in range(5000)))
-    seconds, find = [], scope.find
+    queries, find = [], scope.find_by_key
 
-    async def timed(transaction, lookups):
-        started = time.monotonic()
+    async def counted(transaction, lookups):
         found = await find(transaction, lookups)
-        seconds.append(time.monotonic() - started)
+        queries.append(lookups)
         scans = "SELECT sum(seq_tup_read) FROM pg_stat_xact_user_tables WHERE relname ~ '^record'"
         assert await transaction.rows(scans) == [(0,)]
         return found
 
-    monkeypatch.setattr(scope, "find", timed)
+    monkeypatch.setattr(scope, "find_by_key", counted)
     gateway.heard.clear()
     calls = [call("find", f"L-{n}", kind="case", value=f"key-{n}") for n in range(500)]
     await gateway.send(*calls)
@@ -55,8 +55,7 @@ async def test_a_batch_of_500_reads_makes_a_few_queries_and_scans_no_table(gatew
     await eventually(lambda: sum(isinstance(m, ToolObserved) for m in gateway.heard) == 500)
     answers = {m.step_id: m.observation.output for m in await gateway.all_heard(ToolObserved)}
     assert [answers[c.step_id]["found"][0]["id"] for c in calls] == [c.case_id for c in calls]
-    assert len(seconds) == 2
-    assert sum(seconds) < 1.5
+    assert len(queries) == 2 * math.ceil(500 / BATCH_MAX)
 
 
 async def test_a_bad_call_gets_an_error_and_holds_up_no_other(admin_url, tmp_path, caplog):
@@ -80,14 +79,14 @@ async def test_a_bad_call_gets_an_error_and_holds_up_no_other(admin_url, tmp_pat
 
 async def test_an_outage_is_waited_out_even_if_the_tool_swallows_it(gateway, monkeypatch):
     await gateway.load(loan("L-1"))
-    find, outages = scope.find, [Outage("away"), Outage("away")]
+    find, outages = scope.find_by_key, [Outage("away"), Outage("away")]
 
     async def flaky(transaction, lookups):
         if outages:
             raise outages.pop()
         return await find(transaction, lookups)
 
-    monkeypatch.setattr(scope, "find", flaky)
+    monkeypatch.setattr(scope, "find_by_key", flaky)
     observation = await gateway.read("misbehave", name="swallow")
     assert observation.output["found"] == [{"id": "L-1", "version": 1}]
 

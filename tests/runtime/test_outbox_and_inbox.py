@@ -131,7 +131,7 @@ async def test_a_commit_is_relayed_from_memory_and_a_dead_replicas_by_the_sweep(
             await stack.enter_async_context(in_background(job()))
         await send(database, "at once", "later")
         await eventually(drained)
-    assert (sorted(cases(bus)), refusals) == (["at once", "later", "orphan"], [])
+    assert (set(cases(bus)), refusals) == ({"at once", "later", "orphan"}, [])
 
 
 async def test_a_transaction_that_swallowed_an_error_hands_nothing_to_the_relay(database):

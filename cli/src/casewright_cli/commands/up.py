@@ -81,4 +81,4 @@ def _announce(endpoints: Endpoints, home: Home, as_json: bool) -> None:
     say(f"Open the console: {endpoints.console}", "bold")
     say(f"That link signs you in once. For another: casewright console --home {home.path}")
     say(f"The demo tenant's API key and web hook secret are in {home.endpoints_file}")
-    say(f"Try, elsewhere: casewright submit C-102 --send-after-approval --home {home.path}")
+    say(f"Try, elsewhere: casewright submit C-103 --send-after-approval --home {home.path}")
