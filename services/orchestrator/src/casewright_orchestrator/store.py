@@ -64,8 +64,8 @@ _SET = ", ".join(_CHANGING_COLUMNS)
 _CHANGING = """
     CAST(:run_id AS text[]), CAST(:status AS text[]), CAST(:phase AS text[]),
     CAST(:wake_at AS timestamptz[]), CAST(:length AS integer[]), CAST(:head AS text[]),
-    CAST(:seal AS text[]), CAST(:state AS text[]),
-    CAST(:decision AS text[]), CAST(CAST(:cost_usd AS text[]) AS numeric[]), CAST(:attention AS text[])
+    CAST(:seal AS text[]), CAST(:state AS text[]), CAST(:decision AS text[]),
+    CAST(CAST(:cost_usd AS text[]) AS numeric[]), CAST(:attention AS text[])
 """
 
 _INSERT = f"""
