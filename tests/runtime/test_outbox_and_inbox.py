@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import AsyncExitStack, suppress
 
+import asyncpg
 import pytest
 
 from casewright_runtime import outbox
@@ -143,3 +144,22 @@ async def test_a_transaction_that_swallowed_an_error_hands_nothing_to_the_relay(
             with suppress(Exception):
                 await transaction.execute("SELECT 1 / 0")
     assert handed == []
+
+
+async def test_deferred_writes_are_seen_by_the_next_statement_and_commit_with_the_outbox(
+    database, bus
+):
+    remember = "INSERT INTO inbox (message_id) VALUES (:id)"
+    async with database.transaction() as transaction:
+        transaction.defer(remember, id="first")
+        assert await transaction.unseen([Received("first", None, None)]) == []
+        transaction.defer(remember, id="last")
+        transaction.send(changed("sent"), None)
+    with pytest.raises(asyncpg.UniqueViolationError):
+        async with database.transaction() as transaction:
+            transaction.defer(remember, id="last")
+            transaction.send(changed("rolled back"), None)
+
+    await outbox.relay(database, post_on(bus))
+    assert cases(bus) == ["sent"]
+    assert await unseen(database, "first", "last", "new") == ["new"]

@@ -4,6 +4,7 @@ SQLAlchemy compiles each statement once. Running it is left to asyncpg, at a thi
 """
 
 import json
+import re
 import ssl
 from collections import namedtuple
 from collections.abc import Mapping, Sequence
@@ -91,6 +92,12 @@ def bind(sql: str, parameters: Mapping[str, object]) -> tuple[str, list[object]]
     return statement, [parameters[name] for name in names]
 
 
+def bind_together(writes: Sequence[tuple[str, Mapping[str, object]]]) -> tuple[str, list[object]]:
+    """One statement that makes all these writes, and returns the rows of the last."""
+    values = [given[name] for sql, given in writes for name in _compiled(sql)[1]]
+    return _joined(tuple(sql for sql, _ in writes)), values
+
+
 def as_rows(records: Sequence[asyncpg.Record]) -> list[Row]:
     return list(map(_row_type(tuple(records[0].keys()))._make, records)) if records else []
 
@@ -99,6 +106,20 @@ def as_rows(records: Sequence[asyncpg.Record]) -> list[Row]:
 def _compiled(sql: str) -> tuple[str, Sequence[str]]:
     compiled = text(sql).compile(dialect=_DIALECT)
     return compiled.string, compiled.positiontup or ()
+
+
+@lru_cache(maxsize=200)
+def _joined(writes: tuple[str, ...]) -> str:
+    parts, taken = [], 0
+    for statement, names in map(_compiled, writes):
+        parts.append(_renumbered(statement, taken))
+        taken += len(names)
+    before = ", ".join(f"write_{n} AS ({part})" for n, part in enumerate(parts[:-1]))
+    return f"WITH {before} {parts[-1]}" if before else parts[-1]
+
+
+def _renumbered(statement: str, by: int) -> str:
+    return re.sub(r"\$(\d+)", lambda match: f"${int(match[1]) + by}", statement)
 
 
 @lru_cache(maxsize=2000)

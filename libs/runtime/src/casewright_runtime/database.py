@@ -9,7 +9,7 @@ import asyncpg
 
 from casewright_contracts.messages import Message
 from casewright_runtime.bus import PACKET_BYTES_MAX, Packet
-from casewright_runtime.connections import Row, as_rows, bind, create_pool, tls_fault
+from casewright_runtime.connections import Row, as_rows, bind, bind_together, create_pool, tls_fault
 from casewright_runtime.failures import Outage, Unhandleable
 from casewright_runtime.signing import KeyRing
 from casewright_runtime.wire import Received, pack
@@ -53,17 +53,26 @@ class Transaction:
         self._connection = connection
         self.seal_key = seal_key
         self.outgoing: list[Packet] = []
+        self._deferred: list[tuple[str, Mapping[str, object]]] = []
 
     async def rows(self, sql: str, /, **parameters: object) -> Rows:
+        await self._flush()
         statement, values = bind(sql, parameters)
         return as_rows(await self._connection.fetch(statement, *values))
 
     async def execute(self, sql: str, /, **parameters: object) -> None:
-        statement, values = bind(sql, parameters)
-        await self._connection.fetch(statement, *values)
+        await self.rows(sql, **parameters)
+
+    def defer(self, sql: str, /, **parameters: object) -> None:
+        """Write before the next statement, or in one round trip with the outbox.
+
+        Writes that are deferred together do not see each other, so give each a table of its own.
+        """
+        self._deferred.append((sql, parameters))
 
     async def execute_many(self, sql: str, parameters: Sequence[Mapping[str, object]]) -> None:
         if bound := [bind(sql, each) for each in parameters]:
+            await self._flush()
             await self._connection.executemany(bound[0][0], [values for _, values in bound])
 
     async def unseen(self, batch: Sequence[Received[Body]]) -> list[Received[Body]]:
@@ -80,6 +89,26 @@ class Transaction:
         if len(packet.value) > PACKET_BYTES_MAX - 4096:
             raise Unhandleable("message_too_large", f"A message for {packet.topic} is too large.")
         self.outgoing.append(packet)
+
+    async def finish(self) -> Enqueued:
+        """The last writes before the commit."""
+        if packets := self.outgoing:
+            self.defer(
+                _ENQUEUE,
+                topics=[packet.topic for packet in packets],
+                keys=[packet.key for packet in packets],
+                values=[packet.value for packet in packets],
+            )
+        # One statement numbers its rows in the order in which it is given them.
+        return dict(zip(sorted(row.id for row in await self._flush()), packets, strict=True))
+
+    async def _flush(self) -> Rows:
+        """Returns the rows of the last write."""
+        if not (writes := self._deferred):
+            return []
+        self._deferred = []
+        statement, values = bind_together(writes)
+        return as_rows(await self._connection.fetch(statement, *values))
 
 
 class Database:
@@ -101,7 +130,7 @@ class Database:
             try:
                 transaction = Transaction(connection, self.seal_key)
                 yield transaction
-                enqueued = await _enqueue(transaction)
+                enqueued = await transaction.finish()
             except Exception:
                 with suppress(*_FAILURES):
                     await connection.execute("ROLLBACK")
@@ -138,19 +167,6 @@ class Database:
                 raise
             finally:
                 await pool.release(connection)
-
-
-async def _enqueue(transaction: Transaction) -> Enqueued:
-    if not (packets := transaction.outgoing):
-        return {}
-    rows = await transaction.rows(
-        _ENQUEUE,
-        topics=[packet.topic for packet in packets],
-        keys=[packet.key for packet in packets],
-        values=[packet.value for packet in packets],
-    )
-    # One statement numbers its rows in the order in which it is given them.
-    return dict(zip(sorted(row.id for row in rows), packets, strict=True))
 
 
 @contextmanager

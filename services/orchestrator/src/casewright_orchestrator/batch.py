@@ -98,10 +98,10 @@ class Batch:
         return inserted
 
     async def save(self) -> None:
-        await store.update(
+        store.update_later(
             self.transaction, self._changed.values(), self._key, self.world.now, self._recent
         )
-        await store.append(self.transaction, self._links)
+        store.append_later(self.transaction, self._links)
         await self.cases.save()
         await self.rollouts.save()
         for _, packet in self._packets:

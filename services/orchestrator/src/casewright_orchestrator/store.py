@@ -207,12 +207,12 @@ async def insert(
     return {row.run_id for row in rows}
 
 
-async def update(
+def update_later(
     transaction: Transaction, runs: Collection[Stored], key: KeyRing, now: datetime, recent: Recent
 ) -> None:
     if runs:
         columns = _columns(runs, key)
-        await transaction.execute(_UPDATE, now=now, **columns)
+        transaction.defer(_UPDATE, now=now, **columns)
         _remember(runs, columns["state"], recent)
 
 
@@ -222,9 +222,16 @@ def _remember(runs: Collection[Stored], texts: Sequence[str], recent: Recent) ->
 
 
 async def append(transaction: Transaction, links: Sequence[Link]) -> None:
+    await transaction.execute(_APPEND, **_link_columns(links))
+
+
+def append_later(transaction: Transaction, links: Sequence[Link]) -> None:
     if links:
-        columns = {f.name: [getattr(link, f.name) for link in links] for f in fields(Link)}
-        await transaction.execute(_APPEND, **columns)
+        transaction.defer(_APPEND, **_link_columns(links))
+
+
+def _link_columns(links: Sequence[Link]) -> dict[str, list[Any]]:
+    return {f.name: [getattr(link, f.name) for link in links] for f in fields(Link)}
 
 
 async def hold(transaction: Transaction, run_id: str, until: datetime) -> None:
