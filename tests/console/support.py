@@ -45,6 +45,7 @@ def running_stack(folder, **env):
     shell, office = Shell(folder), PostOffice()
     smtp = Controller(office, hostname="127.0.0.1", port=free_port(), ready_timeout=60)
     env = {"CASEWRIGHT_SMTP_URL": f"smtp://127.0.0.1:{smtp.port}", **SETTINGS, **env}
+    shell.omit_bundled_cases()
     up = shell.background("up", "up", "--embedded", "--port", "0", **env)
     smtp.start()
     try:

@@ -68,6 +68,11 @@ class Shell:
         lines = self.run(*arguments, "--json", **env).stdout.splitlines()
         return [json.loads(line) for line in lines]
 
+    def omit_bundled_cases(self):
+        """For a test that brings its own: reading their photo takes `up` several seconds."""
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (self.home / "bundled-claims").touch()
+
     def background(self, name, *arguments, **env):
         """Not started yet. It ends with the tests, even if they are killed."""
         argv = [CASEWRIGHT, *arguments]

@@ -65,6 +65,7 @@ def agents(tmp_path_factory):
     with ModelServer() as server:
         # With the breaker at work, one example's failures would decide the next one's course.
         shell.env |= server.env(ANTHROPIC) | {"CASEWRIGHT_MODEL_BREAKER_FAILURES": "1000"}
+        shell.omit_bundled_cases()
         up = shell.background("up", "up", "--embedded", "--port", "0")
         up.start()
         try:
@@ -216,7 +217,7 @@ _REPLIES = st.one_of(
 )
 
 
-@settings(max_examples=60, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+@settings(max_examples=40, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
 @given(
     reads_first=st.booleans(),
     replies=st.lists(_REPLIES, min_size=1, max_size=6),

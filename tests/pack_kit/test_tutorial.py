@@ -16,6 +16,7 @@ def test_the_pack_goes_from_its_folder_to_one_approved_mail(tmp_path):
 
     script = in_turn(calls(("read_limits", {})), calls(("conclude", {"category": "travel"})))
     with ModelServer(script) as server:
+        author.omit_bundled_cases()
         stack = author.background("up", "up", "--embedded", "--port", "0", **server.env())
         stack.start()
         try:

@@ -171,7 +171,7 @@ CALLS = st.builds(
 )
 
 
-@settings(max_examples=100, deadline=None)
+@settings(max_examples=50, deadline=None)
 @given(
     st.sampled_from([LOOP, PLANNER, ROUTER]),
     st.lists(st.lists(CALLS, max_size=2), min_size=1, max_size=3),

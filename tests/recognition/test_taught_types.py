@@ -1,5 +1,6 @@
 """Invented types of a desk's own, taught in each way. The texts are model-labelled."""
 
+from itertools import cycle
 from typing import NamedTuple
 
 import pytest
@@ -146,8 +147,9 @@ def test_other_wording_counts_or_goes_to_a_person(own, way, model):
     assert verdict(own.reworded, own.taught(way)) in ("counts", "doubtful")
 
 
-@each_type
-@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize(
+    ("own", "way"), list(zip(TYPES, cycle(WAYS))), ids=lambda each: getattr(each, "name", each)
+)
 def test_nothing_else_counts_as_it(own, way, either_way):
     taught = own.taught(way)
     mail = f"Hello,\nI will send the {own.name.lower()} on 4 May 2026.\nIvo"

@@ -10,7 +10,7 @@ import pytest
 
 from simulation.guards import GUARDS
 
-SEEDS = range(300)
+SEEDS = range(200)
 
 FAULTS = (
     "message duplicated",

@@ -1,5 +1,7 @@
 """The `casewright` command."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -112,6 +114,9 @@ def _interrupt(number: int, frame: FrameType | None) -> NoReturn:
 def main() -> None:
     # Tools already run in several threads. OpenBLAS's own would only spin against them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Searching the imported modules for cycles, again and again and at exit, is a fifth of a start.
+    gc.set_threshold(100_000, 20, 20)
+    atexit.register(gc.freeze)
     for number in _STOP_SIGNALS:
         # Under nohup, a hang-up is meant to be ignored.
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:

@@ -21,6 +21,7 @@ from casewright_runtime.kafka_survey import lag
 
 
 def serve(name: str, *, accepts_dev_key: bool) -> None:
+    calm_the_collector()  # Before the service and its packs are imported, and again after.
     wiring = SERVICES[name]
     settings = read_settings(wiring.settings_type)
     logs.configure(settings.log_level)
