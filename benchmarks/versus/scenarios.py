@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import uvloop
@@ -19,7 +20,8 @@ from casewright_cli.stack.home import Home
 
 US = "casewright"
 AT_ONCE = 1000
-PEERS_AT_ONCE = (4, 16, 48)
+PEERS_AT_ONCE = (4, 32, 250)
+"""In each process."""
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,19 @@ def throughput(bench: Bench) -> Iterator[Figures]:
         yield _measure(stack, bench.count(6000))
     for name in peers.NAMES:
         with peers.running(name, bench.ground.postgres) as peer:
-            tries = {
-                (processes, at_once): peer.measure(bench.count(200), processes, at_once)["per_s"]
-                for processes in sorted({1, peers.CORES})
-                for at_once in PEERS_AT_ONCE
-            }
-            yield peer.measure(bench.count(1000), *max(tries, key=tries.__getitem__))
+            yield peer.measure(bench.count(1000), *_best_shape(bench, peer))
+
+
+def _best_shape(bench: Bench, peer: peers.Peer) -> tuple[int, int]:
+    """The number of processes, and of runs at once in each."""
+
+    @cache
+    def speed(processes: int, at_once: int) -> float:
+        runs = bench.count(max(200, processes * at_once))
+        return float(peer.measure(runs, processes, at_once)["per_s"])
+
+    at_once = max(PEERS_AT_ONCE, key=lambda each: speed(peers.CORES, each))
+    return max({1, peers.CORES}, key=lambda each: speed(each, at_once)), at_once
 
 
 def fanout(bench: Bench) -> Iterator[Figures]:

@@ -4,7 +4,7 @@ import asyncio
 import gc
 import socket
 from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 
 import uvicorn
 
@@ -48,6 +48,16 @@ async def _in_background(jobs: Sequence[Job]) -> AsyncIterator[None]:
 
 
 class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self.stopping = asyncio.Event()
+
+    async def main_loop(self) -> None:
+        """Renews the Date header. Uvicorn's own wakes an idle service ten times a second."""
+        while not (await self.on_tick(0) or self.stopping.is_set()):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.stopping.wait(), 1)
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         """Signals belong to the command, which may be running four servers."""
@@ -82,5 +92,5 @@ async def _serving_http(runtime: Runtime, service: Service) -> AsyncIterator[Non
     try:
         yield
     finally:
-        server.should_exit = True
+        server.stopping.set()
         await serving
