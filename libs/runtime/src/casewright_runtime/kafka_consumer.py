@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
-from aiokafka.coordinator.assignors.range import RangePartitionAssignor
-from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
 from aiokafka.errors import KafkaError
 
 from casewright_runtime.bus import BATCH_MAX, Packet, PacketHandler
@@ -59,9 +57,6 @@ class Consumer:
             *topics,
             **self._connection,
             group_id=self._group,
-            # By range, one replica gets a run's messages from all topics. The second is for a group
-            # with members of an earlier release.
-            partition_assignment_strategy=(RangePartitionAssignor, RoundRobinPartitionAssignor),
             enable_auto_commit=False,
             auto_offset_reset="earliest",
             session_timeout_ms=SESSION_SECONDS * 1000,
