@@ -7,8 +7,9 @@ import secrets
 import signal
 import threading
 from base64 import b64decode
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from email import message_from_bytes, policy
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import confluent_kafka
@@ -94,9 +95,14 @@ class KafkaClient:
         for topic in self._seen:
             for number in self._consumer.list_topics(topic, 30).topics[topic].partitions:
                 partition = confluent_kafka.TopicPartition(topic, number)
-                _, end = self._consumer.get_watermark_offsets(partition, 30)
+                _, end = until(partial(self._offsets, partition), f"a leader for {topic}")
                 starts.append(confluent_kafka.TopicPartition(topic, number, end))
         self._consumer.assign(starts)
+
+    def _offsets(self, partition):
+        """None while the broker is still making a topic that it has just announced."""
+        with suppress(confluent_kafka.KafkaException):
+            return self._consumer.get_watermark_offsets(partition, 30)
 
     def close(self):
         self._consumer.close()
