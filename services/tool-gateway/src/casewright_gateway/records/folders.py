@@ -52,6 +52,7 @@ def choose_pack(packs: Mapping[str, Tools], named: str | None, paths: list[str])
         if named not in packs:
             detail = (
                 f"No such pack is installed. Nothing was stored. Name one of: {', '.join(packs)}."
+                " If you have just installed it, restart the services."
             )
             raise HttpProblem(422, "unknown_pack", detail)
         return named
