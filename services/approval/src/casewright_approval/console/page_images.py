@@ -11,6 +11,9 @@ from casewright_runtime.http.problems import HttpProblem
 
 _JPEG = b"\xff\xd8\xff"
 
+DRAWING_SECONDS_MAX = 120
+"""A scan is first turned upright, by a reader that gives way to all other work."""
+
 router = APIRouter()
 
 
@@ -20,7 +23,9 @@ async def page_image(
 ) -> Response:
     path = f"/v1/case-files/{sha256}/pages/{page}"
     gateway = visit.console.peers.gateway
-    answer = await gateway.call(visit.caller, "GET", path, params={"case_id": case_id})
+    answer = await gateway.call(
+        visit.caller, "GET", path, params={"case_id": case_id}, timeout=DRAWING_SECONDS_MAX
+    )
     if not answer.content.startswith(_JPEG):
         detail = f"The {gateway.name} sent no picture. Check {gateway.setting}."
         raise HttpProblem(502, "bad_gateway", detail)
