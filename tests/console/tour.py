@@ -183,7 +183,6 @@ def visit(desk, page, address, status=200):
 def shows_a_page_image(page):
     image = page.locator(".page-image img").first
     image.scroll_into_view_if_needed()
-    # It loads lazily, and `decode()` fails on an image whose loading has yet to begin.
     return until(lambda: image.evaluate("image => image.naturalWidth > 0"), "the picture")
 
 

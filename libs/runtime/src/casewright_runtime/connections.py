@@ -94,7 +94,7 @@ def bind(sql: str, parameters: Mapping[str, object]) -> tuple[str, list[object]]
 
 def bind_together(writes: Sequence[tuple[str, Mapping[str, object]]]) -> tuple[str, list[object]]:
     """One statement that makes all these writes, and returns the rows of the last."""
-    values = [given[name] for sql, given in writes for name in _compiled(sql)[1]]
+    values = [value for sql, given in writes for value in bind(sql, given)[1]]
     return _joined(tuple(sql for sql, _ in writes)), values
 
 
