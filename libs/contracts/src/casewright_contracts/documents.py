@@ -1,6 +1,6 @@
 """What reading a file gives. It says what is written there, not what kind of document that is."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import Field
 
@@ -21,6 +21,20 @@ class Part(Frozen):
     )
 
 
+class Box(NamedTuple):
+    """Where `text[start:end]` of a page stands: a word, or words that were printed as one run.
+
+    The sides are in ten-thousandths of the upright page's width and height, from its top left.
+    """
+
+    start: int
+    end: int
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+
 class Page(Frozen):
     number: int = Field(description="From 1, through all the parts of the file.")
     part: int = Field(default=0, description="An index into the file's parts.")
@@ -33,6 +47,9 @@ class Page(Frozen):
     )
     fields_filled: int = Field(default=0, description="Form fields that hold a value.")
     fields_empty: int = 0
+    boxes: tuple[Box, ...] = Field(
+        default=(), description="In the text's order. Only PDFs and pictures have them."
+    )
 
 
 class FileText(Frozen):
@@ -54,3 +71,13 @@ class FileText(Frozen):
     def readable(self) -> bool:
         """Whether all of it was read. Pages that were read count even if others were not."""
         return not self.problems
+
+
+class FieldValue(Frozen):
+    """What a document says, and where."""
+
+    value: str | tuple[str, ...] = Field(
+        description="An ISO date, a sum such as `9.00`, a text, or a list of names or references."
+    )
+    page: int
+    quote: str = Field(description="Exactly as in that page's text.")

@@ -1,0 +1,1 @@
+"""Splits a file's text into documents, gives each a type, and reads its fields."""
