@@ -50,6 +50,9 @@ class Page(Frozen):
     boxes: tuple[Box, ...] = Field(
         default=(), description="In the text's order. Only PDFs and pictures have them."
     )
+    turn: float | None = Field(
+        default=None, description="Degrees to the left that make the page upright, if known."
+    )
 
 
 class FileText(Frozen):

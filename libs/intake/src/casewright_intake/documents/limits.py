@@ -11,6 +11,8 @@ SCANS_MAX = 200
 PIXELS_MAX = 250_000_000
 ATTACHMENTS_MAX = 500
 DEPTH_MAX = 10
+# Further words are read, but their places are not kept: about 400 full pages.
+BOXES_MAX = 200_000
 
 SECONDS_MAX = 900.0
 MEMORY_MB_MAX = 3_000

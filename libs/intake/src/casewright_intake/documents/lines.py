@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from casewright_intake.documents.boxes import Word
+
 CELL_GAP = "  "
 _HEADING_RATIO = 1.18
 
@@ -16,6 +18,7 @@ class Span:
     right: float
     middle: float
     size: float
+    words: Sequence[Word] = ()
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Line:
     text: str
     middle: float
     size: float
+    words: Sequence[Word] = ()
 
 
 def lines_of(spans: Iterable[Span]) -> list[Line]:
@@ -51,6 +55,10 @@ def headings_of(lines: Sequence[Line], ratio: float = _HEADING_RATIO) -> list[st
 
 def text_of(lines: Iterable[Line]) -> str:
     return "\n".join(line.text for line in lines)
+
+
+def words_of(lines: Iterable[Line]) -> list[Word]:
+    return [word for line in lines for word in line.words]
 
 
 def _usual_size(lines: Sequence[Line]) -> float:
@@ -88,4 +96,5 @@ def _joined(row: list[Span]) -> Line:
             text += span.text
         right = span.right
     worded = [span for span in row if sum(char.isalpha() for char in span.text) > 1]
-    return Line(text.strip(), row[0].middle, max(span.size for span in worded or row))
+    words = [word for span in row for word in span.words]
+    return Line(text.strip(), row[0].middle, max(span.size for span in worded or row), words)

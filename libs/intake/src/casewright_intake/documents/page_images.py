@@ -26,12 +26,13 @@ def page_image(content: bytes, place: PagePlace) -> bytes:
     try:
         part = _part(content, place)
         if place.kind == "pdf":
-            picture, upright = pdf.page_picture(part, place.index, counted=place.after_long_page)
+            picture = pdf.page_picture(part, place.index, counted=place.after_long_page)
         else:
-            picture, upright = images.frame(part, place.index), False
+            picture = images.frame(part, place.index)
         picture.thumbnail((SIDE_MAX, SIDE_MAX), Image.Resampling.LANCZOS)
-        if place.scanned and not upright:
-            picture = picture.rotate(90 * quarters_to_upright(picture), expand=True)
+        turn = 90 * quarters_to_upright(picture) if place.turn is None else place.turn
+        picture = picture.rotate(turn, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
+        picture.thumbnail((SIDE_MAX, SIDE_MAX), Image.Resampling.LANCZOS)
         return _jpeg(picture)
     except Exception:  # Parsers raise anything at all on damaged input.
         return b""

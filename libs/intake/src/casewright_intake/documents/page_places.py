@@ -7,7 +7,6 @@ from pydantic import Field
 from casewright_contracts.documents import PAGE_CHARACTERS_MAX, FileText
 from casewright_contracts.values import Frozen
 
-# A number plate or a road sign does not say which way up a photo is.
 _SCAN_CHARACTERS_MIN = 40
 
 
@@ -19,7 +18,7 @@ class PagePlace(Frozen):
     namesake: int = Field(description="Which of those it is, from 0.")
     index: int = Field(description="Among the pages of its part, from 0.")
     after_long_page: bool = Field(description="An earlier sheet may count as several pages.")
-    scanned: bool
+    turn: float | None = Field(description="Null for a scan whose text does not record it.")
 
 
 def place_of(text: FileText, number: int) -> PagePlace | None:
@@ -32,6 +31,7 @@ def place_of(text: FileText, number: int) -> PagePlace | None:
         return None
     alike = [(each.kind, each.name) == (part.kind, part.name) for each in text.parts]
     earlier = [each for each in text.pages[: number - 1] if each.part == page.part]
+    scanned = page.ocr_confidence is not None and len(page.text) >= _SCAN_CHARACTERS_MIN
     return PagePlace(
         kind=part.kind,
         attached=page.part > 0,
@@ -40,5 +40,5 @@ def place_of(text: FileText, number: int) -> PagePlace | None:
         namesake=sum(alike[1 : page.part]),
         index=len(earlier),
         after_long_page=any(len(each.text) > PAGE_CHARACTERS_MAX // 3 for each in earlier),
-        scanned=page.ocr_confidence is not None and len(page.text) >= _SCAN_CHARACTERS_MIN,
+        turn=page.turn if scanned else page.turn or 0.0,
     )

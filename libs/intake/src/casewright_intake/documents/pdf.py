@@ -12,7 +12,8 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from casewright_intake.documents import limits
-from casewright_intake.documents.lines import Line, headings_of, lines_of, text_of
+from casewright_intake.documents.boxes import placed
+from casewright_intake.documents.lines import Line, headings_of, lines_of, text_of, words_of
 from casewright_intake.documents.pdf_areas import STAMP_CHARACTERS_MAX, size_of, unread_area
 from casewright_intake.documents.pdf_repair import is_garbage, repair
 from casewright_intake.documents.pdf_text import (
@@ -22,11 +23,14 @@ from casewright_intake.documents.pdf_text import (
     text_runs,
     upright_box,
     usual_turn,
+    word_at,
 )
 from casewright_intake.documents.reading import Attachment, Reading, Sheet, Unreadable, pages_for
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+    from casewright_intake.documents.scan import Scan
 
 _DOTS_PER_POINT = 200 / 72
 _LOCKED = (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
@@ -38,6 +42,8 @@ class _Layer:
     fields: Entries
     quarters: int
     to_scan: Box | None
+    page: Box
+    rotation: int
 
 
 def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
@@ -63,18 +69,15 @@ def attached(content: bytes, reading: Reading) -> Sequence[Attachment]:
         return _attachments(document, reading)
 
 
-def page_picture(content: bytes, index: int, *, counted: bool) -> tuple["Image", bool]:
-    """The page, and whether its text layer has settled which way is up.
+def page_picture(content: bytes, index: int, *, counted: bool) -> "Image":
+    """The page as a viewer shows it.
 
     If `counted`, a sheet with very much text counts as several pages, as it does when it is read.
     """
     with closing(_open(content)) as document:
         sheet = _sheet_of(document, index) if counted else index
         with closing(document[sheet]) as page:
-            runs = text_runs(page)
-            quarters = usual_turn(runs, default=page.get_rotation() // 90)
-            typed = sum(len(run.text) for run in runs) >= STAMP_CHARACTERS_MAX
-            return _render(page, page.get_bbox(), quarters), typed
+            return _render(page, page.get_bbox(), page.get_rotation() // 90)
 
 
 def _sheet_of(document: Any, index: int) -> int:
@@ -108,49 +111,82 @@ def _layer(page: Any, form: Any, known: dict[str, str]) -> _Layer:
     quarters = usual_turn(runs, default=page.get_rotation() // 90)
     fields = entries(page, form.raw if form else None, quarters)
     size = statistics.median(run.size for run in runs) if runs else 10.0
-    placed = runs + [replace(run, size=size) for run in fields.runs]
+    whole = page.get_bbox()
+    shown = runs + [replace(run, size=size) for run in fields.runs]
     lines = [
         line
         for turn in range(quarters, quarters + 4)
-        for line in lines_of(run.span() for run in placed if run.quarters == turn % 4)
+        for line in lines_of(run.span(whole, quarters) for run in shown if run.quarters == turn % 4)
     ]
-    return _Layer(lines, fields, quarters, page.get_bbox() if garbage else unread_area(page, runs))
+    area = whole if garbage else unread_area(page, runs)
+    return _Layer(
+        lines, fields, quarters, area and _within(area, whole), whole, page.get_rotation()
+    )
+
+
+def _within(box: Box, page: Box) -> Box:
+    """What the page shows of `box`, or the page if that is nothing."""
+    left, bottom = max(box[0], page[0]), max(box[1], page[1])
+    right, top = min(box[2], page[2]), min(box[3], page[3])
+    return (left, bottom, right, top) if min(right - left, top - bottom) >= 2 else page
 
 
 def _add(document: Any, index: int, layer: _Layer, reading: Reading) -> bool:
     """Whether there is anything on the page."""
-    sheet = Sheet(text_of(layer.lines), headings_of(layer.lines))
-    written = bool(layer.lines)
+    lines, headings = layer.lines, headings_of(layer.lines)
+    written, confidence, turn = bool(lines), None, 0.0
     if layer.to_scan:
         from casewright_intake.documents.scan import scan
 
         with closing(document[index]) as page:
             found = scan(_render(page, layer.to_scan, layer.quarters))
-            whole = size_of(layer.to_scan) > size_of(page.get_bbox()) / 2
+        whole = size_of(layer.to_scan) > size_of(layer.page) / 2
         written = written or not found.blank
+        typed = len(text_of(lines))
         # An illegible logo or photo in a page of good text is not worth a person's time.
-        minor = len(sheet.text) > STAMP_CHARACTERS_MAX and not whole
+        minor = typed > STAMP_CHARACTERS_MAX and not whole
         if not minor and (problem := found.problem(f"Page {index + 1}")):
             reading.report(problem)
         if found.lines:
-            sheet = _merged(sheet, layer, found.sheet, layer.to_scan, whole)
-    reading.add(replace(sheet, fields_filled=layer.fields.filled, fields_empty=layer.fields.empty))
+            lines, large = _merged(layer, found, layer.to_scan)
+            headings = [*large, *headings] if whole else [*headings, *large]
+            confidence = found.confidence
+            if typed < min(STAMP_CHARACTERS_MAX, len(text_of(found.lines))):
+                turn = found.turn
+    upright = word_at("", layer.page, layer.page, layer.quarters)
+    reading.add(
+        Sheet(
+            text_of(lines),
+            headings,
+            confidence,
+            layer.fields.filled,
+            layer.fields.empty,
+            placed(words_of(lines), (upright.width, upright.height), turn),
+            (turn + layer.rotation - layer.quarters * 90) % 360,
+        )
+    )
     return written
 
 
-def _merged(typed: Sheet, layer: _Layer, scanned: Sheet, area: Box, whole: bool) -> Sheet:
-    """The scanned lines in their place among the typed ones, with nothing said twice."""
+def _merged(layer: _Layer, found: "Scan", area: Box) -> tuple[list[Line], list[str]]:
+    """The scanned lines among the typed ones, with nothing said twice, and their headings."""
     _, _, top, _ = upright_box(area, layer.quarters)
+    at = word_at("", area, layer.page, layer.quarters)
+    scale = at.width / found.size[0]
     exact = {_squeezed(line.text): line.text for line in layer.lines}
-    middle = [exact.get(_squeezed(line), line) for line in scanned.text.split("\n")]
-    seen = _squeezed(scanned.text)
-    above = [line.text for line in layer.lines if line.middle < top]
-    below = [
-        line.text for line in layer.lines if line.middle >= top and _squeezed(line.text) not in seen
+    typed = {_squeezed(line.text): line for line in layer.lines}
+    middle = [
+        typed.pop(_squeezed(line.text), None)
+        or replace(line, words=[word.moved(scale, at.x, at.y) for word in line.words])
+        for line in found.lines
     ]
-    large = [exact.get(_squeezed(line), line) for line in scanned.headings]
-    headings = [*large, *typed.headings] if whole else [*typed.headings, *large]
-    return Sheet("\n".join(above + middle + below), headings, scanned.ocr_confidence)
+    seen = _squeezed(text_of(found.lines))
+    above = [line for line in layer.lines if line.middle < top]
+    below = [
+        line for line in layer.lines if line.middle >= top and _squeezed(line.text) not in seen
+    ]
+    large = [exact.get(_squeezed(line), line) for line in found.sheet.headings]
+    return above + middle + below, large
 
 
 def _squeezed(text: str) -> str:
@@ -166,14 +202,11 @@ def _look_at(page: Any, box: Box, quarters: int) -> str:
 
 def _render(page: Any, box: Box, quarters: int) -> "Image":
     left, bottom, right, top = page.get_bbox()
+    box = _within(box, (left, bottom, right, top))
     margins = [box[0] - left, box[1] - bottom, right - box[2], top - box[3]]
-    margins = [max(0.0, margin) for margin in margins]
-    width, height = right - left - margins[0] - margins[2], top - bottom - margins[1] - margins[3]
-    if min(width, height) < 2:  # It lies off the page.
-        margins, width, height = [0.0] * 4, right - left, top - bottom
     # A small page, such as a card's, often holds a scan of many more dots to the inch.
     scale = max(_DOTS_PER_POINT, 1400 / max(right - left, top - bottom))
-    scale = min(scale, math.sqrt(limits.SCAN_PIXELS / (width * height)))
+    scale = min(scale, math.sqrt(limits.SCAN_PIXELS / size_of(box)))
     rotation = (quarters * 90 - page.get_rotation()) % 360
     crop = margins[quarters:] + margins[:quarters]
     picture: Image = page.render(scale=scale, rotation=rotation, crop=crop).to_pil().convert("RGB")

@@ -43,12 +43,21 @@ def repair(runs: list[Run], look_at: Callable[[Box, int], str], known: dict[str,
     strays = any(_STRAY_BEFORE_ENDING.search(run.text) for run in runs)
     holes = _STRAY_IN_WORD if strays else _HOLE
     for run in runs:
-        words = _MISNAMED_IN_WORD.sub(lambda match: _MISNAMED[match[0]], run.text).split(" ")
+        words = _renamed(run.text).split(" ")
         if new := [word for word in words if word not in known and _is_mendable(word, holes)]:
             seen = look_at(run.box, run.quarters)
             known.update({word: _mended(word, holes, seen) for word in new})
-        # What is still unknown are bullets, icons and tick boxes.
-        run.text = " ".join(known.get(word, word) for word in words).replace(UNKNOWN, " ")
+        run.text = " ".join(_spelt(word, known) for word in words)
+        run.words = [(_spelt(_renamed(word), known), box) for word, box in run.words]
+
+
+def _renamed(text: str) -> str:
+    return _MISNAMED_IN_WORD.sub(lambda match: _MISNAMED[match[0]], text)
+
+
+def _spelt(word: str, known: dict[str, str]) -> str:
+    """What is still unknown are bullets, icons and tick boxes."""
+    return known.get(word, word).replace(UNKNOWN, " ")
 
 
 def _is_mendable(word: str, holes: re.Pattern[str]) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
+from casewright_intake.documents.boxes import Word
 from casewright_intake.documents.lines import Span
 
 Box = tuple[float, float, float, float]  # Left, bottom, right and top, in the page's own space.
@@ -27,10 +28,13 @@ class Run:
     box: Box
     size: float
     quarters: int  # Turns anticlockwise from reading rightwards.
+    words: list[tuple[str, Box]] = field(default_factory=list)
 
-    def span(self) -> Span:
+    def span(self, page: Box, quarters: int) -> Span:
+        """`quarters` is the turn of the page's usual text."""
         left, right, top, bottom = upright_box(self.box, self.quarters)
-        return Span(self.text, left, right, (top + bottom) / 2, self.size)
+        words = [word_at(text, box, page, quarters) for text, box in self.words]
+        return Span(self.text, left, right, (top + bottom) / 2, self.size, words)
 
 
 @dataclass
@@ -49,6 +53,13 @@ def upright_box(box: Box, quarters: int) -> tuple[float, float, float, float]:
         (-right, -left, bottom, top),
         (-top, -bottom, -right, -left),
     )[quarters]
+
+
+def word_at(text: str, box: Box, page: Box, quarters: int) -> Word:
+    left, right, top, bottom = upright_box(box, quarters)
+    page_left, page_right, page_top, page_bottom = upright_box(page, quarters)
+    x, y = (left + right - page_left - page_right) / 2, (top + bottom - page_top - page_bottom) / 2
+    return Word(text, x, y, right - left, bottom - top)
 
 
 def union(first: Box, second: Box) -> Box:
@@ -83,11 +94,23 @@ def text_runs(page: Any) -> list[Run]:
             runs[-1].box = union(runs[-1].box, box)
         else:
             runs.append(Run(space + char, box, *_size_and_turn(layer.raw, index, box)))
+        words = runs[-1].words
+        if words and not space:
+            words[-1] = words[-1][0] + char, union(words[-1][1], box)
+        else:
+            words.append((char, box))
         space, last = "", box
     layer.close()
-    for run in runs:  # Characters beyond the basic plane come as two halves.
-        run.text = run.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    for run in runs:
+        if not run.text.isascii():
+            run.text = _paired(run.text)
+            run.words = [(_paired(text), box) for text, box in run.words]
     return runs
+
+
+def _paired(text: str) -> str:
+    """Characters beyond the basic plane come as two halves."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _character(layer: Any, index: int) -> str:
@@ -136,7 +159,8 @@ def entries(page: Any, form: Any, quarters: int) -> Entries:
             left, right = sorted((rect.left, rect.right))
             bottom, top = sorted((rect.bottom, rect.top))
             text = f" {' '.join(value.split())} "
-            found.runs.append(Run(text, (left, bottom, right, top), 0.0, quarters))
+            box = (left, bottom, right, top)
+            found.runs.append(Run(text, box, 0.0, quarters, [(text, box)]))
     return found
 
 

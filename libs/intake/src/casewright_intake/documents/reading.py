@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from casewright_contracts.documents import PAGE_CHARACTERS_MAX, FileText, Page, Part, PartKind
 from casewright_contracts.values import clean_text
 from casewright_intake.documents import limits
+from casewright_intake.documents.boxes import Placed, boxes_in
 from casewright_intake.limits import MIB
 from casewright_intake.text import clean
 
@@ -32,6 +33,8 @@ class Sheet:
     ocr_confidence: float | None = None
     fields_filled: int = 0
     fields_empty: int = 0
+    words: Sequence[Placed] = ()
+    turn: float | None = None
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,7 @@ class Reading:
         self.transient = False
         self._scans = 0
         self._characters = 0
+        self._words = 0
         self._expanded_bytes = 0
 
     def begin(self, kind: PartKind, name: str) -> None:
@@ -68,7 +72,13 @@ class Reading:
         if self._characters > limits.CHARACTERS_MAX:
             raise Unreadable(too_many(limits.CHARACTERS_MAX, "characters"))
         headings = dict.fromkeys(normalise(heading) for heading in sheet.headings)
+        self._words += len(sheet.words)
+        words = sheet.words if self._words <= limits.BOXES_MAX else ()
+        boxes = list(boxes_in(text, (Placed(normalise(word), sides) for word, sides in words)))
+        end = 0
         for index, piece in enumerate(_pieces(text)):
+            start = text.index(piece, end)
+            end = start + len(piece)
             self.expect_pages(1)
             lines = {line for line in piece.split("\n") if 0 < len(line) <= _HEADING_CHARACTERS_MAX}
             page = Page(
@@ -79,6 +89,12 @@ class Reading:
                 ocr_confidence=sheet.ocr_confidence,
                 fields_filled=0 if index else sheet.fields_filled,
                 fields_empty=0 if index else sheet.fields_empty,
+                boxes=tuple(
+                    box._replace(start=box.start - start, end=box.end - start)
+                    for box in boxes
+                    if start <= box.start and box.end <= end
+                ),
+                turn=sheet.turn,
             )
             self.pages.append(page)
 
@@ -115,6 +131,8 @@ def refusal_by_size(content: bytes) -> FileText | None:
 
 
 def normalise(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text.strip()
     text = clean_text(unicodedata.normalize("NFKC", clean(text))).replace("\t", "  ")
     return "\n".join(stripped for line in text.splitlines() if (stripped := line.strip()))
 

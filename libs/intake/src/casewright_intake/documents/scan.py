@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PIL import Image, ImageOps
 
 from casewright_intake.documents import looks, ocr
-from casewright_intake.documents.lines import Line, headings_of, lines_of, text_of
+from casewright_intake.documents.boxes import placed, turn_for
+from casewright_intake.documents.lines import Line, headings_of, lines_of, text_of, words_of
 from casewright_intake.documents.reading import Sheet
 from casewright_intake.documents.strips import Strip, direction_of, upright
 
@@ -17,6 +18,8 @@ _KEPT = 0.6
 # A strip's height varies with its letters, so only a clear difference marks a heading.
 _HEADING_RATIO = 1.25
 _WORDS_CHARACTERS_MIN = 25
+# A number plate or a road sign does not say which way up a photo is.
+_TURN_CHARACTERS_MIN = 40
 
 
 @dataclass(frozen=True)
@@ -25,10 +28,18 @@ class Scan:
     confidence: float | None = None
     flaw: str | None = None
     blank: bool = False
+    size: tuple[int, int] = (1, 1)
+    turn: float = 0.0
 
     @property
     def sheet(self) -> Sheet:
-        return Sheet(text_of(self.lines), headings_of(self.lines, _HEADING_RATIO), self.confidence)
+        return Sheet(
+            text_of(self.lines),
+            headings_of(self.lines, _HEADING_RATIO),
+            self.confidence,
+            words=placed(words_of(self.lines), self.size, self.turn),
+            turn=self.turn,
+        )
 
     def problem(self, subject: str) -> str | None:
         return self.flaw and f"{subject} is {self.flaw} to read. Ask for a clearer scan or photo."
@@ -50,17 +61,19 @@ def scan(picture: Image.Image) -> Scan:
     if all(len(read.text) < 2 for read in kept):  # Wheels and posts pass for lone characters.
         kept = []
     lines = _lines(kept, direction)
+    turn = turn_for(direction) if len(text_of(lines)) >= _TURN_CHARACTERS_MIN else 0.0
     confidence = round(_confidence(reads), 3) if reads else None
+    found = Scan(lines, confidence, size=picture.size, turn=turn)
     characters = sum(len(read.text) for read in kept if read.score >= _LEGIBLE)
     if confidence and confidence >= _LEGIBLE and characters >= _WORDS_CHARACTERS_MIN:
-        return Scan(lines, confidence)
+        return found
     if not kept and looks.is_blank(picture):
         return Scan(blank=True)
     if confidence and confidence >= _SURE and characters > 3:
-        return Scan(lines, confidence)
+        return found
     failed = sum(read.strip.long and read.score < _LEGIBLE for read in reads)
     flaw = looks.flaw_of(picture) or ("too blurred or faint" if failed >= 4 else None)
-    return Scan(lines, confidence if lines else None, flaw)
+    return replace(found, confidence=confidence if lines else None, flaw=flaw)
 
 
 def quarters_to_upright(picture: Image.Image) -> int:
@@ -70,7 +83,9 @@ def quarters_to_upright(picture: Image.Image) -> int:
 
 
 def _read_all(picture: Image.Image) -> tuple[float, list[_Read]]:
+    """The direction of reading, and the strips, measured from the middle of `picture`."""
     direction, done, rest = _orient(picture)
+    degrees = 0
     if math.cos(direction) < 0.9:
         # Short strips, such as a lone digit, are only found when they are nearly upright.
         degrees = round(math.degrees(direction) / 30) * 30
@@ -78,7 +93,11 @@ def _read_all(picture: Image.Image) -> tuple[float, list[_Read]]:
         direction -= math.radians(degrees)
         done, rest = [], [strip.facing(direction) for strip in _find(picture)]
     reads = done + [_read(picture, strip) for strip in rest]
-    return direction, [_second_try(picture, read, direction) for read in reads]
+    reads = [_second_try(picture, read, direction) for read in reads]
+    back = math.radians(degrees)
+    return direction + back, [
+        replace(read, strip=read.strip.about_middle(picture.size, back)) for read in reads
+    ]
 
 
 def _orient(picture: Image.Image) -> tuple[float, list[_Read], list[Strip]]:

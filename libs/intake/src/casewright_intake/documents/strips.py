@@ -1,12 +1,16 @@
 """The geometry of strips of text on a page that may be turned, skewed or seen at a slant."""
 
 import math
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 from PIL import Image
 
+from casewright_intake.documents.boxes import Word
 from casewright_intake.documents.lines import Span
 from casewright_intake.documents.ocr import Corners
 
@@ -40,6 +44,11 @@ class Strip:
         length, height = (self.height, self.length) if quarters % 2 else (self.length, self.height)
         return Strip(self.x, self.y, length, height, self.angle + quarters * math.pi / 2)
 
+    def about_middle(self, size: tuple[int, int], angle: float) -> "Strip":
+        """Measured from the middle of its picture, once that is turned clockwise by `angle`."""
+        middle = Word("", self.x - size[0] / 2, self.y - size[1] / 2, 0, 0).turned(angle)
+        return replace(self, x=middle.x, y=middle.y, angle=self.angle + angle)
+
     def facing(self, direction: float) -> "Strip":
         """Read as the page does, unless it plainly runs across the page."""
         quarters = round((direction - self.angle) / (math.pi / 2))
@@ -49,6 +58,18 @@ class Strip:
 
     def crosses(self, direction: float) -> bool:
         return abs(math.sin(self.angle - direction)) > 0.35
+
+    def words(self, text: str) -> list[Word]:
+        """Each word's share of the strip, by the usual widths of its characters."""
+        ends = [0.0, *accumulate(map(_width_of, text))]
+        cos, sin, unit = math.cos(self.angle), math.sin(self.angle), self.length / (ends[-1] or 1)
+        words = []
+        for word in re.finditer(r"\S+", text):
+            start, end = ends[word.start()] * unit, ends[word.end()] * unit
+            along = (start + end - self.length) / 2
+            x, y = self.x + along * cos, self.y + along * sin
+            words.append(Word(word[0], x, y, end - start, self.height, self.angle))
+        return words
 
     def cut_from(self, picture: Image.Image) -> Image.Image:
         cos, sin = math.cos(self.angle), math.sin(self.angle)
@@ -61,6 +82,12 @@ class Strip:
             Image.Resampling.BICUBIC,
             fillcolor="white",
         )
+
+
+def _width_of(char: str) -> float:
+    if unicodedata.east_asian_width(char) in "WF":
+        return 1.8
+    return 0.6 if char in " .,:;'/-()|!Iijltfr" else 1.2 if char.isupper() or char in "mw" else 1.0
 
 
 def direction_of(strips: Sequence[Strip]) -> float:
@@ -91,6 +118,13 @@ def upright(read: Sequence[tuple[Strip, str]], direction: float) -> list[Span]:
         fan = np.polyfit(ys[sure], slopes[sure], 1, w=weights[sure])
         ys = ys - np.polyval(fan, ys) * (xs - xs.mean())
     return [
-        Span(f" {text}", x - strip.length / 2, x + strip.length / 2, y, strip.height * 0.8)
+        Span(
+            f" {text}",
+            x - strip.length / 2,
+            x + strip.length / 2,
+            y,
+            strip.height * 0.8,
+            strip.words(text),
+        )
         for (strip, text), x, y in zip(read, xs, ys, strict=True)
     ]
