@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from casewright_claims.result import ClaimResult
+from casewright_claims.planners import investigate
 from casewright_claims.rules import RULES
 from casewright_claims.tools import TOOLS
-from casewright_claims.workflow import investigate
+from casewright_claims.types.result import ClaimResult
 from casewright_contracts.documents import FileText, Page, Part
 from casewright_contracts.observations import (
     OBSERVATION_BYTES_MAX,

@@ -3,8 +3,8 @@
 import pytest
 
 from casewright_claims.planners import BRIEF, PLANNERS
-from casewright_claims.result import Code
 from casewright_claims.rules import RULES
+from casewright_claims.types.result import Code
 from casewright_contracts.observations import OPEN_CASE
 from casewright_contracts.observed import Observed
 from casewright_contracts.values import sha256

@@ -8,10 +8,10 @@ from typing import Any
 
 import pytest
 
-from casewright_claims.filing import contents
-from casewright_claims.reads import READ_PAGE
 from casewright_claims.recognition import DocumentType, Recognised
 from casewright_claims.rules import RULES
+from casewright_claims.tools import documents as contents
+from casewright_claims.types.reads import READ_PAGE
 from casewright_contracts.documents import FileText
 from casewright_contracts.errors import BadInput
 from casewright_contracts.observed import Observed

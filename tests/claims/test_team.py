@@ -4,9 +4,8 @@ import random
 
 import pytest
 
-from casewright_claims.planners import PLANNERS
+from casewright_claims.planners import PLANNERS, supervisor
 from casewright_claims.rules import RULES
-from casewright_claims.team import supervisor
 from casewright_contracts.errors import BadInput
 from casewright_contracts.runs import Draft
 from casewright_contracts.values import canonical
@@ -100,7 +99,7 @@ def test_the_verifier_refuses_an_assessment_that_the_criteria_do_not_give(monkey
 
 def test_validation_stops_a_letter_that_does_not_ask_for_what_is_missing(monkeypatch):
     letter = Draft(subject="Hello", body="Nothing.")
-    monkeypatch.setattr("casewright_claims.team.specialists.write_letter", lambda *_: letter)
+    monkeypatch.setattr("casewright_claims.planners.specialists.write_letter", lambda *_: letter)
     assert "Validation refused" in team(desk()).run.stop_detail
 
 
@@ -220,6 +219,6 @@ def test_a_case_with_too_many_files_stays_within_the_limits():
 def test_a_quote_that_the_policy_also_holds_does_not_stop_the_letter(monkeypatch):
     title = "Certificate of the attending doctor"
     policy = CRITERIA.replace("name: Claim form", f"name: {title} in full")
-    monkeypatch.setattr("casewright_claims.filing.contents._quotation", lambda *_: (1, title))
+    monkeypatch.setattr("casewright_claims.tools.documents._quotation", lambda *_: (1, title))
     rehearsal = desk(f"{MEDICAL}\n{title}", also={"policies.yaml": policy}, received_documents="")
     assert team(rehearsal).decision == "MISSING_REQUIRED_DOCUMENTS"

@@ -6,8 +6,8 @@ from typing import Any
 
 import pytest
 
-from casewright_claims.result import ACTIONS, ClaimResult
 from casewright_claims.rules import RULES
+from casewright_claims.types.result import ACTIONS, ClaimResult
 from casewright_contracts.observed import Observed
 from tests.claims.memory_desk import MemoryDesk, desk_with, table
 

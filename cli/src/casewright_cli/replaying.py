@@ -46,7 +46,7 @@ def read_histories(options: ClientOptions, wanted: Selection) -> Generator[Histo
 
 def change_of(policies: Path | None, contract: Path | None, code: Code) -> Change:
     """Raises `BadInput`: now, or for a contract also when it meets a run that it cannot fit."""
-    from casewright_claims.other_policies import OtherPolicies
+    from casewright_claims.tools.what_if import OtherPolicies
 
     desk = policies and policies.with_name("desk.yaml")
     layout = _read(desk) if desk and desk.is_file() else None

@@ -60,7 +60,7 @@ def _check(name: str) -> None:
 
 async def _classify(names: Sequence[str], desk: Path | None, give: Callable[[Json], None]) -> None:
     # Imported late: no other command should wait for the readers and the model to load.
-    from casewright_claims.filing.classifying import Classifier
+    from casewright_claims.tools.classify import Classifier
 
     try:
         classifier = Classifier(desk_files(desk)[1] if desk else None)

@@ -1,1 +1,0 @@
-"""What the tools make of a case's files."""

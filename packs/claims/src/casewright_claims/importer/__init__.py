@@ -1,1 +1,0 @@
-"""Turns a claims desk folder into records."""

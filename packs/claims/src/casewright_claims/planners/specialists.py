@@ -1,0 +1,199 @@
+"""The team's six specialists, as code."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from casewright_claims.logic.checklist import Holding, holdings_of
+from casewright_claims.logic.decision import Examination, Terms, examine, find_repeats, find_terms
+from casewright_claims.logic.judgements import judged, judgement_in_words
+from casewright_claims.logic.letter import write_letter
+from casewright_claims.types.claim import Claim
+from casewright_claims.types.files import is_quoted
+from casewright_claims.types.policy import PolicyVersion, Requirement
+from casewright_claims.types.reads import (
+    LIST_DOCUMENTS,
+    READ_PAGE,
+    READ_RECEIPTS,
+    SEARCH_PRIOR_DECISIONS,
+)
+from casewright_claims.types.result import ACTIONS, ChecklistItem, FileReport, Judgement
+from casewright_claims.types.team import (
+    EvidenceQuestion,
+    EvidenceReport,
+    LetterOrder,
+    PolicyQuestion,
+    Proposed,
+    Review,
+)
+from casewright_claims.types.text import bare, in_words, listing, one_line
+from casewright_contracts.handoffs import Answer
+from casewright_contracts.observations import Evidence
+from casewright_planning.teams import Work, answer
+from casewright_planning.untrusted import short_line
+
+OF_A_KIND_MAX = 10
+RECEIVED, DENIED = "received", "denied"
+"""The stances on a document."""
+
+_LENGTH_MAX = 300
+
+
+def note(work: Work, content: str, refs: Iterable[str] = (), **fields: Any) -> None:
+    cited = tuple(dict.fromkeys(refs))[:OF_A_KIND_MAX]
+    work.write(short_line(content, _LENGTH_MAX), evidence_refs=cited, **fields)
+
+
+def subject_of(document: str) -> str:
+    return f"document:{bare(document)[:60]}"
+
+
+_PRIOR = SEARCH_PRIOR_DECISIONS()
+
+
+def case_facts(work: Work) -> Answer:
+    claim, repeats, case = work.case(Claim), find_repeats(work), work.handoff.evidence_refs
+    day = in_words(claim.incident_date) if claim.incident_date else "not given"
+    note(work, f"The status is {claim.status or 'not given'}. The incident date is {day}.", case)
+    for name in claim.received_documents[:OF_A_KIND_MAX]:
+        stand = {"subject": subject_of(name), "stance": RECEIVED}
+        note(work, f"The case lists {name} as received.", case, **stand)
+    others = [each.ref for each in repeats.evidence]
+    if others:
+        named = listing(repeats.others.case_ids)
+        note(work, f"The insured reference and incident date are also those of {named}.", others)
+    lacking = () if claim.incident_date else ("The incident date.",)
+    return answer(repeats, evidence_refs=(*case, *others), missing_information=lacking)
+
+
+def terms_for(work: Work) -> Terms:
+    return find_terms(work, Claim(**dict(work.given(PolicyQuestion))))
+
+
+def policy(work: Work) -> Answer:
+    terms, question = terms_for(work), work.given(PolicyQuestion)
+    refs = (*work.handoff.evidence_refs, *(each.ref for each in terms.evidence[:OF_A_KIND_MAX]))
+    if not isinstance(chosen := terms.chosen, PolicyVersion):
+        note(work, chosen.explanation, refs)
+        return answer(terms, evidence_refs=refs, missing_information=("A policy version.",))
+    note(work, f"{chosen} governs the case.", refs)
+    if chosen.escalate_when:
+        criteria = listing(map(str, chosen.escalate_when), "or")
+        note(work, f"{chosen} escalates a case that meets {criteria}.", [chosen.evidence.ref])
+    if question.region is None and not chosen.regions:
+        assumed = "The case names no region, so no regional version is taken to apply."
+        note(work, assumed, entry_type="assumption")
+    return answer(terms, evidence_refs=refs)
+
+
+def prior_decisions(work: Work) -> Answer:
+    found, refs = work.read(_PRIOR), [each.ref for each in work.evidence(_PRIOR)]
+    for each, ref in zip(found.precedents, refs, strict=True):
+        # With no subject, so that a precedent that differs is never a conflict.
+        day = in_words(each.decided_on)
+        note(work, f"Not binding: {each.case_id} was decided as {each.decision} on {day}.", [ref])
+    return answer(found, evidence_refs=refs)
+
+
+def drafting(work: Work) -> Answer:
+    order = work.given(LetterOrder)
+    addressed = Claim(**order.model_dump(exclude={"template", "documents"}))
+    asks = f"The desk's letter is filled in, and asks for {listing(order.documents)}."
+    note(work, asks, work.handoff.evidence_refs, entry_type="draft")
+    return answer(write_letter(order.template, addressed, order.documents))
+
+
+def validation(work: Work) -> Answer:
+    proposed = work.given(Proposed)
+    faults = tuple(_faults(proposed, work))
+    passed = f"The result passed its checks. Quotations read again: {len(proposed.quotations)}."
+    refs = (*work.handoff.evidence_refs, *(each.ref for each in proposed.quotations))
+    note(work, " ".join(faults) or passed, refs, entry_type="risk" if faults else "finding")
+    return answer(Review(faults=faults))
+
+
+def _faults(proposed: Proposed, work: Work) -> Iterator[str]:
+    pages = [READ_PAGE(file=each.sha256, page=each.page) for each in proposed.quotations]
+    work.together(*pages)
+    for cited, page in zip(proposed.quotations, pages, strict=True):
+        if not is_quoted(cited.quote or "", work.read(page).text or ""):
+            yield f"The quoted words are not on page {cited.page} of {cited.ref}."
+    if proposed.action != ACTIONS.get(proposed.decision):
+        yield f"The action is not the one for {proposed.decision}."
+    if proposed.draft and proposed.action.execution_policy != "human_approval_required":
+        yield "A letter must wait for a person's approval."
+    letter = proposed.draft.body if proposed.draft else ""
+    if unasked := [name for name in proposed.missing if one_line(name) not in letter]:
+        yield f"The letter does not ask for {listing(unasked)}."
+
+
+_LACKS_TOLD_MAX = 50
+
+_FILES = LIST_DOCUMENTS()
+_RECEIPTS = READ_RECEIPTS()
+
+
+def evidence(
+    work: Work, judgements: Sequence[Judgement] = (), quotations: Sequence[Evidence] = ()
+) -> Answer:
+    """The last two are a model's, and have been checked."""
+    work.together(_RECEIPTS, _FILES)
+    claim, policy = work.case(Claim), work.given(EvidenceQuestion).policy
+    found = examine(work, claim, policy, judgements)
+    files = {each.sha256: each for each in work.evidence(_FILES)}
+    labels = tuple(sorted({label for each in files.values() for label in each.restricted}))
+    refs = (*work.handoff.evidence_refs, *(each.ref for each in work.evidence(_RECEIPTS)))
+
+    for file in found.files[:OF_A_KIND_MAX]:
+        note(work, _about(file), [files[file.sha256].ref], entry_type="evidence")
+    for each in judgements[:OF_A_KIND_MAX]:
+        assumed = f"In a model's judgement, {judgement_in_words(each)}."
+        note(work, assumed, [files[each.sha256].ref], entry_type="assumption")
+    if found.checklist:
+        states = "; ".join(f"{i.name}: {i.state.replace('_', ' ')}" for i in found.checklist)
+        note(work, f"{states}.", [*refs, *(e.ref for e in found.evidence)], restricted=labels)
+
+    cited = tuple(dict.fromkeys((*found.evidence, *quotations)))
+    report = EvidenceReport(**{**dict(found), "evidence": cited}, moot=_disputes(work, found))
+    lacks = [item.lack for item in found.checklist if item.lack][:_LACKS_TOLD_MAX]
+    return answer(report, evidence_refs=refs, missing_information=lacks, restricted=labels)
+
+
+def _about(file: FileReport) -> str:
+    held = listing(f"{d.type} ({'counts' if d.counts else 'not counted'})" for d in file.documents)
+    return f"{file.name} holds {held or 'no known document'}. {file.reason or ''}"
+
+
+def _disputes(work: Work, found: Examination) -> tuple[str, ...]:
+    """Writes both sides of each, and gives the subjects of those that decide nothing."""
+    claim, policy = work.case(Claim), work.given(EvidenceQuestion).policy
+    if policy is None:
+        return ()
+    attached = judged(work.read(_FILES), found.judgements)
+    holdings = holdings_of(claim, policy, work.read(_RECEIPTS).entries, attached)
+    disputed = [item for item in found.checklist if holdings[item.code].is_disputed]
+    disputed.sort(key=lambda item: item.state != "conflicting")
+    subjects = {
+        _dispute(work, item, holdings[item.code], policy.documents[item.code]): item
+        for item in disputed[:OF_A_KIND_MAX]
+    }
+    return tuple(subject for subject, item in subjects.items() if item.state == "not_required")
+
+
+def _dispute(
+    work: Work, item: ChecklistItem, holding: Holding, document: Sequence[Requirement]
+) -> str:
+    spellings = {spelling for each in document for spelling in each.spellings}
+    listed = (name for name in work.case(Claim).received_documents if bare(name) in spellings)
+    subject = subject_of(next(listed, item.code))
+    received = {"subject": subject, "stance": RECEIVED}
+    if holding.found:
+        sha256 = holding.found.file.sha256
+        refs = [each.ref for each in work.evidence(_FILES) if each.sha256 == sha256]
+        note(work, f"{item.name} is in {holding.found.place}.", refs, **received)
+    elif not any(entry.subject == subject for entry in work.entries):
+        note(work, f"The case lists {item.name}.", work.handoff.evidence_refs, **received)
+    status = holding.receipt.status.replace("_", " ") if holding.receipt else DENIED
+    denial = f"The mailroom's latest entry for {item.name} is '{status}'."
+    log = [each.ref for each in work.evidence(_RECEIPTS)]
+    note(work, denial, log, subject=subject, stance=DENIED)
+    return subject

@@ -1,0 +1,204 @@
+"""What must be true of any conclusion about a claim, whichever planner reached it."""
+
+from collections.abc import Iterator, Mapping
+
+from casewright_claims.logic.checklist import Holding, holdings_of
+from casewright_claims.logic.decision import find_terms
+from casewright_claims.logic.escalation import assess
+from casewright_claims.logic.judgements import FAULTS_TOLD_MAX, citation_faults, judged
+from casewright_claims.logic.letter import STANDARD, write_letter
+from casewright_claims.logic.policy_choice import choose_version
+from casewright_claims.types.claim import Claim
+from casewright_claims.types.policy import PolicyVersion
+from casewright_claims.types.reads import (
+    FIND_DUPLICATES,
+    LIST_DOCUMENTS,
+    READ_POLICY,
+    READ_RECEIPTS,
+)
+from casewright_claims.types.result import ACTIONS, ClaimResult, Code, Finding
+from casewright_claims.types.text import bare, listing
+from casewright_contracts.observed import NotObserved, Observed, ToolFailed
+
+_FILES = LIST_DOCUMENTS()
+
+
+def verify(result: ClaimResult, seen: Observed) -> Iterator[str]:
+    """Tells several faults as one, because a model has only a few tries to mend them."""
+    if faults := list(dict.fromkeys(_faults(result, seen))):
+        yield " ".join(fault[:600] for fault in faults[:FAULTS_TOLD_MAX])
+
+
+def _faults(result: ClaimResult, seen: Observed) -> Iterator[str]:
+    if result.decision.code not in ACTIONS:
+        yield f"The decision must be one of {', '.join(ACTIONS)}."
+        return
+    yield from _shape_faults(result)
+    try:
+        yield from citation_faults(result.evidence, result.judgements, seen)
+        yield from _report_faults(result, seen)
+        if not set(seen.case_evidence) <= set(result.evidence):
+            yield "The case must be cited."
+        yield from ground_faults(result, seen)
+        yield from _escalation_faults(result, seen)
+    except NotObserved as wanted:
+        yield f"This decision needs the answer of {wanted}."
+    except ToolFailed:
+        yield "This decision rests on a read that failed."
+
+
+def _escalation_faults(result: ClaimResult, seen: Observed) -> Iterator[str]:
+    if result.escalation is None:
+        return
+    claim, policy = seen.case(Claim), None
+    if result.decision.code not in (Code.CASE_CLOSED, Code.POSSIBLE_DUPLICATE):
+        policy = find_terms(seen, claim).policy
+    if result.escalation != assess(result, claim, policy):
+        yield "The escalation assessment does not follow from the policy's criteria."
+
+
+def _shape_faults(result: ClaimResult) -> Iterator[str]:
+    code = result.decision.code
+    asks = code == Code.MISSING_REQUIRED_DOCUMENTS
+    if result.recommended_action != ACTIONS[code]:
+        yield f"The action for {code} is {ACTIONS[code].model_dump()}."
+    if bool(result.missing_documents) != asks:
+        yield "Missing documents are named for MISSING_REQUIRED_DOCUMENTS, and only for it."
+    if (result.draft_notification is not None) != asks:
+        yield "There is a draft for MISSING_REQUIRED_DOCUMENTS, and only for it."
+
+
+def _report_faults(result: ClaimResult, seen: Observed) -> Iterator[str]:
+    """Where the result says that a file holds a document, that must have been found or judged."""
+    reported = [(f.name, each.type) for f in result.files for each in f.documents if each.counts]
+    placed = [item.file for item in result.checklist if item.file]
+    if not reported and not placed:
+        return
+    sightings = judged(seen.read(_FILES), result.judgements).sightings
+    found = {(s.file.name, s.document.type) for s in sightings if s.document.counts}
+    for name, code in reported:
+        if (name, code) not in found:
+            yield f"{name} holds no {code} that counts."
+    for name in sorted(set(placed) - {name for name, _ in found}):
+        yield f"The checklist rests on {name}, which holds no document that counts."
+
+
+_DUPLICATES = FIND_DUPLICATES()
+_POLICY = READ_POLICY()
+_RECEIPTS = READ_RECEIPTS()
+
+
+def ground_faults(result: ClaimResult, seen: Observed) -> Iterator[str]:
+    """No decision may pass over an earlier rule, or claim one that does not apply."""
+    code, claim = result.decision.code, seen.case(Claim)
+    if claim.is_closed or code == Code.CASE_CLOSED:
+        if claim.is_closed != (code == Code.CASE_CLOSED):
+            yield "The decision is CASE_CLOSED for a closed case, and only for one."
+        return
+    seen.together(_DUPLICATES, _POLICY, _RECEIPTS, _FILES)
+    if seen.read(_DUPLICATES).total:
+        yield from _must_be(Code.POSSIBLE_DUPLICATE, result, "The case has a possible duplicate.")
+    elif code == Code.POSSIBLE_DUPLICATE:
+        yield "No duplicate was found."
+    elif claim.incident_date is None:
+        yield from _must_be(Code.INSUFFICIENT_EVIDENCE, result, "The case has no incident date.")
+    else:
+        policy = choose_version(claim, claim.incident_date, seen.read(_POLICY).versions)
+        if isinstance(policy, Finding):
+            yield from _must_be(policy.code, result, policy.explanation)
+        else:
+            yield from _policy_faults(result, seen, claim, policy)
+
+
+def _must_be(code: Code, result: ClaimResult, because: str) -> Iterator[str]:
+    if result.decision.code != code:
+        yield f"{because} The decision for that is {code}."
+
+
+def _policy_faults(
+    result: ClaimResult, seen: Observed, claim: Claim, policy: PolicyVersion
+) -> Iterator[str]:
+    cited = [each for each in seen.read(_POLICY).versions if each.evidence in result.evidence]
+    governs = f"Version '{policy.version}' governs it."
+    if result.decision.code == Code.POLICY_NOT_APPLICABLE:
+        yield f"The policy does apply to the case. {governs}"
+    elif len(cited) != 1:
+        yield f"Exactly one version of the case's policy must be cited. {governs}"
+    elif cited[0] != policy:
+        yield f"The cited policy version does not apply to the case. {governs}"
+    elif fields := policy.blank_fields(claim):
+        because = f"The policy needs {listing(fields)}, which the case leaves blank."
+        yield from _must_be(Code.INSUFFICIENT_EVIDENCE, result, because)
+    else:
+        yield from _document_faults(result, seen, claim, policy)
+
+
+def _document_faults(
+    result: ClaimResult, seen: Observed, claim: Claim, policy: PolicyVersion
+) -> Iterator[str]:
+    code, attached = result.decision.code, judged(seen.read(_FILES), result.judgements)
+    required = {each.code for each in policy.required_documents if each.applies(claim)}
+    every = holdings_of(claim, policy, seen.read(_RECEIPTS).entries, attached)
+    holdings = {key: each for key, each in every.items() if key in required}
+    cited = {each.ref for each in result.evidence}
+    for file in attached.files:
+        if file.correction and file.correction not in cited:
+            yield f"A handler has corrected {file.name}. Cite {file.correction}."
+    if disputed := [key for key, each in holdings.items() if each.is_disputed]:
+        because = f"{disputed[0]} is required and listed or in a file, but the mailroom denies it."
+        yield from _must_be(Code.CONFLICTING_EVIDENCE, result, because)
+    elif code == Code.CONFLICTING_EVIDENCE:
+        yield "Nothing conflicts: the mailroom denies no required document that is listed or found."
+    elif code == Code.INSUFFICIENT_EVIDENCE:
+        # Whoever has judged a document may still leave the last word to a person.
+        in_doubt = attached.leave_doubt and not all(h.is_present for h in holdings.values())
+        if not in_doubt and not result.judgements:
+            yield "The evidence is enough: no unreadable or doubtful file matters. Apply rule 7."
+    else:
+        if result.missing_documents and attached.leave_doubt:
+            yield (
+                "A document cannot be called missing while a file is unreadable or doubtful."
+                " Unless you can judge every such file, the decision is INSUFFICIENT_EVIDENCE."
+            )
+        yield from _coverage_faults(result, holdings)
+        yield from _request_faults(result, seen, claim, policy)
+
+
+def _coverage_faults(result: ClaimResult, holdings: Mapping[str, Holding]) -> Iterator[str]:
+    asked = {each.code for each in result.missing_documents}
+    for code, holding in holdings.items():
+        if code in asked:
+            if holding.found:
+                yield f"{code} is called missing, but is in {holding.found.place}."
+            elif holding.is_present:
+                yield f"{code} is called missing, but is recorded as received."
+        elif not holding.is_present:
+            yield f"{code} is required, and nothing shows that it is present."
+        elif holding.found and not holding.is_recorded and not _quotes(result, holding):
+            yield f"Only a file shows {code}. Read {holding.found.place}, and cite it with a quote."
+
+
+def _request_faults(
+    result: ClaimResult, seen: Observed, claim: Claim, policy: PolicyVersion
+) -> Iterator[str]:
+    required = {(e.code, bare(e.name)) for e in policy.required_documents if e.applies(claim)}
+    missing = result.missing_documents
+    if others := [each.code for each in missing if (each.code, bare(each.name)) not in required]:
+        yield f"Ask only for what the policy requires of this case, not for {listing(others)}."
+    if len({each.code for each in missing}) < len(missing):
+        yield "Name each missing document once."
+    template = seen.read(_POLICY).notice or STANDARD
+    letter = write_letter(template, claim, [each.name for each in missing])
+    if result.draft_notification not in (None, letter):
+        yield "The draft must be the desk's letter, and name every missing document."
+
+
+def _quotes(result: ClaimResult, holding: Holding) -> bool:
+    """A handler's correction stands in for a quote."""
+    return any(
+        cited.ref == file.correction
+        or (cited.sha256 == file.sha256 and cited.page in document.pages)
+        for file, document in holding.sightings
+        if document.counts
+        for cited in result.evidence
+    )

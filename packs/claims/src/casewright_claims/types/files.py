@@ -1,0 +1,84 @@
+"""A case's files, and the documents that were found in them."""
+
+import operator
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from pydantic import Field
+
+from casewright_claims.types.text import one_line
+from casewright_contracts.values import Frozen
+
+MEDICAL = "medical"
+"""The clearance needed to see a file that holds, or may hold, a medical report."""
+
+Verdict = Literal["counts", "blank", "mention", "doubtful", "unrelated", "misfiled"]
+
+
+class FoundDocument(Frozen):
+    type: str = Field(description="A document's code, or OTHER.")
+    pages: tuple[int, ...]
+    verdict: Verdict = Field(description="Only `counts` meets a requirement.")
+    reason: str
+    page: int | None = Field(description="Where the quote stands.")
+    quote: str | None
+    owner_unclear: bool = Field(
+        default=False, exclude_if=operator.not_, description="It may be another case's."
+    )
+    judged: bool = Field(
+        default=False, exclude_if=operator.not_, description="The verdict is a model's."
+    )
+
+    @property
+    def counts(self) -> bool:
+        return self.verdict == "counts"
+
+
+class ListedFile(Frozen):
+    name: str
+    sha256: str
+    page_count: int
+    problems: tuple[str, ...] = Field(description="Why it, or a part of it, cannot be read.")
+    documents: tuple[FoundDocument, ...]
+    correction: str | None = Field(
+        default=None, exclude_if=operator.not_, description="Where a handler says what it holds."
+    )
+
+    @property
+    def doubts(self) -> list[str]:
+        """Why it may hold a document that was not found."""
+        if self.correction:
+            return []
+        doubtful = [each.reason for each in self.documents if each.verdict == "doubtful"]
+        return [*self.problems, *doubtful]
+
+
+class Sighting(NamedTuple):
+    """A document, and the file that it is in."""
+
+    file: ListedFile
+    document: FoundDocument
+
+    @property
+    def place(self) -> str:
+        page = self.document.page
+        return f"{self.file.name}, page {page}" if page else self.file.name
+
+
+class Attachments(Frozen):
+    files: tuple[ListedFile, ...]
+    not_listed: int = Field(description="Files left out for lack of room. They count as unread.")
+
+    @property
+    def sightings(self) -> Iterator[Sighting]:
+        return (Sighting(file, each) for file in self.files for each in file.documents)
+
+    @property
+    def leave_doubt(self) -> bool:
+        return self.not_listed > 0 or any(file.doubts for file in self.files)
+
+
+def is_quoted(quote: str, text: str) -> bool:
+    """Whether the words stand in the text. Only the spaces and line breaks may differ."""
+    words = one_line(quote)
+    return bool(words) and words in one_line(text)

@@ -1,0 +1,152 @@
+"""Who is in the team: what each agent is given, may use and may answer."""
+
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from pydantic import Field
+
+from casewright_claims.logic.decision import Examination, Repeats, Terms
+from casewright_claims.logic.letter import Template
+from casewright_claims.types import reads
+from casewright_claims.types.files import MEDICAL
+from casewright_claims.types.policy import PolicyVersion
+from casewright_contracts.handoffs import Slice
+from casewright_contracts.observations import OPEN_CASE, Evidence
+from casewright_contracts.runs import Draft, RecommendedAction
+from casewright_contracts.specialists import Specialist
+from casewright_contracts.teams import AgentContract, Team
+from casewright_contracts.values import Frozen
+
+QUOTES_CHECKED_MAX = 16
+"""The gate's verifier checks all of them."""
+
+
+class AboutCase(Frozen):
+    case_id: str
+
+
+class PolicyQuestion(AboutCase):
+    policy_id: str | None
+    policy_version: str | None
+    incident_date: date | None
+    region: str | None
+
+
+class EvidenceQuestion(AboutCase):
+    policy: PolicyVersion | None = Field(description="Null if the decision rests on none.")
+
+
+class EvidenceReport(Examination):
+    moot: tuple[str, ...] = Field(
+        default=(), description="The subjects of disputes about documents that are not required."
+    )
+
+
+class LetterOrder(AboutCase):
+    claimant: str | None
+    incident_date: date | None
+    insured_ref: str | None
+    policy_id: str | None
+    template: Template
+    documents: tuple[str, ...]
+
+
+class Proposed(AboutCase):
+    decision: str
+    explanation: str
+    action: RecommendedAction
+    missing: tuple[str, ...]
+    draft: Draft | None
+    quotations: tuple[Evidence, ...] = Field(max_length=QUOTES_CHECKED_MAX)
+
+
+class Review(Frozen):
+    faults: tuple[str, ...]
+
+
+_EVERY: dict[str, Any] = {"required_evidence": ("case",), "max_calls": 2, "timeout_seconds": 300}
+"""Two calls: the second is for code, after a failure."""
+
+CASE_FACTS = Specialist.of(
+    "case_facts",
+    "Say what the case records, and whether another open case is about the same incident.",
+    AboutCase,
+    Repeats,
+    allowed_tools=(OPEN_CASE, reads.FIND_DUPLICATES.name),
+    **_EVERY,
+)
+POLICY = Specialist.of(
+    "policy",
+    "Find the one version of the policy that governs the case.",
+    PolicyQuestion,
+    Terms,
+    allowed_tools=(reads.READ_POLICY.name,),
+    **_EVERY,
+)
+EVIDENCE = Specialist.of(
+    "evidence",
+    "Check the mailroom's log and the case's files for each document that the policy requires.",
+    EvidenceQuestion,
+    EvidenceReport,
+    allowed_tools=(
+        OPEN_CASE,
+        reads.READ_RECEIPTS.name,
+        reads.LIST_DOCUMENTS.name,
+        reads.READ_PAGE.name,
+        reads.VIEW_PAGE.name,
+    ),
+    clearance=(MEDICAL,),
+    max_steps=24,
+    budget=Slice(tool_calls=200, model_calls=6, cost_usd=Decimal("0.35")),
+    **_EVERY,
+)
+PRIOR_DECISIONS = Specialist.of(
+    "prior_decisions",
+    "Find how the desk has decided similar cases. They bind nobody.",
+    AboutCase,
+    reads.PriorDecisions,
+    allowed_tools=(reads.SEARCH_PRIOR_DECISIONS.name,),
+    memory_scope="tenant",
+    **{**_EVERY, "timeout_seconds": 60},
+)
+DRAFTING = Specialist.of(
+    "drafting",
+    "Fill in the desk's letter that asks for the missing documents.",
+    LetterOrder,
+    Draft,
+    side_effect_level="none",
+    writes=("draft", "assumption", "risk"),
+    after=(EVIDENCE.name,),
+    **_EVERY,
+)
+VALIDATION = Specialist.of(
+    "validation",
+    "Check the proposed result: its quotations, its letter, and that sending needs approval.",
+    Proposed,
+    Review,
+    allowed_tools=(reads.READ_PAGE.name,),
+    clearance=(MEDICAL,),
+    after=(EVIDENCE.name,),
+    budget=Slice(tool_calls=QUOTES_CHECKED_MAX + 4),
+    **_EVERY,
+)
+
+_SPECIALISTS = [
+    each.contract for each in (CASE_FACTS, POLICY, EVIDENCE, PRIOR_DECISIONS, DRAFTING, VALIDATION)
+]
+
+SUPERVISOR = AgentContract(
+    name="supervisor",
+    purpose="Ask the specialists, and merge what they find by the desk's rules.",
+    allowed_tools=(OPEN_CASE,),
+    delegable_tools=tuple(sorted({t for each in _SPECIALISTS for t in each.reach} - {OPEN_CASE})),
+    clearance=(MEDICAL,),
+    memory_scope="tenant",
+    writes=("decision", "assumption"),
+    supervises=True,
+    can_handoff_to=tuple(each.name for each in _SPECIALISTS),
+    max_steps=16,
+)
+
+TEAM = Team(SUPERVISOR, _SPECIALISTS)
