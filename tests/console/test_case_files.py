@@ -9,6 +9,7 @@ import pytest
 from casewright_cli.client import Client
 from casewright_cli.folders import upload_desk
 from casewright_cli.packs import demo_folder
+from casewright_contracts.marks import mark_of
 from casewright_contracts.values import sha256
 from casewright_runtime.clock import now
 from casewright_runtime.signing import KeyRing
@@ -84,6 +85,19 @@ def test_a_file_is_served_inert_and_its_pages_are_drawn_anew(filed):
     assert "Quinces" in get(filed, f"/{sha256(NOTE)}/pages/1/text").json()["text"]
     for path in (f"/{sha256(PAGE)}/pages/1", f"/{sha256(NOTE)}/pages/2/text"):
         assert get(filed, path).json()["code"] == "page_not_found"
+
+
+def test_a_quotation_is_marked_on_its_pages_picture(filed):
+    def picture(*marks):
+        path = f"{FILES}/{sha256(NOTE)}/pages/1"
+        return filed.call("GET", "gateway", path, params={"case_id": "B-1", "mark": marks})
+
+    plain = picture().content
+    assert picture(mark_of("pitch")).content == plain
+    highlighted = picture(mark_of("pitch"), mark_of("rope and tar")).content
+    assert highlighted.startswith(b"\xff\xd8")
+    assert highlighted != plain
+    assert picture("rope").status_code == 422
 
 
 @pytest.mark.parametrize("rest", ["", "/pages/1", "/pages/1/text"])

@@ -9,11 +9,13 @@ from PIL import Image
 from reportlab.lib.utils import ImageReader
 
 from casewright_contracts.documents import FileText
+from casewright_contracts.marks import mark_of, rectangles
+from casewright_gateway.documents.marking import marked
 from casewright_intake.documents.page_images import page_image
 from casewright_intake.documents.page_places import place_of
 from casewright_intake.documents.read import read_file
 from tests.documents.test_pdf import drawn, edited
-from tests.support.specimens import form_pdf, saved, text_pdf
+from tests.support.specimens import form_pdf, mail, saved, text_pdf
 
 
 def note(canvas):
@@ -95,3 +97,25 @@ def test_a_text_stored_without_boxes_opens_and_is_shown_upright():
     stored = read_file(content).model_dump_json(exclude={"pages": {0: {"boxes", "turn"}}})
     jpeg = page_image(content, place_of(FileText.model_validate_json(stored), 1))
     assert red_sides(jpeg) == pytest.approx([0.51, 0.39, 0.58, 0.41], abs=0.015)
+
+
+def test_a_mark_covers_its_quotation_on_a_turned_scan_in_a_mail():
+    content = mail("See the note.", {"a.pdf": text_pdf(["48213"]), "b.png": saved(scan(-96))})
+    text = read_file(content)
+    plain = page_image(content, place_of(text, 3))
+    jpeg = marked(plain, text.pages[2], [mark_of("48213")])
+    before, after = (np.asarray(Image.open(io.BytesIO(x)), dtype=int) for x in (plain, jpeg))
+    ys, xs = np.nonzero(before[..., 2] - after[..., 2] > 100)
+    height, width, _ = after.shape
+    yellow = [xs.min() / width, ys.min() / height, xs.max() / width, ys.max() / height]
+    assert yellow == pytest.approx(red_sides(plain), abs=0.015)
+
+
+def test_a_quotation_has_a_rectangle_for_each_line_and_none_inside_other_numbers():
+    [page] = read_file(text_pdf(["Bill", "Rope and tar\t19.00", "Due now\t9.00"])).pages
+    [due] = rectangles(page, mark_of("9.00"))
+    assert due == page.boxes[-1][2:]
+    rope, price, _ = rectangles(page, mark_of("and tar 19.00 Due"))
+    assert (rope.left, rope.right) == (page.boxes[2].left, page.boxes[3].right)
+    assert price.bottom < due.top
+    assert rectangles(page, mark_of("Pitch")) == rectangles(page, mark_of(" ")) == []

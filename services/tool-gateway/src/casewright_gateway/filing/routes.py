@@ -1,5 +1,6 @@
 """The routes for a case's files. A case's id may hold slashes, so it goes in the query."""
 
+import asyncio
 from base64 import b64decode
 from typing import Annotated
 
@@ -13,8 +14,10 @@ from casewright_contracts.case_files import (
     PageWords,
     ReliedOn,
 )
+from casewright_contracts.marks import MARKS_MAX, Mark
 from casewright_contracts.values import Id, Sha256
 from casewright_gateway.api import parse, takes_json
+from casewright_gateway.documents.marking import marked
 from casewright_gateway.filing.cabinet import Cabinet, as_shown_to
 from casewright_gateway.filing.corrections import correct
 from casewright_gateway.filing.history import file_ever_held, history
@@ -26,6 +29,14 @@ from casewright_runtime.http.downloads import INERT, attachment
 from casewright_runtime.http.problems import HttpProblem
 
 PageNumber = Annotated[int, Path(ge=1)]
+Marks = Annotated[
+    tuple[Mark, ...],
+    Query(
+        max_length=MARKS_MAX,
+        description="A quotation to highlight: `LENGTH-CRC32` of its text without spaces, the "
+        "length in characters and the checksum of its UTF-8 in eight hex digits.",
+    ),
+]
 Former = Annotated[bool, Query(description="Also a file that the case no longer has.")]
 
 
@@ -68,7 +79,7 @@ def filing_routes(
 
     @router.get("/{sha256}/pages/{number}", response_class=Response)
     async def page_image(
-        caller: Reader, sha256: Sha256, number: PageNumber, case_id: Id
+        caller: Reader, sha256: Sha256, number: PageNumber, case_id: Id, mark: Marks = ()
     ) -> Response:
         """A page, drawn anew as a JPEG. 404 if it has no look of its own, as plain text has not."""
         async with cabinet.drawer(caller.tenant_id, case_id) as drawer:
@@ -78,10 +89,14 @@ def filing_routes(
             except TimeoutError:
                 detail = "Too many pages are being drawn. Repeat the request in a moment."
                 raise HttpProblem(503, "unavailable", detail, {"Retry-After": "2"}) from None
+            text = await drawer.scope.text(sha256) if image and mark else None
         if image is None:
             detail = f"There is no picture of page {number}. Ask for its text."
             raise HttpProblem(404, "page_not_found", detail)
-        return Response(b64decode(image.base64), 200, INERT, image.media_type)
+        jpeg = b64decode(image.base64)
+        if text and number <= len(text.pages):
+            jpeg = await asyncio.to_thread(marked, jpeg, text.pages[number - 1], mark)
+        return Response(jpeg, 200, INERT, image.media_type)
 
     @router.get("/{sha256}/pages/{number}/text")
     async def page_text(
