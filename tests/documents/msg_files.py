@@ -13,17 +13,17 @@ def message(
     subject: str, body: str, attachments: Mapping[str, "bytes | Folder"], attached: bool = False
 ) -> Folder:
     values = {0x37: subject, 0x1000: body, 0xC1A: "Ada", 0xC1F: "ada@example.com", 0xE04: "Desk"}
-    folder = _properties(values, header=24 if attached else 32)
+    folder = properties(values, header=24 if attached else 32)
     for number, (name, content) in enumerate(attachments.items()):
         if isinstance(content, bytes):
-            held = _properties({0x3707: name, 0x3701: content}, header=8)
+            held = properties({0x3707: name, 0x3701: content}, header=8)
         else:
-            held = _properties({0x3707: name}, header=8) | {"__substg1.0_3701000D": content}
+            held = properties({0x3707: name}, header=8) | {"__substg1.0_3701000D": content}
         folder[f"__attach_version1.0_#{number:08X}"] = held
     return folder
 
 
-def _properties(values: Mapping[int, str | bytes], header: int) -> Folder:
+def properties(values: Mapping[int, str | bytes], header: int) -> Folder:
     folder: Folder = {}
     table = bytes(header)
     for key, value in values.items():

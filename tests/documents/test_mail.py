@@ -94,7 +94,9 @@ def test_limits_on_depth_and_number():
     assert read_file(content).pages[0].text == "Delivery Note"
     assert "nested" in read_file(zipped({"inner": content})).problems[0]
     many = zipped({str(number): b"a" for number in range(limits.ATTACHMENTS_MAX + 1)})
-    assert "500 attachments" in read_file(many).problems[0]
+    text = read_file(many)
+    assert len(text.pages) == limits.ATTACHMENTS_MAX
+    assert "500 attachments. The last 1 of them" in text.problems[0]
 
 
 def test_outlook_messages_with_a_mail_inside():

@@ -149,7 +149,64 @@ def test_only_a_password_to_open_makes_it_unreadable():
     assert "password" in read_file(text_pdf(LINES, encrypt="secret")).problems[0]
 
 
-def test_cut_short_blank_and_overlong_files_say_so():
+def test_cut_short_and_blank_files_say_so():
     assert "cut short" in read_file(text_pdf(LINES)[:300]).problems[0]
     assert "blank" in read_file(text_pdf([], [])).problems[0]
-    assert "2,000 pages" in read_file(text_pdf(*[[]] * (limits.PAGES_MAX + 1))).problems[0]
+
+
+REPORT = [
+    "Delivery Note",
+    *(f"Crate {n} of the order was signed for on 1{n} May" for n in range(10)),
+]
+MISREAD = [line.replace("e", "o").replace("May", "Mey") for line in REPORT]
+
+
+def searchable(transcript, under=False, blur=0):
+    """A scan, and a scanner's reading of it: invisible, or under the picture."""
+    scan = pypdfium2.PdfDocument(text_pdf(REPORT))[0].render(1.5).to_pil()
+
+    def paint(canvas):
+        if under:
+            draw(canvas, transcript)
+        canvas.drawImage(ImageReader(scan.filter(ImageFilter.GaussianBlur(blur))), 0, 0, 595, 842)
+        if not under:
+            canvas.addLiteral("3 Tr")
+            draw(canvas, transcript)
+
+    return read_file(drawn(paint)).pages[0]
+
+
+@pytest.mark.parametrize(
+    ("transcript", "under"),
+    [(MISREAD, False), (MISREAD, True), (MISREAD[:3], False)],
+    ids=["invisible", "under the picture", "in part"],
+)
+def test_a_clear_scan_wins_over_a_poor_hidden_text_layer(transcript, under):
+    assert searchable(transcript, under).text.split() == " ".join(REPORT).split()
+
+
+@pytest.mark.parametrize("blur", [0, 6])
+def test_a_hidden_text_layer_stays_if_it_is_right_or_ocr_is_no_better(blur):
+    page = searchable(REPORT, blur=blur)
+    assert (page.text.split("\n"), page.ocr_confidence) == (REPORT, None)
+
+
+def test_scans_up_to_the_limit_count_and_the_rest_is_reported(monkeypatch):
+    monkeypatch.setattr(limits, "SCANS_MAX", 1)
+    typed = pypdfium2.PdfDocument(text_pdf(["Terms"]))
+    text = read_file(edited(scanned_pdf(*[LINES] * 3), lambda pdf: pdf.import_pages(typed)))
+    assert [page.text.split() for page in text.pages] == [TEXT.split(), [], [], ["Terms"]]
+    assert "pages 2 to 3 were not read" in text.problems[0]
+
+
+def test_when_time_runs_short_what_was_read_counts():
+    scans = pypdfium2.PdfDocument(scanned_pdf(LINES))
+    text = read_file(edited(text_pdf(LINES), lambda pdf: pdf.import_pages(scans)), seconds=0)
+    assert [page.text for page in text.pages] == [TEXT, ""]
+    assert "takes too long" in text.problems[0]
+
+
+def test_pages_up_to_the_limit_count_and_the_rest_is_reported():
+    text = read_file(text_pdf(LINES, *[[]] * limits.PAGES_MAX))
+    assert (len(text.pages), text.pages[0].text) == (limits.PAGES_MAX, TEXT)
+    assert "2,000 pages. The rest was not read" in text.problems[0]

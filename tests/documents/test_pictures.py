@@ -128,12 +128,12 @@ def test_too_many_pixels_are_refused_from_the_header():
     assert "megapixels" in read_file(bytes(content)).problems[0]
 
 
-def test_too_many_frames_are_refused_before_any_is_read():
-    out, frame = io.BytesIO(), Image.new("1", (8, 8))
-    frame.save(out, "TIFF", save_all=True, append_images=[frame] * limits.SCANS_MAX)
+def test_frames_up_to_the_limit_count_and_the_rest_is_reported():
+    out, white = io.BytesIO(), Image.new("1", (8, 8), 1)
+    picture(LINES).save(out, "TIFF", save_all=True, append_images=[white] * (limits.SCANS_MAX + 99))
     text = read_file(out.getvalue())
-    assert "scanned pages" in text.problems[0]
-    assert text.pages == ()
+    assert "Pages 201 to 300 were not read" in text.problems[0]
+    assert text.pages[0].text.startswith("Delivery Note")
 
 
 def test_ocr_that_cannot_load_is_not_the_files_fault(monkeypatch):

@@ -112,7 +112,7 @@ def test_a_long_page_is_split_between_lines_and_nothing_is_lost():
         (random.Random(1).randbytes(2_000), "not read"),
         (b"\0\0\0\x18ftypmp42" + bytes(50), "video"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "old Office"),
-        (zipped({"[Content_Types].xml": b"", "xl/workbook.xml": b""}), "only Word"),
+        (zipped({"[Content_Types].xml": b"", "xl/workbook.xml": b""}), "only DOCX"),
         (word(["Order"])[:5_000], "cut short"),
         (word([]), "no text"),
         (photo(["Order"])[:900], "cut short"),

@@ -5,6 +5,8 @@ import zipfile
 from collections.abc import Sequence
 from functools import partial
 from pathlib import PurePosixPath
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 from casewright_intake.documents import limits
 from casewright_intake.documents.reading import Attachment, Reading, Unreadable, too_many
@@ -16,7 +18,7 @@ _BOUNDED = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
-    archive = open_archive(content)
+    archive = zipfile.ZipFile(io.BytesIO(content))
     members = [member for member in archive.infolist() if not _is_clutter(member)]
     if not members:
         raise Unreadable("The ZIP file is empty. Ask for it again.")
@@ -41,6 +43,18 @@ def unpack(
         raise Unreadable(too_many(bytes_max // MIB, "MiB once unpacked"))
     with archive.open(member) as stream:
         return stream.read(member.file_size + 1)
+
+
+def xml_in(archive: zipfile.ZipFile, name: str) -> Element:
+    """The tree without namespaces, which differ between Word's strict and usual formats."""
+    markup = unpack(archive, archive.getinfo(name), limits.MARKUP_BYTES_MAX)
+    if b"<!DOCTYPE" in markup:  # Office programs write none, and its entities can expand hugely.
+        raise Unreadable("The document is damaged. Save it again, or as a PDF.")
+    root = ElementTree.fromstring(markup)
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+        element.attrib = {key.rpartition("}")[2]: value for key, value in element.attrib.items()}
+    return root
 
 
 def _is_clutter(member: zipfile.ZipInfo) -> bool:

@@ -1,5 +1,6 @@
 """A reader process: files come in on the socket that is its standard input, and answers go out.
 
+Its argument is the seconds that it has for a file.
 A request is two frames: the place of a page to draw, or nothing to have the text; then the file.
 """
 
@@ -31,7 +32,7 @@ def main() -> None:
 
 def _answer(place: bytes, content: bytes) -> bytes:
     if not place:
-        return read_file(content).model_dump_json().encode()
+        return read_file(content, seconds=float(sys.argv[1])).model_dump_json().encode()
     from casewright_intake.documents.page_images import page_image
 
     return page_image(content, PagePlace.model_validate_json(place))

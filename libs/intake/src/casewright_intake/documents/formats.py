@@ -7,14 +7,26 @@ from typing import Literal
 
 from casewright_intake.documents.reading import Unreadable
 
-Format = Literal["pdf", "image", "word", "zip", "mail", "outlook", "text"]
+Format = Literal[
+    "pdf", "image", "word", "odt", "rtf", "zip", "mail", "outlook", "winmail", "signed", "text"
+]
 
 _IMAGE = re.compile(
     rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|II[*+]\0|MM\0[*+]|RIFF....WEBP|BM....\0\0\0\0"
     rb"|....ftyp(?:hei[cxms]|hev[cx]|m[is]f1|avi[fs])|\0\0\0\x0cjP  ",
     re.DOTALL,
 )
-_COMPOUND = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+COMPOUND = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_BY_START: tuple[tuple[re.Pattern[bytes], Format], ...] = (
+    (_IMAGE, "image"),
+    (re.compile(rb"\x78\x9f\x3e\x22"), "winmail"),
+    (re.compile(rb"\{\\rtf"), "rtf"),
+    # A sequence that starts with one of the content types of PKCS #7 or S/MIME.
+    (
+        re.compile(rb"\x30.{1,5}\x06.\x2a\x86\x48\x86\xf7\x0d\x01(?:\x07|\x09\x10\x01)", re.S),
+        "signed",
+    ),
+)
 _HEADER = re.compile(rb"([!-9;-~]+):")
 _ENVELOPE = {b"from", b"to", b"subject", b"date"}
 _TRANSPORT = {b"mime-version", b"received", b"message-id", b"content-type", b"return-path"}
@@ -23,8 +35,6 @@ _SAVE_AS = "Save it as a PDF, or send a picture of it."
 _NOT_READ = (
     (re.compile(rb"....ftyp|RIFF|ID3|OggS|\x1aE\xdf\xa3", re.DOTALL), "a video or a recording"),
     (re.compile(rb"Rar!\x1a|7z\xbc\xaf|\x1f\x8b|\xfd7zXZ"), "an archive other than ZIP"),
-    (re.compile(rb"\x78\x9f\x3e\x22"), "an Outlook winmail.dat"),
-    (re.compile(rb"\{\\rtf"), "an RTF document"),
     (re.compile(rb"%!PS"), "a PostScript document"),
 )
 
@@ -32,11 +42,12 @@ _NOT_READ = (
 def format_of(content: bytes) -> Format:
     if not content or content.isspace():
         raise Unreadable("The file is empty. Ask for it again.")
-    if _IMAGE.match(content):
-        return "image"
+    for pattern, found in _BY_START:
+        if pattern.match(content):
+            return found
     if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _zipped(content)
-    if content.startswith(_COMPOUND):
+    if content.startswith(COMPOUND):
         return _compound(content)
     if _is_mail(content):
         return "mail"
@@ -55,13 +66,16 @@ def _zipped(content: bytes) -> Format:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             names = archive.namelist()
+            kind = archive.open("mimetype").read(100) if "mimetype" in names else b""
     except zipfile.BadZipFile:
         message = "The Word or ZIP file is damaged or cut short. Ask for it again."
         raise Unreadable(message) from None
     if "[Content_Types].xml" in names and any(name.startswith("word/") for name in names):
         return "word"
+    if b"opendocument.text" in kind or (not kind and {"content.xml", "styles.xml"} <= set(names)):
+        return "odt"
     if {"[Content_Types].xml", "mimetype", "Index/Document.iwa"}.intersection(names):
-        raise Unreadable(f"Of office files, only Word's DOCX is read. {_SAVE_AS}")
+        raise Unreadable(f"Of office files, only DOCX, ODT and RTF are read. {_SAVE_AS}")
     return "zip"
 
 

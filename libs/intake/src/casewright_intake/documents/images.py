@@ -24,7 +24,8 @@ _LOGO_PIXELS_MAX = 150_000
 
 
 def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
-    _add(scans_of(open_image(content), reading), reading)
+    image = open_image(content)
+    _add(scans_of(image, reading), _frames(image), reading)
     return ()
 
 
@@ -38,7 +39,7 @@ def read_attached(content: bytes, file: Attachment, reading: Reading) -> None:
     if logo and not says_much(scans[0]):
         return
     reading.begin("image", file.name)
-    _add(scans, reading)
+    _add(scans, _frames(image), reading)
 
 
 def frame(content: bytes, index: int) -> Image.Image:
@@ -67,23 +68,33 @@ def says_much(found: Scan) -> bool:
 
 
 def scans_of(image: Image.Image, reading: Reading) -> list[Scan]:
-    # Further frames of other formats are animation, previews or depth maps.
-    count = getattr(image, "n_frames", 1) if image.format in ("TIFF", "HEIF") else 1
-    reading.spend_scans(count)
-    scans = []
+    """Of as many of its pages as the limits allow."""
+    count, scans = _frames(image), []
     for index in range(count):
+        if not reading.spend_scan():
+            break
         if count > 1:
             image.seek(index)
         scans.append(scan(_picture(image)))
+    if not scans:
+        raise Unreadable(reading.unscanned("This picture was not read."))
     return scans
 
 
-def _add(scans: list[Scan], reading: Reading) -> None:
+def _frames(image: Image.Image) -> int:
+    """Further frames of other formats are animation, previews or depth maps."""
+    return getattr(image, "n_frames", 1) if image.format in ("TIFF", "HEIF") else 1
+
+
+def _add(scans: list[Scan], frames: int, reading: Reading) -> None:
     for number, found in enumerate(scans, 1):
         reading.add(found.sheet)
-        if problem := found.problem("The picture" if len(scans) == 1 else f"Page {number}"):
+        if problem := found.problem("The picture" if frames == 1 else f"Page {number}"):
             reading.report(problem)
-    if all(found.blank for found in scans):
+    if len(scans) < frames:
+        unread = f"Pages {len(scans) + 1} to {frames} were not read."
+        reading.report(reading.unscanned(unread), always=True)
+    elif all(found.blank for found in scans):
         reading.report("The picture is blank. Ask for it again.")
 
 

@@ -10,11 +10,11 @@ from email.header import decode_header
 from email.message import Message
 from functools import partial
 
+from casewright_intake.documents import signed
 from casewright_intake.documents.plain import decoded, from_html
-from casewright_intake.documents.reading import Attachment, Reading, Sheet
+from casewright_intake.documents.reading import Attachment, Reading, Sheet, Unreadable
 
 HEADERS = ("From", "To", "Cc", "Subject", "Date")
-ENCRYPTED = "The mail is encrypted. Open it in a mail program and save what it holds."
 
 _TRAPPING_TYPES = (
     *("-signature", "/pgp-keys", "/calendar", "/ics", "vcard", "/directory", "/applefile"),
@@ -83,8 +83,11 @@ def _headers(message: Message) -> dict[str, str]:
 
 def _leaves(part: Message, reading: Reading) -> Iterator[Message]:
     kind = part.get_content_type()
-    if kind == "multipart/encrypted" or kind.endswith("pkcs7-mime"):
-        reading.report(ENCRYPTED)
+    if kind == "multipart/encrypted":
+        reading.report(signed.ENCRYPTED)
+        return
+    if kind.endswith("pkcs7-mime"):
+        yield from _signed_leaves(part, reading)
         return
     if part.get_content_maintype() != "multipart":
         yield part
@@ -101,6 +104,17 @@ def _leaves(part: Message, reading: Reading) -> Iterator[Message]:
     worded = [[leaf for leaf in leaves if _is_body(leaf)] for leaves in versions]
     yield from next((body for body in reversed(worded) if any(map(_content, body))), [])
     yield from (leaf for leaves in versions for leaf in leaves if not _is_body(leaf))
+
+
+def _signed_leaves(part: Message, reading: Reading) -> Iterator[Message]:
+    try:
+        inner = signed.opened(_content(part))
+    except Unreadable as error:
+        reading.report(str(error))
+    except ValueError:
+        reading.report("The mail is encrypted, or its signed part is damaged. Ask for it again.")
+    else:
+        yield from _leaves(_parsed(inner), reading) if signed.is_mime(inner) else [part]
 
 
 def _is_body(part: Message) -> bool:

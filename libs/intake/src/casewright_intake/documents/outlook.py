@@ -7,14 +7,17 @@ from email.utils import format_datetime
 from functools import partial
 from typing import Any
 
+from compressed_rtf import decompress
 from oxmsg import Message
 
-from casewright_intake.documents.mail import ENCRYPTED, add_message, is_trapping
+from casewright_intake.documents import rtf
+from casewright_intake.documents.mail import add_message, is_trapping
 from casewright_intake.documents.plain import decoded, from_html
 from casewright_intake.documents.reading import Attachment, Reading, Unreadable
 
 # Property ids, from [MS-OXPROPS].
 _TO, _CC, _HTML, _SHORT_NAME, _CONTENT_ID = 0x0E04, 0x0E03, 0x1013, 0x3704, 0x3712
+_RTF = 0x1009
 _ATTACHED_MESSAGE = "__substg1.0_3701000D"
 _PROPERTIES = "__properties_version1.0"
 
@@ -22,8 +25,6 @@ _PROPERTIES = "__properties_version1.0"
 def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
     message = Message.load(content)
     add_message(_headers(message), _body(message), reading)
-    if message.message_class.lower() == "ipm.note.smime":
-        raise Unreadable(ENCRYPTED)
     return list(_attachments(message))
 
 
@@ -43,6 +44,8 @@ def _body(message: Message) -> str:
     markup = message.properties.binary_prop_value(_HTML)
     if markup:
         return from_html(decoded(markup, message.properties.body_encoding))[0].text
+    if not message.html_body and (packed := message.properties.binary_prop_value(_RTF)):
+        return rtf.text_in(decompress(packed))
     return from_html(message.html_body or "")[0].text
 
 

@@ -10,6 +10,7 @@ from PIL import Image
 from casewright_intake.documents import images, limits, pdf
 from casewright_intake.documents.formats import format_of
 from casewright_intake.documents.page_places import PagePlace
+from casewright_intake.documents.read import READERS
 from casewright_intake.documents.reading import Attachment, Reading
 from casewright_intake.documents.scan import quarters_to_upright
 
@@ -18,7 +19,6 @@ SIDE_MAX = 1568
 """Model providers scale a larger picture down anyway."""
 
 _QUALITIES = (80, 60, 45, 30)
-_CONTAINERS = {"zip": "archive", "mail": "mail", "outlook": "outlook"}
 
 
 def page_image(content: bytes, place: PagePlace) -> bytes:
@@ -63,10 +63,8 @@ def _attached(file: Attachment, reading: Reading, depth: int) -> Iterator[Attach
         reading.begin("unknown", "")
         if found == "pdf":
             attachments = pdf.attached(content, reading)
-        elif found in _CONTAINERS:
-            attachments = import_module(f"{__package__}.{_CONTAINERS[found]}").read(
-                content, reading
-            )
+        elif found != "image":
+            attachments = import_module(f"{__package__}.{READERS[found][1]}").read(content, reading)
         else:
             return
     except Exception:  # A damaged attachment does not hide its neighbours.

@@ -3,7 +3,7 @@
 import math
 import statistics
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -19,11 +19,18 @@ from casewright_intake.documents.pdf_repair import is_garbage, repair
 from casewright_intake.documents.pdf_text import (
     Box,
     Entries,
+    Run,
     entries,
+    pinned_files,
     text_runs,
     upright_box,
     usual_turn,
     word_at,
+)
+from casewright_intake.documents.pdf_transcript import (
+    is_faithful,
+    is_in_other_script,
+    is_transcript,
 )
 from casewright_intake.documents.reading import Attachment, Reading, Sheet, Unreadable, pages_for
 
@@ -33,6 +40,8 @@ if TYPE_CHECKING:
     from casewright_intake.documents.scan import Scan
 
 _DOTS_PER_POINT = 200 / 72
+_BETTER_THAN_TRANSCRIPT = 0.85
+_NOT_DOCUMENTS = (".xml", ".joboptions", ".json", ".c2pa")
 _LOCKED = (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
 
 
@@ -44,20 +53,21 @@ class _Layer:
     to_scan: Box | None
     page: Box
     rotation: int
+    runs: list[Run]
+    doubted: bool = False
+    """Its text is a scanner's, and the picture may say otherwise."""
 
 
 def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
     with closing(_open(content)) as document:
-        reading.expect_pages(len(document))
         known: dict[str, str] = {}
-        layers = []
-        for index in range(len(document)):
-            with closing(document[index]) as page:
-                layers.append(_layer(page, document.formenv, known))
-        reading.spend_scans(sum(layer.to_scan is not None for layer in layers))
-        written = [_add(document, index, layer, reading) for index, layer in enumerate(layers)]
+        unscanned: list[int] = []
+        written = [_read_page(document, i, known, unscanned, reading) for i in range(len(document))]
+        if unscanned:
+            unread = f"Scans on pages {unscanned[0]} to {unscanned[-1]} were not read."
+            reading.report(reading.unscanned(unread), always=True)
         attachments = _attachments(document, reading)
-        if document.get_formtype() == pdfium.FORMTYPE_XFA_FULL and len(layers) == 1:
+        if document.get_formtype() == pdfium.FORMTYPE_XFA_FULL and len(written) == 1:
             reading.report("Only Adobe Reader shows this XFA form. Print it to PDF from there.")
         if not any(written) and not attachments:
             reading.report("The PDF's pages are blank. Ask for it again.")
@@ -120,7 +130,7 @@ def _layer(page: Any, form: Any, known: dict[str, str]) -> _Layer:
     ]
     area = whole if garbage else unread_area(page, runs)
     return _Layer(
-        lines, fields, quarters, area and _within(area, whole), whole, page.get_rotation()
+        lines, fields, quarters, area and _within(area, whole), whole, page.get_rotation(), runs
     )
 
 
@@ -131,21 +141,52 @@ def _within(box: Box, page: Box) -> Box:
     return (left, bottom, right, top) if min(right - left, top - bottom) >= 2 else page
 
 
-def _add(document: Any, index: int, layer: _Layer, reading: Reading) -> bool:
+def _read_page(
+    document: Any, index: int, known: dict[str, str], unscanned: list[int], reading: Reading
+) -> bool:
     """Whether there is anything on the page."""
-    lines, headings = layer.lines, headings_of(layer.lines)
-    written, confidence, turn = bool(lines), None, 0.0
-    if layer.to_scan:
-        from casewright_intake.documents.scan import scan
+    try:
+        page = document[index]
+    except pypdfium2.PdfiumError:
+        reading.report(f"Page {index + 1} is damaged. Ask for the file again.")
+        reading.add(Sheet(""))
+        return True
+    with closing(page):
+        layer = _layer(page, document.formenv, known)
+        if _is_doubtful_transcript(page, layer, reading):
+            layer = replace(layer, to_scan=layer.page, doubted=True)
+        found = None
+        if layer.to_scan and reading.spend_scan():
+            from casewright_intake.documents.scan import scan
 
-        with closing(document[index]) as page:
             found = scan(_render(page, layer.to_scan, layer.quarters))
+        elif layer.to_scan:
+            unscanned.append(index + 1)
+    _add(layer, found, f"Page {index + 1}", reading)
+    return bool(layer.lines) or not (found.blank if found else layer.to_scan is None)
+
+
+def _is_doubtful_transcript(page: Any, layer: _Layer, reading: Reading) -> bool:
+    if not layer.runs or not is_transcript(page) or is_in_other_script(layer.runs):
+        return False
+    checkable = layer.to_scan is None and reading.has_time()
+    return not (checkable and is_faithful(layer.runs, partial(_look_at, page)))
+
+
+def _add(layer: _Layer, found: "Scan | None", subject: str, reading: Reading) -> None:
+    if layer.doubted and found:
+        if found.lines and (found.confidence or 0) >= _BETTER_THAN_TRANSCRIPT:
+            layer = replace(layer, lines=[])
+        else:  # Neither reading is sure, and the two together would say everything twice.
+            found = replace(found, lines=[])
+    lines, headings = layer.lines, headings_of(layer.lines)
+    confidence, turn = None, 0.0
+    if found and layer.to_scan:
         whole = size_of(layer.to_scan) > size_of(layer.page) / 2
-        written = written or not found.blank
         typed = len(text_of(lines))
         # An illegible logo or photo in a page of good text is not worth a person's time.
         minor = typed > STAMP_CHARACTERS_MAX and not whole
-        if not minor and (problem := found.problem(f"Page {index + 1}")):
+        if not minor and (problem := found.problem(subject)):
             reading.report(problem)
         if found.lines:
             lines, large = _merged(layer, found, layer.to_scan)
@@ -165,7 +206,6 @@ def _add(document: Any, index: int, layer: _Layer, reading: Reading) -> bool:
             (turn + layer.rotation - layer.quarters * 90) % 360,
         )
     )
-    return written
 
 
 def _merged(layer: _Layer, found: "Scan", area: Box) -> tuple[list[Line], list[str]]:
@@ -214,13 +254,18 @@ def _render(page: Any, box: Box, quarters: int) -> "Image":
 
 
 def _attachments(document: Any, reading: Reading) -> list[Attachment]:
-    """Documents in a portfolio. An invoice's XML twin and a printer's settings are not such."""
-    found = []
-    for index in range(min(document.count_attachments(), limits.ATTACHMENTS_MAX + 1)):
-        attached = document.get_attachment(index)
-        name = attached.get_name()
-        if not name.lower().endswith((".xml", ".joboptions", ".json", ".c2pa")):
-            content = bytes(attached.get_data())
-            reading.spend_bytes(len(content))
-            found.append(Attachment(name or "attachment", partial(bytes, content)))
-    return found
+    """Documents in a portfolio or pinned to a page, but no XML twin or printer's settings."""
+    count = min(document.count_attachments(), limits.ATTACHMENTS_MAX + 1)
+    found = [_attachment(document.get_attachment(index), reading) for index in range(count)]
+    for index in range(min(len(document), limits.PAGES_MAX)):
+        with suppress(pypdfium2.PdfiumError), closing(document[index]) as page:
+            found += [_attachment(each, reading) for each in pinned_files(page, document)]
+    return [file for file in found if not file.name.lower().endswith(_NOT_DOCUMENTS)]
+
+
+def _attachment(attached: Any, reading: Reading) -> Attachment:
+    content = b""
+    with suppress(pypdfium2.PdfiumError):  # It is then reported as empty.
+        content = bytes(attached.get_data())
+    reading.spend_bytes(len(content))
+    return Attachment(attached.get_name() or "attachment", partial(bytes, content))

@@ -24,7 +24,7 @@ def unread_area(page: Any, runs: list[Run]) -> Box | None:
     pictures, shapes = [], 0
     for item in page.get_objects():
         if item.type == pdfium.FPDF_PAGEOBJ_IMAGE:
-            pictures.append(_bounds(item))
+            pictures.append(bounds_of(item))
         elif item.type == pdfium.FPDF_PAGEOBJ_PATH and characters < STAMP_CHARACTERS_MAX:
             shapes += pdfium.FPDFPath_CountSegments(item.raw) // 10
     if not characters:
@@ -48,7 +48,7 @@ def _is_letterhead(box: Box, whole: Box) -> bool:
     return box[2] - box[0] > (box[3] - box[1]) * 4 and size_of(box) < size_of(whole) * 0.15
 
 
-def _bounds(item: Any) -> Box:
+def bounds_of(item: Any) -> Box:
     box: Box = item.get_bounds()
     while (item := item.container) is not None:
         box = item.get_matrix().on_rect(*box)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+import pypdfium2
 import pypdfium2.raw as pdfium
 
 from casewright_intake.documents.boxes import Word
@@ -181,6 +182,12 @@ def _field_value(annotation: Any, form: Any, found: Entries) -> str:
     found.filled += bool(value)
     found.empty += not value
     return value
+
+
+def pinned_files(page: Any, document: Any) -> Iterator[Any]:
+    for annotation in _annotations(page):
+        if file := pdfium.FPDFAnnot_GetFileAttachment(annotation):
+            yield pypdfium2.PdfAttachment(file, document)
 
 
 def _annotations(page: Any) -> Iterator[Any]:

@@ -17,6 +17,7 @@ _HTML = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*)?<(?:!--|!doctype html|(?:html|head|body|div|p|table|h1|meta)\b)", re.I
 )
 _DECLARED = re.compile(rb"<meta[^>]{0,200}charset=[\"']?([\w-]+)", re.I)
+_HELD = re.compile(r"data:(?:image/(?!svg|x-icon)|application/(?!javascript))[^,]{0,200};base64,")
 _UNSEEN = {"script", "style", "title", "template"}
 _HEADINGS = ("h1", "h2", "h3")
 _BLOCKS = {
@@ -83,9 +84,13 @@ class _Html(HTMLParser):
             self.end_line()
         elif tag == "input" and values.get("type") in (None, "text", "date", "number"):
             self._cells[-1].append(f" {values.get('value') or ''} ")
-        elif tag == "img" and re.match(r"data:image/(png|jpe?g);base64,", values.get("src") or ""):
-            load = partial(base64.b64decode, str(values["src"]).partition(",")[2] + "==")
-            self.pictures.append(Attachment("pasted picture", load, inline=True))
+        elif tag == "input" and values.get("type") in ("checkbox", "radio"):
+            self._cells[-1].append(" [x] " if "checked" in values else " [ ] ")
+        address = values.get("src") or values.get("data") or values.get("href") or ""
+        if tag != "link" and (held := _HELD.match(address)):
+            load = partial(base64.b64decode, address[held.end() :] + "==")
+            name = "pasted picture" if tag == "img" else "inserted file"
+            self.pictures.append(Attachment(name, load, inline=tag == "img"))
         self._preformatted |= tag == "pre"
 
     def handle_endtag(self, tag: str) -> None:

@@ -19,7 +19,7 @@ from casewright_intake.documents.reading import refusal_by_size, refused
 from casewright_intake.limits import MIB
 
 # Raise this whenever the same bytes would give other text: stored readings are then redone.
-READER_VERSION = 2
+READER_VERSION = 3
 
 _Answer = TypeVar("_Answer")
 
@@ -59,13 +59,13 @@ class _OverMemory(Exception):
 class _Reader:
     """One subprocess. The loop does not spawn it: uvloop cannot while another loop does."""
 
-    def __init__(self, threads: int) -> None:
+    def __init__(self, threads: int, seconds: float) -> None:
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         environment |= {"OMP_NUM_THREADS": str(threads), "OPENBLAS_NUM_THREADS": "1"}
         self._socket, theirs = socket.socketpair()
         with theirs:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", child.__name__],
+                [sys.executable, "-P", "-m", child.__name__, str(seconds)],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,  # Parsers' warnings quote the file.
@@ -204,7 +204,7 @@ class ReaderPool:
             if reader.process.poll() is None:
                 return reader
             self._end(reader)
-        reader = _Reader(self._threads)
+        reader = _Reader(self._threads, self._seconds)
         self._readers.add(reader)
         return reader
 

@@ -16,10 +16,14 @@ from casewright_intake.documents.reading import (
 )
 
 # Each module has `read(content, reading)`, which adds pages and returns what is attached.
-_READERS: dict[Format, tuple[PartKind, str]] = {
+READERS: dict[Format, tuple[PartKind, str]] = {
     "pdf": ("pdf", "pdf"),
     "image": ("image", "images"),
     "word": ("word", "word"),
+    "odt": ("word", "open_document"),
+    "rtf": ("word", "rtf"),
+    "winmail": ("message", "winmail"),
+    "signed": ("unknown", "signed"),
     "zip": ("unknown", "archive"),
     "mail": ("message", "mail"),
     "outlook": ("message", "outlook"),
@@ -28,24 +32,28 @@ _READERS: dict[Format, tuple[PartKind, str]] = {
 _DAMAGED = "The file is damaged or cut short. Ask for it again."
 
 
-def read_file(content: bytes) -> FileText:
+def read_file(content: bytes, seconds: float = limits.SECONDS_MAX) -> FileText:
     """Never raises: what cannot be read is a problem of its part.
 
-    This has no limit on time or memory. Give files from outside to a `ReaderPool`.
+    OCR stops in time to answer within `seconds`, but nothing here enforces a limit on time or
+    memory. Give files from outside to a `ReaderPool`.
     """
     if refusal := refusal_by_size(content):
         return refusal
-    reading = Reading()
+    reading = Reading(seconds)
     _read_tree(Attachment("", lambda: content), reading, depth=0)
     return reading.result()
 
 
 def _read_tree(file: Attachment, reading: Reading, depth: int) -> None:
+    index = len(reading.parts)
     attachments = _read_guarded(file, reading, depth)
-    if attachments and len(reading.parts) + len(attachments) > limits.ATTACHMENTS_MAX + 1:
-        reading.report(too_many(limits.ATTACHMENTS_MAX, "attachments"))
-        return
-    for attachment in attachments:
+    for done, attachment in enumerate(attachments):
+        if not reading.spend_attachment():
+            unread = f"The last {len(attachments) - done:,} of them went unread."
+            problem = too_many(limits.ATTACHMENTS_MAX, "attachments", unread)
+            reading.report(problem, always=True, part=index)
+            return
         _read_tree(attachment, reading, depth + 1)
 
 
@@ -65,7 +73,7 @@ def _read_guarded(file: Attachment, reading: Reading, depth: int) -> Sequence[At
         problem = _DAMAGED
     if len(reading.parts) == index:
         reading.begin("unknown", file.name)
-    reading.report(problem)
+    reading.report(problem, always=True)
     return ()
 
 
@@ -74,10 +82,11 @@ def _read_part(file: Attachment, reading: Reading, depth: int) -> Sequence[Attac
         raise Unreadable(
             f"Attachments are nested more than {limits.DEPTH_MAX} deep. Send the documents alone."
         )
+    reading.spend_bytes(0)  # Once the limit is passed, nothing more is unpacked.
     content = file.load()
     reading.spend_bytes(len(content))
     found = format_of(content)
-    kind, module = _READERS[found]
+    kind, module = READERS[found]
     if found == "image" and depth:
         from casewright_intake.documents.images import read_attached
 

@@ -1,5 +1,6 @@
 """Collects the parts and pages of one file, and counts them against the limits."""
 
+import time
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,9 +12,12 @@ from casewright_intake.documents.boxes import Placed, boxes_in
 from casewright_intake.limits import MIB
 from casewright_intake.text import clean
 
+_REST = "The rest was not read."
 _HEADINGS_MAX = 8
 _HEADING_CHARACTERS_MAX = 200
 _NAME_CHARACTERS_MAX = 200
+# The rest of the time is for the page under way and for typed pages.
+_SCANNING_SHARE = 0.8
 
 
 class Unreadable(Exception):
@@ -45,7 +49,9 @@ class Attachment:
 
 
 class Reading:
-    def __init__(self) -> None:
+    def __init__(self, seconds: float = limits.SECONDS_MAX) -> None:
+        self._last_scan_at = time.monotonic() + seconds * _SCANNING_SHARE
+        self._attachments = 0
         self.parts: list[Part] = []
         self.pages: list[Page] = []
         self.transient = False
@@ -62,15 +68,15 @@ class Reading:
     def part_name(name: str) -> str:
         return " ".join(normalise(name).split())[:_NAME_CHARACTERS_MAX]
 
-    def report(self, problem: str) -> None:
-        if not self.parts[-1].problem:
-            self.parts[-1] = self.parts[-1].model_copy(update={"problem": problem})
+    def report(self, problem: str, always: bool = False, part: int = -1) -> None:
+        """A part's first problem is enough, unless a later one says that some of it is unread."""
+        earlier = self.parts[part].problem
+        if not earlier or (always and problem not in earlier):
+            problem = f"{earlier} {problem}" if earlier else problem
+            self.parts[part] = self.parts[part].model_copy(update={"problem": problem})
 
     def add(self, sheet: Sheet) -> None:
         text = normalise(sheet.text)
-        self._characters += len(text)
-        if self._characters > limits.CHARACTERS_MAX:
-            raise Unreadable(too_many(limits.CHARACTERS_MAX, "characters"))
         headings = dict.fromkeys(normalise(heading) for heading in sheet.headings)
         self._words += len(sheet.words)
         words = sheet.words if self._words <= limits.BOXES_MAX else ()
@@ -79,7 +85,11 @@ class Reading:
         for index, piece in enumerate(_pieces(text)):
             start = text.index(piece, end)
             end = start + len(piece)
-            self.expect_pages(1)
+            self._characters += len(piece)
+            if self._characters > limits.CHARACTERS_MAX:
+                raise Unreadable(too_many(limits.CHARACTERS_MAX, "characters", _REST))
+            if len(self.pages) >= limits.PAGES_MAX:
+                raise Unreadable(too_many(limits.PAGES_MAX, "pages", _REST))
             lines = {line for line in piece.split("\n") if 0 < len(line) <= _HEADING_CHARACTERS_MAX}
             page = Page(
                 number=len(self.pages) + 1,
@@ -98,26 +108,36 @@ class Reading:
             )
             self.pages.append(page)
 
-    def expect_pages(self, count: int) -> None:
-        if len(self.pages) + count > limits.PAGES_MAX:
-            raise Unreadable(too_many(limits.PAGES_MAX, "pages"))
+    def spend_scan(self) -> bool:
+        """Whether one more picture may be read."""
+        self._scans += 1
+        return self._scans <= limits.SCANS_MAX and self.has_time()
 
-    def spend_scans(self, count: int) -> None:
-        if self._scans + count > limits.SCANS_MAX:
-            raise Unreadable(too_many(limits.SCANS_MAX, "scanned pages or pictures"))
-        self._scans += count
+    def has_time(self) -> bool:
+        return time.monotonic() < self._last_scan_at
+
+    def unscanned(self, unread: str) -> str:
+        """The problem, once `spend_scan` has refused."""
+        if self._scans > limits.SCANS_MAX:
+            return too_many(limits.SCANS_MAX, "scanned pages or pictures", unread)
+        return f"Reading the file takes too long. {unread} Split it into smaller files."
+
+    def spend_attachment(self) -> bool:
+        self._attachments += 1
+        return self._attachments <= limits.ATTACHMENTS_MAX
 
     def spend_bytes(self, count: int) -> None:
-        if self._expanded_bytes + count > limits.EXPANDED_BYTES_MAX:
-            raise Unreadable(too_many(limits.EXPANDED_BYTES_MAX // MIB, "MiB once unpacked"))
         self._expanded_bytes += count
+        if self._expanded_bytes > limits.EXPANDED_BYTES_MAX:
+            raise Unreadable(too_many(limits.EXPANDED_BYTES_MAX // MIB, "MiB once unpacked"))
 
     def result(self) -> FileText:
         return FileText(parts=tuple(self.parts), pages=tuple(self.pages), transient=self.transient)
 
 
-def too_many(limit: int, things: str) -> str:
-    return f"The file holds more than {limit:,} {things}. Split it into smaller files."
+def too_many(limit: int, things: str, unread: str = "") -> str:
+    fault = f"The file holds more than {limit:,} {things}. {unread}".rstrip()
+    return f"{fault} Split it into smaller files."
 
 
 def refused(problem: str, transient: bool = False) -> FileText:

@@ -1,15 +1,15 @@
 """DOCX, read from its XML: object models skip text boxes, content controls and insertions."""
 
 import posixpath
+import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from casewright_intake.documents import limits
-from casewright_intake.documents.archive import open_archive, unpack
+from casewright_intake.documents import embedded
+from casewright_intake.documents.archive import open_archive, unpack, xml_in
 from casewright_intake.documents.lines import CELL_GAP, Line, headings_of, text_of
 from casewright_intake.documents.reading import Attachment, Reading, Sheet, Unreadable
 
@@ -18,6 +18,19 @@ _SKIPPED = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr"}
 _CHARACTERS = {"tab": CELL_GAP, "ptab": CELL_GAP, "noBreakHyphen": "-", "cr": "\n", "br": "\n"}
 _OFF = ("0", "false", "off")
 _HALF_POINTS = 22.0
+_NOTES = ("footnotes", "endnotes", "comments")
+_DRAWINGS = (".emf", ".wmf", ".emz", ".wmz")
+# Word keeps a plain picture beside each of these.
+_DOUBLED = (".svg", ".wdp")
+_EMU_PER_POINT = 12_700
+_TICKED, _UNTICKED = "[x]", "[ ]"
+_BOXES = str.maketrans({"☒": _TICKED, "☑": _TICKED, "☐": _UNTICKED})
+# Boxes and ticks in the symbol fonts, by the last byte of their codes.
+_SYMBOLS = {
+    "Wingdings": dict.fromkeys(("FE", "FD", "FC", "FB", "78"), _TICKED)
+    | dict.fromkeys(("A8", "6F", "71", "72"), _UNTICKED),
+    "Wingdings 2": dict.fromkeys(("4F", "50", "51", "52", "53", "54"), _TICKED) | {"A3": _UNTICKED},
+}
 
 
 @dataclass
@@ -31,30 +44,64 @@ def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
     archive = open_archive(content)
     main = next(iter(_links(archive, "", "officeDocument")), "word/document.xml")
     sizes = _style_sizes(archive, main)
-    pages = _Walk(sizes).pages_of(_xml(archive, main))
+    pages = _Walk(sizes).pages_of(xml_in(archive, main))
 
     def lines_in(*kinds: str) -> list[Line]:
-        roots = [_xml(archive, name) for name in _links(archive, main, *kinds)]
+        roots = [xml_in(archive, name) for name in _links(archive, main, *kinds)]
         found = [page for root in roots for page in _Walk(sizes).pages_of(root)]
         return list(dict.fromkeys(line for page in found for line in page.lines))
 
     pages[0].lines[:0] = lines_in("header")
-    pages[-1].lines += lines_in("footnotes", "endnotes", "footer")
+    pages[-1].lines += lines_in("diagramData", *_NOTES, "footer")
     for page in pages:
         if page.lines:
             text, headings = text_of(page.lines), headings_of(page.lines)
             reading.add(Sheet(text, headings, None, page.filled, page.empty))
     written = any(page.lines for page in pages)
-    pasted = [
-        Attachment(
-            posixpath.basename(name), partial(unpack, archive, archive.getinfo(name)), written
-        )
-        for name in _links(archive, main, "image", "aFChunk")
-        if not name.lower().endswith((".emf", ".wmf", ".emz", ".wmz", ".svg", ".wdp"))
-    ]
+    sources = [main, *_links(archive, main, "header", "footer", *_NOTES)]
+    held = {name: file for each in sources for name, file in _held(archive, each, written, reading)}
+    pasted = list(held.values())
     if not written and not pasted:
         raise Unreadable("The Word document holds no text. Ask for it again, or as a PDF.")
     return pasted
+
+
+def _held(
+    archive: zipfile.ZipFile, source: str, written: bool, reading: Reading
+) -> Iterator[tuple[str, Attachment]]:
+    """The pictures and files in one part of the document. What cannot be opened is reported."""
+    names, large = set(archive.namelist()), None
+    for key, kind, path in _relations(archive, source):
+        drawing = path.lower().endswith(_DRAWINGS)
+        if kind == "control":
+            reading.report("Its ActiveX fields are not read. Save it as a PDF, and send that.")
+        elif kind == "image" and (drawing or path not in names):
+            large = set(_large_pictures(xml_in(archive, source))) if large is None else large
+            if key in large:
+                reading.report(embedded.DRAWING_UNREAD if path in names else embedded.LINK_UNREAD)
+        elif kind in ("oleObject", "subDocument") and path not in names:
+            reading.report(embedded.LINK_UNREAD)
+        elif kind in ("image", "aFChunk", "oleObject", "package") and not path.endswith(_DOUBLED):
+            load = partial(_file, archive, path)
+            yield path, Attachment(posixpath.basename(path), load, written and kind == "image")
+
+
+def _file(archive: zipfile.ZipFile, path: str) -> bytes:
+    return embedded.file_in(unpack(archive, archive.getinfo(path)))
+
+
+def _large_pictures(root: Element) -> Iterator[str]:
+    """Their links' ids. An inserted file's preview, which is in an `object`, is not among them."""
+    for drawing in root.iter("drawing"):
+        for extent in drawing.iterfind("*/extent"):
+            sides = (int(extent.get(side, 0)) / _EMU_PER_POINT for side in ("cx", "cy"))
+            if embedded.is_large(*sides):
+                yield from (b.get("embed") or b.get("link", "") for b in drawing.iter("blip"))
+    for shape in root.iterfind(".//pict/shape"):
+        size = re.findall(r"\b(?:width|height):(\d+)[.\d]*(pt|in)", shape.get("style", ""))
+        points = [int(number) * (72 if unit == "in" else 1) for number, unit in size]
+        if len(points) != 2 or embedded.is_large(*points):
+            yield from (data.get("id", "") for data in shape.iter("imagedata"))
 
 
 class _Walk:
@@ -78,7 +125,7 @@ class _Walk:
     def _visit(self, element: Element, size: float) -> None:
         match element.tag:
             case "t":
-                self._text += element.text or ""
+                self._text += (element.text or "").translate(_BOXES)
                 self._size = max(self._size, size) if (element.text or "").strip() else self._size
             case "br" if element.get("type") == "page":
                 self._end_page()
@@ -95,6 +142,8 @@ class _Walk:
                 self._row(element, size)
             case "sdt":
                 self._control(element, size)
+            case "ffData" | "sym":
+                self._text += self._tick_or_choice(element)
             case "txbxContent":
                 self._end_line()
                 self._children(element, size)
@@ -134,6 +183,20 @@ class _Walk:
         self._pages[-1].filled += any(element.find(f"sdtPr/{kind}") is not None for kind in kinds)
         self._children(element, size)
 
+    def _tick_or_choice(self, element: Element) -> str:
+        """Word's older fields keep these in their settings, and not in the text."""
+        if element.tag == "sym":
+            symbols = _SYMBOLS.get(element.get("font", ""), {})
+            return symbols.get(element.get("char", "")[-2:].upper(), " ")
+        if (box := element.find("checkBox")) is not None:
+            state = box.find("checked")
+            ticked = _is_on(box.find("default") if state is None else state)
+            self._pages[-1].filled += ticked
+            return f"{_TICKED if ticked else _UNTICKED} "
+        choices = [each.get("val", "") for each in element.iterfind("ddList/listEntry")]
+        chosen = int(_value(element, "ddList/result") or _value(element, "ddList/default") or 0)
+        return "".join(choices[chosen : chosen + 1])
+
     def _end_line(self) -> None:
         if text := self._text.strip():
             self._pages[-1].lines.append(Line(text, 0.0, self._size))
@@ -149,7 +212,7 @@ def _style_sizes(archive: zipfile.ZipFile, main: str) -> dict[str, float]:
     """Font sizes by style, with the default under the empty name."""
     sizes: dict[str, float] = {}
     for name in _links(archive, main, "styles"):
-        root = _xml(archive, name)
+        root = xml_in(archive, name)
         for default in root.iter("rPrDefault"):
             sizes[""] = _size_in(default) or _HALF_POINTS
         for style in root.iterfind("style[@type='paragraph']"):
@@ -161,28 +224,18 @@ def _style_sizes(archive: zipfile.ZipFile, main: str) -> dict[str, float]:
 
 
 def _links(archive: zipfile.ZipFile, source: str, *kinds: str) -> list[str]:
+    names = set(archive.namelist())
+    paths = (path for _, kind, path in _relations(archive, source) if kind in kinds)
+    return [path for path in dict.fromkeys(paths) if path in names]
+
+
+def _relations(archive: zipfile.ZipFile, source: str) -> Iterator[tuple[str, str, str]]:
+    """The id, the kind and the target of each."""
     folder, name = posixpath.split(source)
-    index, names = posixpath.join(folder, "_rels", f"{name}.rels"), set(archive.namelist())
-
-    def targets() -> Iterator[str]:
-        for link in _xml(archive, index):
-            if link.get("Type", "").rpartition("/")[2] in kinds:
-                path = posixpath.join(folder, link.get("Target", ""))
-                yield posixpath.normpath(path).lstrip("/")
-
-    return [path for path in dict.fromkeys(targets()) if path in names] if index in names else []
-
-
-def _xml(archive: zipfile.ZipFile, name: str) -> Element:
-    """The tree without namespaces, which differ between Word's strict and usual formats."""
-    markup = unpack(archive, archive.getinfo(name), limits.MARKUP_BYTES_MAX)
-    if b"<!DOCTYPE" in markup:  # Word writes none, and its entities can expand hugely.
-        raise Unreadable("The Word document is damaged. Save it again, or as a PDF.")
-    root = ElementTree.fromstring(markup)
-    for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
-        element.attrib = {key.rpartition("}")[2]: value for key, value in element.attrib.items()}
-    return root
+    index = posixpath.join(folder, "_rels", f"{name}.rels")
+    for link in xml_in(archive, index) if index in archive.namelist() else ():
+        path = posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/")
+        yield link.get("Id", ""), link.get("Type", "").rpartition("/")[2], path
 
 
 def _value(element: Element, path: str) -> str | None:
