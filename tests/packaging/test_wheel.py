@@ -39,7 +39,7 @@ def test_the_wheel_holds_every_file_of_every_package(wheel):
     sources = {
         path.relative_to(folder).as_posix()
         for folder in (*ROOT.glob("*/src"), *ROOT.glob("*/*/src"))
-        for path in folder.glob("casewright_*/**/*")
+        for path in folder.glob("casewright*/**/*")
         if path.is_file() and "__pycache__" not in path.parts and not path.name.startswith(".")
     }
     assert "casewright_runtime/schema/alembic/env.py" in sources

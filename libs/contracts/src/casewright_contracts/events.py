@@ -3,7 +3,8 @@
 from datetime import datetime
 from typing import Generic, Literal, TypeVar
 
-from pydantic import Field
+from pydantic import Field, model_validator
+from pydantic_core import from_json
 
 from casewright_contracts.runs import Run
 from casewright_contracts.values import Frozen
@@ -20,6 +21,12 @@ class CloudEvent(Frozen, Generic[Data]):
     time: datetime
     datacontenttype: Literal["application/json"] = "application/json"
     data: Data
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_bytes(cls, given: object) -> object:
+        """FastStream does not know this content type, and hands a handler the record's bytes."""
+        return from_json(given) if isinstance(given, bytes) else given
 
 
 class ResultEvent(CloudEvent[Run]):

@@ -10,7 +10,7 @@ from aiokafka.errors import KafkaError
 from casewright_runtime.bus import BATCH_MAX, Packet, PacketHandler
 from casewright_runtime.failures import Outage
 from casewright_runtime.kafka_connection import DENIALS, denied
-from casewright_runtime.kafka_headers import tolerate_bad_header_names
+from casewright_runtime.kafka_records import tolerate_bad_header_names
 from casewright_runtime.loops import BackOff
 
 SESSION_SECONDS = 6

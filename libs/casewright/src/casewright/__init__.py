@@ -1,0 +1,1 @@
+"""What a program that uses casewright imports. It loads no server code."""
