@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from confluent_kafka import Consumer, Producer, TopicPartition
 
 from campaigns.checks import require
+from casewright_cli.stack.home import Endpoints
 from casewright_cli.stack.processes import PARTITIONS
 
 SECONDS = 30
@@ -14,8 +15,15 @@ Offsets = Mapping[tuple[str, int], int]
 
 
 class Broker:
-    def __init__(self, address: str) -> None:
-        self._address = address
+    def __init__(self, stack: Endpoints) -> None:
+        assert stack.kafka and stack.kafka_login
+        self._connection = {
+            "bootstrap.servers": stack.kafka,
+            "security.protocol": "SASL_PLAINTEXT",
+            "sasl.mechanism": "PLAIN",
+            "sasl.username": stack.kafka_login.username,
+            "sasl.password": stack.kafka_login.password,
+        }
 
     def ends(self, *topics: str) -> Offsets:
         with self._reader() as reader:
@@ -55,10 +63,10 @@ class Broker:
 
     @contextmanager
     def _writer(self) -> Iterator[Producer]:
-        producer = Producer({"bootstrap.servers": self._address, "log_level": 0})
+        producer = Producer({**self._connection, "log_level": 0})
         yield producer
         require(producer.flush(SECONDS) == 0, "Kafka did not take the campaign's messages")
 
     def _reader(self, group: str = "campaigns") -> closing[Consumer]:
         settings = {"group.id": group, "enable.auto.commit": False, "log_level": 0}
-        return closing(Consumer({"bootstrap.servers": self._address, **settings}))
+        return closing(Consumer({**self._connection, **settings}))

@@ -45,9 +45,10 @@ class Rig:
         self.urls = {name: ground.url(name) for name in stack.services}
         self.postgres = ground.postgres
         self.kafka, self.jaeger = stack.servers["Kafka"], stack.servers["Jaeger"]
-        self.broker = Broker(self.endpoints.kafka or "")
+        self.broker = Broker(self.endpoints)
         self.client = Client.discover(self.endpoints.api, self.endpoints.api_key)
         self._ground = ground
+        self._settings = stack.settings
 
     def kill(self, part: Child | Server) -> None:
         require(part.alive(), f"{part.name} had died by itself")
@@ -69,7 +70,7 @@ class Rig:
     @contextmanager
     def replicas(self, *names: str) -> Iterator[list[str]]:
         """A second process of each of these services. It is stopped with SIGTERM."""
-        members = self._ground.members(kafka=self.endpoints.kafka or "")
+        members = self._ground.members(**self._settings)
         added = {}
         for name in names:
             label, port = f"{name}.2", free_port()

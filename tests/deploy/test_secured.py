@@ -329,12 +329,18 @@ def test_a_command_with_a_wrong_password_says_so_and_nothing_else(broker, tmp_pa
     assert "not-the-password" not in done.stderr
 
 
+def test_a_plain_password_without_tls_goes_only_to_this_machine():
+    login = {"kafka_username": "desk", "kafka_password": "hunter2", "kafka_sasl": "PLAIN"}
+    read_settings(KafkaSettings, login | {"kafka": "127.0.0.1:1,localhost:2,[::1]:3"})
+    with pytest.raises(BadUsage, match=r"KAFKA_SASL: .*KAFKA_TLS"):
+        read_settings(KafkaSettings, login | {"kafka": "127.0.0.1:1,kafka.example:2"})
+
+
 @pytest.mark.parametrize(
     ("given", "says"),
     [
         ({"USERNAME": "desk"}, "KAFKA_PASSWORD: .*set both"),
         ({"PASSWORD": "hunter2"}, "KAFKA_PASSWORD: .*set both"),
-        ({"USERNAME": "desk", "PASSWORD": "hunter2", "SASL": "PLAIN"}, "KAFKA_SASL: .*KAFKA_TLS"),
         ({"SASL": "GSSAPI"}, "KAFKA_SASL: .*SCRAM-SHA-512"),
         ({"CA_FILE": "{cert}.missing"}, "KAFKA_CA_FILE: .*file"),
         ({"CA_FILE": __file__}, "KAFKA_CA_FILE: .*PEM"),

@@ -72,6 +72,7 @@ class Shell:
         """For a test that brings its own: reading their photo takes `up` several seconds."""
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         (self.home / "bundled-claims").touch()
+        (self.home / "bundled-claims.tenant-samples").touch()
 
     def background(self, name, *arguments, **env):
         """Not started yet. It ends with the tests, even if they are killed."""

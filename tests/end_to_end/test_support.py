@@ -164,7 +164,7 @@ def test_a_gateway_killed_before_it_hears_of_the_refund_records_one_as_delivered
 
 def test_the_demo_refunds_once_however_often_it_runs_and_keeps_out_of_a_held_home(tmp_path):
     shell = Shell(tmp_path)
-    inner = shell.home / "support-demo"
+    inner = shell.home / "demo-home"
 
     *_, run = shell.json("demo", "--pack", "support", "--home", inner, CASEWRIGHT_TOOLS_FILE="no")
 
@@ -172,7 +172,8 @@ def test_the_demo_refunds_once_however_often_it_runs_and_keeps_out_of_a_held_hom
 
     home = Home(shell.home)
     with home.held():
-        home.publish(Endpoints(**dict.fromkeys(Endpoints.model_fields, "") | {"pids": {}}))
+        required = [name for name, field in Endpoints.model_fields.items() if field.is_required()]
+        home.publish(Endpoints(**dict.fromkeys(required, "") | {"pids": {}}))
         again = shell.run("demo", "--pack", "support")
 
     assert str(inner) in again.stderr

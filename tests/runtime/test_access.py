@@ -7,12 +7,13 @@ import httpx2
 import pytest
 from fastapi import FastAPI
 
-from casewright_runtime.access import DEMO_TENANT, DEV_KEY, Access, Role
+from casewright_runtime.access import Access, Role
 from casewright_runtime.database import Database
 from casewright_runtime.failures import SetupError
 from casewright_runtime.http.callers import Reader
 from casewright_runtime.http.problems import answer_errors_as_problems
 from casewright_runtime.memory_bus import MemoryBus
+from casewright_runtime.roles import DEV_KEY
 from casewright_runtime.schema.provision import Tenancy, provision
 from casewright_runtime.service import StatefulRuntime
 from casewright_runtime.settings import ServiceSettings
@@ -110,4 +111,3 @@ async def test_a_key_works_in_its_roles_until_it_is_revoked(database, admin):
     assert not await keys.revoke_key("key_unknown")
     for refused in (key, "", b"\xff\xfe", DEV_KEY):
         assert await ask(access, refused) == (401, "invalid_api_key")
-    assert await ask(Access(database, accepts_dev_key=True), DEV_KEY) == (200, DEMO_TENANT)

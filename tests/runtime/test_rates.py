@@ -1,6 +1,7 @@
 """Whom a request is counted against."""
 
 import asyncio
+from types import SimpleNamespace
 
 import pytest
 
@@ -23,7 +24,7 @@ class NoKeys:
     async def rows(self, sql, **parameters):
         self.lookups += 1
         await asyncio.sleep(0)
-        return []
+        return [SimpleNamespace(tenant_id="t", roles=[])] if "dev_key" in sql else []
 
 
 @pytest.fixture

@@ -58,7 +58,7 @@ def _parked(path: Path | None) -> _Parked:
                 f"{home.path} holds no casewright data. Name a --home, or set CASEWRIGHT_KAFKA."
             )
         running = home.endpoints() if home.in_use else None
-        kafka = running.kafka if running else None
+        kafka = running.brokers() if running else None
         if not kafka and (home.path / "kafka").exists():
             note("Those in this home's Kafka are left out, until `casewright up` runs it.")
         letters, unreadable = dead_letters.read(home, kafka)

@@ -32,8 +32,12 @@ def up(
     place = Home(home)
 
     def stay_up(parts: Mapping[str, Supervised], endpoints: Callable[[], Endpoints]) -> None:
+        from casewright_cli.stack import bundled
+
+        with reach.client_of(place, endpoints(), bundled.SAMPLES_TENANT) as client:
+            bundled.load(place, endpoints(), client, PACK, bundled.SAMPLES_TENANT)
         with reach.client_of(place, endpoints(), None) as client:
-            reach.load_bundled_cases(place, client, PACK)
+            bundled.load(place, endpoints(), client, PACK)
             # A link works once, so a script that takes the file's must not spoil the printed one.
             printed, filed = (client.sign_in_link(minutes=LINK_MINUTES)["url"] for _ in range(2))
 
@@ -70,7 +74,7 @@ def up(
 
 
 def _announce(endpoints: Endpoints, home: Home, as_json: bool) -> None:
-    public = endpoints.model_dump(exclude={"api_key", "webhook_secret", "database"})
+    public = endpoints.model_dump(exclude={"api_key", "webhook_secret", "database", "kafka_login"})
     if as_json:
         print_json([public])
         return
@@ -80,5 +84,5 @@ def _announce(endpoints: Endpoints, home: Home, as_json: bool) -> None:
             say(f"  {name:<9} {public[name]}")
     say(f"Open the console: {endpoints.console}", "bold")
     say(f"That link signs you in once. For another: casewright console --home {home.path}")
-    say(f"The demo tenant's API key and web hook secret are in {home.endpoints_file}")
+    say(f"The API key, the web hook secret and Kafka's login are in {home.endpoints_file}")
     say(f"Try, elsewhere: casewright submit C-103 --send-after-approval --home {home.path}")

@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from casewright_cli.demos import steps
+from casewright_cli.demos.stage import staged
 from casewright_cli.failure import Failure
-from casewright_cli.stack import reach
-from casewright_cli.stack.home import Home
 from casewright_cli.views.output import print_json, say
 from casewright_cli.views.runs import show_decisions
 
@@ -13,17 +12,19 @@ PACK = "claims"
 
 
 def show(home: Path | None, as_json: bool) -> None:
-    place = Home(home)
-    with reach.home_stack(place, "to_work") as stack, reach.client_of(place, stack, None) as client:
-        runs = steps.investigate_bundled(place, client, PACK)
+    with staged(home) as stage:
+        runs = steps.investigate_bundled(stage, PACK)
         drafted = [run for run in runs if run["result"] and run["result"]["draft_notification"]]
         if not drafted:
             raise Failure(
                 "The demo's cases were changed, and none needs a notice. Try a new --home."
             )
-        sent = steps.approve_effects(client, drafted[0]["case_id"])
+        sent = steps.approve_effects(stage, drafted[0]["case_id"])
     if [effect["status"] for effect in sent["effects"]] != ["delivered"]:
-        raise Failure(f"The notice was not delivered. See: casewright runs show {sent['run_id']}")
+        raise Failure(
+            "The notice was not delivered. See: "
+            f"casewright runs show {sent['run_id']} --home {stage.home.path}"
+        )
     if as_json:
         print_json([*runs, sent])
         return
@@ -33,5 +34,5 @@ def show(home: Path | None, as_json: bool) -> None:
     say(f"\n2. The notice for {sent['case_id']} waited for a person", "bold")
     say(f"The demo stood in for one, and approved the action with digest {effect['digest'][:12]}.")
     say("\n3. Only then was it delivered", "bold")
-    steps.show_mail(effect, Path(stack.mailbox))
-    steps.show_next_steps(sent, home)
+    steps.show_mail(effect, Path(stage.stack.mailbox))
+    steps.show_next_steps(sent, stage.named_home)

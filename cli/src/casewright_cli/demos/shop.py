@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx2
 
 from casewright_cli.failure import Failure
-from casewright_cli.servers.process import LOOPBACK, Child, free_port, wait_until
+from casewright_cli.servers.process import LOOPBACK, Child, bare_environment, free_port, wait_until
 from casewright_cli.stack.home import Home
 from casewright_contracts.values import Json
 from casewright_runtime.roles import DEMO_TENANT
@@ -54,7 +54,9 @@ def example_shop(home: Home) -> Iterator[Shop]:
     tools_file.write_text(json.dumps({"effects": effects}, indent=2))
     program = [sys.executable, "-m", "casewright_support.example_shop"]
     argv = [*program, "--port", str(port), "--books", str(books)]
-    process = Child("example-shop", argv, state_dir=home.path, cwd=home.path)
+    process = Child(
+        "example-shop", argv, state_dir=home.path, cwd=home.path, env=bare_environment()
+    )
     process.start()
     try:
         yield Shop(url, tools_file, process)

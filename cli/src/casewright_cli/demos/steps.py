@@ -5,10 +5,10 @@ import uuid
 from email import message_from_bytes, policy
 from pathlib import Path
 
-from casewright_cli.client import Client, segment
+from casewright_cli.client import segment
+from casewright_cli.demos.stage import Stage
+from casewright_cli.failure import Failure
 from casewright_cli.investigating import investigate_all
-from casewright_cli.stack import reach
-from casewright_cli.stack.home import Home
 from casewright_cli.views.output import note, say
 from casewright_cli.views.runs import show_letter
 from casewright_contracts.values import Json
@@ -16,13 +16,18 @@ from casewright_contracts.values import Json
 PATIENCE_SECONDS = 60
 
 
-def investigate_bundled(home: Home, client: Client, pack: str) -> list[Json]:
-    reach.load_bundled_cases(home, client, pack)
-    return investigate_all(client, reach.bundled_case_ids(home, pack), {"mode": "workflow"})
+def investigate_bundled(stage: Stage, pack: str) -> list[Json]:
+    from casewright_cli.stack import bundled
+
+    bundled.load(stage.home, stage.stack, stage.client, pack)
+    return investigate_all(stage.client, bundled.case_ids(stage.home, pack), {"mode": "workflow"})
 
 
-def approve_effects(client: Client, case_id: str) -> Json:
+def approve_effects(stage: Stage, case_id: str) -> Json:
     """Investigate the case in earnest, and approve each effect by itself. Returns the run."""
+    from casewright_cli.stack import bundled
+
+    client = stage.client
     run = client.call(
         "POST",
         "api",
@@ -38,6 +43,8 @@ def approve_effects(client: Client, case_id: str) -> Json:
         for each in client.items(
             "approval", "/v1/approvals", run_id=run["run_id"], status="pending"
         ):
+            if not bundled.is_all_bundled(stage.stack.database):
+                raise Failure("Cases were imported during the demo, so it stopped. Run it again.")
             decision = {"digest": each["digest"], "decision": "approve", "reviewer": "demo"}
             client.call(
                 "POST", "approval", f"/v1/approvals/{each['approval_id']}/decision", json=decision
@@ -50,7 +57,7 @@ def approve_effects(client: Client, case_id: str) -> Json:
 def show_mail(effect: Json, mailbox: Path) -> None:
     file = mailbox / f"{effect['approval_id']}.eml"
     if not file.exists():
-        say(effect["detail"] or "The SMTP server has taken it.")
+        say(effect["detail"] or "An earlier run has delivered it.")
         return
     mail = message_from_bytes(file.read_bytes(), policy=policy.default)
     show_letter("Mail", f"To: {mail['To']}\nSubject: {mail['Subject']}", mail.get_content())

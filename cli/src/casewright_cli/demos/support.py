@@ -1,16 +1,13 @@
 """The support demo: from a folder of tickets to an approved reply and an approved refund."""
 
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 from casewright_cli.demos import steps
-from casewright_cli.demos.shop import example_shop
+from casewright_cli.demos.stage import staged
 from casewright_cli.failure import Failure
-from casewright_cli.stack import reach
-from casewright_cli.stack.home import Home
-from casewright_cli.views.output import note, print_json, say
+from casewright_cli.views.output import print_json, say
 from casewright_cli.views.runs import show_decisions, show_letter
 from casewright_contracts.values import Json
 
@@ -20,45 +17,27 @@ REPLY, REFUND = "send_reply", "issue_refund"
 
 
 def show(home: Path | None, as_json: bool) -> None:
-    asked_for = Home(home)
-    with (
-        _held_home(asked_for) as place,
-        example_shop(place) as shop,
-        # Never the user's own tools file: the demo must not refund anything in a real shop.
-        reach.own_stack(place, tools_file=str(shop.tools_file)) as stack,
-        reach.client_of(place, stack, None) as client,
-    ):
-        runs = steps.investigate_bundled(place, client, PACK)
+    with staged(home, with_shop=True) as stage:
+        shop = stage.shop
+        assert shop
+        runs = steps.investigate_bundled(stage, PACK)
         shop.await_ready()
         booked_before = shop.refunds()
-        run = steps.approve_effects(client, LATE_ORDER_TICKET)
+        run = steps.approve_effects(stage, LATE_ORDER_TICKET)
         refunds = shop.refunds()
     effects = {effect["type"]: effect for effect in [*run["repeats"], *run["effects"]]}
     if not _ended_well(effects, refunds):
         raise Failure(
             f"The reply or the refund for {LATE_ORDER_TICKET} was not delivered. See: "
-            f"casewright runs show {run['run_id']} --home {place.path}"
+            f"casewright runs show {run['run_id']} --home {stage.home.path}"
         )
     if as_json:
         print_json([*runs, run])
         return
     say("1. The bundled tickets, investigated\n", "bold")
     show_decisions(runs)
-    _show_effects(effects, refunds, Path(stack.mailbox), is_new=refunds != booked_before)
-    steps.show_next_steps(run, home if place is asked_for else place.path)
-
-
-@contextmanager
-def _held_home(home: Home) -> Iterator[Home]:
-    """A gateway reads its tools file at start, so a running `up` cannot learn of the shop."""
-    with home.held() as running:
-        if not running:
-            yield home
-            return
-    inner = Home(home.path / "support-demo")
-    note(f"`up` is running on {home.path}, so this demo uses the home {inner.path}.")
-    with _held_home(inner) as held:
-        yield held
+    _show_effects(effects, refunds, Path(stage.stack.mailbox), is_new=refunds != booked_before)
+    steps.show_next_steps(run, stage.named_home)
 
 
 def _ended_well(effects: dict[str, Json], refunds: Sequence[Json]) -> bool:

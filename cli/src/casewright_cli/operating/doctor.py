@@ -65,8 +65,8 @@ def examine_home(home: Home) -> list[Finding]:
         urls = {"orchestrator": stack.api, "approval": stack.approval}
         urls |= {"tool-gateway": stack.gateway, "agent-worker": stack.worker or ""}
         checks.append(service_checks.services({name: url for name, url in urls.items() if url}))
-        if stack.kafka:
-            checks.append(server_checks.kafka(Brokers(stack.kafka), _pools()))
+        if brokers := stack.brokers():
+            checks.append(server_checks.kafka(brokers, _pools()))
     elif home.endpoints() and not home.in_use:
         detail = "The stack was killed, and is not running."
         found.append(Finding("stack", "failed", detail, "Start it with `casewright up`."))

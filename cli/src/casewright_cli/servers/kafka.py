@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from casewright_cli.servers.kafka_programs import class_path, find_java
-from casewright_cli.servers.process import LOOPBACK, free_port, require_free_port
+from casewright_cli.servers.process import LOOPBACK, bare_environment, free_port, require_free_port
 from casewright_cli.servers.server import Server, run_tool
 
 SETTINGS = {
@@ -52,6 +52,8 @@ READY_LINE = "Kafka Server started"
 
 
 class Kafka(Server):
+    """Open to all, for tests and benchmarks. `up` runs `PrivateKafka`."""
+
     name = "kafka"
 
     def __init__(self, folder: Path, port: int = 0) -> None:
@@ -70,7 +72,11 @@ class Kafka(Server):
         jvm: list[str | Path] = [java, *JVM_OPTIONS, "-cp", class_path(java)]
         if not (self.folder / "data").exists():
             self._format(jvm)
-        self._spawn([*jvm, "kafka.Kafka", self._write_settings("data")], cwd=self.folder)
+        self._spawn(
+            [*jvm, "kafka.Kafka", self._write_settings("data")],
+            cwd=self.folder,
+            env=bare_environment(),
+        )
 
     def _ready(self) -> bool:
         return self._child is not None and READY_LINE in self._child.log_tail(200)
@@ -85,6 +91,7 @@ class Kafka(Server):
             [*jvm, "kafka.tools.StorageTool", "format", *options],
             failure=f"Cannot create Kafka's log in {self.folder}. Try another --home.",
             cwd=self.folder,
+            env=bare_environment(),
         )
         draft.rename(self.folder / "data")
 
@@ -95,8 +102,13 @@ class Kafka(Server):
             "log.dirs": data_name,
             # A static quorum is not stored with the data, so the ports may change between runs.
             "controller.quorum.voters": f"1@{controller}",
-            "listeners": f"PLAINTEXT://{self.address},CONTROLLER://{controller}",
+            **self._listeners(controller),
         }
         file = self.folder / "server.properties"
+        file.touch()
+        file.chmod(0o600)
         file.write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
         return file.name
+
+    def _listeners(self, controller: str) -> dict[str, str]:
+        return {"listeners": f"PLAINTEXT://{self.address},CONTROLLER://{controller}"}

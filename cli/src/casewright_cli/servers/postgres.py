@@ -12,6 +12,7 @@ from casewright_cli.servers.postgres_programs import find_programs
 from casewright_cli.servers.process import (
     LOOPBACK,
     ServerError,
+    bare_environment,
     folder_identity,
     free_port,
     process_identity,
@@ -187,9 +188,8 @@ class Postgres(Server):
 
 
 def _environment() -> dict[str, str]:
-    """Without the caller's PGDATA, PGOPTIONS, locale or secrets."""
-    kept = {name: os.environ[name] for name in ("PATH", "LD_LIBRARY_PATH") if name in os.environ}
-    return kept | {"LC_ALL": "C"}
+    """Without the caller's PGDATA, PGOPTIONS or locale either."""
+    return bare_environment() | {"LC_ALL": "C"}
 
 
 def _write_secret(path: Path, secret: str) -> None:

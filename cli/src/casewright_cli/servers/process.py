@@ -65,6 +65,12 @@ def wait_until(condition: Callable[[], bool], timeout: float) -> bool:
     return True
 
 
+def bare_environment() -> dict[str, str]:
+    """What a program needs to start, without the caller's keys, passwords and settings."""
+    needed = ("PATH", "LD_LIBRARY_PATH", "PYTHONPATH", "TMPDIR", "LANG", "LC_ALL", "LC_CTYPE")
+    return {name: os.environ[name] for name in needed if name in os.environ}
+
+
 def folder_identity(folder: Path) -> str:
     """Survives a rename, and differs in a copy."""
     status = folder.stat()

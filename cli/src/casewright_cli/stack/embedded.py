@@ -43,6 +43,7 @@ async def _services(
 
     async def keep_dead_letters(packets: Sequence[Packet]) -> None:
         with dead_letters.file_of(ground.home).open("ab") as file:
+            os.fchmod(file.fileno(), 0o600)
             file.writelines(packet.value + b"\n" for packet in packets)
 
     async with AsyncExitStack() as stack:

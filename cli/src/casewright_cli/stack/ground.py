@@ -1,6 +1,8 @@
 """What both forms of the local stack stand on: a database that is ready, ports and settings."""
 
 import asyncio
+import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,12 +12,14 @@ from sqlalchemy import make_url
 from casewright_cli.failure import BadUsage
 from casewright_cli.servers.postgres import Postgres
 from casewright_cli.servers.process import LOOPBACK, free_port
-from casewright_cli.stack import admin
+from casewright_cli.stack import admin, bundled
 from casewright_cli.stack.home import KEY_SETTINGS, Endpoints, Home
 from casewright_cli.wiring import SERVICES, Wiring, database_setting, read_settings, tenancies
 from casewright_runtime.roles import DEMO_TENANT
 from casewright_runtime.schema.provision import provision
 from casewright_runtime.settings import ServiceSettings
+
+_NAMES_A_SYSTEM = re.compile(r"CASEWRIGHT_(\w+_URL|\w+_FILE|MODEL)")
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,9 @@ class Ground:
             mailbox=str(self.home.mailbox),
             database=url,
             pids=dict(pids),
+            calls_other_systems=any(
+                value and _NAMES_A_SYSTEM.fullmatch(name) for name, value in os.environ.items()
+            ),
         )
 
     def _role_url(self, schema: str) -> str:
@@ -97,7 +104,10 @@ def prepared(home: Home, first_port: int = 0) -> Iterator[Ground]:
         )
     ports = {name: first_port + n if first_port else free_port() for n, name in enumerate(SERVICES)}
     home.mailbox.mkdir(exist_ok=True)
+    # The home may be a folder of the user's own, which others can enter.
+    home.mailbox.chmod(0o700)
     with Postgres(home.path / "postgres") as postgres:
         ground = Ground(home, postgres, ports)
         asyncio.run(provision(postgres.url, tenancies(ground.shared_settings())))
+        bundled.install(home, postgres.url)
         yield ground

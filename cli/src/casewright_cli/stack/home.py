@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 from platformdirs import user_data_path
@@ -17,12 +18,20 @@ from casewright_cli.failure import BadUsage, Failure
 from casewright_contracts import topics
 from casewright_runtime.signing import new_key
 
+if TYPE_CHECKING:
+    from casewright_runtime.kafka_connection import Brokers
+
 WAIT_SECONDS = 10
 KEY_SETTINGS = (*(topic.key_setting for topic in topics.INTERNAL), "key_proof", "key_ledger")
 
 
+class KafkaLogin(BaseModel):
+    username: str
+    password: str
+
+
 class Endpoints(BaseModel):
-    """`endpoints.json`. The key, the secret and the sign-in link are the demo tenant's."""
+    """`endpoints.json`. The key, the secret and the sign-in link are the default tenant's."""
 
     api: str
     approval: str
@@ -30,12 +39,22 @@ class Endpoints(BaseModel):
     worker: str | None = None
     jaeger: str | None = None
     kafka: str | None = None
+    kafka_login: KafkaLogin | None = None
     console: str | None = None
     api_key: str
     webhook_secret: str
     mailbox: str
     database: str
     pids: dict[str, int]
+    calls_other_systems: bool = True
+    """Whether its settings name a mail server, a web hook, tools or the like."""
+
+    def brokers(self) -> "Brokers | None":
+        from casewright_runtime.kafka_connection import Brokers
+
+        if self.kafka and self.kafka_login:
+            return Brokers.local(self.kafka, self.kafka_login.username, self.kafka_login.password)
+        return Brokers(self.kafka) if self.kafka else None
 
 
 class Home:

@@ -4,18 +4,19 @@ import asyncio
 import os
 import signal
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import httpx2
+from anyio.from_thread import start_blocking_portal
 
 from casewright_cli.failure import Failure
 from casewright_cli.servers.jaeger import Jaeger
-from casewright_cli.servers.kafka import Kafka
+from casewright_cli.servers.private_kafka import OWNER, PrivateKafka
 from casewright_cli.servers.process import (
     LOOPBACK,
     Child,
@@ -24,11 +25,14 @@ from casewright_cli.servers.process import (
     require_free_port,
     wait_until,
 )
+from casewright_cli.stack import admin, bundled
 from casewright_cli.stack.ground import Ground, Member
-from casewright_cli.stack.home import Endpoints
+from casewright_cli.stack.home import Endpoints, KafkaLogin
 from casewright_cli.variables import ADMIN_URL
+from casewright_cli.views.output import note
 from casewright_cli.wiring import SERVICES
 from casewright_gateway.declared.credentials import REFERENCE
+from casewright_runtime.database import Database
 from casewright_runtime.kafka_bus import create_topics
 from casewright_runtime.settings import KafkaSettings
 
@@ -41,14 +45,23 @@ READY_SECONDS = 120
 _FOR_CLIENTS = {"CASEWRIGHT_API_KEY", ADMIN_URL}
 
 # The model SDKs' own variables, keys among them.
-_FOR_THE_WORKER = ("ANTHROPIC_", "OPENAI_")
+_FOR_THE_WORKER = (
+    "ANTHROPIC_",
+    "OPENAI_",
+    "AZURE_OPENAI_",
+    "GEMINI_",
+    "GOOGLE_API_KEY",
+    "AWS_BEARER_TOKEN_BEDROCK",
+)
 
 
 @dataclass(frozen=True)
 class Processes:
     endpoints: Endpoints
-    servers: Mapping[str, Kafka | Jaeger]
+    servers: Mapping[str, PrivateKafka | Jaeger]
     services: Mapping[str, Child]
+    settings: Mapping[str, str]
+    """With which a service finds these servers."""
 
     def current_endpoints(self) -> Endpoints:
         pids = {name: child.pid for name, child in self.services.items()}
@@ -69,21 +82,47 @@ def processes(ground: Ground, *, usual_ports: bool) -> Iterator[Processes]:
 
     with ExitStack() as stack:
         jaeger = stack.enter_context(Jaeger(home / "jaeger", port(JAEGER_PORT)))
-        kafka = stack.enter_context(Kafka(home / "kafka", port(KAFKA_PORT)))
-        more = {"kafka": kafka.address, "zipkin_url": jaeger.zipkin_url, "jaeger_url": jaeger.url}
+        login = KafkaLogin(username=OWNER, password=admin.derived_secret(ground.home, "kafka"))
+        kafka = stack.enter_context(PrivateKafka(home / "kafka", login.password, port(KAFKA_PORT)))
+        more = kafka.client_settings | {"zipkin_url": jaeger.zipkin_url, "jaeger_url": jaeger.url}
         members = ground.members(**more)
         pools = members["orchestrator"].read().pools
-        asyncio.run(create_topics(kafka.address, PARTITIONS, replicas=1, pools=pools))
+        asyncio.run(create_topics(kafka.brokers, PARTITIONS, replicas=1, pools=pools))
         children = {name: _child(name, member, home) for name, member in members.items()}
         stack.callback(_stop_together, children)
         for child in children.values():
             child.start()
         for name, child in children.items():
             _await_ready(child, f"http://{LOOPBACK}:{members[name].settings['port']}")
+        portal = stack.enter_context(start_blocking_portal())
+        stack.enter_context(portal.wrap_async_context_manager(_public_kafka(kafka, ground)))
         endpoints = ground.endpoints({}).model_copy(
-            update={"kafka": kafka.address, "jaeger": jaeger.url}
+            update={"kafka": kafka.public_address, "kafka_login": login, "jaeger": jaeger.url}
         )
-        yield Processes(endpoints, {"Kafka": kafka, "Jaeger": jaeger}, children)
+        yield Processes(endpoints, {"Kafka": kafka, "Jaeger": jaeger}, children, more)
+
+
+@asynccontextmanager
+async def _public_kafka(kafka: PrivateKafka, ground: Ground) -> AsyncIterator[None]:
+    database = Database(ground.postgres.url, "access")
+    barred = False
+
+    async def admits_guests() -> bool:
+        nonlocal barred
+        holds_own_data = barred or await bundled.holds_own_data(database)
+        if holds_own_data and not barred:
+            barred = True
+            note(
+                "Kafka has refused a client with no login, since this home holds your own cases. "
+                f"Use `kafka_login` of {ground.home.endpoints_file}, by SASL/PLAIN."
+            )
+        return not barred
+
+    try:
+        async with kafka.serving_publicly(admits_guests):
+            yield
+    finally:
+        await database.close()
 
 
 def _child(label: str, member: Member, home: Path) -> Child:
@@ -94,7 +133,7 @@ def _child(label: str, member: Member, home: Path) -> Child:
         for setting in wiring.settings_type.model_fields
         if setting not in SERVICES[name].settings_type.model_fields
     }
-    # The local broker has neither TLS nor users.
+    # The user's would be those of another broker.
     others |= set(map(_variable, KafkaSettings.model_fields))
     env = {k: v for k, v in os.environ.items() if k not in others | _FOR_CLIENTS}
     if name != "agent-worker":

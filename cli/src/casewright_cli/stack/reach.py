@@ -1,15 +1,16 @@
 """How a command reaches a stack: the home's `up`, one of its own, or the one at a URL."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Literal
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING, Literal
 
-from casewright_cli import packs
 from casewright_cli.client import Client
 from casewright_cli.failure import BadUsage, Failure
-from casewright_cli.folders import upload_desk
 from casewright_cli.stack.home import Endpoints, Home
 from casewright_cli.views.output import note
+
+if TYPE_CHECKING:
+    from casewright_cli.stack.ground import Ground
 
 Need = Literal["running", "to_read", "to_work"]
 """Without an `up`: fail, open the home's data just to read it, or run the embedded stack."""
@@ -30,22 +31,25 @@ def home_stack(home: Home, need: Need) -> Iterator[Endpoints]:
 
 
 @contextmanager
-def own_stack(
-    home: Home, *, at_work: bool = True, tools_file: str | None = None
-) -> Iterator[Endpoints]:
-    """The embedded stack, on a home that we hold. `tools_file` goes before the environment's."""
-    from casewright_cli.stack.embedded import embedded
+def own_stack(home: Home, *, at_work: bool = True) -> Iterator[Endpoints]:
+    """The embedded stack, on a home that we hold."""
     from casewright_cli.stack.ground import prepared
 
-    more = {"tools_file": tools_file} if tools_file else {}
-    # This stack ends with its command, so it starts nothing of its own accord.
-    more["automatic_runs"] = "false"
-    with prepared(home) as ground, embedded(ground, more, at_work=at_work) as endpoints:
+    with prepared(home) as ground, stack_for_a_command(ground, {}, at_work=at_work) as endpoints:
         yield endpoints
 
 
+def stack_for_a_command(
+    ground: "Ground", settings: Mapping[str, str], *, at_work: bool = True
+) -> AbstractContextManager[Endpoints]:
+    """It ends with its command, so it starts nothing of its own accord."""
+    from casewright_cli.stack.embedded import embedded
+
+    return embedded(ground, {**settings, "automatic_runs": "false"}, at_work=at_work)
+
+
 def client_of(home: Home, stack: Endpoints, tenant: str | None, key: str | None = None) -> Client:
-    """With the key given, else the owner's key in that tenant, else the demo tenant's."""
+    """With the key given, else the owner's key in that tenant, else the default tenant's."""
     if tenant and not key:
         from casewright_cli.stack.admin import owners_key
 
@@ -90,18 +94,6 @@ def _exists(stack: Endpoints, tenant: str) -> bool:
     from casewright_cli.stack.admin import ask_access
 
     return ask_access(stack.database, lambda access: access.webhook_secret(tenant)) is not None
-
-
-def load_bundled_cases(home: Home, client: Client, pack: str) -> None:
-    """Only once: a second import would undo what the user has since changed in the demo tenant."""
-    marker = home.path / f"bundled-{pack}"
-    if not marker.exists():
-        imported = upload_desk(client, packs.demo_folder(pack), replace=False)
-        marker.write_text("\n".join(imported["case_ids"]))
-
-
-def bundled_case_ids(home: Home, pack: str) -> list[str]:
-    return (home.path / f"bundled-{pack}").read_text().splitlines()
 
 
 def _not_running(home: Home) -> Failure:

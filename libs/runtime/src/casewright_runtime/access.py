@@ -11,7 +11,7 @@ from casewright_contracts.values import sha256
 from casewright_runtime import vouching
 from casewright_runtime.changes import ACCESS_CHANGES
 from casewright_runtime.database import Database, Rows, Transaction
-from casewright_runtime.roles import DEMO_TENANT, DEV_KEY, Role
+from casewright_runtime.roles import DEV_KEY, Role
 from casewright_runtime.signing import KeyRing
 
 __all__ = ["Access", "Caller", "Role"]
@@ -45,7 +45,10 @@ class Access:
     async def caller(self, key: str) -> Caller | None:
         # The well-known key is never stored, so a database that moves to production lacks it.
         if key == DEV_KEY and self._accepts_dev_key:
-            return Caller("dev", "the development key", DEMO_TENANT, frozenset(Role))
+            # The local stack's own function: it names a tenant that holds only bundled cases.
+            rows = await self._database.rows("SELECT tenant_id, roles FROM local_stack.dev_key()")
+            name = "the development key"
+            return next((Caller("dev", name, r.tenant_id, frozenset(r.roles)) for r in rows), None)
         if key.startswith(vouching.PREFIX):
             return self.vouched(key)
         rows = await self._database.rows(

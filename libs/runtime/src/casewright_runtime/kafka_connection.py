@@ -49,8 +49,16 @@ class Brokers:
         return cls(settings.kafka, security)
 
     @classmethod
+    def local(cls, address: str, username: str, password: str) -> Self:
+        """The broker of `casewright up`."""
+        login = {"sasl_plain_username": username, "sasl_plain_password": password}
+        return cls(
+            address, {"security_protocol": "SASL_PLAINTEXT", "sasl_mechanism": "PLAIN", **login}
+        )
+
+    @classmethod
     def at(cls, kafka: "Brokers | str") -> "Brokers":
-        """A bare address is a local stack's broker, which has neither TLS nor users."""
+        """A bare address is a broker that has neither TLS nor users."""
         return cls(kafka) if isinstance(kafka, str) else kafka
 
     @property

@@ -1,6 +1,7 @@
 """Settings that all services share. Each is read from `CASEWRIGHT_` and its name in capitals."""
 
 import ssl
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -18,6 +19,13 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from casewright_runtime.signing import KeyRing
 
 RETENTION_DAYS_MAX = 36_500
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
 
 
 def _postgres_url(url: SecretStr) -> SecretStr:
@@ -65,7 +73,7 @@ class KafkaSettings(Settings):
     )
     kafka_sasl: Literal["SCRAM-SHA-512", "SCRAM-SHA-256", "PLAIN"] = Field(
         default="SCRAM-SHA-512",
-        description="How a user logs in. Also `SCRAM-SHA-256` or, only with TLS, `PLAIN`.",
+        description="How to log in. Also `SCRAM-SHA-256` or, with TLS or on loopback, `PLAIN`.",
     )
     kafka_username: str | None = Field(default=None, description="The user, for SASL.")
     kafka_password: SecretStr | None = Field(default=None, description="That user's password.")
@@ -104,7 +112,10 @@ class KafkaSettings(Settings):
     @field_validator("kafka_sasl")
     @classmethod
     def _hides_the_password(cls, mechanism: str, info: ValidationInfo) -> str:
-        if mechanism == "PLAIN" and not info.data.get("kafka_tls"):
+        hosts = (broker.rpartition(":")[0] for broker in info.data.get("kafka", "").split(","))
+        if mechanism == "PLAIN" and not (
+            info.data.get("kafka_tls") or all(map(is_loopback, hosts))
+        ):
             raise ValueError("PLAIN sends the password as it is, so set CASEWRIGHT_KAFKA_TLS=true")
         return mechanism
 

@@ -1,5 +1,6 @@
 """Route parameters that name the caller and require a role: `def route(caller: Reader)`."""
 
+import re
 from typing import Annotated, Any
 
 from fastapi import Depends, Request, Security
@@ -7,7 +8,10 @@ from fastapi.security import APIKeyHeader
 
 from casewright_runtime.access import Access, Caller, Role
 from casewright_runtime.http.problems import HttpProblem
+from casewright_runtime.roles import DEV_KEY
+from casewright_runtime.settings import is_loopback
 
+_OF_PROXIES = re.compile("forwarded|via|x-forwarded-|x-real-ip")
 _HEADER = APIKeyHeader(name="X-API-Key", auto_error=False)
 
 
@@ -21,10 +25,18 @@ def require(caller: Caller, role: Role) -> None:
         )
 
 
+def _is_from_this_machine(request: Request) -> bool:
+    """Neither through a proxy, nor by a web page whose host name was pointed at loopback."""
+    host = re.sub(r":\d+$", "", request.headers.get("host", ""))
+    proxied = any(_OF_PROXIES.match(name) for name in request.headers)
+    return is_loopback(host) and not proxied
+
+
 def _with_role(role: Role | None) -> Any:
     async def caller(request: Request, key: Annotated[str | None, Security(_HEADER)]) -> Caller:
         access: Access = request.app.state.access
-        found = await access.caller(key) if key else None
+        usable = key != DEV_KEY or _is_from_this_machine(request)
+        found = await access.caller(key) if key and usable else None
         if found is None:
             raise HttpProblem(
                 401,
