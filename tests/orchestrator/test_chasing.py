@@ -67,6 +67,31 @@ def test_what_an_earlier_letter_means_for_the_same_one(earlier, state, reason):
     assert [r.run_id for r in play.run.repeats] == ([] if play.sent else ["run_0"])
 
 
+def before_upgrade(**more):
+    run = concluded(action="draft", code="RETURNED").run
+    return run.model_copy(update={"run_id": "run_0", "pack_version": "0", **more})
+
+
+def test_a_decision_that_only_an_upgrade_has_changed_goes_to_a_person_who_may_send_it():
+    play = concluded(before_upgrade())
+    assert (play.run.status, play.run.stop_reason) == (Status.ESCALATED, "changed_by_upgrade")
+    assert not play.sent
+
+    held = play.run
+    again = concluded(held, before_upgrade(), automatic="reminder", reminder=1)
+    assert (again.run.stop_reason, again.sent) == ("changed_by_upgrade", [])
+
+    play.apply(events.PutForward(by="kim"))
+    assert play.run.stop_reason == "awaiting_approval"
+    assert concluded(play.run, before_upgrade()).run.stop_reason == "already_queued"
+
+
+def test_an_upgrade_holds_neither_a_changed_case_nor_the_same_decision():
+    assert concluded(before_upgrade(case_version=0)).run.stop_reason == "awaiting_approval"
+    same = ended("delivered").model_copy(update={"pack_version": "0"})
+    assert concluded(same, automatic="reminder", reminder=1).run.stop_reason == "awaiting_approval"
+
+
 def test_only_the_repeated_effect_is_dropped():
     play = concluded(ended("delivered"), case={"readers": ["ada@example.com", "bo@example.com"]})
     assert [each.action.open().arguments["to"] for each in play.sent] == ["bo@example.com"]

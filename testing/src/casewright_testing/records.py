@@ -63,6 +63,9 @@ class MemoryRecords:
             kind=kind, id=record_id, version=version, body=json.loads(body), sha256=sha256(body)
         )
 
+    def newest_first(self, kind: str) -> list[str]:
+        return [record_id for its_kind, record_id in reversed(self._stored) if its_kind == kind]
+
     def keep(self, message: Remember) -> None:
         origin = message.model_dump(include={"case_id", "run_id", "at"})
         new = [Recalled(**dict(memory), **origin) for memory in message.memories]
@@ -107,8 +110,12 @@ class MemoryScope:
     async def get(self, kind: str, record_id: str) -> Record | None:
         return self._records.get(kind, record_id)
 
-    async def find(self, kind: str, key: str) -> Sequence[Record]:
-        ids = sorted(self._records.ids_by_key.get((kind, key), ()))
+    async def find(self, kind: str, key: str, limit: int | None = None) -> Sequence[Record]:
+        ids = sorted(self._records.ids_by_key.get((kind, key), ()))[:limit]
+        return [record for each in ids if (record := self._records.get(kind, each))]
+
+    async def recent(self, kind: str, limit: int) -> Sequence[Record]:
+        ids = self._records.newest_first(kind)[:limit]
         return [record for each in ids if (record := self._records.get(kind, each))]
 
     async def text(self, sha256: str) -> FileText | None:

@@ -25,9 +25,14 @@ class NewCorrection(Frozen, extra="forbid"):
         max_length=20, description="All that the file holds. Empty: nothing that counts."
     )
     reason: str = Field(min_length=1, max_length=2000)
+    tell_customer: bool = Field(
+        default=True, description="Whether a letter may give the reason for refusing a document."
+    )
 
 
 class Correction(NewCorrection, extra="ignore"):
+    # Whoever made a correction that is stored without it did not write for the customer.
+    tell_customer: bool = False
     by: str
     at: datetime
 

@@ -96,8 +96,15 @@ class Scope(Protocol):
 
     async def get(self, kind: str, record_id: str) -> Record | None: ...
 
-    async def find(self, kind: str, key: str) -> Sequence[Record]:
-        """The records of a kind that have this lookup key, in the order of their ids."""
+    async def find(self, kind: str, key: str, limit: int | None = None) -> Sequence[Record]:
+        """The records of a kind that have this lookup key, in the order of their ids.
+
+        If `limit` leaves some out, an effect that rests on the answer is stale.
+        """
+
+    async def recent(self, kind: str, limit: int) -> Sequence[Record]:
+        """The tenant's records of a kind that changed last, newest first. They are for learning
+        from, so a new one never makes an effect stale."""
 
     async def text(self, sha256: str) -> FileText | None:
         """What a stored file says. A run begins only once its case's files and the desk's shared

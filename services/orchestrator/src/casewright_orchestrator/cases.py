@@ -26,8 +26,13 @@ _TAKE_TURNS = f"""
         FROM unnest({_KEYS}) AS wanted (tenant_id, case_id) ORDER BY 1) turns
 """
 
-_RUNS_WITH_EFFECTS = f"""
-    SELECT run_id, state FROM runs {_OF_CASES} WHERE strpos(state, '"approval_id":') > 0
+# All with effects, which must not be repeated, and the latest conclusions, to compare with.
+_EARLIER_RUNS = f"""
+    SELECT run_id, state FROM (
+        SELECT run_id, state,
+            row_number() OVER (PARTITION BY tenant_id, case_id ORDER BY run_id DESC) AS age
+        FROM runs {_OF_CASES}) runs
+    WHERE strpos(state, '"approval_id":') > 0 OR (age <= 20 AND strpos(state, '"decision":') > 0)
 """
 
 _LOCK = f"""
@@ -65,7 +70,7 @@ class Cases:
         self._transaction = transaction
         self._now = now
         self._quiet = quiet
-        self._with_effects: dict[CaseKey, dict[str, RunState]] = {}
+        self._earlier: dict[CaseKey, dict[str, RunState]] = {}
         self._concluded: dict[CaseKey, RunState] = {}
         self._news: dict[CaseKey, list[News]] = defaultdict(list)
 
@@ -74,22 +79,22 @@ class Cases:
         if not keys:
             return
         await self._transaction.execute(_TAKE_TURNS, **_naming(keys))
-        self._with_effects = {key: {} for key in keys}
-        for row in await self._transaction.rows(_RUNS_WITH_EFFECTS, **_naming(keys)):
+        self._earlier = {key: {} for key in keys}
+        for row in await self._transaction.rows(_EARLIER_RUNS, **_naming(keys)):
             run = store.read_state(row)
-            self._with_effects[key_of(run)][run.run_id] = run
+            self._earlier[key_of(run)][run.run_id] = run
 
     def runs_beside(self, run: RunState) -> Sequence[RunState]:
-        """The case's other runs with effects, newest first, if it is our turn at that case."""
-        runs = self._with_effects.get(key_of(run), {})
+        """The case's other runs that matter, newest first, if it is our turn at that case."""
+        runs = self._earlier.get(key_of(run), {})
         return [runs[run_id] for run_id in sorted(runs, reverse=True) if run_id != run.run_id]
 
     def decided(self, before: RunState, after: RunState) -> None:
         if after.leaves_no_trace and not after.effects:
             return
         key = key_of(after)
-        if key in self._with_effects:
-            self._with_effects[key][after.run_id] = after
+        if key in self._earlier:
+            self._earlier[key][after.run_id] = after
         if after.result and (not before.result or before.finishes_case != after.finishes_case):
             latest = self._concluded.get(key, after)
             self._concluded[key] = after if after.run_id >= latest.run_id else latest

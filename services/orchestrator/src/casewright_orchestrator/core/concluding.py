@@ -19,7 +19,15 @@ from casewright_orchestrator.core.turn import NotNow, Stop, Turn
 PART_BYTES_MAX = MESSAGE_BYTES_MAX // 2
 
 _WITHHELD = "withheld_by_rollout"
-_WITH_A_DRAFT = ("concluded", "unresolved_conflict", "already_queued", "rejected_before", _WITHHELD)
+_UPGRADED = "changed_by_upgrade"
+_WITH_A_DRAFT = (
+    "concluded",
+    "unresolved_conflict",
+    "already_queued",
+    "rejected_before",
+    _WITHHELD,
+    _UPGRADED,
+)
 
 
 def conclude(turn: Turn, conclusion: Conclude, bounds: gate.Bounds) -> None:
@@ -51,6 +59,13 @@ def conclude(turn: Turn, conclusion: Conclude, bounds: gate.Bounds) -> None:
         )
         _require_room(message, "What the pack would remember")
         turn.send(message)
+    if (
+        acting
+        and run.concluded_as is Status.SUCCEEDED
+        and (how := repeats.changed_by_upgrade(turn))
+    ):
+        turn.enter(Phase.STOPPED, Status.ESCALATED, _UPGRADED, how)
+        return
     withheld = staging.withholding(turn) if wanted else None
     if wanted and not withheld:
         _put_forward(turn, wanted, run.result, seen)

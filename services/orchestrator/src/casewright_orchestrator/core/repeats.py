@@ -1,4 +1,4 @@
-"""The same effect is never put forward twice for one case."""
+"""No effect is put forward twice for one case, nor because its pack has been upgraded."""
 
 from collections.abc import Iterator, Sequence
 
@@ -26,6 +26,32 @@ def identity(effect: Effect) -> str:
 def repeated_by(turn: Turn, effect: Effect, basis: Sequence[Basis]) -> Repeat | None:
     """The earlier effect that stands in this one's way. A rejection counts last."""
     return min(_in_the_way(turn, effect, basis), key=lambda r: r.status == "rejected", default=None)
+
+
+def changed_by_upgrade(turn: Turn) -> str | None:
+    """Says so if the case is as it was, and only a new version of its pack decides otherwise."""
+    run = turn.run
+    for earlier in turn.world.runs_of_case:
+        if earlier.leaves_no_trace or not (earlier.result and run.result):
+            continue
+        if earlier.case_version != run.case_version:
+            return None
+        if earlier.pack_version == run.pack_version:
+            if earlier.effects or earlier.settlement:
+                return None  # A person has taken the new decision up.
+            continue
+        was, now = earlier.result, run.result
+        awaited = [each.follow_up and each.follow_up.awaited for each in (earlier, run)]
+        # Other words would pass for another letter. A reminder is meant to repeat one.
+        reworded = earlier.effects and was.draft_notification != now.draft_notification
+        same = was.decision.code == now.decision.code and awaited[0] == awaited[1]
+        if same and (run.reminder or not reworded):
+            return None
+        return (
+            f"The case has not changed, but since an upgrade its result differs from that of"
+            f" {earlier.run_id} ({was.decision.code}). Nothing was sent. Check the new result."
+        )
+    return None
 
 
 def in_words(repeats: Sequence[Repeat]) -> str:

@@ -195,6 +195,8 @@ def _outside_cause(entry: Recorded, *, opening: bool) -> str | None:
         return "a revocation"
     if entry.kind == "not_repeated":
         return "the effects of the case's other runs"
+    if reason == "changed_by_upgrade":
+        return "an earlier run of the case"
     if entry.kind == "standing_recalled" or " is at the stage " in detail:
         return "the stage of a rollout"
     if reason in ("model_not_configured", "pack_not_installed") or "CASEWRIGHT_POOL" in detail:

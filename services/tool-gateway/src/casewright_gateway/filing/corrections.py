@@ -33,10 +33,17 @@ async def correct(
         lookup = Lookup(tenant_id, CORRECTION, "id", record_id)
         for found in (await find(transaction, [lookup]))[lookup]:
             old = Correction.model_validate_json(found.body)
-            if (old.types, old.reason) == (types, reason):
+            if (old.types, old.reason, old.tell_customer) == (types, reason, new.tell_customer):
                 return Corrected(**dict(old), case_id=case_id, version=case.version, changed=False)
 
-        made = Correction(sha256=new.sha256, types=types, reason=reason, by=caller.key_id, at=now())
+        made = Correction(
+            sha256=new.sha256,
+            types=types,
+            reason=reason,
+            tell_customer=new.tell_customer,
+            by=caller.key_id,
+            at=now(),
+        )
         body = made.model_dump(mode="json")
         record = NewRecord(
             kind=CORRECTION, id=record_id, body=body, keys=(case_id,), case_id=case_id

@@ -14,7 +14,7 @@ from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.reads.derived_cache import DerivedCache
 from casewright_gateway.records.contract_file import CONTRACTS
-from casewright_gateway.records.lookups import Found, Lookup, find_by_key
+from casewright_gateway.records.lookups import Found, Lookup, find_by_key, recent
 from casewright_gateway.records.revisions import SHARED
 from casewright_runtime.database import Database
 
@@ -27,6 +27,7 @@ class Finder:
     def __init__(self, database: Database) -> None:
         self.database = database
         self._queries: dict[Lookup, _Query] = {}
+        self._recent: dict[tuple[str, str, int], list[Found]] = {}
         self._gathered: list[Lookup] = []
         self._latest: _Query | None = None
         self._one_at_a_time = asyncio.Lock()
@@ -44,6 +45,17 @@ class Finder:
             self._queries[lookup] = self._latest
         # A tool that runs out of time must not cancel the query that others wait for.
         return (await asyncio.shield(self._queries[lookup]))[lookup]
+
+    async def recent(self, tenant_id: str, kind: str, limit: int) -> list[Found]:
+        wanted = tenant_id, kind, limit
+        async with self._one_at_a_time:
+            if wanted not in self._recent:
+                try:
+                    self._recent[wanted] = await recent(self.database, *wanted)
+                except Exception as error:
+                    self.failure = error
+                    raise
+        return self._recent[wanted]
 
     async def close(self) -> None:
         queries = set(self._queries.values())
@@ -95,8 +107,12 @@ class CaseScope:
     async def get(self, kind: str, record_id: str) -> Record | None:
         return next((each.record() for each in await self.look_up(kind, "id", record_id)), None)
 
-    async def find(self, kind: str, key: str) -> Sequence[Record]:
-        return [each.record() for each in await self.look_up(kind, "key", key)]
+    async def find(self, kind: str, key: str, limit: int | None = None) -> Sequence[Record]:
+        return [each.record() for each in await self.look_up(kind, "key", key, limit)]
+
+    async def recent(self, kind: str, limit: int) -> Sequence[Record]:
+        """No part of the basis: one case's correction must not make all approvals stale."""
+        return [each.record() for each in await self._finder.recent(self._tenant_id, kind, limit)]
 
     async def text(self, sha256: str) -> FileText | None:
         return await self._texts.get(self._tenant_id, clean_text(sha256))
@@ -136,8 +152,10 @@ class CaseScope:
         hashes = {CaseFile.model_validate_json(file.body).sha256 for file in (*own, *shared)}
         return await self._texts.want(self._tenant_id, [(self._case_id, each) for each in hashes])
 
-    async def look_up(self, kind: str, by: Literal["id", "key"], value: str) -> list[Found]:
-        lookup = Lookup.of(self._tenant_id, kind, by, value)
+    async def look_up(
+        self, kind: str, by: Literal["id", "key"], value: str, limit: int | None = None
+    ) -> list[Found]:
+        lookup = Lookup.of(self._tenant_id, kind, by, value)._replace(limit=limit)
         found = await self._finder.find(lookup)
         self._basis[lookup.basis(found)] = None
         return found

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from casewright_contracts.observations import Basis
 from casewright_contracts.tools import Record
 from casewright_contracts.values import clean_text, digest
-from casewright_runtime.database import Transaction
+from casewright_runtime.database import Database, Transaction
 
 KEY_HASH_BYTES = 32
 
@@ -23,13 +23,14 @@ _FIND = """
     SELECT wanted.position, record.*
     FROM unnest(
         CAST(:tenants AS text[]), CAST(:kinds AS text[]),
-        CAST(:ids AS text[]), CAST(:key_hashes AS bytea[])
-    ) WITH ORDINALITY AS wanted (tenant_id, kind, id, key_hash, position),
+        CAST(:ids AS text[]), CAST(:key_hashes AS bytea[]), CAST(:limits AS integer[])
+    ) WITH ORDINALITY AS wanted (tenant_id, kind, id, key_hash, most, position),
     LATERAL (
         SELECT wanted.id WHERE wanted.id IS NOT NULL
         UNION ALL
-        SELECT id FROM record_keys
+        (SELECT id FROM record_keys
         WHERE tenant_id = wanted.tenant_id AND kind = wanted.kind AND key_hash = wanted.key_hash
+        ORDER BY id LIMIT wanted.most)
         OFFSET 0
     ) AS named,
     LATERAL (
@@ -38,6 +39,12 @@ _FIND = """
             AND body IS NOT NULL
         OFFSET 0
     ) AS record
+"""
+
+_RECENT = """
+    SELECT kind, id, version, body, sha256, pack FROM records
+    WHERE tenant_id = :tenant AND kind = :kind AND body IS NOT NULL
+    ORDER BY changed_at DESC, id LIMIT :limit
 """
 
 
@@ -62,6 +69,7 @@ class Lookup(NamedTuple):
     kind: str
     by: Literal["id", "key"]
     value: str
+    limit: int | None = None
 
     @classmethod
     def of(cls, tenant_id: str, kind: str, by: Literal["id", "key"], value: str) -> "Lookup":
@@ -85,6 +93,11 @@ async def use_indexes_only(transaction: Transaction) -> None:
     await transaction.execute(_INDEXES_ONLY)
 
 
+async def recent(database: Database, tenant_id: str, kind: str, limit: int) -> list[Found]:
+    rows = await database.rows(_RECENT, tenant=tenant_id, kind=clean_text(kind), limit=limit)
+    return [Found._make(row) for row in rows]
+
+
 async def find(transaction: Transaction, lookups: Collection[Lookup]) -> dict[Lookup, list[Found]]:
     """What each look-up finds, in the order of the ids."""
     await use_indexes_only(transaction)
@@ -101,6 +114,7 @@ async def find_by_key(
         tenants=[each.tenant_id for each in wanted],
         kinds=[each.kind for each in wanted],
         ids=[each.value if each.by == "id" else None for each in wanted],
+        limits=[each.limit for each in wanted],
         key_hashes=[key_hash(each.value) if each.by == "key" else None for each in wanted],
     )
     found: dict[Lookup, list[Found]] = {each: [] for each in wanted}

@@ -27,6 +27,7 @@ IN_WORDS = {
     "no_answer": "No answer came.",
     "already_queued": "An earlier run has put the same action forward, so it was not repeated.",
     "rejected_before": "A reviewer has rejected the same action before, so it was not repeated.",
+    "changed_by_upgrade": "The case is unchanged, but its result differs since an upgrade.",
     "cancelled": "It was cancelled.",
 }
 
