@@ -7,7 +7,11 @@ from datetime import date
 
 from casewright_contracts.documents import Page
 from casewright_documents.fields.dates import date_order, find_dates
+from casewright_documents.fields.labels import built_in_labels
+from casewright_documents.fields.layout import Sheet
+from casewright_documents.fields.mrz import read_mrz
 from casewright_documents.fields.names import name_span
+from casewright_documents.fields.people import in_parts, numbered
 from casewright_documents.fields.vocabulary import fold
 from casewright_documents.model import QUOTE_CHARACTERS_MAX, DateOrder
 
@@ -31,6 +35,14 @@ def find_name(name: str, pages: Sequence[Page]) -> Found | None:
     for page in pages:
         if span := name_span(name, page.text, scanned=page.ocr_confidence is not None):
             return _found(page, *span)
+    for page in pages:
+        sheet = Sheet(page, built_in_labels())
+        for person in (*in_parts(sheet), *numbered(sheet)):
+            if name_span(name, person.name, scanned=sheet.scanned):
+                return _found(page, *person.span)
+    zone = read_mrz(pages)
+    if zone and zone.name and name_span(name, zone.name, scanned=True):
+        return Found(zone.page, zone.name_quote)
     return None
 
 

@@ -10,9 +10,8 @@ from typing import NamedTuple
 from anyascii import anyascii
 from rapidfuzz.distance import Levenshtein
 
+from casewright_documents.fields.layout import Span
 from casewright_documents.fields.vocabulary import FOLDER, HAN, fold, label_words, words
-
-Span = tuple[int, int]
 
 _LETTER = rf"(?:[^\W\d_{HAN}]|[\u0300-\u036f])"
 _WORD = re.compile(rf"[{HAN}]+|[015]?{_LETTER}+(?:['’0158]{_LETTER}+)*(?:[01](?!\d))?|&|\d+")
@@ -72,8 +71,8 @@ def given_names() -> dict[str, set[str]]:
     """Each common given name, with its other forms."""
     forms = defaultdict(set)
     for line in (FOLDER / "given_names.txt").read_text(encoding="utf-8").splitlines():
-        if not line.startswith("#"):
-            full, *others = line.split()
+        for group in line.partition("#")[0].split():
+            full, *others = group.split("/")
             forms[full].update(others)
             for other in others:
                 forms[other].add(full)

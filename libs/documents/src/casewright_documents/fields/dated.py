@@ -1,0 +1,311 @@
+"""Tells a document's dates apart: its own, the incident's, and the day that it expires."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from itertools import combinations
+
+from casewright_contracts.documents import FieldValue
+from casewright_documents.fields.amounts import CENTS
+from casewright_documents.fields.dates import WrittenDate, find_dates
+from casewright_documents.fields.labels import Label
+from casewright_documents.fields.layout import Sheet
+from casewright_documents.fields.mrz import Mrz
+from casewright_documents.fields.vocabulary import words
+from casewright_documents.model import DateOrder
+
+_KINDS = frozenset(
+    {
+        "date",
+        "issued",
+        "title",
+        "pay_date",
+        "visit",
+        "incident_date",
+        "expires",
+        "valid",
+        "other_date",
+    }
+    | {"birth", "period", "period_start", "period_end", "month_end", "year_end", "tax_year"}
+    | {"opening", "closing", "date_and_time", "own"}
+)
+_WORD = re.compile(r"[a-z]+|[^\W\d_]")
+_TIME = re.compile(r"\d[:h]\d\d|\d ?[ap]m\b|\d\d? ?时")
+_NUMBER = re.compile(r"[\w/-]*\d[\w/-]*")
+_LICENCE_FIELD = re.compile(r"(?<![\w.])(4 ?[ab]|3)[.):]? {0,2}$")
+_LICENCE_KINDS = {"4a": "issued", "4b": "expires", "3": "birth"}
+
+
+@dataclass
+class Dated:
+    """A date on a page, and what the page calls it."""
+
+    sheet: Sheet
+    written: WrittenDate
+    day: date | None
+    label: Label | None = None
+    kinds: frozenset[str] = field(default_factory=frozenset)
+    until: "Dated | None" = None
+    """The date that ends the range which this one starts."""
+    in_range: bool = False
+
+    @property
+    def lead(self) -> str:
+        start = self.written.start
+        return self.sheet.plain[max(self.sheet.row_at(start).start, start - 120) : start]
+
+    @property
+    def tail(self) -> str:
+        end = self.written.end
+        return self.sheet.plain[end : min(self.sheet.row_at(end - 1).end, end + 120)]
+
+    @property
+    def timed(self) -> bool:
+        return bool(_TIME.search(self.tail[:20]) or _TIME.search(self.lead[-14:]))
+
+    def quoted(self) -> FieldValue | None:
+        span = self.written.start, self.written.end
+        return self.sheet.quote(self.day.isoformat(), span, self.label) if self.day else None
+
+
+def only(kinds: Sequence[str], text: str) -> bool:
+    """Whether the text has no words but those of these kinds."""
+    return words(*kinds).issuperset(_WORD.findall(text))
+
+
+def _leads_to(sheet: Sheet, label: Label, start: int, each: Dated) -> bool:
+    between = sheet.plain[start : each.written.start]
+    if "title" in label.keys:
+        # Invoice no. 12 of 3 May
+        said = _WORD.findall(_NUMBER.sub("", between))
+        return bool(said) and said[-1] in words("dated") and len(said) < 4
+    between = re.sub(r"\d\d?[:h.]\d\d(?::\d\d)?", "", between)
+    return not re.search(r"\d", between) and only(["before_date", "weekdays"], between)
+
+
+def _attach(sheet: Sheet, label: Label, found: Sequence[Dated], starts: Sequence[int]) -> None:
+    row = sheet.row_at(label.start)
+    beside = (sheet.value_start(label), row.end)
+    under = (
+        [*sheet.below(label)][:2] if sheet.is_heading(label) and "title" not in label.keys else []
+    )
+    if "date" in label.keys and any("column" in other.keys for other in row.labels[:30]):
+        under = []
+    for start, end in (beside, *under[:1]):
+        at = bisect_left(starts, start)
+        if (
+            at < len(found)
+            and starts[at] < min(end, start + 50)
+            and _leads_to(sheet, label, start, found[at])
+        ):
+            each = found[at]
+            # Of "Date of birth  on 3 May" and "Due  Date", the label that says more holds.
+            if each.label is None or (start == beside[0] and not _is_bare(label, each)):
+                each.label, each.kinds = label, _kinds(sheet, label)
+            return
+
+
+def _is_bare(label: Label, each: Dated) -> bool:
+    assert each.label is not None
+    return each.label.start >= each.sheet.row_at(label.start).start and (
+        "date" in label.keys or "period_start" in label.keys
+    )
+
+
+def _kinds(sheet: Sheet, label: Label) -> frozenset[str]:
+    if "date" in label.keys and not sheet.opens(label):
+        return frozenset({"some_date"})
+    before = sheet.before(label)
+    if before and "not_this" in before.keys:
+        return frozenset({"other_date"})
+    return label.keys
+
+
+def _by_order(sheet: Sheet, found: Sequence[Dated]) -> None:
+    """Without positions or cells, a row of headings still pairs with a row of as many dates."""
+    rows: dict[int, list[Dated]] = {}
+    for each in found:
+        rows.setdefault(sheet.row_at(each.written.start).number, []).append(each)
+    for number, dates in rows.items():
+        above = sheet.rows[number - 1]
+        labels = [label for label in above.labels if label.keys & _KINDS - {"title"}]
+        if (
+            number
+            and number - 1 not in rows
+            and len(above.cells) == 1
+            and len(labels) == len(dates) > 1
+        ):
+            for label, each in zip(labels, dates, strict=True):
+                each.label, each.kinds = label, label.keys
+
+
+def dates_on(sheet: Sheet, order: DateOrder | None) -> list[Dated]:
+    found = [Dated(sheet, written, written.read(order)) for written in find_dates(sheet.text)]
+    starts = [each.written.start for each in found]
+    if not found:
+        return []
+    for label in sheet.labelled(*_KINDS):
+        _attach(sheet, label, found, starts)
+    if not sheet.page.boxes:
+        _by_order(sheet, found)
+    for each, following in zip(found, found[1:], strict=False):
+        between = sheet.plain[each.written.end : following.written.start].strip(" :*\n")
+        joins = between in ("-", "--", "~") or between in words("until")
+        if joins and not each.in_range:
+            each.until, each.in_range, following.in_range = following, True, True
+    return found
+
+
+def agreed(found: Iterable[Dated]) -> FieldValue | None:
+    """The day that most of these give. A tie is no answer."""
+    listed = list(found)
+    counts = Counter(each.day for each in listed).most_common(2)
+    if not counts or (len(counts) > 1 and counts[0][1] == counts[1][1]):
+        return None
+    return next(each for each in listed if each.day == counts[0][0]).quoted()
+
+
+def of_kind(dates: Sequence[Dated], *kinds: str) -> list[Dated]:
+    return [each for each in dates if not each.kinds.isdisjoint(kinds)]
+
+
+def _stands_free(each: Dated) -> bool:
+    """Whether a date without a label heads a letter or stamps a receipt: not in a sentence or table."""
+    if each.kinds - {"some_date"} or each.in_range or CENTS.search(f"{each.lead} {each.tail}"):
+        return False
+    lead, tail = each.lead.split("  ")[-1], each.tail.split("  ")[0]
+    place = (
+        re.search(r"[a-z], ?(?:[a-z]{1,3} )?$", lead) and len(lead) < 40 and not tail.strip(" .")
+    )
+    alone = only(["weekdays"], lead) and not re.search(r"[a-z]{4}", tail)
+    stamped = each.timed and not set(_WORD.findall(lead)[-1:]) & words("on")
+    return bool(place or alone or stamped)
+
+
+def read_date(dates: Sequence[Dated], kinds: Sequence[str]) -> FieldValue | None:
+    """The document's own date, from the first of these kinds of label that it has."""
+    usable = [e for e in dates if not e.in_range and (not e.day or 1980 < e.day.year < 2050)]
+    for kind in kinds:
+        if kind == "unlabelled":
+            found = [each for each in usable if _stands_free(each)]
+            found = [each for each in found if each.timed] or found
+        elif kind == "only":
+            found = [e for e in usable if e.kinds <= {"some_date"}]
+            found = found if len({each.day for each in found}) == 1 else []
+        else:
+            found = of_kind(usable, kind)
+        if kind == "date":
+            found = [each for each in found if not _under_incident(each)]
+        if found:
+            first_page = [each for each in found if each.sheet is found[0].sheet]
+            return agreed(first_page)
+    return None
+
+
+def licence_fields(dates: Sequence[Dated]) -> None:
+    """Driving licences number their fields, and need no words."""
+    for each in dates:
+        if (match := _LICENCE_FIELD.search(each.lead)) and not each.kinds:
+            each.kinds = frozenset({_LICENCE_KINDS[match[1].replace(" ", "")]})
+
+
+def _by_term(dates: Sequence[Dated]) -> Dated | None:
+    """With illegible labels: the latest of three dates, if it is a usual term after another."""
+    known = sorted((each for each in dates[:8] if each.day), key=lambda each: each.day or date.min)
+    for issued, last in combinations(known[1:], 2):
+        assert issued.day and last.day
+        days = (last.day - issued.day).days
+        if (
+            last is known[-1]
+            and not last.kinds
+            and any(abs(days - 365.25 * n) < 3 for n in (5, 10, 15))
+        ):
+            return last
+    return None
+
+
+def read_expiry(dates: Sequence[Dated], zone: Mrz | None, *, identity: bool) -> FieldValue | None:
+    found = [each.until or each for each in of_kind(dates, "expires")]
+    found += [each.until for each in of_kind(dates, "valid") if each.until]
+    if zone and zone.expires:
+        readings = {day for each in dates for day in (each.written.dmy, each.written.mdy)}
+        # Check digits make the zone the surer reading, but a printed date that differs is a doubt.
+        if zone.expires in readings or not found:
+            return FieldValue(value=zone.expires.isoformat(), page=zone.page, quote=zone.quote)
+        return None
+    if not found and identity and (last := _by_term(dates)):
+        return last.quoted()
+    return agreed(found)
+
+
+def _under_incident(each: Dated) -> bool:
+    """Whether a bare "Date" belongs to a section about the incident."""
+    sheet = each.sheet
+    number = sheet.row_at(each.written.start).number
+    for row in reversed(sheet.rows[max(number - 3, 0) : number]):
+        if any(
+            "incident_section" in label.keys and sheet.is_set_off(label) for label in row.labels[:5]
+        ):
+            return row.number > 0
+    return False
+
+
+def _beside_place(each: Dated) -> bool:
+    number = each.sheet.row_at(each.written.start).number
+    rows = each.sheet.rows[max(number - 1, 0) : number + 2]
+    return any("place" in label.keys for row in rows for label in row.labels[:9])
+
+
+def _told(dates: Sequence[Dated]) -> Iterator[Dated]:
+    """The dates of sentences that tell of the incident."""
+    for each in dates:
+        if each.kinds or each.in_range:
+            continue
+        plain, written = each.sheet.plain, each.written
+        stop = r"[a-z\d]{3}\. |\.\n|。|\n\n|:\s"
+        lead = re.split(stop, plain[max(written.start - 140, 0) : written.start])[-1]
+        tail = re.split(stop, plain[written.end : written.end + 200] + " ")[0]
+        said = _WORD.findall(lead)
+        introduced = (
+            bool(set(said[-3:]) & words("on")) or "年" in plain[written.start : written.end]
+        )
+        near = f"{lead} {tail} {plain[written.end + len(tail) :][:3]}" if introduced else each.lead
+        labels = each.sheet.labels_in(
+            written.start - len(lead if introduced else each.lead), written.start
+        )
+        if any(
+            label.keys & {"not_this", "reported"}
+            for label in labels[-3:]
+            if written.start - label.end < 40
+        ):
+            continue
+        if (introduced or each.timed) and _mentions_incident(near):
+            yield each
+
+
+def _mentions_incident(text: str) -> bool:
+    stems = words("incident")
+    return any(re.search(rf"(?<![a-z]){stem}", text) for stem in stems if stem in text)
+
+
+def read_incident_date(dates: Sequence[Dated], *, is_report: bool) -> FieldValue | None:
+    """`is_report`: the document is about an incident, so a date with a time or a place is that one's."""
+    if found := of_kind(dates, "incident_date"):
+        return agreed(found)
+    bare = of_kind(dates, "date", "date_and_time")
+    if found := [each for each in bare if _under_incident(each)]:
+        return agreed(found)
+    if not is_report:
+        return None
+    if found := list(_told(dates)):
+        return agreed(found)
+    found = [e for e in bare if _beside_place(e) or "date_and_time" in e.kinds or e.timed]
+    others = [e for e in dates if not e.kinds and e.day]
+    found = found or [each for each in others if each.timed and _stands_free(each)]
+    # An earlier date that nothing explains may be the incident's, and this one the report's.
+    if any(e.day and o.day and o.day < e.day for e in found[:9] for o in others):
+        return None
+    return agreed(found)

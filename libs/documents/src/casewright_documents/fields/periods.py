@@ -1,0 +1,261 @@
+"""The stretch of time that a statement, a pay slip, a bill or a tax form covers."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from functools import cache
+from typing import NamedTuple
+
+from dateutil.relativedelta import relativedelta
+
+from casewright_contracts.documents import FieldValue
+from casewright_documents.fields.amounts import CENTS
+from casewright_documents.fields.dated import Dated, agreed, of_kind, only
+from casewright_documents.fields.dates import YEAR, find_dates, make_date, month_pattern, months
+from casewright_documents.fields.labels import Label
+from casewright_documents.fields.layout import Sheet, Span
+from casewright_documents.fields.vocabulary import words
+from casewright_documents.model import DateOrder
+
+Ends = tuple[FieldValue | None, FieldValue | None]
+
+_DAY = timedelta(days=1)
+_LONGEST = timedelta(days=550)
+_NAMING = ("period", "period_start", "tax_year", "title")
+
+
+class Period(NamedTuple):
+    sheet: Sheet
+    span: Span
+    start: date
+    end: date
+
+    def ends(self) -> Ends:
+        first, last = (
+            self.sheet.quote(day.isoformat(), self.span) for day in (self.start, self.end)
+        )
+        return first, last
+
+
+@cache
+def _patterns() -> dict[str, re.Pattern[str]]:
+    month, day = month_pattern(), r"(?P<d>\d\d?)(?:st|nd|rd|th|er)?"
+    until = r"\s{0,2}(?:-|~|" + "|".join(sorted(words("until"))) + r")\s{0,2}"
+    patterns = {
+        # The first date of a range often leaves out what it shares with the last.
+        "short": rf"(?<![\w/.])(?:{day}\.?(?:(?: de | |-)?(?P<n>{month})\.?|[./](?P<m>\d\d?)\.?)?"
+        rf"|(?P<n2>{month})\.? (?P<d2>\d\d?)(?:st|nd|rd|th)?){until}$",
+        "days": rf"(?<![a-z])(?P<n>{month})\.? (?P<d>\d\d?){until}(?P<e>\d\d?),? (?P<y>{YEAR})",
+        "month": rf"(?<![a-z])(?:(?P<first>{month})\.?(?: (?P<fy>{YEAR}))?{until})?"
+        rf"(?P<n>{month})\.?(?:,? {{0,2}}| del? |[-/])(?P<y>{YEAR})(?!\d)",
+        "numbers": rf"(?<![\d/.-])(?P<m>\d\d?) ?[/.-] ?(?P<y>{YEAR})(?![\d/-])",
+        "year_first": rf"(?<![\d/.-])(?P<y>{YEAR})(?: ?年 ?|[-/])(?P<m>\d\d?)(?: ?月|(?![\d/.-]))",
+    }
+    return {name: re.compile(pattern) for name, pattern in patterns.items()}
+
+
+def _short_start(each: Dated, order: DateOrder | None) -> Period | None:
+    match = _patterns()["short"].search(each.lead[-40:])
+    if not match or not each.day:
+        return None
+    day, name = int(match["d"] or match["d2"]), match["n"] or match["n2"]
+    month = months()[name] if name else int(match["m"] or each.day.month)
+    if match["m"] and each.day != each.written.dmy:
+        day, month = month, day
+    start = make_date(each.day.year - (month > each.day.month), month, day)
+    span = each.written.start - len(match[0]), each.written.end
+    return Period(each.sheet, span, start, each.day) if start else None
+
+
+def _ranges(
+    sheets: Sequence[Sheet], dates: Sequence[Dated], order: DateOrder | None
+) -> Iterator[Period]:
+    for each in dates:
+        if each.until and each.day and each.until.day:
+            span = each.written.start, each.until.written.end
+            yield Period(each.sheet, span, each.day, each.until.day)
+        elif not each.in_range and (period := _short_start(each, order)):
+            yield period
+    for sheet in sheets:
+        for match in _patterns()["days"].finditer(sheet.plain):
+            start, end = (
+                make_date(int(match["y"]), months()[match["n"]], int(match[d])) for d in "de"
+            )
+            if start and end:
+                yield Period(sheet, match.span(), start, end)
+
+
+def _months(sheet: Sheet) -> Iterator[Period]:
+    plain = list(sheet.plain)
+    for written in find_dates(sheet.text):
+        plain[written.start : written.end] = "\0" * (written.end - written.start)
+    for name in ("month", "numbers", "year_first"):
+        for match in _patterns()[name].finditer("".join(plain)):
+            parts = match.groupdict()
+            last = make_date(
+                int(match["y"]), months()[match["n"]] if "n" in parts else int(match["m"]), 1
+            )
+            if not last:
+                continue
+            first = last
+            if parts.get("first"):
+                month = months()[match["first"]]
+                first = date(int(match["fy"] or last.year - (month > last.month)), month, 1)
+            yield Period(sheet, match.span(), first, last + relativedelta(months=1) - _DAY)
+
+
+def _label_of(period: Period) -> Label | None:
+    """The label before a period or over it."""
+    sheet, start = period.sheet, period.span[0]
+    row = sheet.row_at(start)
+    leading = []
+    for label in reversed(sheet.labels_in(max(row.start, start - 80), start)):
+        end = leading[-1].start if leading else start
+        if not only(["before_date"], sheet.plain[min(sheet.value_start(label), end) : end]):
+            break
+        leading.append(label)
+    # In "Meter readings from 1 May", it is the first label that says what the period is.
+    telling = [label for label in leading if not label.keys & {"period_start", "date"}]
+    if telling:
+        before = sheet.before(telling[0])
+        return before if before and "not_this" in before.keys else telling[0]
+    for above in sheet.rows[max(row.number - 2, 0) : row.number]:
+        for label in above.labels[:12]:
+            if label.keys & {"period", "tax_year", "other_period"} and sheet.is_heading(label):
+                cell = next(sheet.below(label), None)
+                if cell and cell[0] <= start < cell[1]:
+                    return label
+    return leading[0] if leading else None
+
+
+def _joined(periods: Sequence[Period]) -> Ends:
+    """The first period, and those of later pages that carry it on."""
+    last = periods[0]
+    for period in periods[1:]:
+        if period.sheet is not last.sheet and period.start == last.end + _DAY:
+            last = period
+    return periods[0].ends()[0], last.ends()[1]
+
+
+def _back_from(found: Sequence[Dated], length: relativedelta) -> Ends | None:
+    if not (end := agreed(found)):
+        return None
+    start = date.fromisoformat(str(end.value)) + _DAY - length
+    return end.model_copy(update={"value": start.isoformat()}), end
+
+
+def _pair(start: FieldValue | None, end: FieldValue | None) -> Ends | None:
+    if not start or not end:
+        return None
+    length = date.fromisoformat(str(end.value)) - date.fromisoformat(str(start.value))
+    return (start, end) if timedelta(0) < length < _LONGEST else None
+
+
+def _balance(dates: Sequence[Dated], kind: str) -> list[Dated]:
+    """The dates that a balance's label has after it, or before it in its row."""
+
+    def in_row(each: Dated) -> bool:
+        labels = each.sheet.labels_in(each.written.end, each.written.end + min(len(each.tail), 8))
+        return bool(labels) and kind in labels[0].keys
+
+    return [each for each in dates if kind in each.kinds or in_row(each)]
+
+
+def _by_balances(dates: Sequence[Dated]) -> Ends | None:
+    opening, closing = _balance(dates, "opening"), _balance(dates, "closing")
+    if not opening or not closing:
+        return None
+    return _pair(opening[0].quoted(), closing[-1].quoted())
+
+
+def _tax_year(sheets: Sequence[Sheet]) -> Ends | None:
+    for sheet in sheets:
+        for label in sheet.labelled("tax_year"):
+            for start, end in sheet.places(label):
+                match = re.compile(
+                    rf"(?:[a-z]{{2,3}} )?({YEAR})(?: ?(?:[-/]|to) ?(\d{{2,4}}))?(?![\d./-]\d)"
+                ).match(sheet.plain, start, end)
+                if match and not match[2]:
+                    year = int(match[1])
+                    return Period(sheet, match.span(), date(year, 1, 1), date(year, 12, 31)).ends()
+                # A year that spans two starts on another day in each country.
+                if match and re.search(r"hmrc|hm revenue|\bp60\b|\bsa302\b", sheet.plain):
+                    year = int(match[1])
+                    return Period(
+                        sheet, match.span(), date(year, 4, 6), date(year + 1, 4, 5)
+                    ).ends()
+    return None
+
+
+def _sorted_out(periods: Sequence[Period]) -> tuple[list[Period], list[Period]]:
+    """Those that are called the document's period, and those that are not called anything else."""
+    named, free = [], []
+    for period in periods[:200]:
+        if not timedelta(0) < period.end - period.start < _LONGEST:
+            continue
+        label, row = _label_of(period), period.sheet.row_at(period.span[0])
+        keys = label.keys if label else frozenset()
+        if keys & {"period", "title"}:
+            named.append(period)
+        elif not keys & {
+            "other_period",
+            "other_date",
+            "not_this",
+            "valid",
+            "expires",
+            "birth",
+            "tax_year",
+            "reference",
+            "issued",
+        }:
+            if not CENTS.search(
+                period.sheet.plain, period.span[1], min(row.end, period.span[1] + 200)
+            ):
+                free.append(period)
+    return named, free
+
+
+def _sole(periods: Sequence[Period]) -> Ends | None:
+    return periods[0].ends() if len({period[2:] for period in periods}) == 1 else None
+
+
+def read_period(
+    sheets: Sequence[Sheet],
+    dates: Sequence[Dated],
+    order: DateOrder | None,
+    *,
+    yearly: bool,
+    unlabelled: bool,
+) -> Ends:
+    """Its first and last day. `yearly`: a tax year is its period. `unlabelled`: any sole range is."""
+    all_ranges = list(_ranges(sheets, dates, order))
+    ranges, free_ranges = _sorted_out(all_ranges)
+    if ranges:
+        return _joined(ranges)
+    single = [each for each in dates if not each.in_range]
+    end = agreed(of_kind(single, "period_end"))
+    if found := _pair(agreed(of_kind(single, "period_start")), end):
+        return found
+    if found := _back_from(of_kind(dates, "month_end"), relativedelta(months=1)):
+        return found
+    if yearly:
+        year = _back_from(of_kind(single, "year_end"), relativedelta(years=1)) or _tax_year(sheets)
+        return (
+            year
+            or _sole([p for p in all_ranges if (p.end - p.start).days in (364, 365)])
+            or (None, None)
+        )
+    named, free = _sorted_out([period for sheet in sheets for period in _months(sheet)])
+    if not unlabelled:
+        return _sole(named) or (None, None)
+    # A statement "for October" may run from the 5th to the 4th, so exact days come first.
+    exact = _sole(free_ranges) or _by_balances(dates)
+    if named and not (exact and str(named[0].start)[:7] in {str(e.value)[:7] for e in exact if e}):
+        return _joined(named)
+    heading = [
+        p
+        for p in free
+        if p.sheet.row_at(p.span[0]).number < 12
+        and re.search("[a-z月]", p.sheet.plain[slice(*p.span)])
+    ]
+    return exact or _sole(heading) or (None, end)

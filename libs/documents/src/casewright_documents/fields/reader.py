@@ -1,0 +1,121 @@
+"""Reads the fields that a type of document has."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+
+from casewright_contracts.documents import FieldValue, Page
+from casewright_documents.fields import amounts, dated, people, periods, references
+from casewright_documents.fields.dates import date_order
+from casewright_documents.fields.labels import LabelIndex, built_in_labels
+from casewright_documents.fields.layout import Sheet
+from casewright_documents.fields.mrz import Mrz, read_mrz
+from casewright_documents.fields.vocabulary import FOLDER, entries, load, section
+from casewright_documents.model import OTHER, DateOrder, OwnField
+
+_LISTED_MAX = 20
+
+
+@cache
+def _types() -> dict[str, dict[str, list[str]]]:
+    types = load(FOLDER / "types.yaml")
+    return {code: {name: entries(how) for name, how in its.items()} for code, its in types.items()}
+
+
+def read_fields(
+    pages: Sequence[Page],
+    type: str,
+    *,
+    dates: DateOrder | None = None,
+    own: Sequence[OwnField] = (),
+) -> dict[str, FieldValue]:
+    """The fields of one document. One that was not read with confidence is absent.
+
+    `dates` says how to read 03/04/2025 when the document itself gives no sign.
+    """
+    how = _types().get(type, _types()[OTHER])
+    order = date_order([page.text for page in pages], dates)
+    sheets = [sheet for page in pages if (sheet := Sheet(page, built_in_labels())).rows]
+    zone = read_mrz(pages) if how.get("expires") == ["identity"] else None
+    vehicles = list(references.read_vehicles(sheets))
+    fields = {
+        **_dates(sheets, how, order, zone),
+        "total": _total(sheets, how.get("total", [])),
+        "people": _listed(_people(sheets, how.get("people", []), zone)),
+        "references": _listed(_references([*vehicles, *references.read_numbers(sheets)], zone)),
+        "vehicles": _listed(_references(vehicles, None)),
+    }
+    for field in own:
+        fields[field.name] = _own(pages, field, tuple(own), order) or fields.get(field.name)
+    return {name: value for name, value in fields.items() if value}
+
+
+def _dates(
+    sheets: Sequence[Sheet], how: dict[str, list[str]], order: DateOrder | None, zone: Mrz | None
+) -> dict[str, FieldValue | None]:
+    found = [each for sheet in sheets for each in dated.dates_on(sheet, order)]
+    identity = how.get("expires") == ["identity"]
+    if identity:
+        dated.licence_fields(found)
+    fields = {"date": dated.read_date(found, how.get("date", []))}
+    if "incident_date" in how:
+        is_report = how["incident_date"] == ["report"]
+        fields["incident_date"] = dated.read_incident_date(found, is_report=is_report)
+    if "expires" in how:
+        fields["expires"] = dated.read_expiry(found, zone, identity=identity)
+    if "period" in how:
+        fields["period_start"], fields["period_end"] = periods.read_period(
+            sheets, found, order, yearly="year" in how["period"], unlabelled="any" in how["period"]
+        )
+    return fields
+
+
+def _total(sheets: Sequence[Sheet], how: Sequence[str]) -> FieldValue | None:
+    return amounts.read_total(sheets) if "bill" in how else amounts.read_labelled_sum(sheets, how)
+
+
+def _people(sheets: Sequence[Sheet], ways: Sequence[str], zone: Mrz | None) -> Iterator[FieldValue]:
+    if zone and zone.name:
+        yield FieldValue(value=zone.name, page=zone.page, quote=zone.name_quote)
+    for person in people.read_people(sheets, ways):
+        yield person.sheet.quote(person.name, person.span)
+
+
+def _references(found: Iterable[references.Reference], zone: Mrz | None) -> Iterator[FieldValue]:
+    for each in found:
+        yield each.sheet.quote(each.text, each.span, each.label)
+    if zone and zone.number:
+        yield FieldValue(value=zone.number, page=zone.page, quote=zone.quote)
+
+
+def _listed(found: Iterable[FieldValue]) -> FieldValue | None:
+    """All the different values, with the place of the first."""
+    different: dict[str, FieldValue] = {}
+    for each in found:
+        different.setdefault("".join(filter(str.isalnum, str(each.value).casefold())), each)
+    listed = list(different.values())[:_LISTED_MAX]
+    values = tuple(str(each.value) for each in listed)
+    return listed[0].model_copy(update={"value": values}) if listed else None
+
+
+@lru_cache(maxsize=64)
+def _own_labels(field: OwnField, all_own: tuple[OwnField, ...]) -> LabelIndex:
+    # The other labels are known too, so that one's value is never the next label.
+    others = [label for each in all_own for label in each.labels]
+    labels = field.labels or (field.name.replace("_", " "),)
+    return LabelIndex({**section("labels"), "other_own": others, "own": labels})
+
+
+def _own(
+    pages: Sequence[Page], field: OwnField, all_own: tuple[OwnField, ...], order: DateOrder | None
+) -> FieldValue | None:
+    sheets = [Sheet(page, _own_labels(field, all_own)) for page in pages]
+    if field.kind == "amount":
+        return amounts.read_labelled_sum(sheets, ["own"])
+    if field.kind == "date":
+        found = [each for sheet in sheets for each in dated.dates_on(sheet, order)]
+        return dated.agreed(dated.of_kind(found, "own"))
+    for sheet in sheets:
+        for label in sheet.labelled("own"):
+            if value := sheet.text_of(label):
+                return value
+    return None

@@ -1,0 +1,63 @@
+# The fields that each type of document has, and how each is found. Any other type has OTHER's.
+#
+# date           Kinds of label, best first. Two are not labels: `unlabelled` is a date that heads a
+#                letter or stamps a receipt, and `only` is the one date that nothing else explains.
+# total          `bill` weighs all the totals by their arithmetic. Otherwise kinds of label, best first.
+# people         Where to look if no label names anyone: numbered, addressee, any_addressee, titled.
+# incident_date  `labelled`, or `report` if the whole document is about the incident.
+# expires        `labelled`, or `identity` to read the machine-readable zone and numbered fields too.
+# period         `labelled`, `any` to accept a sole range or month without a label, or `year`.
+#
+# Every type has `references` and `vehicles`.
+INVOICE:
+  date: issued, title, date, date_and_time, unlabelled, pay_date, only
+  total: bill
+  people: addressee
+  incident_date: labelled
+  period: labelled
+REPAIR_ESTIMATE:
+  date: issued, title, date, unlabelled
+  total: bill
+  people: addressee
+  incident_date: labelled
+UTILITY_BILL:
+  date: issued, title, date, unlabelled
+  total: bill
+  people: any_addressee
+  period: any
+PAY_SLIP:
+  date: pay_date, issued, date, unlabelled
+  total: paid_out, net_pay, net
+  people: any_addressee, titled
+  period: any
+BANK_STATEMENT:
+  date: issued, title, date, unlabelled
+  people: any_addressee
+  period: any
+TAX_FORM:
+  date: issued, title, date
+  people: any_addressee
+  period: year
+IDENTITY_DOCUMENT:
+  date: issued
+  people: numbered
+  expires: identity
+ACCIDENT_CERTIFICATE:
+  date: issued, date
+  people: titled
+  incident_date: report
+LOSS_STATEMENT:
+  date: issued, date
+  people: titled
+  incident_date: report
+MEDICAL_REPORT:
+  date: issued, title, date, visit, unlabelled
+  people: titled
+  incident_date: labelled
+OTHER:
+  date: issued, title, date, unlabelled
+  total: bill
+  people: addressee, titled
+  incident_date: labelled
+  expires: labelled
+  period: labelled
