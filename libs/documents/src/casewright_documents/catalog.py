@@ -1,0 +1,57 @@
+"""The known types, read from `types/`. docs/recognition.md describes that folder."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from casewright_documents.phrases import Phrases
+
+TYPES_FOLDER = Path(__file__).with_name("types")
+
+Value = Literal["date", "amount", "number", "person"]
+
+
+@dataclass(frozen=True, eq=False)
+class KnownType:
+    code: str
+    label: str
+    role: Literal["built_in", "near_miss", "letter"]
+    titles: tuple[str, ...]
+    also_meets: tuple[str, ...]
+    needs: tuple[tuple[Value, ...], ...]
+    """A filled-in one has a value of each group."""
+    substance: Phrases
+    """The labels of the fields that make it what it is. A form with all of them empty is blank."""
+    never: Phrases
+    """Words that only a look-alike has."""
+    kinds: Mapping[str, Phrases]
+    """Narrower names, such as `passport`, and the words that show each."""
+
+
+@cache
+def known_types() -> Mapping[str, KnownType]:
+    types = {}
+    for path in sorted(TYPES_FOLDER.glob("*/type.toml")):
+        data = tomllib.loads(path.read_text(encoding="utf-8"))
+        code = path.parent.name.upper()
+        types[code] = KnownType(
+            code=code,
+            label=data["label"],
+            role=data["role"],
+            titles=tuple(data.get("titles", ())),
+            also_meets=tuple(data.get("also_meets", ())),
+            needs=tuple(map(tuple, data.get("needs", ()))),
+            substance=Phrases(data.get("substance", ())),
+            never=Phrases(data.get("never", ())),
+            kinds={name: Phrases(words) for name, words in data.get("kinds", {}).items()},
+        )
+    return types
+
+
+@cache
+def wording() -> Mapping[str, Phrases]:
+    data = tomllib.loads(Path(__file__).with_name("wording.toml").read_text(encoding="utf-8"))
+    return {name: Phrases(phrases) for name, phrases in data.items()}
