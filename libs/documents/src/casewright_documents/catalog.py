@@ -27,6 +27,10 @@ class KnownType:
     """The labels of the fields that make it what it is. A form with all of them empty is blank."""
     never: Phrases
     """Words that only a look-alike has."""
+    by_others: bool
+    """An office or a firm writes it, so the customer's own account of one is not one."""
+    wide: bool
+    """It gathers papers of many sorts, so a desk that names one of them does not mean them all."""
     kinds: Mapping[str, Phrases]
     """Narrower names, such as `passport`, and the words that show each."""
 
@@ -46,6 +50,8 @@ def known_types() -> Mapping[str, KnownType]:
             needs=tuple(map(tuple, data.get("needs", ()))),
             substance=Phrases(data.get("substance", ())),
             never=Phrases(data.get("never", ())),
+            by_others=data.get("by_others", False),
+            wide=data.get("wide", False),
             kinds={name: Phrases(words) for name, words in data.get("kinds", {}).items()},
         )
     return types

@@ -12,7 +12,9 @@ Filling = Literal["filled", "blank", "unsure"]
 
 # These only see that a date or a sum is there. `fields` reads its value, and is stricter.
 _YEAR = r"(?:19|20)\d\d"
-_MONTH = r"(?:jan|ene|f[eé][bv]|m[aä]r|a[pbv]r|ma[yi]|ju[nli]|aug|ago|ao[uû]|sep|o[ck]t|nov|d[eéi][cz])"
+_MONTH = (
+    r"(?:jan|ene|f[eé][bv]|m[aä]r|a[pbv]r|ma[yi]|ju[nli]|aug|ago|ao[uû]|sep|o[ck]t|nov|d[eéi][cz])"
+)
 _DATE = re.compile(
     rf"""{_YEAR}\ ?[-/.年]\ ?\d\d?\ ?[-/.月]\ ?\d
     | (?<!\d)\d\d?\ ?[-/.]\ ?\d\d?\ ?[-/.]\ ?\d\d | [0-3]\d\ [01]\d\ {_YEAR} | \d月\d\d?日

@@ -7,9 +7,14 @@ from pydantic import Field
 
 from casewright_contracts.documents import FieldValue, FileText
 from casewright_contracts.values import Frozen
+from casewright_documents.catalog import known_types
 
 OTHER = "OTHER"
 QUOTE_CHARACTERS_MAX = 160
+
+BUILT_IN = tuple(code for code, each in known_types().items() if each.role == "built_in")
+ALSO_MEETS = {code: each.also_meets for code, each in known_types().items() if each.also_meets}
+"""The other requirements that a document of a type may meet."""
 
 Verdict = Literal["counts", "blank", "mention", "doubtful", "unrelated"]
 DateOrder = Literal["dmy", "mdy"]

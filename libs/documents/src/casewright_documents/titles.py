@@ -36,6 +36,12 @@ class Titles:
         """The types whose titles occur anywhere in the text, in its order."""
         return [self._codes[_squeezed(each)] for each in self._phrases.pattern.findall(folded)]
 
+    def has(self, name: str) -> bool:
+        return _squeezed(name) in self._codes
+
+    def without(self, folded: str) -> str:
+        return self._phrases.pattern.sub(" ", folded).strip()
+
     def of_page(self, lines: Sequence[str], headings: Sequence[str] = ()) -> Title | None:
         for line in dict.fromkeys([*headings[:3], *lines[:_TOP_LINES]]):
             if title := self.of_line(line):
@@ -63,7 +69,7 @@ class Titles:
         return self._codes[misread[0]] if misread and not plural else None
 
     def _is_about(self, folded: str) -> bool:
-        return bool(wording()["about"].search(self._phrases.pattern.sub(" ", folded)))
+        return bool(wording()["about"].search(self.without(folded)))
 
 
 @cache
@@ -79,7 +85,11 @@ def _cells(line: str) -> Iterator[str]:
         is_short = len(cell) <= _CHARACTERS_MAX and len(folded.split()) <= _WORDS_MAX
         # "Passport no  X123" is a field of some other document.
         is_label = index + 1 < len(cells) and folded.endswith((" no", " number", " nr"))
-        if folded and is_short and not (is_field or is_label or wording()["sentence"].search(folded)):
+        if (
+            folded
+            and is_short
+            and not (is_field or is_label or wording()["sentence"].search(folded))
+        ):
             yield folded
 
 

@@ -1,0 +1,100 @@
+"""A linear text classifier over n-grams of words and characters. It knows nothing of documents."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.feature_extraction.text import HashingVectorizer
+from sklearn.preprocessing import normalize
+from sklearn.svm import LinearSVC
+
+from casewright_documents.phrases import fold
+
+CHARACTERS_MAX = 2500
+
+_COLUMNS = 2**18
+_HEAD_LINES = 4
+_DIGITS = re.compile(r"\d+")
+_WORD = r"[\u3400-\u9fff]|[^\s\u3400-\u9fff]+"
+
+
+def _hashing(**options: object) -> HashingVectorizer:
+    return HashingVectorizer(
+        n_features=_COLUMNS,
+        alternate_sign=False,
+        norm=None,
+        binary=True,
+        dtype=np.float32,
+        **options,
+    )
+
+
+_WORDS = _hashing(token_pattern=_WORD, ngram_range=(1, 2))
+_CHARACTERS = _hashing(analyzer="char", ngram_range=(5, 5))
+_WEIGHTS = (0.62, 0.72, 0.3)
+
+
+def _terms(texts: Sequence[str]) -> list[sparse.csr_matrix]:
+    """Which words, which runs of characters, and which words of its first lines each text has."""
+    heads = ["\n".join(text[:300].splitlines()[:_HEAD_LINES]) for text in texts]
+    words = [_DIGITS.sub("0", fold(text[:CHARACTERS_MAX])) for text in texts]
+    return [
+        _WORDS.transform(words),
+        # Without spaces, as OCR drops them.
+        _CHARACTERS.transform(each.replace(" ", "") for each in words),
+        _WORDS.transform(_DIGITS.sub("0", fold(head)) for head in heads),
+    ]
+
+
+def _vectors(terms: Sequence[sparse.csr_matrix], rarity: NDArray[np.float32]) -> sparse.csr_matrix:
+    for block, weights in zip(terms, rarity, strict=True):
+        block.data = weights[block.indices]
+    blocks = [normalize(block) * weight for block, weight in zip(terms, _WEIGHTS, strict=True)]
+    return sparse.hstack(blocks, format="csr")
+
+
+@dataclass(frozen=True)
+class Classifier:
+    classes: NDArray[np.str_]
+    rarity: NDArray[np.float32]
+    columns: NDArray[np.int32]
+    weights: NDArray[np.float32]
+    bias: NDArray[np.float32]
+
+    @classmethod
+    def train(cls, texts: Sequence[str], labels: Sequence[str]) -> Self:
+        """The same texts in the same order give the same classifier."""
+        terms = _terms(texts)
+        counts = np.array([block.getnnz(axis=0) for block in terms])
+        rarity = (1 + np.log((1 + len(texts)) / (1 + counts))).astype(np.float32)
+        columns = np.flatnonzero(counts.ravel() > 1).astype(np.int32)
+        svm = LinearSVC(C=3.0, dual=True, tol=0.03, random_state=0)
+        svm.fit(_vectors(terms, rarity)[:, columns], labels)
+        weights, bias = svm.coef_.T.astype(np.float32), svm.intercept_.astype(np.float32)
+        return cls(svm.classes_, rarity, columns, weights, bias)
+
+    def vectors(self, texts: Sequence[str]) -> sparse.csr_matrix:
+        """A row of length 1 for each text, so that the product of two says how alike they are."""
+        return _vectors(_terms(texts), self.rarity)
+
+    def scores(self, text: str) -> dict[str, float]:
+        """Each class against all others: near 1 if the text is of it, near -1 if it is not.
+
+        Unlike probabilities, all of them are low for a text that is like nothing it has seen.
+        """
+        vector = self.vectors([text])
+        rows = self._rows[vector.indices]
+        known = rows >= 0
+        scores = vector.data[known] @ self.weights[rows[known]] + self.bias
+        return dict(zip(self.classes.tolist(), scores.tolist(), strict=True))
+
+    @cached_property
+    def _rows(self) -> NDArray[np.int32]:
+        rows = np.full(self.rarity.size, -1, np.int32)
+        rows[self.columns] = np.arange(len(self.columns))
+        return rows

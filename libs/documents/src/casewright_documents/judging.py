@@ -1,0 +1,168 @@
+"""Which of the known types some pages are, and whether they count."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from casewright_contracts.documents import Page
+from casewright_documents.catalog import KnownType, known_types, wording
+from casewright_documents.filled import Filling, count_amounts, filling
+from casewright_documents.fields import read_fields
+from casewright_documents.fields.mrz import read_mrz
+from casewright_documents.model import BUILT_IN, OTHER, Verdict
+from casewright_documents.phrases import fold
+from casewright_documents.titles import Title, known_titles
+from casewright_documents.training import type_classifier
+
+# A score is near 1 for a text of a type and near -1 for any other: see `Classifier.scores`.
+# `benchmarks/recognition.py` shows how these limits fare on texts that were left out of training.
+_TITLE_BONUS = 0.4
+_SURE_SCORE = -0.4
+_SURE_LEAD = 0.25
+_UNRELATED_SCORE = -0.6
+_UNRELATED_LEAD = 0.15
+
+_PHOTO_LETTERS_MAX = 24
+_NOTE_CHARACTERS_MAX = 700
+_LETTERHEAD_CHARACTERS = 400
+
+
+@dataclass(frozen=True)
+class Judgement:
+    code: str
+    """A known type, near misses included; a desk's own; or OTHER."""
+    verdict: Verdict
+    reason: str
+    """`{}` stands for the type's name, with its article."""
+    sure: bool = False
+    """The type is beyond doubt, whatever the verdict."""
+
+
+class Section:
+    """Pages that are judged together. In a Word or text file, one may be part of a page."""
+
+    def __init__(self, pages: Sequence[Page], *, is_message: bool = False) -> None:
+        self.pages = pages
+        self.is_message = is_message
+        self.text = "\n".join(page.text for page in pages)
+        self.lines = [line for line in self.text.splitlines() if line.strip()]
+
+    @cached_property
+    def folded(self) -> str:
+        return fold(self.text)
+
+    @cached_property
+    def title(self) -> Title | None:
+        return known_titles().of_page(self.lines, self.pages[0].headings)
+
+    @cached_property
+    def scores(self) -> Mapping[str, float]:
+        scores = type_classifier().scores(self.text)
+        if self.title and not self.title.about:
+            scores[self.title.code] += _TITLE_BONUS
+        return scores
+
+    @cached_property
+    def is_promise(self) -> bool:
+        """Whether it is a short note that a document is elsewhere, or must be taken as given."""
+        if len(self.text) > _NOTE_CHARACTERS_MAX or count_amounts(self.text) > 1:
+            return False
+        promises = [line for line in map(fold, self.lines) if wording()["promises"].search(line)]
+        own = self.title.code if self.title else None
+        return any(
+            own in named if own and named else bool(own or named)
+            for named in map(known_titles().named_in, promises)
+        )
+
+    @cached_property
+    def judgement(self) -> Judgement:
+        if sum(map(str.isalpha, self.folded)) <= _PHOTO_LETTERS_MAX and not self.title:
+            return Judgement(OTHER, "unrelated", "It has too little text to be a document.")
+        found = _by_content(self)
+        if not self.is_message:
+            return found
+        if found.verdict == "counts":
+            reason = "The message itself reads like {}, which a person must accept or not."
+            return Judgement(found.code, "doubtful", reason)
+        return mention(self) or Judgement(OTHER, "unrelated", "It is a message, not a document.")
+
+    def filling(self, known: KnownType | None) -> Filling:
+        needs_person = known is not None and any("person" in group for group in known.needs)
+        fields = read_fields(self.pages, known.code) if known and needs_person else {}
+        return filling(self.pages, known, has_people="people" in fields)
+
+
+def mention(section: Section, code: str | None = None) -> Judgement | None:
+    """It speaks of the given type, or else of the first that it names. None if it names none."""
+    named = [each for each in known_titles().named_in(section.folded) if each in BUILT_IN]
+    if code := code or next(iter(named), None):
+        return Judgement(code, "mention", "It speaks of {}, but is not one.")
+    return None
+
+
+def if_filled(section: Section, code: str, known: KnownType | None, reason: str) -> Judgement:
+    """The second condition for counting: the type's fields have values."""
+    match section.filling(known):
+        case "filled":
+            return Judgement(code, "counts", reason, sure=True)
+        case "blank":
+            return Judgement(code, "blank", "It is a form for {} that is not filled in.", sure=True)
+        case "unsure":
+            return Judgement(code, "doubtful", "It looks like {}, but too little is filled in.")
+
+
+def _by_content(section: Section) -> Judgement:
+    title, scores = section.title, section.scores
+    titled = title.code if title and title.code in BUILT_IN else None
+    best = max(scores, key=scores.__getitem__)
+    wanted = max(BUILT_IN, key=scores.__getitem__)
+    if section.is_promise and (spoken_of := mention(section, titled)):
+        return spoken_of
+    if titled and title and (title.about or len(section.lines) == 1 and len(section.text) < 60):
+        if _lead(scores, wanted) < _SURE_LEAD or scores[wanted] < 0 or len(section.lines) < 8:
+            return Judgement(titled, "mention", "It speaks of {}, but is not one.")
+    if read_mrz(section.pages) and not (title and title.code not in BUILT_IN):
+        reason = "It has the machine-readable lines of {}."
+        return Judgement("IDENTITY_DOCUMENT", "counts", reason, sure=True)
+    if best in BUILT_IN:
+        return _as_built_in(section, known_types()[best])
+    if titled and section.filling(known_types()[titled]) == "blank":
+        return if_filled(section, titled, known_types()[titled], "")
+    if scores[best] >= _UNRELATED_SCORE and scores[best] - scores[wanted] >= _UNRELATED_LEAD:
+        spoken_of = mention(section) if known_types()[best].role == "letter" else None
+        if spoken_of or not titled or scores[best] >= 0:
+            sure = scores[best] >= _SURE_SCORE and _lead(scores, best) >= _SURE_LEAD
+            return spoken_of or Judgement(best, "unrelated", "It is {}.", sure)
+    return _unclear(section, titled or wanted)
+
+
+def _as_built_in(section: Section, known: KnownType) -> Judgement:
+    code, title, scores = known.code, section.title, section.scores
+    if title and title.code not in BUILT_IN and not title.about:
+        if scores[code] - scores[title.code] < _SURE_LEAD:
+            return Judgement(title.code, "unrelated", "It is {}, by its title.")
+        return Judgement(code, "doubtful", "It reads like {}, but has another title.")
+    if scores[code] < _SURE_SCORE or _lead(scores, code) < _SURE_LEAD:
+        titled_blank = title and title.code == code and section.filling(known) == "blank"
+        return if_filled(section, code, known, "") if titled_blank else _unclear(section, code)
+    found = if_filled(section, code, known, "It has the wording and the details of {}.")
+    if found.verdict != "counts":
+        return found
+    if known.never.search(section.folded[:_LETTERHEAD_CHARACTERS]):
+        return Judgement(code, "doubtful", "It looks like {}, but may be only a look-alike.")
+    is_note = len(section.text) <= _NOTE_CHARACTERS_MAX
+    if is_note and known.by_others and wording()["hearsay"].search(section.folded):
+        return Judgement(code, "doubtful", "It looks like {}, but may only tell of one.")
+    return found
+
+
+def _unclear(section: Section, nearest: str) -> Judgement:
+    if section.scores[nearest] < _UNRELATED_SCORE:
+        return Judgement(OTHER, "doubtful", "It is like no known type of document.")
+    return Judgement(nearest, "doubtful", "It may be {}, but that is not clear.")
+
+
+def _lead(scores: Mapping[str, float], code: str) -> float:
+    """Over the next type. A utility bill needs none over an invoice, which it is as well."""
+    alike = (code, *known_types()[code].also_meets)
+    return scores[code] - max(score for other, score in scores.items() if other not in alike)

@@ -1,0 +1,46 @@
+"""Trains the classifier of document types on the texts in `types/`, once in a process."""
+
+import random
+import threading
+from collections.abc import Iterator
+from functools import cache
+
+from casewright_documents.catalog import TYPES_FOLDER
+from casewright_documents.classifier import Classifier
+
+_MISREADINGS = [("m", "rn"), ("l", "1"), ("o", "0"), ("i", "l"), ("e", "c"), ("s", "5"), (" ", "")]
+_lock = threading.Lock()
+
+
+def type_classifier() -> Classifier:
+    with _lock:
+        return _trained()
+
+
+@cache
+def _trained() -> Classifier:
+    return train(list(training_texts()))
+
+
+def training_texts() -> Iterator[tuple[str, str]]:
+    """Each text with its type's code."""
+    for path in sorted(TYPES_FOLDER.glob("*/*.txt")):
+        for text in path.read_text(encoding="utf-8").split("\n---\n"):
+            if text.strip():
+                yield text.strip(), path.parent.name.upper()
+
+
+def train(examples: list[tuple[str, str]]) -> Classifier:
+    chance = random.Random(0)
+    scans = [(_as_poor_scan(text, chance), code) for text, code in examples]
+    texts, codes = zip(*examples, *scans, strict=True)
+    return Classifier.train(texts, codes)
+
+
+def _as_poor_scan(text: str, chance: random.Random) -> str:
+    """With lines lost and letters misread, so that no one line, not even a title, decides."""
+    lines = [line for line in text.splitlines() if chance.random() > 0.35] or [text]
+    return "\n".join(
+        line.replace(*chance.choice(_MISREADINGS), 2) if chance.random() < 0.4 else line
+        for line in lines
+    )
