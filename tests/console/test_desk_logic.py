@@ -72,11 +72,18 @@ def test_a_bad_zip_is_refused_with_its_cause(content, told):
         read(content)
 
 
-@pytest.mark.parametrize("limit", ["ZIP_FILES_MAX", "UNPACKED_BYTES_MAX", "FILE_BYTES_MAX"])
+@pytest.mark.parametrize("limit", ["ZIP_FILES_MAX", "UNPACKED_BYTES_MAX"])
 def test_limits_hold_before_anything_is_unpacked(monkeypatch, limit):
     monkeypatch.setattr(folders, limit, 1)
-    with pytest.raises(HttpProblem, match=r"over|larger"):
+    with pytest.raises(HttpProblem, match="over"):
         folders.folder_of([], [sent("desk.zip", packed("a", "b"))])
+
+
+def test_a_file_in_a_zip_that_is_too_large_is_not_unpacked(monkeypatch):
+    monkeypatch.setattr(folders, "FILE_BYTES_MAX", 0)
+    monkeypatch.setattr(folders, "UNPACKED_BYTES_MAX", 0)
+    folder = folders.folder_of([], [sent("desk.zip", packed("a"))])
+    assert folder["a"].read().startswith(b"casewright did not store this file")
 
 
 def test_the_timeline_tells_nothing_that_was_read_or_proposed():

@@ -70,7 +70,7 @@ SAVED_AS = {
     "titled": "Stock; all, of it\nPrice,EUR\n\n" + PLAIN + "\nTotal,,1234.5\n(2 rows)\n",
     "padded": ",,,,\n" + "".join(f",{line},\n" for line in PLAIN.splitlines()) + ",,,,\n",
     "paged": PLAIN.replace("\n8", "\n# page 2\nITEM ID,due date,price\n8"),
-    "short": PLAIN.replace("25,", "25"),
+    "short": PLAIN.replace("25,", "25").replace("price", "price,note"),
     "fenced": f"```csv\n{PLAIN}```\n",
     "units": PLAIN.replace("price\n", "price\n,(date),€\n"),
 }
@@ -82,7 +82,7 @@ def test_a_table_reads_the_same_however_it_was_saved(form):
 
 
 def test_rows_that_only_resemble_comments_or_totals_are_kept():
-    text = "item_id,due_date\n#1001,\nTotal,2026-01-31\n# 5,2026-01-31\nlast\n"
+    text = "item_id,due_date\n#1001\nTotal,2026-01-31\n# 5,2026-01-31\nlast\n"
     assert [row.text("item_id") for row in read(text)] == ["#1001", "Total", "# 5", "last"]
 
 
@@ -248,3 +248,48 @@ def test_text_survives_any_dialect(notes, separator, encoding):
 def test_any_bytes_give_rows_or_bad_input(start, rest):
     with suppress(BadInput):
         assert "\\x00" not in repr(read(start + rest))
+
+
+@pytest.mark.parametrize("ending", ["9", "9,2026-03-2", "9,2026-03-20", "9,2026-03-20\n"])
+def test_a_file_cut_off_in_mid_row_is_refused_with_the_line(ending):
+    [problem] = problems(PLAIN + ending)
+    assert problem.line == 4
+    assert "cut off" in problem.message
+
+
+def test_rows_typed_without_their_last_empty_cells_and_a_missing_line_break_are_no_cut():
+    typed = "item_id,due_date,price\n1,2026-03-25\n2,2026-03-25,5\n3,2026-03-25"
+    assert len(read(typed + "\n")) == len(read(typed + ",")) == 3
+    assert "cut off" in problems(typed)[0].message
+    assert values(PLAIN + "(2 rows)") == EXPECTED
+
+
+@pytest.mark.parametrize("kind", ["text", "decimal", "boolean"])
+@pytest.mark.parametrize(("cell", "reason"), [("#REF!", "#REF!"), ("=A2*2", "without its result")])
+def test_a_cell_whose_formula_failed_is_not_taken_for_blank(kind, cell, reason):
+    content = workbook(Items=[["n", "v"], [1, "#N/A"], [2, cell]])
+    [problem] = problems(content, [Column("n"), Column("v", kind)])
+    assert (problem.line, problem.column) == (3, "v")
+    assert reason in problem.message
+    assert values(content, [Column("n")]) == [("1",), ("2",)]
+
+
+@pytest.mark.parametrize(
+    ("number", "code", "shown"),
+    [
+        (7, "000", "007"),
+        (1234, "000", "1234"),
+        (42, '"CL-"0000', "CL-0042"),
+        (260417, r"0000\-0000", "0026-0417"),
+        (2026.1, "0.00", "2026.10"),
+        (521585, "0.00", "521585"),
+    ],
+)
+def test_an_id_reads_as_its_cell_shows_it_and_a_number_as_it_is(number, code, shown):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for column, title in enumerate(["id", "sum"], 2):
+        book.active.cell(3, column, title)
+        book.active.cell(4, column, number).number_format = code
+    book.save(saved)
+    wanted = [Column("id", "id"), Column("sum", "decimal")]
+    assert values(saved.getvalue(), wanted) == [(shown, Decimal(str(number)))]

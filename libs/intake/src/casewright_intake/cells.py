@@ -9,16 +9,21 @@ from functools import partial
 
 from casewright_intake.columns import Column, Value
 from casewright_intake.dates import date_readings, timestamp_readings
-from casewright_intake.grid import NumberCell
+from casewright_intake.grid import FormattedCell, NumberCell
 from casewright_intake.layout import Layout
 from casewright_intake.numbers import number_readings
 from casewright_intake.text import quoted
 from casewright_intake.words import is_null, match_key, parse_boolean
+from casewright_intake.xlsx_cells import UNCALCULATED
 
 Readings = Mapping[str, Value]
 
 _FORCED_TEXT = re.compile(r"""="(.*)"|'([0-9]+)""")
 _ROUNDED_ID = re.compile(r"[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+")
+# `#N/A` is left out: a look-up that finds nothing says that there is no value.
+_ERRORS = frozenset(
+    ("#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
+)
 _INTEGER_MAX = 2**63 - 1
 _MEANINGS = {
     "dmy": "has the day first",
@@ -61,6 +66,21 @@ def type_cells(column: Column, cells: Sequence[str], lines: Sequence[int], layou
 def exact_number(cell: str) -> str:
     """Respell a numeric cell so that it cannot equal a text cell, whose 1.234 is ambiguous."""
     return NumberCell(cell + " ") if isinstance(cell, NumberCell) else cell
+
+
+def as_shown(cell: str) -> str:
+    return cell.shown if isinstance(cell, FormattedCell) else str(cell)
+
+
+def spreadsheet_errors(cells: Iterable[str]) -> dict[str, str]:
+    """The faults of cells whose value nobody knows, which is not the same as having none."""
+    present = {*_ERRORS, UNCALCULATED}.intersection(cells)
+    return {
+        cell: "the cell holds a formula without its result. Open the file and save it again."
+        if cell == UNCALCULATED
+        else f"the cell holds the error {cell}. Mend its formula, or type the value."
+        for cell in present
+    }
 
 
 def _parser(column: Column) -> Callable[[str], Value | None]:

@@ -31,7 +31,9 @@ def read_delimited(name: str, text: str, known_headers: Callable[[list[str]], in
     else:
         sample = text[:_SAMPLE_CHARS]
         separator = max(_SEPARATORS, key=lambda each: _fit(sample, each, known_headers))
-    return Grid(list(_records(name, text, separator)))
+    records = list(_records(name, text, separator))
+    ends_open = records and text.rpartition("\n")[2].strip()
+    return Grid(records, open_line=records[-1].line if ends_open else None)
 
 
 def _fit(sample: str, separator: str, known_headers: Callable[[list[str]], int]) -> tuple[int, int]:

@@ -10,6 +10,12 @@ class NumberCell(str):
     __slots__ = ()
 
 
+class FormattedCell(NumberCell):
+    """One whose format adds what matters in an id or a text, such as leading zeros."""
+
+    shown: str
+
+
 class Record(NamedTuple):
     line: int
     cells: list[str]
@@ -20,3 +26,5 @@ class Grid:
     records: list[Record]
     """The rows that are not empty, with their cells stripped."""
     sheet: str | None = None
+    open_line: int | None = None
+    """The row with which a text ends, if no line break follows it."""

@@ -1,5 +1,6 @@
 """Sizes past which a file is refused. Each is far above real use."""
 
+from casewright_contracts import oversized
 from casewright_contracts.errors import BadInput, Problem
 
 MIB = 1024 * 1024
@@ -20,7 +21,7 @@ PROBLEMS_MAX = 20
 
 
 def check_size(name: str, content: bytes, bytes_max: int) -> None:
-    if len(content) > bytes_max:
+    if len(content) > bytes_max or oversized.is_note(content):
         message = f"the file is larger than {bytes_max // MIB} MiB. Split it."
         raise BadInput(Problem(file=name, message=message))
 

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from casewright_contracts.errors import BadInput, Problem
 from casewright_intake import limits
 from casewright_intake.body import data_records
-from casewright_intake.cells import Typed, exact_number, type_cells
+from casewright_intake.cells import Typed, as_shown, exact_number, spreadsheet_errors, type_cells
 from casewright_intake.columns import Column, Row, Value
 from casewright_intake.delimited import read_delimited
 from casewright_intake.grid import Grid, Record
@@ -27,6 +27,7 @@ def read_table(
     grid = _read_grid(name, content, finder, layout)
     header = finder.bind(finder.header_row(grid))
     records = data_records(grid, header.record)
+    _refuse_cut_off(name, grid, header.record, records)
 
     long = {header.declared.get(column.name) for column in columns if column.long}
     body = _Body(name, header, records, layout, long)
@@ -54,6 +55,20 @@ def _read_grid(name: str, content: bytes, finder: HeaderFinder, layout: Layout) 
     if not grids:
         raise BadInput(Problem(file=name, message="the file is empty: it has no header row."))
     return grids[0] if len(grids) == 1 else _choose_sheet(name, grids, finder, layout)
+
+
+def _refuse_cut_off(name: str, grid: Grid, header: Record, records: list[Record]) -> None:
+    """People leave out a row's empty cells at its end, but seldom in the last row alone."""
+    width = max(position for position, cell in enumerate(header.cells, 1) if cell)
+    if not records or len((last := records[-1]).cells) >= width:
+        return
+    others_are_full = min((len(each.cells) for each in records[:-1]), default=0) >= width
+    if last.line == grid.open_line or others_are_full:
+        message = (
+            f"the last row has {len(last.cells)} of {width} cells, so the file seems to be cut off."
+            " Export or copy it again. If the row is whole, add a separator for each empty cell."
+        )
+        raise BadInput(Problem(file=name, line=last.line, message=message))
 
 
 def _choose_sheet(name: str, grids: list[Grid], finder: HeaderFinder, layout: Layout) -> Grid:
@@ -116,13 +131,15 @@ class _Body:
 
     def text(self, key: str) -> list[str | None]:
         default = self._layout.defaults.get(key)
-        return [str(cell) or default for cell in self._cells(self._header.others.get(key))]
+        return [as_shown(cell) or default for cell in self._cells(self._header.others.get(key))]
 
     def typed(self, column: Column) -> list[Value | None]:
         position = self._header.declared.get(column.name)
         cells = self._cells(position)
         if column.kind in ("integer", "decimal"):
             cells = list(map(exact_number, cells))
+        elif column.kind in ("id", "text"):
+            cells = list(map(as_shown, cells))
         typed = type_cells(column, cells, self._lines, self._layout)
         default = self._default(column)
         values = [typed.values.get(cell, default) for cell in cells]
@@ -135,7 +152,7 @@ class _Body:
 
     def _faults(self, column: Column, cells: list[str], typed: Typed) -> Iterator[tuple[int, str]]:
         needs_value = column.filled and snake_case(column.name) not in self._layout.defaults
-        faults = dict(typed.faults)
+        faults = typed.faults | spreadsheet_errors(cells)
         for line, cell in zip(self._lines, cells, strict=True):
             if cell in faults:
                 yield line, faults.pop(cell) if cell in typed.undecided else faults[cell]

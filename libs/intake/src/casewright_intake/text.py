@@ -5,6 +5,7 @@ import re
 import unicodedata
 
 from casewright_contracts.errors import BadInput, Problem
+from casewright_contracts.oversized import FILE_BYTES_MAX, MIB, is_note
 from casewright_intake.code_pages import guess_code_page
 
 # UTF-32 comes first because its little-endian mark starts with UTF-16's.
@@ -26,6 +27,9 @@ _QUOTED_CHARS_MAX = 60
 
 def decode(name: str, content: bytes, encoding: str | None = None) -> str:
     """Return clean text. `encoding` names the code page of a file that is not Unicode."""
+    if is_note(content):
+        message = f"the file is larger than {FILE_BYTES_MAX // MIB} MiB. Split it."
+        raise BadInput(Problem(file=name, message=message))
     if content.startswith(_BINARY_STARTS):
         message = "this is a PDF, an image or an archive, where text was expected."
         raise BadInput(Problem(file=name, message=message))

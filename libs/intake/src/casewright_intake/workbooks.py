@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 
 from casewright_contracts.errors import BadInput, Problem
 from casewright_intake import limits
-from casewright_intake.grid import Grid, NumberCell, Record
+from casewright_intake.grid import FormattedCell, Grid, NumberCell, Record
 from casewright_intake.text import clean
+from casewright_intake.xlsx_cells import Details, column_number, shown
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
@@ -37,8 +38,8 @@ def read_sheets(name: str, content: bytes) -> list[Grid]:
     grids = []
     cells = 0
     with _refusing_damage(name):
-        if content.startswith(_ZIP):
-            _check_archive(name, content)
+        is_xlsx = content.startswith(_ZIP) and "xl/workbook.xml" in _checked_names(name, content)
+        details = Details(content) if is_xlsx else None
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for about in workbook.sheets_metadata:
             if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
@@ -48,7 +49,7 @@ def read_sheets(name: str, content: bytes) -> list[Grid]:
                 if cells > limits.CELLS_MAX:
                     message = f"the sheets span more than {limits.CELLS_MAX:,} cells. Keep one."
                     raise BadInput(Problem(file=name, message=message))
-                grids.append(Grid(list(_records(sheet)), clean(about.name)))
+                grids.append(Grid(list(_records(sheet, details)), clean(about.name)))
     return grids
 
 
@@ -62,7 +63,7 @@ def _refusing_damage(name: str) -> Iterator[None]:
         raise BadInput(Problem(file=name, message=_UNREADABLE)) from error
 
 
-def _check_archive(name: str, content: bytes) -> None:
+def _checked_names(name: str, content: bytes) -> list[str]:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         members = archive.infolist()
         if sum(member.file_size for member in members) > limits.WORKBOOK_EXPANDED_BYTES_MAX:
@@ -77,29 +78,33 @@ def _check_archive(name: str, content: bytes) -> None:
                 xml = stream.read(member.file_size + 1)
             if b"sheetData" in xml:
                 _check_extent(name, xml)
+        return archive.namelist()
 
 
 def _check_extent(name: str, xml: bytes) -> None:
     """calamine allocates a sheet's whole rectangle, and aborts the process if it cannot."""
-    columns = max(map(_column_number, set(_CELL_COLUMN.findall(xml))), default=1)
+    columns = max(map(column_number, set(_CELL_COLUMN.findall(xml))), default=1)
     # Formatting alone can reach the last row, so only the area is judged here.
     rows = max((int(row[:12]) for row in set(_FAR_ROW.findall(xml))), default=1)
     if rows * columns > limits.CELLS_MAX or columns > limits.COLUMNS_MAX:
         limits.check_shape(name, rows, columns)
 
 
-def _column_number(letters: bytes) -> int:
-    number = 0
-    for letter in letters[:5].upper():
-        number = number * 26 + letter - ord("A") + 1
-    return number
-
-
-def _records(sheet: "CalamineSheet") -> Iterator[Record]:
-    first_line = sheet.start[0] + 1 if sheet.start else 1
-    for line, values in enumerate(sheet.to_python(), first_line):
-        if any(cells := list(map(_cell_text, values))):
-            yield Record(line, cells)
+def _records(sheet: "CalamineSheet", details: Details | None) -> Iterator[Record]:
+    top, left = sheet.start or (0, 0)
+    rows = {line: list(map(_cell_text, row)) for line, row in enumerate(sheet.to_python(), top + 1)}
+    for line, column, error, code in details.of(sheet.name) if details else ():
+        cells, position = rows.get(line, []), column - left - 1
+        if error and cells and position >= 0:
+            # A formula without a result does not count towards the sheet's width.
+            cells += [""] * (position + 1 - len(cells))
+            cells[position] = "" if error == "#N/A" else error
+        elif (
+            code and 0 <= position < len(cells) and isinstance(cell := cells[position], NumberCell)
+        ):
+            cells[position] = formatted = FormattedCell(cell)
+            formatted.shown = shown(cell, code)
+    return (Record(line, cells) for line, cells in rows.items() if any(cells))
 
 
 def _cell_text(value: object) -> str:

@@ -1,8 +1,9 @@
 """Sizes past which a file is not read. Counts cover a file and all that is attached to it."""
 
+from casewright_contracts import oversized
 from casewright_intake.limits import MIB
 
-FILE_BYTES_MAX = 100 * MIB
+FILE_BYTES_MAX = oversized.FILE_BYTES_MAX
 EXPANDED_BYTES_MAX = 500 * MIB
 MARKUP_BYTES_MAX = 50 * MIB
 CHARACTERS_MAX = 10_000_000

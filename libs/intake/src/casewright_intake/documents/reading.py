@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from casewright_contracts import oversized
 from casewright_contracts.documents import PAGE_CHARACTERS_MAX, FileText, Page, Part, PartKind
 from casewright_contracts.values import clean_text
 from casewright_intake.documents import limits
@@ -145,6 +146,8 @@ def refused(problem: str, transient: bool = False) -> FileText:
 
 
 def refusal_by_size(content: bytes) -> FileText | None:
+    if oversized.is_note(content):
+        return refused(oversized.PROBLEM)
     if len(content) <= limits.FILE_BYTES_MAX:
         return None
     return refused(too_many(limits.FILE_BYTES_MAX // MIB, "MiB"))

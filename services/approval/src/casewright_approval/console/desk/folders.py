@@ -11,12 +11,13 @@ from typing import TypeVar
 
 from starlette.datastructures import UploadFile
 
+from casewright_contracts import oversized
 from casewright_contracts.values import clean_text
 from casewright_runtime.http.problems import HttpProblem
 
 MIB = 1024 * 1024
 UPLOAD_BYTES_MAX = 500 * MIB
-FILE_BYTES_MAX = 100 * MIB
+FILE_BYTES_MAX = oversized.FILE_BYTES_MAX
 UNPACKED_BYTES_MAX = 2000 * MIB
 ZIP_FILES_MAX = 20_000
 PATH_LENGTH_MAX = 1000
@@ -51,9 +52,9 @@ def folder_of(picked: Sequence[UploadFile], loose: Sequence[UploadFile]) -> dict
             continue
         if (path := "/".join(parts)) in folder:
             raise _refused(f"Two files are named '{path}'. Rename or remove one.")
-        if each.size > FILE_BYTES_MAX:
-            raise _refused(f"'{path}' is larger than {FILE_BYTES_MAX // MIB} MiB. Leave it out.")
         folder[path] = each
+        if each.size > FILE_BYTES_MAX:
+            folder[path] = Sent(each.name, 0, partial(oversized.note_for, path, each.size))
     if not folder:
         raise _refused("There are only hidden or system files, or none. Choose the desk's folder.")
     return folder
@@ -97,7 +98,10 @@ def _members(file: UploadFile) -> list[Sent]:
     members = [each for each in archive.infolist() if not each.filename.endswith(("/", "\\"))]
     if len(members) > ZIP_FILES_MAX:
         raise _refused(f"The ZIP holds over {ZIP_FILES_MAX:,} files. Import it in parts.")
-    if sum(each.file_size for each in members) > UNPACKED_BYTES_MAX:
+    if (
+        sum(each.file_size for each in members if each.file_size <= FILE_BYTES_MAX)
+        > UNPACKED_BYTES_MAX
+    ):
         limit = f"{UNPACKED_BYTES_MAX // MIB:,} MiB"
         raise _refused(f"The ZIP unpacks to over {limit}. Import it in parts.")
     return [Sent(_name(each), each.file_size, partial(_unpack, archive, each)) for each in members]

@@ -10,6 +10,7 @@ from casewright_approval.console.desk.batches import Imported
 from casewright_approval.console.desk.forms import TRANSFER_SECONDS_MAX, Start, Token, uploads
 from casewright_approval.console.rendering import see_other
 from casewright_approval.console.visits import FORM_FILES_MAX, Visit, Visiting
+from casewright_contracts import oversized
 from casewright_contracts.values import sha256
 from casewright_runtime.http.problems import HttpProblem
 from casewright_runtime.roles import Role
@@ -21,6 +22,7 @@ _LIMITS = {
     "files": FORM_FILES_MAX - 1,
     "upload": folders.UPLOAD_BYTES_MAX // folders.MIB,
     "file": folders.FILE_BYTES_MAX // folders.MIB,
+    "note": oversized.NOTE_START.strip(),
     "zip_files": folders.ZIP_FILES_MAX,
     "unpacked": folders.UNPACKED_BYTES_MAX // folders.MIB,
 }
@@ -72,7 +74,23 @@ async def _form(visit: Visit, problem: HttpProblem | None) -> Response:
 
 
 async def _import(visit: Visit, folder: dict[str, folders.Sent]) -> Imported:
-    hashes = await asyncio.to_thread(lambda: {p: sha256(f.read()) for p, f in folder.items()})
+    too_large: list[str] = []
+
+    def hash_of(path: str) -> str:
+        content = folder[path].read()
+        if oversized.is_note(content):
+            too_large.append(path)
+        return sha256(content)
+
+    hashes = await asyncio.to_thread(lambda: {path: hash_of(path) for path in folder})
+    imported = await _import_any_layout(visit, folder, hashes)
+    imported.warnings += oversized.warnings_about(too_large)
+    return imported
+
+
+async def _import_any_layout(
+    visit: Visit, folder: dict[str, folders.Sent], hashes: dict[str, str]
+) -> Imported:
     by_hash = {hashes[path]: file for path, file in folder.items()}
     *earlier, last = folders.layouts(hashes)
     for layout in earlier:
