@@ -252,7 +252,7 @@ def test_any_bytes_give_rows_or_bad_input(start, rest):
 
 @pytest.mark.parametrize("ending", ["9", "9,2026-03-2", "9,2026-03-20", "9,2026-03-20\n"])
 def test_a_file_cut_off_in_mid_row_is_refused_with_the_line(ending):
-    [problem] = problems(PLAIN + ending)
+    problem = problems(PLAIN + ending)[0]
     assert problem.line == 4
     assert "cut off" in problem.message
 

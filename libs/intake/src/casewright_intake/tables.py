@@ -27,10 +27,10 @@ def read_table(
     grid = _read_grid(name, content, finder, layout)
     header = finder.bind(finder.header_row(grid))
     records = data_records(grid, header.record)
-    _refuse_cut_off(name, grid, header.record, records)
 
     long = {header.declared.get(column.name) for column in columns if column.long}
     body = _Body(name, header, records, layout, long)
+    body.problems += _cut_off(name, grid, header.record, records)
     values = {column.name: body.typed(column) for column in columns}
     others = {key: body.text(key) for key in _other_names(header, columns, layout)}
     if body.problems:
@@ -57,7 +57,7 @@ def _read_grid(name: str, content: bytes, finder: HeaderFinder, layout: Layout) 
     return grids[0] if len(grids) == 1 else _choose_sheet(name, grids, finder, layout)
 
 
-def _refuse_cut_off(name: str, grid: Grid, header: Record, records: list[Record]) -> None:
+def _cut_off(name: str, grid: Grid, header: Record, records: list[Record]) -> Iterator[Problem]:
     """People leave out a row's empty cells at its end, but seldom in the last row alone."""
     width = max(position for position, cell in enumerate(header.cells, 1) if cell)
     if not records or len((last := records[-1]).cells) >= width:
@@ -68,7 +68,7 @@ def _refuse_cut_off(name: str, grid: Grid, header: Record, records: list[Record]
             f"the last row has {len(last.cells)} of {width} cells, so the file seems to be cut off."
             " Export or copy it again. If the row is whole, add a separator for each empty cell."
         )
-        raise BadInput(Problem(file=name, line=last.line, message=message))
+        yield Problem(file=name, line=last.line, message=message)
 
 
 def _choose_sheet(name: str, grids: list[Grid], finder: HeaderFinder, layout: Layout) -> Grid:
