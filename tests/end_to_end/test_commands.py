@@ -1,6 +1,10 @@
 """Commands that start the embedded stack themselves, and stop it."""
 
+import csv
 import json
+import os
+import re
+import signal
 import zipfile
 from email import message_from_bytes, policy
 
@@ -14,6 +18,7 @@ from tests.end_to_end.outside import (
     Shell,
     decision,
     effects,
+    until,
     write_desk,
 )
 
@@ -74,6 +79,32 @@ def test_investigate_gives_a_program_one_run_a_case_and_a_person_a_table(shell, 
     assert "Case closed" in rows["B-3"]
     assert "3 cases: " in table
     assert set(shell.home.glob("mailbox/*")) == mail_before
+
+
+def test_ctrl_c_keeps_what_investigate_has_done_and_a_log_shows_progress(shell, tmp_path):
+    cases = [Case(f"M-{number}", MISSING) for number in range(1500)]
+    desk, report = write_desk(tmp_path / "many", cases), tmp_path / "report.csv"
+    options = "--at-once", "2", "--out", report, "--json", "--tenant", "many"
+    command = shell.background("investigate", "investigate", desk, *options)
+    command.start()
+    try:
+        until(lambda: re.search(r"Investigating: [1-9].* of 1,500", command.log_tail()), "progress")
+        os.kill(command.pid, signal.SIGINT)
+        until(lambda: not command.alive(), "the command to end")
+    finally:
+        command.stop()
+
+    said = command.log_path.read_text()
+    printed = [json.loads(line)["case_id"] for line in said.splitlines() if line.startswith("{")]
+    with report.open(encoding="utf-8-sig") as file:
+        status = {row["case_id"]: row["status"] for row in csv.DictReader(file)}
+    assert command.returncode == 130
+    assert f"{len(printed)} of 1,500 cases were investigated" in said
+    assert printed
+    assert status == {
+        case.id: "SUCCEEDED" if case.id in printed else "NOT_INVESTIGATED" for case in cases
+    }
+    assert shell.json("runs", "list", "--status", "RUNNING", "--tenant", "many") == []
 
 
 def test_a_folder_that_is_no_desk_is_refused_before_anything_is_started(tmp_path):

@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 
 import pytest
@@ -7,6 +8,7 @@ from casewright_cli import packs
 from casewright_cli.commands import pack
 from casewright_cli.failure import BadUsage, Failure
 from tests.end_to_end.outside import decision
+from tests.end_to_end.test_up import Up
 from tests.pack_kit.author import Author, tutorial_files, write
 
 
@@ -70,20 +72,36 @@ GOOD = tutorial_files()["src/expenses/__init__.py"]
         ("import no_such_library", r"no_such_library.*wonky.py, line 1"),
         ("def (", "SyntaxError.*line 1"),
         ("", "wonky does not export RULES"),
+        ("raise SystemExit('Set CRM_TOKEN')", "Set CRM_TOKEN"),
         ("RULES = 3", "wonky.RULES must be of the type Rules"),
     ],
 )
-def test_a_broken_pack_is_named(install, code, said):
+def test_a_broken_pack_is_named_and_the_others_load(install, code, said, capsys):
     install("wonky", code)
+    packs.warn.cache_clear()
+
+    loaded = packs.rules()
+
+    assert "claims" in loaded and "wonky" not in loaded
+    assert re.search(f"'wonky' cannot be loaded.*{said}", capsys.readouterr().err)
     with pytest.raises(Failure, match=f"'wonky' cannot be loaded.*{said}"):
-        packs.rules()
+        loaded["wonky"]
 
 
-def test_a_pack_that_only_the_worker_cannot_load_stops_the_command_in_words(tmp_path):
+def test_up_runs_beside_broken_packs_and_shows_their_faults(tmp_path):
     author = Author(tmp_path)
-    write(author.site, distribution("wonky", f"{GOOD}\ndel PLANNERS"))
-    done = author.run("investigate", packs.demo_folder("claims"), exit_code=1)
-    assert "pip uninstall wonky" in done.stderr
+    write(
+        author.site, distribution("wonky", f"{GOOD}\ndel PLANNERS") | distribution("dud", "1 / 0")
+    )
+    tool = {"description": "Looks.", "side_effect": "read", "packs": ["dud"], "tenants": ["acme"]}
+    tool |= {"http": {"url": "https://never-called.example"}, "input_schema": {"type": "object"}}
+    tools = write(tmp_path, {"tools.yaml": json.dumps({"tools": {"look": tool}})})
+
+    with Up(author, "--embedded", CASEWRIGHT_TOOLS_FILE=str(tools / "tools.yaml")).running() as up:
+        assert up.tenant.investigate("C-102")["status"] == "SUCCEEDED"
+        said = up.command.log_path.read_text()
+
+    assert said.count("pip uninstall wonky") == said.count("pip uninstall dud") == 1
 
 
 def test_the_list_shows_the_working_packs_beside_a_broken_one(install, capsys):
@@ -99,7 +117,8 @@ def test_the_list_shows_the_working_packs_beside_a_broken_one(install, capsys):
 def test_two_packs_of_one_name_are_refused(install):
     install("impostor", GOOD, "claims")
     with pytest.raises(Failure, match="Both casewright and impostor"):
-        packs.tools()
+        packs.tools()["claims"]
+    assert "support" in packs.tools()
 
 
 def test_a_folder_must_fit_exactly_one_pack(install, tmp_path):

@@ -1,15 +1,20 @@
-"""Finds installed packs by their entry points. Each service loads only its own part of a pack."""
+"""Finds installed packs by their entry points. Each service loads only its own part of a pack.
+
+A pack that does not load is left out with a warning, and the others run.
+"""
 
 import traceback
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NoReturn
 
 from casewright_cli.failure import BadUsage, Failure
+from casewright_cli.views.output import note
 from casewright_contracts.planners import Planners
 from casewright_contracts.rules import Rules
 from casewright_contracts.tools import Tools
@@ -29,11 +34,26 @@ class Installed:
     def load(self, part: Part) -> Any:
         try:
             return part_of(self.module, part)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise Failure(
                 f"The pack '{self.name}' cannot be loaded. {_explained(error)}\n"
                 f"Mend it, or remove it: pip uninstall {self.distribution}"
             ) from error
+
+
+class _Loaded(dict[str, Any]):
+    """One part of each pack that loads. Asking for another pack's raises its fault."""
+
+    def __init__(self, part: Part) -> None:
+        self.faults: dict[str, Failure] = {}
+        for name in _names():
+            try:
+                self[name] = _named(name).load(part)
+            except Failure as fault:
+                self.faults[name] = fault
+
+    def __missing__(self, name: str) -> NoReturn:
+        raise self.faults.get(name) or KeyError(name)
 
 
 def rules() -> dict[str, Rules[Any]]:
@@ -48,6 +68,18 @@ def tools() -> dict[str, Tools]:
     return _load("tools")
 
 
+def faults() -> list[str]:
+    """Why packs do not load, for any service. The last line of each says what to do."""
+    by_name = {name: str(fault) for part in _TYPES for name, fault in _Loaded(part).faults.items()}
+    return list(by_name.values())
+
+
+@cache
+def warn(fault: str) -> None:
+    """Once in a process."""
+    note(f"Warning: {fault}\nThe other packs run as usual.")
+
+
 def recognising(folder: Path, paths: Sequence[str]) -> tuple[str, Tools]:
     """The one pack whose desk the folder with these paths is."""
     available, fitting = tools(), []
@@ -56,7 +88,7 @@ def recognising(folder: Path, paths: Sequence[str]) -> tuple[str, Tools]:
             if pack.recognises(paths):
                 fitting.append(name)
         except Exception as error:
-            raise Failure(f"The pack '{name}' failed on {folder}. {_explained(error)}") from error
+            warn(f"The pack '{name}' failed on {folder}. {_explained(error)}")
     if len(fitting) == 1:
         return fitting[0], available[fitting[0]]
     expected = "".join(f"\n  {name}: {available[name].expects}" for name in fitting or available)
@@ -83,11 +115,9 @@ def golden_folder(pack: str) -> Path:
 
 
 def _bundled(pack: str, name: str, what: str) -> Path:
-    by_name = _by_name()
-    if pack not in by_name:
-        raise BadUsage(f"No pack '{pack}' is installed. Name one of: {', '.join(by_name)}.")
-    by_name[pack].load("tools")
-    folder = demo_folder_of(by_name[pack].module).with_name(name)
+    found = _named(pack)
+    found.load("tools")
+    folder = demo_folder_of(found.module).with_name(name)
     if not folder.is_dir():
         raise BadUsage(f"The pack '{pack}' has no {what}: {folder} does not exist.")
     return folder
@@ -111,22 +141,30 @@ def part_of(module: str, part: Part) -> Any:
     return value
 
 
-def _by_name() -> dict[str, Installed]:
-    by_name: dict[str, Installed] = {}
-    for pack in installed():
-        if (first := by_name.setdefault(pack.name, pack)) != pack:
-            raise Failure(
-                f"Both {first.distribution} and {pack.distribution} install a pack "
-                f"'{pack.name}'. Uninstall one, or rename its entry point."
-            )
-    return by_name
+def _names() -> list[str]:
+    return list(dict.fromkeys(pack.name for pack in installed()))
+
+
+def _named(name: str) -> Installed:
+    found = list(dict.fromkeys(pack for pack in installed() if pack.name == name))
+    if not found:
+        raise BadUsage(f"No pack '{name}' is installed. Name one of: {', '.join(_names())}.")
+    if len(found) > 1:
+        raise Failure(
+            f"Both {found[0].distribution} and {found[1].distribution} install a pack '{name}', "
+            "so neither is loaded.\nUninstall one, or rename its entry point."
+        )
+    return found[0]
 
 
 def _load(part: Part) -> dict[str, Any]:
-    return {name: pack.load(part) for name, pack in _by_name().items()}
+    loaded = _Loaded(part)
+    for fault in loaded.faults.values():
+        warn(str(fault))
+    return loaded
 
 
-def _explained(error: Exception) -> str:
+def _explained(error: BaseException) -> str:
     """The error, and the pack's line that led to it."""
     frames = [
         frame for frame in traceback.extract_tb(error.__traceback__) if frame.name == "<module>"

@@ -7,7 +7,6 @@ import typer
 from casewright_cli import packs
 from casewright_cli.commands.options import AsJson, HomeDir
 from casewright_cli.demos import any_pack, claims, support
-from casewright_cli.failure import BadUsage
 
 _STORIES = {claims.PACK: claims.show, support.PACK: support.show}
 
@@ -20,13 +19,7 @@ def demo(
     as_json: AsJson = False,
 ) -> None:
     """Investigate the bundled cases, approve what one of them needs, and show it delivered."""
-    try:
-        folder = packs.demo_folder(pack)
-    except KeyError:
-        installed = ", ".join(sorted(packs.tools()))
-        raise BadUsage(f"No pack '{pack}' is installed. Name one of: {installed}.") from None
-    if not folder.is_dir():
-        raise BadUsage(f"The pack '{pack}' has no demo. Put a desk folder at {folder}")
+    packs.demo_folder(pack)  # Refuses a pack that has none, before anything is started.
     if story := _STORIES.get(pack):
         story(home, as_json)
     else:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -22,13 +23,13 @@ from casewright_cli.commands.options import (
 )
 from casewright_cli.failure import Failure
 from casewright_cli.folders import desk_files, upload_desk
-from casewright_cli.investigating import investigate_all
+from casewright_cli.investigating import Batch
 from casewright_cli.stack import reach
 from casewright_cli.stack.home import Home
 from casewright_cli.staffing import request_fields
 from casewright_cli.views.output import note, print_json, say
 from casewright_cli.views.runs import show_decisions
-from casewright_contracts.values import sha256
+from casewright_contracts.values import Json, sha256
 
 
 def investigate(
@@ -52,22 +53,40 @@ def investigate(
     if out:
         reports.check_target(out, inputs.values())
     place, tenant_id = Home(home), tenant or own_tenant(folder)
+
+    def report(runs: list[Json], left_out: Sequence[str] = ()) -> None:
+        try:
+            if out:
+                title = folder.resolve().name + (" (incomplete)" if left_out else "")
+                reports.write(out, [*runs, *map(reports.not_investigated, left_out)], title)
+        finally:
+            # Afterwards, because a reader such as `head` may close the pipe and end this command.
+            if as_json:
+                print_json(runs)
+            elif runs:
+                show_decisions(runs)
+                where = f"--tenant {tenant_id}" + (f" --home {home}" if home else "")
+                say(f"The runs, with their drafts: casewright runs list {where}", "dim")
+        if out:
+            note(f"The report is in {out}")
+
     with (
         reach.home_stack(place, "to_work") as stack,
         reach.client_of(place, stack, tenant_id) as client,
     ):
         # A tenant of its own mirrors the folder. A named one may hold other cases, which stay.
-        imported = upload_desk(client, folder, replace=tenant is None)
-        runs = investigate_all(client, imported["case_ids"], fields, at_once)
-    if as_json:
-        print_json(runs)
-    elif runs:
-        show_decisions(runs)
-        where = f" --home {home}" if home else ""
-        say(f"The runs, with their drafts: casewright runs list --tenant {tenant_id}{where}", "dim")
-    if out:
-        reports.write(out, runs, title=folder.resolve().name)
-        note(f"The report is in {out}")
+        case_ids = upload_desk(client, folder, replace=tenant is None)["case_ids"]
+        batch = Batch(client, case_ids)
+        try:
+            batch.run(fields, at_once, place.full_disk)
+        except (KeyboardInterrupt, Failure):
+            # With nothing to show, an earlier report is worth more than a new one.
+            if done := {run["case_id"] for run in batch.runs}:
+                report(batch.runs, [each for each in case_ids if each not in done])
+                note(f"Stopped early: {len(done):,} of {len(case_ids):,} cases were investigated.")
+            raise
+        runs = batch.runs
+        report(runs)
     for reason, count in Counter(run["fallback"] for run in runs if run["fallback"]).most_common(3):
         note(f"Warning: {count} runs gave up on a model. {reason}")
     if not runs:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from casewright_cli import packs
 from casewright_cli.commands.options import AsJson, HomeDir
 from casewright_cli.demos.claims import PACK
 from casewright_cli.failure import Failure
@@ -13,6 +14,7 @@ from casewright_cli.stack import reach
 from casewright_cli.stack.home import Endpoints, Home
 from casewright_cli.stack.supervisor import Supervised, supervise
 from casewright_cli.views.output import note, print_json, say
+from casewright_runtime.roles import DEMO_TENANT
 
 LINK_MINUTES = 24 * 60
 
@@ -34,10 +36,12 @@ def up(
     def stay_up(parts: Mapping[str, Supervised], endpoints: Callable[[], Endpoints]) -> None:
         from casewright_cli.stack import bundled
 
-        with reach.client_of(place, endpoints(), bundled.SAMPLES_TENANT) as client:
-            bundled.load(place, endpoints(), client, PACK, bundled.SAMPLES_TENANT)
+        for fault in packs.faults():
+            packs.warn(fault)
+        for tenant in (bundled.SAMPLES_TENANT, DEMO_TENANT) if PACK in packs.tools() else ():
+            with reach.client_of(place, endpoints(), tenant) as client:
+                bundled.load(place, endpoints(), client, PACK, tenant)
         with reach.client_of(place, endpoints(), None) as client:
-            bundled.load(place, endpoints(), client, PACK)
             # A link works once, so a script that takes the file's must not spoil the printed one.
             printed, filed = (client.sign_in_link(minutes=LINK_MINUTES)["url"] for _ in range(2))
 
@@ -47,7 +51,7 @@ def up(
         publish()
         _announce(endpoints().model_copy(update={"console": printed}), place, as_json)
         try:
-            supervise(parts, on_restart=publish)
+            supervise(parts, on_restart=publish, explain=place.full_disk)
         finally:
             place.endpoints_file.unlink(missing_ok=True)
             note("Stopping.")

@@ -10,7 +10,6 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from casewright_cli import packs
-from casewright_cli.failure import Failure
 from casewright_cli.operating import (
     bucket_checks,
     dumps,
@@ -188,17 +187,12 @@ def _tools_file() -> Iterator[Finding]:
     from casewright_runtime.breaker import Breaker
 
     try:
-        # A pack that does not load is reported by itself.
-        with suppress(Failure):
-            load_tools(Path(file).expanduser(), packs.tools(), lambda: Breaker(1, 1))
+        load_tools(Path(file).expanduser(), packs.tools(), lambda: Breaker(1, 1))
     except SetupError as error:
         yield Finding("settings", "failed", str(error), "Mend CASEWRIGHT_TOOLS_FILE's file.")
 
 
 def _packs() -> list[Finding]:
-    try:
-        names = [*packs.rules(), *packs.planners(), *packs.tools()]
-    except Failure as failure:
-        cause, _, fix = str(failure).rpartition("\n")
-        return [Finding("packs", "failed", cause or fix, fix if cause else None)]
-    return [Finding("packs", "ok", f"These load: {', '.join(dict.fromkeys(names))}.")]
+    causes_and_fixes = [fault.rpartition("\n")[::2] for fault in packs.faults()]
+    failed = [Finding("packs", "failed", cause, fix) for cause, fix in causes_and_fixes]
+    return failed or [Finding("packs", "ok", f"These load: {', '.join(packs.tools())}.")]

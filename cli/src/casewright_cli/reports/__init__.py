@@ -25,6 +25,13 @@ def check_target(path: Path, inputs: Iterable[Path]) -> None:
         raise BadUsage(f"--out {path}: no file can be written there. Choose another place.")
 
 
+def not_investigated(case_id: str) -> Json:
+    """In place of a run, so that a report that was cut short cannot pass for a whole one."""
+    detail = "The command was stopped before it had finished this case."
+    blank = {"run_id": "", "mode": "", "result": None}
+    return {**blank, "case_id": case_id, "status": "NOT_INVESTIGATED", "stop_detail": detail}
+
+
 def write(path: Path, runs: Sequence[Json], title: str) -> None:
     write_whole(path, lambda draft: _WRITERS[path.suffix.lower()](draft, runs, title))
 

@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from dataclasses import replace
 
 from anyio.from_thread import start_blocking_portal
 
@@ -21,15 +22,20 @@ from casewright_runtime.settings import ServiceSettings
 
 @contextmanager
 def embedded(
-    ground: Ground, more_settings: Mapping[str, str] | None = None, *, at_work: bool = True
+    ground: Ground,
+    more_settings: Mapping[str, str] | None = None,
+    *,
+    at_work: bool = True,
+    sends: bool = True,
 ) -> Iterator[Endpoints]:
+    """Unless it `sends`, approved effects wait for a stack that does."""
     members = ground.members(**(more_settings or {}))
     settings = [(member.wiring, member.read()) for member in members.values()]
     logs.configure("WARNING")
     endpoints = ground.endpoints(dict.fromkeys(members, os.getpid()))
     with (
         start_blocking_portal(backend_options={"use_uvloop": True}) as portal,
-        portal.wrap_async_context_manager(_services(ground, settings, at_work)),
+        portal.wrap_async_context_manager(_services(ground, settings, at_work, sends)),
     ):
         calm_the_collector()
         yield endpoints
@@ -37,7 +43,7 @@ def embedded(
 
 @asynccontextmanager
 async def _services(
-    ground: Ground, settings: Sequence[tuple[Wiring, ServiceSettings]], at_work: bool
+    ground: Ground, settings: Sequence[tuple[Wiring, ServiceSettings]], at_work: bool, sends: bool
 ) -> AsyncIterator[None]:
     bus = MemoryBus(unheard=[topics.RESULTS])
 
@@ -50,8 +56,10 @@ async def _services(
         keeper = asyncio.create_task(bus.consume([topics.DEAD_LETTERS], keep_dead_letters))
         stack.callback(keeper.cancel)
         for wiring, its_own in settings:
-            parts = wiring.assemble(its_own, bus, accepts_dev_key=True)
-            await stack.enter_async_context(running(*parts, at_work=at_work))
+            runtime, service = wiring.assemble(its_own, bus, accepts_dev_key=True)
+            if not sends:
+                service = replace(service, effect_jobs=())
+            await stack.enter_async_context(running(runtime, service, at_work=at_work))
         if at_work:
             stack.callback(
                 asyncio.create_task(dead_letters.deliver_queued(ground.home, bus)).cancel

@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 import secrets
+import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,13 +16,17 @@ from platformdirs import user_data_path
 from pydantic import BaseModel
 
 from casewright_cli.failure import BadUsage, Failure
+from casewright_cli.servers.process import ServerError
 from casewright_contracts import topics
+from casewright_runtime.failures import Outage, SetupError
 from casewright_runtime.signing import new_key
 
 if TYPE_CHECKING:
     from casewright_runtime.kafka_connection import Brokers
 
 WAIT_SECONDS = 10
+# PostgreSQL needs 16 MiB at a stroke, and gives back what it took if that fails.
+FULL_BELOW_BYTES = 32 * 2**20
 KEY_SETTINGS = (*(topic.key_setting for topic in topics.INTERNAL), "key_proof", "key_ledger")
 
 
@@ -78,12 +83,36 @@ class Home:
             return isinstance(error, BlockingIOError)
         return False
 
+    def full_disk(self) -> str | None:
+        """What to tell the user, if the home's disk is full."""
+        try:
+            free = shutil.disk_usage(self.path).free
+        except OSError:
+            return None
+        if free >= FULL_BELOW_BYTES:
+            return None
+        return (
+            f"The disk of {self.path} is full: {free >> 20} MiB are free. What is stored is safe. "
+            "Free some space, or move the home to a larger disk."
+        )
+
     @contextmanager
     def held(self) -> Iterator[Endpoints | None]:
         """Have the home to ourselves, or else get the addresses of the `up` that has it.
 
         The kernel drops the lock with its process, so nothing that kill -9 leaves can mislead us.
         """
+        try:
+            with self._locked() as running:
+                yield running
+        except (Failure, ServerError, Outage, SetupError, OSError) as error:
+            # PostgreSQL stops when it cannot write its log, and then cannot say why.
+            if not isinstance(error, BadUsage) and (full := self.full_disk()):
+                raise Failure(full if str(error) == full else f"{error}\n{full}") from error
+            raise
+
+    @contextmanager
+    def _locked(self) -> Iterator[Endpoints | None]:
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             lock = FileLock(self.path / "lock", mode=0o600)

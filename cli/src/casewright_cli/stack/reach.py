@@ -26,26 +26,30 @@ def home_stack(home: Home, need: Need) -> Iterator[Endpoints]:
             return
         if need == "running":
             raise _not_running(home)
-        with own_stack(home, at_work=need == "to_work") as endpoints:
+        # This shell may lack the mail server of the `up` that an approved letter is waiting for.
+        with own_stack(home, at_work=need == "to_work", sends=False) as endpoints:
             yield endpoints
 
 
 @contextmanager
-def own_stack(home: Home, *, at_work: bool = True) -> Iterator[Endpoints]:
+def own_stack(home: Home, *, at_work: bool = True, sends: bool = True) -> Iterator[Endpoints]:
     """The embedded stack, on a home that we hold."""
     from casewright_cli.stack.ground import prepared
 
-    with prepared(home) as ground, stack_for_a_command(ground, {}, at_work=at_work) as endpoints:
+    with (
+        prepared(home) as ground,
+        stack_for_a_command(ground, {}, at_work=at_work, sends=sends) as endpoints,
+    ):
         yield endpoints
 
 
 def stack_for_a_command(
-    ground: "Ground", settings: Mapping[str, str], *, at_work: bool = True
+    ground: "Ground", settings: Mapping[str, str], *, at_work: bool = True, sends: bool = True
 ) -> AbstractContextManager[Endpoints]:
     """It ends with its command, so it starts nothing of its own accord."""
     from casewright_cli.stack.embedded import embedded
 
-    return embedded(ground, {**settings, "automatic_runs": "false"}, at_work=at_work)
+    return embedded(ground, {**settings, "automatic_runs": "false"}, at_work=at_work, sends=sends)
 
 
 def client_of(home: Home, stack: Endpoints, tenant: str | None, key: str | None = None) -> Client:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import NoReturn, Protocol
 
 from casewright_cli.servers.process import ServerError
@@ -16,7 +17,11 @@ class Supervised(Protocol):
     def start(self) -> None: ...
 
 
-def supervise(parts: Mapping[str, Supervised], on_restart: Callable[[], None]) -> NoReturn:
+def supervise(
+    parts: Mapping[str, Supervised],
+    on_restart: Callable[[], None],
+    explain: Callable[[], str | None],
+) -> NoReturn:
     """Until Ctrl-C. A part that dies at once is started no more than once a second."""
     started = dict.fromkeys(parts, 0.0)
     while True:
@@ -24,10 +29,12 @@ def supervise(parts: Mapping[str, Supervised], on_restart: Callable[[], None]) -
         for name, part in parts.items():
             if part.alive() or time.monotonic() < started[name] + PAUSE_SECONDS:
                 continue
-            note(f"{name} has stopped. Starting it again.")
+            note(f"{name} has stopped. {explain() or 'Starting it again.'}")
             try:
                 part.start()
             except ServerError as error:
                 note(str(error))
             started[name] = time.monotonic()
-            on_restart()
+            # A full disk, which may be why it stopped, must not end the parts that still run.
+            with suppress(OSError):
+                on_restart()

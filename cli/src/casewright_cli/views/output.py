@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
@@ -10,6 +11,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
+
+PROGRESS_SECONDS = 3
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -57,11 +60,26 @@ def table(*headers: str, whole: int = 1) -> Table:
 
 @contextmanager
 def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    """A bar on a terminal. Elsewhere, such as in a log, a line every few seconds."""
+    if not err.is_terminal:
+        yield _progress_lines(label, total)
+        return
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
     columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    with Progress(
-        *columns, console=err, transient=True, redirect_stdout=False, disable=not err.is_terminal
-    ) as bar:
+    with Progress(*columns, console=err, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(label, total=total)
         yield lambda steps: bar.advance(task, steps)
+
+
+def _progress_lines(label: str, total: int) -> Callable[[int], None]:
+    done, due = 0, time.monotonic() + PROGRESS_SECONDS
+
+    def advance(steps: int) -> None:
+        nonlocal done, due
+        done += steps
+        if time.monotonic() >= due:
+            note(f"{label}: {done:,} of {total:,}")
+            due = time.monotonic() + PROGRESS_SECONDS
+
+    return advance

@@ -24,6 +24,7 @@ POOL_WAIT_SECONDS = 15
 
 # Bad data, a broken constraint, a value past a limit. Any other error is not the input's fault.
 _INPUT_FAULTS = ("22", "23", "54")
+_DISK_FULL = "53100"
 
 _FAILURES = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError)
 
@@ -179,5 +180,9 @@ def _outages() -> Iterator[None]:
             raise
         if fault := tls_fault(error):
             raise Outage(fault) from error
+        if state == _DISK_FULL:
+            raise Outage(
+                f"PostgreSQL's disk is full (SQLSTATE {state}). Free some space"
+            ) from error
         what = f"SQLSTATE {state}" if state else type(error).__name__
         raise Outage(f"PostgreSQL is unavailable or refuses the work ({what})") from error

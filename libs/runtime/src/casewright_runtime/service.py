@@ -39,6 +39,8 @@ class Service:
     """Applications by path, for pages that are no part of the API."""
     jobs: Sequence[Job] = ()
     """Each runs until it is cancelled."""
+    effect_jobs: Sequence[Job] = ()
+    """Jobs that carry out approved effects. A command that promises to send nothing omits them."""
     drain: Job | None = None
     """Awaited before the jobs are cancelled, to finish what must not be cut off."""
     public_topics: Mapping[str, Decoder] = field(default_factory=dict)
@@ -72,7 +74,11 @@ class Runtime:
         return {**dict.fromkeys(internal, self.post.wire.open), **service.public_topics}
 
     def jobs(self, service: Service) -> list[Job]:
-        return [partial(self.post.receive, self.decoders(service), service.handle), *service.jobs]
+        return [
+            partial(self.post.receive, self.decoders(service), service.handle),
+            *service.jobs,
+            *service.effect_jobs,
+        ]
 
     async def oldest_unsent_seconds(self) -> float:
         return 0.0

@@ -110,8 +110,8 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
             retention_routes("intents", retire),
             change_routes(database, CHANGES),
         ],
+        effect_jobs=[executor.run],
         jobs=[
-            executor.run,
             reading.run,
             pictures.run,
             objects.run,

@@ -6,6 +6,7 @@ import re
 import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -144,7 +145,9 @@ class _Loader:
         with self._at("tools", name):
             self._check_name(name)
         with self._at("tools", name, "packs"):
-            for pack in set(entry.packs or ()) - self._packs.keys():
+            # A pack that is installed but does not load must not stop the others.
+            installed = self._packs.keys() | entry_points(group="casewright.packs").names
+            for pack in set(entry.packs or ()) - installed:
                 raise ValueError(f"no pack '{pack}' is installed. {suggestion(pack, self._packs)}")
         with self._at("tools", name, "input_schema"):
             arguments = schemas.for_arguments(entry.input_schema)
