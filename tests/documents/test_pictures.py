@@ -41,6 +41,15 @@ def test_formats_and_colour_modes(format, mode):
     assert words(saved(picture(LINES).convert(mode), format)) == WORDS
 
 
+def test_accents_are_read():
+    lines = ["Nómina de Inés Muñoz", "Äußere Münchner Straße", "Procès-verbal reçu en août"]
+    assert words(photo(lines, 3)) == [line.split() for line in lines]
+
+
+def test_a_date_and_a_time_that_touch_are_parted():
+    assert words(saved(picture(["Bill", "Paid 30/05/202610:18"])))[1][1:] == ["30/05/2026", "10:18"]
+
+
 def test_heic():
     """The file is `picture(LINES)`, saved by an encoder that the project does not install."""
     assert words((Path(__file__).parent / "delivery_note.heic").read_bytes()) == WORDS

@@ -293,3 +293,20 @@ def test_an_id_reads_as_its_cell_shows_it_and_a_number_as_it_is(number, code, sh
     book.save(saved)
     wanted = [Column("id", "id"), Column("sum", "decimal")]
     assert values(saved.getvalue(), wanted) == [(shown, Decimal(str(number)))]
+
+
+def test_an_error_cell_in_an_ods_file_is_not_taken_for_blank():
+    def cell(text, more=""):
+        inner = f"<text:p>{text}</text:p>"
+        return f'<table:table-cell office:value-type="string"{more}>{inner}</table:table-cell>'
+
+    error = cell("#REF!", ' office:string-value="" calcext:value-type="error"')
+    rows = [cell("n") + cell("v"), cell("a") + error]
+    xml = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    saved = io.BytesIO()
+    with zipfile.ZipFile(saved, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", f'<d><table:table table:name="A">{xml}</table:table></d>')
+    [problem] = problems(saved.getvalue(), [Column("n"), Column("v")])
+    assert "#REF!" in problem.message

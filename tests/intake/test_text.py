@@ -2,7 +2,7 @@ import pytest
 
 from casewright_contracts.errors import BadInput
 from casewright_intake.files import TABLE_SUFFIXES, find_file
-from casewright_intake.text import decode
+from casewright_intake.text import decode, encoding_doubts
 
 WESTERN = ["Zoë", "Müller", "François Lefèvre", "Søren Ågård", "João Conceição", "£5", "it’s 9 €"]
 TEXTS = {
@@ -11,6 +11,7 @@ TEXTS = {
     "cp1254": ["Ayşe Yılmaz"],
     "cp1251": ["Иван Петров", "Анна", "ООО Ромашка", "Олександр Їжак"],
     "cp1253": ["Γιώργος Παπαδόπουλος"],
+    "cp1255": ["דוד כהן", "מרים אברהם"],
     "gbk": ["张伟", "李娜", "王芳", "事故证明", "刘洋", "陈静", "北京市朝阳区", "A型 轿车"],
     "cp932": ["山田太郎", "さくら商事"],
     "cp949": ["김민수 이서연"],
@@ -32,6 +33,15 @@ def test_one_name_in_a_mostly_ascii_file_shows_its_code_page(code_page, name):
 )
 def test_unicode_with_or_without_a_mark(encoding):
     assert decode("t.csv", "id\r\nZoë 张伟 🙂\r".encode(encoding)) == "id\nZoë 张伟 🙂\n"
+
+
+def test_a_code_page_in_doubt_is_shown_with_a_word_of_the_file():
+    content = "id,name\n1,Kučera\n".encode("cp1250")
+    [doubt] = encoding_doubts(content, None)
+    assert "'Kuèera'. If 'Kučera' is meant, set `encoding: cp1250`" in doubt
+    assert encoding_doubts(content, "cp1250") == []
+    assert encoding_doubts("1,Müller\n".encode("cp1252"), None) == []
+    assert encoding_doubts("1,Kučera\n".encode(), None) == []
 
 
 def test_rows_pasted_from_another_encoding():

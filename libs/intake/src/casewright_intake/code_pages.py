@@ -15,6 +15,8 @@ _SAMPLE_WORDS = 500
 _WORD_BYTES = re.compile(rb"[\x40-\x7b\x7d-\xff]+")
 # Four accented letters in a row, or a thorn within a word, which is a misread Turkish letter.
 _UNLIKELY_LATIN = re.compile(r"[^\x00-\x7f]{4}|.þ")
+# Five Hebrew letters have another form at the end of a word.
+_MISPLACED_FINAL = re.compile("[ךםןףץ].|.[כמנצ]$")
 _RARE_LETTER = re.compile("[ђѓєѕјљњћќўџґΐΰϊϋ]", re.IGNORECASE)
 # Two signs with no letter at all, or an odd sign after one, are halves of wider characters.
 _SPLIT_CHARACTER = re.compile(r"^[^\w\x00-\x7f]{2}$|[^\x00-\x7f][@\[\\^`{~]")
@@ -32,6 +34,11 @@ _CENTRAL = ("ąćęłńóśźż", "áčďéěíňóřšťúůýž", "áäčďé�
 
 def guess_code_page(content: bytes) -> str:
     """Raise UnicodeError if the bytes are text in none of the code pages known here."""
+    return code_pages_for(content)[0]
+
+
+def code_pages_for(content: bytes) -> list[str]:
+    """Those that fit equally well, the likeliest first."""
     found = _WORD_BYTES.findall(content[:_SAMPLE_BYTES])
     words = list(dict.fromkeys(word for word in found if not word.isascii()))[:_SAMPLE_WORDS]
     scores = {
@@ -44,12 +51,12 @@ def guess_code_page(content: bytes) -> str:
         raise UnicodeError("no code page fits")
     tied = [code_page for code_page, score in scores.items() if score >= best * 0.999]
     if len(tied) == 1 or tied[0] in _LATIN:
-        return tied[0]
-    return _most_natural(b" ".join(words), tied)
+        return tied
+    return _by_naturalness(b" ".join(words), tied)
 
 
-def _most_natural(sample: bytes, code_pages: list[str]) -> str:
-    """The code page that gives the most of some language's frequent letters."""
+def _by_naturalness(sample: bytes, code_pages: list[str]) -> list[str]:
+    """First the code page that gives the most of some language's frequent letters."""
     from charset_normalizer.constant import FREQUENCIES
 
     def naturalness(code_page: str) -> float:
@@ -59,9 +66,12 @@ def _most_natural(sample: bytes, code_pages: list[str]) -> str:
         # Any Korean is also well-formed Chinese, but Chinese seldom stays Korean for long.
         if code_page == "cp949" and len(letters) >= 5:
             return share + 0.5
+        # Hebrew reads as Cyrillic or Greek without any capital, which is seldom so well-formed.
+        if code_page == "cp1255" and len(letters) >= 5:
+            return share + 0.5
         return share + (0.25 if code_page in ("cp1251", "gb18030") else 0)
 
-    return max(code_pages, key=naturalness)
+    return sorted(code_pages, key=naturalness, reverse=True)
 
 
 def _decodes(content: bytes, code_page: str) -> bool:
@@ -99,6 +109,8 @@ def _script(script: str, word: str) -> float:
         return 0.9
     if not letters.isalpha() or not all(script in unicodedata.name(c, "") for c in letters):
         return 0
+    if script == "HEBREW":
+        return 0.3 if any(map(_MISPLACED_FINAL.search, parts)) else 1
     if not all(map(_usual_case, parts)):
         return 0.3
     # Misread text is often all capitals, and a script without case cannot fail the test above.

@@ -6,7 +6,7 @@ import unicodedata
 
 from casewright_contracts.errors import BadInput, Problem
 from casewright_contracts.oversized import FILE_BYTES_MAX, MIB, is_note
-from casewright_intake.code_pages import guess_code_page
+from casewright_intake.code_pages import code_pages_for, guess_code_page
 
 # UTF-32 comes first because its little-endian mark starts with UTF-16's.
 _MARKS = (
@@ -16,6 +16,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _BINARY_STARTS = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b", b"PK\x03\x04")
+_NOT_TEXT = (*_BINARY_STARTS, b"\xd0\xcf\x11\xe0")
 _INVISIBLE = re.compile(
     r"\x1b\[[0-9;]{0,20}m"
     r"|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060"
@@ -23,6 +24,7 @@ _INVISIBLE = re.compile(
 )
 _ODD_SPACES = re.compile(r"[\x0b\x0c\xa0\u2007\u2009\u202f]")
 _QUOTED_CHARS_MAX = 60
+_DOUBTED_BYTES_MAX = 200_000
 
 
 def decode(name: str, content: bytes, encoding: str | None = None) -> str:
@@ -40,6 +42,24 @@ def decode(name: str, content: bytes, encoding: str | None = None) -> str:
     except UnicodeError:
         message = "the text is damaged, or in an unknown encoding. Save it again as UTF-8."
         raise BadInput(Problem(file=name, message=message)) from None
+
+
+def encoding_doubts(content: bytes, encoding: str | None) -> list[str]:
+    """A warning, if a file that `decode` has read could as well be in another code page."""
+    if encoding or content.startswith(_NOT_TEXT) or _wide_encoding(content) or _is_utf8(content):
+        return []
+    legacy = [line for line in content.splitlines(keepends=True) if not _is_utf8(line)]
+    chosen, *others = code_pages_for(b"".join(legacy))
+    words = re.split(rb'[\s,;"]', b"".join(legacy)[:_DOUBTED_BYTES_MAX])
+    for word in dict.fromkeys(words):
+        read = word.decode(chosen, "replace")
+        for other in others:
+            if (otherwise := word.decode(other, "replace")) != read:
+                return [
+                    f"it is not in UTF-8, and was read as {chosen}, which gives {quoted(read)}."
+                    f" If {quoted(otherwise)} is meant, set `encoding: {other}` in desk.yaml."
+                ]
+    return []
 
 
 def clean(text: str) -> str:

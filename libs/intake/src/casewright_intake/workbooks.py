@@ -21,6 +21,7 @@ _ZIP = b"PK\x03\x04"
 _OLE = b"\xd0\xcf\x11\xe0"
 _CELL_COLUMN = re.compile(rb"""r\s*=\s*["']([A-Za-z]+)[0-9]+["']""")
 _FAR_ROW = re.compile(rb"""r\s*=\s*["'][A-Za-z]*([0-9]{5,})["']""")
+_ODS_ERROR = re.compile(rb'office:string-value="" calcext:value-type="error"')
 _UNREADABLE = (
     "this is not a workbook that can be read: it is damaged, has a password or is of another type."
     " Save it again as XLSX or CSV."
@@ -40,6 +41,8 @@ def read_sheets(name: str, content: bytes) -> list[Grid]:
     with _refusing_damage(name):
         is_xlsx = content.startswith(_ZIP) and "xl/workbook.xml" in _checked_names(name, content)
         details = Details(content) if is_xlsx else None
+        if content.startswith(_ZIP) and not is_xlsx:
+            content = _with_errors_shown(content)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for about in workbook.sheets_metadata:
             if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
@@ -79,6 +82,19 @@ def _checked_names(name: str, content: bytes) -> list[str]:
             if b"sheetData" in xml:
                 _check_extent(name, xml)
         return archive.namelist()
+
+
+def _with_errors_shown(ods: bytes) -> bytes:
+    """calamine gives nothing for an error cell. As a plain cell, it gives the text shown."""
+    with zipfile.ZipFile(io.BytesIO(ods)) as archive:
+        xml, errors = _ODS_ERROR.subn(b"", archive.read("content.xml"))
+        if not errors:
+            return ods
+        out = io.BytesIO()
+        with zipfile.ZipFile(out, "w") as mended:
+            for name in archive.namelist():
+                mended.writestr(name, xml if name == "content.xml" else archive.read(name))
+    return out.getvalue()
 
 
 def _check_extent(name: str, xml: bytes) -> None:

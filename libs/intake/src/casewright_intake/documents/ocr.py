@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ STRIP_HEIGHT = 48
 _FIND_PIXELS = 1_000_000
 _ENLARGE_MAX = 2.0
 _SIDE_MAX = 4_000
+# Narrow spaces get lost, and without this one neither the date nor the time can be read.
+_DATE_BEFORE_TIME = re.compile(r"\d[./-]\d\d?[./-](?:19|20)\d\d(?=\d\d:\d\d)")
 
 
 def find(picture: Image.Image, pixels: int = _FIND_PIXELS) -> list[Corners]:
@@ -39,7 +42,7 @@ def recognise(strip: Image.Image) -> tuple[str, float]:
     read = _run(strip.resize((width, STRIP_HEIGHT), Image.Resampling.BICUBIC), finding=False)
     if not getattr(read, "txts", None):
         return "", 0.0
-    return str(read.txts[0]).strip(), float(read.scores[0])
+    return _DATE_BEFORE_TIME.sub(r"\g<0> ", str(read.txts[0]).strip()), float(read.scores[0])
 
 
 def _run(picture: Image.Image, finding: bool) -> Any:

@@ -8,6 +8,7 @@ from casewright_contracts.tools import CASE, Derived, Desk, NewRecord
 from casewright_contracts.values import Frozen, sha256
 from casewright_intake import routing, search
 from casewright_intake.files import find_file
+from casewright_intake.text import encoding_doubts
 from casewright_support import records
 from casewright_support.importer.examples import built_in_examples, read_examples
 from casewright_support.importer.folder import EXPECTS, SUFFIXES, is_mail
@@ -47,7 +48,7 @@ def import_desk(files: Mapping[str, bytes]) -> Desk:
             *_order_records(orders),
             *(_record(CASE, ticket.ticket_id, ticket) for ticket in tickets),
         ],
-        warnings=list(_warnings(tickets, orders, settings)),
+        warnings=[*_encoding_doubts(files, settings), *_warnings(tickets, orders, settings)],
         derived=[classifier, index] if articles else [classifier],
     )
 
@@ -100,6 +101,13 @@ def _order_records(orders: Sequence[Order]) -> Iterator[NewRecord]:
 
 def _record(kind: str, record_id: str, body: Frozen, *keys: str) -> NewRecord:
     return NewRecord(kind=kind, id=record_id, body=body.model_dump(mode="json"), keys=keys)
+
+
+def _encoding_doubts(files: Mapping[str, bytes], settings: Settings) -> Iterator[str]:
+    for name, content in filter(None, (_optional(files, stem) for stem in ("tickets", "orders"))):
+        yield from (
+            f"{name}: {each}" for each in encoding_doubts(content, settings.layout.encoding)
+        )
 
 
 def _warnings(

@@ -18,7 +18,7 @@ from casewright_intake.columns import Column, Row
 from casewright_intake.faults import Faults
 from casewright_intake.layout import Layout
 from casewright_intake.tables import read_table
-from casewright_intake.text import quoted
+from casewright_intake.text import encoding_doubts, quoted
 from casewright_intake.words import fold, is_null
 
 _SEMICOLON = re.compile("[;；]")
@@ -123,6 +123,7 @@ def read_cases(
     cases = _without_repeats(cases, faults)
     faults.raise_any()
     warnings = [
+        *encoding_doubts(content, layout.encoding),
         *_unclear_lists(cases, lists),
         *_unknown_listings(cases, lists),
         *_unfilled_fields(cases, policies),
