@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from decimal import Decimal
 from itertools import combinations
 from typing import NamedTuple
@@ -27,7 +27,7 @@ _PERCENT = re.compile(r"\d{1,2}(?:[.,]\d{1,3})? ?%")
 _TOTALS = {"to_pay": 4.0, "total_with_tax": 3.0, "total": 2.0}
 _PARTS = ("subtotal", "tax", "rounding", "tendered", "change", "card", "charge", "discount")
 _ROUNDING_MAX = Decimal("0.05")
-_ENTRIES_MAX = 60
+_ENTRIES_MAX = 40
 
 
 class Amount(NamedTuple):
@@ -75,8 +75,8 @@ class Entry(NamedTuple):
     """Whether it is the only sum there, and no unknown word qualifies the label."""
 
 
-def _unknown(text: str) -> bool:
-    known = words("money")
+def _unknown(text: str, *, with_tax: bool = False) -> bool:
+    known = words("money", "taxes") if with_tax else words("money")
     return any(word not in known for word in re.findall(r"[a-z]{2,}|[^\W\d_a-z]", text))
 
 
@@ -99,7 +99,8 @@ def entry_of(sheet: Sheet, label: Label, *, first: bool = False) -> Entry | None
     values = [each.value for each in found]
     adds_up = len(set(values)) == 1 or sum(values[:-1]) == values[-1]
     lead = sheet.plain[max(sheet.cell_at(label.start)[0], label.start - 30) : label.start]
-    qualified = _unknown(between) or (not sheet.opens(label) and _unknown(lead))
+    with_tax = not label.keys.isdisjoint(("total_with_tax", "to_pay"))
+    qualified = _unknown(between, with_tax=with_tax) or (not sheet.opens(label) and _unknown(lead))
     return Entry(sheet, label, found[0 if first else -1], (first or adds_up) and not qualified)
 
 
@@ -126,7 +127,7 @@ def _field(entry: Entry) -> FieldValue:
 
 
 def read_labelled_sum(sheets: Sequence[Sheet], keys: Sequence[str]) -> FieldValue | None:
-    """The sum of the first of these labels to have one. Of `this period` and `to date`, the first."""
+    """The sum of the first of these labels to have one. A year's sum may follow it in its row."""
     for key in keys:
         found = (entry_of(s, label, first=True) for s in sheets for label in s.labelled(key))
         entries = [entry for entry in found if entry and entry.plain]
@@ -157,6 +158,20 @@ class _Bill:
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.totals = [e for e in entries if e.amount.value and e.label.keys & _TOTALS.keys()]
+        # In "Total includes VAT 1.42" the sum is the tax.
+        largest = max(
+            (
+                e.amount.value
+                for e in entries
+                if "tendered" not in e.label.keys and "change" not in e.label.keys
+            ),
+            default=0,
+        )
+        self.totals = [
+            e
+            for e in self.totals
+            if "total_with_tax" not in e.label.keys or e.amount.value * 4 > largest
+        ]
         self.parts: dict[str, list[Decimal]] = defaultdict(list)
         for entry in entries:
             for key in entry.label.keys:
@@ -166,7 +181,7 @@ class _Bill:
         self.extras = {sum(some) for size in (1, 2, 3) for some in combinations(extras, size)}
         changes = self.parts["change"][:2] or [Decimal(0)]
         self.paid = {cash - change for cash in self.parts["tendered"][:3] for change in changes}
-        self.roundings = {value for value in self.parts["rounding"] if 0 < value < 1}
+        self.roundings = {value for value in self.parts["rounding"][:2] if 0 < value < 1}
 
     def support(self, value: Decimal) -> float:
         """How well the other sums bear this one out."""
@@ -175,9 +190,14 @@ class _Bill:
             paid = 3.5 if self.parts["change"] else 1.0
         elif value in self.parts["card"]:
             paid = 2.0
-        added = any(value - extra in self.sums for extra in self.extras)
+        added = self._adds_up(value, self.sums)
         reduced = any(value + less in self.sums for less in self.parts["discount"] if less)
         return paid + 1.5 * (added or reduced) + 3.0 * self._rounded(value)
+
+    def _adds_up(self, value: Decimal, sums: Set[Decimal]) -> bool:
+        """Whether it is one of these sums with taxes and charges, and perhaps rounded."""
+        offs = {Decimal(0), *self.roundings, *(-each for each in self.roundings)}
+        return any(value - extra + off in sums for extra in self.extras for off in offs)
 
     def _rounded(self, value: Decimal) -> bool:
         near = {abs(other - value) for other in self.sums if other % _ROUNDING_MAX}
@@ -190,7 +210,7 @@ class _Bill:
         scores = {}
         for value, weights in labels.items():
             scores[value] = max(weights) + 0.5 * (len(weights) > 1) + self.support(value)
-            if any(value + extra in labels for extra in self.extras):
+            if any(self._adds_up(other, {value}) for other in labels if other > value):
                 scores[value] -= 1.5
         return scores
 
@@ -217,24 +237,36 @@ def _by_arithmetic(sheets: Sequence[Sheet], bill: _Bill) -> FieldValue | None:
     return None
 
 
+def _best(bill: _Bill, scores: dict[Decimal, float]) -> Decimal | None:
+    top = max(scores.values())
+    tied = [value for value, score in scores.items() if top - score < 0.5]
+    if len(tied) == 1:
+        return tied[0]
+    # Of sums with equal claims, such as the totals of sections, only the last can be final.
+    entries = [entry for entry in bill.totals if entry.amount.value in tied]
+    last = entries[-1].amount.value
+    is_rounded = max(tied) - last < _ROUNDING_MAX and not last % _ROUNDING_MAX
+    on_one_page = entries[0].sheet is entries[-1].sheet
+    return last if on_one_page and (last == max(tied) or is_rounded) else None
+
+
 def read_total(sheets: Sequence[Sheet]) -> FieldValue | None:
     """The final sum to pay."""
     bill = _Bill(list(_entries(sheets))[-_ENTRIES_MAX:])
     scores = bill.scores()
-    ranked = sorted(scores, key=lambda value: (scores[value], value), reverse=True)
-    if not ranked or scores[ranked[0]] < 2:
+    if max(scores.values(), default=0) < _TOTALS["total"]:
         return _by_arithmetic(sheets, bill)
-    best, last = ranked[0], bill.totals[-1].amount.value
-    # Of sums with equal claims, such as the totals of sections, only the last and largest will do.
-    if len(ranked) > 1 and scores[best] - scores[ranked[1]] < 0.5 and best != last:
-        rounds = abs(best - last) < _ROUNDING_MAX and not last % _ROUNDING_MAX
-        if not rounds:
-            return None
-        best = last
-    if bill.parts["change"] and bill.paid and best not in bill.paid:
-        other = _by_arithmetic(sheets, bill)
-        if other and (
-            abs(Decimal(str(other.value)) - best) < _ROUNDING_MAX or not bill.support(best)
-        ):
-            return other if scores[best] < 4.5 or best % _ROUNDING_MAX else None
+    best = _best(bill, scores)
+    if best is None:
+        return None
+    if bill.parts["change"] and best not in bill.paid and (paid := _by_arithmetic(sheets, bill)):
+        if abs(Decimal(str(paid.value)) - best) < _ROUNDING_MAX:
+            return paid
+        if not bill.support(best):
+            return paid if scores[best] < _TOTALS["to_pay"] else None
+    # A sum that the till then rounds is not the final one.
+    if best % _ROUNDING_MAX and best not in bill.paid:
+        offs = (off for each in bill.roundings if each < _ROUNDING_MAX for off in (each, -each))
+        if rounded := [best + off for off in offs if not (best + off) % _ROUNDING_MAX]:
+            return _printed(sheets, rounded[0])
     return _field(max((e for e in bill.totals if e.amount.value == best), key=_weight))

@@ -3,10 +3,10 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from casewright_contracts.documents import FieldValue
 from casewright_documents.fields.amounts import CENTS
@@ -35,7 +35,8 @@ _KINDS = frozenset(
 _WORD = re.compile(r"[a-z]+|[^\W\d_]")
 _TIME = re.compile(r"\d[:h]\d\d|\d ?[ap]m\b|\d\d? ?时")
 _NUMBER = re.compile(r"[\w/-]*\d[\w/-]*")
-_LICENCE_FIELD = re.compile(r"(?<![\w.])(4 ?[ab]|3)[.):]? {0,2}$")
+_FULL_STOP = re.compile(r"(?<=[a-z\d]{3})\. |\.\n|。|\n\n|:\s")
+_LICENCE_FIELD = re.compile(r"(?<![\w.])(4 ?[ab]|3)(?:iss|exp|dob)?[.):]? {0,2}$")
 _LICENCE_KINDS = {"4a": "issued", "4b": "expires", "3": "birth"}
 
 
@@ -151,7 +152,7 @@ def dates_on(sheet: Sheet, order: DateOrder | None) -> list[Dated]:
         _attach(sheet, label, found, starts)
     if not sheet.page.boxes:
         _by_order(sheet, found)
-    for each, following in zip(found, found[1:], strict=False):
+    for each, following in pairwise(found):
         between = sheet.plain[each.written.end : following.written.start].strip(" :*\n")
         joins = between in ("-", "--", "~") or between in words("until")
         if joins and not each.in_range:
@@ -172,22 +173,42 @@ def of_kind(dates: Sequence[Dated], *kinds: str) -> list[Dated]:
     return [each for each in dates if not each.kinds.isdisjoint(kinds)]
 
 
+def _in_table(each: Dated) -> bool:
+    """Whether its row has a sum, or it is one in a column of dates."""
+    if CENTS.search(f"{each.lead} {each.tail}"):
+        return True
+    sheet = each.sheet
+    row = sheet.row_at(each.written.start)
+    if each.lead.strip(" |") or len(row.cells) < 3:
+        return False
+    starts = [other.cells[0] for other in sheet.rows[max(row.number - 1, 0) : row.number + 2]]
+    return sum(bool(find_dates(sheet.text[slice(*cell)][:30])) for cell in starts) > 1
+
+
+def _ends_range(each: Dated) -> bool:
+    """As the date does in `1-31 October 2025`, or in `between 3 and 5 May`."""
+    match = re.search(r"(?<![\w/.:-])\d\d?\.? ?(-|[a-z]+)(?: [a-z]{2})? ?$", each.lead[-20:])
+    return each.in_range or bool(match and match[1] in {"-", *words("until", "and")})
+
+
 def _stands_free(each: Dated) -> bool:
-    """Whether a date without a label heads a letter or stamps a receipt: not in a sentence or table."""
-    if each.kinds - {"some_date"} or each.in_range or CENTS.search(f"{each.lead} {each.tail}"):
+    """Whether a date with no label heads a letter or stamps a receipt."""
+    if each.kinds - {"some_date"} or _ends_range(each) or _in_table(each):
         return False
     lead, tail = each.lead.split("  ")[-1], each.tail.split("  ")[0]
-    place = (
-        re.search(r"[a-z], ?(?:[a-z]{1,3} )?$", lead) and len(lead) < 40 and not tail.strip(" .")
-    )
+    said = _WORD.findall(lead)
+    ends_cell = len(lead) < 50 and not tail.strip(" .*")
+    after_place = re.search(r"[a-z], ?(?:[a-z]{1,3} )?$", lead)
+    in_heading = each.sheet.row_at(each.written.start).number < 2 and ":" not in lead
     alone = only(["weekdays"], lead) and not re.search(r"[a-z]{4}", tail)
-    stamped = each.timed and not set(_WORD.findall(lead)[-1:]) & words("on")
-    return bool(place or alone or stamped)
+    stamped = each.timed and not words("on").intersection(said[-1:])
+    return bool((ends_cell and (after_place or in_heading)) or alone or stamped)
 
 
 def read_date(dates: Sequence[Dated], kinds: Sequence[str]) -> FieldValue | None:
     """The document's own date, from the first of these kinds of label that it has."""
-    usable = [e for e in dates if not e.in_range and (not e.day or 1980 < e.day.year < 2050)]
+    likely = (each for each in dates if not each.day or 1980 < each.day.year < 2050)
+    usable = [each for each in likely if not _ends_range(each)]
     for kind in kinds:
         if kind == "unlabelled":
             found = [each for each in usable if _stands_free(each)]
@@ -259,40 +280,27 @@ def _beside_place(each: Dated) -> bool:
     return any("place" in label.keys for row in rows for label in row.labels[:9])
 
 
-def _told(dates: Sequence[Dated]) -> Iterator[Dated]:
-    """The dates of sentences that tell of the incident."""
-    for each in dates:
-        if each.kinds or each.in_range:
-            continue
-        plain, written = each.sheet.plain, each.written
-        stop = r"[a-z\d]{3}\. |\.\n|。|\n\n|:\s"
-        lead = re.split(stop, plain[max(written.start - 140, 0) : written.start])[-1]
-        tail = re.split(stop, plain[written.end : written.end + 200] + " ")[0]
-        said = _WORD.findall(lead)
-        introduced = (
-            bool(set(said[-3:]) & words("on")) or "年" in plain[written.start : written.end]
-        )
-        near = f"{lead} {tail} {plain[written.end + len(tail) :][:3]}" if introduced else each.lead
-        labels = each.sheet.labels_in(
-            written.start - len(lead if introduced else each.lead), written.start
-        )
-        if any(
-            label.keys & {"not_this", "reported"}
-            for label in labels[-3:]
-            if written.start - label.end < 40
-        ):
-            continue
-        if (introduced or each.timed) and _mentions_incident(near):
-            yield each
-
-
-def _mentions_incident(text: str) -> bool:
-    stems = words("incident")
-    return any(re.search(rf"(?<![a-z]){stem}", text) for stem in stems if stem in text)
+def _is_told(each: Dated) -> bool:
+    """Whether the date stands in a sentence that tells of the incident, and not of its report."""
+    if each.kinds or _ends_range(each):
+        return False
+    sheet, (start, end) = each.sheet, each.written[:2]
+    lead = _FULL_STOP.split(sheet.plain[max(start - 140, 0) : start])[-1]
+    tail = _FULL_STOP.split(sheet.plain[end : end + 200] + " ")[0]
+    if not (words("on").intersection(_WORD.findall(lead)[-3:]) or "年" in sheet.plain[start:end]):
+        if not each.timed:
+            return False
+        lead, tail = each.lead, ""
+    near = sheet.labels_in(start - min(len(lead), 50), end + min(len(tail), 40))
+    if any("reported" in e.keys or ("not_this" in e.keys and e.start < start) for e in near):
+        return False
+    sentence = f"{lead} {tail}"
+    stems = (stem for stem in words("incident") if stem in sentence)
+    return any(re.search(rf"(?<![a-z]){stem}", sentence) for stem in stems)
 
 
 def read_incident_date(dates: Sequence[Dated], *, is_report: bool) -> FieldValue | None:
-    """`is_report`: the document is about an incident, so a date with a time or a place is that one's."""
+    """In a report of the incident, a bare date with a time or a place is the incident's."""
     if found := of_kind(dates, "incident_date"):
         return agreed(found)
     bare = of_kind(dates, "date", "date_and_time")
@@ -300,11 +308,12 @@ def read_incident_date(dates: Sequence[Dated], *, is_report: bool) -> FieldValue
         return agreed(found)
     if not is_report:
         return None
-    if found := list(_told(dates)):
+    if found := [each for each in dates if _is_told(each)]:
         return agreed(found)
     found = [e for e in bare if _beside_place(e) or "date_and_time" in e.kinds or e.timed]
     others = [e for e in dates if not e.kinds and e.day]
-    found = found or [each for each in others if each.timed and _stands_free(each)]
+    stamps = [each for each in others if each.timed and not re.search("[a-z]", each.lead)]
+    found = found or stamps
     # An earlier date that nothing explains may be the incident's, and this one the report's.
     if any(e.day and o.day and o.day < e.day for e in found[:9] for o in others):
         return None

@@ -7,8 +7,17 @@ from datetime import date
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from casewright_documents.fields.vocabulary import FOLDER, entries, fold, languages, load
+from casewright_documents.fields.vocabulary import (
+    FOLDER,
+    entries,
+    fold,
+    languages,
+    load,
+    mend_digits,
+)
 from casewright_documents.model import DateOrder
+
+_ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy")
 
 
 class WrittenDate(NamedTuple):
@@ -32,7 +41,7 @@ class WrittenDate(NamedTuple):
 def months() -> dict[str, int]:
     from babel.dates import get_month_names
 
-    found = {}
+    found: dict[str, int] = {}
     for code, language in languages().items():
         for names in (
             get_month_names("wide", locale=code),
@@ -49,7 +58,7 @@ def month_pattern() -> str:
 
 
 # OCR often drops the space between a date and the time after it.
-_END = r"(?:(?!\d)|(?=\d\d?:\d\d))"
+_END = r"(?:(?!\d)|(?=\d\d?:\d\d|\d \d\d:\d\d))"
 YEAR = r"(?:19|20)\d\d"
 DAY = r"(?P<d>[0-3]?\d)(?:st|nd|rd|th|er|o|°)?"
 _ANY_YEAR = rf"(?P<y>{YEAR}|\d\d(?![:.,]\d\d(?!:)))" + _END
@@ -65,7 +74,8 @@ def _patterns() -> list[re.Pattern[str]]:
             rf"(?<!\d)(?P<y>{YEAR})(?P<s>[-/.])(?P<m>\d\d?)(?P=s)(?P<d>\d\d?){_END}",
             rf"(?<!\d)(?P<y>{YEAR})[-/ ](?P<n>{month})[-/ ](?P<d>\d\d)(?![\d,.:/]\d|\d|,? {YEAR})",
             # A passport names the month twice: 12 MAR/MARS 2021.
-            rf"(?<!\d)(?<!\d[.,:]){DAY}(?:\.? {{0,2}}| de | of | day of |[-/])(?P<n>{month})\.?"
+            rf"(?<!\d)(?<!\d[.,:]){DAY}(?:\.? {{0,2}}| de | of | day of |[-/]| \d\d?月/)"
+            rf"(?P<n>{month})\.?"
             rf"(?: ?/ ?[a-z]{{3,9}}\.?)?(?:,? {{0,2}}| del? |[-/']|,?\n(?={YEAR})){_ANY_YEAR}",
             rf"(?<![a-z])(?P<n>{month})\.?[ /-]?{DAY}(?:[,.] ?|[ /-]|,?\n)(?P<y>{YEAR}){_END}",
             rf"(?<!\d)(?<!\d[/.])(?P<a>\d\d?) ?(?P<s>[-/.]) ?(?P<b>\d\d?) ?(?P=s) ?"
@@ -104,14 +114,12 @@ def _written(match: re.Match[str]) -> WrittenDate:
     return WrittenDate(*match.span(), day, day, shows)
 
 
-_ZERO = re.compile(r"(?<=[\d/])o(?=[\d/])|(?<![a-z])o(?=\d[/.-]\d)")
-_ONE = re.compile(r"(?<=[\d/])[li](?=[\d/])|(?<![a-z])[li](?=\d[/.-]\d)")
 _OCTOBER = re.compile(r"0(?=[ck]t)|(?<=n)0(?=v)")
 
 
 @lru_cache(maxsize=32)
 def find_dates(text: str) -> tuple[WrittenDate, ...]:
-    plain = _OCTOBER.sub("o", _ONE.sub("1", _ZERO.sub("0", fold(text))))
+    plain = _OCTOBER.sub("o", mend_digits(fold(text)))
     found = []
 
     def take(match: re.Match[str]) -> str:
@@ -146,12 +154,10 @@ def _language_votes(text: str) -> Counter[DateOrder | None]:
 def _votes(texts: Sequence[str], setting: DateOrder | None) -> Iterator[Counter[DateOrder | None]]:
     written = [each for text in texts for each in find_dates(text)]
     yield Counter(each.shows for each in written if each.numeric)
+    # The same day may be written out elsewhere.
     certain = {each.dmy for each in written if not each.numeric}
     doubtful = [each for each in written if each.read(None) is None]
-    yield Counter(
-        dmy=sum(each.dmy in certain for each in doubtful),
-        mdy=sum(each.mdy in certain for each in doubtful),
-    )
+    yield Counter(order for each in doubtful for order in _ORDERS if each.read(order) in certain)
     opening = "\n".join(texts[:3])
     yield _language_votes(opening)
     yield Counter(

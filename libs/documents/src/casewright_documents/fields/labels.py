@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from rapidfuzz import process
@@ -15,6 +16,8 @@ _TOKEN = re.compile(r"n°|[a-z]+(?:[01][a-z]+)*(?:1+(?![\d.,/:-]))?|[^\W\d_]|#")
 _LOOK_ALIKES = str.maketrans({"0": "o", "1": "l", "i": "l", "°": "o", "#": "no"})
 _INSIDE = re.compile(r"[.,'/()&°:-]{0,2} ?[.'/()&°-]?(?: (?<!  ))?")
 _PHRASE = re.compile(r"[a-z](?:[a-z'.]| (?! )){5,40}")
+_IN_A_LINE_MAX = 300
+# From these lengths, a scanned label may have one wrong letter, and two.
 _SLIPS_FROM = (7, 13)
 
 
@@ -43,7 +46,7 @@ class LabelIndex:
 
     def find(self, plain: str, start: int, end: int, *, scanned: bool) -> list[Label]:
         """The longest labels in a line of folded text, from left to right."""
-        found = list(self._exact(plain, start, end))
+        found = list(islice(self._exact(plain, start, end), _IN_A_LINE_MAX))
         if scanned:
             for near in self._misread(plain, start, end):
                 touched = [e for e in found if e.start < near.end and near.start < e.end]

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from casewright_contracts.documents import FieldValue, Page
 from casewright_documents.fields.labels import Label, LabelIndex
-from casewright_documents.fields.vocabulary import fold
+from casewright_documents.fields.vocabulary import fold, mend_digits
 from casewright_documents.model import QUOTE_CHARACTERS_MAX
 
 Span = tuple[int, int]
@@ -18,7 +18,8 @@ _RULE = re.compile(r"[\s|:=_*+-]*")
 _NUMBERING = re.compile(r"[\W_]*(?:(?:\d{1,2}[a-z]?|[a-z](?![a-z]))[\W_]*)?")
 # Between a label and its value: "(Last, First)", the 2 of "Driver 2:", dots, Markdown's stars.
 _FILLER = re.compile(
-    r"(?:'s\b)?(?: ?#?(?:\d\d?|[a-d])(?= ?[:)]| - ))?(?:[\s:.*_|=#°>)\]·…]|-(?![\d$£€])|\([^()\n]{0,50}\))*"
+    r"(?:'s\b)?(?: ?#?(?:\d\d?|[a-d])(?= ?[:)]| - |, ))?"
+    r"(?:[\s:.*_|=#°>)\]·…?]|-(?![\d$£€])|\([^()\n]{0,50}\))*"
 )
 _CELLS_MAX = 30
 _VALUE_MAX = 160
@@ -35,7 +36,7 @@ class Row:
 
 class Sheet:
     def __init__(self, page: Page, index: LabelIndex) -> None:
-        self.page, self.text, self.plain = page, page.text, fold(page.text)
+        self.page, self.text, self.plain = page, page.text, mend_digits(fold(page.text))
         self.scanned = page.ocr_confidence is not None
         self.rows: list[Row] = []
         for line in re.finditer(r"[^\n]+", self.text):
@@ -62,7 +63,7 @@ class Sheet:
         merged: list[Label] = []
         for label in labels:
             gap = self.plain[merged[-1].end : label.start] if merged else ""
-            if gap.strip(" .") == "/":
+            if re.fullmatch(r"(?:\(\w\))?[ .]{0,2}/ ?", gap):
                 first = merged.pop()
                 keys = first.keys & label.keys or first.keys | label.keys
                 label = Label(first.start, label.end, keys)
@@ -102,7 +103,7 @@ class Sheet:
         return earlier[-1] if joined else None
 
     def opens(self, label: Label) -> bool:
-        """Whether it starts its cell or follows a value, and so is not the end of another phrase."""
+        """Whether it starts its cell or follows a value, and so does not end another phrase."""
         start = self.cell_at(label.start)[0]
         lead = self.plain[max(start, label.start - 12) : label.start]
         return bool(_NUMBERING.fullmatch(lead)) or not lead.rstrip()[-1:].isalpha()
@@ -113,7 +114,7 @@ class Sheet:
         return filler.end() if filler else label.end
 
     def is_set_off(self, label: Label) -> bool:
-        """Whether a colon or its cell's end shows it to be a label, and not a word in a sentence."""
+        """Whether a colon or its cell's end shows it to be a label, not a word in a sentence."""
         start = self.value_start(label)
         cell_end = self.cell_at(label.end - 1)[1]
         ends = start >= cell_end or re.fullmatch(r"\d\d?|[a-d]", self.plain[start:cell_end])
@@ -230,19 +231,16 @@ class Sheet:
         return FieldValue(value=value, page=self.page.number, quote=quote)
 
     def text_of(self, label: Label) -> FieldValue | None:
-        """A label's value as it is written, up to the next label that has a colon."""
-        place = next(self.places(label), None)
-        if not place:
+        """A label's value as it is written, up to the next label."""
+        if not (place := next(self.places(label), None)):
             return None
         start, end = place
-        if not self.is_set_off(label) and not (
-            self.opens(label) and re.search(r"\d", self.plain[start:end][:8])
-        ):
+        is_numbered = self.opens(label) and re.search(r"\d", self.plain[start:end][:8])
+        if not (self.is_set_off(label) or is_numbered):
             return None
-        end = min(
-            (each.start for each in self.labels_in(start, end) if self.is_set_off(each)),
-            default=end,
-        )
+        for other in self.labels_in(start, end):
+            if self.is_set_off(other) or ("own" in other.keys and other.start == start):
+                end = min(end, other.start)
         start, end = self.trimmed(start, end)
         value = self.text[start:end]
         is_value = re.search(r"[^\W_]", value) and not re.match(r"[^:\d]+:(?: |$)", value)

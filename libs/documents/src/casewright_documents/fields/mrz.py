@@ -17,6 +17,7 @@ _DATE = r"([\dOQDILZSGB]{7})"
 _CARD = re.compile(rf"^{_DATE}[MFX<]{_DATE}[A-Z\d<]{{3}}")
 _BOOK = re.compile(rf"([A-Z\d<]{{9}})[\dO<][A-Z\d<]{{3}}{_DATE}[MFX<]{_DATE}")
 _FRENCH = re.compile(rf"^(\w{{12}})\d([A-Z<]{{14}}){_DATE}[MF]\d$")
+_PASSPORT = re.compile(r"P[A-Z<][A-Z<]{3}[A-Z]+(?:<[A-Z]+)*<<[A-Z]+(?:<[A-Z]+)*<{4,}")
 _NAME = re.compile(r"(\w+(?:<\w+)*)<<(\w+(?:<\w+)*)")
 
 
@@ -26,7 +27,7 @@ class Mrz:
     """`card` is an identity card or a residence permit."""
     page: int
     quote: str
-    """The line with the dates, exactly as in the page's text."""
+    """One of its lines, exactly as in the page's text."""
     number: str | None = None
     expires: date | None = None
     name: str | None = None
@@ -56,11 +57,10 @@ def _lines(page: Page) -> Iterator[tuple[str, str]]:
     for line in page.text.splitlines():
         for part in (line, *line.split("  ")):
             packed = part.translate(_FILLERS).upper()
-            mostly_capitals = sum(map(str.islower, part)) < 6
-            if 12 <= len(packed) <= 60 and re.fullmatch(r"[A-Z0-9<]+", packed) and mostly_capitals:
-                if "<" in packed or len(packed) >= 28:
-                    yield packed, part.strip()[:QUOTE_CHARACTERS_MAX]
-                    break
+            fits = re.fullmatch(r"[A-Z0-9<]{12,60}", packed) and sum(map(str.islower, part)) < 6
+            if fits and ("<" in packed or len(packed) >= 28):
+                yield packed, part.strip()[:QUOTE_CHARACTERS_MAX]
+                break
 
 
 def _zone(
@@ -87,13 +87,18 @@ def _zone(
 
 
 def read_mrz(pages: Sequence[Page]) -> Mrz | None:
-    """The first zone that is a person's: it has a birth date, a sex and an expiry, with check digits.
+    """The first zone that is a person's: it has a birth date, a sex, an expiry and check digits.
 
-    A vehicle's registration has lines that look alike, and none of those.
+    A vehicle's registration has lines that look alike, and none of those. Of a passport whose
+    second line is cut off or illegible, the first is enough.
     """
+    named = None
     for page in pages:
         lines = [("", ""), *_lines(page), ("", "")]
         for above, line, under in zip(lines, lines[1:], lines[2:], strict=False):
             if zone := _zone(page.number, above, line, under):
                 return zone
-    return None
+            if not named and _PASSPORT.fullmatch(line[0]):
+                name = _name(line[0][5:])
+                named = Mrz("passport", page.number, line[1], name=name, name_quote=line[1])
+    return named

@@ -55,7 +55,8 @@ def _spellings(text: str) -> tuple[str, frozenset[str]]:
 
 @lru_cache(maxsize=32)
 def _split(text: str) -> tuple[Word, ...]:
-    found, last = [], 0
+    found: list[Word] = []
+    last = 0
     for match in _WORD.finditer(text):
         start = match.start()
         for part in _CAMEL.split(match[0]):
@@ -296,7 +297,8 @@ class _Search:
         if not self._close(after) or "." in self.words[after].gap:
             return True
         is_label = after + 1 < len(self.words) and ":" in self.words[after + 1].gap
-        return is_label or self.words[after].plain not in words("streets", "firms")
+        names_a_place = self.words[after].plain in words("streets", "firms")
+        return is_label or not (names_a_place and self.words[after].capital)
 
 
 def _han_spans(name: str, text: str) -> Iterator[Span]:

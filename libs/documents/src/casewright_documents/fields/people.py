@@ -1,9 +1,12 @@
 """Whom a document is about: its holder, customer, patient or drivers, and not whoever issued it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
+from casewright_documents.fields.dates import find_dates
 from casewright_documents.fields.labels import Label
 from casewright_documents.fields.layout import Sheet, Span
 from casewright_documents.fields.names import given_names
@@ -11,11 +14,10 @@ from casewright_documents.fields.vocabulary import HAN, fold, label_words, words
 
 _WORD = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f])+(?:['’-][^\W\d_]+)*\.?|&")
 _HAN_NAME = re.compile(rf"[{HAN}]{{2,4}}")
-_HOUSE = re.compile(
-    r"\d{1,5}[a-z]?,? [a-z]{2}|(?:flat|apt|apartment) \d|[a-z][a-z ./-]{3,40},? \d{1,4} ?[a-z]?(?:,|$)"
-)
+_POSTCODE = re.compile(r"\b(?:\d{5}|[a-z]{1,2}\d[a-z\d]? \d[a-z]{2})\b(?![.,]\d)")
 _NUMBERED = re.compile(
-    r"(?m)(?:^|  )1(?:\. ?| )(?P<a>[^\d\n]{2,40}?)(?:  [^\n]{0,60})?\s{1,3}2(?:\. ?| )(?P<b>[^\d\n]{2,60})"
+    r"(?m)(?:^|  )(?:1(?:\. ?| ))?(?P<a>[^\d\s][^\d\n]{1,40}?)(?:  [^\n]{0,60})?"
+    r"\s{1,3}2(?:\. ?| )(?P<b>[^\d\n]{2,60})"
 )
 _ROLES = frozenset({"person", "other_person"})
 
@@ -31,14 +33,12 @@ def _plain(word: re.Match[str]) -> str:
 
 
 def _run(sheet: Sheet, start: int, end: int, least: int) -> list[re.Match[str]]:
-    """The capitalised words at the start of a stretch, up to the next label or the sentence's end."""
+    """The capitalised words that start a stretch, up to the next label or the sentence's end."""
     run: list[re.Match[str]] = []
-    for word in _WORD.finditer(sheet.text, start, min(end, start + 100)):
-        gap = sheet.text[run[-1].end() if run else start : word.start()]
+    for word in _WORD.finditer(sheet.text, start, end):
+        gap = sheet.text[run[-1].end() if run else start : word.start()].strip()
         named = [each for each in run if _plain(each) not in words("titles", "particles", "and")]
-        if gap.strip() and not (
-            gap.strip() == "," and run and (len(named) == 1 or _all_capitals(named, word))
-        ):
+        if gap and not (gap == "," and _are_surnames(named, word)):
             break
         if len(named) >= least and sheet.labels_in(word.start(), word.start() + 1):
             break
@@ -47,16 +47,16 @@ def _run(sheet: Sheet, start: int, end: int, least: int) -> list[re.Match[str]]:
         run.append(word)
         if word[0].endswith(".") and len(word[0]) > 2 and _plain(word) not in words("titles"):
             break
-    while run and not run[-1][0][0].isupper():
+    while run and (not run[-1][0][0].isupper() or run[-1][0].lower() in words("and") - {"e", "y"}):
         run.pop()
     return run
 
 
-def _all_capitals(named: Sequence[re.Match[str]], word: re.Match[str]) -> bool:
-    """GARCÍA LÓPEZ, María"""
-    return len(named) == 2 and (
-        _plain(word) in given_names() or (named[1][0].isupper() and word[0].istitle())
-    )
+def _are_surnames(named: Sequence[re.Match[str]], word: re.Match[str]) -> bool:
+    """Whether a comma stands inside a name: `Moreau, Luc`, or `GARCÍA LÓPEZ, María`."""
+    if len(named) == 2 and _plain(named[0]) not in given_names():
+        return _plain(word) in given_names() or (named[1][0].isupper() and word[0].istitle())
+    return len(named) == 1
 
 
 def _han_name(sheet: Sheet, start: int, end: int, least: int) -> Person | None:
@@ -75,7 +75,7 @@ def _han_name(sheet: Sheet, start: int, end: int, least: int) -> Person | None:
 
 def name_at(sheet: Sheet, span: Span, least: int = 2) -> Person | None:
     """The person's name that starts this stretch, if it has at least so many words."""
-    start, end = span
+    start, end = span[0], min(span[1], span[0] + 100)
     if re.match(f"[{HAN}]", sheet.text[start : start + 1]):
         return _han_name(sheet, start, end, least)
     run = _run(sheet, start, end, least)
@@ -104,75 +104,71 @@ def name_at(sheet: Sheet, span: Span, least: int = 2) -> Person | None:
     return Person(sheet.text[start:last], sheet, (start, last))
 
 
+def _is_titled(person: Person) -> bool:
+    parts = set(re.findall(r"[a-z]+", fold(person.name))[:2])
+    return bool(parts & words("titles")) and not parts & words("doctors")
+
+
 def _is_marked(person: Person) -> bool:
     """Whether a title or a common given name shows these words to be a person's name."""
-    parts = re.findall(r"[a-z]+", fold(person.name))
-    return bool(parts) and (
-        parts[0] in words("titles") - words("doctors") or any(p in given_names() for p in parts[:2])
-    )
+    parts = re.findall(r"[a-z]+", fold(person.name))[:3]
+    known = not words("doctors").intersection(parts) and any(p in given_names() for p in parts)
+    return known or _is_titled(person)
+
+
+def _heads_section(sheet: Sheet, label: Label) -> bool:
+    """Whether a role, such as `Witness`, stands with no value of its own."""
+    rest = sheet.plain[sheet.value_start(label) : sheet.cell_at(label.end - 1)[1]][:60]
+    has_value = re.search(r"\d{3}", rest) or (rest and sheet.is_set_off(label) and len(rest) > 2)
+    return bool(label.keys & _ROLES) and sheet.opens(label) and not has_value
 
 
 def _is_anothers(sheet: Sheet, label: Label) -> bool:
     """Whether a bare "Name" stands in the section of a seller, a witness or an officer."""
     if before := sheet.before(label):
-        return "person" not in before.keys
+        return before.keys.isdisjoint(("person", "maybe_person", "name", "surname", "given"))
     if not sheet.opens(label) and not sheet.is_set_off(label):
         return True
-    number = sheet.row_at(label.start).number
+    number, left = sheet.row_at(label.start).number, sheet.sides(label.start, label.end)[0]
     for row in reversed(sheet.rows[max(number - 4, 0) : number + 1]):
-        roles = [
-            e
-            for e in row.labels[:12]
-            if e.keys & _ROLES and e.start < label.start and sheet.opens(e)
-        ]
-        roles = [
-            role
-            for role in roles
-            if not re.search(
-                r"\d{3}|:.*[a-z]", sheet.plain[role.end : sheet.cell_at(role.end - 1)[1]][:60]
-            )
-        ]
-        roles = [
-            role
-            for role in roles
-            if row.number == number
-            or sheet.right(role) is None
-            or sheet.is_heading(role)
-            or not sheet.is_set_off(role)
-        ]
-        if roles:
-            left = sheet.sides(label.start, label.end)[0]
+        if roles := [
+            e for e in row.labels[:12] if e.start < label.start and _heads_section(sheet, e)
+        ]:
             nearest = min(roles, key=lambda role: abs(sheet.sides(role.start, role.end)[0] - left))
-            return "person" not in nearest.keys
+            # In `Employer  Acme Ltd`, the role has its value and heads nothing.
+            if len(row.cells) == len(roles) or "person" in nearest.keys:
+                return "person" not in nearest.keys
     return False
 
 
-def _named_by(sheet: Sheet, label: Label) -> Iterator[Person]:
-    sure = sheet.is_set_off(label) or "person_in_sentence" in label.keys
-    right = sheet.right(label)
-    if right and (person := name_at(sheet, right)):
-        if sure or _is_marked(person):
-            yield person
-        return
-    if not (sure or sheet.before(label)) or (
-        right and not sheet.is_heading(label) and not sheet.is_set_off(label)
-    ):
-        return
-    if (
-        right
-        and ":" in sheet.plain[label.end : right[0]]
-        and right[0] < sheet.cell_at(label.start)[1]
-    ):
+def _beside(sheet: Sheet, label: Label) -> Person | None:
+    if not (right := sheet.right(label)):
+        return None
+    # A number may come first: "Driver 1, Noel Hartigan", "Employee 331 Ana Ruiz".
+    number = re.compile(r"(?:\d{1,6},? {1,2}|, )(?=\D)").match(sheet.text, right[0])
+    start = number.end() if number else right[0]
+    if not (person := name_at(sheet, (start, sheet.cell_at(start)[1]))):
+        return None
+    if "person_in_sentence" in label.keys or _is_marked(person):
+        return person
+    if label.keys.isdisjoint(("person", "name")):
+        return person if ":" in sheet.plain[label.end : start] else None
+    in_sentence = sheet.text[label.start].islower()
+    return person if sheet.is_set_off(label) or sheet.opens(label) or in_sentence else None
+
+
+def _under(sheet: Sheet, label: Label) -> Iterator[Person]:
+    if not sheet.is_heading(label) or not (sheet.is_set_off(label) or sheet.before(label)):
         return
     width = None
     for cell in sheet.below(label):
-        cells = len(sheet.row_at(cell[0]).cells)
-        if not (person := name_at(sheet, cell)):
-            if width is None and sheet.plain[slice(*cell)] in words("titles"):
-                continue
+        person, cells = name_at(sheet, cell), len(sheet.row_at(cell[0]).cells)
+        if not person and not width and sheet.plain[slice(*cell)] in words("titles"):
+            continue
+        if not person or (label.keys.isdisjoint(("person", "name")) and not _is_marked(person)):
             return
         # Only a table's further rows name further people. Under an addressee comes the address.
-        if width is None or width == cells > 1:
+        if not width or (width == cells > 1 and (_is_marked(person) or "vehicle" in label.keys)):
             yield person
         width = width or cells
 
@@ -185,7 +181,7 @@ def in_parts(sheet: Sheet) -> Iterator[Person]:
     """The names whose surname and given names are fields of their own, as on an identity card."""
     labels = list(sheet.labelled("surname", "given"))[:40]
     used: set[Label] = set()
-    for a, b in zip(labels, labels[1:], strict=False):
+    for a, b in pairwise(labels):
         surname, given = (a, b) if "given" in b.keys and "surname" in a.keys else (b, a)
         apart = sheet.row_at(b.start).number - sheet.row_at(a.start).number
         if a in used or "surname" not in surname.keys or "given" not in given.keys or apart > 5:
@@ -210,67 +206,108 @@ def _belongs_to_other(sheet: Sheet, label: Label) -> bool:
 
 def numbered(sheet: Sheet) -> Iterator[Person]:
     """Fields 1 and 2 of a driving licence."""
-    if match := _NUMBERED.search(sheet.text):
+    match = _NUMBERED.search(sheet.text)
+    # Field 2 is not the day in "2 March 1980".
+    if match and not any(d.start < match.start("b") < d.end for d in find_dates(sheet.text)):
         last = name_at(sheet, match.span("a"), 1)
         first = name_at(sheet, (match.start("b"), sheet.cell_at(match.start("b"))[1]), 1)
         if last and first:
             yield Person(f"{first.name} {last.name}", sheet, (last.span[0], first.span[1]))
 
 
-def _addressees(sheet: Sheet, *, any_name: bool) -> Iterator[Person]:
-    """A name on its own over a street address. `any_name`: it need not be marked as a person's."""
+def _is_address(text: str) -> bool:
+    said = re.findall("[a-z]+", text)
+    streets = words("streets", "named_after", "address")
+    endings = tuple(street for street in streets if len(street) > 2)
+    named = any(word in streets or word.endswith(endings) for word in said)
+    return (named and bool(re.search(r"\d", text))) or bool(said and _POSTCODE.search(text))
+
+
+def _alone(sheet: Sheet) -> Iterator[Person]:
+    """The names near the top that have a cell to themselves, and are not under `Officer`."""
     for row in sheet.rows[:25]:
+        above = sheet.rows[row.number - 1].labels[:9] if row.number else []
+        roles = [e for e in (*above, *row.labels[:9]) if "other_person" in e.keys]
         for cell in row.cells[:4]:
             person = name_at(sheet, cell)
-            if not person or person.span[1] < cell[1] - 1:
+            if not person or sheet.text[person.span[1] : cell[1]][:1] not in ("", ",", "."):
                 continue
-            titled = fold(person.name).split()[0].rstrip(".") in words("titles") - words("doctors")
-            under = next(sheet.below(Label(*cell, frozenset())), None)
-            housed = under and _HOUSE.match(sheet.plain[slice(*under)])
-            # The first lines are the sender's.
-            likely = (any_name and row.number > 0) or (
-                _is_marked(person) and (any_name or row.number > 2)
-            )
-            above = sheet.rows[row.number - 1].labels if row.number else []
-            if (titled or (housed and likely)) and not any(
-                "other_person" in e.keys and sheet.is_set_off(e) and not sheet.right(e)
-                for e in above[:9]
-            ):
+            earlier = (role for role in roles if role.start < cell[0] and sheet.is_set_off(role))
+            if not any(cell in sheet.places(role) for role in earlier):
                 yield person
 
 
-def _titled(sheet: Sheet) -> Iterator[Person]:
-    """Mr Tom Reed, in a sentence."""
+def _addressees(sheet: Sheet, *, any_name: bool) -> Iterator[Person]:
+    """A name with a title or over an address. `any_name`: the sender is never a person."""
+    for person in _alone(sheet):
+        number = sheet.row_at(person.span[0]).number
+        under = [*sheet.below(Label(*person.span, frozenset()))][:2]
+        housed = any(_is_address(sheet.plain[slice(*cell)][:80]) for cell in under[:1])
+        if any_name:
+            likely = _is_marked(person) or (housed and number > 0)
+        else:
+            # The first lines are the sender's.
+            likely = _is_titled(person) or (housed and number > 2 and _is_marked(person))
+        if likely:
+            yield person
+
+
+def _unlabelled(sheet: Sheet) -> Iterator[Person]:
+    """A card's holder, with no label: on one line, or with the surname on a line of its own."""
+    yield from (person for person in _alone(sheet) if _is_marked(person))
+    parts = [name_at(sheet, row.cells[0], 1) for row in sheet.rows[:15]]
+    for a, b in pairwise(parts):
+        if a and b and _is_marked(a) != _is_marked(b) and " " not in a.name + b.name:
+            first, last = (a, b) if _is_marked(a) else (b, a)
+            yield Person(f"{first.name} {last.name}", sheet, (a.span[0], b.span[1]))
+
+
+def _in_sentences(sheet: Sheet) -> Iterator[Person]:
+    """Names that start with a title or a common given name, and follow no other role."""
+    taken = 0
     for word in _WORD.finditer(sheet.text):
-        if word[0][0].isupper() and _plain(word) in words("titles") - words("doctors"):
-            labels = sheet.labels_in(max(word.start() - 30, 0), word.start())
-            person = name_at(sheet, (word.start(), sheet.cell_at(word.start())[1]))
-            if person and not any("other_person" in label.keys for label in labels):
-                if not words("doctors").intersection(re.findall("[a-z]+", fold(person.name))):
-                    yield person
+        start, plain = word.start(), _plain(word)
+        if start < taken or not (plain in words("titles") or plain in given_names()):
+            continue
+        if not (person := name_at(sheet, (start, sheet.cell_at(start)[1]))):
+            continue
+        row = sheet.row_at(start)
+        since, taken = max(start - 40, row.start, taken), person.span[1]
+        near = sheet.labels_in(since, start) + sheet.labels_in(taken, min(taken + 3, row.end))
+        # A name alone on one of the last lines is a signature.
+        signs = start == row.start and row.number >= len(sheet.rows) - 3 and row.end - taken < 30
+        if _is_marked(person) and not signs and not any("other_person" in e.keys for e in near):
+            yield person
+
+
+def _labelled(sheet: Sheet) -> Iterator[Person]:
+    whole = list(in_parts(sheet))
+    yield from whole
+    for label in sheet.labelled("person", "maybe_person", "person_in_sentence", "name"):
+        before = sheet.before(label)
+        if before and "other_person" in before.keys and "person_in_sentence" not in label.keys:
+            continue
+        is_part = whole and label.keys & {"surname", "given"}
+        if "name" in label.keys and (is_part or _is_anothers(sheet, label)):
+            continue
+        if person := _beside(sheet, label):
+            yield person
+        else:
+            yield from _under(sheet, label)
+
+
+_WAYS: dict[str, Callable[[Sheet], Iterator[Person]]] = {
+    "numbered": numbered,
+    "unlabelled": _unlabelled,
+    "addressee": partial(_addressees, any_name=False),
+    "any_addressee": partial(_addressees, any_name=True),
+    "sentences": _in_sentences,
+}
 
 
 def read_people(sheets: Sequence[Sheet], ways: Sequence[str]) -> list[Person]:
     """Those whom labels name. Failing those, the first of `ways` that finds anyone."""
-    found: list[Person] = []
-    for sheet in sheets:
-        whole = list(in_parts(sheet))
-        found += whole
-        for label in sheet.labelled("person", "person_in_sentence", "name"):
-            before = sheet.before(label)
-            if before and "other_person" in before.keys and "person_in_sentence" not in label.keys:
-                continue
-            if "name" in label.keys and (
-                _is_anothers(sheet, label) or (whole and label.keys & {"surname", "given"})
-            ):
-                continue
-            found += _named_by(sheet, label)
-    readers = {
-        "numbered": numbered,
-        "addressee": lambda sheet: _addressees(sheet, any_name=False),
-        "any_addressee": lambda sheet: _addressees(sheet, any_name=True),
-        "titled": _titled,
-    }
+    found = [person for sheet in sheets for person in _labelled(sheet)]
     for way in ways:
-        found = found or [person for sheet in sheets[:2] for person in readers[way](sheet)]
+        found = found or [person for sheet in sheets[:2] for person in _WAYS[way](sheet)]
     return found

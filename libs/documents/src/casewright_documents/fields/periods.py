@@ -15,13 +15,17 @@ from casewright_documents.fields.dates import YEAR, find_dates, make_date, month
 from casewright_documents.fields.labels import Label
 from casewright_documents.fields.layout import Sheet, Span
 from casewright_documents.fields.vocabulary import words
-from casewright_documents.model import DateOrder
 
 Ends = tuple[FieldValue | None, FieldValue | None]
 
 _DAY = timedelta(days=1)
 _LONGEST = timedelta(days=550)
-_NAMING = ("period", "period_start", "tax_year", "title")
+_NOT_ITS_OWN = frozenset(
+    {"other_period", "other_date", "not_this", "valid", "expires", "birth", "tax_year"}
+    | {"reference", "issued"}
+)
+_YEARS = re.compile(rf"(?:[a-z]{{2,3}} )?({YEAR})(?: ?(?:[-/]|to) ?(\d{{2,4}}))?(?![\d./-]\d)")
+_BRITISH = re.compile(r"hmrc|hm revenue|\bp60\b|\bsa302\b")
 
 
 class Period(NamedTuple):
@@ -54,7 +58,7 @@ def _patterns() -> dict[str, re.Pattern[str]]:
     return {name: re.compile(pattern) for name, pattern in patterns.items()}
 
 
-def _short_start(each: Dated, order: DateOrder | None) -> Period | None:
+def _short_start(each: Dated) -> Period | None:
     match = _patterns()["short"].search(each.lead[-40:])
     if not match or not each.day:
         return None
@@ -67,14 +71,12 @@ def _short_start(each: Dated, order: DateOrder | None) -> Period | None:
     return Period(each.sheet, span, start, each.day) if start else None
 
 
-def _ranges(
-    sheets: Sequence[Sheet], dates: Sequence[Dated], order: DateOrder | None
-) -> Iterator[Period]:
+def _ranges(sheets: Sequence[Sheet], dates: Sequence[Dated]) -> Iterator[Period]:
     for each in dates:
         if each.until and each.day and each.until.day:
             span = each.written.start, each.until.written.end
             yield Period(each.sheet, span, each.day, each.until.day)
-        elif not each.in_range and (period := _short_start(each, order)):
+        elif not each.in_range and (period := _short_start(each)):
             yield period
     for sheet in sheets:
         for match in _patterns()["days"].finditer(sheet.plain):
@@ -108,7 +110,7 @@ def _label_of(period: Period) -> Label | None:
     """The label before a period or over it."""
     sheet, start = period.sheet, period.span[0]
     row = sheet.row_at(start)
-    leading = []
+    leading: list[Label] = []
     for label in reversed(sheet.labels_in(max(row.start, start - 80), start)):
         end = leading[-1].start if leading else start
         if not only(["before_date"], sheet.plain[min(sheet.value_start(label), end) : end]):
@@ -170,48 +172,32 @@ def _by_balances(dates: Sequence[Dated]) -> Ends | None:
 
 def _tax_year(sheets: Sequence[Sheet]) -> Ends | None:
     for sheet in sheets:
-        for label in sheet.labelled("tax_year"):
-            for start, end in sheet.places(label):
-                match = re.compile(
-                    rf"(?:[a-z]{{2,3}} )?({YEAR})(?: ?(?:[-/]|to) ?(\d{{2,4}}))?(?![\d./-]\d)"
-                ).match(sheet.plain, start, end)
-                if match and not match[2]:
-                    year = int(match[1])
-                    return Period(sheet, match.span(), date(year, 1, 1), date(year, 12, 31)).ends()
-                # A year that spans two starts on another day in each country.
-                if match and re.search(r"hmrc|hm revenue|\bp60\b|\bsa302\b", sheet.plain):
-                    year = int(match[1])
-                    return Period(
-                        sheet, match.span(), date(year, 4, 6), date(year + 1, 4, 5)
-                    ).ends()
+        british = _BRITISH.search(sheet.plain)
+        for place in (p for label in sheet.labelled("tax_year") for p in sheet.places(label)):
+            if not (match := _YEARS.match(sheet.plain, *place)):
+                continue
+            year = int(match[1])
+            if not match[2] and not british:
+                return Period(sheet, match.span(), date(year, 1, 1), date(year, 12, 31)).ends()
+            # A year that spans two starts on another day in each country.
+            if match[2] and british:
+                return Period(sheet, match.span(), date(year, 4, 6), date(year + 1, 4, 5)).ends()
     return None
 
 
-def _sorted_out(periods: Sequence[Period]) -> tuple[list[Period], list[Period]]:
-    """Those that are called the document's period, and those that are not called anything else."""
+def _sorted_out(periods: Sequence[Period], names: set[str]) -> tuple[list[Period], list[Period]]:
+    """Those with a label that names the document's period, and those not called anything else."""
     named, free = [], []
     for period in periods[:200]:
         if not timedelta(0) < period.end - period.start < _LONGEST:
             continue
-        label, row = _label_of(period), period.sheet.row_at(period.span[0])
+        label, (start, end) = _label_of(period), period.span
         keys = label.keys if label else frozenset()
-        if keys & {"period", "title"}:
+        rest = period.sheet.plain[end : min(period.sheet.row_at(start).end, end + 200)]
+        if keys & names:
             named.append(period)
-        elif not keys & {
-            "other_period",
-            "other_date",
-            "not_this",
-            "valid",
-            "expires",
-            "birth",
-            "tax_year",
-            "reference",
-            "issued",
-        }:
-            if not CENTS.search(
-                period.sheet.plain, period.span[1], min(row.end, period.span[1] + 200)
-            ):
-                free.append(period)
+        elif not keys & _NOT_ITS_OWN and not CENTS.search(rest):
+            free.append(period)
     return named, free
 
 
@@ -219,17 +205,19 @@ def _sole(periods: Sequence[Period]) -> Ends | None:
     return periods[0].ends() if len({period[2:] for period in periods}) == 1 else None
 
 
-def read_period(
-    sheets: Sequence[Sheet],
-    dates: Sequence[Dated],
-    order: DateOrder | None,
-    *,
-    yearly: bool,
-    unlabelled: bool,
-) -> Ends:
-    """Its first and last day. `yearly`: a tax year is its period. `unlabelled`: any sole range is."""
-    all_ranges = list(_ranges(sheets, dates, order))
-    ranges, free_ranges = _sorted_out(all_ranges)
+def _in_words(month: Period) -> bool:
+    return bool(re.search("[a-z月]", month.sheet.plain[slice(*month.span)]))
+
+
+def _in_heading(month: Period) -> bool:
+    return _in_words(month) and month.sheet.row_at(month.span[0]).number < 12
+
+
+def read_period(sheets: Sequence[Sheet], dates: Sequence[Dated], how: Sequence[str]) -> Ends:
+    """Its first and last day. `how` is the type's `period` in `types.yaml`."""
+    names = {"period"} if "labelled" in how else {"period", "title"}
+    all_ranges = list(_ranges(sheets, dates))
+    ranges, free_ranges = _sorted_out(all_ranges, names)
     if ranges:
         return _joined(ranges)
     single = [each for each in dates if not each.in_range]
@@ -238,24 +226,18 @@ def read_period(
         return found
     if found := _back_from(of_kind(dates, "month_end"), relativedelta(months=1)):
         return found
-    if yearly:
+    if "year" in how:
         year = _back_from(of_kind(single, "year_end"), relativedelta(years=1)) or _tax_year(sheets)
-        return (
-            year
-            or _sole([p for p in all_ranges if (p.end - p.start).days in (364, 365)])
-            or (None, None)
-        )
-    named, free = _sorted_out([period for sheet in sheets for period in _months(sheet)])
-    if not unlabelled:
+        years = [each for each in all_ranges if (each.end - each.start).days in (364, 365)]
+        return year or _sole(years) or (None, None)
+    named, free = _sorted_out([month for sheet in sheets for month in _months(sheet)], names)
+    if "month" not in how:
+        # "Statement 3/2025" is the year's third statement.
+        named = [m for m in named if _in_words(m) or _sorted_out([m], {"period"})[0]]
+    if "labelled" in how:
         return _sole(named) or (None, None)
     # A statement "for October" may run from the 5th to the 4th, so exact days come first.
     exact = _sole(free_ranges) or _by_balances(dates)
     if named and not (exact and str(named[0].start)[:7] in {str(e.value)[:7] for e in exact if e}):
         return _joined(named)
-    heading = [
-        p
-        for p in free
-        if p.sheet.row_at(p.span[0]).number < 12
-        and re.search("[a-z月]", p.sheet.plain[slice(*p.span)])
-    ]
-    return exact or _sole(heading) or (None, end)
+    return exact or _sole([month for month in free if _in_heading(month)]) or (None, end)

@@ -34,25 +34,29 @@ def read_fields(
     """
     how = _types().get(type, _types()[OTHER])
     order = date_order([page.text for page in pages], dates)
-    sheets = [sheet for page in pages if (sheet := Sheet(page, built_in_labels())).rows]
+    labels = _labels_with(tuple(own)) if own else built_in_labels()
+    sheets = [sheet for page in pages if (sheet := Sheet(page, labels)).rows]
+    days = [each for sheet in sheets for each in dated.dates_on(sheet, order)]
     zone = read_mrz(pages) if how.get("expires") == ["identity"] else None
     vehicles = list(references.read_vehicles(sheets))
     fields = {
-        **_dates(sheets, how, order, zone),
+        **_dates(sheets, days, how, zone),
         "total": _total(sheets, how.get("total", [])),
         "people": _listed(_people(sheets, how.get("people", []), zone)),
         "references": _listed(_references([*vehicles, *references.read_numbers(sheets)], zone)),
         "vehicles": _listed(_references(vehicles, None)),
     }
     for field in own:
-        fields[field.name] = _own(pages, field, tuple(own), order) or fields.get(field.name)
+        fields[field.name] = _own(field, sheets, days) or fields.get(field.name)
     return {name: value for name, value in fields.items() if value}
 
 
 def _dates(
-    sheets: Sequence[Sheet], how: dict[str, list[str]], order: DateOrder | None, zone: Mrz | None
+    sheets: Sequence[Sheet],
+    found: Sequence[dated.Dated],
+    how: dict[str, list[str]],
+    zone: Mrz | None,
 ) -> dict[str, FieldValue | None]:
-    found = [each for sheet in sheets for each in dated.dates_on(sheet, order)]
     identity = how.get("expires") == ["identity"]
     if identity:
         dated.licence_fields(found)
@@ -64,7 +68,7 @@ def _dates(
         fields["expires"] = dated.read_expiry(found, zone, identity=identity)
     if "period" in how:
         fields["period_start"], fields["period_end"] = periods.read_period(
-            sheets, found, order, yearly="year" in how["period"], unlabelled="any" in how["period"]
+            sheets, found, how["period"]
         )
     return fields
 
@@ -98,24 +102,19 @@ def _listed(found: Iterable[FieldValue]) -> FieldValue | None:
 
 
 @lru_cache(maxsize=64)
-def _own_labels(field: OwnField, all_own: tuple[OwnField, ...]) -> LabelIndex:
-    # The other labels are known too, so that one's value is never the next label.
-    others = [label for each in all_own for label in each.labels]
-    labels = field.labels or (field.name.replace("_", " "),)
-    return LabelIndex({**section("labels"), "other_own": others, "own": labels})
+def _labels_with(own: tuple[OwnField, ...]) -> LabelIndex:
+    named = {f"own:{f.name}": f.labels or (f.name.replace("_", " "),) for f in own}
+    every = [label for labels in named.values() for label in labels]
+    return LabelIndex({**section("labels"), **named, "own": every})
 
 
 def _own(
-    pages: Sequence[Page], field: OwnField, all_own: tuple[OwnField, ...], order: DateOrder | None
+    field: OwnField, sheets: Sequence[Sheet], days: Sequence[dated.Dated]
 ) -> FieldValue | None:
-    sheets = [Sheet(page, _own_labels(field, all_own)) for page in pages]
+    key = f"own:{field.name}"
     if field.kind == "amount":
-        return amounts.read_labelled_sum(sheets, ["own"])
+        return amounts.read_labelled_sum(sheets, [key])
     if field.kind == "date":
-        found = [each for sheet in sheets for each in dated.dates_on(sheet, order)]
-        return dated.agreed(dated.of_kind(found, "own"))
-    for sheet in sheets:
-        for label in sheet.labelled("own"):
-            if value := sheet.text_of(label):
-                return value
-    return None
+        return dated.agreed(dated.of_kind(days, key))
+    texts = (sheet.text_of(label) for sheet in sheets for label in sheet.labelled(key))
+    return next(filter(None, texts), None)

@@ -15,8 +15,8 @@ _PLATE = re.compile(rf"[\u4e00-\u9fff]?{_GROUP}(?:[ ·-]{_GROUP}){{0,2}}(?![A-Za
 # Beside a bare "Vehicle" stand makes and models too, so only these shapes count there.
 _USUAL_PLATE = re.compile(
     r"(?<![A-Za-z0-9-])(?:[A-Z]{2}\d\d ?(?:[A-Z]{3}|\d{4})|[A-Z]{2}-\d{3}-[A-Z]{2}|\d[A-Z]{3}\d{3}"
-    r"|[A-ZÄÖÜ]{1,3}-[A-Z]{1,2}[ -]\d{1,4}[EH]?|(?!19|20)\d{4}[ -]?[B-DF-HJ-NP-TV-Z]{3}|[A-Z]{3}-\d{4}"
-    r"|[\u4e00-\u9fff][A-Z]·?[A-Z0-9]{5,6})(?![A-Za-z0-9-])"
+    r"|[A-ZÄÖÜ]{1,3}-[A-Z]{1,2}[ -]\d{1,4}[EH]?|(?!19|20)\d{4}[ -]?[B-DF-HJ-NP-TV-Z]{3}"
+    r"|[A-Z]{3}-\d{4}|[\u4e00-\u9fff][A-Z]·?[A-Z0-9]{5,6})(?![A-Za-z0-9-])"
 )
 _VIN = re.compile(r"(?<![A-Za-z0-9])(?=\d{0,8}[A-Z])[A-Z0-9]{13}\d{4}(?![A-Za-z0-9])")
 
@@ -51,10 +51,12 @@ def _codes(sheet: Sheet, label: Label, pattern: re.Pattern[str]) -> Iterator[Ref
     right = sheet.right(label)
     if right and (found := _code(sheet, label, right, pattern)):
         yield found
-    elif sheet.is_heading(label) and "title" not in label.keys:
+    elif sheet.is_heading(label):
         for at, cell in enumerate(sheet.below(label)):
             found = _code(sheet, label, cell, pattern)
-            if not found or (at and len(sheet.row_at(cell[0]).cells) == 1):
+            # Only a table of vehicles goes on for several rows.
+            goes_on = pattern is _PLATE and len(sheet.row_at(cell[0]).cells) > 1
+            if not found or (at and not goes_on):
                 return
             yield found
 

@@ -3,10 +3,11 @@
 # date           Kinds of label, best first. Two are not labels: `unlabelled` is a date that heads a
 #                letter or stamps a receipt, and `only` is the one date that nothing else explains.
 # total          `bill` weighs all the totals by their arithmetic. Otherwise kinds of label, best first.
-# people         Where to look if no label names anyone: numbered, addressee, any_addressee, titled.
+# people         Where to look if no label names anyone. The ways are at the end of people.py.
 # incident_date  `labelled`, or `report` if the whole document is about the incident.
 # expires        `labelled`, or `identity` to read the machine-readable zone and numbered fields too.
-# period         `labelled`, `any` to accept a sole range or month without a label, or `year`.
+# period         `labelled`, `any` to accept a sole range or month without a label, `month` to read
+#                "Payslip 10/2025" as a month too, or `year`.
 #
 # Every type has `references` and `vehicles`.
 INVOICE:
@@ -28,8 +29,8 @@ UTILITY_BILL:
 PAY_SLIP:
   date: pay_date, issued, date, unlabelled
   total: paid_out, net_pay, net
-  people: any_addressee, titled
-  period: any
+  people: any_addressee, sentences
+  period: month
 BANK_STATEMENT:
   date: issued, title, date, unlabelled
   people: any_addressee
@@ -40,24 +41,24 @@ TAX_FORM:
   period: year
 IDENTITY_DOCUMENT:
   date: issued
-  people: numbered
+  people: numbered, unlabelled
   expires: identity
 ACCIDENT_CERTIFICATE:
   date: issued, date
-  people: titled
+  people: sentences
   incident_date: report
 LOSS_STATEMENT:
   date: issued, date
-  people: titled
+  people: sentences
   incident_date: report
 MEDICAL_REPORT:
   date: issued, title, date, visit, unlabelled
-  people: titled
+  people: sentences
   incident_date: labelled
 OTHER:
   date: issued, title, date, unlabelled
   total: bill
-  people: addressee, titled
+  people: addressee
   incident_date: labelled
   expires: labelled
   period: labelled

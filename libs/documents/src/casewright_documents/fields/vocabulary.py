@@ -1,5 +1,6 @@
 """The words of each language, from `languages/`, and the spelling in which they are compared."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from functools import cache
@@ -20,13 +21,30 @@ class _Plain(dict[int, str]):
         return self[code]
 
 
-_PLAIN = _Plain(str.maketrans("–—−‐‑’´`\t\r\f", "-----'''   "))
-_PLAIN.update({key: chr(value) for key, value in _PLAIN.items() if isinstance(value, int)})
+_PLAIN = _Plain(
+    {
+        ord(each): to
+        for to, alike in (("-", "–—−‐‑"), ("'", "’´`"), (" ", "\t\r\f"))
+        for each in alike
+    }
+)
+
+
+_DIGITS = str.maketrans("oli", "011")
+_MISREAD = re.compile(
+    r"(?<=[\d/])[oli]{1,2}(?=[\d/])|(?<![a-z])[oli](?=\d[/.-]\d)|(?<=\d)o(?=[.,][\do]{2})"
+    r"|(?<=[\do][.,])(?:oo|o\d|\do)(?![a-z])|(?<=\d[\do]\d)o(?![a-z])|(?<=rm)o(?=\.\d)"
+)
 
 
 def fold(text: str) -> str:
     """Lower case without accents, character for character, so that offsets hold in the original."""
     return text.translate(_PLAIN)
+
+
+def mend_digits(plain: str) -> str:
+    """Folded text with the O and l that OCR puts in numbers made digits again."""
+    return _MISREAD.sub(lambda match: match[0].translate(_DIGITS), plain)
 
 
 def load(path: Path) -> Any:
@@ -46,7 +64,7 @@ def entries(listed: str) -> list[str]:
 @cache
 def section(name: str) -> dict[str, list[str]]:
     """One section of all the languages' files together."""
-    joined = defaultdict(list)
+    joined: dict[str, list[str]] = defaultdict(list)
     for language in languages().values():
         for key, listed in language.get(name, {}).items():
             joined[key] += entries(listed)

@@ -7,7 +7,8 @@ words:
   titles: herr, herrn, frau, hr, fr, dipl, ing, med, eheleute
   particles: von, vom, zu, zur, der, den
   streets: straße, strasse, str, weg, platz, allee, gasse, ring, damm
-  firms: gmbh, ag, kg, ohg, gbr, ug, söhne, stiftung, schule, gymnasium, klinik, autohaus
+  firms: gmbh, ag, kg, ohg, gbr, ug, söhne, stiftung, schule, gymnasium, klinik, autohaus, bäckerei,
+    verlag, gesellschaft
   doctors: med
   not_names: bank, sparkasse, volksbank, stadtwerke, versicherung, polizei, finanzamt, abteilung,
     angaben, daten, unterschrift, unbekannt, damen, herren, kunde, kundin, girokonto, kontoauszug,
@@ -23,16 +24,19 @@ words:
   money: euro, inkl, betrag, von, beträgt
   incident: unfall, verkehrsunfall, auffahrunfall, zusammenstoß, kollision, kollidierte, schaden,
     wasserschaden, diebstahl, einbruch, ereignete, beschädigt, gestohlen, fuhr, stieß, prallte
+  address: straße, strasse, str, weg, platz, allee, gasse, ring, damm, ufer, markt
+  taxes: mwst, ust
 labels:
   date: datum
-  date_and_time: datum uhrzeit, datum und uhrzeit, datum zeit
+  date_and_time: datum uhrzeit, datum und uhrzeit, datum zeit, zeit
   issued: rechnungsdatum, belegdatum, ausstellungsdatum, ausgestellt, ausgestellt am, erstellt am,
     erstellungsdatum, auszugsdatum, abrechnungsdatum, angebotsdatum, berichtsdatum, druckdatum,
     gedruckt am, aufgenommen am, bescheiddatum, ort datum, ort und datum, kaufdatum, anzeige vom,
     gemeldet am, datum der anzeige
   title: rechnung, handelsrechnung, quittung, kostenvoranschlag, angebot, kontoauszug, auszug,
     abrechnung, gehaltsabrechnung, lohnabrechnung, entgeltabrechnung, verdienstabrechnung,
-    bezügemitteilung, gehaltsnachweis, bezüge, jahresabrechnung, stromrechnung, bescheid, umsätze
+    bezügemitteilung, gehaltsnachweis, bezüge, jahresabrechnung, stromrechnung, bescheid, umsätze,
+    bericht, arztbericht, befundbericht, rechnung nr, rechnungsnr, rechnungsnummer
   pay_date: zahltag, auszahlungsdatum, auszahlung am, zahlungsdatum, überwiesen am, bezahlt am
   visit: untersuchungsdatum, behandlungsdatum, untersucht am, entlassung, entlassungsdatum,
     behandlungstag
@@ -59,14 +63,14 @@ labels:
   period_start: von, vom, beginn
   period_end: bis, ende
   tax_year: steuerjahr, veranlagungszeitraum, veranlagungsjahr, kalenderjahr, bescheid für,
-    einkommensteuerbescheid, lohnsteuerbescheinigung, einkommensteuererklärung
+    einkommensteuerbescheid, lohnsteuerbescheinigung, einkommensteuererklärung, jahr
   other_period: vertragslaufzeit, urlaub, vorjahr, vorjahreszeitraum
   opening: alter kontostand, alter saldo, anfangssaldo, anfangsbestand, saldovortrag, kontostand am,
     kontostand vom, saldo per, saldo am
   closing: neuer kontostand, neuer saldo, endsaldo, schlusssaldo, endbestand, kontostand am,
     kontostand vom, saldo per, saldo am
   to_pay: zu zahlen, zu zahlender betrag, noch zu zahlen, zahlbetrag, fälliger betrag, endbetrag,
-    endsumme, restbetrag, nachzahlung, offener betrag
+    endsumme, restbetrag, nachzahlung, offener betrag, restforderung, forderung
   total_with_tax: rechnungsbetrag, rechnungssumme, gesamtbetrag, bruttobetrag, bruttosumme, summe
     brutto, gesamt brutto, gesamtbetrag brutto, gesamtsumme brutto, summe inkl, gesamt inkl,
     gesamtbetrag inkl, gesamtsumme inkl, reparaturkosten brutto, reparaturkosten inkl,
@@ -88,7 +92,7 @@ labels:
   net_pay: nettoverdienst, nettolohn, nettogehalt, nettoentgelt, nettobezug, gesetzliches netto
   net: netto
   name: name vorname, vorname name, vor und nachname, vor und zuname, name und vorname, name und
-    anschrift
+    anschrift, namen vornamen
   surname: nachname, familienname, zuname
   given: vorname, vornamen
   person: kunde, kundin, kundenname, auftraggeber, auftraggeberin, käufer, rechnungsempfänger,
@@ -97,7 +101,8 @@ labels:
     versicherungsnehmerin, versicherter, versicherte, fahrer, fahrerin, fahrzeugführer,
     fahrzeugführerin, lenker, halter, halterin, fahrzeughalter, beteiligter, beteiligte,
     unfallbeteiligter, unfallbeteiligte, geschädigter, geschädigte, unfallgegner, antragsteller,
-    antragstellerin, steuerpflichtiger, steuerpflichtige, gast, mieter, vertragspartner
+    antragstellerin, steuerpflichtiger, steuerpflichtige, gast, mieter, vertragspartner,
+    dienstnehmer, dienstnehmerin, nutzer, radfahrer, radfahrerin, fußgänger, beifahrer, eigentümer
   person_in_sentence: gefahren von, geführt von, gelenkt von, sehr geehrter, sehr geehrte, guten tag
   other_person: arbeitgeber, firma, verkäufer, lieferant, zeuge, zeugin, zeugen, beamter, beamtin,
     sachbearbeiter, sachbearbeiterin, bearbeiter, ansprechpartner, ansprechpartnerin, berater, arzt,
@@ -114,3 +119,4 @@ labels:
     ausweisnummer, passnummer, pass nr, steuernummer, angebotsnummer
   other: anschrift, adresse, straße, wohnort, telefon, geburtsort, geburtsname, staatsangehörigkeit,
     geschlecht, behörde, steuerklasse, krankenkasse, uhrzeit, betrag, nr, wohnhaft
+  maybe_person: fahrzeug, für, an

@@ -15,7 +15,9 @@ words:
   firms: ltd, limited, llc, llp, inc, plc, corp, corporation, co, sons, partners, associates,
     motors, garage, holdings, group, foundation, memorial, hospital, clinic, school, college,
     university, solicitors, plumbing, construction, enterprise, enterprises, trading, logistics,
-    services, bhd, sdn, pty, autos, repairs, consulting, industries, solutions, technologies
+    services, bhd, sdn, pty, autos, repairs, consulting, industries, solutions, technologies,
+    transport, industry, systems, engineering, hardware, international, properties, marketing,
+    supplies
   doctors: dr, prof
   # Capitalised words that show a phrase to be no person's name.
   not_names: information, info, details, copy, signature, summary, statement, service, centre,
@@ -31,7 +33,8 @@ words:
     vauxhall, bmw, audi, renault, peugeot, hyundai, kia, chevrolet, tesla, mazda, volvo, fiat,
     skoda, united, republic, full-time, part-time, monthly, weekly, page, terms, declaration, side,
     front, rear, door, seat, mirror, injured, injury, damage, residential, domestic, standard,
-    general, public
+    general, public, self, spouse, child, ref, reference, survey, feedback, receipt, rewards,
+    loyalty, discount, parking, notice, initials, use, only, present, verification
   weekdays: monday, tuesday, wednesday, thursday, friday, saturday, sunday, mon, tue, tues, wed,
     thu, thur, thurs, fri, sat, sun, am, pm
   # What may stand between a label and its date.
@@ -42,11 +45,15 @@ words:
   until: to, through, thru, until, till, up to
   # What may stand between a label and its sum.
   money: rm, myr, usd, us, gbp, eur, chf, cad, aud, nzd, sgd, inr, rs, aed, in, is, of, the, your,
-    this, now, for, amount, amt, sales, sale, incl, including, inclusive, included, inc, with
+    this, now, for, amount, amt, sales, sale, incl, including, inclusive, included, inc, with, ksh,
+    kes, ngn, zar, hkd, php, thb, idr, rp, sek, nok, dkk, pln, jpy, cny, rmb, estimated, final, all
   # How words start that tell of an incident.
   incident: accident, collision, collided, crash, incident, struck, hit, rear-ended, theft, stolen,
     burglar, broke, damaged, loss, fire, flood, leak, burst, storm, occurred, happened, slipped,
     fell
+  address: court, ct, place, row, hill, grove, park, walk, ln, dr, view, green, rise, mews, flat,
+    apt, apartment, suite, house, cottage
+  taxes: gst, vat, tax, taxes, sst
 labels:
   # The longest label wins, so that "total discount" keeps "total" from matching.
   # Dates
@@ -61,12 +68,13 @@ labels:
     trans date, sale date, date of sale, purchase date, date of purchase, dated, created, created
     on, generated on, produced on, date signed, signed on, signed, letter date, notice date, date of
     notice, certificate date, completed on, date completed, report completed, report taken, date of
-    claim, claim date, submitted on
+    claim, claim date, submitted on, report made, date time report made, date and time reported,
+    date time reported, dictated, date of this report, recorded on
   # What a document calls itself, as in "Payslip for May" or "Invoice 12 dated 3 May".
   title: invoice, tax invoice, receipt, bill, estimate, quotation, quote, statement, bank statement,
     account statement, statement of account, payslip, pay advice, pay stub, salary slip, wage slip,
     pay statement, salary statement, earnings statement, salary for, pay for, transactions,
-    activity, account summary
+    activity, account summary, invoice no, invoice number, inv no, receipt no, estimate no, quote no
   pay_date: pay date, payment date, date paid, paid on, pay day, date of payment, check date, cheque
     date, advice date, deposit date, process date, payroll date
   visit: date of service, service date, visit date, date of visit, examination date, date of
@@ -82,14 +90,15 @@ labels:
     date time of collision, date time of loss, date time of occurrence, date of damage loss, date of
     loss or damage, time of accident, time of collision, time of incident, time of crash, accident
     on, accident of, collision on, collision of, incident on, incident of, crash on, when, when did
-    it happen, when it happened, when did the accident happen, when did the incident happen, dol
+    it happen, when it happened, when did the accident happen, when did the incident happen, dol,
+    date and place, time of occurrence, date of the crash, date of the loss, when it occurred
   incident_section: incident, accident, collision, crash, occurrence, the incident, the accident,
     the collision, incident details, accident details, collision details, crash details, loss
     details, incident information, accident information, crash information, loss information,
     details of accident, details of the accident, details of incident, details of the incident,
     details of loss, what happened
   reported: report was, was reported, reported at, reported to, notified, informed, interviewed,
-    issued by
+    issued by, reports that, attended the station, came to the station
   place: location, place, scene, where, place of accident, accident location
   expires: expires, expires on, expire, expiry, expiry date, date of expiry, expiration, expiration
     date, date of expiration, exp, exp date, valid until, valid till, valid to, valid thru, valid
@@ -139,18 +148,22 @@ labels:
     please pay, pay this amount, you owe, amount you owe, amount owed, amount owing, total owing,
     now due, grand total, g total, final total, rounded total, total rounded, round total, total
     after rounding, total after adj, total after adjustment, total after adj incl gst, nett total,
-    total nett, total rnd
+    total nett, total rnd, what do i owe, what you owe, amount to be paid, total to be paid, total
+    outstanding
   total_with_tax: total incl, total inc, total including, total includes, total inclusive, total
     inclusive of, total with, total after tax, total sales inclusive, total sales incl, total amount
     incl, total amt incl, total amount inclusive, total amount including, amount incl, amt incl,
     amount including, total gross, gross total, invoice total, total invoice, invoice amount, total
     invoice amount, bill total, total bill, bill amount, order total, estimate total, total
     estimate, estimated total, total estimated cost, total cost of repairs, total repair cost, quote
-    total, quotation total, your bill is, comes to
+    total, quotation total, your bill is, comes to, cost incl, cost including, price incl, repair
+    cost incl, total including tax, total gst incl, total gst inc, total tax incl, total vat incl,
+    total amt with, total sales with
   total: total, totals, tot, ttl, total amount, total amt, total sales, total sale, total cost,
     total price, total charges, total charge, total current charges, total new charges, net total,
     net amount, net amt, nett, due, estimated cost, estimated repair cost, amount charged, purchase
-    total, sum
+    total, sum, takeout total, take out total, takeaway total, eat in total, dine in total, sale
+    total, sales total, check total, total sales amount
   subtotal: subtotal, sub ttl, subtotal amount, total excl, total ex, total excluding, total
     exclusive, total before, total sales excluding, total sales excl, total amount excl, total amt
     excl, amount excl, total net, total without, net total, net amount, net, taxable amount, total
@@ -170,7 +183,7 @@ labels:
     paid, payment, total payment, pay, cash paid, cash payment
   change: change, change due, your change, cash change, change amount, change given
   card: visa, mastercard, master, amex, american express, credit card, debit card, card, card
-    payment, debit, eftpos
+    payment, debit, eftpos, visa card, master card, e-wallet, paid by card
   tax_summary: gst summary, tax summary, vat summary, gst analysis, vat analysis, tax analysis, vat
     breakdown, tax breakdown
   not_total: total qty, tot qty, total quantity, total items, total item, item total, total no,
@@ -182,27 +195,32 @@ labels:
   column: description, item, qty, quantity, unit price, price, particulars, details, balance, debit,
     credit, paid in, paid out, money in, money out, withdrawals, deposits, transaction, charges
   paid_out: paid to bank, paid into bank, paid into your account, paid to your account, amount paid,
-    amount payable, net payment, bank transfer, amount transferred, total paid
+    amount payable, net payment, bank transfer, amount transferred, total paid, total net payment,
+    payment to bank, to bank, paid by bacs, amount credited, credited to your account
   net_pay: net pay, nett pay, net salary, net wages, net wage, net earnings, total net pay, take
-    home, take home pay, net amount, net payable, net salary payable, net pay this period, net check
+    home, take home pay, net amount, net payable, net salary payable, net pay this period, net
+    check, net income, net remuneration, net earned
   net: net, direct deposit, to pay
   # People
   name: name, names, full name, name and address, name & address, surname and given names, first and
-    last name, name and surname
+    last name, name and surname, full names
   surname: surname, surnames, last name, family name, ln, name
   given: given name, given names, first name, first names, forename, forenames, fn, first name and
     middle initial, first name and initial, other names
   person: customer, client, employee, worker, staff member, driver, drivers, patient, account
-    holder, account holders, account name, account owner, holder, cardholder, bearer, insured, named
-    insured, insured person, policyholder, claimant, applicant, owner, registered owner, keeper,
-    registered keeper, guest, passenger, tenant, resident, subscriber, taxpayer, buyer, purchaser,
-    bill to, billed to, invoice to, invoiced to, sold to, issued to, prepared for, estimate for,
-    quote for, quotation for, statement for, payslip for, paid to, pay to the order of, payee,
-    recipient, attn, attention, to, re, unit, party, parties, person involved, persons involved,
-    involved parties, parties involved, operator, motorist, rider, cyclist, pedestrian, victim,
-    complainant, injured person, reporting party, student, borrower, name of insured, name of
-    driver, name of patient, name of employee, name of claimant, name of customer, name of holder,
-    name of policyholder, name of owner, name of applicant, name of account holder
+    holder, account holders, account name, account owner, cardholder, insured, named insured,
+    insured person, policyholder, claimant, applicant, owner, registered owner, keeper, registered
+    keeper, guest, passenger, tenant, subscriber, taxpayer, buyer, purchaser, bill to, billed to,
+    invoice to, invoiced to, sold to, issued to, prepared for, estimate for, quote for, quotation
+    for, statement for, payslip for, paid to, pay to the order of, payee, person involved, persons
+    involved, involved parties, parties involved, motorist, rider, cyclist, pedestrian, victim,
+    complainant, injured person, reporting party, borrower, name of insured, name of driver, name of
+    patient, name of employee, name of claimant, name of customer, name of holder, name of
+    policyholder, name of owner, name of applicant, name of account holder, examinee, service for,
+    card holder, driver name, customer name, employee name, patient name, associate, team member
+  # These lead to a name only at times.
+  maybe_person: to, re, unit, party, parties, attn, attention, operator, resident, student, holder,
+    bearer, recipient, vehicle, for
   person_in_sentence: driven by, owned by, ridden by, operated by, belonging to, registered to,
     dear, certify that, certifies that, confirm that, confirms that
   other_person: employer, company, co, business, firm, seller, vendor, supplier, merchant, store,
@@ -213,7 +231,8 @@ labels:
     estimator, technician, mechanic, repairer, garage, adjuster, agent, broker, insurer, manager,
     supervisor, contact, emergency contact, next of kin, father, mother, guardian, prepared by,
     authorised by, approved by, signed by, preparer, gst, vat, tax, street, school, project, test,
-    drug, medication
+    drug, medication, dr, sgt, pc, ofc, det, inspector, detective, md, signed, sincerely, regards,
+    commander
   # References
   plate: plate, plates, plate no, plate number, license plate, licence plate, license plate number,
     license plate no, number plate, registration plate, registration mark, vehicle registration,
@@ -237,4 +256,6 @@ labels:
     country of birth, authority, signature, class, height, department, job title, position,
     occupation, tax code, sort code, ni number, ssn, time, room, colour, color, year, terms, amount,
     rate, hours, status, type, code, category, no, number, id, page, insurance, weather, notes,
-    supply address, service address, ship to, meter readings
+    supply address, service address, ship to, meter readings, suffix, middle name, middle initial,
+    reference range, reference interval, ref range, ref interval, relationship to insured, patient
+    relationship to insured

@@ -7,7 +7,7 @@ words:
   titles: sr, sra, srta, don, doña, dña, señor, señora, dra
   particles: del, los, las
   named_after: calle, avenida, avda, plaza, paseo, colegio, hospital, talleres, fundación
-  firms: sl, slu, hijos, hermanos
+  firms: sl, slu, hijos, hermanos, srl, sac, ltda
   doctors: dra
   not_names: banco, caja, seguros, policía, guardia, españa, española, datos, información,
     desconocido, extracto, factura, nómina, cuenta, energía, calle, avenida, ayuntamiento, agencia,
@@ -17,8 +17,11 @@ words:
   on: el, día, del
   dated: del, fecha
   until: al, a, hasta, hasta el
-  money: euros, mxn, pesos, importe, incluido, es, con
-  incident: siniestro, choque, choc, colision, atropell, robo, ocurri, golpe, alcanz, incendio
+  money: euros, mxn, pesos, importe, incluido, es, con, estimado, aproximado
+  incident: siniestro, choque, choc, colision, atropell, robo, ocurri, golpe, alcanz, incendio,
+    hurto
+  address: c, camino, ronda, carretera, carrera
+  taxes: iva
 labels:
   date: fecha
   date_and_time: fecha y hora, fecha hora
@@ -27,15 +30,16 @@ labels:
     informe, fecha del presupuesto, fecha del extracto, fecha del atestado, fecha de denuncia, fecha
     de la denuncia, fecha de emisión de factura
   title: factura, presupuesto, recibo, extracto, extracto de cuenta, estado de cuenta, nómina,
-    recibo de nómina, recibo de salarios, movimientos
+    recibo de nómina, recibo de salarios, movimientos, factura no
   pay_date: fecha de pago, fecha de abono, pagado el, fecha de cobro
   visit: fecha de consulta, fecha de alta, fecha de atención, fecha de visita
   incident_date: fecha del accidente, fecha de accidente, fecha accidente, fecha del siniestro,
     fecha de siniestro, fecha siniestro, fecha de los hechos, fecha del hecho, fecha del incidente,
     fecha de ocurrencia, fecha y hora del accidente, fecha y hora del siniestro, fecha y hora de los
-    hechos, ocurrido el, ocurrió el, accidente del, siniestro del, fecha del suceso
+    hechos, ocurrido el, ocurrió el, accidente del, siniestro del, fecha del suceso, fecha del
+    evento
   incident_section: accidente, siniestro, datos del accidente, datos del siniestro, hechos
-  reported: comparece, denunciado, comunicado
+  reported: comparece, denunciado, comunicado, se presentó
   place: lugar, lugar del accidente, lugar de los hechos, ubicación
   expires: fecha de caducidad, caducidad, válido hasta, válida hasta, validez, fecha de vencimiento,
     vencimiento, fecha de expiración, vigencia, vence, caduca
@@ -43,13 +47,13 @@ labels:
   birth: fecha de nacimiento, nacimiento, nacido el, nacida el, f nacimiento
   other_date: fecha de cargo, fecha límite, fecha límite de pago, fecha de entrega, fecha de pedido,
     antigüedad, fecha de antigüedad, fecha de ingreso, fecha valor, llegada, salida, antes del,
-    fecha de matriculación
+    fecha de matriculación, ingreso, límite de pago
   not_this: próxima, próximo, anterior, última, último
   period: periodo, periodo de liquidación, periodo de facturación, periodo facturado, periodo de
-    pago, periodo de consumo, periodo del extracto, periodo de devengo, mes, mes de
+    pago, periodo de consumo, periodo del extracto, periodo de devengo, mes, mes de, quincena
   period_start: desde, del, fecha de inicio, fecha inicio, fecha inicial
-  period_end: hasta, al, fecha de fin, fecha fin, fecha final, fecha de corte
-  tax_year: ejercicio, ejercicio fiscal, año fiscal, renta
+  period_end: hasta, al, fecha de fin, fecha fin, fecha final, fecha de corte, cierre
+  tax_year: ejercicio, ejercicio fiscal, año fiscal, renta, año
   opening: saldo anterior, saldo inicial, saldo a, saldo al
   closing: saldo final, saldo actual, nuevo saldo, saldo a, saldo al
   to_pay: total a pagar, importe a pagar, a pagar, importe total a pagar, pendiente de pago, total a
@@ -58,7 +62,7 @@ labels:
     con iva, total iva incluido, total presupuesto, total general, monto total
   total: coste total, precio total, suma
   subtotal: base imponible, base, total sin iva, total neto, importe neto, total base imponible
-  tax: iva, igic, cuota iva, total iva, impuestos, impuesto
+  tax: iva, igic, cuota iva, total iva, impuestos, impuesto, igv
   charge: envío, gastos de envío, propina
   discount: descuento, dto, total descuento, anticipo, retención, irpf
   rounding: redondeo
@@ -68,7 +72,7 @@ labels:
   not_total: total devengado, total a deducir, total deducciones, total artículos
   column: concepto, descripción, cantidad, precio, unidades, saldo, cargo, abono
   paid_out: líquido a percibir, líquido total a percibir, total a percibir, neto a pagar, neto a
-    percibir, neto a recibir
+    percibir, neto a recibir, neto a cobrar, líquido a pagar, líquido a cobrar
   net_pay: salario neto, sueldo neto, total líquido, líquido, pago neto, total neto
   net: neto
   name: nombre, nombre y apellidos, apellidos y nombre, apellidos y nombres, nombre completo, nombre
@@ -82,7 +86,8 @@ labels:
     paciente, nombre del asegurado, nombre del conductor, nombre del trabajador, nombre del titular,
     datos del cliente, datos del trabajador, datos del paciente, datos del asegurado, datos del
     conductor
-  person_in_sentence: conducido por, conducida por, propiedad de, estimado, estimada, certifica que
+  person_in_sentence: conducido por, conducida por, propiedad de, estimado, estimada, certifica que,
+    guiado por
   other_person: empresa, empleador, vendedor, proveedor, emisor, testigo, testigos, agente,
     instructor, médico, cajero, cajera, atendido por, perito, aseguradora, datos de la empresa,
     datos del emisor
@@ -95,3 +100,4 @@ labels:
     no, pasaporte no, no de siniestro
   other: dirección, domicilio, teléfono, sexo, nacionalidad, lugar de nacimiento, nif, cif,
     categoría, hora, importe, segundo apellido
+  maybe_person: vehículo

@@ -8,7 +8,7 @@ words:
   particles: de, du, des, le, la
   named_after: rue, avenue, av, boulevard, bd, allée, impasse, quai, lycée, collège, école, hôpital,
     clinique, garage, fondation
-  firms: sarl, sas, eurl, fils, cie
+  firms: sarl, sas, eurl, fils, cie, sa, éditions, ltée, sci, sasu
   doctors: docteur
   not_names: banque, crédit, caisse, société, agence, assurances, gendarmerie, république,
     française, relevé, bulletin, facture, compte, inconnu, informations, coordonnées, énergie,
@@ -18,8 +18,10 @@ words:
   on: le, du
   dated: du, le
   until: au, à, jusqu'au
-  money: euros, ttc, montant, est, de
+  money: euros, ttc, montant, est, de, estimé
   incident: sinistre, accrochage, choc, heurt, percut, survenu, vol, cambriolage, dégât, incendie
+  address: rue, chemin, place, route, cours
+  taxes: tva
 labels:
   date_and_time: date et heure
   issued: date de facture, date de la facture, date de facturation, date d'émission, émis le, émise
@@ -27,9 +29,9 @@ labels:
     édité le, éditée le, établi le, établie le, fait le, date du rapport, date d'établissement,
     rédigé le, date de déclaration, déclaré le
   title: facture, devis, reçu, relevé, relevé de compte, extrait de compte, bulletin de paie,
-    bulletin de salaire, fiche de paie, salaire, paie
+    bulletin de salaire, fiche de paie, salaire, paie, facture n°, devis n°
   pay_date: date de paiement, payé le, payée le, date de versement, versé le, paiement le, date de
-    paie, virement du, virement le, réglé le
+    paie, virement du, virement le, réglé le, date du paiement
   visit: date de consultation, date de l'examen, date d'examen, examiné le, date de sortie
   incident_date: date de l'accident, date du sinistre, date des faits, date de l'incident, date de
     survenance, date et heure de l'accident, date et heure du sinistre, date et heure des faits,
@@ -49,16 +51,16 @@ labels:
     consommation, mois, mois de, pour la période
   period_start: du, début, date de début, début de période
   period_end: au, date de fin, fin de période, arrêté au
-  tax_year: revenus de, revenus, année fiscale, année d'imposition, revenus de l'année
+  tax_year: revenus de, revenus, année fiscale, année d'imposition, revenus de l'année, année
   other_period: congés
   opening: ancien solde, solde précédent, solde initial, solde d'ouverture, solde au, solde
-    créditeur au, solde débiteur au
+    créditeur au, solde débiteur au, solde reporté, solde de départ
   closing: nouveau solde, solde final, solde de clôture, solde au, solde créditeur au, solde
     débiteur au
   to_pay: net à payer, à payer, total à payer, montant à payer, reste à payer, montant dû, total dû,
-    solde dû, à régler, montant à régler, total à régler, somme à payer
+    solde dû, à régler, montant à régler, total à régler, somme à payer, solde à payer
   total_with_tax: total ttc, montant ttc, montant total ttc, total général, total facture, total du
-    devis, total tvac
+    devis, total tvac, tvac, coût estimé
   total: montant total, coût total, prix total, ttc
   subtotal: sous total, total ht, montant ht, total hors taxes, montant total ht, total htva, total
     net ht
@@ -82,7 +84,8 @@ labels:
     titulaire, titulaires, titulaire du compte, titulaire du contrat, patiente, assuré, assurée,
     souscripteur, conducteur, conductrice, propriétaire, victime, déclarant, demandeur, locataire,
     abonné, contribuable, nom du client, nom du salarié, nom du patient, nom de l'assuré, nom du
-    conducteur, nom du titulaire, adresse de facturation
+    conducteur, nom du titulaire, adresse de facturation, travailleur, preneur d'assurance,
+    passager, piéton
   person_in_sentence: conduit par, conduite par, appartenant à, cher, chère, avoir examiné, certifie
     que
   other_person: employeur, société, entreprise, vendeur, fournisseur, émetteur, témoin, témoins,
@@ -98,3 +101,4 @@ labels:
     matricule, n° du document, passeport n°, n° de passeport, procès verbal n°
   other: adresse, domicile, téléphone, sexe, nationalité, lieu de naissance, nom d'usage, taille,
     emploi, siret, heure, montant, demeurant, autorité
+  maybe_person: véhicule
