@@ -24,7 +24,7 @@ _WHOLE = re.compile(
 )
 _SPLIT_CENTS = re.compile(r"(?:rm|[$£€])? ?(?P<whole>\d{1,4})[ :-](?P<cents>\d\d)$")
 _PERCENT = re.compile(r"\d{1,2}(?:[.,]\d{1,3})? ?%")
-_TOTALS = {"to_pay": 4.0, "total_with_tax": 3.0, "total": 2.0}
+_TOTALS = {"to_pay": 4.0, "total_with_tax": 3.0, "total": 2.0, "amount": 1.0}
 _PARTS = ("subtotal", "tax", "rounding", "tendered", "change", "card", "charge", "discount")
 _ROUNDING_MAX = Decimal("0.05")
 _ENTRIES_MAX = 40
@@ -107,7 +107,7 @@ def entry_of(sheet: Sheet, label: Label, *, first: bool = False) -> Entry | None
 def _under(sheet: Sheet, label: Label) -> list[Amount]:
     """The sum under a label, unless the label heads a column of sums or that sum has its own."""
     cells = list(sheet.below(label))
-    if not cells or not sheet.is_heading(label):
+    if not cells or not sheet.is_heading(label) or "amount" in label.keys:
         return []
     lower = sheet.row_at(cells[0][0])
     if any(not each.keys.isdisjoint((*_TOTALS, *_PARTS)) for each in lower.labels):
@@ -147,9 +147,13 @@ def _entries(sheets: Sequence[Sheet]) -> Iterator[Entry]:
             elif entry := entry_of(sheet, label):
                 # The table of taxes under a till receipt has totals of its own.
                 in_summary = summary_from is not None and row - summary_from < 7
-                if "total" in label.keys and in_summary and (totalled or not entry.plain):
+                if (
+                    label.keys & {"total", "amount"}
+                    and in_summary
+                    and (totalled or not entry.plain)
+                ):
                     continue
-                totalled |= not label.keys.isdisjoint(_TOTALS)
+                totalled |= "amount" not in label.keys and not label.keys.isdisjoint(_TOTALS)
                 yield entry
 
 
@@ -237,6 +241,20 @@ def _by_arithmetic(sheets: Sequence[Sheet], bill: _Bill) -> FieldValue | None:
     return None
 
 
+def _by_size(sheets: Sequence[Sheet], bill: _Bill) -> FieldValue | None:
+    """A total in unknown words, such as "Approx. total", if it comes last and no sum is larger."""
+    if not bill.totals or bill.parts["subtotal"][-1:] == [bill.totals[-1].amount.value]:
+        return None
+    last = bill.totals[-1]
+    sums = {_amount(s, match).value for s in sheets for match in CENTS.finditer(s.plain)}
+    row = last.sheet.row_at(last.label.start)
+    before_tax = any("subtotal" in label.keys for label in row.labels)
+    others = sums - set(bill.parts["tendered"]) - set(bill.parts["change"])
+    is_largest = last.amount.value >= max(others, default=0)
+    on_its_row = last.amount.span[0] < row.end
+    return _field(last) if is_largest and on_its_row and not before_tax else None
+
+
 def _best(bill: _Bill, scores: dict[Decimal, float]) -> Decimal | None:
     top = max(scores.values())
     tied = [value for value, score in scores.items() if top - score < 0.5]
@@ -255,7 +273,7 @@ def read_total(sheets: Sequence[Sheet]) -> FieldValue | None:
     bill = _Bill(list(_entries(sheets))[-_ENTRIES_MAX:])
     scores = bill.scores()
     if max(scores.values(), default=0) < _TOTALS["total"]:
-        return _by_arithmetic(sheets, bill)
+        return _by_arithmetic(sheets, bill) or _by_size(sheets, bill)
     best = _best(bill, scores)
     if best is None:
         return None

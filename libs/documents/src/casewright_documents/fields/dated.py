@@ -242,7 +242,7 @@ def _by_term(dates: Sequence[Dated]) -> Dated | None:
         if (
             last is known[-1]
             and not last.kinds
-            and any(abs(days - 365.25 * n) < 3 for n in (5, 10, 15))
+            and any(abs(days - 365.25 * n) < 3 for n in (5, 10, 15, 20))
         ):
             return last
     return None
@@ -280,23 +280,31 @@ def _beside_place(each: Dated) -> bool:
     return any("place" in label.keys for row in rows for label in row.labels[:9])
 
 
-def _is_told(each: Dated) -> bool:
-    """Whether the date stands in a sentence that tells of the incident, and not of its report."""
-    if each.kinds or _ends_range(each):
-        return False
+def _sentence(each: Dated) -> str:
+    """The sentence that tells what happened on this date. Empty if it tells of the report."""
+    if each.kinds - {"period_start"} or _ends_range(each):
+        return ""
     sheet, (start, end) = each.sheet, each.written[:2]
     lead = _FULL_STOP.split(sheet.plain[max(start - 140, 0) : start])[-1]
     tail = _FULL_STOP.split(sheet.plain[end : end + 200] + " ")[0]
     if not (words("on").intersection(_WORD.findall(lead)[-3:]) or "年" in sheet.plain[start:end]):
         if not each.timed:
-            return False
+            return ""
         lead, tail = each.lead, ""
     near = sheet.labels_in(start - min(len(lead), 50), end + min(len(tail), 40))
     if any("reported" in e.keys or ("not_this" in e.keys and e.start < start) for e in near):
-        return False
-    sentence = f"{lead} {tail}"
-    stems = (stem for stem in words("incident") if stem in sentence)
-    return any(re.search(rf"(?<![a-z]){stem}", sentence) for stem in stems)
+        return ""
+    return f"{lead} {tail}"
+
+
+def _told(dates: Sequence[Dated]) -> list[Dated]:
+    """The dates of sentences that name the incident, or else the one date of the whole story."""
+    told = [(each, sentence) for each in dates if (sentence := _sentence(each))]
+    stems = re.compile("(?<![a-z])(?:" + "|".join(sorted(words("incident"))) + ")")
+    if named := [each for each, sentence in told if stems.search(sentence)]:
+        return named
+    story = [each for each, _ in told if len(_WORD.findall(each.tail.split("  ")[0])) > 5]
+    return story if len({each.day for each, _ in told}) == 1 else []
 
 
 def read_incident_date(dates: Sequence[Dated], *, is_report: bool) -> FieldValue | None:
@@ -308,7 +316,7 @@ def read_incident_date(dates: Sequence[Dated], *, is_report: bool) -> FieldValue
         return agreed(found)
     if not is_report:
         return None
-    if found := [each for each in dates if _is_told(each)]:
+    if found := _told(dates):
         return agreed(found)
     found = [e for e in bare if _beside_place(e) or "date_and_time" in e.kinds or e.timed]
     others = [e for e in dates if not e.kinds and e.day]

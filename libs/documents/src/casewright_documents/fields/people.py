@@ -70,6 +70,8 @@ def _han_name(sheet: Sheet, start: int, end: int, least: int) -> Person | None:
         or name.endswith(tuple(words("firms", "not_names")))
     ):
         return None
+    if least > 1 and name[0] not in words("surnames"):
+        return None
     return Person(name, sheet, (start, start + len(name)))
 
 
@@ -151,6 +153,10 @@ def _beside(sheet: Sheet, label: Label) -> Person | None:
         return None
     if "person_in_sentence" in label.keys or _is_marked(person):
         return person
+    # "Employee's Soc Sec No" is another label.
+    following = sheet.labels_in(person.span[1], person.span[1] + 2)
+    if any("number" in each.keys for each in following) or sheet.plain[label.end : start] == "'s ":
+        return None
     if label.keys.isdisjoint(("person", "name")):
         return person if ":" in sheet.plain[label.end : start] else None
     in_sentence = sheet.text[label.start].islower()

@@ -42,7 +42,7 @@ def _code(sheet: Sheet, label: Label, place: Span, pattern: re.Pattern[str]) -> 
     for written in find_dates(text):
         if text[written.start - 1 : written.start] in ("", " "):
             text = text[: written.start].rstrip()
-    if len(text) < 4 or CENTS.fullmatch(text):
+    if len(text) < 4 or CENTS.fullmatch(text) or re.search(r"\d\.\d\b", text):
         return None
     return Reference(text, sheet, (start, start + len(text)), label)
 

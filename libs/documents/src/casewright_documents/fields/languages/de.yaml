@@ -8,7 +8,7 @@ words:
   particles: von, vom, zu, zur, der, den
   streets: straße, strasse, str, weg, platz, allee, gasse, ring, damm
   firms: gmbh, ag, kg, ohg, gbr, ug, söhne, stiftung, schule, gymnasium, klinik, autohaus, bäckerei,
-    verlag, gesellschaft
+    verlag, gesellschaft, verein
   doctors: med
   not_names: bank, sparkasse, volksbank, stadtwerke, versicherung, polizei, finanzamt, abteilung,
     angaben, daten, unterschrift, unbekannt, damen, herren, kunde, kundin, girokonto, kontoauszug,
@@ -21,7 +21,7 @@ words:
   on: am, vom
   dated: vom
   until: bis, bis zum, bis einschließlich
-  money: euro, inkl, betrag, von, beträgt
+  money: euro, inkl, betrag, von, beträgt, voraussichtliche, voraussichtlicher, geschätzte
   incident: unfall, verkehrsunfall, auffahrunfall, zusammenstoß, kollision, kollidierte, schaden,
     wasserschaden, diebstahl, einbruch, ereignete, beschädigt, gestohlen, fuhr, stieß, prallte
   address: straße, strasse, str, weg, platz, allee, gasse, ring, damm, ufer, markt
@@ -36,7 +36,8 @@ labels:
   title: rechnung, handelsrechnung, quittung, kostenvoranschlag, angebot, kontoauszug, auszug,
     abrechnung, gehaltsabrechnung, lohnabrechnung, entgeltabrechnung, verdienstabrechnung,
     bezügemitteilung, gehaltsnachweis, bezüge, jahresabrechnung, stromrechnung, bescheid, umsätze,
-    bericht, arztbericht, befundbericht, rechnung nr, rechnungsnr, rechnungsnummer
+    bericht, arztbericht, befundbericht, rechnung nr, rechnungsnr, rechnungsnummer,
+    kreditkartenabrechnung
   pay_date: zahltag, auszahlungsdatum, auszahlung am, zahlungsdatum, überwiesen am, bezahlt am
   visit: untersuchungsdatum, behandlungsdatum, untersucht am, entlassung, entlassungsdatum,
     behandlungstag
@@ -66,9 +67,9 @@ labels:
     einkommensteuerbescheid, lohnsteuerbescheinigung, einkommensteuererklärung, jahr
   other_period: vertragslaufzeit, urlaub, vorjahr, vorjahreszeitraum
   opening: alter kontostand, alter saldo, anfangssaldo, anfangsbestand, saldovortrag, kontostand am,
-    kontostand vom, saldo per, saldo am
+    kontostand vom, saldo per, saldo am, alter kontostand vom, alter kontostand am
   closing: neuer kontostand, neuer saldo, endsaldo, schlusssaldo, endbestand, kontostand am,
-    kontostand vom, saldo per, saldo am
+    kontostand vom, saldo per, saldo am, neuer kontostand vom, neuer kontostand am
   to_pay: zu zahlen, zu zahlender betrag, noch zu zahlen, zahlbetrag, fälliger betrag, endbetrag,
     endsumme, restbetrag, nachzahlung, offener betrag, restforderung, forderung
   total_with_tax: rechnungsbetrag, rechnungssumme, gesamtbetrag, bruttobetrag, bruttosumme, summe
@@ -78,7 +79,7 @@ labels:
   total: summe, gesamt, gesamtsumme, gesamtpreis, gesamtkosten, brutto, reparaturkosten, insgesamt
   subtotal: zwischensumme, netto, nettobetrag, nettosumme, summe netto, gesamt netto, gesamtbetrag
     netto, gesamtsumme netto, reparaturkosten netto, reparaturkosten ohne, warenwert, summe ohne,
-    rechnungssumme ohne
+    rechnungssumme ohne, angebotssumme netto
   tax: mwst, ust, mehrwertsteuer, umsatzsteuer, steuerbetrag, summe mwst
   charge: versand, versandkosten, trinkgeld
   discount: rabatt, nachlass, anzahlung, abschläge, geleistete abschläge
@@ -118,5 +119,7 @@ labels:
     vorgangsnummer, personalnummer, personalnr, pers nr, vertragsnummer, vertragskonto,
     ausweisnummer, passnummer, pass nr, steuernummer, angebotsnummer
   other: anschrift, adresse, straße, wohnort, telefon, geburtsort, geburtsname, staatsangehörigkeit,
-    geschlecht, behörde, steuerklasse, krankenkasse, uhrzeit, betrag, nr, wohnhaft
+    geschlecht, behörde, steuerklasse, krankenkasse, uhrzeit, wohnhaft
   maybe_person: fahrzeug, für, an
+  amount: betrag, kosten
+  number: nr, nummer

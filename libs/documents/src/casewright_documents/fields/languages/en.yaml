@@ -17,7 +17,7 @@ words:
     university, solicitors, plumbing, construction, enterprise, enterprises, trading, logistics,
     services, bhd, sdn, pty, autos, repairs, consulting, industries, solutions, technologies,
     transport, industry, systems, engineering, hardware, international, properties, marketing,
-    supplies
+    supplies, bakery, stores, diner, cafe, press, cycles, foods, studio, agency, club, association
   doctors: dr, prof
   # Capitalised words that show a phrase to be no person's name.
   not_names: information, info, details, copy, signature, summary, statement, service, centre,
@@ -34,19 +34,21 @@ words:
     skoda, united, republic, full-time, part-time, monthly, weekly, page, terms, declaration, side,
     front, rear, door, seat, mirror, injured, injury, damage, residential, domestic, standard,
     general, public, self, spouse, child, ref, reference, survey, feedback, receipt, rewards,
-    loyalty, discount, parking, notice, initials, use, only, present, verification
+    loyalty, discount, parking, notice, initials, use, only, present, verification, authorized,
+    authorised, person, pmt, payment
   weekdays: monday, tuesday, wednesday, thursday, friday, saturday, sunday, mon, tue, tues, wed,
     thu, thur, thurs, fri, sat, sun, am, pm
   # What may stand between a label and its date.
   before_date: on, the, of, at, as, is, was, for, from, and, time, date, dated, about,
     approximately, around, month, covering, covers, hrs, dd, mm, yy, yyyy
-  on: on
+  on: on, of
   dated: dated, of, on
   until: to, through, thru, until, till, up to
   # What may stand between a label and its sum.
   money: rm, myr, usd, us, gbp, eur, chf, cad, aud, nzd, sgd, inr, rs, aed, in, is, of, the, your,
     this, now, for, amount, amt, sales, sale, incl, including, inclusive, included, inc, with, ksh,
-    kes, ngn, zar, hkd, php, thb, idr, rp, sek, nok, dkk, pln, jpy, cny, rmb, estimated, final, all
+    kes, ngn, zar, hkd, php, thb, idr, rp, sek, nok, dkk, pln, jpy, cny, rmb, estimated, final, all,
+    month, week, period, kshs, approx
   # How words start that tell of an incident.
   incident: accident, collision, collided, crash, incident, struck, hit, rear-ended, theft, stolen,
     burglar, broke, damaged, loss, fire, flood, leak, burst, storm, occurred, happened, slipped,
@@ -74,7 +76,8 @@ labels:
   title: invoice, tax invoice, receipt, bill, estimate, quotation, quote, statement, bank statement,
     account statement, statement of account, payslip, pay advice, pay stub, salary slip, wage slip,
     pay statement, salary statement, earnings statement, salary for, pay for, transactions,
-    activity, account summary, invoice no, invoice number, inv no, receipt no, estimate no, quote no
+    activity, account summary, invoice no, invoice number, inv no, receipt no, estimate no, quote
+    no, statement for, payslip for
   pay_date: pay date, payment date, date paid, paid on, pay day, date of payment, check date, cheque
     date, advice date, deposit date, process date, payroll date
   visit: date of service, service date, visit date, date of visit, examination date, date of
@@ -91,7 +94,8 @@ labels:
     loss or damage, time of accident, time of collision, time of incident, time of crash, accident
     on, accident of, collision on, collision of, incident on, incident of, crash on, when, when did
     it happen, when it happened, when did the accident happen, when did the incident happen, dol,
-    date and place, time of occurrence, date of the crash, date of the loss, when it occurred
+    date and place, time of occurrence, date of the crash, date of the loss, when it occurred,
+    occurrence of offence
   incident_section: incident, accident, collision, crash, occurrence, the incident, the accident,
     the collision, incident details, accident details, collision details, crash details, loss
     details, incident information, accident information, crash information, loss information,
@@ -128,7 +132,8 @@ labels:
     period beginning, pay begin date, begin date, beginning, opening date, statement from
   period_end: to, date to, end date, period end, period end date, period ending, period ended,
     period to, pay period end, pay period ending, pay end date, ending, closing date, statement
-    closing date, statement ending, statement to, through, week ending
+    closing date, statement ending, statement to, through, week ending, for the period ending, for
+    the period ended
   month_end: month ending, month ended, month end, month to, for the month ending, for the month
     ended
   year_end: year ending, year ended, tax year to, tax year ending, tax year ended, year to
@@ -149,7 +154,7 @@ labels:
     now due, grand total, g total, final total, rounded total, total rounded, round total, total
     after rounding, total after adj, total after adjustment, total after adj incl gst, nett total,
     total nett, total rnd, what do i owe, what you owe, amount to be paid, total to be paid, total
-    outstanding
+    outstanding, net amount due, now payable, net amount payable
   total_with_tax: total incl, total inc, total including, total includes, total inclusive, total
     inclusive of, total with, total after tax, total sales inclusive, total sales incl, total amount
     incl, total amt incl, total amount inclusive, total amount including, amount incl, amt incl,
@@ -167,7 +172,7 @@ labels:
   subtotal: subtotal, sub ttl, subtotal amount, total excl, total ex, total excluding, total
     exclusive, total before, total sales excluding, total sales excl, total amount excl, total amt
     excl, amount excl, total net, total without, net total, net amount, net, taxable amount, total
-    taxable, gross amount, after discount
+    taxable, gross amount, after discount, cost excl, cost before, cost ex
   tax: tax, taxes, vat, gst, sst, hst, pst, cgst, sgst, sales tax, service tax, total tax, tax
     total, total vat, vat total, total gst, gst total, tax amount, vat amount, gst amount, gst amt,
     gst payable, vat payable, tax payable, tax due, total tax amount, total gst amount, total
@@ -232,7 +237,7 @@ labels:
     supervisor, contact, emergency contact, next of kin, father, mother, guardian, prepared by,
     authorised by, approved by, signed by, preparer, gst, vat, tax, street, school, project, test,
     drug, medication, dr, sgt, pc, ofc, det, inspector, detective, md, signed, sincerely, regards,
-    commander
+    commander, prov, resp prov, referred by
   # References
   plate: plate, plates, plate no, plate number, license plate, licence plate, license plate number,
     license plate no, number plate, registration plate, registration mark, vehicle registration,
@@ -254,8 +259,10 @@ labels:
   # Known only so that they are not taken for values.
   other: address, phone, telephone, tel, email, fax, sex, gender, age, nationality, place of birth,
     country of birth, authority, signature, class, height, department, job title, position,
-    occupation, tax code, sort code, ni number, ssn, time, room, colour, color, year, terms, amount,
-    rate, hours, status, type, code, category, no, number, id, page, insurance, weather, notes,
-    supply address, service address, ship to, meter readings, suffix, middle name, middle initial,
-    reference range, reference interval, ref range, ref interval, relationship to insured, patient
-    relationship to insured
+    occupation, tax code, sort code, ni number, ssn, time, room, colour, color, year, terms, rate,
+    hours, status, type, code, category, page, insurance, weather, notes, supply address, service
+    address, ship to, meter readings, suffix, middle name, middle initial, reference range,
+    reference interval, ref range, ref interval, relationship to insured, patient relationship to
+    insured
+  amount: amount, cost, fee, cost to repair
+  number: no, number, id

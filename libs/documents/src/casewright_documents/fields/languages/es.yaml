@@ -7,7 +7,7 @@ words:
   titles: sr, sra, srta, don, doña, dña, señor, señora, dra
   particles: del, los, las
   named_after: calle, avenida, avda, plaza, paseo, colegio, hospital, talleres, fundación
-  firms: sl, slu, hijos, hermanos, srl, sac, ltda
+  firms: sl, slu, hijos, hermanos, srl, sac, ltda, hostal, ferretería, comercial, construcciones
   doctors: dra
   not_names: banco, caja, seguros, policía, guardia, españa, española, datos, información,
     desconocido, extracto, factura, nómina, cuenta, energía, calle, avenida, ayuntamiento, agencia,
@@ -17,7 +17,7 @@ words:
   on: el, día, del
   dated: del, fecha
   until: al, a, hasta, hasta el
-  money: euros, mxn, pesos, importe, incluido, es, con, estimado, aproximado
+  money: euros, mxn, pesos, importe, incluido, es, con, estimado, aproximado, depositado, pagado
   incident: siniestro, choque, choc, colision, atropell, robo, ocurri, golpe, alcanz, incendio,
     hurto
   address: c, camino, ronda, carretera, carrera
@@ -37,12 +37,13 @@ labels:
     fecha de siniestro, fecha siniestro, fecha de los hechos, fecha del hecho, fecha del incidente,
     fecha de ocurrencia, fecha y hora del accidente, fecha y hora del siniestro, fecha y hora de los
     hechos, ocurrido el, ocurrió el, accidente del, siniestro del, fecha del suceso, fecha del
-    evento
+    evento, cuándo
   incident_section: accidente, siniestro, datos del accidente, datos del siniestro, hechos
   reported: comparece, denunciado, comunicado, se presentó
   place: lugar, lugar del accidente, lugar de los hechos, ubicación
   expires: fecha de caducidad, caducidad, válido hasta, válida hasta, validez, fecha de vencimiento,
-    vencimiento, fecha de expiración, vigencia, vence, caduca
+    vencimiento, fecha de expiración, vigencia, vence, caduca, validez tarjeta, fecha de
+    revalidación
   valid: válido desde, válido del
   birth: fecha de nacimiento, nacimiento, nacido el, nacida el, f nacimiento
   other_date: fecha de cargo, fecha límite, fecha límite de pago, fecha de entrega, fecha de pedido,
@@ -61,7 +62,8 @@ labels:
   total_with_tax: total factura, total de la factura, total importe factura, importe total, total
     con iva, total iva incluido, total presupuesto, total general, monto total
   total: coste total, precio total, suma
-  subtotal: base imponible, base, total sin iva, total neto, importe neto, total base imponible
+  subtotal: base imponible, base, total sin iva, total neto, importe neto, total base imponible, sin
+    iva, más iva
   tax: iva, igic, cuota iva, total iva, impuestos, impuesto, igv
   charge: envío, gastos de envío, propina
   discount: descuento, dto, total descuento, anticipo, retención, irpf
@@ -73,7 +75,8 @@ labels:
   column: concepto, descripción, cantidad, precio, unidades, saldo, cargo, abono
   paid_out: líquido a percibir, líquido total a percibir, total a percibir, neto a pagar, neto a
     percibir, neto a recibir, neto a cobrar, líquido a pagar, líquido a cobrar
-  net_pay: salario neto, sueldo neto, total líquido, líquido, pago neto, total neto
+  net_pay: salario neto, sueldo neto, total líquido, líquido, pago neto, total neto, neto pagado,
+    alcance líquido
   net: neto
   name: nombre, nombre y apellidos, apellidos y nombre, apellidos y nombres, nombre completo, nombre
     y apellido, apellido y nombre
@@ -99,5 +102,6 @@ labels:
     cuenta, referencia, dni, nie, no de cliente, número de cliente, contrato, expediente, atestado
     no, pasaporte no, no de siniestro
   other: dirección, domicilio, teléfono, sexo, nacionalidad, lugar de nacimiento, nif, cif,
-    categoría, hora, importe, segundo apellido
+    categoría, hora, segundo apellido
   maybe_person: vehículo
+  amount: importe, costo, coste, monto

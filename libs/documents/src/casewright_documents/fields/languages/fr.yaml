@@ -18,7 +18,7 @@ words:
   on: le, du
   dated: du, le
   until: au, à, jusqu'au
-  money: euros, ttc, montant, est, de, estimé
+  money: euros, ttc, montant, est, de, estimé, versé, réglé, cfa, fcfa
   incident: sinistre, accrochage, choc, heurt, percut, survenu, vol, cambriolage, dégât, incendie
   address: rue, chemin, place, route, cours
   taxes: tva
@@ -35,7 +35,7 @@ labels:
   visit: date de consultation, date de l'examen, date d'examen, examiné le, date de sortie
   incident_date: date de l'accident, date du sinistre, date des faits, date de l'incident, date de
     survenance, date et heure de l'accident, date et heure du sinistre, date et heure des faits,
-    accident du, sinistre du, survenu le, survenue le, date de l'événement, date du vol
+    accident du, sinistre du, survenu le, survenue le, date de l'événement, date du vol, quand
   incident_section: sinistre, l'accident, le sinistre, circonstances
   reported: déclaré, signalé, présenté
   place: lieu, lieu de l'accident, lieu du sinistre, localisation
@@ -50,7 +50,8 @@ labels:
   period: période, période de paie, période de facturation, période du relevé, période de
     consommation, mois, mois de, pour la période
   period_start: du, début, date de début, début de période
-  period_end: au, date de fin, fin de période, arrêté au
+  period_end: au, date de fin, fin de période, arrêté au, période finissant le, période se terminant
+    le
   tax_year: revenus de, revenus, année fiscale, année d'imposition, revenus de l'année, année
   other_period: congés
   opening: ancien solde, solde précédent, solde initial, solde d'ouverture, solde au, solde
@@ -63,7 +64,7 @@ labels:
     devis, total tvac, tvac, coût estimé
   total: montant total, coût total, prix total, ttc
   subtotal: sous total, total ht, montant ht, total hors taxes, montant total ht, total htva, total
-    net ht
+    net ht, ht
   tax: tva, total tva, montant tva, dont tva, tps, tvq
   charge: frais de port, livraison, pourboire
   discount: remise, total remise, acompte, acompte versé, franchise
@@ -75,7 +76,7 @@ labels:
     social, montant net social, net fiscal, total brut, total des cotisations
   column: désignation, libellé, quantité, qté, prix unitaire, opération, opérations, solde
   paid_out: net payé, net versé, net payé en euros, net à payer après impôt, montant versé
-  net_pay: net à payer, salaire net, net à payer au salarié
+  net_pay: net à payer, salaire net, net à payer au salarié, paie nette, net à percevoir
   name: nom, nom et prénom, nom prénom, nom et prénoms, nom prénoms, prénom et nom, prénom nom, nom
     complet
   surname: nom, nom de famille, nom de naissance
@@ -100,5 +101,6 @@ labels:
     numéro de contrat, contrat n°, police n°, n° de police, numéro de police, n° de sinistre,
     matricule, n° du document, passeport n°, n° de passeport, procès verbal n°
   other: adresse, domicile, téléphone, sexe, nationalité, lieu de naissance, nom d'usage, taille,
-    emploi, siret, heure, montant, demeurant, autorité
+    emploi, siret, heure, demeurant, autorité
   maybe_person: véhicule
+  amount: montant, coût
