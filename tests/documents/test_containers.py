@@ -6,6 +6,7 @@ import struct
 import zipfile
 from email.message import EmailMessage
 
+import docx as python_docx
 import pypdfium2
 import pypdfium2.raw as pdfium
 import pytest
@@ -14,6 +15,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
+from PIL import Image, ImageDraw
 
 from casewright_intake.documents.page_images import page_image
 from casewright_intake.documents.page_places import place_of
@@ -180,6 +182,18 @@ def test_what_word_holds_and_is_not_read_is_reported(body, link, content, reason
 
 def test_a_drawn_logo_is_no_problem():
     assert texts(docx(COVER + drawing(900_000), [("image", "a.emf")], {"a.emf": b"\1"}))
+
+
+def test_a_logo_of_many_pixels_is_no_problem_and_a_letterheads_words_are_read():
+    logo, out = Image.new("RGB", (900, 900), "white"), io.BytesIO()
+    ImageDraw.Draw(logo).ellipse((100, 100, 800, 800), outline="navy", width=6)
+    document = python_docx.Document()
+    document.add_paragraph("See below")
+    document.add_picture(io.BytesIO(saved(logo)), width=900_000)
+    for content in (saved(logo, "JPEG"), SCAN):
+        document.sections[0].header.paragraphs[0].add_run().add_picture(io.BytesIO(content))
+    document.save(out)
+    assert texts(out.getvalue()) == ["See below", SCANNED]
 
 
 def test_words_tick_boxes_of_every_age_and_its_older_lists():

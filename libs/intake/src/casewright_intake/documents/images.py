@@ -34,7 +34,7 @@ def read_attached(content: bytes, file: Attachment, reading: Reading) -> None:
     image = open_image(content)
     if is_icon(image):
         return
-    logo = file.inline and is_logo_sized(image)
+    logo = file.logo or (file.inline and is_logo_sized(image))
     scans = scans_of(image, reading)
     if logo and not says_much(scans[0]):
         return

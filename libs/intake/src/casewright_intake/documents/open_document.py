@@ -45,17 +45,20 @@ def _held(
     archive: zipfile.ZipFile, roots: list[Element], written: bool, reading: Reading
 ) -> Iterator[tuple[str, Attachment]]:
     names = set(archive.namelist())
-    for frame in (frame for root in roots for frame in root.iter("frame")):
+    for root, frame in ((root, frame) for root in roots for frame in root.iter("frame")):
         # Further children are the same thing again, for programs that cannot show the first.
         shown = [each for each in frame if each.tag in ("object", "object-ole", "image", "plugin")]
         paths = [_path(each) for each in shown]
         if not shown or f"{paths[0]}/content.xml" in names:
             continue
+        inline = written and shown[0].tag == "image"
+        large = embedded.is_large(_points(frame.get("width")), _points(frame.get("height")))
+        logo = inline and (root.tag == "document-styles" or not large)
         path = next((p for p in paths if p in names and not p.lower().endswith(_DRAWINGS)), None)
         if path:
-            inline = written and shown[0].tag == "image"
-            yield path, Attachment(posixpath.basename(path), partial(_file, archive, path), inline)
-        elif embedded.is_large(_points(frame.get("width")), _points(frame.get("height"))):
+            load = partial(_file, archive, path)
+            yield path, Attachment(posixpath.basename(path), load, inline, logo)
+        elif not logo:
             reading.report(embedded.DRAWING_UNREAD if paths[0] in names else embedded.LINK_UNREAD)
 
 

@@ -214,7 +214,7 @@ def _merged(layer: _Layer, found: "Scan", area: Box) -> tuple[list[Line], list[s
     at = word_at("", area, layer.page, layer.quarters)
     scale = at.width / found.size[0]
     exact = {_squeezed(line.text): line.text for line in layer.lines}
-    typed = {_squeezed(line.text): line for line in layer.lines}
+    typed: dict[str, Line | None] = {_squeezed(line.text): line for line in layer.lines}
     middle = [
         typed.pop(_squeezed(line.text), None)
         or replace(line, words=[word.moved(scale, at.x, at.y) for word in line.words])

@@ -47,6 +47,8 @@ class Attachment:
     name: str
     load: Callable[[], bytes]
     inline: bool = False
+    logo: bool = False
+    """It is shown small or in a letterhead, however many pixels it has."""
 
 
 class Reading:

@@ -34,12 +34,20 @@ def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
     for each in _HELD.finditer(content.decode("latin-1")):
         if each["copy"]:  # It shows the picture or the object before it, for older programs.
             continue
+        large = embedded.is_large(*(_points(side, each["settings"]) for side in "wh"))
         if each["kind"] == "objdata":
             held.append(Attachment(f"object {len(held) + 1}", partial(_object, each["hex"])))
         elif re.search(r"\\(?:png|jpeg)blip", each["settings"]) and each["hex"]:
             load = partial(bytes.fromhex, "".join(each["hex"].split()))
-            held.append(Attachment(f"picture {len(held) + 1}", load, inline=bool(pages)))
-        elif embedded.is_large(*(_points(side, each["settings"]) for side in "wh")):
+            held.append(
+                Attachment(
+                    f"picture {len(held) + 1}",
+                    load,
+                    inline=bool(pages),
+                    logo=bool(pages) and not large,
+                )
+            )
+        elif large:
             reading.report(embedded.DRAWING_UNREAD)
     if not pages and not held:
         raise Unreadable("The document holds no text. Ask for it again, or as a PDF.")
@@ -55,7 +63,7 @@ def text_in(content: bytes) -> str:
     markup = re.sub(
         r"\{\\field\b(?:(?!\\field\b).){0,2000}?\\fftype1[^{}]*", _ticked, markup, flags=re.S
     )
-    text: str = rtf_to_text(markup, errors="replace")
+    text: str = rtf_to_text(markup, errors="replace")  # type: ignore[no-untyped-call]
     # Characters beyond the basic plane come as two halves.
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 

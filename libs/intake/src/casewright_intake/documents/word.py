@@ -70,20 +70,22 @@ def _held(
     archive: zipfile.ZipFile, source: str, written: bool, reading: Reading
 ) -> Iterator[tuple[str, Attachment]]:
     """The pictures and files in one part of the document. What cannot be opened is reported."""
-    names, large = set(archive.namelist()), None
-    for key, kind, path in _relations(archive, source):
-        drawing = path.lower().endswith(_DRAWINGS)
+    names, relations = set(archive.namelist()), list(_relations(archive, source))
+    root = xml_in(archive, source) if any(kind == "image" for _, kind, _ in relations) else None
+    large = set() if root is None else set(_large_pictures(root))
+    letterhead = root is not None and root.tag in ("hdr", "ftr")
+    for key, kind, path in relations:
+        logo = written and kind == "image" and (letterhead or key not in large)
         if kind == "control":
             reading.report("Its ActiveX fields are not read. Save it as a PDF, and send that.")
-        elif kind == "image" and (drawing or path not in names):
-            large = set(_large_pictures(xml_in(archive, source))) if large is None else large
-            if key in large:
+        elif kind == "image" and (path.lower().endswith(_DRAWINGS) or path not in names):
+            if key in large and not logo:
                 reading.report(embedded.DRAWING_UNREAD if path in names else embedded.LINK_UNREAD)
         elif kind in ("oleObject", "subDocument") and path not in names:
             reading.report(embedded.LINK_UNREAD)
         elif kind in ("image", "aFChunk", "oleObject", "package") and not path.endswith(_DOUBLED):
-            load = partial(_file, archive, path)
-            yield path, Attachment(posixpath.basename(path), load, written and kind == "image")
+            load, inline = partial(_file, archive, path), written and kind == "image"
+            yield path, Attachment(posixpath.basename(path), load, inline, logo)
 
 
 def _file(archive: zipfile.ZipFile, path: str) -> bytes:
