@@ -22,7 +22,7 @@ from casewright_contracts.observations import (
     ToolCall,
 )
 from casewright_contracts.observed import NotObserved, Observed
-from casewright_contracts.tools import CASE, FILE, CaseFile, NewRecord, Record
+from casewright_contracts.tools import CASE, CORRECTION, FILE, CaseFile, NewRecord, Record
 from casewright_contracts.values import Frozen, canonical, digest, sha256
 
 DAMAGED = "(damaged)"
@@ -142,6 +142,12 @@ class MemoryDesk:
     def refs(self, case_id: str = "H-1") -> list[str]:
         return [item.ref for item in self.result(case_id).evidence]
 
+    def correct(self, case_id: str, name: str, types: Sequence[str], **said: object) -> None:
+        (file,) = [each for each in self.keyed[FILE, case_id] if each.body["name"] == name]
+        body = {"sha256": file.body["sha256"], "types": types, "reason": "So it is.", "by": "kim"}
+        body |= {"at": "2031-04-01T09:00:00Z", **said}
+        self._store(NewRecord(kind=CORRECTION, id=file.id, body=body, keys=(case_id,)))
+
     def _store(self, new: NewRecord) -> None:
         assert (new.kind, new.id) not in self.records
         record = Record(
@@ -172,8 +178,11 @@ class _Scope:
     async def get(self, kind: str, record_id: str) -> Record | None:
         return self.desk.records.get((kind, record_id))
 
-    async def find(self, kind: str, key: str) -> Sequence[Record]:
-        return sorted(self.desk.keyed.get((kind, key), []), key=lambda record: record.id)
+    async def find(self, kind: str, key: str, limit: int | None = None) -> Sequence[Record]:
+        return sorted(self.desk.keyed.get((kind, key), []), key=lambda record: record.id)[:limit]
+
+    async def recent(self, kind: str, limit: int) -> Sequence[Record]:
+        return [each for each in reversed(self.desk.records.values()) if each.kind == kind][:limit]
 
     async def text(self, sha256: str) -> FileText | None:
         return self.desk.texts.get(sha256)

@@ -25,7 +25,14 @@ def test_each_file_gets_a_line_in_the_order_given(tmp_path: Path) -> None:
     assert done.returncode == 0
     bundle, *unreadable = map(json.loads, done.stdout.splitlines())
     assert list(bundle) == ["file", "readable", "documents"]
-    assert list(bundle["documents"][0]) == ["type", "pages", "counts", "reason"]
+    assert list(bundle["documents"][0]) == [
+        "type",
+        "pages",
+        "counts",
+        "reason",
+        "verdict",
+        "fields",
+    ]
     assert [(each["type"], each["pages"], each["counts"]) for each in bundle["documents"]] == [
         ("LOSS_STATEMENT", [1], True),
         ("REPAIR_ESTIMATE", [2], True),

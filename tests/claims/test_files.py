@@ -8,7 +8,6 @@ from typing import Any
 
 import pytest
 
-from casewright_claims.recognition import DocumentType, Recognised
 from casewright_claims.rules import RULES
 from casewright_claims.tools import documents as contents
 from casewright_claims.types.reads import READ_PAGE
@@ -16,6 +15,7 @@ from casewright_contracts.documents import FileText
 from casewright_contracts.errors import BadInput
 from casewright_contracts.observed import Observed
 from casewright_contracts.values import sha256
+from casewright_documents.model import Document, DocumentType
 from tests.claims.memory_desk import DAMAGED, POLICIES, MemoryDesk, desk_with, table
 from tests.claims.test_verifier import PHOTOS, deciding, faults
 
@@ -31,10 +31,10 @@ def asked(monkeypatch: pytest.MonkeyPatch) -> list[dict[str, DocumentType]]:
     """The types that each call of recognition was given."""
     calls: list[dict[str, DocumentType]] = []
 
-    def recognise(text: FileText, types: Sequence[DocumentType]) -> list[Recognised]:
+    def recognise(text: FileText, types: Sequence[DocumentType], **_: object) -> list[Document]:
         calls.append({each.code: each for each in types})
         return [
-            Recognised(
+            Document(
                 type=code,
                 pages=(page.number,),
                 verdict=verdict,
@@ -46,7 +46,7 @@ def asked(monkeypatch: pytest.MonkeyPatch) -> list[dict[str, DocumentType]]:
             for code, verdict in [page.text.split()[:2]]
         ]
 
-    monkeypatch.setattr(contents, "recognise", recognise)
+    monkeypatch.setattr(contents, "read_documents", recognise)
     monkeypatch.setattr(contents, "_remembered", type(contents._remembered)())
     return calls
 
@@ -100,8 +100,8 @@ def test_a_finding_cites_the_files_own_hash_its_page_and_its_words() -> None:
     assert (result.files[1].readable, result.files[1].reason) == (False, "It is damaged.")
 
 
-def test_the_letter_says_nothing_of_the_files() -> None:
-    with_files = holding("PHOTOS blank", "INVOICE counts").result()
+def test_the_letter_says_nothing_of_files_that_were_not_asked_for() -> None:
+    with_files = holding("OTHER unrelated", "INVOICE counts").result()
     assert with_files.draft_notification == desk_with().result().draft_notification
 
 

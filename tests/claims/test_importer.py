@@ -180,7 +180,7 @@ def test_the_suggested_mapping_never_gives_all_cases_one_id() -> None:
 
 def test_usual_foreign_headers_are_suggested_and_a_date_is_never_given_a_default() -> None:
     said = refusal({"cases.csv": "Claim No;Date of loss;E-mail;Docs received\n7;2031-01-20;;\n"})
-    for line in ("incident_date: Date of loss", "claimant_email: E-mail", "case_id: Claim No"):
+    for line in ("incident_date: Date of loss", "received_documents: Docs", "case_id: Claim No"):
         assert line in said
     said = refusal({"cases.csv": "case_id,policy_id,when\n7,home,2031-01-20\n"})
     assert "incident_date:  # fill in its header" in said

@@ -38,8 +38,8 @@ def test_a_desks_own_letter_is_filled_once_and_cited() -> None:
     [
         ("Hello\n{missing_documents}", "line 1: the first line must be the subject"),
         ("Subject: {missing_documents}\nHello", "needs {missing_documents}"),
-        ("Subject: Hi\n{name}\n{missing_documents}", "line 2: '{name}' is not a placeholder"),
-        ("Subject: Hi\n{claimant.upper}{missing_documents}", "Use one of {claimant}, {case_id}"),
+        ("Subject: Hi\n{town}\n{missing_documents}", "line 2: '{town}' is not a placeholder"),
+        ("Subject: Hi\n{claimant.upper}{missing_documents}", "Use one of {name}, {case_id}"),
         ("Subject: Hi\n{claimant\n{missing_documents}", "line 2: '{' is not"),
         ("Subject: Hi\n{missing_documents}" + "x" * 20_000, "larger than 16 KiB"),
     ],

@@ -150,7 +150,9 @@ def test_nothing_medical_reaches_an_agent_without_the_clearance():
         return PLANNERS["team"](request)
 
     also = {"documents/H-1/orthopaedics.txt": MEDICAL}
-    result = result_of(team(desk(also=also, planners={"team": watched}, region="wards")))
+    result = result_of(
+        team(desk(also=also, planners={"team": watched}, region="wards", claimant=""))
+    )
     for secret in ("collarbone", "orthopaedics"):
         told = {each.seat.name for each in requests if secret in canonical(each)}
         assert "evidence" in told

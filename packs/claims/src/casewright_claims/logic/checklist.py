@@ -1,79 +1,160 @@
 """The state of each document that a policy names, and what became of each file."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
+from functools import cached_property
 
 from casewright_claims.types.claim import Claim, Receipt
-from casewright_claims.types.files import Attachments, FoundDocument, ListedFile, Sighting
+from casewright_claims.types.files import Attachments, FoundDocument, ListedFile, Sighting, Verdict
 from casewright_claims.types.policy import PolicyVersion, Requirement
 from casewright_claims.types.result import ChecklistItem, DocumentReport, FileReport, State
-from casewright_claims.types.text import bare, in_words, listing, sentence
+from casewright_claims.types.text import bare, listing, sentence
+from casewright_documents.checks import CaseFacts, Check, Fault, FaultKind, FiledDocument
+from casewright_documents.model import ALSO_MEETS
+from casewright_documents.periods import in_words
+from casewright_documents.requirements import Assessment, assess, unchecked
+
+CHECKS_SHOWN_MAX = 120
+"""In one checklist, which must fit in a message."""
+
+NOT_ASKED_FOR = "It counts, but this policy does not ask for it."
+
+_SET_ASIDE_SHOWN_MAX = 2
+_UNSEEN = "It is recorded as received, and no file shows this."
+_VERDICTS: dict[FaultKind, Verdict] = {
+    "someone_else": "misfiled",
+    "other_incident": "misfiled",
+    "expired": "unrelated",
+    "too_old": "unrelated",
+    "unreadable": "doubtful",
+}
 
 
 @dataclass(frozen=True)
 class Holding:
+    """What the case, the mailroom and the files say about a required document."""
+
+    requirement: Requirement
     listed: bool
     """Whether the case's `received_documents` names it."""
     receipt: Receipt | None
     """The mailroom's entry that stands."""
     sightings: tuple[Sighting, ...]
     """What the files hold of its type, whether that counts or not."""
+    assessment: Assessment
+    """Of those that are filled in, in their order."""
 
-    @classmethod
-    def of(
-        cls,
-        document: Sequence[Requirement],
-        claim: Claim,
-        receipts: Sequence[Receipt],
-        attached: Attachments,
-    ) -> "Holding":
-        spellings = {spelling for each in document for spelling in each.spellings}
-        entries = [entry for entry in receipts if bare(entry.document) in spellings]
-        return cls(
-            listed=any(bare(name) in spellings for name in claim.received_documents),
-            receipt=max(entries, key=lambda entry: entry.precedence, default=None),
-            sightings=tuple(s for s in attached.sightings if bare(s.document.type) in spellings),
-        )
+    @cached_property
+    def faults(self) -> list[tuple[Sighting, Fault | None]]:
+        filled = [each for each in self.sightings if each.document.counts]
+        return [(s, c.fault) for s, c in zip(filled, self.assessment.documents, strict=True)]
 
     @property
     def found(self) -> Sighting | None:
-        counted = [each for each in self.sightings if each.document.counts]
-        return min(counted, key=lambda each: each.document.judged, default=None)
+        """One of the documents, if they are enough."""
+        passed = [each for each, fault in self.faults if not fault]
+        enough = self.assessment.outcome == "met"
+        return min(passed, key=lambda each: each.document.judged) if enough else None
 
     @property
     def is_recorded(self) -> bool:
-        """Whether it is present without a look at the files."""
+        """Whether it is said to have arrived, without a look at the files."""
         return not self.receipt.denies if self.receipt else self.listed
 
     @property
-    def is_present(self) -> bool:
-        return self.is_recorded or (self.receipt is None and self.found is not None)
+    def is_disputed(self) -> bool:
+        return bool(self.receipt and self.receipt.denies and (self.listed or self.found))
 
     @property
-    def is_disputed(self) -> bool:
-        return not self.is_present and (self.listed or self.found is not None)
+    def state(self) -> State:
+        """Before any doubt about other files. What a file plainly says beats a record."""
+        outcome = self.assessment.outcome
+        if self.is_disputed or outcome == "other_incident":
+            return "conflicting"
+        if outcome == "met":
+            return "present"
+        if not self.is_recorded:
+            return "undetermined" if outcome == "unclear" else "missing"
+        kinds = {fault.kind if fault else None for _, fault in self.faults}
+        if kinds <= {"unreadable"}:
+            return "present"
+        if outcome == "unclear":
+            return "undetermined"
+        # The record may mean this very file, or a paper of the customer's own.
+        return "conflicting" if kinds == {"someone_else"} else "missing"
 
 
-_SET_ASIDE_SHOWN_MAX = 2
+def case_facts(claim: Claim) -> CaseFacts | None:
+    if claim.incident_date is None:
+        return None
+    amount = claim.fact("amount") if claim.amount is None else f"{claim.amount:.2f}"
+    return CaseFacts(
+        day=claim.incident_date,
+        name=claim.claimant if any(map(str.isalpha, claim.claimant or "")) else None,
+        reference=claim.insured_ref if bare(claim.insured_ref or "") else None,
+        is_incident=claim.is_claim,
+        values=claim.facts | ({"total": amount} if amount else {}),
+    )
 
 
 def holdings_of(
     claim: Claim, policy: PolicyVersion, receipts: Sequence[Receipt], attached: Attachments
 ) -> dict[str, Holding]:
-    return {
-        code: Holding.of(document, claim, receipts, attached)
-        for code, document in policy.documents.items()
-    }
+    """If several entries for one code apply, the first that is not met stands for them."""
+    case, holdings = case_facts(claim), {}
+    assert case, "A version is chosen by the date."
+    for code, entries in policy.documents.items():
+        spellings = {spelling for each in entries for spelling in each.spellings}
+        logged = [entry for entry in receipts if bare(entry.document) in spellings]
+        types = _types_meeting(spellings, claim, policy)
+        sightings = tuple(s for s in attached.sightings if bare(s.document.type) in types)
+        applying = [each for each in entries if each.applies(claim)] or entries[:1]
+        filed = [_filed(each, applying[0]) for each in sightings if each.document.counts]
+        assessed = [(each, assess(filed, case, each)) for each in applying]
+        requirement, assessment = min(assessed, key=lambda pair: pair[1].outcome == "met")
+        holdings[code] = Holding(
+            requirement=requirement,
+            listed=any(bare(name) in spellings for name in claim.received_documents),
+            receipt=max(logged, key=lambda entry: entry.precedence, default=None),
+            sightings=sightings,
+            assessment=assessment,
+        )
+    return holdings
+
+
+def _types_meeting(spellings: Set[str], claim: Claim, policy: PolicyVersion) -> set[str]:
+    """A utility bill is an invoice too, unless it is wanted for itself."""
+    wanted = {s for e in policy.required_documents if e.applies(claim) for s in e.spellings}
+    also = (bare(code) for code, met in ALSO_MEETS.items() if spellings & set(map(bare, met)))
+    return {*spellings, *(code for code in also if code not in wanted)}
+
+
+def _filed(sighting: Sighting, requirement: Requirement) -> FiledDocument:
+    file, found = sighting
+    return FiledDocument(
+        type=found.kind or found.type,
+        label=found.label or requirement.name,
+        file=file.name,
+        sha256=file.sha256,
+        fields=found.fields,
+        matches=found.matches,
+        vouched=found.vouched,
+    )
 
 
 def build_checklist(
     claim: Claim, policy: PolicyVersion, holdings: Mapping[str, Holding], *, in_doubt: bool
 ) -> tuple[ChecklistItem, ...]:
     """`in_doubt` says that a file may hold a document that was not found."""
+    room = max(2, CHECKS_SHOWN_MAX // max(1, sum(bool(h.faults) for h in holdings.values())))
     return tuple(
-        _item(claim, document, holdings[code], in_doubt)
-        for code, document in policy.documents.items()
+        _item(claim, entries, holdings[code], in_doubt, room)
+        for code, entries in policy.documents.items()
     )
+
+
+def requests_of(checklist: Sequence[ChecklistItem]) -> dict[str, str]:
+    return {item.name: item.request for item in checklist if item.request}
 
 
 def unknown_listings(claim: Claim, policy: PolicyVersion) -> list[str]:
@@ -83,50 +164,89 @@ def unknown_listings(claim: Claim, policy: PolicyVersion) -> list[str]:
 
 
 def _item(
-    claim: Claim, document: Sequence[Requirement], holding: Holding, in_doubt: bool
+    claim: Claim, entries: Sequence[Requirement], holding: Holding, in_doubt: bool, room: int
 ) -> ChecklistItem:
-    applying = next((each for each in document if each.applies(claim)), None)
-    if applying is None:
-        state, reason = _exemption(claim, document)
-    else:
+    requirement, found = holding.requirement, holding.found
+    checks: list[Check] = []
+    if requirement.applies(claim):
         state, reason = _standing(holding, in_doubt)
-        if applying.when:
-            reason = f"Required because {_conditions(applying)}. {reason}"
-    named = applying or document[0]
-    found = holding.found
+        if requirement.when:
+            reason = f"Required because {_conditions(requirement)}. {reason}"
+        checks = holding.assessment.checks
+        if state == "present" and not found:
+            checks = [*unchecked(requirement, _UNSEEN), *(c for c in checks if c.file)]
+    else:
+        state, reason = _exemption(claim, entries)
+    if len(checks) > room:
+        more = f"{len(checks) - room + 1} more were made, for which there is no room here."
+        checks[room - 1 :] = [Check(label="Other checks", outcome="unchecked", note=more)]
     return ChecklistItem(
-        code=named.code,
-        name=named.name,
+        code=requirement.code,
+        name=requirement.name,
         state=state,
         reason=reason,
         file=found.file.name if found else None,
         page=found.document.page if found else None,
+        checks=tuple(checks),
+        request=" ".join(dict.fromkeys(_requests(holding))) or None if state == "missing" else None,
     )
 
 
-def _exemption(claim: Claim, document: Sequence[Requirement]) -> tuple[State, str]:
-    rule = f"Required only when {', or when '.join(map(_conditions, document))}"
-    if any(each.applies(claim) is None for each in document):
+def _requests(holding: Holding) -> Iterator[str]:
+    """Made only of fixed words, dates and a handler's reason, so no stranger's name is in it."""
+    set_aside = [each.document for each in holding.sightings if not each.document.counts]
+    for document in set_aside[:_SET_ASIDE_SHOWN_MAX]:
+        sent = f"{document.label or holding.requirement.name} that you sent"
+        if document.refusal:
+            yield f"We cannot accept the {sent}: {sentence(document.refusal)}"
+        elif document.matches is None:
+            continue
+        elif document.verdict == "blank":
+            yield f"The {sent} is not filled in. Please fill it in and send it again."
+        elif document.verdict == "misfiled":
+            yield f"The {sent} bears the number of another case."
+    requirement = holding.requirement
+    if holding.faults:
+        yield holding.assessment.request
+    elif requirement.count > 1 or requirement.covers or requirement.max_age:
+        wanted = [
+            f"{requirement.count} different ones" * (requirement.count > 1),
+            f"{requirement.covers} with no gap" * bool(requirement.covers),
+            f"no older than {requirement.max_age}" * bool(requirement.max_age),
+        ]
+        start = "We need " if any(wanted[:2]) else "It must be "
+        yield f"{start}{', '.join(filter(None, wanted))}."
+
+
+def _exemption(claim: Claim, entries: Sequence[Requirement]) -> tuple[State, str]:
+    rule = f"Required only when {', or when '.join(map(_conditions, entries))}"
+    if any(each.applies(claim) is None for each in entries):
         return "undetermined", f"{rule}, which the case does not say."
     return "not_required", f"{rule}."
 
 
 def _standing(holding: Holding, in_doubt: bool) -> tuple[State, str]:
+    state, found, failed = holding.state, holding.found, holding.assessment.reason
     logged = _logged(holding.receipt) if holding.receipt else None
-    shown = f"Found in {holding.found.place}" if holding.found else "Listed as received"
-    if holding.found and holding.found.document.judged:
+    shown = f"Found in {found.place}" if found else "Listed as received"
+    if found and found.document.judged:
         shown += ", in a model's judgement"
-    if holding.found and holding.found.file.correction:
+    if found and found.file.correction:
         shown += ", by a handler's correction"
-    if holding.is_present:
-        return "present", f"The {logged}." if logged and not holding.found else f"{shown}."
     if holding.is_disputed:
-        return "conflicting", f"{shown}, but the {logged}."
-    reasons = [f"The {logged}." if logged else "Neither listed nor logged as received."]
-    reasons += map(_set_aside, holding.sightings[:_SET_ASIDE_SHOWN_MAX])
-    if in_doubt:
-        return "undetermined", " ".join([*reasons, "It may be in an unreadable or doubtful file."])
-    return "missing", " ".join(reasons)
+        return state, f"{shown}, but the {logged}."
+    recorded = f"The {logged}" if logged else shown
+    if state == "present":
+        return state, f"{shown if found else recorded}."
+    if holding.faults:
+        reasons = [f"{recorded}." * bool(logged or holding.listed), failed]
+    else:
+        reasons = [f"The {logged}." if logged else "Neither listed nor logged as received."]
+    set_aside = [each for each in holding.sightings if not each.document.counts]
+    reasons += map(_set_aside, set_aside[:_SET_ASIDE_SHOWN_MAX])
+    if state == "missing" and in_doubt:
+        state, reasons = "undetermined", [*reasons, "It may be in an unreadable or doubtful file."]
+    return state, " ".join(filter(None, reasons))
 
 
 def _set_aside(sighting: Sighting) -> str:
@@ -145,35 +265,39 @@ def _conditions(requirement: Requirement) -> str:
 def report_files(
     attached: Attachments, claim: Claim, policy: PolicyVersion | None
 ) -> tuple[FileReport, ...]:
-    asked = None if policy is None else _asked(claim, policy)
-    return tuple(report_file(file, asked) for file in attached.files)
+    if policy is None:
+        return tuple(report_file(file) for file in attached.files)
+    faults: dict[int, Fault | None] = {}
+    for code, holding in holdings_of(claim, policy, (), attached).items():
+        if any(each.applies(claim) is not False for each in policy.documents[code]):
+            faults |= {id(sighting.document): fault for sighting, fault in holding.faults}
+    return tuple(report_file(file, faults) for file in attached.files)
 
 
-def report_file(file: ListedFile, asked: Set[str] | None = None) -> FileReport:
-    """`asked` holds the spellings of the documents that the case needs, if those are known."""
+def report_file(file: ListedFile, faults: Mapping[int, Fault | None] | None = None) -> FileReport:
+    """`faults` has an entry under the `id` of each document that the case needs, if known."""
     nothing_found = None if file.documents else "No document was found in it."
     return FileReport(
         name=file.name,
         sha256=file.sha256,
         readable=not file.problems,
         reason=" ".join(map(sentence, file.problems)) or nothing_found,
-        documents=tuple(_report(each, asked) for each in file.documents),
+        documents=tuple(_report(each, faults) for each in file.documents),
     )
 
 
-def _asked(claim: Claim, policy: PolicyVersion) -> set[str]:
-    needed = [
-        document
-        for document in policy.documents.values()
-        if any(each.applies(claim) is not False for each in document)
-    ]
-    return {spelling for document in needed for each in document for spelling in each.spellings}
-
-
-def _report(document: FoundDocument, asked: Set[str] | None) -> DocumentReport:
-    reason = sentence(document.reason)
-    if document.counts and asked is not None and bare(document.type) not in asked:
-        reason += " It counts, but this policy does not ask for it."
+def _report(document: FoundDocument, faults: Mapping[int, Fault | None] | None) -> DocumentReport:
+    verdict, reason = document.verdict, sentence(document.reason)
+    if document.counts and faults is not None:
+        if id(document) not in faults:
+            reason += f" {NOT_ASKED_FOR}"
+        elif fault := faults[id(document)]:
+            verdict, reason = _VERDICTS[fault.kind], f"It {fault.text}."
     return DocumentReport(
-        type=document.type, pages=document.pages, counts=document.counts, reason=reason
+        type=document.type,
+        pages=document.pages,
+        counts=verdict == "counts",
+        reason=reason,
+        verdict=verdict,
+        fields=document.fields,
     )

@@ -1,6 +1,6 @@
 """The desk's seven rules, and the inquiries that they rest on. The first that applies decides."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from pydantic import Field
@@ -10,10 +10,11 @@ from casewright_claims.logic.checklist import (
     build_checklist,
     holdings_of,
     report_files,
+    requests_of,
     unknown_listings,
 )
 from casewright_claims.logic.judgements import judged, with_caveat
-from casewright_claims.logic.letter import STANDARD, Template
+from casewright_claims.logic.letter import Template, standard_letter
 from casewright_claims.logic.policy_choice import choose_version
 from casewright_claims.types.claim import Claim
 from casewright_claims.types.files import Sighting
@@ -28,13 +29,13 @@ from casewright_claims.types.reads import (
 )
 from casewright_claims.types.records import DESK
 from casewright_claims.types.result import (
-    ACTIONS,
     ChecklistItem,
     ClaimResult,
     Document,
     FileReport,
     Finding,
     Judgement,
+    action_for,
 )
 from casewright_contracts.observations import Evidence
 from casewright_contracts.observed import Observed
@@ -114,7 +115,7 @@ def find_repeats(seen: Observed) -> Repeats:
 
 def find_terms(seen: Observed, claim: Claim) -> Terms:
     reading, day = seen.read(_POLICY), claim.incident_date
-    chosen = choose_version(claim, day, reading.versions) if day else explanations.NO_INCIDENT_DATE
+    chosen = choose_version(claim, day, reading.versions) if day else explanations.no_date(claim)
     cited = (chosen,) if isinstance(chosen, PolicyVersion) else reading.versions
     return Terms(
         chosen=chosen,
@@ -156,52 +157,58 @@ class Inquirer(Protocol):
 
     def examination(self, policy: PolicyVersion | None) -> Examination: ...
 
-    def letter(self, template: Template, documents: Sequence[str]) -> Draft: ...
+    def letter(
+        self, template: Template, documents: Sequence[str], requests: Mapping[str, str]
+    ) -> Draft: ...
 
 
 def decide(claim: Claim, case: Sequence[Evidence], ask: Inquirer) -> ClaimResult:
     # 1. The case is closed.
     if claim.is_closed:
-        return _result(explanations.CLOSED, case, Examination(files=()))
+        return _result(claim, explanations.CLOSED, case, Examination(files=()))
 
     # 2. Another open case is about the same incident.
     if (repeats := ask.repeats()).others.total:
-        finding = explanations.duplicate(repeats.others)
-        return _result(finding, [*case, *repeats.evidence], ask.examination(None))
+        finding = explanations.duplicate(claim, repeats.others)
+        return _result(claim, finding, [*case, *repeats.evidence], ask.examination(None))
 
     # 3. There is no incident date.
     if claim.incident_date is None:
-        return _result(explanations.NO_INCIDENT_DATE, case, ask.examination(None))
+        return _result(claim, explanations.no_date(claim), case, ask.examination(None))
 
     # 4. No single version of the policy applies, or the one that does needs a blank field.
     terms = ask.terms()
     if isinstance(policy := terms.chosen, Finding):
-        return _result(policy, [*case, *terms.evidence], ask.examination(None))
+        return _result(claim, policy, [*case, *terms.evidence], ask.examination(None))
 
     found = ask.examination(policy)
     checklist, cited = found.checklist, [*case, *terms.evidence, *found.evidence]
     if fields := policy.blank_fields(claim):
-        return _result(explanations.blank_fields(policy, fields), cited, found)
+        return _result(claim, explanations.blank_fields(policy, fields), cited, found)
 
-    # 5. The mailroom denies a document that the case lists, or that a file holds.
+    # 5. The mailroom denies what the case lists or a file holds, or a file contradicts the case.
     if disputed := [item for item in checklist if item.state == "conflicting"]:
-        return _result(explanations.conflict(disputed), cited, found)
+        return _result(claim, explanations.conflict(disputed), cited, found)
 
-    # 6. Something is missing, and may be in a file that is unreadable or too doubtful to call.
+    # 6. Something is missing, and a file or a value that may show it is unreadable or doubtful.
     if doubtful := [item for item in checklist if item.state == "undetermined"]:
-        return _result(explanations.doubtful_files(doubtful, found.doubts), cited, found)
+        return _result(
+            claim, explanations.doubtful_files(claim, doubtful, found.doubts), cited, found
+        )
 
     # 7. Ask for what is missing, if anything is.
     if missing := [item for item in checklist if item.state == "missing"]:
         finding = explanations.missing(
             policy, checklist, unknown_listings(claim, policy), found.files
         )
-        draft = ask.letter(terms.notice or STANDARD, [item.name for item in missing])
-        return _result(finding, [*cited, *terms.notice_evidence], found, missing, draft)
-    return _result(explanations.complete(policy, checklist), cited, found)
+        template = terms.notice or standard_letter(claim)
+        draft = ask.letter(template, [item.name for item in missing], requests_of(missing))
+        return _result(claim, finding, [*cited, *terms.notice_evidence], found, missing, draft)
+    return _result(claim, explanations.complete(claim, policy, checklist), cited, found)
 
 
 def _result(
+    claim: Claim,
     finding: Finding,
     evidence: Sequence[Evidence],
     found: Examination,
@@ -212,7 +219,8 @@ def _result(
     return ClaimResult(
         decision=Decision(code=finding.code.value, explanation=explanation),
         missing_documents=tuple(Document(code=item.code, name=item.name) for item in missing),
-        recommended_action=ACTIONS[finding.code],
+        recommended_action=action_for(finding.code, claim),
+        case_noun=claim.case_noun,
         draft_notification=draft,
         evidence=tuple(evidence),
         checklist=found.checklist,

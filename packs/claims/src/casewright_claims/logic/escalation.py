@@ -26,7 +26,9 @@ def assess(result: ClaimResult, claim: Claim, policy: PolicyVersion | None) -> E
         status, why = "conflicting", f"The records disagree ({code}). {_met(met)}"
     elif policy is None:
         status, why = "insufficient_evidence", "No policy version governs, so no criteria do."
-        lacking.append("The incident date." if not claim.incident_date else "A policy version.")
+        lacking.append(
+            f"The {claim.date_name}." if not claim.incident_date else "A policy version."
+        )
     elif met:
         status, why = "escalation_required", _met(met)
     elif open_:

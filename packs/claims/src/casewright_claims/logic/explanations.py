@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence, Set
 
+from casewright_claims.logic.checklist import NOT_ASKED_FOR
+from casewright_claims.types.claim import Claim
 from casewright_claims.types.files import Attachments, ListedFile
 from casewright_claims.types.policy import PolicyVersion
-from casewright_claims.types.reads import Duplicates
+from casewright_claims.types.reads import DUPLICATES_COUNTED_MAX, Duplicates
 from casewright_claims.types.result import ChecklistItem, Code, FileReport, Finding
 from casewright_claims.types.text import bare, listing, sentence
 
@@ -12,17 +14,19 @@ _FILES_EXPLAINED_MAX = 3
 
 CLOSED = Finding(Code.CASE_CLOSED, "The case is closed, so there is nothing to ask for.")
 
-NO_INCIDENT_DATE = Finding(
-    Code.INSUFFICIENT_EVIDENCE,
-    "The case has no incident date, which decides the policy version. Fill in the date.",
-)
+
+def no_date(claim: Claim) -> Finding:
+    return Finding(
+        Code.INSUFFICIENT_EVIDENCE,
+        f"The case has no {claim.date_name}, which decides the policy version. Fill in the date.",
+    )
 
 
-def duplicate(others: Duplicates) -> Finding:
+def duplicate(claim: Claim, others: Duplicates) -> Finding:
     cases = _some(others.case_ids, others.total)
     return Finding(
         Code.POSSIBLE_DUPLICATE,
-        f"This case has the same insured reference and incident date as {cases}."
+        f"This case has the same {claim.reference_name} and {claim.date_name} as {cases}."
         " Compare the cases, and close any that is a repeat.",
     )
 
@@ -37,9 +41,10 @@ def blank_fields(policy: PolicyVersion, fields: Sequence[str]) -> Finding:
 
 def conflict(items: Sequence[ChecklistItem]) -> Finding:
     disputes = " ".join(f"{item.name}: {item.reason}" for item in items)
+    other = "mailroom" if all(", but the mailroom" in item.reason for item in items) else "files"
     return Finding(
         Code.CONFLICTING_EVIDENCE,
-        f"The case and the mailroom disagree. {disputes} Find out which is right, and correct"
+        f"The case and the {other} disagree. {disputes} Find out which is right, and correct"
         " the other.",
     )
 
@@ -51,12 +56,13 @@ def doubts(attached: Attachments) -> list[str]:
     return told
 
 
-def doubtful_files(items: Sequence[ChecklistItem], doubts: Sequence[str]) -> Finding:
-    return Finding(
-        Code.INSUFFICIENT_EVIDENCE,
-        f"Not found: {_names(items)}. {' '.join(doubts)}"
-        " Settle this before asking the claimant for any document.",
-    )
+def doubtful_files(claim: Claim, items: Sequence[ChecklistItem], doubts: Sequence[str]) -> Finding:
+    unseen = [item for item in items if not item.checks]
+    parts = [f"Not found: {_names(unseen)}."] if unseen else []
+    parts += [*_first([f"{item.name}: {item.reason}" for item in items if item.checks]), *doubts]
+    who = "claimant" if claim.is_claim else "customer"
+    parts.append(f"Settle this before asking the {who} for any document.")
+    return Finding(Code.INSUFFICIENT_EVIDENCE, " ".join(parts))
 
 
 def missing(
@@ -66,17 +72,18 @@ def missing(
     files: Sequence[FileReport],
 ) -> Finding:
     items = [item for item in checklist if item.state == "missing"]
-    used = {item.file for item in checklist if item.state == "present"}
+    explained = {check.sha256 for item in items for check in item.checks}
     parts = [f"Still missing under {policy}: {_names(items)}."]
     wanted = {bare(item.code) for item in items}
-    parts += _first([note for f in files if (note := _no_help(f, wanted, used=f.name in used))])
+    parts += _first([f"{item.name}: {item.reason}" for item in items if item.checks])
+    parts += _first([n for f in files if f.sha256 not in explained and (n := _no_help(f, wanted))])
     if unknown:
         names = listing(f'"{name}"' for name in unknown)
         parts.append(f"The case also lists {names}, which this version does not name.")
     return Finding(Code.MISSING_REQUIRED_DOCUMENTS, " ".join([*parts, "Review the draft letter."]))
 
 
-def complete(policy: PolicyVersion, checklist: Sequence[ChecklistItem]) -> Finding:
+def complete(claim: Claim, policy: PolicyVersion, checklist: Sequence[ChecklistItem]) -> Finding:
     names: dict[str, list[ChecklistItem]] = {}
     for item in checklist:
         if item.file and item.state == "present":
@@ -84,19 +91,22 @@ def complete(policy: PolicyVersion, checklist: Sequence[ChecklistItem]) -> Findi
     found = _first([f"Found in {file}: {_names(items)}." for file, items in names.items()])
     present = f"Every document that {policy} requires is present."
     return Finding(
-        Code.DOCUMENTS_COMPLETE, " ".join([present, *found, "The claim can be assessed."])
+        Code.DOCUMENTS_COMPLETE,
+        " ".join([present, *found, f"The {claim.case_noun} can be assessed."]),
     )
 
 
-def _no_help(file: FileReport, wanted: Set[str], *, used: bool) -> str | None:
+def _no_help(file: FileReport, wanted: Set[str]) -> str | None:
     """Why a file does not hold what is wanted, unless it plainly serves for something else."""
     if near := next((each for each in file.documents if bare(each.type) in wanted), None):
         several = file.documents[1:] and near.pages
         place = f"Page {near.pages[0]} of {file.name}" if several else file.name
         return f"{place} does not count. {near.reason}"
+    if any(each.counts and NOT_ASKED_FOR not in each.reason for each in file.documents):
+        return None
     # In a mail, the last document is an attachment, which says more than the covering words.
     reason = file.documents[-1].reason if file.documents else file.reason
-    return None if used else f"{file.name} does not help. {reason}"
+    return f"{file.name} does not help. {reason}"
 
 
 def _doubt(file: ListedFile) -> str:
@@ -119,4 +129,5 @@ def _names(items: Sequence[ChecklistItem]) -> str:
 
 def _some(names: Sequence[str], total: int) -> str:
     shown = names[:5]
-    return listing([*shown, f"{total - len(shown)} more"] if total > len(shown) else shown)
+    more = f"{'at least ' * (total >= DUPLICATES_COUNTED_MAX)}{total - len(shown)} more"
+    return listing([*shown, more] if total > len(shown) else shown)

@@ -6,7 +6,8 @@ from datetime import date
 from casewright_claims.types.claim import Claim
 from casewright_claims.types.policy import PolicyVersion
 from casewright_claims.types.result import Code, Finding
-from casewright_claims.types.text import in_words, listing
+from casewright_claims.types.text import listing
+from casewright_documents.periods import in_words
 
 
 def choose_version(
@@ -56,7 +57,7 @@ def _none_in_force(claim: Claim, day: date, candidates: Sequence[PolicyVersion])
     return Finding(
         Code.POLICY_NOT_APPLICABLE,
         f"{fault} {_occasion(claim, day)}: {_terms(candidates)}."
-        " Check the case's incident date, region and policy version.",
+        f" Check the case's {claim.date_name}, region and policy version.",
     )
 
 

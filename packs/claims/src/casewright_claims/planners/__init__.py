@@ -1,6 +1,6 @@
 """The pack's part in the worker. In the workflow, one planner reads all that the rules need."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -50,8 +50,10 @@ class _OwnReading:
     def examination(self, policy: PolicyVersion | None) -> decision.Examination:
         return decision.examine(self.seen, self.claim, policy, pages_max=self.pages_max)
 
-    def letter(self, template: Template, documents: Sequence[str]) -> Draft:
-        return write_letter(template, self.claim, documents)
+    def letter(
+        self, template: Template, documents: Sequence[str], requests: Mapping[str, str]
+    ) -> Draft:
+        return write_letter(template, self.claim, documents, requests)
 
 
 _TOOL_CALLS_KEPT = 7

@@ -4,10 +4,15 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import Field
 
-from casewright_claims.logic.checklist import build_checklist, holdings_of, report_files
+from casewright_claims.logic.checklist import (
+    build_checklist,
+    holdings_of,
+    report_files,
+    requests_of,
+)
 from casewright_claims.logic.decision import cite_letter
 from casewright_claims.logic.judgements import judged, with_caveat
-from casewright_claims.logic.letter import STANDARD, write_letter
+from casewright_claims.logic.letter import standard_letter, write_letter
 from casewright_claims.logic.policy_choice import choose_version
 from casewright_claims.types.claim import Claim
 from casewright_claims.types.files import ListedFile
@@ -18,7 +23,13 @@ from casewright_claims.types.reads import (
     READ_POLICY,
     READ_RECEIPTS,
 )
-from casewright_claims.types.result import ACTIONS, ClaimResult, Code, Document, Judgement
+from casewright_claims.types.result import (
+    ClaimResult,
+    Code,
+    Document,
+    Judgement,
+    action_for,
+)
 from casewright_claims.types.text import bare, listing, sentence
 from casewright_contracts.observations import Evidence
 from casewright_contracts.observed import Observed
@@ -44,7 +55,7 @@ class Citation(Frozen):
 class Statement(Frozen, coerce_numbers_to_str=True):
     decision: Code
     explanation: str = Field(
-        min_length=1, description="One or two sentences for a claims handler: why, and what to do."
+        min_length=1, description="One or two sentences for a handler: why, and what to do."
     )
     policy_version: str | None = Field(
         default=None, description="The version that governs. Leave out if no single one does."
@@ -135,16 +146,18 @@ def conclude(stated: Statement, seen: Observed) -> ClaimResult:
     attached = judged(seen.read(_FILES), result.judgements)
     changes: dict[str, object] = {"files": report_files(attached, claim, policy)}
     evidence = [*seen.case_evidence, *_grounds(stated, seen, policy), *result.evidence]
+    requests: dict[str, str] = {}
     if policy:
         holdings = holdings_of(claim, policy, seen.read(_RECEIPTS).entries, attached)
         in_doubt = attached.leave_doubt
-        changes["checklist"] = build_checklist(claim, policy, holdings, in_doubt=in_doubt)
+        checklist = build_checklist(claim, policy, holdings, in_doubt=in_doubt)
+        changes["checklist"], requests = checklist, requests_of(checklist)
         quoted = {each.sha256 for each in result.evidence}
         evidence += [each for each in seen.evidence(_FILES) if each.sha256 not in quoted]
     if stated.decision == Code.MISSING_REQUIRED_DOCUMENTS:
-        template = seen.read(_POLICY).notice or STANDARD
+        template = seen.read(_POLICY).notice or standard_letter(claim)
         names = [each.name for each in result.missing_documents]
-        changes["draft_notification"] = write_letter(template, claim, names)
+        changes["draft_notification"] = write_letter(template, claim, names, requests)
         evidence += cite_letter(seen)
     # A reviewer should know what the desk's own systems told the model.
     theirs = {tool.name for tool in seen.opened.tools}
@@ -154,10 +167,12 @@ def conclude(stated: Statement, seen: Observed) -> ClaimResult:
 
 def _as_stated(stated: Statement, seen: Observed, policy: PolicyVersion | None) -> ClaimResult:
     judgements = judgements_in(stated.citations, seen, policy)
+    claim = seen.case(Claim)
     return ClaimResult(
+        case_noun=claim.case_noun,
         decision=Decision(code=stated.decision.value, explanation=_explained(stated, judgements)),
-        recommended_action=ACTIONS[stated.decision],
-        missing_documents=_missing(stated.missing, seen.case(Claim), policy),
+        recommended_action=action_for(stated.decision, claim),
+        missing_documents=_missing(stated.missing, claim, policy),
         evidence=(*seen.case_evidence, *quotations(stated.citations, seen)),
         judgements=judgements,
     )

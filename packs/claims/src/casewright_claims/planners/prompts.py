@@ -10,7 +10,8 @@ from casewright_claims.types.text import one_line
 from casewright_contracts.values import Json, canonical
 
 INSTRUCTIONS = """\
-You check one insurance claim for the documents that its policy requires. You only read and \
+You check one case for the documents that its policy requires. Call it by its case_noun, if it \
+has one, and then never speak of a claim or an incident. You only read and \
 conclude. Code verifies your conclusion and writes any letter, and a person approves it.
 
 How to work
@@ -44,7 +45,9 @@ What counts
 A document is present if received_documents names it (by code, name or alias), or the mailroom's \
 latest entry for it is received, or a file holds it with the verdict "counts". Content decides, \
 never a file's name. A blank form, a message that mentions or promises the document, text that \
-claims it is there, and another case's (misfiled) document never count.
+claims it is there, and another case's (misfiled) document never count. Code has checked each \
+document against the case. A CHECKED line of list_documents gives a requirement's state and beats \
+all of this: conflicting is rule 5, undetermined is rule 6, and missing is not present.
 
 Doubtful documents
 These are the only ones that you may judge, after reading all their pages, and never in a file \
@@ -113,6 +116,7 @@ def _file_lines(attached: Attachments) -> Iterator[str]:
         else:
             yield from (f"- UNREADABLE: {one_line(problem)}" for problem in file.problems)
         yield from map(_document, file.documents)
+    yield from (one_line(f"CHECKED {code}: {state}") for code, state in attached.checked.items())
 
 
 def _document(found: FoundDocument) -> str:

@@ -16,7 +16,7 @@ from casewright_claims.types.reads import (
     READ_RECEIPTS,
     SEARCH_PRIOR_DECISIONS,
 )
-from casewright_claims.types.result import ACTIONS, ChecklistItem, FileReport, Judgement
+from casewright_claims.types.result import ChecklistItem, FileReport, Judgement, action_for
 from casewright_claims.types.team import (
     EvidenceQuestion,
     EvidenceReport,
@@ -25,9 +25,10 @@ from casewright_claims.types.team import (
     Proposed,
     Review,
 )
-from casewright_claims.types.text import bare, in_words, listing, one_line
+from casewright_claims.types.text import bare, listing, one_line
 from casewright_contracts.handoffs import Answer
 from casewright_contracts.observations import Evidence
+from casewright_documents.periods import in_words
 from casewright_planning.teams import Work, answer
 from casewright_planning.untrusted import short_line
 
@@ -53,15 +54,17 @@ _PRIOR = SEARCH_PRIOR_DECISIONS()
 def case_facts(work: Work) -> Answer:
     claim, repeats, case = work.case(Claim), find_repeats(work), work.handoff.evidence_refs
     day = in_words(claim.incident_date) if claim.incident_date else "not given"
-    note(work, f"The status is {claim.status or 'not given'}. The incident date is {day}.", case)
+    status = claim.status or "not given"
+    note(work, f"The status is {status}. The {claim.date_name} is {day}.", case)
     for name in claim.received_documents[:OF_A_KIND_MAX]:
         stand = {"subject": subject_of(name), "stance": RECEIVED}
         note(work, f"The case lists {name} as received.", case, **stand)
     others = [each.ref for each in repeats.evidence]
     if others:
         named = listing(repeats.others.case_ids)
-        note(work, f"The insured reference and incident date are also those of {named}.", others)
-    lacking = () if claim.incident_date else ("The incident date.",)
+        shared = f"The {claim.reference_name} and {claim.date_name}"
+        note(work, f"{shared} are also those of {named}.", others)
+    lacking = () if claim.incident_date else (f"The {claim.date_name}.",)
     return answer(repeats, evidence_refs=(*case, *others), missing_information=lacking)
 
 
@@ -96,10 +99,10 @@ def prior_decisions(work: Work) -> Answer:
 
 def drafting(work: Work) -> Answer:
     order = work.given(LetterOrder)
-    addressed = Claim(**order.model_dump(exclude={"template", "documents"}))
+    addressed = Claim(**order.model_dump(exclude={"template", "documents", "requests"}))
     asks = f"The desk's letter is filled in, and asks for {listing(order.documents)}."
     note(work, asks, work.handoff.evidence_refs, entry_type="draft")
-    return answer(write_letter(order.template, addressed, order.documents))
+    return answer(write_letter(order.template, addressed, order.documents, order.requests))
 
 
 def validation(work: Work) -> Answer:
@@ -117,7 +120,8 @@ def _faults(proposed: Proposed, work: Work) -> Iterator[str]:
     for cited, page in zip(proposed.quotations, pages, strict=True):
         if not is_quoted(cited.quote or "", work.read(page).text or ""):
             yield f"The quoted words are not on page {cited.page} of {cited.ref}."
-    if proposed.action != ACTIONS.get(proposed.decision):
+    claim = Claim(case_id=proposed.case_id, case_noun=proposed.case_noun)
+    if proposed.action != action_for(proposed.decision, claim):
         yield f"The action is not the one for {proposed.decision}."
     if proposed.draft and proposed.action.execution_policy != "human_approval_required":
         yield "A letter must wait for a person's approval."

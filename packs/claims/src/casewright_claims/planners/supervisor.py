@@ -1,6 +1,6 @@
 """The supervisor: it asks the specialists, lets the rules decide, and merges what was found."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -22,9 +22,9 @@ from casewright_planning.teams import Work
 from casewright_planning.teams.routing import choose_agents
 
 _ROUTING = (
-    "You supervise the check of one insurance claim. The specialists that every claim needs are"
-    " called anyway. Choose an optional one only if its answer would help a claims handler: prior"
-    " decisions help with an unusual or large claim, and not with a routine one."
+    "You supervise the check of one case. The specialists that every case needs are"
+    " called anyway. Choose an optional one only if its answer would help a handler: prior"
+    " decisions help with an unusual or large case, and not with a routine one."
 )
 _CONSTRAINTS = ("Do not decide the case.", "Cite what each finding rests on.")
 
@@ -70,9 +70,13 @@ class _Asking:
         self.policy, self.moot = policy, report.moot
         return report
 
-    def letter(self, template: Template, documents: Sequence[str]) -> Draft:
+    def letter(
+        self, template: Template, documents: Sequence[str], requests: Mapping[str, str]
+    ) -> Draft:
         known = "Required documents are missing."
-        return self._ask(team.DRAFTING, known, template=template, documents=documents)
+        return self._ask(
+            team.DRAFTING, known, template=template, documents=documents, requests=requests
+        )
 
     def review(self, result: ClaimResult) -> team.Review:
         return self._ask(

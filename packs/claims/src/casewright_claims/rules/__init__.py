@@ -1,8 +1,6 @@
 """The pack's part in the orchestrator."""
 
-import re
 from collections.abc import Iterator
-from decimal import Decimal
 
 from pydantic import ValidationError
 
@@ -40,12 +38,6 @@ def check_edit(mail: Mail, result: ClaimResult, seen: Observed) -> Iterator[str]
             yield f"The letter lists '{item.name}', which is not missing."
 
 
-# An amount that no policy tests is stored as it was typed, so `1.800` could be either of two.
-_PLAIN_AMOUNT = re.compile(
-    r"[$€£]? ?([0-9]{1,15}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,4})(\.[0-9]{1,2})?"
-)
-
-
 def follow_up(result: ClaimResult, seen: Observed) -> FollowUp:
     try:
         schedule = seen.read(READ_POLICY()).follow_up
@@ -61,16 +53,11 @@ def follow_up(result: ClaimResult, seen: Observed) -> FollowUp:
     )
 
 
-def at_stake(claim: Claim) -> Money | None:
-    found = _PLAIN_AMOUNT.fullmatch(claim.fact("amount") or "")
-    return Money(amount=Decimal(found[1].replace(",", "") + (found[2] or ""))) if found else None
-
-
 SEND_NOTIFICATION = "send_notification"
 
 _GOAL = Goal(
     type="find_missing_documents",
-    success="A decision on the claim's required documents that cites the case and its policy.",
+    success="A decision on the required documents that cites the case and its policy.",
 )
 _WORKFLOW = workflow_contract(
     _GOAL, Authority(allowed_tools=(OPEN_CASE, *(s.name for s in READS if not s.shows_image)))
@@ -96,16 +83,16 @@ def _effects(result: ClaimResult, seen: Observed) -> list[Effect]:
     if draft is None:
         return []
     claim = seen.case(Claim)
-    address = claim.claimant_email
+    address, column = claim.claimant_email, "claimant_email" if claim.is_claim else "email"
     if address is None:
-        raise CannotAct("The case has no claimant_email. Fill it in, or send the draft by post.")
+        raise CannotAct(f"The case has no {column}. Fill it in, or send the draft by post.")
     try:
         mail = Mail(to=address, subject=draft.subject, body=draft.body)
     except ValidationError as error:
         if error.errors()[0]["loc"] != ("to",):
             raise CannotAct("The draft's subject is not one short line.") from None
         raise CannotAct(
-            "The case's claimant_email is not one valid address, such as name@example.com."
+            f"The case's {column} is not one valid address, such as name@example.com."
             " Correct it, and investigate again."
         ) from None
     risk: Risk = "high" if result.must_escalate else "low"
@@ -114,13 +101,13 @@ def _effects(result: ClaimResult, seen: Observed) -> list[Effect]:
         channel=MAIL,
         arguments=mail.model_dump(),
         risk=risk,
-        at_stake=at_stake(claim),
+        at_stake=None if claim.amount is None else Money(amount=claim.amount),
     )
     return [notice]
 
 
 RULES = Rules(
-    version="1",
+    version="2",
     case=Claim,
     result=ClaimResult,
     tools=(*READS, SEARCH_PRIOR_DECISIONS),

@@ -1,12 +1,18 @@
 """What must be true of any conclusion about a claim, whichever planner reached it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
-from casewright_claims.logic.checklist import Holding, holdings_of
+from casewright_claims.logic.checklist import (
+    Holding,
+    build_checklist,
+    holdings_of,
+    report_files,
+    requests_of,
+)
 from casewright_claims.logic.decision import find_terms
 from casewright_claims.logic.escalation import assess
 from casewright_claims.logic.judgements import FAULTS_TOLD_MAX, citation_faults, judged
-from casewright_claims.logic.letter import STANDARD, write_letter
+from casewright_claims.logic.letter import standard_letter, write_letter
 from casewright_claims.logic.policy_choice import choose_version
 from casewright_claims.types.claim import Claim
 from casewright_claims.types.policy import PolicyVersion
@@ -16,7 +22,14 @@ from casewright_claims.types.reads import (
     READ_POLICY,
     READ_RECEIPTS,
 )
-from casewright_claims.types.result import ACTIONS, ClaimResult, Code, Finding
+from casewright_claims.types.result import (
+    ACTIONS,
+    ChecklistItem,
+    ClaimResult,
+    Code,
+    Finding,
+    action_for,
+)
 from casewright_claims.types.text import bare, listing
 from casewright_contracts.observed import NotObserved, Observed, ToolFailed
 
@@ -33,7 +46,7 @@ def _faults(result: ClaimResult, seen: Observed) -> Iterator[str]:
     if result.decision.code not in ACTIONS:
         yield f"The decision must be one of {', '.join(ACTIONS)}."
         return
-    yield from _shape_faults(result)
+    yield from _shape_faults(result, seen.case(Claim))
     try:
         yield from citation_faults(result.evidence, result.judgements, seen)
         yield from _report_faults(result, seen)
@@ -57,11 +70,13 @@ def _escalation_faults(result: ClaimResult, seen: Observed) -> Iterator[str]:
         yield "The escalation assessment does not follow from the policy's criteria."
 
 
-def _shape_faults(result: ClaimResult) -> Iterator[str]:
+def _shape_faults(result: ClaimResult, claim: Claim) -> Iterator[str]:
     code = result.decision.code
     asks = code == Code.MISSING_REQUIRED_DOCUMENTS
-    if result.recommended_action != ACTIONS[code]:
-        yield f"The action for {code} is {ACTIONS[code].model_dump()}."
+    if result.recommended_action != (action := action_for(code, claim)):
+        yield f"The action for {code} is {action.model_dump()}."
+    if result.case_noun != claim.case_noun:
+        yield f"The desk's word for a case is '{claim.case_noun}'."
     if bool(result.missing_documents) != asks:
         yield "Missing documents are named for MISSING_REQUIRED_DOCUMENTS, and only for it."
     if (result.draft_notification is not None) != asks:
@@ -101,7 +116,7 @@ def ground_faults(result: ClaimResult, seen: Observed) -> Iterator[str]:
     elif code == Code.POSSIBLE_DUPLICATE:
         yield "No duplicate was found."
     elif claim.incident_date is None:
-        yield from _must_be(Code.INSUFFICIENT_EVIDENCE, result, "The case has no incident date.")
+        yield from _must_be(Code.INSUFFICIENT_EVIDENCE, result, f"There is no {claim.date_name}.")
     else:
         policy = choose_version(claim, claim.incident_date, seen.read(_POLICY).versions)
         if isinstance(policy, Finding):
@@ -144,14 +159,21 @@ def _document_faults(
     for file in attached.files:
         if file.correction and file.correction not in cited:
             yield f"A handler has corrected {file.name}. Cite {file.correction}."
+    checklist = build_checklist(claim, policy, every, in_doubt=attached.leave_doubt)
+    reasons = {item.code: item.reason for item in checklist}
+    unclear = [key for key, each in holdings.items() if each.state == "undetermined"]
     if disputed := [key for key, each in holdings.items() if each.is_disputed]:
         because = f"{disputed[0]} is required and listed or in a file, but the mailroom denies it."
         yield from _must_be(Code.CONFLICTING_EVIDENCE, result, because)
+    elif at_odds := [key for key, each in holdings.items() if each.state == "conflicting"]:
+        yield from _must_be(Code.CONFLICTING_EVIDENCE, result, reasons[at_odds[0]])
     elif code == Code.CONFLICTING_EVIDENCE:
         yield "Nothing conflicts: the mailroom denies no required document that is listed or found."
+    elif unclear:
+        yield from _must_be(Code.INSUFFICIENT_EVIDENCE, result, reasons[unclear[0]])
     elif code == Code.INSUFFICIENT_EVIDENCE:
         # Whoever has judged a document may still leave the last word to a person.
-        in_doubt = attached.leave_doubt and not all(h.is_present for h in holdings.values())
+        in_doubt = attached.leave_doubt and any(h.state == "missing" for h in holdings.values())
         if not in_doubt and not result.judgements:
             yield "The evidence is enough: no unreadable or doubtful file matters. Apply rule 7."
     else:
@@ -161,7 +183,16 @@ def _document_faults(
                 " Unless you can judge every such file, the decision is INSUFFICIENT_EVIDENCE."
             )
         yield from _coverage_faults(result, holdings)
-        yield from _request_faults(result, seen, claim, policy)
+        yield from _request_faults(result, seen, policy, requests_of(checklist))
+    if _findings(result.checklist) != _findings(checklist):
+        yield "The checklist's states and checks must be those that the files give."
+    reported = [d.counts for file in result.files for d in file.documents]
+    if reported != [d.counts for f in report_files(attached, claim, policy) for d in f.documents]:
+        yield "The result must say of each document whether it counts, as its checks give."
+
+
+def _findings(checklist: Sequence[ChecklistItem]) -> list[object]:
+    return [(item.code, item.state, item.checks) for item in checklist]
 
 
 def _coverage_faults(result: ClaimResult, holdings: Mapping[str, Holding]) -> Iterator[str]:
@@ -170,25 +201,27 @@ def _coverage_faults(result: ClaimResult, holdings: Mapping[str, Holding]) -> It
         if code in asked:
             if holding.found:
                 yield f"{code} is called missing, but is in {holding.found.place}."
-            elif holding.is_present:
+            elif holding.state == "present":
                 yield f"{code} is called missing, but is recorded as received."
-        elif not holding.is_present:
-            yield f"{code} is required, and nothing shows that it is present."
+        elif holding.state != "present":
+            failed = holding.assessment.reason
+            yield f"{code} is required, and nothing shows that it is present. {failed}".strip()
         elif holding.found and not holding.is_recorded and not _quotes(result, holding):
             yield f"Only a file shows {code}. Read {holding.found.place}, and cite it with a quote."
 
 
 def _request_faults(
-    result: ClaimResult, seen: Observed, claim: Claim, policy: PolicyVersion
+    result: ClaimResult, seen: Observed, policy: PolicyVersion, requests: Mapping[str, str]
 ) -> Iterator[str]:
+    claim = seen.case(Claim)
     required = {(e.code, bare(e.name)) for e in policy.required_documents if e.applies(claim)}
     missing = result.missing_documents
     if others := [each.code for each in missing if (each.code, bare(each.name)) not in required]:
         yield f"Ask only for what the policy requires of this case, not for {listing(others)}."
     if len({each.code for each in missing}) < len(missing):
         yield "Name each missing document once."
-    template = seen.read(_POLICY).notice or STANDARD
-    letter = write_letter(template, claim, [each.name for each in missing])
+    template = seen.read(_POLICY).notice or standard_letter(claim)
+    letter = write_letter(template, claim, [each.name for each in missing], requests)
     if result.draft_notification not in (None, letter):
         yield "The draft must be the desk's letter, and name every missing document."
 

@@ -5,35 +5,34 @@ looks up only what its answer depends on.
 """
 
 from casewright_claims.logic import precedents
-from casewright_claims.logic.policy_choice import choose_version
-from casewright_claims.recognition import warm_up
-from casewright_claims.tools.files import choices, describe, list_files, read_page, view_page
+from casewright_claims.tools.files import (
+    choices,
+    claim_of,
+    describe,
+    list_files,
+    read_page,
+    versions_of,
+    view_page,
+)
 from casewright_claims.tools.importer import folder, import_desk
 from casewright_claims.types import reads, records
-from casewright_claims.types.claim import Claim
-from casewright_claims.types.files import MEDICAL, Attachments
-from casewright_claims.types.policy import PolicyVersion
-from casewright_claims.types.records import DeskType, types_of
-from casewright_contracts.case_files import DocumentType
-from casewright_contracts.documents import FileText
+from casewright_claims.types.files import MEDICAL
 from casewright_contracts.tools import (
     CASE,
-    FILE,
-    CaseFile,
     Filing,
-    Opinion,
     Reading,
     Scope,
     Tool,
     ToolArguments,
     Tools,
 )
+from casewright_documents.reader import warm_up
 
 DUPLICATES_LISTED_MAX = 10
 
 
 async def _read_policy(scope: Scope, _: ToolArguments) -> Reading[reads.PolicyReading]:
-    versions = await _versions(scope, await _claim(scope))
+    versions = await versions_of(scope, await claim_of(scope))
     evidence = [version.evidence for version in versions]
 
     desk = await scope.get(records.DESK, records.SETTINGS)
@@ -51,9 +50,9 @@ async def _read_receipts(scope: Scope, _: ToolArguments) -> Reading[reads.Receip
 
 
 async def _find_duplicates(scope: Scope, _: ToolArguments) -> Reading[reads.Duplicates]:
-    key = (await _claim(scope)).duplicate_key
-    alike = await scope.find(CASE, key) if key else ()
-    others = [case for case in alike if case.id != scope.case_id]
+    key = (await claim_of(scope)).duplicate_key
+    alike = await scope.find(CASE, key, reads.DUPLICATES_COUNTED_MAX + 1) if key else ()
+    others = [case for case in alike if case.id != scope.case_id][: reads.DUPLICATES_COUNTED_MAX]
     listed = others[:DUPLICATES_LISTED_MAX]
     return Reading(
         reads.Duplicates(case_ids=tuple(case.id for case in listed), total=len(others)),
@@ -61,57 +60,10 @@ async def _find_duplicates(scope: Scope, _: ToolArguments) -> Reading[reads.Dupl
     )
 
 
-async def _list_documents(scope: Scope, _: ToolArguments) -> Reading[Attachments]:
-    found = await scope.find(FILE, scope.case_id)
-    if not found:
-        return Reading(Attachments(files=(), not_listed=0))
-    return await list_files(scope, found, await _document_types(scope))
-
-
-async def _read_page(scope: Scope, wanted: reads.PageArguments) -> Reading[reads.PageText]:
-    return await read_page(scope, wanted, await _document_types(scope))
-
-
-async def _view_page(scope: Scope, wanted: reads.PageArguments) -> Reading[reads.PageView]:
-    return await view_page(scope, wanted, await _document_types(scope))
-
-
 async def _search_prior_decisions(scope: Scope, _: ToolArguments) -> Reading[reads.PriorDecisions]:
-    claim = await _claim(scope)
+    claim = await claim_of(scope)
     recalled = await scope.recall(precedents.key_of(claim), precedents.SEARCHED_MAX)
     return precedents.most_alike(claim, recalled)
-
-
-async def _describe(scope: Scope, file: CaseFile, text: FileText) -> Opinion:
-    return await describe(scope, file, text, await _document_types(scope))
-
-
-async def _choices(scope: Scope) -> list[DocumentType]:
-    return choices(await _document_types(scope))
-
-
-async def _document_types(scope: Scope) -> tuple[DeskType, ...]:
-    """Those of the version that governs the case, or of all if none does; and the desk's own."""
-    claim = await _claim(scope)
-    versions = await _versions(scope, claim)
-    chosen = choose_version(claim, claim.incident_date, versions) if claim.incident_date else None
-    if isinstance(chosen, PolicyVersion):
-        versions = (chosen,)
-    desk = await scope.get(records.DESK, records.SETTINGS)
-    own = records.DeskSettings.model_validate(desk.body).types if desk else ()
-    return types_of((each for version in versions for each in version.required_documents), own)
-
-
-async def _versions(scope: Scope, claim: Claim) -> tuple[PolicyVersion, ...]:
-    found = await scope.get(records.POLICY, claim.policy_id.casefold()) if claim.policy_id else None
-    return records.Policy.model_validate(found.body).versions if found else ()
-
-
-async def _claim(scope: Scope) -> Claim:
-    record = await scope.get(CASE, scope.case_id)
-    if record is None:
-        raise LookupError("the case is no longer stored")
-    return Claim.model_validate(record.body)
 
 
 TOOLS = Tools(
@@ -123,11 +75,11 @@ TOOLS = Tools(
         Tool(reads.READ_POLICY, _read_policy),
         Tool(reads.READ_RECEIPTS, _read_receipts),
         Tool(reads.FIND_DUPLICATES, _find_duplicates),
-        Tool(reads.LIST_DOCUMENTS, _list_documents),
-        Tool(reads.READ_PAGE, _read_page),
-        Tool(reads.VIEW_PAGE, _view_page),
+        Tool(reads.LIST_DOCUMENTS, list_files),
+        Tool(reads.READ_PAGE, read_page),
+        Tool(reads.VIEW_PAGE, view_page),
         Tool(reads.SEARCH_PRIOR_DECISIONS, _search_prior_decisions),
     ),
     warm_up=warm_up,
-    filing=Filing(_describe, _choices, until_read=(MEDICAL,)),
+    filing=Filing(describe, choices, until_read=(MEDICAL,)),
 )

@@ -34,7 +34,7 @@ class Classifier:
     """Knows the built-in types, and those of a desk whose files are given by their names."""
 
     def __init__(self, desk: Mapping[str, Path] | None = None) -> None:
-        self._types = import_types(_OnDisk(desk)) if desk else DeskTypes((), {}, [])
+        self._types = import_types(_OnDisk(desk)) if desk else DeskTypes((), {}, [], None)
         self._examples = {h: (desk or {})[name] for h, name in self._types.paths.items()}
 
     @property
@@ -51,7 +51,7 @@ class Classifier:
             return (await examples[content_hash])[1]
 
         try:
-            recogniser = await Recogniser.of(self._types.named, example)
+            recogniser = Recogniser(self._types.named, example, self._types.dates)
             for path, reading in zip(paths, readings, strict=True):
                 yield await _report(path, *await reading, recogniser)
         finally:
@@ -92,6 +92,6 @@ async def _report(
         sha256=content_hash,
         page_count=len(text.pages),
         problems=tuple(text.problems),
-        documents=await recogniser.documents(content_hash, text),
+        documents=tuple(each.found for each in await recogniser.documents(content_hash, text)),
     )
     return report_file(listed)

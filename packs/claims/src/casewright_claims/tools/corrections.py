@@ -1,12 +1,17 @@
-"""A handler's word on a file, which stands in place of what recognition found."""
+"""A handler's word on a file: it stands in place of what was found, and teaches the reader."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 
-from casewright_claims.recognition.results import OTHER
 from casewright_claims.types.files import FoundDocument, ListedFile
-from casewright_claims.types.text import bare, in_words, listing
+from casewright_claims.types.text import bare, listing, one_line
 from casewright_contracts.case_files import Correction
 from casewright_contracts.tools import CORRECTION, Record, Scope
+from casewright_documents.model import OTHER
+from casewright_documents.periods import in_words
+
+LESSONS_MAX = 50
+REFUSAL_CHARACTERS_MAX = 500
 
 
 async def corrections_of(scope: Scope) -> dict[str, Record]:
@@ -14,40 +19,66 @@ async def corrections_of(scope: Scope) -> dict[str, Record]:
     return {each.body["sha256"]: each for each in await scope.find(CORRECTION, scope.case_id)}
 
 
-def corrected(file: ListedFile, record: Record | None) -> ListedFile:
-    """The handler's reason stays in the record: it may tell what a restricted file says."""
+async def lessons_of(scope: Scope, codes: Collection[str]) -> dict[str, str | None]:
+    """The type of each file that the tenant's handlers have corrected lately, by its hash.
+
+    A refusal teaches nothing: a passport that is refused as expired is a passport all the same.
+    """
+    newest_last = reversed(await scope.recent(CORRECTION, LESSONS_MAX))
+    types = {each.body["sha256"]: each.body["types"] for each in newest_last}
+    return {h: named[0] for h, named in types.items() if len(named) == 1 and named[0] in codes}
+
+
+def corrected(file: ListedFile, record: Record | None, *, restricted: bool) -> ListedFile:
+    """The reason given for a `restricted` file stays in the record: it may tell what that says."""
     if record is None:
         return file
     correction = Correction.model_validate(record.body)
     whose = f"A handler's correction ({correction.by}, {in_words(correction.at.date())})"
     named = {bare(code) for code in correction.types}
-    every_page = tuple(range(1, file.page_count + 1))
     holds = f"holds only {listing(correction.types)}" if named else "holds nothing that counts"
+    others = [each for each in file.documents if bare(each.type) not in named]
+    every_page = tuple(range(1, file.page_count + 1))
+    whole = FoundDocument(
+        type=OTHER, pages=every_page, verdict="unrelated", reason="", page=None, quote=None
+    )
 
-    confirmed = [
-        _found(code, _pages(code, file.documents) or every_page, f"{whose} says so.", counts=True)
-        for code in correction.types
-    ]
-    overruled = [
-        _found(each.type, each.pages, f"{whose} says that the file {holds}.", counts=False)
-        for each in file.documents
-        if bare(each.type) not in named and not (named and each.type == OTHER)
-    ]
-    nothing = _found(OTHER, every_page, f"{whose} says that the file {holds}.", counts=False)
-    documents = (*confirmed, *overruled) or (nothing,)
+    confirmed = []
+    for code in correction.types:
+        alike = [each for each in file.documents if bare(each.type) == bare(code)]
+        # What was read of a file's only document holds, whatever it was taken for.
+        alone = file.documents[0] if len(file.documents) == len(named) == 1 else whole
+        said = {"verdict": "counts", "reason": f"{whose} says so.", "vouched": len(alike) < 2}
+        retyped = alone.model_copy(update={"type": code, "kind": "", "label": ""})
+        filled = [each for each in alike if each.counts or each.verdict == "doubtful"]
+        confirmed += [_as_said(each, said) for each in filled or alike[:1] or [retyped]]
+
+    told = correction.tell_customer and not restricted
+    refused = {
+        "verdict": "unrelated",
+        "reason": f"{whose} says that the file {holds}.",
+        "refusal": _for_letter(correction.reason, file.documents) if told else "",
+    }
+    overruled = [_as_said(each, refused) for each in others if not (named and each.type == OTHER)]
+    documents = (*confirmed, *overruled) or (_as_said(whole, refused),)
     return file.model_copy(update={"documents": documents, "correction": record.evidence.ref})
 
 
-def _pages(code: str, documents: Sequence[FoundDocument]) -> tuple[int, ...]:
-    return tuple(sorted({n for d in documents if bare(d.type) == bare(code) for n in d.pages}))
+def _as_said(document: FoundDocument, said: dict[str, object]) -> FoundDocument:
+    place = {"page": next(iter(document.pages), None), "quote": None}
+    return document.model_copy(update=said | place)
 
 
-def _found(code: str, pages: tuple[int, ...], reason: str, *, counts: bool) -> FoundDocument:
-    return FoundDocument(
-        type=code,
-        pages=pages,
-        verdict="counts" if counts else "unrelated",
-        reason=reason,
-        page=pages[0] if pages else None,
-        quote=None,
-    )
+def _for_letter(reason: str, documents: Sequence[FoundDocument]) -> str:
+    """Nothing, if it repeats a name or a reference in the file that is not the customer's own."""
+    words, letters = set(map(bare, re.findall(r"\w+", reason))), bare(reason)
+    for document in documents:
+        own = document.matches
+        ours = [bare(str(each.value)) for each in (own and (own.name, own.reference)) or () if each]
+        for read in filter(None, map(document.fields.get, ("people", "vehicles", "references"))):
+            for value in (read.value,) if isinstance(read.value, str) else read.value:
+                parts = {bare(part) for part in re.findall(r"\w{3,}", value)}
+                theirs = {part for part in parts if not any(part in each for each in ours)}
+                if theirs & words or (bare(value) not in ours and bare(value) in letters):
+                    return ""
+    return one_line(reason)[:REFUSAL_CHARACTERS_MAX]

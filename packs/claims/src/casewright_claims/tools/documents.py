@@ -2,76 +2,123 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from casewright_claims.recognition import DocumentType, Recognised, recognise
 from casewright_claims.types.files import FoundDocument, is_quoted
 from casewright_claims.types.records import DeskType
-from casewright_contracts.documents import FileText
+from casewright_contracts.documents import FileText, Page
 from casewright_contracts.values import digest
+from casewright_documents.catalog import known_types
+from casewright_documents.model import BUILT_IN, DateOrder, Document, DocumentType, Lesson
+from casewright_documents.reader import read_documents
 
 FILES_REMEMBERED_MAX = 2048
 QUOTE_CHARACTERS_MAX = 200
 
-_remembered: OrderedDict[tuple[str, str], tuple[FoundDocument, ...]] = OrderedDict()
+_KINDS = {
+    label: code
+    for code in BUILT_IN
+    for label in (known_types()[code].label, *known_types()[code].kinds)
+}
+"""A desk's "Proof of income" that is a pay slip is checked as one."""
 
 
+class ReadDocument(NamedTuple):
+    found: FoundDocument
+    shares: Mapping[int, str]
+    """Its own text on each page that it shares with another document."""
+
+    def pages(self, text: FileText) -> list[Page]:
+        return [
+            page.model_copy(update={"text": self.shares[page.number], "boxes": ()})
+            if page.number in self.shares
+            else page
+            for page in text.pages
+            if page.number in self.found.pages
+        ]
+
+
+# The keys are hashes of all that an answer depends on, so no tenant is given another's.
+_remembered: OrderedDict[tuple[str, str], tuple[ReadDocument, ...]] = OrderedDict()
+
+
+@dataclass(frozen=True)
 class Recogniser:
-    """Recognises files by one set of types, off the event loop and once for each content."""
+    """Reads files by one desk's types, off the event loop and once for each content."""
 
-    def __init__(self, types: Sequence[DocumentType], fingerprint: str) -> None:
-        self._types = tuple(types)
-        self._fingerprint = fingerprint
+    types: Sequence[DeskType]
+    text_of: Callable[[str], Awaitable[FileText | None]]
+    """Gives the text of an example or a corrected file, by its hash."""
+    dates: DateOrder | None = None
+    lessons: Mapping[str, str | None] = field(default_factory=dict)
+    """The type that a handler has given each corrected file, by its hash."""
+    _texts: dict[str, FileText] = field(default_factory=dict, init=False)
 
-    @classmethod
-    async def of(
-        cls, types: Sequence[DeskType], text_of: Callable[[str], Awaitable[FileText | None]]
-    ) -> "Recogniser":
-        """`text_of` gives the text of an example file, by its hash."""
-        texts = {sha256: await text_of(sha256) for each in types for sha256 in each.examples}
-        read = {sha256: text for sha256, text in texts.items() if text and text.pages}
-        taught = [
+    async def documents(self, sha256: str, text: FileText) -> tuple[ReadDocument, ...]:
+        key = sha256, digest([*map(digest, self.types), self.dates, dict(self.lessons)])
+        if key in _remembered:
+            _remembered.move_to_end(key)
+            return _remembered[key]
+        if not text.pages:
+            return ()
+        complete = await self._load()
+        read = await asyncio.to_thread(self._read, text)
+        if complete and not text.transient:
+            _remembered[key] = read
+            if len(_remembered) > FILES_REMEMBERED_MAX:
+                _remembered.popitem(last=False)
+        return read
+
+    async def _load(self) -> bool:
+        """Whether every text that teaches is there for good."""
+        wanted = {*self.lessons, *(sha256 for each in self.types for sha256 in each.examples)}
+        for sha256 in wanted - self._texts.keys():
+            if (text := await self.text_of(sha256)) and not text.transient:
+                self._texts[sha256] = text
+        return wanted <= self._texts.keys()
+
+    def _read(self, text: FileText) -> tuple[ReadDocument, ...]:
+        texts = {sha256: each for sha256, each in self._texts.items() if each.pages}
+        types = [
             DocumentType(
                 code=each.code,
                 names=each.names,
                 description=each.description,
-                examples=tuple(read[sha256] for sha256 in each.examples if sha256 in read),
+                examples=tuple(texts[sha256] for sha256 in each.examples if sha256 in texts),
+                fields=each.fields,
             )
-            for each in types
+            for each in self.types
         ]
-        return cls(taught, digest([*map(digest, types), *read]))
-
-    async def documents(self, sha256: str, text: FileText) -> tuple[FoundDocument, ...]:
-        key = sha256, self._fingerprint
-        if key in _remembered:
-            _remembered.move_to_end(key)
-            return _remembered[key]
-        recognised = await asyncio.to_thread(recognise, text, self._types) if text.pages else []
-        documents = tuple(_found(each, text) for each in recognised)
-        if not text.transient:
-            _remembered[key] = documents
-            if len(_remembered) > FILES_REMEMBERED_MAX:
-                _remembered.popitem(last=False)
-        return documents
+        lessons = [Lesson(texts[h], self.lessons[h]) for h in sorted(self.lessons) if h in texts]
+        documents = read_documents(text, types, dates=self.dates, lessons=lessons)
+        return tuple(_kept(each, text) for each in documents)
 
 
-def _found(recognised: Recognised, text: FileText) -> FoundDocument:
-    page, quote = _quotation(recognised, text)
-    return FoundDocument(
-        type=recognised.type,
-        pages=tuple(recognised.pages),
-        verdict=recognised.verdict,
-        reason=recognised.reason,
+def _kept(document: Document, text: FileText) -> ReadDocument:
+    whole = {page.number: page.text for page in text.pages}
+    page, quote = _quotation(document, whole)
+    found = FoundDocument(
+        type=document.type,
+        pages=document.pages,
+        verdict=document.verdict,
+        reason=document.reason,
         page=page,
         quote=quote,
+        kind="" if document.type in BUILT_IN else _KINDS.get(document.label, ""),
+        label=document.label,
+        fields=document.fields,
     )
+    own = zip(document.pages, document.own_pages, strict=False)
+    return ReadDocument(found, {number: words for number, words in own if words != whole[number]})
 
 
-def _quotation(recognised: Recognised, text: FileText) -> tuple[int | None, str | None]:
+def _quotation(document: Document, pages: Mapping[int, str]) -> tuple[int | None, str | None]:
     """Words that the verifier will find: those that decided, or else the document's first."""
-    own = {page.number: page.text for page in text.pages if page.number in recognised.pages}
+    own = {number: words for number, words in pages.items() if number in document.pages}
     firsts = [(number, words.strip().partition("\n")[0]) for number, words in own.items()]
-    for number, quote in [(recognised.page, recognised.quote), *firsts]:
+    for number, quote in [(document.page, document.quote), *firsts]:
         if number and quote and is_quoted(quote, own.get(number, "")):
             return number, quote[:QUOTE_CHARACTERS_MAX]
     return None, None

@@ -4,24 +4,40 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from casewright_claims.tools.corrections import corrected, corrections_of
-from casewright_claims.tools.documents import Recogniser
+from casewright_claims.logic.checklist import case_facts, holdings_of, report_files
+from casewright_claims.logic.policy_choice import choose_version
+from casewright_claims.tools.corrections import corrected, corrections_of, lessons_of
+from casewright_claims.tools.documents import ReadDocument, Recogniser
 from casewright_claims.tools.misfiling import MisfilingCheck
 from casewright_claims.tools.restricting import restrictions
-from casewright_claims.types.files import Attachments, ListedFile
+from casewright_claims.types import records
+from casewright_claims.types.claim import Claim, Receipt
+from casewright_claims.types.files import Attachments, FoundDocument, ListedFile
+from casewright_claims.types.policy import PolicyVersion
 from casewright_claims.types.reads import PageArguments, PageText, PageView
-from casewright_claims.types.records import BUILT_IN, DeskType
-from casewright_claims.types.text import sentence
 from casewright_contracts.case_files import DocumentType, Sighting
 from casewright_contracts.documents import FileText, Part
 from casewright_contracts.observations import OBSERVATION_BYTES_MAX, Evidence
-from casewright_contracts.tools import FILE, CaseFile, Opinion, Reading, Record, Scope
+from casewright_contracts.tools import (
+    CASE,
+    FILE,
+    CaseFile,
+    Opinion,
+    Reading,
+    Record,
+    Scope,
+    ToolArguments,
+)
 from casewright_contracts.values import canonical
+from casewright_documents.case_matching import match_case
+from casewright_documents.checks import Matches
+from casewright_documents.model import BUILT_IN
 
 FILES_LISTED_MAX = 200
 LISTING_BYTES_MAX = OBSERVATION_BYTES_MAX * 5 // 8
 """The rest is for the look-ups and, in the result, for the checklist and the letter."""
 
+_TOLD_CHARACTERS_MAX = 300
 _UNREAD = FileText(
     parts=(Part(kind="unknown", problem="It has only just arrived. Investigate again."),)
 )
@@ -33,58 +49,99 @@ def file_evidence(record: Record, restricted: tuple[str, ...]) -> Evidence:
     return Evidence(ref=record.evidence.ref, sha256=sha256, restricted=restricted)
 
 
-async def cite_file(scope: Scope, record: Record, types: Sequence[DeskType]) -> Evidence:
-    """As `list_files` cites it."""
-    sha256 = CaseFile.model_validate(record.body).sha256
-    text = await scope.text(sha256) or _UNREAD
-    documents = await (await Recogniser.of(types, scope.text)).documents(sha256, text)
-    correction = (await corrections_of(scope)).get(sha256)
-    return file_evidence(record, restrictions(text, documents, types, _named(correction)))
+async def claim_of(scope: Scope) -> Claim:
+    record = await scope.get(CASE, scope.case_id)
+    if record is None:
+        raise LookupError("the case is no longer stored")
+    return Claim.model_validate(record.body)
+
+
+async def versions_of(scope: Scope, claim: Claim) -> tuple[PolicyVersion, ...]:
+    found = await scope.get(records.POLICY, claim.policy_id.casefold()) if claim.policy_id else None
+    return records.Policy.model_validate(found.body).versions if found else ()
 
 
 @dataclass(frozen=True)
 class Examiner:
     """Says what the files of one case hold."""
 
-    types: Sequence[DeskType]
+    scope: Scope
+    claim: Claim
+    policy: PolicyVersion | None
     recogniser: Recogniser
-    misfiling: MisfilingCheck
     corrections: Mapping[str, Record]
 
     @classmethod
-    async def of(cls, scope: Scope, types: Sequence[DeskType]) -> "Examiner":
-        recogniser = await Recogniser.of(types, scope.text)
+    async def of(cls, scope: Scope) -> "Examiner":
+        """Looks for the types of the version that governs the case, or of all if none does."""
         # Asked for together, they share a query.
-        found = await asyncio.gather(MisfilingCheck.of(scope), corrections_of(scope))
-        return cls(types, recogniser, *found)
+        claim, desk, corrections = await asyncio.gather(
+            claim_of(scope), scope.get(records.DESK, records.SETTINGS), corrections_of(scope)
+        )
+        versions, day = await versions_of(scope, claim), claim.incident_date
+        chosen = choose_version(claim, day, versions) if day else None
+        policy = chosen if isinstance(chosen, PolicyVersion) else None
+        settings = records.DeskSettings.model_validate(desk.body if desk else {})
+        required = (e for v in ([policy] if policy else versions) for e in v.required_documents)
+        types = records.types_of(required, settings.types)
+        lessons = await lessons_of(scope, {*BUILT_IN, *(each.code for each in types)})
+        recogniser = Recogniser(types, scope.text, settings.dates, lessons)
+        return cls(scope, claim, policy, recogniser, corrections)
 
-    async def examine(self, file: CaseFile, text: FileText) -> tuple[ListedFile, tuple[str, ...]]:
+    async def cite(self, record: Record) -> Evidence:
+        """As `list_files` cites it."""
+        sha256 = CaseFile.model_validate(record.body).sha256
+        text = await self.scope.text(sha256) or _UNREAD
+        read = await self.recogniser.documents(sha256, text)
+        return file_evidence(record, self._restrictions(sha256, text, read))
+
+    async def examine(
+        self, file: CaseFile, text: FileText, misfiling: MisfilingCheck
+    ) -> tuple[ListedFile, tuple[str, ...]]:
         """What it holds, and the clearances needed to see it."""
         correction = self.corrections.get(file.sha256)
-        documents = await self.recogniser.documents(file.sha256, text)
-        restricted = restrictions(text, documents, self.types, _named(correction))
+        read = await self.recogniser.documents(file.sha256, text)
+        restricted = self._restrictions(file.sha256, text, read)
+        documents = await asyncio.to_thread(lambda: [self._matched(each, text) for each in read])
         if correction is None:
-            documents = tuple([await self.misfiling.applied(each, text) for each in documents])
+            documents = [await misfiling.applied(each, text) for each in documents]
         listed = ListedFile(
             name=file.name,
             sha256=file.sha256,
             page_count=len(text.pages),
             problems=tuple(text.problems),
-            documents=documents,
+            documents=tuple(documents),
         )
-        return corrected(listed, correction), restricted
+        return corrected(listed, correction, restricted=bool(restricted)), restricted
+
+    def _matched(self, read: ReadDocument, text: FileText) -> FoundDocument:
+        found, case, dates = read.found, case_facts(self.claim), self.recogniser.dates
+        matches = Matches()
+        if case:
+            code, pages = found.kind or found.type, read.pages(text)
+            matches = match_case(code, found.fields, pages, case, self.claim.case_id, dates)
+        return found.model_copy(update={"matches": matches})
+
+    def _restrictions(
+        self, sha256: str, text: FileText, read: Sequence[ReadDocument]
+    ) -> tuple[str, ...]:
+        correction = self.corrections.get(sha256)
+        named = correction.body["types"] if correction else ()
+        return restrictions(text, [each.found for each in read], self.recogniser.types, named)
 
 
-async def list_files(
-    scope: Scope, records: Sequence[Record], types: Sequence[DeskType]
-) -> Reading[Attachments]:
-    examiner = await Examiner.of(scope, types)
+async def list_files(scope: Scope, _: ToolArguments) -> Reading[Attachments]:
+    stored = await scope.find(FILE, scope.case_id)
+    if not stored:
+        return Reading(Attachments(files=(), not_listed=0))
+    examiner, misfiling = await asyncio.gather(Examiner.of(scope), MisfilingCheck.of(scope))
     files: list[ListedFile] = []
     cited: list[Evidence] = []
     room = LISTING_BYTES_MAX
-    for record in sorted(records, key=lambda each: each.body["name"])[:FILES_LISTED_MAX]:
+    for record in sorted(stored, key=lambda each: each.body["name"])[:FILES_LISTED_MAX]:
         file = CaseFile.model_validate(record.body)
-        listed, restricted = await examiner.examine(file, await scope.text(file.sha256) or _UNREAD)
+        text = await scope.text(file.sha256) or _UNREAD
+        listed, restricted = await examiner.examine(file, text, misfiling)
         evidence = [file_evidence(record, restricted)]
         if correction := examiner.corrections.get(file.sha256):
             evidence.append(correction.evidence.model_copy(update={"restricted": restricted}))
@@ -93,16 +150,27 @@ async def list_files(
             room -= size
             files.append(listed)
             cited += evidence
-    return Reading(Attachments(files=tuple(files), not_listed=len(records) - len(files)), cited)
+    attached = Attachments(files=tuple(files), not_listed=len(stored) - len(files))
+    if examiner.policy:
+        log = await scope.get(records.RECEIPTS, scope.case_id)
+        receipts = records.ReceiptLog.model_validate(log.body).entries if log else ()
+        checked = _failing(examiner.claim, examiner.policy, receipts, attached)
+        attached = attached.model_copy(update={"checked": checked})
+    return Reading(attached, cited)
 
 
-def _named(correction: Record | None) -> Sequence[str]:
-    return correction.body["types"] if correction else ()
+def _failing(
+    claim: Claim, policy: PolicyVersion, receipts: Sequence[Receipt], attached: Attachments
+) -> dict[str, str]:
+    """A model is told what code has worked out. It is not asked to compare names and dates."""
+    return {
+        code: f"{each.state}. {each.assessment.reason}"[:_TOLD_CHARACTERS_MAX]
+        for code, each in holdings_of(claim, policy, receipts, attached).items()
+        if each.faults and not each.found and each.requirement.applies(claim)
+    }
 
 
-async def read_page(
-    scope: Scope, wanted: PageArguments, types: Sequence[DeskType]
-) -> Reading[PageText]:
+async def read_page(scope: Scope, wanted: PageArguments) -> Reading[PageText]:
     """A wrong file or page gets an answer that says so, which a planner can act on."""
     record = await _own_file(scope, wanted.file)
     if isinstance(record, str):
@@ -115,13 +183,11 @@ async def read_page(
     lack = f"There is no such page. Pages read: {len(pages)}." if words is None else None
     return Reading(
         PageText(sha256=file.sha256, page=wanted.page, text=words, problem=lack),
-        [await cite_file(scope, record, types)],
+        [await (await Examiner.of(scope)).cite(record)],
     )
 
 
-async def view_page(
-    scope: Scope, wanted: PageArguments, types: Sequence[DeskType]
-) -> Reading[PageView]:
+async def view_page(scope: Scope, wanted: PageArguments) -> Reading[PageView]:
     record = await _own_file(scope, wanted.file)
     if isinstance(record, str):
         return Reading(PageView(sha256=None, page=wanted.page, problem=record))
@@ -130,14 +196,14 @@ async def view_page(
     image = await scope.image(file.sha256, wanted.page)
     lack = None if image else "There is no picture of such a page. Try read_page."
     view = PageView(sha256=file.sha256, page=wanted.page, problem=lack)
-    return Reading(view, [await cite_file(scope, record, types)], image)
+    return Reading(view, [await (await Examiner.of(scope)).cite(record)], image)
 
 
 async def _own_file(scope: Scope, hash_or_name: str) -> Record | str:
     """The file's record, or why there is none."""
-    records = await scope.find(FILE, scope.case_id)
-    named = [each for each in records if each.body["sha256"] == hash_or_name] or [
-        each for each in records if each.body["name"] == hash_or_name
+    files = await scope.find(FILE, scope.case_id)
+    named = [each for each in files if each.body["sha256"] == hash_or_name] or [
+        each for each in files if each.body["name"] == hash_or_name
     ]
     if len(named) == 1:
         return named[0]
@@ -146,19 +212,22 @@ async def _own_file(scope: Scope, hash_or_name: str) -> Record | str:
     return "The case has no such file. Give a name or a sha256 from list_documents."
 
 
-async def describe(
-    scope: Scope, file: CaseFile, text: FileText, types: Sequence[DeskType]
-) -> Opinion:
-    listed, restricted = await (await Examiner.of(scope, types)).examine(file, text)
+async def describe(scope: Scope, file: CaseFile, text: FileText) -> Opinion:
+    """What a file was taken for, for a handler."""
+    examiner, misfiling = await asyncio.gather(Examiner.of(scope), MisfilingCheck.of(scope))
+    listed, restricted = await examiner.examine(file, text, misfiling)
+    alone = Attachments(files=(listed,), not_listed=0)
+    (report,) = report_files(alone, examiner.claim, examiner.policy)
     taken_for = tuple(
-        Sighting(type=each.type, pages=each.pages, counts=each.counts, reason=sentence(each.reason))
-        for each in listed.documents
+        Sighting(type=each.type, pages=each.pages, counts=each.counts, reason=each.reason)
+        for each in report.documents
     )
     return Opinion(restricted, taken_for)
 
 
-def choices(types: Sequence[DeskType]) -> list[DocumentType]:
-    """The desk's types, then the built-in ones that it does not name."""
+async def choices(scope: Scope) -> list[DocumentType]:
+    """What a correction may name: the desk's types, then the built-in ones that it does not."""
+    types = (await Examiner.of(scope)).recogniser.types
     names = {each.code: next(iter(each.names), None) for each in types}
     return [
         DocumentType(code=code, name=names.get(code) or code.replace("_", " ").capitalize())

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from casewright_claims.recognition.results import OTHER
 from casewright_claims.types.files import MEDICAL, FoundDocument
 from casewright_claims.types.records import DeskType
 from casewright_contracts.documents import FileText
+from casewright_documents.model import OTHER
 
 _MEDICAL_NAME = re.compile(
     "m[eé]dic|doctor|physician|hospital|clinic|diagnos|patient|health|injur|prescri|[医病诊]",

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from casewright_claims.logic.policy_choice import choose_version
+from casewright_claims.tools.importer import DESK_KEYS
 from casewright_claims.tools.importer.cases import ReceivedLists
 from casewright_claims.tools.importer.policies import read_policies
 from casewright_claims.tools.importer.when import Clause, typed_condition
@@ -15,7 +16,6 @@ from casewright_contracts.errors import BadInput
 from casewright_contracts.observations import Observation, OpenedCase
 from casewright_contracts.runs import Result
 from casewright_contracts.suppositions import Supposed
-from casewright_intake import schedules
 from casewright_intake.faults import Faults
 from casewright_intake.layout import Layout, parse_layout
 from casewright_intake.yaml_files import load_yaml
@@ -27,9 +27,7 @@ class OtherPolicies:
     """Raises `BadInput` as an import would. `desk` is the desk.yaml that goes with the file."""
 
     def __init__(self, policies: File, desk: File | None = None) -> None:
-        self._layout = (
-            parse_layout(desk[0], load_yaml(*desk), [schedules.KEY]) if desk else Layout()
-        )
+        self._layout = parse_layout(desk[0], load_yaml(*desk), DESK_KEYS) if desk else Layout()
         self._policies = read_policies(*policies, self._layout)
         self._lists = ReceivedLists(self._policies.spellings)
 
@@ -46,14 +44,18 @@ class OtherPolicies:
         claim, unclear = self._imported_again(claim, old, new)
         case = {**(opening.output or {}), "body": claim.model_dump(mode="json")}
         listings = (e.output for e in others if _answers(e, LIST_DOCUMENTS.name))
-        has_files = any(Attachments.model_validate(each).files for each in listings)
+        files = [file for each in listings for file in Attachments.model_validate(each).files]
+        unread = any(d.counts and d.matches is None for file in files for d in file.documents)
+        keyed = any(e.count > 1 or e.max_age or e.covers for v in new for e in v.required_documents)
 
         def doubt(result: Result | None) -> str | None:
             if result and not (result.model_extra or {}).get("checklist"):
                 return None
             if unclear:
                 return f"The case's `{unclear[0]}` was stored as text, and does not fit the test."
-            if has_files and _sought(claim, old) != _sought(claim, new):
+            if unread and keyed:
+                return "Its files' dates were not read, and this policy needs them."
+            if files and _sought(claim, old) != _sought(claim, new):
                 return "Its files were searched for other documents than this policy names."
             return None
 

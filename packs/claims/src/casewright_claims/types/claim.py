@@ -1,12 +1,21 @@
 """A claim, and the mailroom's log about it."""
 
+import re
 from datetime import date
+from decimal import Decimal
 from typing import Literal
 
 from pydantic import AwareDatetime, Field
 
 from casewright_claims.types.text import bare
 from casewright_contracts.values import Frozen, digest
+
+CLAIM = "claim"
+
+# An amount that no policy tests is stored as it was typed, so `1.800` could be either of two.
+_PLAIN_AMOUNT = re.compile(
+    r"[$€£]? ?([0-9]{1,15}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,4})(\.[0-9]{1,2})?"
+)
 
 
 class Claim(Frozen):
@@ -25,6 +34,26 @@ class Claim(Frozen):
     facts: dict[str, str] = Field(default_factory=dict)
     """The other columns that are not blank. Those that a `when` uses are spelled in one way:
     `1800.5`, `true`, `2026-01-31`."""
+    case_noun: str = Field(default=CLAIM, exclude_if=lambda noun: noun == CLAIM)
+    """What the desk calls a case."""
+
+    @property
+    def is_claim(self) -> bool:
+        """If not, no text may speak of claims, incidents or what is insured."""
+        return CLAIM in self.case_noun.casefold()
+
+    @property
+    def date_name(self) -> str:
+        return "incident date" if self.is_claim else f"{self.case_noun} date"
+
+    @property
+    def reference_name(self) -> str:
+        return "insured reference" if self.is_claim else "reference"
+
+    @property
+    def amount(self) -> Decimal | None:
+        found = _PLAIN_AMOUNT.fullmatch(self.fact("amount") or "")
+        return Decimal(found[1].replace(",", "") + (found[2] or "")) if found else None
 
     @property
     def is_closed(self) -> bool:
@@ -43,7 +72,7 @@ class Claim(Frozen):
         return None if value is None else str(value)
 
 
-OWN_FIELDS = frozenset(Claim.model_fields) - {"received_documents", "facts"}
+OWN_FIELDS = frozenset(Claim.model_fields) - {"received_documents", "facts", "case_noun"}
 """The columns that a `when` finds on the claim itself, and not among its facts."""
 
 

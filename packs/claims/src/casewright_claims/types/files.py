@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple
 from pydantic import Field
 
 from casewright_claims.types.text import one_line
+from casewright_contracts.documents import FieldValue
 from casewright_contracts.values import Frozen
+from casewright_documents.checks import Matches
 
 MEDICAL = "medical"
 """The clearance needed to see a file that holds, or may hold, a medical report."""
@@ -27,6 +29,20 @@ class FoundDocument(Frozen):
     )
     judged: bool = Field(
         default=False, exclude_if=operator.not_, description="The verdict is a model's."
+    )
+    kind: str = Field(
+        default="", exclude_if=operator.not_, description="The built-in type behind a desk's own."
+    )
+    label: str = Field(default="", exclude_if=operator.not_, description="Its name in a letter.")
+    fields: dict[str, FieldValue] = Field(default_factory=dict, exclude_if=operator.not_)
+    matches: Matches | None = Field(
+        default=None, exclude_if=operator.not_, description="What the case knows, found in it."
+    )
+    vouched: bool = Field(
+        default=False, exclude_if=operator.not_, description="A handler says that it counts."
+    )
+    refusal: str = Field(
+        default="", exclude_if=operator.not_, description="A handler's reason, for the letter."
     )
 
     @property
@@ -68,6 +84,11 @@ class Sighting(NamedTuple):
 class Attachments(Frozen):
     files: tuple[ListedFile, ...]
     not_listed: int = Field(description="Files left out for lack of room. They count as unread.")
+    checked: dict[str, str] = Field(
+        default_factory=dict,
+        exclude_if=operator.not_,
+        description="The state of each requirement whose documents fail a check, for a model.",
+    )
 
     @property
     def sightings(self) -> Iterator[Sighting]:

@@ -12,6 +12,8 @@ from casewright_claims.types.claim import Claim
 from casewright_claims.types.text import bare, folded, label, listing
 from casewright_contracts.observations import Evidence
 from casewright_contracts.values import Frozen, digest
+from casewright_documents.checks import Demands
+from casewright_documents.model import OwnField
 
 FactKind = Literal["decimal", "boolean", "date", "text"]
 Operator = Literal["gt", "gte", "lt", "lte", "in"]
@@ -68,13 +70,14 @@ def version_key(version: str) -> str:
     return folded(version).replace(",", ".")
 
 
-class Requirement(Frozen):
+class Requirement(Demands):
     code: str
     name: str
     aliases: tuple[str, ...] = ()
     when: tuple[Condition, ...] = ()
     # Left out when blank, so that it changes the hash only of a version that has one.
     description: str = Field(default="", exclude_if=lambda text: not text)
+    fields: tuple[OwnField, ...] = Field(default=(), exclude_if=operator.not_)
 
     @property
     def spellings(self) -> set[str]:

@@ -13,6 +13,8 @@ from casewright_contracts.schedules import Schedule
 from casewright_contracts.tools import ToolArguments, ToolSpec
 from casewright_contracts.values import Frozen
 
+DUPLICATES_COUNTED_MAX = 50
+
 # No field has a default: an answer that lacks one must be an error, not "nothing found".
 
 
@@ -29,7 +31,7 @@ class Receipts(Frozen):
 
 class Duplicates(Frozen):
     case_ids: tuple[str, ...] = Field(description="The first few.")
-    total: int
+    total: int = Field(description=f"Counted only up to {DUPLICATES_COUNTED_MAX}.")
 
 
 class PageArguments(ToolArguments):
@@ -77,14 +79,15 @@ READ_RECEIPTS = ToolSpec(
 )
 FIND_DUPLICATES = ToolSpec(
     "find_duplicates",
-    "The other open cases with the same insured reference and incident date.",
+    "The other open cases with the same reference and date.",
     ToolArguments,
     Duplicates,
 )
 LIST_DOCUMENTS = ToolSpec(
     "list_documents",
     "The case's files: what keeps each from being read, and the documents found in it, each with"
-    " its type, pages and verdict (counts, doubtful, blank, mention, unrelated or misfiled).",
+    " its type, pages and verdict (counts, doubtful, blank, mention, unrelated or misfiled)."
+    " Also the requirements whose documents fail a check against the case.",
     ToolArguments,
     Attachments,
 )

@@ -10,15 +10,8 @@ from casewright_claims.types.policy import PolicyVersion, Requirement
 from casewright_claims.types.text import bare
 from casewright_contracts.schedules import Schedule
 from casewright_contracts.values import Frozen
+from casewright_documents.model import BUILT_IN, DateOrder, OwnField
 
-BUILT_IN = (
-    "LOSS_STATEMENT",
-    "IDENTITY_DOCUMENT",
-    "ACCIDENT_CERTIFICATE",
-    "REPAIR_ESTIMATE",
-    "MEDICAL_REPORT",
-    "INVOICE",
-)
 _BUILT_IN_SPELLED = {bare(code): code for code in BUILT_IN}
 
 
@@ -28,6 +21,7 @@ class DeskType(Frozen):
     description: str = ""
     examples: tuple[str, ...] = ()
     """The hashes of its example files."""
+    fields: tuple[OwnField, ...] = Field(default=(), exclude_if=lambda fields: not fields)
 
 
 def types_of(
@@ -40,7 +34,8 @@ def types_of(
         known = types.get(key) or DeskType(code=_BUILT_IN_SPELLED.get(key, each.code))
         names = tuple(dict.fromkeys([*known.names, each.name, *each.aliases]))
         description = known.description or each.description
-        types[key] = DeskType(code=known.code, names=names, description=description)
+        fields = tuple({field.name: field for field in (*each.fields, *known.fields)}.values())
+        types[key] = DeskType(code=known.code, names=names, description=description, fields=fields)
     for taught in own:
         known = types.get(bare(taught.code), taught)
         lent = {"description": known.description or taught.description, "examples": taught.examples}
@@ -74,4 +69,5 @@ class ReceiptLog(Frozen):
 class DeskSettings(Frozen):
     notice: Template | None = None
     types: tuple[DeskType, ...] = Field(default=(), exclude_if=lambda types: not types)
+    dates: DateOrder | None = Field(default=None, exclude_if=lambda given: given is None)
     follow_up: Schedule | None = Field(default=None, exclude_if=lambda given: given is None)

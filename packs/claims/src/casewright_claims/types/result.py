@@ -5,8 +5,12 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field
 
+from casewright_claims.types.claim import CLAIM, Claim
+from casewright_claims.types.files import Verdict
+from casewright_contracts.documents import FieldValue
 from casewright_contracts.runs import RecommendedAction, Result
 from casewright_contracts.values import Frozen
+from casewright_documents.checks import Check
 
 
 class Code(StrEnum):
@@ -32,8 +36,14 @@ ACTIONS: dict[str, RecommendedAction] = {
 }
 
 
+def action_for(code: str, claim: Claim) -> RecommendedAction:
+    if code == Code.DOCUMENTS_COMPLETE and not claim.is_claim:
+        return RecommendedAction(type="assess_case")
+    return ACTIONS[code]
+
+
 class Finding(NamedTuple):
-    """A decision, and what it tells a claims handler."""
+    """A decision, and what it tells a handler."""
 
     code: Code
     explanation: str
@@ -56,6 +66,10 @@ class ChecklistItem(Document):
     reason: str
     file: str | None = Field(default=None, exclude_if=_absent, description="Where it was found.")
     page: int | None = Field(default=None, exclude_if=_absent)
+    checks: tuple[Check, ...] = Field(default=(), description="Each value, beside the case's.")
+    request: str | None = Field(
+        default=None, exclude_if=_absent, description="What the letter says is wrong with it."
+    )
 
     @property
     def lack(self) -> str | None:
@@ -68,6 +82,8 @@ class DocumentReport(Frozen):
     pages: tuple[int, ...]
     counts: bool
     reason: str
+    verdict: Verdict | None = Field(default=None, description="Null only in older results.")
+    fields: dict[str, FieldValue] = Field(default_factory=dict)
 
 
 class FileReport(Frozen):
@@ -106,6 +122,7 @@ class Escalation(Frozen):
 
 
 class ClaimResult(Result):
+    case_noun: str = Field(default=CLAIM, description="What the desk calls a case.")
     missing_documents: tuple[Document, ...] = ()
     checklist: tuple[ChecklistItem, ...] = ()
     files: tuple[FileReport, ...] = ()

@@ -9,6 +9,7 @@ from pydantic import Field
 from casewright_claims.logic.decision import Examination, Repeats, Terms
 from casewright_claims.logic.letter import Template
 from casewright_claims.types import reads
+from casewright_claims.types.claim import CLAIM
 from casewright_claims.types.files import MEDICAL
 from casewright_claims.types.policy import PolicyVersion
 from casewright_contracts.handoffs import Slice
@@ -26,7 +27,11 @@ class AboutCase(Frozen):
     case_id: str
 
 
-class PolicyQuestion(AboutCase):
+class InDeskWords(AboutCase):
+    case_noun: str = Field(default=CLAIM, exclude_if=lambda noun: noun == CLAIM)
+
+
+class PolicyQuestion(InDeskWords):
     policy_id: str | None
     policy_version: str | None
     incident_date: date | None
@@ -43,16 +48,21 @@ class EvidenceReport(Examination):
     )
 
 
-class LetterOrder(AboutCase):
+class LetterOrder(InDeskWords):
     claimant: str | None
     incident_date: date | None
     insured_ref: str | None
     policy_id: str | None
     template: Template
     documents: tuple[str, ...]
+    requests: dict[str, str] = Field(
+        default_factory=dict,
+        exclude_if=lambda given: not given,
+        description="What is wrong with a document, by its name.",
+    )
 
 
-class Proposed(AboutCase):
+class Proposed(InDeskWords):
     decision: str
     explanation: str
     action: RecommendedAction
@@ -70,7 +80,7 @@ _EVERY: dict[str, Any] = {"required_evidence": ("case",), "max_calls": 2, "timeo
 
 CASE_FACTS = Specialist.of(
     "case_facts",
-    "Say what the case records, and whether another open case is about the same incident.",
+    "Say what the case records, and whether another open case is about the same matter.",
     AboutCase,
     Repeats,
     allowed_tools=(OPEN_CASE, reads.FIND_DUPLICATES.name),

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from datetime import date
 
 _LISTED_MAX = 10
 _JOINT = re.compile(r"(?<=\w)[\s_-]+(?=\w)")
@@ -33,10 +32,6 @@ def one_line(text: str) -> str:
 def sentence(text: str) -> str:
     """The text with a full stop. It may start with a file's name, so its letters stay."""
     return text if text.endswith((".", "!", "?", "。")) else f"{text}."
-
-
-def in_words(day: date) -> str:
-    return f"{day.day} {day:%B} {day.year}"
 
 
 def listing(items: Iterable[str], conjunction: str = "and") -> str:

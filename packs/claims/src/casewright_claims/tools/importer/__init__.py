@@ -4,7 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from casewright_claims.logic.letter import BRACES, DOCUMENTS, PLACEHOLDERS, Template
+from casewright_claims.logic.letter import (
+    BRACES,
+    DOCUMENTS,
+    PLACEHOLDERS,
+    PLAIN_PLACEHOLDERS,
+    Template,
+)
 from casewright_claims.tools.importer.cases import Case, read_cases
 from casewright_claims.tools.importer.folder import (
     EXPECTS,
@@ -18,20 +24,25 @@ from casewright_claims.tools.importer.policies import Policies, read_policies
 from casewright_claims.tools.importer.receipts import read_receipts
 from casewright_claims.tools.misfiling import id_key, id_shape
 from casewright_claims.types import records
+from casewright_claims.types.claim import CLAIM
 from casewright_claims.types.records import DeskType, types_of
 from casewright_claims.types.text import bare, listing
 from casewright_contracts.errors import BadInput, Problem
 from casewright_contracts.tools import CASE, Desk, NewRecord
 from casewright_contracts.values import Frozen, sha256
+from casewright_documents.model import DateOrder
 from casewright_intake import schedules
 from casewright_intake.faults import Faults
 from casewright_intake.files import find_file
 from casewright_intake.layout import Layout, parse_layout
 from casewright_intake.text import decode, quoted
-from casewright_intake.yaml_files import load_yaml
+from casewright_intake.yaml_files import YamlMap, load_yaml
 
 NOTICE_BYTES_MAX = 16 * 1024
+DESK_KEYS = (schedules.KEY, "case_noun")
+"""Those of desk.yaml that are not about the tables."""
 
+_NOUN = re.compile(r"[^\W\d_](?:[^\W\d_]|[ '-]){0,39}")
 _SUBJECT = re.compile(r"subject *[:：] *(\S.*)", re.IGNORECASE)
 
 
@@ -44,7 +55,7 @@ def read_notice(name: str, content: bytes, encoding: str | None) -> Template:
     first, _, body = text.lstrip().partition("\n")
     subject = _SUBJECT.fullmatch(first.strip())
     if subject is None:
-        faults.add(1, "the first line must be the subject, like `Subject: Your claim {case_id}`.")
+        faults.add(1, "the first line must be the subject, like `Subject: About {case_id}`.")
     if DOCUMENTS not in (found["name"] for found in BRACES.finditer(body)):
         faults.add(None, f"the letter needs {{{DOCUMENTS}}} where the documents are to be listed.")
     for number, line in enumerate(text.split("\n"), start=1):
@@ -54,7 +65,7 @@ def read_notice(name: str, content: bytes, encoding: str | None) -> Template:
 
 
 def _check_placeholders(number: int, line: str, faults: Faults) -> None:
-    known = ", ".join(f"{{{each}}}" for each in PLACEHOLDERS)
+    known = ", ".join(f"{{{each}}}" for each in PLAIN_PLACEHOLDERS)
     for found in BRACES.finditer(line):
         if found[0] not in ("{{", "}}") and found["name"] not in PLACEHOLDERS:
             message = (
@@ -75,13 +86,14 @@ class DeskTypes:
     paths: dict[str, str]
     """The path of each example, by its hash."""
     warnings: list[str]
+    dates: DateOrder | None
 
     @property
     def own(self) -> tuple[DeskType, ...]:
         return tuple(each for each in self.named if each.description or each.examples)
 
 
-def read_types(files: Mapping[str, bytes], policies: Policies) -> DeskTypes:
+def read_types(files: Mapping[str, bytes], policies: Policies, layout: Layout) -> DeskTypes:
     versions = [version for policy in policies.by_id.values() for version in policy.versions]
     types = types_of(each for version in versions for each in version.required_documents)
     by_code, warnings = _examples(sorted(filter(is_example, files)), types)
@@ -91,7 +103,7 @@ def read_types(files: Mapping[str, bytes], policies: Policies) -> DeskTypes:
         hashed = {sha256(files[path]): path for path in by_code[each.code][:EXAMPLES_MAX]}
         named.append(each.model_copy(update={"examples": tuple(sorted(hashed))}))
         paths |= hashed
-    return DeskTypes(tuple(named), paths, warnings)
+    return DeskTypes(tuple(named), paths, warnings, layout.dates)
 
 
 def _examples(
@@ -123,9 +135,12 @@ def _examples(
 def import_desk(files: Mapping[str, bytes]) -> Desk:
     layout = _layout(files)
     policies = read_policies(*_required(files, "policies"), layout)
-    cases, warnings = read_cases(*_required(files, "cases"), layout, policies)
+    cases, warnings = read_cases(*_required(files, "cases"), layout, policies, _case_noun(files))
     case_ids = [case.claim.case_id for case in cases]
-    types = read_types(files, policies)
+    types = read_types(files, policies, layout)
+    names = [find_file(files, stem, SUFFIXES[stem]) for stem in ("policies", "requirements")]
+    if all(names):
+        warnings.append(f"{names[1]} is left out, because the folder also has {names[0]}.")
     found = [_settings(files, layout, types), *_policy_records(policies, cases)]
     found += [*_shape_records(case_ids), *map(_case_record, cases)]
 
@@ -145,11 +160,14 @@ def import_desk(files: Mapping[str, bytes]) -> Desk:
 
 def import_types(files: Mapping[str, bytes]) -> DeskTypes:
     """Only the types of document that the folder's policies name."""
-    return read_types(files, read_policies(*_required(files, "policies"), _layout(files)))
+    layout = _layout(files)
+    return read_types(files, read_policies(*_required(files, "policies"), layout), layout)
 
 
 def _optional(files: Mapping[str, bytes], stem: str) -> tuple[str, bytes] | None:
     name = find_file(files, stem, SUFFIXES[stem])
+    if name is None and stem == "policies":
+        name = find_file(files, "requirements", SUFFIXES[stem])
     return None if name is None else (name, files[name])
 
 
@@ -164,7 +182,19 @@ def _required(files: Mapping[str, bytes], stem: str) -> tuple[str, bytes]:
 
 def _layout(files: Mapping[str, bytes]) -> Layout:
     found = _optional(files, "desk")
-    return parse_layout(found[0], load_yaml(*found), [schedules.KEY]) if found else Layout()
+    return parse_layout(found[0], load_yaml(*found), DESK_KEYS) if found else Layout()
+
+
+def _case_noun(files: Mapping[str, bytes]) -> str:
+    found = _optional(files, "desk")
+    document = load_yaml(*found) if found else None
+    if not found or not isinstance(document, YamlMap) or "case_noun" not in document:
+        return CLAIM
+    noun = document["case_noun"]
+    if isinstance(noun, str) and _NOUN.fullmatch(noun.strip()):
+        return " ".join(noun.split())
+    message = "`case_noun` takes a word or two, of up to 40 letters, such as `application`."
+    raise BadInput(Problem(file=found[0], line=document.lines.get("case_noun"), message=message))
 
 
 def _settings(files: Mapping[str, bytes], layout: Layout, types: DeskTypes) -> NewRecord:
@@ -173,7 +203,9 @@ def _settings(files: Mapping[str, bytes], layout: Layout, types: DeskTypes) -> N
     notice = read_notice(*found, layout.encoding) if found else None
     desk = _optional(files, "desk")
     schedule = schedules.parse_schedule(desk[0], load_yaml(*desk)) if desk else None
-    settings = records.DeskSettings(notice=notice, types=types.own, follow_up=schedule)
+    settings = records.DeskSettings(
+        notice=notice, types=types.own, dates=layout.dates, follow_up=schedule
+    )
     return _record(records.DESK, records.SETTINGS, settings)
 
 

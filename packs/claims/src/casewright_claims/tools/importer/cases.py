@@ -6,20 +6,21 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cache
 
+from casewright_claims.logic.letter import OTHER_NAMES
 from casewright_claims.tools.importer.entries import TOO_LARGE, is_too_large
 from casewright_claims.tools.importer.policies import Policies
 from casewright_claims.tools.importer.when import fact_text
 from casewright_claims.types.claim import OWN_FIELDS, Claim
 from casewright_claims.types.policy import FactKind
-from casewright_claims.types.records import BUILT_IN
 from casewright_claims.types.text import bare, listing, one_line
 from casewright_contracts.values import ID_LENGTH_MAX
+from casewright_documents.model import BUILT_IN
 from casewright_intake.columns import Column, Row
 from casewright_intake.faults import Faults
 from casewright_intake.layout import Layout
 from casewright_intake.tables import read_table
 from casewright_intake.text import encoding_doubts, quoted
-from casewright_intake.words import fold, is_null
+from casewright_intake.words import fold, is_null, match_key, snake_case
 
 _SEMICOLON = re.compile("[;；]")
 _BAR = re.compile(r"[|\n]")
@@ -88,6 +89,7 @@ _HINTS = {
 }
 """What other systems call our columns, the likeliest first."""
 
+_VAGUE = ("name", "date", "reference")
 _USUAL_FACTS: dict[str, FactKind] = {"amount": "text", "injury": "text"}
 _ANSWERS = frozenset({"none", "nil", "na"})
 """Words that mean a blank among numbers, but are answers in a column of text."""
@@ -101,18 +103,19 @@ class Case:
 
 
 def read_cases(
-    name: str, content: bytes, layout: Layout, policies: Policies
+    name: str, content: bytes, layout: Layout, policies: Policies, noun: str
 ) -> tuple[list[Case], list[str]]:
     """The cases, and warnings about them."""
     kinds = {f: kind for f, kind in (_USUAL_FACTS | policies.kinds).items() if f not in OWN_FIELDS}
     columns = [*_COLUMNS, *(Column(f, kind, money=f == "amount") for f, kind in kinds.items())]
     columns = [replace(c, hints=_HINTS.get(c.name, c.name).split(", ")) for c in columns]
+    columns, layout, names = _in_desk_words(columns, layout, noun)
     faults = Faults(name)
     lists = ReceivedLists(policies.spellings)
     split = cache(lists.split)
     cases = [
         Case(
-            _claim(row, split(row.text("received_documents") or ""), kinds),
+            _claim(row, split(row.text("received_documents") or ""), kinds, names, noun),
             row.integer("version") or 1,
             row.line,
         )
@@ -133,12 +136,54 @@ def read_cases(
     return cases, [f"{name}: {warning}" for warning in warnings]
 
 
-def _claim(row: Row, received: tuple[str, ...], kinds: Mapping[str, FactKind]) -> Claim:
+def _in_desk_words(
+    columns: Sequence[Column], layout: Layout, noun: str
+) -> tuple[list[Column], Layout, dict[str, str]]:
+    """Gives the columns their other names. Also gives the name that each field now goes by."""
+    own = snake_case(noun)
+    others: dict[str, Sequence[str]] = {**OTHER_NAMES, "claimant_email": ("email",)}
+    names: dict[str, str] = {}
+    if Claim(case_id="", case_noun=noun).is_claim:
+        # In an insurer's export, a bare "Date" or "Name" may be many things.
+        others = {ours: [n for n in them if n not in _VAGUE] for ours, them in others.items()}
+    else:
+        names = {ours: them[0] for ours, them in others.items()}
+        others["case_id"] = (f"{own}_id", "id")
+        others["incident_date"] = (f"{own}_date", *others["incident_date"])
+        others["claimant"] = (*others["claimant"], "customer_name", "applicant_name")
+        others["policy_id"] = ("product", "case_type", f"{own}_type")
+    mapped = set(map(match_key, layout.columns.values()))
+    facts = {column.name for column in columns}
+    names = {ours: name for ours, name in names.items() if name not in facts | mapped}
+    renamed, standing_for = [], {}
+    for column in columns:
+        name, spellings = names.get(column.name, column.name), others.get(column.name, ())
+        free = [each for each in (column.name, *spellings) if match_key(each) not in mapped]
+        renamed.append(replace(column, name=name, aliases=free))
+        if column.name not in layout.columns:
+            standing_for |= {each: name for each in spellings if each not in facts}
+        standing_for[column.name] = name
+    layout = replace(
+        layout,
+        columns={standing_for.get(key, key): header for key, header in layout.columns.items()},
+        defaults={standing_for.get(key, key): text for key, text in layout.defaults.items()},
+    )
+    return renamed, layout, names
+
+
+def _claim(
+    row: Row,
+    received: tuple[str, ...],
+    kinds: Mapping[str, FactKind],
+    names: Mapping[str, str],
+    noun: str,
+) -> Claim:
     values = {**row.others, **{field: row.values[field] for field in kinds}}
     facts = {field: fact_text(value) for field, value in values.items() if value is not None}
     return Claim.model_validate(
-        {field: row.values[field] for field in OWN_FIELDS}
+        {field: row.values[names.get(field, field)] for field in OWN_FIELDS}
         | {
+            "case_noun": noun,
             "received_documents": received,
             "facts": {field: text for field, text in facts.items() if not _is_blank(text)},
         }

@@ -1,4 +1,4 @@
-"""Which files of a folder belong to a claims desk, and to which case."""
+"""Which files of a folder belong to a desk, and to which case."""
 
 import difflib
 from collections import Counter
@@ -8,12 +8,13 @@ from pathlib import PurePosixPath
 from casewright_claims.types.text import folded, listing
 from casewright_intake.files import TABLE_SUFFIXES, YAML_SUFFIXES
 
-EXPECTS = "a claims desk has cases.csv (or cases.xlsx) and policies.yaml"
+EXPECTS = "a desk has cases.csv (or cases.xlsx) and policies.yaml (or requirements.yaml)"
 
 SUFFIXES = {
     "cases": TABLE_SUFFIXES,
     "receipts": TABLE_SUFFIXES,
     "policies": YAML_SUFFIXES,
+    "requirements": YAML_SUFFIXES,
     "desk": YAML_SUFFIXES,
     "notice": (".txt",),
 }

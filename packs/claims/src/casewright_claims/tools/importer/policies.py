@@ -3,8 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Literal, cast, get_args
 
-from casewright_claims.tools.importer.entries import TOO_LARGE, Entry, as_list, is_too_large
+from casewright_claims.tools.importer.entries import (
+    TOO_LARGE,
+    Entry,
+    as_list,
+    is_too_large,
+    suggestion,
+)
 from casewright_claims.tools.importer.when import Clause, field_kinds, read_clauses, typed_condition
 from casewright_claims.types.policy import (
     Condition,
@@ -16,9 +23,13 @@ from casewright_claims.types.policy import (
 )
 from casewright_claims.types.records import Policy
 from casewright_claims.types.text import bare
+from casewright_documents.checks import Switch
+from casewright_documents.model import OwnField
+from casewright_documents.periods import Duration
 from casewright_intake.faults import Faults
 from casewright_intake.layout import Layout
 from casewright_intake.text import quoted
+from casewright_intake.words import snake_case
 from casewright_intake.yaml_files import Yaml, YamlMap, load_yaml
 
 _POLICY_KEYS = (
@@ -31,7 +42,21 @@ _POLICY_KEYS = (
     "escalate_when",
 )
 _CRITERION_KEYS = ("name", "when")
-_DOCUMENT_KEYS = ("code", "name", "aliases", "when", "description")
+_DOCUMENT_KEYS = (
+    "code",
+    "name",
+    "aliases",
+    "when",
+    "description",
+    "fields",
+    "count",
+    "max_age",
+    "covers",
+    "skip_checks",
+)
+_COUNT_MAX = 100
+_FIELDS_MAX = 12
+_FIELD_KINDS = ("text", "date", "amount")
 _DESCRIPTION_LENGTH_MAX = 2000
 
 
@@ -98,6 +123,11 @@ def _documents(policy: Entry, faults: Faults) -> list[tuple[Requirement, list[Cl
             name=entry.name("name"),
             aliases=entry.names("aliases"),
             description=entry.prose("description", _DESCRIPTION_LENGTH_MAX),
+            fields=tuple(_fields(entry, faults)),
+            count=_count(entry),
+            max_age=_duration(entry, "max_age"),
+            covers=_duration(entry, "covers"),
+            skip_checks=_skipped(entry),
         )
         # A word shared by two documents would let one received paper count for both.
         for word in filter(None, (document.code, document.name, *document.aliases)):
@@ -107,6 +137,50 @@ def _documents(policy: Entry, faults: Faults) -> list[tuple[Requirement, list[Cl
         clauses = list(read_clauses(entry.value("when"), entry.line("when"), faults))
         documents.append((document, clauses))
     return documents
+
+
+def _count(entry: Entry) -> int:
+    value = entry.value("count") or "1"
+    if isinstance(value, str) and value in map(str, range(1, _COUNT_MAX + 1)):
+        return int(value)
+    entry.report("count", f"`count` takes a whole number from 1 to {_COUNT_MAX}.")
+    return 1
+
+
+def _duration(entry: Entry, key: str) -> Duration | None:
+    value = entry.value(key)
+    try:
+        return None if value is None else Duration.parse(str(value))
+    except ValueError as error:
+        entry.report(key, f"`{key}`: {error}")
+        return None
+
+
+def _skipped(entry: Entry) -> tuple[Switch, ...]:
+    known, given = get_args(Switch), {snake_case(each) for each in entry.names("skip_checks")}
+    for word in sorted(given - {*known, ""}):
+        entry.report("skip_checks", f"{quoted(word)} is not a check. {suggestion(word, known)}")
+    return tuple(each for each in known if each in given)
+
+
+def _fields(document: Entry, faults: Faults) -> Iterator[OwnField]:
+    nodes = as_list(document.value("fields"))
+    if len(nodes) > _FIELDS_MAX:
+        document.report("fields", f"a document has at most {_FIELDS_MAX} `fields`.")
+    for node in nodes[:_FIELDS_MAX]:
+        if isinstance(node, str) and bare(node):
+            yield OwnField(snake_case(node), (node.replace("_", " "),))
+        elif isinstance(node, YamlMap):
+            entry = Entry(node, "field", ("name", "labels", "kind"), faults)
+            name, kind = entry.name("name"), entry.value("kind") or "text"
+            if kind not in _FIELD_KINDS:
+                entry.report("kind", "`kind` is text, date or amount.")
+                continue
+            labels = entry.names("labels") or (name.replace("_", " "),)
+            yield OwnField(snake_case(name), labels, cast(Literal["text", "date", "amount"], kind))
+        else:
+            example = "{name: employer, labels: [Employer, Company]}"
+            document.report("fields", f"write each field as a label, or like `- {example}`.")
 
 
 def _criteria(policy: Entry, faults: Faults) -> list[tuple[str, list[Clause]]]:

@@ -1,0 +1,321 @@
+"""Checks one document against its case: whose it is, which incident, expiry and age. Pure."""
+
+import operator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from typing import Literal, NamedTuple
+
+from pydantic import Field
+
+from casewright_contracts.documents import FieldValue
+from casewright_contracts.values import Frozen
+from casewright_documents.periods import Duration, Period, in_words
+
+ABOUT_A_PERSON = frozenset(
+    {
+        "IDENTITY_DOCUMENT",
+        "MEDICAL_REPORT",
+        "PAY_SLIP",
+        "BANK_STATEMENT",
+        "UTILITY_BILL",
+        "TAX_FORM",
+    }
+)
+"""One of these is always somebody's, so with no readable name it may be anybody's."""
+ABOUT_AN_INCIDENT = frozenset({"ACCIDENT_CERTIFICATE", "LOSS_STATEMENT"})
+FOR_A_PERIOD = frozenset({"PAY_SLIP", "BANK_STATEMENT"})
+_NEVER_EXPIRING = (ABOUT_A_PERSON | ABOUT_AN_INCIDENT | {"REPAIR_ESTIMATE", "INVOICE"}) - {
+    "IDENTITY_DOCUMENT"
+}
+"""An estimate's "valid until" is no expiry. That of a desk's own permit or licence is."""
+
+_REPORTED_WITHIN = timedelta(days=60)
+_ISSUED_WITHIN = timedelta(days=31)
+_MISREAD_AFTER = timedelta(days=2 * 366)
+_YEARS = range(1900, 2200)
+
+Outcome = Literal["passed", "failed", "unchecked"]
+Switch = Literal["whose", "incident", "expiry"]
+FaultKind = Literal["someone_else", "other_incident", "expired", "too_old", "unreadable"]
+
+
+class Check(Frozen):
+    """One thing that a document says, beside what the case says."""
+
+    label: str
+    document_says: str | None = Field(default=None, description="Null if it was not read.")
+    case_says: str | None = Field(default=None, description="Or what the policy asks for.")
+    outcome: Outcome
+    note: str | None = Field(default=None, description="Why it is unchecked, or was overruled.")
+    file: str | None = Field(default=None, description="Null if it is about no single file.")
+    sha256: str | None = None
+    page: int | None = None
+    quote: str | None = None
+
+
+class Demands(Frozen):
+    """What a requirement asks for beyond a type. A default is left out, so it changes no hash."""
+
+    count: int = Field(default=1, exclude_if=lambda count: count == 1)
+    max_age: Duration | None = Field(default=None, exclude_if=operator.not_)
+    covers: Duration | None = Field(default=None, exclude_if=operator.not_)
+    skip_checks: tuple[Switch, ...] = Field(default=(), exclude_if=operator.not_)
+
+
+class Matches(Frozen):
+    """Where a document's own text gives what the case knows. See `case_matching`."""
+
+    name: FieldValue | None = Field(default=None, exclude_if=operator.not_)
+    reference: FieldValue | None = Field(default=None, exclude_if=operator.not_)
+    case_id: FieldValue | None = Field(default=None, exclude_if=operator.not_)
+    day: FieldValue | None = Field(default=None, exclude_if=operator.not_)
+    nearest_day: FieldValue | None = Field(
+        default=None, exclude_if=operator.not_, description="If it does not give the case's."
+    )
+
+
+@dataclass(frozen=True)
+class CaseFacts:
+    day: date
+    name: str | None = None
+    reference: str | None = None
+    is_incident: bool = True
+    """Whether `day` is that of an incident, and not of an application, say."""
+    values: Mapping[str, str] = field(default_factory=dict)
+    """To show beside a document's fields of the same name, such as `total`."""
+
+
+@dataclass(frozen=True)
+class FiledDocument:
+    type: str
+    label: str
+    """What a letter calls it."""
+    file: str
+    sha256: str
+    fields: Mapping[str, FieldValue]
+    matches: Matches | None
+    """None in a stored run that was made without them."""
+    vouched: bool = False
+    """A handler has said that it counts. That settles all but the dates that were read."""
+
+    def day(self, name: str) -> date | None:
+        return _as_day(self.fields.get(name))
+
+    @property
+    def period(self) -> Period | None:
+        start, end = self.day("period_start"), self.day("period_end")
+        return Period(start, end) if start and end and start <= end else None
+
+    def check(
+        self,
+        label: str,
+        outcome: Outcome,
+        read: FieldValue | None,
+        case_says: str | None,
+        note: str | None = None,
+        says: str | None = None,
+    ) -> Check:
+        return Check(
+            label=label,
+            document_says=says or (_shown(read) if read else None),
+            case_says=case_says,
+            outcome=outcome,
+            note=note,
+            file=self.file,
+            sha256=self.sha256,
+            page=read.page if read else None,
+            quote=read.quote if read else None,
+        )
+
+
+class Fault(NamedTuple):
+    """Its words name nobody, so a letter may repeat them."""
+
+    kind: FaultKind
+    text: str
+    """Completes "It …"."""
+    remedy: str = ""
+
+
+class CheckedDocument(NamedTuple):
+    document: FiledDocument
+    checks: tuple[Check, ...]
+    fault: Fault | None
+    """Why it does not count."""
+
+
+_Row = tuple[Check, Fault | None]
+_GRAVEST_FIRST = ("someone_else", "expired", "too_old", "other_incident", "unreadable")
+_OVERRULED = ("someone_else", "other_incident", "unreadable")
+_COMMON_FIELDS = frozenset(
+    {
+        "date",
+        "people",
+        "references",
+        "vehicles",
+        "incident_date",
+        "expires",
+        "period_start",
+        "period_end",
+    }
+)
+
+
+def check_document(document: FiledDocument, case: CaseFacts, demands: Demands) -> CheckedDocument:
+    checks, faults = [], []
+    for check, fault in _rows(document, case, demands):
+        if fault and document.vouched and fault.kind in _OVERRULED:
+            note = "A handler's correction says that it counts."
+            checks.append(check.model_copy(update={"outcome": "unchecked", "note": note}))
+        else:
+            checks.append(check)
+            faults += [fault] if fault else []
+    gravest = min(faults, key=lambda each: _GRAVEST_FIRST.index(each.kind), default=None)
+    return CheckedDocument(document, tuple(checks), gravest)
+
+
+def _rows(document: FiledDocument, case: CaseFacts, demands: Demands) -> Iterator[_Row]:
+    if (matches := document.matches) is not None:
+        if "whose" not in demands.skip_checks:
+            yield from _whose(document, matches, case)
+        if "incident" not in demands.skip_checks:
+            yield from _incident(document, matches, case)
+        if "expiry" not in demands.skip_checks:
+            yield from _expiry(document, case)
+    if demands.max_age and not demands.covers:
+        yield _age(document, case, demands.max_age)
+    for name, read in document.fields.items():
+        if name not in _COMMON_FIELDS:
+            yield _beside(document, name, read, case.values.get(name)), None
+
+
+def _whose(document: FiledDocument, matches: Matches, case: CaseFacts) -> Iterator[_Row]:
+    people, others = document.fields.get("people"), _other_vehicles(document, case)
+    if matches.name:
+        yield document.check("Name", "passed", matches.name, case.name), None
+    if matches.reference:
+        yield document.check("Reference", "passed", matches.reference, case.reference), None
+    if matches.name or matches.reference:
+        if not matches.name:
+            note = "It counts by its reference."
+            yield document.check("Name", "unchecked", people, case.name, note), None
+        return
+    if (people and case.name) or others:
+        whom = "someone else" if people and case.name else "a different vehicle"
+        fault = Fault("someone_else", f"is about {whom}", "Please send your own.")
+        if case.name:
+            yield document.check("Name", "failed", people, case.name), fault
+        if others:
+            yield document.check("Reference", "failed", others, case.reference), fault
+    elif not case.name:
+        note = "The case has no name to compare."
+        yield document.check("Name", "unchecked", people, None, note), None
+    elif not matches.case_id and (
+        document.type in ABOUT_A_PERSON or (document.type in ABOUT_AN_INCIDENT and not matches.day)
+    ):
+        fault = Fault("unreadable", "does not show clearly whose it is")
+        yield document.check("Name", "unchecked", None, case.name, "No name could be read."), fault
+    else:
+        yield document.check("Name", "unchecked", None, case.name, "It names nobody."), None
+
+
+def _other_vehicles(document: FiledDocument, case: CaseFacts) -> FieldValue | None:
+    """Only if the case's reference is of the same sort: a plate says nothing against a VIN."""
+    read = document.fields.get("vehicles")
+    if not read or not case.reference or document.type in ABOUT_A_PERSON:
+        return None
+    ours = "".join(filter(str.isalnum, case.reference))
+    written = (read.value,) if isinstance(read.value, str) else read.value
+    alike = any(
+        abs(len(theirs) - len(ours)) <= 2 and theirs.isdigit() == ours.isdigit()
+        for theirs in ("".join(filter(str.isalnum, each)) for each in written)
+    )
+    return read if alike else None
+
+
+def _incident(document: FiledDocument, matches: Matches, case: CaseFacts) -> Iterator[_Row]:
+    read, stated = document.fields.get("incident_date"), document.day("incident_date")
+    if document.type not in ABOUT_AN_INCIDENT and not (stated and case.is_incident):
+        return
+    what = "incident" if case.is_incident else "event"
+    label, ours, near = f"Date of the {what}", in_words(case.day), _as_day(matches.nearest_day)
+    if read and stated:
+        # 03/04 may have been read the other way round.
+        if stated == case.day or (matches.day and matches.day.quote in read.quote):
+            yield document.check(label, "passed", read, ours, says=ours), None
+        else:
+            fault = Fault("other_incident", f"is about an {what} on {in_words(stated)}, not {ours}")
+            yield document.check(label, "failed", read, ours), fault
+    elif matches.day:
+        yield document.check(label, "passed", matches.day, ours), None
+    elif near is None or case.day < near == document.day("date") <= case.day + _REPORTED_WITHIN:
+        note = f"The date of the {what} could not be read."
+        yield document.check(label, "unchecked", None, ours, note), None
+    else:
+        fault = Fault("other_incident", f"does not give the date {ours}, but {in_words(near)}")
+        yield document.check(label, "failed", matches.nearest_day, ours), fault
+
+
+def _expiry(document: FiledDocument, case: CaseFacts) -> Iterator[_Row]:
+    read, expires = document.fields.get("expires"), document.day("expires")
+    wanted = f"Valid on {in_words(case.day)}"
+    if expires is None and document.type == "IDENTITY_DOCUMENT":
+        note = "No expiry date could be read."
+        yield document.check("Expires", "unchecked", None, wanted, note), None
+    elif expires is None or document.type in _NEVER_EXPIRING:
+        return
+    elif expires < case.day:
+        remedy = "Please send one that is still valid."
+        fault = Fault("expired", f"expired on {in_words(expires)}", remedy)
+        yield document.check("Expires", "failed", read, wanted), fault
+    else:
+        yield document.check("Expires", "passed", read, wanted), None
+
+
+def _age(document: FiledDocument, case: CaseFacts, max_age: Duration) -> _Row:
+    earliest = max_age.before(case.day)
+    wanted = f"{in_words(earliest)} or later"
+    days = {
+        name: day
+        for name in ("period_end", "date")
+        if (day := document.day(name)) and day - case.day < _MISREAD_AFTER
+    }
+    if not days:
+        fault = Fault("unreadable", "has no date that could be read")
+        return document.check("Date", "unchecked", None, wanted, "No date could be read."), fault
+    name = max(days, key=days.__getitem__)
+    # Last year's statement is no newer for being printed today.
+    if document.type in FOR_A_PERIOD and len(days) > 1:
+        name = "period_end" if days["date"] - days["period_end"] > _ISSUED_WITHIN else name
+    if days[name] >= earliest:
+        return document.check("Date", "passed", document.fields[name], wanted), None
+    dated = "is dated" if name == "date" else "is for a period that ended on"
+    remedy = f"Please send one from {wanted}."
+    fault = Fault("too_old", f"{dated} {in_words(days[name])}, which is too old", remedy)
+    return document.check("Date", "failed", document.fields[name], wanted), fault
+
+
+def _beside(document: FiledDocument, name: str, read: FieldValue, ours: str | None) -> Check:
+    """An estimate may well differ from the amount asked for, so these never fail."""
+    label = name.replace("_", " ").capitalize()
+    if ours is None:
+        return document.check(label, "unchecked", read, None, "The case has nothing to compare.")
+    if str(read.value).casefold().removesuffix(".00") == ours.casefold().removesuffix(".00"):
+        return document.check(label, "passed", read, ours)
+    return document.check(label, "unchecked", read, ours, "They differ, which decides nothing.")
+
+
+def _as_day(read: FieldValue | None) -> date | None:
+    try:
+        day = date.fromisoformat(str(read.value)) if read else None
+    except ValueError:
+        return None
+    return day if day and day.year in _YEARS else None
+
+
+def _shown(read: FieldValue) -> str:
+    if not isinstance(read.value, str):
+        return ", ".join(read.value)
+    day = _as_day(read) if "-" in read.value else None
+    return in_words(day) if day else read.value

@@ -1,0 +1,248 @@
+"""Whether some documents together meet a requirement, and what to ask for if not. Pure."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Literal, NamedTuple
+
+from casewright_documents.checks import (
+    FOR_A_PERIOD,
+    CaseFacts,
+    Check,
+    CheckedDocument,
+    Demands,
+    Fault,
+    FiledDocument,
+    check_document,
+)
+from casewright_documents.periods import DAY, Duration, Period, gaps, in_words, joined
+
+_FAULTS_TOLD_MAX = 3
+_PERIODS_TOLD_MAX = 6
+_PAY_DAYS_APART_MIN = timedelta(days=5)
+_ISSUED_WITHIN = timedelta(days=10)
+
+
+class Shortfall(NamedTuple):
+    reason: str
+    """For a handler."""
+    request: str
+    """For the letter."""
+
+
+@dataclass(frozen=True)
+class Assessment:
+    documents: tuple[CheckedDocument, ...]
+    """In the order given."""
+    totals: tuple[Check, ...]
+    """The checks of `count` and `covers`."""
+    shortfall: Shortfall | None
+    """What the documents that count leave wanting."""
+
+    @property
+    def outcome(self) -> Literal["met", "unmet", "other_incident", "unclear"]:
+        """One that fails does no harm beside others that are enough."""
+        kinds = {each.fault.kind if each.fault else None for each in self.documents}
+        if None in kinds and not self.shortfall:
+            return "met"
+        if "other_incident" in kinds:
+            return "other_incident"
+        return "unclear" if "unreadable" in kinds else "unmet"
+
+    @property
+    def checks(self) -> list[Check]:
+        failed_first = sorted(self.documents, key=lambda each: each.fault is None)
+        return [*self.totals, *(check for each in failed_first for check in each.checks)]
+
+    @property
+    def reason(self) -> str:
+        told = [f"In {d.file}, the {d.label} {fault.text}." for d, fault in self._faults]
+        return _sentences(told, self.shortfall.reason if self.shortfall else "")
+
+    @property
+    def request(self) -> str:
+        told = [f"The {d.label} that you sent {fault.text}." for d, fault in self._faults]
+        remedy = self._faults[0][1].remedy if self._faults else ""
+        return _sentences(told, self.shortfall.request if self.shortfall else remedy)
+
+    @property
+    def _faults(self) -> list[tuple[FiledDocument, Fault]]:
+        return [(each.document, each.fault) for each in self.documents if each.fault]
+
+
+def assess(documents: Sequence[FiledDocument], case: CaseFacts, demands: Demands) -> Assessment:
+    """`documents` are of the requirement's type, and filled in."""
+    checked = [check_document(each, case, demands) for each in documents]
+    totals: list[tuple[Check, Shortfall | None]] = []
+    if checked and demands.covers:
+        checked = [_with_period(each) for each in checked]
+        totals.append(_coverage(_counting(checked), case, demands.covers, demands.max_age))
+    if checked and demands.count > 1:
+        checked, different = _told_apart(checked)
+        totals.append(_number(different, len(_counting(checked)), case, demands))
+    shortfall = next((lack for _, lack in totals if lack), None)
+    return Assessment(tuple(checked), tuple(check for check, _ in totals), shortfall)
+
+
+def unchecked(demands: Demands, why: str) -> list[Check]:
+    """For a requirement that is taken as met though no document was read."""
+    asked = {
+        "Number": str(demands.count) if demands.count > 1 else None,
+        "Period covered": str(demands.covers) if demands.covers else None,
+        "Date": f"At most {demands.max_age} old" if demands.max_age else None,
+    }
+    return [
+        Check(label=label, case_says=wanted, outcome="unchecked", note=why)
+        for label, wanted in asked.items()
+        if wanted
+    ]
+
+
+def _counting(checked: Sequence[CheckedDocument]) -> list[FiledDocument]:
+    return [each.document for each in checked if each.fault is None]
+
+
+def _with_period(checked: CheckedDocument) -> CheckedDocument:
+    document, fault = checked.document, checked.fault
+    if period := document.period:
+        read = document.fields["period_end"]
+        check = document.check("Period", "passed", read, None, says=str(period))
+    else:
+        check = document.check("Period", "unchecked", None, None, "No period could be read.")
+        fault = fault or Fault("unreadable", "has no period that could be read")
+    return CheckedDocument(document, (*checked.checks, check), fault)
+
+
+def _coverage(
+    documents: Sequence[FiledDocument], case: CaseFacts, covers: Duration, max_age: Duration | None
+) -> tuple[Check, Shortfall | None]:
+    stretches = joined(each.period for each in documents if each.period)
+    earliest = max_age.before(case.day) if max_age else date.min
+    recent = [each for each in stretches if each.end >= earliest]
+    met = any(each.lasts(covers) for each in recent)
+    wanted = f"{covers} with no gap" + f", up to {in_words(earliest)} or later" * bool(max_age)
+    have = _listed(stretches)
+    check = Check(
+        label="Period covered",
+        document_says=have or None,
+        case_says=wanted,
+        outcome="passed" if met else "failed",
+    )
+    if met:
+        return check, None
+    if not stretches:
+        return check, Shortfall("", f"Please send your own, covering {wanted}.")
+    reason = f"What was sent covers {have}, but must cover {wanted}."
+    if not recent:
+        last = in_words(stretches[-1].end)
+        request = f"What you sent ends on {last}, which is too old. We need {wanted}."
+        return check, Shortfall(reason, request)
+    options = (list(gaps(Period.ending(each.end, covers), stretches)) for each in reversed(recent))
+    fewest = min(options, key=lambda lacks: sum((p.end - p.start).days + 1 for p in lacks))
+    request = f"{_still_missing(documents[0].label, fewest)} We need {wanted}."
+    return check, Shortfall(reason, request)
+
+
+def _told_apart(
+    checked: Sequence[CheckedDocument],
+) -> tuple[list[CheckedDocument], list[FiledDocument]]:
+    """Also one of each different document. One that may be a copy of another is unreadable."""
+    result, different = list(checked), list[FiledDocument]()
+    best_first = sorted(range(len(checked)), key=lambda at: -_telling(checked[at].document))
+    for at in best_first:
+        document, checks, fault = checked[at]
+        if fault:
+            continue
+        answers = [is_same(document, other) for other in different]
+        if None in answers and True not in answers and not document.vouched:
+            fault = Fault("unreadable", "has no date or period that tells it from the others")
+            result[at] = CheckedDocument(document, checks, fault)
+        elif True not in answers:
+            different.append(document)
+    return result, different
+
+
+def _telling(document: FiledDocument) -> int:
+    return 2 * bool(document.period) + bool(document.day("date"))
+
+
+def is_same(one: FiledDocument, other: FiledDocument) -> bool | None:
+    """By what they say, so that a PDF and a photo of it are one. None if they say too little."""
+    periodic = one.type in FOR_A_PERIOD
+    if one.period and other.period:
+        overlap = one.period.overlaps(other.period)
+        if periodic or not overlap:
+            return overlap
+    agree = []
+    for name in ("date", "expires"):
+        if (a := one.day(name)) and (b := other.day(name)):
+            # Nobody is paid twice in a few days: one of the two dates is misread.
+            agree.append(a == b or (periodic and abs(a - b) < _PAY_DAYS_APART_MIN))
+    for dated, spanning in ((one, other), (other, one)):
+        day, period = dated.day("date"), spanning.period
+        if periodic and not agree and day and period:
+            inside = period.start + _ISSUED_WITHIN < day <= period.end
+            outside = not period.start <= day <= period.end + _ISSUED_WITHIN
+            agree += [inside] if inside or outside else []
+    totals = [str(read.value) for each in (one, other) if (read := each.fields.get("total"))]
+    if len(totals) == 2 and not periodic and not _is_slip(*totals):
+        return False
+    return all(agree) if agree else None
+
+
+def _is_slip(one: str, other: str) -> bool:
+    """Whether two sums are equal but for what OCR may have done to one digit."""
+    wrong = sum(a != b for a, b in zip(one, other, strict=False))
+    return len(one) == len(other) and wrong <= (len(one) > len("99.99"))
+
+
+def _number(
+    different: Sequence[FiledDocument], sent: int, case: CaseFacts, demands: Demands
+) -> tuple[Check, Shortfall | None]:
+    have, lacking = len(different), demands.count - len(different)
+    copies = "The same one was sent more than once, and counts once." if sent > have else ""
+    check = Check(
+        label="Number",
+        document_says=str(have),
+        case_says=str(demands.count),
+        outcome="failed" if lacking > 0 else "passed",
+        note=copies or None,
+    )
+    if lacking <= 0:
+        return check, None
+    earliest = demands.max_age.before(case.day) if demands.max_age else date.min
+    since = f" from {in_words(earliest)} or later" * bool(demands.max_age)
+    request = f"We need {demands.count} different ones{since}, and have {have or 'none'}."
+    periods = [each.period for each in different if each.period]
+    if have and len(periods) == have and all(each.is_month for each in periods):
+        months = list(_other_months(periods, earliest, case.day, lacking))
+        if len(months) == lacking:
+            request += f" {_still_missing(different[0].label, sorted(months))}"
+    reason = f"{demands.count} different ones are needed, and the files hold {have}."
+    return check, Shortfall(f"{reason} {copies}".strip(), f"{copies} {request}".strip())
+
+
+def _other_months(have: Sequence[Period], earliest: date, day: date, most: int) -> Iterator[Period]:
+    """The latest months that were over by `day`."""
+    month = Period.month_of(day)
+    while most and month.start.year > 1:
+        month = Period.month_of(month.start - DAY)
+        if month.end < earliest:
+            return
+        if month not in have:
+            most -= 1
+            yield month
+
+
+def _still_missing(label: str, periods: Sequence[Period]) -> str:
+    return f"The {label} for {_listed(periods)} is still missing."
+
+
+def _listed(periods: Sequence[Period]) -> str:
+    more = len(periods) - _PERIODS_TOLD_MAX
+    words = [*map(str, periods[:_PERIODS_TOLD_MAX]), *([f"{more} more"] if more > 0 else [])]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def _sentences(faults: Sequence[str], last: str) -> str:
+    return " ".join([*list(dict.fromkeys(faults))[:_FAULTS_TOLD_MAX], last]).strip()
