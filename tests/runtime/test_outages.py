@@ -10,13 +10,15 @@ from aiokafka.admin import NewTopic
 from sqlalchemy import make_url
 
 from casewright_runtime import kafka_bus, outbox
-from casewright_runtime.bus import Packet
+from casewright_runtime.bus import PACKET_BYTES_MAX, Packet
 from casewright_runtime.failures import Outage
 from casewright_runtime.kafka_bus import KafkaBus, create_topics
 from casewright_runtime.wire import Received, Wire
 from tests.runtime.support import in_background, post_on
 from tests.runtime.test_bus import admin_of
 from tests.support.bench import PROOF_KEY, eventually
+
+_DROP_LAST_ROW = "DELETE FROM outbox WHERE (SELECT count(*) FROM outbox) = 1 RETURNING 1"
 
 
 @pytest.fixture
@@ -127,8 +129,9 @@ async def test_the_relay_drains_by_itself_once_its_partition_has_a_leader_again(
             await asyncio.gather(*(job() for job in relay.jobs))
 
         async with in_background(relaying()):
-            await write(b"before")
-            await eventually(drained, 60)
+            await write(b"x" * (PACKET_BYTES_MAX + 1))
+            await write(b"behind one that is too large")
+            await eventually(lambda: database.rows(_DROP_LAST_ROW), 60)
             await admin.delete_topics([topic])
             await eventually(lambda: _is_gone(admin, topic), 60)
             await write(b"during")

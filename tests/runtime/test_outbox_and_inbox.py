@@ -1,17 +1,19 @@
 """State and messages commit together, on a real PostgreSQL."""
 
 import asyncio
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from unittest.mock import patch
 
 import asyncpg
 import pytest
 
+from casewright_contracts.messages import ReleaseEffect
 from casewright_runtime import outbox
 from casewright_runtime.bus import BATCH_MAX
 from casewright_runtime.failures import Outage, Unhandleable
 from casewright_runtime.wire import Received
-from tests.runtime.support import OneBatchBus, changed, in_background, post_on
-from tests.support.bench import WIRE, eventually
+from tests.runtime.support import TOPIC, OneBatchBus, changed, in_background, post_on
+from tests.support.bench import TENANT, WIRE, eventually
 
 
 @pytest.fixture
@@ -29,6 +31,28 @@ async def send(database, *case_ids):
             transaction.send(changed(case_id), None)
 
 
+@asynccontextmanager
+async def relaying(database, bus):
+    relay = outbox.Relay(database, post_on(bus))
+    async with AsyncExitStack() as stack:
+        stack.enter_context(patch.object(outbox, "SWEEP_SECONDS", 0.05))
+        for job in relay.jobs:
+            await stack.enter_async_context(in_background(job()))
+        yield relay
+
+
+async def until_left(database, count):
+    async def is_so():
+        return len(await database.rows("SELECT 1 FROM outbox")) == count
+
+    await eventually(is_so)
+
+
+async def sweep(database, bus, leaving=0):
+    async with relaying(database, bus):
+        await until_left(database, leaving)
+
+
 async def unseen(database, *ids):
     async with database.transaction() as transaction:
         return [new.id for new in await transaction.unseen([Received(i, None, i) for i in ids])]
@@ -42,30 +66,71 @@ async def test_a_row_that_commits_after_a_later_one_is_still_published(database,
             "INSERT INTO outbox (topic, value) VALUES (:topic, :value)", **row._asdict()
         )
         await send(database, "late")
-        await outbox.relay(database, post_on(bus))
-    await outbox.relay(database, post_on(bus))
+        await sweep(database, bus)
+    await sweep(database, bus)
     assert cases(bus) == ["late", "early"]
 
 
 async def test_only_what_is_acknowledged_leaves_the_outbox(database, bus):
     await send(database, "a", "refused", "b")
     bus.refuses = lambda packet: b"refused" in packet.value
-    with pytest.raises(Outage):
-        await outbox.relay(database, post_on(bus))
+    await sweep(database, bus, leaving=1)
     assert await outbox.oldest_unsent_seconds(database) > 0
     bus.refuses = lambda packet: False
-    await outbox.relay(database, post_on(bus))
+    await sweep(database, bus)
     assert cases(bus) == ["a", "b", "refused"]
     assert await outbox.oldest_unsent_seconds(database) == 0
 
 
-async def test_two_relays_share_the_rows(database, bus):
+async def test_two_relays_send_every_row(database, bus):
     sent = [f"{number:04}" for number in range(BATCH_MAX + 50)]
     await send(database, *sent)
-    more = await asyncio.gather(*(outbox.relay(database, post_on(bus)) for _ in range(2)))
-    while any(more):
-        more = [await outbox.relay(database, post_on(bus))]
-    assert sorted(cases(bus)) == sent
+    async with relaying(database, bus):
+        await sweep(database, bus)
+    assert set(cases(bus)) == set(sent)
+
+
+async def test_messages_that_the_bus_refuses_hold_up_none_behind_them(database, bus):
+    bus.refuses = lambda packet: b"refused" in packet.value
+    await send(database, *["refused"] * (BATCH_MAX * 5), "stored")
+    async with relaying(database, bus) as relay:
+        database.on_enqueued = relay.take
+        await send(database, *["refused"] * BATCH_MAX, "new")
+        await until_left(database, BATCH_MAX * 6)
+        assert set(cases(bus)) == {"stored", "new"}
+        bus.refuses = lambda packet: False
+        await until_left(database, 0)
+
+
+async def test_a_message_that_spoils_its_batch_is_left_behind_alone(database, bus):
+    async def all_or_none(packets, publish=bus.publish):
+        spoilt = any(b"large" in packet.value for packet in packets)
+        return [False] * len(packets) if spoilt else await publish(packets)
+
+    bus.publish = all_or_none
+    await send(database, "a", "large", "b")
+    await sweep(database, bus, leaving=1)
+    assert cases(bus) == ["a", "b"]
+
+
+async def test_a_topic_that_hangs_holds_up_no_other(database, bus):
+    async def hanging(packets, publish=bus.publish):
+        if any(packet.topic != TOPIC for packet in packets):
+            await asyncio.Event().wait()
+        return await publish(packets)
+
+    async def send_both(case_id):
+        async with database.transaction() as transaction:
+            transaction.send(ReleaseEffect(tenant_id=TENANT, run_id="r", approval_id="a"), None)
+            transaction.send(changed(case_id), None)
+
+    bus.publish = hanging
+    await send_both("stored")
+    async with relaying(database, bus) as relay:
+        database.on_enqueued = relay.take
+        await send_both("new")
+        await until_left(database, 2)
+    assert set(cases(bus)) == {"stored", "new"}
 
 
 async def test_a_failed_transaction_leaves_no_state_message_or_receipt(database, bus):
@@ -75,7 +140,7 @@ async def test_a_failed_transaction_leaves_no_state_message_or_receipt(database,
             await transaction.execute("INSERT INTO notes VALUES ('half done')")
             transaction.send(changed("small"), None)
             transaction.send(changed("x" * 3_000_000), None)
-    await outbox.relay(database, post_on(bus))
+    await sweep(database, bus)
     assert bus.published == []
     assert await database.rows("SELECT * FROM notes") == []
     assert await unseen(database, "m1") == ["m1"]
@@ -110,28 +175,18 @@ async def test_a_lost_connection_is_an_outage_that_ends(database, admin, bus):
             await admin.rows("SELECT pg_terminate_backend(:pid, 5000)", pid=pid)
             transaction.send(changed("lost"), None)
     await send(database, "kept")
-    await outbox.relay(database, post_on(bus))
+    await sweep(database, bus)
     assert cases(bus) == ["kept"]
 
 
-async def test_a_commit_is_relayed_from_memory_and_a_dead_replicas_by_the_sweep(
-    database, bus, monkeypatch
-):
-    monkeypatch.setattr(outbox, "SWEEP_SECONDS", 0.05)
+async def test_a_commit_is_relayed_from_memory_and_a_dead_replicas_by_the_sweep(database, bus):
     await send(database, "orphan")
-    relay = outbox.Relay(database, post_on(bus))
-    database.on_enqueued = relay.take
     refusals = [True, True]
     bus.refuses = lambda packet: b"later" in packet.value and refusals and refusals.pop()
-
-    async def drained():
-        return not await database.rows("SELECT 1 FROM outbox")
-
-    async with AsyncExitStack() as stack:
-        for job in relay.jobs:
-            await stack.enter_async_context(in_background(job()))
+    async with relaying(database, bus) as relay:
+        database.on_enqueued = relay.take
         await send(database, "at once", "later")
-        await eventually(drained)
+        await until_left(database, 0)
     assert (set(cases(bus)), refusals) == ({"at once", "later", "orphan"}, [])
 
 
@@ -160,6 +215,6 @@ async def test_deferred_writes_are_seen_by_the_next_statement_and_commit_with_th
             transaction.defer(remember, id="last")
             transaction.send(changed("rolled back"), None)
 
-    await outbox.relay(database, post_on(bus))
+    await sweep(database, bus)
     assert cases(bus) == ["sent"]
     assert await unseen(database, "first", "last", "new") == ["new"]

@@ -83,16 +83,12 @@ class KafkaBus:
         return False
 
     async def publish(self, packets: Sequence[Packet]) -> list[bool]:
-        assert self._producer
         sent: list[asyncio.Future[object]] = []
         try:
-            with suppress(TimeoutError, KafkaError):
+            with suppress(TimeoutError):
                 async with asyncio.timeout(PUBLISH_SECONDS_MAX):
                     for p in packets:
-                        headers = list(p.headers.items())
-                        sent.append(
-                            await self._producer.send(p.topic, p.value, p.key, headers=headers)
-                        )
+                        sent.append(await self._queue(p))
                     for each in sent:
                         if not each.done():
                             await asyncio.wait([each])
@@ -107,6 +103,20 @@ class KafkaBus:
 
     async def consume(self, topics: Sequence[str], handler: PacketHandler) -> None:
         await self._consumer.run(topics, handler)
+
+    async def _queue(self, packet: Packet) -> asyncio.Future[object]:
+        """A packet that the producer turns away must not take those behind it along."""
+        assert self._producer
+        headers = list(packet.headers.items())
+        queued: asyncio.Future[object]
+        try:
+            queued = await self._producer.send(
+                packet.topic, packet.value, packet.key, headers=headers
+            )
+        except KafkaError as error:
+            queued = asyncio.get_running_loop().create_future()
+            queued.set_exception(error)
+        return queued
 
     def _report_denials(
         self, packets: Sequence[Packet], sent: Sequence[asyncio.Future[object]]

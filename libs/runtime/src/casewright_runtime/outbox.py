@@ -1,12 +1,14 @@
 """The relay, which moves committed messages from the outbox to the bus, and the inbox's upkeep."""
 
 import asyncio
-from collections.abc import Collection
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Coroutine
 from itertools import islice
 
 from casewright_runtime.bus import BATCH_MAX, Packet
 from casewright_runtime.database import Database, Enqueued
-from casewright_runtime.failures import Outage
+from casewright_runtime.logs import explain
 from casewright_runtime.loops import Loop
 from casewright_runtime.post import Post
 
@@ -15,16 +17,22 @@ SWEEP_SECONDS = 2
 """How often the outbox is searched, and how long a row is left to the replica that wrote it."""
 
 IN_HAND_MAX = 10_000
+"""For each topic."""
 GATHER_SECONDS = 0.02
+REFUSED_PAGES_MAX = 4
+"""After so many pages with nothing taken, the sweep of a topic rests before it goes on."""
+ONE_BY_ONE_SECONDS = 1
 
-_UNSENT = "the bus has not acknowledged all that was sent; it stays in the outbox"
+log = logging.getLogger("casewright.outbox")
 
-# Selects by what is unsent and keeps no cursor: a transaction that took its id early and committed
-# late would fall behind one. Two relays take different rows, and consumers bear the reordering.
-_CLAIM = """
-    SELECT id, topic, key, value FROM outbox
-    WHERE id <> ALL(:but) AND created_at <= now() - make_interval(secs => :age)
-    ORDER BY id LIMIT :limit FOR UPDATE SKIP LOCKED
+_OLD = "created_at <= now() - make_interval(secs => :age) AND id <> ALL(:but)"
+_TOPICS = f"SELECT DISTINCT topic FROM outbox WHERE {_OLD} ORDER BY topic"
+
+# Every pass starts from the first row again: a transaction that took its id early and committed
+# late would fall behind a lasting cursor. Two relays may send one row, and consumers bear that.
+_PAGE = f"""
+    SELECT id, key, value FROM outbox WHERE topic = :topic AND id > :after AND {_OLD}
+    ORDER BY id LIMIT :limit
 """
 
 # Losing this commit in a crash only repeats messages, so it need not wait for the disk.
@@ -49,36 +57,103 @@ _FORGET = """
 class Relay:
     """A commit hands its messages over, so they leave without being read back.
 
-    The sweep finds all others: those of a replica that has died, or that there was no room for.
+    The sweep finds all others: those that the bus has refused, those of a replica that has died,
+    and those that there was no room for. Each topic's new and swept messages have a task each, so
+    what the bus refuses or hangs on holds up nothing else.
     """
 
     def __init__(self, database: Database, post: Post) -> None:
         self._database = database
         self._post = post
-        self._in_hand: dict[int, Packet] = {}
+        self._in_hand: dict[str, dict[int, Packet]] = defaultdict(dict)
         self._sent: set[int] = set()
+        self._swept_to = Counter[str]()
+        self._refused_pages = Counter[str]()
+        self._troubled: set[str] = set()
+        self._tasks: dict[tuple[str, str], asyncio.Task[None]] = {}
         self._sending = Loop("the relay", self._send, interval_seconds=60)
         self._deleting = Loop("clearing the outbox", self._delete, interval_seconds=60)
-        sweeping = Loop("the outbox's sweep", self._sweep, SWEEP_SECONDS)
-        self.jobs = [self._sending.run, self._deleting.run, sweeping.run]
+        self._sweeping = Loop("the outbox's sweep", self._sweep, SWEEP_SECONDS)
+        self.jobs = [self._run, self._deleting.run]
 
     def take(self, enqueued: Enqueued) -> None:
-        if len(self._in_hand) < IN_HAND_MAX:
-            self._in_hand |= enqueued
-            self._sending.wake()
+        for row_id, packet in enqueued.items():
+            if len(in_hand := self._in_hand[packet.topic]) < IN_HAND_MAX:
+                in_hand[row_id] = packet
+        self._sending.wake()
+
+    async def clear(self) -> None:
+        if sent := list(self._sent):
+            await self._database.rows(_DELETE, ids=sent)
+            self._sent.difference_update(sent)
+
+    async def _run(self) -> None:
+        try:
+            await asyncio.gather(self._sending.run(), self._sweeping.run())
+        finally:
+            for task in self._tasks.values():
+                task.cancel()
 
     async def _send(self) -> bool:
-        if not (batch := dict(islice(self._in_hand.items(), BATCH_MAX))):
-            return False
-        safe = await self._post.try_send(list(batch.values()))
-        for row_id, acknowledged in zip(batch, safe, strict=True):
-            if acknowledged:
-                del self._in_hand[row_id]
-                self._sent.add(row_id)
+        for topic, in_hand in self._in_hand.items():
+            if in_hand and self._is_idle("new", topic):
+                self._start("new", topic, self._send_new(topic, in_hand))
+        return False
+
+    async def _send_new(self, topic: str, in_hand: dict[int, Packet]) -> None:
+        """Each gets one try. What is refused stays in the outbox, for the sweep."""
+        while batch := dict(islice(in_hand.items(), BATCH_MAX)):
+            await self._publish(topic, batch)
+            for row_id in batch:
+                del in_hand[row_id]
+
+    async def _sweep(self) -> bool:
+        for (topic,) in await self._database.rows(_TOPICS, age=SWEEP_SECONDS, but=self._ours()):
+            if self._is_idle("swept", topic):
+                rows = await self._database.rows(
+                    _PAGE,
+                    topic=topic,
+                    after=self._swept_to[topic],
+                    age=SWEEP_SECONDS,
+                    but=self._ours(),
+                    limit=BATCH_MAX,
+                )
+                self._swept_to[topic] = rows[-1].id if len(rows) == BATCH_MAX else 0
+                if page := {row.id: Packet(topic, row.key, row.value) for row in rows}:
+                    self._start("swept", topic, self._send_swept(topic, page))
+        return False
+
+    async def _send_swept(self, topic: str, page: dict[int, Packet]) -> None:
+        clock = asyncio.get_running_loop().time
+        until = clock() + ONE_BY_ONE_SECONDS
+        refused = await self._publish(topic, page)
+        # A broker refuses a whole batch for one message in it. A slow failure is an outage instead.
+        for row_id in list(refused) if len(refused) > 1 else ():
+            if clock() < until and not await self._publish(topic, {row_id: page[row_id]}):
+                refused.remove(row_id)
+        is_stuck = len(refused) == len(page)
+        self._refused_pages[topic] += is_stuck
+        rests = is_stuck and self._refused_pages[topic] % REFUSED_PAGES_MAX == 0
+        if self._swept_to[topic] and not rests:
+            self._sweeping.wake()
+        if not refused and topic in self._troubled:
+            self._troubled.remove(topic)
+            log.info("the relay to %s works again", topic)
+
+    async def _publish(self, topic: str, batch: dict[int, Packet]) -> list[int]:
+        """Returns the rows that are not acknowledged."""
+        cause = "the bus has not acknowledged all that was sent"
+        try:
+            safe = await self._post.try_send(list(batch.values()))
+        except Exception as error:
+            safe, cause = [False] * len(batch), explain(error)
+        refused = [row_id for row_id, is_safe in zip(batch, safe, strict=True) if not is_safe]
+        self._sent.update(batch.keys() - refused)
         self._deleting.wake()
-        if not all(safe):
-            raise Outage(_UNSENT)
-        return bool(self._in_hand)
+        if refused and topic not in self._troubled:
+            self._troubled.add(topic)
+            log.warning("the relay to %s will try again: %s", topic, cause)
+        return refused
 
     async def _delete(self) -> bool:
         if self._sent:
@@ -86,30 +161,14 @@ class Relay:
             await self.clear()
         return False
 
-    async def clear(self) -> None:
-        if sent := list(self._sent):
-            await self._database.rows(_DELETE, ids=sent)
-            self._sent.difference_update(sent)
+    def _ours(self) -> list[int]:
+        return [*self._sent, *(row_id for each in self._in_hand.values() for row_id in each)]
 
-    async def _sweep(self) -> bool:
-        ours = [*self._in_hand, *self._sent]
-        return await relay(self._database, self._post, but=ours, age=SWEEP_SECONDS)
+    def _is_idle(self, kind: str, topic: str) -> bool:
+        return (task := self._tasks.get((kind, topic))) is None or task.done()
 
-
-async def relay(
-    database: Database, post: Post, *, but: Collection[int] = (), age: float = 0
-) -> bool:
-    """Publish one batch of stored rows, and say whether more may be waiting."""
-    async with database.transaction() as transaction:
-        rows = await transaction.rows(_CLAIM, but=but, age=age, limit=BATCH_MAX)
-        if not rows:
-            return False
-        safe = await post.try_send([Packet(row.topic, row.key, row.value) for row in rows])
-        sent = [row.id for row, acknowledged in zip(rows, safe, strict=True) if acknowledged]
-        await transaction.execute(_DELETE, ids=sent)
-    if len(sent) < len(rows):
-        raise Outage(_UNSENT)
-    return len(rows) == BATCH_MAX
+    def _start(self, kind: str, topic: str, work: Coroutine[None, None, None]) -> None:
+        self._tasks[kind, topic] = asyncio.create_task(work)
 
 
 async def oldest_unsent_seconds(database: Database) -> float:
