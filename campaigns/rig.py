@@ -154,6 +154,7 @@ def _set_environment(folder: Path, outside: Outside) -> None:
         no_proxy=LOOPBACK,
         CASEWRIGHT_TOOLS_FILE=str(folder / "tools.yaml"),
         CASEWRIGHT_SMTP_URL=f"smtp://{LOOPBACK}:{outside.smtp_port}",
+        CASEWRIGHT_MAIL_FROM="desk@example.org",
         CASEWRIGHT_OPENAI_BASE_URL=f"{outside.url}/v1",
         CASEWRIGHT_MODEL="openai:first",
         CASEWRIGHT_FALLBACK_MODEL="openai:second",

@@ -68,3 +68,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Messages were parked as {{ $labels.code }}. Run casewright dead-letters list."
+      - alert: CasewrightEffectsWaitForSetup
+        expr: max(casewright_effects_waiting_for_setup) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: A target refuses our login, sender or volume. Run casewright doctor.
+      - alert: CasewrightRestoreUnreconciled
+        expr: max(casewright_restores_unreconciled) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: Every effect is held since a restore. Run casewright reconcile.

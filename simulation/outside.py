@@ -33,6 +33,7 @@ class Receiver:
         await self._take_time(action)
         stage.boundary("before the point of no return", 2)
         await commit()
+        self.witness.let_go(key)
         was_current = self.witness.is_current(action)
         stage.boundary("after the point of no return", 2)
         await self._take_time(action)

@@ -188,7 +188,7 @@ class People:
             found = None
         if found:
             self._stage.require(tenant == about["tenant_id"], APART, f"{tenant} ended {run_id}")
-            self._witness.called_off[run_id] = "cancelled"
+            self._witness.cancelled.add(run_id)
 
     async def _settle(self, run: Json, key: str, replica: Orchestrator) -> None:
         """From the target's log, which is final only when no gateway is still sending."""

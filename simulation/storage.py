@@ -35,6 +35,7 @@ _DEFAULTS = """
 _EMPTYING = """
     SELECT format('DELETE FROM %I.%I', schemaname, tablename) FROM pg_tables
     WHERE schemaname = ANY($1) AND tablename <> 'alembic_version'
+        OR schemaname = 'access' AND tablename IN ('revocations', 'cancellations')
 """
 
 # Only spares the polls that would find nothing: each loop still selects its work by itself.

@@ -20,6 +20,7 @@ TENANTS = ("north", "south")
 ENDS = "every request ends"
 APPROVED = "no effect without approval"
 CURRENT = "no effect on old evidence"
+HELD = "no effect against a stop, a cancel or a restore"
 ONCE = "no effect twice"
 TRUTHFUL = "outcomes are true"
 BUDGET = "no budget exceeded"
@@ -51,7 +52,8 @@ class Witness:
         self.requests: set[tuple[str, str]] = set()
         self.consents: dict[str, Consent] = {}
         self.called_off: dict[str, str] = {}
-        """Approvals and runs whose rejection, edit or cancellation a person saw confirmed."""
+        """Approvals whose rejection or edit a person saw confirmed."""
+        self.cancelled: set[str] = set()
         self.received: dict[str, Action] = {}
         self.refused: set[str] = set()
         self.forgeries: set[bytes] = set()
@@ -102,6 +104,12 @@ class Witness:
         truth = [self.stamps[action.tenant_id, each] for each in records]
         return bool(action.arguments["subject"].split() == truth)
 
+    def let_go(self, key: str) -> None:
+        """An effect has just passed its point of no return."""
+        consent = self.consents.get(key)
+        cancelled = consent and consent.run_id in self.cancelled
+        self._stage.require(not cancelled, HELD, f"{key} left after its run was cancelled")
+
     def receive(self, key: str, action: Action, *, was_current: bool) -> None:
         """An effect has happened. `was_current` is of its evidence at its point of no return."""
         require, consent = self._stage.require, self.consents.get(key)
@@ -138,9 +146,8 @@ class Witness:
         for key in self.received:
             told = statuses.get(key)
             stage.require(told in ("delivered", "unknown"), TRUTHFUL, f"{key} came, but is {told}")
-            for name in (key, self.consents[key].run_id) if key in self.consents else ():
-                why = self.called_off.get(name)
-                stage.require(not why, APPROVED, f"{key} came, though it was {why}")
+            why = self.called_off.get(key)
+            stage.require(not why, APPROVED, f"{key} came, though it was {why}")
 
     def _check_bills(self, run_id: str) -> None:
         bills = []

@@ -56,6 +56,8 @@ channels:
         $ref: '#/components/messages/ToolObserved'
       EffectFinished:
         $ref: '#/components/messages/EffectFinished'
+      EffectDelayed:
+        $ref: '#/components/messages/EffectDelayed'
       CaseChanged:
         $ref: '#/components/messages/CaseChanged'
       FilesRead:
@@ -365,6 +367,24 @@ components:
           properties:
             message:
               $ref: '#/components/schemas/EffectFinished'
+    EffectDelayed:
+      name: EffectDelayed
+      summary: Why an approved effect has not ended yet.
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/EffectDelayed'
     CaseChanged:
       name: CaseChanged
       summary: A stored case has a higher version, or is gone. What was concluded before is stale.
@@ -1456,6 +1476,33 @@ components:
       - body
       title: Draft
       type: object
+    EffectDelayed:
+      description: Why an approved effect has not ended yet.
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        run_id:
+          title: Run Id
+          type: string
+        approval_id:
+          title: Approval Id
+          type: string
+        type:
+          const: effect_delayed
+          default: effect_delayed
+          title: Type
+          type: string
+        detail:
+          title: Detail
+          type: string
+      required:
+      - tenant_id
+      - run_id
+      - approval_id
+      - detail
+      title: EffectDelayed
+      type: object
     EffectFinished:
       properties:
         tenant_id:
@@ -1486,6 +1533,13 @@ components:
           - type: 'null'
           default: null
           title: Detail
+        reconciled_by:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: Who has reported, after a restore, that it was delivered since the backup.
+          title: Reconciled By
       required:
       - tenant_id
       - run_id

@@ -12,7 +12,7 @@ from aiosmtpd.controller import Controller
 
 from casewright_cli.client import Client
 from casewright_cli.folders import upload_desk
-from casewright_cli.servers.process import free_port
+from casewright_cli.servers.process import free_port, port_is_free
 from casewright_cli.stack.admin import ask, ask_access
 from casewright_runtime.roles import Role
 from tests.end_to_end.outside import COMPLETE, MISSING, Case, Shell, Tenant, until, write_desk
@@ -44,9 +44,16 @@ def running_stack(folder, **env):
     """`casewright up --embedded`, which sends its mail to a real SMTP server."""
     shell, office = Shell(folder), PostOffice()
     smtp = Controller(office, hostname="127.0.0.1", port=free_port(), ready_timeout=60)
-    env = {"CASEWRIGHT_SMTP_URL": f"smtp://127.0.0.1:{smtp.port}", **SETTINGS, **env}
+    ports = iter(free_port, None)
+    port = next(first for first in ports if all(port_is_free(first + n) for n in (1, 2, 3)))
+    mail = {
+        "CASEWRIGHT_SMTP_URL": f"smtp://127.0.0.1:{smtp.port}",
+        "CASEWRIGHT_MAIL_FROM": "desk@example.org",
+        "CASEWRIGHT_UPLOAD_URL": f"http://127.0.0.1:{port + 1}",
+    }
+    env = {**mail, **SETTINGS, **env}
     shell.omit_bundled_cases()
-    up = shell.background("up", "up", "--embedded", "--port", "0", **env)
+    up = shell.background("up", "up", "--embedded", "--port", str(port), **env)
     smtp.start()
     try:
         up.start()

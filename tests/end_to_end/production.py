@@ -171,6 +171,7 @@ class Production:
             ports = {name: free_port() for name in SERVICES}
             self.shell.env |= {
                 "CASEWRIGHT_SMTP_URL": f"smtp://{LOOPBACK}:{smtp.port}",
+                "CASEWRIGHT_MAIL_FROM": "desk@example.org",
                 "CASEWRIGHT_APPROVAL_WEBHOOK_URL": self.hooks.url,
                 "CASEWRIGHT_URL": f"http://{LOOPBACK}:{ports['orchestrator']}",
                 "CASEWRIGHT_APPROVAL_URL": f"http://{LOOPBACK}:{ports['approval']}",

@@ -1,21 +1,34 @@
 """A restore takes the database back, and the world does not go back with it."""
 
+import asyncio
 import zipfile
 from contextlib import contextmanager
 
 import pytest
 from aiosmtpd.controller import Controller
 
+from casewright_cli import packs
+from casewright_cli.operating import server_checks
 from casewright_cli.servers.process import LOOPBACK, free_port
+from casewright_cli.wiring import tenancies
 from casewright_contracts import topics
+from casewright_contracts.effects import SealedAction
+from casewright_gateway import service
 from casewright_gateway.effects import mailbox, restored
 from casewright_orchestrator.core import edits
+from casewright_orchestrator.histories import History
+from casewright_orchestrator.replay.rederiving import rederive
+from casewright_orchestrator.replay.stand_ins import Code
+from casewright_runtime.clock import new_id
 from casewright_runtime.memory_bus import MemoryBus
+from casewright_runtime.schema.provision import provision
 from tests.end_to_end.outside import MISSING, Case, effects, until, write_desk
 from tests.end_to_end.production import MailServer
+from tests.gateway.gateway import Gateway, approved, proven
 from tests.operating.commands import lines, refusal
+from tests.support.bench import TENANT
 from tests.support.databases import sql
-from tests.support.whole import Whole, every_row, import_desk, start, vote
+from tests.support.whole import KEYS, Whole, every_row, import_desk, start, vote
 
 OPEN_INTENTS = "SELECT FROM gateway.intents WHERE outcome IS NULL"
 
@@ -30,6 +43,23 @@ class RecordingBus(MemoryBus):
     async def publish(self, packets):
         self.kept += [each for each in packets if each.topic not in topics.PUBLIC]
         return await super().publish(packets)
+
+
+def administrator(url):
+    keys = {f"CASEWRIGHT_{name.upper()}": KEYS[name] for name in ("key_proof", "key_ledger")}
+    return {"CASEWRIGHT_ADMIN_DATABASE_URL": url, **keys}
+
+
+def by_smtp(port):
+    mail = {"smtp_url": f"smtp://{LOOPBACK}:{port}", "mail_from": "desk@example.org"}
+    return {**mail, "effect_retry_first_seconds": 0.1}
+
+
+def detail_of(tenant, run, words):
+    def says_so():
+        return any(words in (each["detail"] or "") for each in tenant.run(run)["effects"])
+
+    until(says_so, f"the detail '{words}'", 30)
 
 
 def desk(whole, folder, *names):
@@ -49,13 +79,14 @@ def listening(mail, port):
 
 
 def test_no_mail_goes_twice_however_it_is_approved_or_replayed(admin_url, tmp_path):
-    env, file = {"CASEWRIGHT_ADMIN_DATABASE_URL": admin_url}, tmp_path / "backup"
-    mail, port, whole = MailServer(), free_port(), Whole(admin_url, tmp_path, RecordingBus())
-    whole._given |= {"smtp_url": f"smtp://{LOOPBACK}:{port}", "effect_retry_first_seconds": 0.1}
+    env, file = administrator(admin_url), tmp_path / "backup"
+    mail, port = MailServer(), free_port()
+    whole = Whole(admin_url, tmp_path, RecordingBus(), **by_smtp(port))
     with whole.running():
-        tenant, cases = desk(whole, tmp_path, "waiting", "under-way", "lost", "new")
+        tenant, cases = desk(whole, tmp_path, "waiting", "under-way", "lost", "new", "untouched")
         waiting, under_way = start(tenant, "waiting"), start(tenant, "under-way")
-        approval = tenant.approval(waiting)
+        untouched = start(tenant, "untouched")
+        approval, later = tenant.approval(waiting), tenant.approval(untouched)
         vote(tenant, tenant.approval(under_way))
         until(lambda: sql(admin_url, OPEN_INTENTS), "the intent")
         lines("backup", file, env=env)
@@ -68,29 +99,46 @@ def test_no_mail_goes_twice_however_it_is_approved_or_replayed(admin_url, tmp_pa
         assert "--replace" in refusal("restore", file, env=env)
         assert "Stop the services" in refusal("restore", file, "--replace", env=env, exit_code=1)
 
+    sql(admin_url, "DROP SCHEMA gateway CASCADE")
     (report,) = lines("restore", file, "--replace", env=env)
     open_runs = {run["case_id"]: run["stranded"] for run in report["open_runs"]}
-    assert open_runs == {"waiting": False, "under-way": False}
+    assert open_runs == {"waiting": False, "under-way": False, "untouched": False}
 
     kept, whole.bus = whole.bus.kept, MemoryBus()
     with listening(mail, port), whole.running():
         assert tenant.run(waiting)["status"] == "WAITING_APPROVAL"
-        vote(tenant, approval)
-        for run in (waiting, under_way):
-            (effect,) = tenant.ended(run)["effects"]
-            assert effect["status"] == "unknown" and "restored" in effect["detail"]
+        (effect,) = tenant.ended(under_way)["effects"]
+        assert effect["status"] == "unknown" and "restored" in effect["detail"]
         until(lambda: all(whole.portal.call(whole.bus.publish, kept)), "the replay")
-        assert len(sql(admin_url, "SELECT FROM gateway.intents")) == 3
         new = start(tenant, "new")
         vote(tenant, tenant.approval(new))
-        assert effects(tenant.ended(new)) == ["delivered"]
+        detail_of(tenant, new, "casewright reconcile")
+        *_, finding = asyncio.run(server_checks.database(admin_url, "the test's", service.SCHEMA))
+        assert (finding.status, "reconcile" in finding.fix) == ("failed", True)
+        assert [len(mail.to(case)) for case in cases] == [1, 1, 1, 0, 0]
+
+        (gap,) = lines("reconcile", env=env)
+        assert gap["held"] and later["approval_id"] in str(gap["open"])
+        assert "TYPE=KEY" in refusal("reconcile", "--sent", "waiting", env=env)
+        names = f"<{approval['approval_id']}@example.org>", effect["approval_id"], "apr_lost_1"
+        (done,) = lines("reconcile", *(f"--sent={name}" for name in names), env=env)
+        assert (len(done["delivered"]), done["lost"]) == (2, ["apr_lost_1"])
+        vote(tenant, later)
+        for run in (waiting, under_way, new, untouched):
+            until(lambda run=run: effects(tenant.run(run)) == ["delivered"], "the delivery", 30)
         until(lambda: not sql(admin_url, OPEN_INTENTS), "every intent to end", 30)
-        assert [len(mail.to(case)) for case in cases] == [1, 1, 1, 1]
+        assert [len(mail.to(case)) for case in cases] == [1, 1, 1, 1, 1]
+        assert "No restore" in refusal("reconcile", "--nothing-else-sent", env=env)
+        *_, change = tenant.items("gateway", "/v1/audit/changes/gateway")
+        assert (change["name"], change["detail"]["sent"]) == ("reconciled", done["delivered"])
+        assert not tenant.call("GET", "gateway", "/v1/audit/changes/gateway/verdict").json()[
+            "fault"
+        ]
         assert {each["fault"] for each in tenant.items("api", "/v1/audit/ledgers")} == {None}
 
 
 def test_a_target_that_can_be_asked_gets_only_what_it_lacks(admin_url, tmp_path, monkeypatch):
-    env, file = {"CASEWRIGHT_ADMIN_DATABASE_URL": admin_url}, tmp_path / "backup"
+    env, file = administrator(admin_url), tmp_path / "backup"
     written = []
 
     def counted(draft, path, publish=mailbox._publish):
@@ -102,7 +150,7 @@ def test_a_target_that_can_be_asked_gets_only_what_it_lacks(admin_url, tmp_path,
     with whole.running():
         tenant, cases = desk(whole, tmp_path, "sent", "unsent", "edited")
         runs = [start(tenant, case.id) for case in cases]
-        approvals = sent, unsent, edited = [tenant.approval(run) for run in runs]
+        sent, unsent, edited = [tenant.approval(run) for run in runs]
         lines("backup", file, env=env)
         vote(tenant, sent)
         tenant.ended(runs[0])
@@ -110,7 +158,11 @@ def test_a_target_that_can_be_asked_gets_only_what_it_lacks(admin_url, tmp_path,
 
     lines("restore", file, "--replace", env=env)
     with whole.running():
-        for approval in approvals:
+        (gap,) = lines("reconcile", env=env)
+        assert gap["known_sent"] == [sent["approval_id"]]
+        lines("reconcile", "--nothing-else-sent", env=env)
+        tenant.ended(runs[0])
+        for approval in (unsent, edited):
             vote(tenant, approval)
         ends = [effects(tenant.ended(run)) for run in runs]
     assert ends == [["delivered"], ["delivered"], ["unknown"]]
@@ -132,6 +184,59 @@ def test_a_target_that_can_be_asked_gets_only_what_it_lacks(admin_url, tmp_path,
     assert not sql(admin_url, marks)
     lines("restore", "--mark-only", env=env)
     assert sql(admin_url, marks)
+
+
+@pytest.mark.parametrize("data_is_lost", [False, True])
+def test_what_happened_once_after_the_backup_does_not_happen_again(
+    admin_url, tmp_path, data_is_lost
+):
+    env, file, whole = administrator(admin_url), tmp_path / "backup", Whole(admin_url, tmp_path)
+
+    async def refund(*orders):
+        async with Gateway(admin_url, tmp_path).running() as gateway:
+            once = (approved().action.open().model_copy(update={"once": each}) for each in orders)
+            commands = [proven(SealedAction.of(each), new_id()) for each in once]
+            return [(await gateway.execute(each)).outcome for each in commands]
+
+    asyncio.run(provision(admin_url, tenancies(whole._given)))
+    assert asyncio.run(refund("before")) == ["delivered"]
+    lines("backup", file, env=env)
+    assert asyncio.run(refund("after")) == ["delivered"]
+    if data_is_lost:
+        sql(admin_url, "DROP SCHEMA gateway CASCADE")
+    lines("restore", file, "--replace", env=env)
+    said = f"--sent={TENANT}/send_reminder=after" if data_is_lost else "--nothing-else-sent"
+    lines("reconcile", said, env=env)
+    assert asyncio.run(refund("before", "after", "new")) == ["failed", "failed", "delivered"]
+
+
+def test_a_stop_and_a_cancel_hold_letters_that_wait_for_the_mail_server(admin_url, tmp_path):
+    env, mail, port = administrator(admin_url), MailServer(), free_port()
+    with Whole(admin_url, tmp_path, **by_smtp(port), mail_by_smtp=True).running() as whole:
+        tenant, cases = desk(whole, tmp_path, "early", "late", "kept")
+        runs = early, late, kept = [start(tenant, case.id) for case in cases]
+        for run in runs:
+            vote(tenant, tenant.approval(run))
+            detail_of(tenant, run, "cannot be reached")
+
+        def cancel(run):
+            answer = tenant.call("POST", "api", f"/v1/runs/{run['run_id']}/cancel")
+            return answer.status_code, effects(tenant.run(run))
+
+        assert cancel(early) == (200, ["stale"])
+        lines("controls", "stop", env=env)
+        with listening(mail, port):
+            detail_of(tenant, kept, "emergency stop")
+            assert cancel(late) == (200, ["stale"])
+            assert [len(mail.to(case)) for case in cases] == [0, 0, 0]
+            lines("controls", "lift", "stop", env=env)
+            assert effects(tenant.ended(kept)) == ["delivered"]
+        assert cancel(kept) == (409, ["delivered"])
+        assert [len(mail.to(case)) for case in cases] == [0, 0, 1]
+        assert "/upload/" not in str(tenant.items("approval", "/v1/approvals"))
+        (history,) = tenant.items("api", "/v1/audit/histories", run_id=early["run_id"])
+    code = Code(packs.rules(), packs.planners())
+    assert rederive(History.model_validate(history), code).verdict == "same"
 
 
 @pytest.mark.parametrize("arguments", [[], ["file", "--mark-only"], ["no-such-file"]])

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from casewright_contracts import messages as m
 from casewright_contracts.observations import Basis
-from casewright_orchestrator.core import events
+from casewright_orchestrator.core import chasing, events
 from casewright_orchestrator.core.turn import NotNow
 from tests.support.toy_pack import (
     APPROVAL_SECONDS,
@@ -119,11 +119,43 @@ def test_a_change_or_a_cancel_beats_an_approval_that_is_on_its_way(event, reason
     assert (play.sent, statuses(play), play.run.status) == ([], ["stale"], status)
 
 
-def test_cancel_loses_once_an_effect_is_commanded():
+@pytest.mark.parametrize(
+    ("outcome", "status"),
+    [("stale", "CANCELLED"), ("delivered", "SUCCEEDED"), ("unknown", "ESCALATED")],
+)
+def test_the_gateway_decides_a_cancel_that_comes_after_the_command(outcome, status):
     play, request = waiting()
     play.apply(decided(request))
+    play.apply(events.Cancelled("me"))
+    assert ([type(sent) for sent in play.sent], play.run.status) == ([m.ExecuteEffect], "RUNNING")
+    before = play.run
+    play.apply(finished(request, outcome))
+    assert play.run.status == status
+    assert chasing.WentStale() not in chasing.news_of(before, play.run)
+
+
+def test_a_cancel_stops_what_is_left_and_names_what_it_was_too_late_for():
+    play, first, _ = waiting(readers=TWO)
+    play.apply(decided(first))
+    play.apply(finished(first, "delivered"))
+    play.apply(events.Cancelled("me"))
+    assert (statuses(play), play.run.status) == (["delivered", "stale"], "CANCELLED")
+    assert "too late" in play.run.stop_detail
+
+
+def test_cancel_loses_once_every_effect_has_ended():
+    play, request = waiting()
+    play.apply(decided(request))
+    play.apply(finished(request, "delivered"))
     with pytest.raises(NotNow):
         play.apply(events.Cancelled("me"))
+
+
+def test_a_run_shows_why_its_effect_waits():
+    play, request = waiting()
+    play.apply(decided(request))
+    play.apply(m.EffectDelayed(**about(request), detail="The server is down."))
+    assert play.run.view().effects[0].detail == "The server is down."
 
 
 def test_at_the_deadline_a_decision_made_in_time_still_stands():

@@ -26,10 +26,12 @@ def secrets():
 def environment(container, secrets):
     def substitute(match):
         name, operator, default = match.groups()
+        if operator == "+":
+            return default if secrets.get(name) else ""
         return secrets[name] if operator == "?" else secrets.get(name, default)
 
     return {
-        name: re.sub(r"\$\{(\w+):([?-])([^}]*)\}", substitute, str(value))
+        name: re.sub(r"\$\{(\w+):([?+-])([^}]*)\}", substitute, str(value))
         for name, value in CONTAINERS[container]["environment"].items()
     }
 

@@ -32,6 +32,7 @@ from casewright_cli.commands import (
     keys,
     pack,
     production,
+    reconcile,
     replay,
     reviewers,
     rollout,
@@ -94,7 +95,7 @@ app.add_typer(audit.app, name="audit")
 app.add_typer(erasure.retention, name="retention")
 app.add_typer(pack.app, name="pack")
 app.add_typer(dead_letters.app, name="dead-letters", rich_help_panel="Operating")
-for operation in (doctor.doctor, backups.backup, backups.restore):
+for operation in (doctor.doctor, backups.backup, backups.restore, reconcile.reconcile):
     app.command(rich_help_panel="Operating")(operation)
 for turn in (rotation.rotate, rotation.rotate_secret, rotation.rotate_passwords):
     keys.app.command()(turn)

@@ -62,7 +62,7 @@ def restore(
     mark_only: Annotated[
         bool,
         typer.Option(
-            "--mark-only", help="For data restored by other means: only put its effects in doubt."
+            "--mark-only", help="For data restored by other means: only hold its effects."
         ),
     ] = False,
     home: HomeDir = None,
@@ -149,9 +149,8 @@ def _report(manifest: "Manifest | None", runs: "Rows", doubt: bool, as_json: boo
     say(f"Runs that were open: {len(runs)}. `casewright runs list` shows them.")
     if doubt:
         say(
-            "Their effects may have been sent since. Each is sent only if its target denies having "
-            "it, and is `unknown` if the target cannot say. Runs begun after the backup are gone, "
-            "with what they sent: check the receivers' logs before you approve new letters."
+            "Every effect is now held, because it may have been sent after the backup. "
+            "Run `casewright reconcile` to see what to check, and to let them go."
         )
     for run in runs:
         if run.stranded:

@@ -48,7 +48,7 @@ def stop(
     options: ClientOptions,
     reason: Reason = None,
 ) -> None:
-    """The emergency stop: no run takes another action until `controls lift stop`."""
+    """The emergency stop: no run acts, and no effect goes out, until `controls lift stop`."""
     _revoke(options, Kind.stop, "", reason)
 
 

@@ -115,9 +115,12 @@ def cancel(
     options: ClientOptions,
     run_id: str,
 ) -> None:
-    """Cancel a run. This wins until an approved effect is on its way."""
+    """Cancel a run. This stops every effect that has not passed its point of no return."""
     with _client_for(run_id, options, "running") as client:
-        _show(client.call("POST", "api", f"/v1/runs/{segment(run_id)}/cancel"), options.as_json)
+        run = client.call("POST", "api", f"/v1/runs/{segment(run_id)}/cancel")
+    _show(run, options.as_json)
+    if run["status"] != Status.CANCELLED:
+        note("Nothing more is sent. The gateway has yet to say whether anything had gone out.")
 
 
 @app.command()

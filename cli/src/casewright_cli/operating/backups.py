@@ -143,15 +143,17 @@ def load(url: str, manifest: Manifest, dump: Path, doubt: str | None) -> None:
             f"The backup is of PostgreSQL {manifest.postgres}, and this server is {major}. "
             "Restore it to a server that is at least as new."
         )
-    dumps.load(url, dump, _marking(doubt) if doubt else "")
+    around = (restored.SALVAGE, _marking(doubt, manifest.taken_at)) if doubt else ("", "")
+    dumps.load(url, dump, *around)
 
 
 def mark(url: str) -> None:
-    dumps.execute(url, _marking(restored.HERE), "Nothing was marked. Run `casewright setup` first.")
+    script = restored.SALVAGE + _marking(restored.HERE, None)
+    dumps.execute(url, script, "Nothing was marked. Run `casewright setup` first.")
 
 
-def _marking(doubt: str) -> str:
-    return restored.marking(f"run_{new_id()}", doubt)
+def _marking(doubt: str, backup_at: datetime | None) -> str:
+    return restored.marking(f"run_{new_id()}", doubt, backup_at)
 
 
 def adopt_secrets(home: Home, manifest: Manifest) -> None:

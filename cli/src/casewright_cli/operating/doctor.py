@@ -127,8 +127,8 @@ def _is_meant_for(wiring: Wiring) -> bool:
 
 
 def _run(checks: _Checks) -> list[Finding]:
-    if url := _given("smtp_url"):
-        checks = [*checks, server_checks.mail_server(url)]
+    if _given("smtp_url"):
+        checks = [*checks, server_checks.mail_server()]
 
     async def together() -> list[Finding]:
         return [finding for each in await asyncio.gather(*checks) for finding in each]

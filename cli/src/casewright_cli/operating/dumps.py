@@ -27,15 +27,16 @@ def dump(url: str, file: Path) -> None:
     _run(url, "pg_dump", ["--format=custom", f"--file={file}", *chosen], "The backup failed.")
 
 
-def load(url: str, file: Path, afterwards: str) -> None:
-    """Replace the schemas and run `afterwards`, in one transaction. No role is granted anything."""
+def load(url: str, file: Path, before: str, afterwards: str) -> None:
+    """Replace the schemas between two scripts, in one transaction. No role is granted anything."""
     failure = "The restore failed, and the database is as it was."
     script = file.with_suffix(".sql")
     program = find_programs(major_of(url), public=False) / "pg_restore"
     run_tool([program, "--no-owner", "--no-acl", f"--file={script}", file], failure=failure)
     names = ", ".join(schema.name for schema in schemas())
     steps = [f"--command=DROP SCHEMA IF EXISTS {names} CASCADE", f"--file={script}"]
-    _psql(url, [*steps, f"--command={afterwards or 'SELECT'}"], failure)
+    first, last = (f"--command={each or 'SELECT'}" for each in (before, afterwards))
+    _psql(url, [first, *steps, last], failure)
 
 
 def execute(url: str, sql: str, failure: str) -> None:

@@ -3,9 +3,12 @@
 import asyncio
 from collections.abc import Sequence
 
+from pydantic import ValidationError
+
 from casewright_cli.operating import findings
 from casewright_cli.operating.findings import Finding
-from casewright_gateway.effects import smtp
+from casewright_gateway.effects import intents, restored, smtp
+from casewright_gateway.effects.mail_settings import MailSettings
 from casewright_runtime import outbox
 from casewright_runtime.clock import now
 from casewright_runtime.connections import tls_fault
@@ -66,7 +69,8 @@ async def _inspect(check: str, database: Database, schema: Schema) -> list[Findi
         detail = f"Its outbox is stuck: the oldest unsent message is {age:.0f} s old."
         fix = "Start the service and Kafka. If both run, see the service's log."
         found.append(Finding(check, "failed", detail, fix))
-    return found or [Finding(check, "ok", "It is up to date and writable, and its outbox moves.")]
+    found = found or [Finding(check, "ok", "It is up to date and writable, and its outbox moves.")]
+    return found + (await _held_effects(database) if schema.name == "gateway" else [])
 
 
 async def kafka(brokers: Brokers, pools: Sequence[str], users: Sequence[str] = ()) -> list[Finding]:
@@ -86,18 +90,40 @@ async def kafka(brokers: Brokers, pools: Sequence[str], users: Sequence[str] = (
     return [Finding("kafka", "ok", "It answers, and has every topic.")]
 
 
-async def mail_server(url: str) -> list[Finding]:
+async def mail_server() -> list[Finding]:
     """Greets it and logs in. No mail is begun."""
     try:
-        server = smtp.SmtpServer.parse(url)
-    except ValueError as error:
-        return [Finding("mail", "failed", "CASEWRIGHT_SMTP_URL is malformed.", f"Please {error}.")]
+        # The sender plays no part in this, and a missing one is reported with the settings.
+        server = MailSettings(mail_from="doctor@localhost").smtp_server()
+    except ValidationError as error:
+        fault = error.errors()[0]
+        detail = f"CASEWRIGHT_{str(fault['loc'][0]).upper()} is malformed."
+        return [Finding("mail", "failed", detail, fault["msg"].replace("Value error,", "Please"))]
+    assert server
     client = server.client(SECONDS_MAX)
     try:
-        refusal = await smtp.connect(client)
+        refusal = await smtp.connect(server, client)
     finally:
         client.close()
     if refusal:
         fix = f"Check the server at {server.host}:{server.port}, and CASEWRIGHT_SMTP_URL."
         return [Finding("mail", "failed", refusal.detail, fix)]
     return [Finding("mail", "ok", "The mail server answers.")]
+
+
+async def _held_effects(database: Database) -> list[Finding]:
+    found = [
+        Finding(
+            "effects",
+            "failed",
+            f"Every effect is held since the restore of {gap.restored_at:%Y-%m-%d %H:%M} UTC.",
+            "Run `casewright reconcile`, and say what was sent after the backup.",
+        )
+        for gap in await restored.gaps(database)
+    ]
+    for fault in await intents.setup_faults(database):
+        detail = f"A fault of the set-up holds effects back ({fault.effects}): {fault.detail}"
+        found.append(
+            Finding("effects", "failed", detail, "Mend it. They then go out by themselves.")
+        )
+    return found

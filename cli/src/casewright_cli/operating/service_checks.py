@@ -20,6 +20,11 @@ _WORRIES = {
         "Runs with an unknown effect",
         "Find out whether it arrived, then `casewright runs resume RUN --outcome …`.",
     ),
+    "casewright_effects_waiting_for_setup": (
+        "Effects that a fault of the set-up holds back",
+        "The gateway's log names it, and so does `casewright runs show`.",
+    ),
+    "casewright_restores_unreconciled": ("Restores not reconciled", "Run `casewright reconcile`."),
     "casewright_messages_parked_total": ("Messages parked", "See `casewright dead-letters list`."),
 }
 

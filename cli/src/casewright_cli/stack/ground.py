@@ -18,6 +18,7 @@ from casewright_cli.wiring import SERVICES, Wiring, database_setting, read_setti
 from casewright_runtime.roles import DEMO_TENANT
 from casewright_runtime.schema.provision import provision
 from casewright_runtime.settings import ServiceSettings
+from casewright_runtime.upload_links import opens_only_here
 
 _NAMES_A_SYSTEM = re.compile(r"CASEWRIGHT_(\w+_URL|\w+_FILE|MODEL)")
 
@@ -53,6 +54,7 @@ class Ground:
             "api_url": self.url("orchestrator"),
             "approval_url": self.url("approval"),
             "gateway_url": self.url("tool-gateway"),
+            **_for_readers_of_letters(),
         }
 
     def settings(self, service: str, **more: str) -> dict[str, str]:
@@ -93,6 +95,15 @@ class Ground:
         password = admin.derived_secret(self.home, f"role {schema}")
         url = make_url(self.postgres.url).set(username=f"casewright_{schema}", password=password)
         return url.render_as_string(hide_password=False)
+
+
+def _for_readers_of_letters() -> dict[str, str]:
+    """The services keep their loopback addresses. A public one goes only into letters."""
+    given = {"mail_by_smtp": "true"} if os.environ.get("CASEWRIGHT_SMTP_URL") else {}
+    public = os.environ.get("CASEWRIGHT_APPROVAL_URL")
+    if public and not (os.environ.get("CASEWRIGHT_UPLOAD_URL") or opens_only_here(public)):
+        given["upload_url"] = public
+    return given
 
 
 @contextmanager

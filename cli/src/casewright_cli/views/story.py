@@ -103,6 +103,9 @@ _TELLERS: dict[str, Callable[[Json], str]] = {
     ),
     "approval_decided": _decided,
     "approval_withdrawn": lambda p: f"The approval was withdrawn: {p['reason']}",
+    "effect_delayed": lambda p: f"It has not gone out yet. {p['detail']}",
+    "cancel_requested": lambda p: f"{p['by']} cancelled whatever has not gone out",
+    "reconciled": lambda p: f"{p['by']} reported after a restore that it had been sent",
     "effect_commanded": lambda p: "The gateway was told to carry it out",
     "effect_ended": lambda p: f"The effect ended as {p['status']}. {p['detail'] or ''}",
     "handoff": lambda p: (

@@ -17,6 +17,9 @@ EffectStatus = Literal[
     "pending", "rejected", "expired", "stale", "approved", "delivered", "failed", "unknown"
 ]
 
+UNDER_WAY = "It was on its way before the cancel came. If this attempt fails, none follows."
+"""The gateway's detail for an effect of a cancelled run that is past its point of no return."""
+
 MAIL = "mail"
 
 HTTP = "http"

@@ -229,3 +229,15 @@ class EffectFinished(ApprovalMessage):
     type: Literal["effect_finished"] = "effect_finished"
     outcome: EffectOutcome
     detail: str | None = None
+    reconciled_by: str | None = Field(
+        default=None,
+        exclude_if=lambda by: by is None,
+        description="Who has reported, after a restore, that it was delivered since the backup.",
+    )
+
+
+class EffectDelayed(ApprovalMessage):
+    """Why an approved effect has not ended yet."""
+
+    type: Literal["effect_delayed"] = "effect_delayed"
+    detail: str

@@ -43,7 +43,7 @@ INTERNAL = (
         "observations",
         "tool-gateway",
         "orchestrator",
-        (m.ToolObserved, m.EffectFinished, m.CaseChanged, m.FilesRead),
+        (m.ToolObserved, m.EffectFinished, m.EffectDelayed, m.CaseChanged, m.FilesRead),
     ),
     Topic("approval-requests", "orchestrator", "approval", (m.RequestApproval, m.WithdrawApproval)),
     Topic("approvals", "approval", "orchestrator", (m.ApprovalDecided,)),

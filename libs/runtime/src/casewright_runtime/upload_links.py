@@ -1,10 +1,15 @@
 """The link in a letter. It names a run and nothing else, and cannot be guessed."""
 
+import ipaddress
+import re
+from urllib.parse import urlsplit
+
 from casewright_runtime.signing import KeyRing
 
 PATH = "/upload"
 
 _PURPOSE = "upload link\n"
+_HOST_OF_LINK = re.compile(rf"https?://(\[[\w:]+\]|[\w.-]+)[^\s]{{0,200}}?{PATH}/run_")
 
 
 def link_for(run_id: str, approval_url: str, key: KeyRing) -> str:
@@ -16,3 +21,19 @@ def run_of(token: str, key: KeyRing) -> str | None:
     run_id, _, signature = token.partition(".")
     content = (_PURPOSE + run_id).encode(errors="replace")
     return run_id if key.verifies(content, signature.replace(".", ":")) else None
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host.lower() == "localhost"
+    return address.is_loopback or address.is_unspecified
+
+
+def opens_only_here(url: str) -> bool:
+    return is_loopback(urlsplit(url).hostname or "")
+
+
+def has_loopback_link(text: str) -> bool:
+    return any(is_loopback(host.strip("[]")) for host in _HOST_OF_LINK.findall(text))

@@ -58,6 +58,9 @@ class Batch:
             return
         run.state = after = decision.run
         self.keep(run)
+        if after.cancelled_by and not before.cancelled_by:
+            # The gateway reads this before each point of no return.
+            self.transaction.defer("INSERT INTO cancellations VALUES (:id)", id=after.run_id)
         self.cases.decided(before, after)
         self.rollouts.decided(before, after)
         links = [run.chain.append(entry, world.now, self._key) for entry in decision.entries]

@@ -96,7 +96,7 @@ class Engine:
             ["status"],
             registry=runtime.metrics,
         )
-        url, key = settings.approval_url, settings.key_approvals
+        url, key = settings.url_for_readers, settings.key_approvals
         self._link = partial(upload_links.link_for, approval_url=url, key=key) if url else None
         self._recent = Recent()
         self.waiters = Waiters()

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from casewright_runtime.pools import AgentPools
 from casewright_runtime.settings import DatabaseUrl, Key, ServiceSettings
+from casewright_runtime.upload_links import opens_only_here
 
 
 class Settings(ServiceSettings):
@@ -45,8 +46,26 @@ class Settings(ServiceSettings):
     approval_url: str | None = Field(
         default=None, description="Tells clients where approval is. Upload links begin with it."
     )
+    upload_url: str | None = Field(
+        default=None,
+        pattern=r"^https?://[^\s/?#]+[^\s?#]*$",
+        description="Where readers of letters reach approval, if not at `CASEWRIGHT_APPROVAL_URL`.",
+    )
+    mail_by_smtp: bool = Field(
+        default=False,
+        description="Letters leave this machine, so they get no link to a loopback "
+        "`CASEWRIGHT_APPROVAL_URL`. `up` and Compose set it.",
+    )
     gateway_url: str | None = Field(default=None, description="Tells clients where the gateway is.")
     jaeger_url: str | None = Field(default=None, description="Tells clients where Jaeger's UI is.")
+
+    @property
+    def url_for_readers(self) -> str | None:
+        """What the upload link in a letter begins with. None if a letter gets no link."""
+        if self.upload_url or not self.approval_url:
+            return self.upload_url
+        is_dead = self.mail_by_smtp and opens_only_here(self.approval_url)
+        return None if is_dead else self.approval_url
 
     @property
     def quiet(self) -> timedelta:

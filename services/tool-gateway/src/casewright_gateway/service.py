@@ -14,13 +14,12 @@ from casewright_gateway.declared.catalogue import Catalogue
 from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.reading import Reading
 from casewright_gateway.documents.texts import Texts
-from casewright_gateway.effects import intents, once
+from casewright_gateway.effects import once, vitals
 from casewright_gateway.effects.attempts import Attempts, Timing
 from casewright_gateway.effects.executor import Executor
 from casewright_gateway.effects.handler import Effects
-from casewright_gateway.effects.mail import Sender
 from casewright_gateway.effects.mailbox import Mailbox
-from casewright_gateway.effects.smtp import Smtp, SmtpServer
+from casewright_gateway.effects.smtp import Smtp
 from casewright_gateway.effects.targets import Target
 from casewright_gateway.filing.cabinet import Cabinet
 from casewright_gateway.filing.routes import filing_routes
@@ -79,11 +78,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
     executor = Executor(database, attempts, timing, settings.effects_at_once)
     effects = Effects(database, settings.key_proof, executor.wake)
 
-    runtime.vitals.watch(
-        "casewright_effects_oldest_open_seconds",
-        "The age of the oldest approved effect that has not ended.",
-        partial(intents.oldest_open_seconds, database),
-    )
+    vitals.watch(runtime)
 
     async def handle(batch: Sequence[Received[Any]]) -> None:
         for each in batch:
@@ -135,9 +130,8 @@ def _declared_tools(settings: Settings, packs: Mapping[str, Tools]) -> Catalogue
 
 
 def _mail_targets(settings: Settings) -> list[Target]:
-    sender = Sender.parse(settings.mail_from)
+    sender = settings.sender
     mailbox = Mailbox(settings.mailbox.expanduser(), sender)
-    if not settings.smtp_url:
+    if not (server := settings.smtp_server()):
         return [mailbox]
-    server = SmtpServer.parse(settings.smtp_url.get_secret_value())
     return [Smtp(server, sender, settings.smtp_timeout_seconds), mailbox]

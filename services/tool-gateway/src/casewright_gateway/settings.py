@@ -2,15 +2,14 @@
 
 from pathlib import Path
 
-from pydantic import Field, SecretStr, field_validator
+from pydantic import Field
 
-from casewright_gateway.effects.mail import Sender
-from casewright_gateway.effects.smtp import SmtpServer
+from casewright_gateway.effects.mail_settings import MailSettings
 from casewright_gateway.storage.settings import BucketSettings
 from casewright_runtime.settings import DatabaseUrl, Key, ServiceSettings
 
 
-class Settings(BucketSettings, ServiceSettings):
+class Settings(BucketSettings, MailSettings, ServiceSettings):
     gateway_database_url: DatabaseUrl = Field(description="PostgreSQL, as the gateway's own role.")
     key_tool_commands: Key = Field(description="Signs the orchestrator's commands to the gateway.")
     key_observations: Key = Field(description="Signs the gateway's answers to the orchestrator.")
@@ -44,24 +43,10 @@ class Settings(BucketSettings, ServiceSettings):
         default=900, gt=0, description="How long one file may take to read."
     )
     file_memory_mb: int = Field(default=3000, ge=256, description="The memory of one reader.")
-    smtp_url: SecretStr | None = Field(
-        default=None,
-        description="`smtp://USER:PASSWORD@HOST:PORT` (STARTTLS) or `smtps://…` (TLS), with the "
-        "credentials optional and URL-encoded. Without it, mail goes to the mailbox folder.",
-    )
-    smtp_timeout_seconds: float = Field(
-        default=60, gt=0, description="How long the mail server may take over each reply."
-    )
-    mailbox: Path = Field(
-        default=Path("mailbox"),
-        description="The folder for mail when there is no SMTP server. Replicas must share it.",
-    )
-    mail_from: str = Field(
-        default="casewright@localhost",
-        description="The sender of mail: `desk@example.org` or `The Desk <desk@example.org>`.",
-    )
     effects_at_once: int = Field(
-        default=4, ge=1, description="How many effects one replica carries out at a time."
+        default=4,
+        ge=1,
+        description="How many effects of one tenant and type a replica carries out at a time.",
     )
     effect_lease_seconds: float = Field(
         default=10, gt=0, description="How long a silent replica keeps an effect from the others."
@@ -77,16 +62,3 @@ class Settings(BucketSettings, ServiceSettings):
         description="How long an effect is retried before it is `failed`, or its outcome asked for "
         "before it is `unknown`.",
     )
-
-    @field_validator("smtp_url")
-    @classmethod
-    def _names_a_server(cls, url: SecretStr | None) -> SecretStr | None:
-        if url:
-            SmtpServer.parse(url.get_secret_value())
-        return url
-
-    @field_validator("mail_from")
-    @classmethod
-    def _names_a_sender(cls, sender: str) -> str:
-        Sender.parse(sender)
-        return sender

@@ -88,6 +88,7 @@ def _grant(db: Connection, tenancy: Tenancy) -> None:
         f"GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA {schema} TO {role}",
         f"GRANT SELECT ON access.api_keys, access.alembic_version TO {role}",
         f"GRANT SELECT ON access.changes, access.change_seals TO {role}",
+        f"GRANT SELECT ON access.revocations, access.cancellations TO {role}",
     ]
     if tenancy.reads_webhook_secrets:
         statements.append(f"GRANT SELECT ON access.tenants TO {role}")

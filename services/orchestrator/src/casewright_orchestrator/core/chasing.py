@@ -89,7 +89,11 @@ def news_of(before: RunState, after: RunState) -> list[News]:
     for old, new in zip(before.effects, after.effects, strict=False):
         if new.status == old.status:
             continue
-        if new.status == "stale" and old.status == "approved" and not old.held:
+        if (
+            new.status == "stale"
+            and old.status == "approved"
+            and not (old.held or after.cancelled_by)
+        ):
             news.append(WentStale())
         elif new.status in _ENDS and after.follow_up and _is_mail(new):
             news.append(

@@ -118,6 +118,8 @@ def _apply(turn: Turn, event: events.RunEvent) -> None:
             effects.decided(turn, event)
         case m.EffectFinished():
             effects.finished(turn, event)
+        case m.EffectDelayed():
+            effects.delayed(turn, event)
         case _:
             _obey(turn, event)
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from casewright_contracts.effects import Action, Effect, EffectStatus, SealedAction
 from casewright_contracts.messages import (
     ApprovalDecided,
+    EffectDelayed,
     EffectFinished,
     ExecuteEffect,
     ReleaseEffect,
@@ -160,10 +161,31 @@ def decided(turn: Turn, event: ApprovalDecided) -> None:
         _end(turn, effect, event.outcome, event.reason)
 
 
+def delayed(turn: Turn, event: EffectDelayed) -> None:
+    effect = _find(turn, event.approval_id, "approved")
+    if event.detail == effect.detail:
+        raise Ignored("known_already")
+    turn.record("effect_delayed", approval_id=effect.approval_id, detail=event.detail)
+    _change(turn, effect, detail=event.detail)
+
+
 def finished(turn: Turn, event: EffectFinished) -> None:
+    if event.reconciled_by:
+        _sent_before_restore(turn, event)
+        return
     # A gateway that was frozen may learn late that the effect did arrive.
     late: tuple[EffectStatus, ...] = ("unknown", "failed") if event.outcome == "delivered" else ()
     _end(turn, _find(turn, event.approval_id, "approved", *late), event.outcome, event.detail)
+
+
+def _sent_before_restore(turn: Turn, event: EffectFinished) -> None:
+    """Whatever this copy of the run has made of it since, it has happened."""
+    others = (status for status in get_args(EffectStatus) if status != "delivered")
+    effect = _find(turn, event.approval_id, *others)
+    turn.record("reconciled", approval_id=effect.approval_id, by=event.reconciled_by)
+    if effect.status == "pending":
+        turn.send(WithdrawApproval(**_ids(turn, effect), reason="cancelled"))
+    _end(turn, _change(turn, effect, held=False), "delivered", event.detail)
 
 
 def settled(turn: Turn, event: Settled) -> None:
@@ -198,8 +220,28 @@ def evidence_changed(turn: Turn) -> None:
 
 def any_commanded(turn: Turn) -> bool:
     return any(
-        effect.proof and effect.status != "stale" and not effect.held for effect in turn.run.effects
+        (effect.proof and effect.status != "stale" and not effect.held)
+        or effect.status == "delivered"
+        for effect in turn.run.effects
     )
+
+
+def cancel_the_rest(turn: Turn, by: str) -> None:
+    """Only the gateway knows what has passed its point of no return, so the run waits for it.
+
+    `cancelled_by` is stored where the gateway reads it. The repeated commands ask for its answer.
+    """
+    if all(effect.status not in ("pending", "approved") for effect in turn.run.effects):
+        raise NotNow("effect_commanded", "Its approved effects have already ended.")
+    if turn.run.cancelled_by:
+        raise Ignored("already_cancelled")
+    turn.run.cancelled_by = by
+    turn.record("cancel_requested", by=by)
+    withdraw_pending(turn, "cancelled")
+    for effect in turn.run.effects:
+        if effect.status == "approved":
+            _command(turn, effect)
+    _sum_up(turn)
 
 
 def chase_overdue(turn: Turn) -> None:
@@ -217,7 +259,7 @@ def chase_overdue(turn: Turn) -> None:
 def _command(turn: Turn, effect: EffectState) -> None:
     """Repeated until the gateway answers: only it can know whether the effect has happened."""
     first_time = effect.held or effect.attempt == 0
-    if turn.halt or effect.type in turn.revoked("tool"):
+    if (turn.halt or effect.type in turn.revoked("tool")) and not turn.run.cancelled_by:
         if first_time and not effect.held:
             turn.record("effect_held", approval_id=effect.approval_id, fault_class="boundary")
             effect = _change(turn, effect, held=True, detail="A revocation holds it back.")
@@ -249,6 +291,11 @@ def _sum_up(turn: Turn) -> None:
         turn.enter(Phase.ACTING, Status.WAITING_APPROVAL, "awaiting_approval")
     elif "approved" in statuses:
         turn.enter(Phase.ACTING, Status.RUNNING)
+    elif turn.run.cancelled_by and "stale" in statuses and "unknown" not in statuses:
+        done = ", ".join(each.type for each in turn.run.effects if each.status == "delivered")
+        too_late = f" It came too late for {done}." if done else ""
+        detail = f"Cancelled by {turn.run.cancelled_by}.{too_late}"
+        turn.enter(Phase.STOPPED, Status.CANCELLED, "cancelled", detail)
     elif bad := next((status for status in _BAD_ENDS if status in statuses), None):
         turn.enter(Phase.STOPPED, Status.ESCALATED, f"effect_{bad}", _BAD_ENDS[bad])
     else:

@@ -6,6 +6,7 @@ from typing import Literal
 from casewright_contracts.messages import (
     ApprovalDecided,
     CaseChanged,
+    EffectDelayed,
     EffectFinished,
     FilesRead,
     PlanFailed,
@@ -88,5 +89,6 @@ RunEvent = (
     | FilesRead
     | ApprovalDecided
     | EffectFinished
+    | EffectDelayed
 )
 Event = StepAnswer | RunEvent

@@ -62,7 +62,8 @@ def cancelled(turn: Turn, event: Cancelled) -> None:
     if run.status is Status.CANCELLED:
         raise Ignored("already_cancelled")
     if effects.any_commanded(turn):
-        raise NotNow("effect_commanded", "An approved effect is already on its way or done.")
+        effects.cancel_the_rest(turn, event.by)
+        return
     if run.phase is Phase.STOPPED and run.status is not Status.RETRYABLE_ERROR:
         raise NotNow("run_stopped", f"The run has already stopped as {run.status}.")
     effects.withdraw_pending(turn, "cancelled")

@@ -204,6 +204,8 @@ class RunState(Copied):
     effects: tuple[EffectState, ...] = ()
     repeats: tuple[Repeat, ...] = ()
     settlement: Settlement | None = None
+    cancelled_by: str | None = Field(default=None, exclude_if=lambda by: by is None)
+    """Set by a cancel that came after an effect was commanded. The gateway says which it stops."""
 
     staged: Staged | None = Field(default=None, exclude_if=lambda staged: staged is None)
     follow_up: FollowUp | None = None

@@ -85,6 +85,15 @@ class Cues:
                 yield m.ApprovalDecided(**self._ids, **said, proof="replayed")
             case "effect_ended" if said["status"] not in ("expired", "rejected"):
                 yield m.EffectFinished(**self._ids, **said, outcome=said["status"])
+            case "effect_delayed":
+                yield m.EffectDelayed(**self._ids, **said)
+            case "cancel_requested":
+                yield events.Cancelled(said["by"])
+            case "reconciled":
+                ended = self._next("effect_ended")
+                yield m.EffectFinished(
+                    **self._ids, **ended, outcome="delivered", reconciled_by=said["by"]
+                )
             case "settled":
                 yield events.Settled(said["by"], said["outcome"], said["approval_id"])
             case "edited":

@@ -1,13 +1,16 @@
 """Routes that show runs and their ledgers, and let a person step in."""
 
+import asyncio
 import json
+from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Body, Query
+from fastapi import APIRouter, Body, Query, Response
 from pydantic import BaseModel, Field
 
 from casewright_contracts.contract_changes import BudgetChanges
+from casewright_contracts.effects import UNDER_WAY
 from casewright_contracts.runs import Run, Status
 from casewright_contracts.values import Id, Json
 from casewright_orchestrator import queries
@@ -17,10 +20,13 @@ from casewright_orchestrator.core.turn import NotNow
 from casewright_orchestrator.engine import Engine
 from casewright_runtime.access import Caller, Role
 from casewright_runtime.database import Database
+from casewright_runtime.failures import Outage
 from casewright_runtime.http.callers import Investigator, Reader, require
 from casewright_runtime.http.pages import LIMIT_DEFAULT, Cursor, Limit, Page, page_of
 from casewright_runtime.http.problems import HttpProblem, not_found
 from casewright_runtime.signing import KeyRing
+
+CANCEL_WAIT_SECONDS = 10
 
 
 class LedgerEntry(BaseModel):
@@ -51,6 +57,10 @@ async def act(engine: Engine, caller: Caller, run_id: str, event: events.Persons
     if run is None:
         raise not_found("run", run_id)
     return run.view()
+
+
+def _awaits_gateway(run: Run) -> bool:
+    return any(each.status == "approved" and each.detail != UNDER_WAY for each in run.effects)
 
 
 def routes(engine: Engine, database: Database, ledger_key: KeyRing) -> APIRouter:
@@ -99,10 +109,24 @@ def routes(engine: Engine, database: Database, ledger_key: KeyRing) -> APIRouter
         ]
         return page_of(entries, limit, lambda entry: str(entry.seq))
 
-    @router.post("/runs/{run_id}/cancel")
-    async def cancel(run_id: Id, caller: Investigator) -> Run:
-        """Wins until an effect is commanded. After that, 409."""
-        return await act(engine, caller, run_id, events.Cancelled(caller.key_id))
+    @router.post(
+        "/runs/{run_id}/cancel",
+        responses={202: {"model": Run, "description": "The gateway has yet to confirm it."}},
+    )
+    async def cancel(run_id: Id, caller: Investigator, response: Response) -> Run:
+        """Stops every effect that has not passed its point of no return. If all have, 409."""
+        run = await act(engine, caller, run_id, events.Cancelled(caller.key_id))
+        with suppress(TimeoutError, Outage):
+            async with asyncio.timeout(CANCEL_WAIT_SECONDS):
+                while _awaits_gateway(run):
+                    await asyncio.sleep(0.05)
+                    run = await get_run(run_id, caller)
+        if _awaits_gateway(run):
+            response.status_code = 202
+        elif run.status is not Status.CANCELLED:
+            detail = "An approved effect was already on its way. Nothing further is sent."
+            raise HttpProblem(409, "effect_commanded", detail)
+        return run
 
     @router.post("/runs/{run_id}/resume")
     async def resume(

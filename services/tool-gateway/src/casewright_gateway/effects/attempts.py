@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from casewright_contracts.effects import HTTP, Action, SealedAction
-from casewright_gateway.effects import intents, once, restored
+from casewright_gateway.effects import holds, intents, once, restored
 from casewright_gateway.effects.evidence import STALE, recheck
 from casewright_gateway.effects.intents import Intent
 from casewright_gateway.effects.targets import Channel, Finished, Later, Target, Unsure
@@ -19,14 +19,18 @@ from casewright_runtime.service import StatefulRuntime
 
 RETRY_SECONDS_MAX = 300
 IMPORT_WAIT_SECONDS_MAX = 10
+SETUP_WAIT_MAX = timedelta(days=7)
+"""Outlasts a daily limit and a long weekend. An older letter needs a person's second look."""
 
 _CONFIRMED = Finished("delivered", "An interrupted attempt turned out to have been delivered.")
 _EARLIER_SILENCE = "An earlier attempt was interrupted, or had no clear answer."
 _LOOK_FOR_IT = "It is not sent again. Look for it in the receiver's log."
 _BROKEN = Finished("failed", "The gateway failed before it did anything. Its log names the fault.")
-_OVERTAKEN = Finished(
-    "unknown", f"The records have changed. {_EARLIER_SILENCE} It may yet arrive. {_LOOK_FOR_IT}"
-)
+_MAY_YET_ARRIVE = f"{_EARLIER_SILENCE} It may yet arrive. {_LOOK_FOR_IT}"
+_OVERTAKEN: dict[Finished | Later, Finished] = {
+    STALE: Finished("unknown", f"The records have changed. {_MAY_YET_ARRIVE}"),
+    holds.CANCELLED: Finished("unknown", f"The run was cancelled. {_MAY_YET_ARRIVE}"),
+}
 
 _Result = Finished | Later | Unsure
 
@@ -42,12 +46,16 @@ class Timing:
     def lease_end(self) -> datetime:
         return now() + timedelta(seconds=self.lease_seconds)
 
-    def next_attempt(self, intent: Intent) -> datetime:
+    def next_attempt(self, intent: Intent, why: Later | Unsure) -> datetime:
+        if why in holds.RESULTS.values():
+            return now()
         seconds = self.retry_first_seconds * 2 ** min(intent.attempt - 1, 20)
         return now() + timedelta(seconds=min(seconds, RETRY_SECONDS_MAX))
 
-    def is_spent(self, intent: Intent) -> bool:
-        return (now() - intent.created_at).total_seconds() >= self.retry_for_seconds
+    def is_spent(self, intent: Intent, why: Later | Unsure) -> bool:
+        if isinstance(why, Later) and why.waits_for:
+            return why.waits_for == "setup" and now() - intent.created_at >= SETUP_WAIT_MAX
+        return (now() - intent.retry_from).total_seconds() >= self.retry_for_seconds
 
 
 class _Halt(Exception):
@@ -82,15 +90,19 @@ class Attempts:
             # A request that went unanswered may land late, so every later attempt asks first.
             in_doubt_at = intent.committed_to
             result: _Result | None = None
-            if in_doubt_at in (restored.HERE, restored.ELSEWHERE):
+            if intent.hold == "sent":
+                result = restored.REPORTED
+            elif in_doubt_at in restored.DOUBTS:
                 first = targets[0] if targets else None
                 result = await restored.recall(intent.approval_id, in_doubt_at, first)
             elif in_doubt_at:
                 asked = next((each for each in targets if each.name == in_doubt_at), None)
                 result = await _recall(intent, asked, _EARLIER_SILENCE)
+            if result is None and intent.hold:
+                result = _halted(intent, holds.RESULTS[intent.hold])
             if result is None and targets:
                 result = await self._deliver(intent, action, targets[0])
-                if isinstance(result, Unsure):
+                if isinstance(result, Unsure) and not result.was_turned_away:
                     in_doubt_at = targets[0].name
             result = self._unless_spent(intent, result or _no_target(action))
             outcome = result.outcome if isinstance(result, Finished) else "retry"
@@ -101,7 +113,7 @@ class Attempts:
             await self._record(intent, action, result, in_doubt_at, span.traceparent)
 
     def _unless_spent(self, intent: Intent, result: _Result) -> _Result:
-        if isinstance(result, Finished) or not self._timing.is_spent(intent):
+        if isinstance(result, Finished) or not self._timing.is_spent(intent, result):
             return result
         detail = f"{result.detail} The gateway gave up after {intent.attempt} attempts."
         is_over = result.is_over if isinstance(result, Unsure) else not _may_yet_land(intent)
@@ -110,7 +122,7 @@ class Attempts:
         return Finished("unknown", f"{detail} {_LOOK_FOR_IT}")
 
     async def _deliver(self, intent: Intent, action: Action, target: Target) -> _Result:
-        """A result keeps `is_over` only if the target has since denied the effect."""
+        """A result keeps `is_over` and `was_turned_away` only if the target has since denied it."""
         committed = False
 
         async def commit() -> None:
@@ -121,7 +133,7 @@ class Attempts:
         try:
             result = await target.deliver(intent.approval_id, action, commit)
         except _Halt as halt:
-            return _OVERTAKEN if halt.result is STALE and _may_yet_land(intent) else halt.result
+            return _halted(intent, halt.result)
         except Exception as error:
             log.error("effect %s broke: %s", intent.approval_id, explain(error))
             if not committed:
@@ -156,6 +168,8 @@ class Attempts:
                 return False
             if freshness == "stale":
                 raise _Halt(STALE)
+            if hold := await intents.hold_on(transaction, intent):
+                raise _Halt(holds.RESULTS[hold])
             if not await intents.commit(transaction, intent, target.name, self._timing.lease_end()):
                 raise _Halt(Later("Another attempt has taken over."))
             if refusal := await once.take(transaction, intent.approval_id, action):
@@ -178,9 +192,9 @@ class Attempts:
                     return await intents.finish(
                         self._database, intent, action, result, traceparent, now()
                     )
-                until = self._timing.next_attempt(intent)
+                until = self._timing.next_attempt(intent, result)
                 return await intents.put_off(
-                    self._database, intent, result.detail, until, in_doubt_at
+                    self._database, intent, result, until, in_doubt_at, traceparent
                 )
             except Outage as outage:
                 await back_off.after(outage)
@@ -191,7 +205,11 @@ def _may_yet_land(intent: Intent) -> bool:
 
     To call such an effect stale or failed would free its `once` key for a second one.
     """
-    return intent.committed_to not in (None, restored.HERE, restored.ELSEWHERE)
+    return intent.committed_to not in (None, *restored.DOUBTS)
+
+
+def _halted(intent: Intent, result: Finished | Later) -> Finished | Later:
+    return _OVERTAKEN.get(result, result) if _may_yet_land(intent) else result
 
 
 async def _recall(intent: Intent, target: Target | None, cause: str) -> Finished | Unsure | None:

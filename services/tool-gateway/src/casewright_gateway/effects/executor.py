@@ -1,4 +1,4 @@
-"""Leases the intents that are due, and keeps a bounded number of attempts going."""
+"""Leases the intents that are due, and keeps some attempts going for each tenant and type."""
 
 import asyncio
 import logging
@@ -26,6 +26,7 @@ class Executor:
         self._timing = timing
         self._at_once = at_once
         self._in_flight: dict[Intent, asyncio.Task[None]] = {}
+        self._has_started = False
         self._draining = False
         self._claiming = asyncio.Lock()
         poll_seconds = min(1, timing.lease_seconds / 4, timing.retry_first_seconds)
@@ -52,11 +53,14 @@ class Executor:
 
     async def _claim(self) -> bool:
         async with self._claiming:
-            free = self._at_once - len(self._in_flight)
-            if free and not self._draining:
+            if not self._has_started:
+                # Settings are mended by a restart, so what waited for that need wait no longer.
+                await intents.retry_setup_faults(self._database, now())
+                self._has_started = True
+            if not self._draining:
                 until = self._timing.lease_end()
                 for intent in await intents.claim(
-                    self._database, free, self._in_flight, now(), until
+                    self._database, self._at_once, self._in_flight, now(), until
                 ):
                     self._in_flight[intent] = asyncio.create_task(self._attempt(intent))
         return False

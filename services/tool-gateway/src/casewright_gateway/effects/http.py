@@ -1,8 +1,9 @@
 """Carries an effect out with one POST to a system of the user's own."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import httpx2
 
@@ -15,7 +16,10 @@ from casewright_gateway.effects.targets import Commit, Finished, Later, Recollec
 KEY = "key"
 TENANT = "tenant_id"
 
-_NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
+Trace = Callable[[str, Mapping[str, Any]], Awaitable[None]]
+"""httpx awaits it at each step of a request."""
+
+_UNREACHABLE = Later("The system cannot be reached.")
 _TRY_LATER = (408, 425, 429)
 _MOVED = (301, 307, 308)
 _FROM_A_PROXY = (502, 504)
@@ -38,7 +42,9 @@ class Receiver:
         self._seconds = seconds
         self._client: httpx2.AsyncClient | None = None
 
-    async def status(self, url: str, key: str | None = None, body: Json | None = None) -> int:
+    async def status(
+        self, url: str, key: str | None = None, body: Json | None = None, trace: Trace | None = None
+    ) -> int:
         """Of a GET, or with a key, of a POST."""
         if self._client is None:
             self._client = web.bare_client(self.url.origin, self._headers)
@@ -53,6 +59,7 @@ class Receiver:
                 headers=headers,
                 content=canonical(body).encode() if key else None,
                 timeout=connecting,
+                extensions={"trace": trace} if trace else None,
             ) as response,
         ):
             return response.status_code
@@ -74,15 +81,28 @@ class HttpTarget:
 
     async def deliver(self, key: str, action: Action, commit: Commit) -> Finished | Later | Unsure:
         url = self.receiver.url.filled({KEY: key, TENANT: self.tenant_id})
-        await commit()
+        committed = False
+
+        async def commit_once_connected(step: str, about: Mapping[str, Any]) -> None:
+            """Connecting can take long, and until it is done a stop or a cancel can still win."""
+            nonlocal committed
+            # Through a proxy, a CONNECT comes first.
+            if (
+                step.endswith(".send_request_headers.started")
+                and about["request"].method == b"POST"
+            ):
+                await commit()
+                committed = True
+
         try:
-            return _meaning(await self.receiver.status(url, key, action.arguments))
-        except _NEVER_SENT:
-            return Later("The system cannot be reached.")
+            status = await self.receiver.status(url, key, action.arguments, commit_once_connected)
         except TimeoutError:
-            return Unsure("The system did not answer in time.")
+            cause = "The system did not answer in time."
         except httpx2.RequestError:
-            return Unsure("The connection broke before the system answered.")
+            cause = "The connection broke before the system answered."
+        else:
+            return _meaning(status)
+        return Unsure(cause) if committed else _UNREACHABLE
 
     async def recall(self, key: str) -> Recollection:
         if self.receiver.outcome_url is None:
@@ -105,11 +125,13 @@ def _meaning(status: int) -> Finished | Later | Unsure:
         return Later(said)
     if status in _MOVED:
         return Finished("failed", f"{said} Redirects are not followed: declare the final URL.")
-    if status in (401, 403):
+    if status == 401:
+        return Later(f"{said} Check the credentials in the tools file.", waits_for="setup")
+    if status == 403:
         return Finished("failed", f"{said} Check the credentials in the tools file.")
     if 400 <= status < 500:
         refused = Finished("failed", f"The system refused it with HTTP {status}.")
         # A system that is still at work on a key answers a repeat of it with 409.
         return Unsure(said, if_first=refused) if status == 409 else refused
     # Also 302 and 303, with which some systems answer a POST that has succeeded.
-    return Unsure(said, is_over=status not in _FROM_A_PROXY)
+    return Unsure(said, is_over=status not in _FROM_A_PROXY, was_turned_away=status == 503)

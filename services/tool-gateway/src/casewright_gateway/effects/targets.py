@@ -20,6 +20,8 @@ class Later:
     """The effect has certainly not happened, and another attempt may succeed."""
 
     detail: str
+    waits_for: Literal["setup", "stop", "restore"] | None = None
+    """Set if the cause is not this effect's own. Such a wait does not use up its retry period."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Unsure:
     detail: str
     is_over: bool = False
     """The target has answered, so it is not still at work on this attempt."""
+    was_turned_away: bool = False
+    """It has also said that it takes no work now. Once it denies the effect, no doubt is left."""
     if_first: Finished | None = None
     """What the answer means if no earlier attempt is in doubt."""
 

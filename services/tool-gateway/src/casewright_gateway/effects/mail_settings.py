@@ -1,0 +1,131 @@
+"""The settings of outgoing mail. A validator sees only the fields above its own."""
+
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pydantic import Field, FilePath, SecretStr, ValidationInfo, field_validator
+
+from casewright_gateway.effects.mail import Sender
+from casewright_gateway.effects.oauth import AccessTokens
+from casewright_gateway.effects.smtp import SmtpServer
+from casewright_runtime.settings import Settings, tls_context
+from casewright_runtime.upload_links import opens_only_here
+
+_MAILBOX_SENDER = "casewright@localhost"
+
+
+class MailSettings(Settings):
+    smtp_oauth_client_id: str | None = Field(default=None, description="For OAuth 2.")
+    smtp_oauth_client_secret: SecretStr | None = Field(default=None, description="For OAuth 2.")
+    smtp_oauth_scope: str | None = Field(
+        default=None, description="For Microsoft 365, `https://outlook.office365.com/.default`."
+    )
+    smtp_oauth_refresh_token: SecretStr | None = Field(
+        default=None, description="To act as a user. Without it, the client acts as itself."
+    )
+    smtp_oauth_url: str | None = Field(
+        default=None,
+        description="The token endpoint. With it, the user of `CASEWRIGHT_SMTP_URL` logs in by "
+        "OAuth 2 (XOAUTH2).",
+    )
+    smtp_url: SecretStr | None = Field(
+        default=None,
+        description="`smtp://USER:PASSWORD@HOST:PORT` (STARTTLS) or `smtps://…` (TLS), with the "
+        "credentials optional and URL-encoded. Without it, mail goes to the mailbox folder.",
+    )
+    smtp_ca_file: FilePath | None = Field(
+        default=None,
+        description="The mail server's CA, as PEM. Without it, the system's are trusted.",
+    )
+    smtp_ehlo_name: str | None = Field(
+        default=None,
+        pattern=r"^[A-Za-z0-9.:\[\]-]+$",
+        description="The name with which the mail server is greeted. By default, this machine's.",
+    )
+    smtp_timeout_seconds: float = Field(
+        default=60, gt=0, description="How long the mail server may take over each reply."
+    )
+    mailbox: Path = Field(
+        default=Path("mailbox"),
+        description="The folder for mail when there is no SMTP server. Replicas must share it.",
+    )
+    mail_from: str | None = Field(
+        default=None,
+        description="The sender of mail: `desk@example.org` or `The Desk <desk@example.org>`. "
+        "Required with an SMTP server.",
+    )
+
+    @property
+    def sender(self) -> Sender:
+        return Sender.parse(self.mail_from or _MAILBOX_SENDER)
+
+    def smtp_server(self) -> SmtpServer | None:
+        if not self.smtp_url:
+            return None
+        url = self.smtp_url.get_secret_value()
+        server = SmtpServer.parse(url, with_oauth=bool(self.smtp_oauth_url))
+        tls = tls_context(self.smtp_ca_file) if self.smtp_ca_file else None
+        return replace(server, tokens=self._tokens(), tls=tls, ehlo_name=self.smtp_ehlo_name)
+
+    def _tokens(self) -> AccessTokens | None:
+        if not self.smtp_oauth_url:
+            return None
+        secret, refresh = self.smtp_oauth_client_secret, self.smtp_oauth_refresh_token
+        form = {
+            "client_id": self.smtp_oauth_client_id,
+            "client_secret": secret.get_secret_value() if secret else None,
+            "scope": self.smtp_oauth_scope,
+            "refresh_token": refresh.get_secret_value() if refresh else None,
+        }
+        return AccessTokens(self.smtp_oauth_url, {k: v for k, v in form.items() if v})
+
+    @field_validator("smtp_oauth_url")
+    @classmethod
+    def _goes_with_a_client(cls, url: str | None, info: ValidationInfo) -> str | None:
+        given = {name.removeprefix("smtp_oauth_") for name, value in info.data.items() if value}
+        proofs = given & {"client_secret", "refresh_token"}
+        if url is None:
+            if proofs or given & {"client_id", "scope"}:
+                raise ValueError("set it too, or unset the other CASEWRIGHT_SMTP_OAUTH_* settings")
+            return None
+        parts = urlsplit(url)
+        secure = parts.scheme == "https" or (parts.scheme == "http" and opens_only_here(url))
+        if not (secure and parts.hostname):
+            raise ValueError("write it as https://HOST/PATH")
+        if not ("client_id" in given and proofs):
+            raise ValueError(
+                "set CASEWRIGHT_SMTP_OAUTH_CLIENT_ID and CASEWRIGHT_SMTP_OAUTH_CLIENT_SECRET too"
+            )
+        return url
+
+    @field_validator("smtp_url")
+    @classmethod
+    def _names_a_server(cls, url: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+        with_oauth = bool(info.data.get("smtp_oauth_url"))
+        server = SmtpServer.parse(url.get_secret_value(), with_oauth=with_oauth) if url else None
+        if with_oauth and not (server and server.username and not server.password):
+            raise ValueError("for OAuth, write it as smtp://USER@HOST:PORT, with no password")
+        return url
+
+    @field_validator("smtp_ca_file")
+    @classmethod
+    def _holds_a_mail_ca(cls, ca: Path | None) -> Path | None:
+        try:
+            if ca:
+                tls_context(ca)
+        except OSError:
+            raise ValueError("name a readable file of PEM certificates") from None
+        return ca
+
+    @field_validator("mail_from")
+    @classmethod
+    def _names_a_sender(cls, sender: str | None, info: ValidationInfo) -> str | None:
+        if sender:
+            Sender.parse(sender)
+        elif info.data.get("smtp_url"):
+            raise ValueError(
+                "mail through CASEWRIGHT_SMTP_URL needs a sender whom readers can answer. Set it, "
+                "as desk@example.org or The Desk <desk@example.org>"
+            )
+        return sender
