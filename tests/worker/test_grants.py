@@ -81,15 +81,39 @@ async def test_three_hundred_slow_calls_proceed_together_and_hold_up_no_plan(sta
     assert {answer.type for answer in worker.answers} == {"plan_proposed"}
 
 
-async def test_a_full_worker_takes_no_more(start, server):
+async def test_a_full_worker_queues_calls_and_goes_on_with_workflows(start, server):
     worker = start(LOCAL, model_calls_at_once=2)
     server.script = calls(SEVEN, delay=0.2)
 
     await worker.take(*(granted(LOCAL) for _ in range(5)))
+    plan = await worker.answer(request())
 
-    assert len(worker.answers) >= 3
-    await until(lambda: len(worker.answers) == 5)
+    assert worker.answers == [plan]
+    await until(lambda: len(worker.answers) == 6)
     assert server.most_held == 2
+
+
+async def test_a_grant_that_finds_no_place_in_time_is_given_back(start, server):
+    worker = start(LOCAL, model_calls_at_once=1)
+    server.script = calls(SEVEN, delay=5)
+    await worker.take(granted(LOCAL))
+    await until(lambda: server.requests)
+
+    late = await worker.answer(granted(LOCAL, seconds=0.3))
+
+    assert (late.fault.code, late.spent.calls, len(server.requests)) == ("too_late", 0, 1)
+    assert worker.answers == [late]
+
+
+async def test_a_waiting_planner_does_not_queue_behind_model_calls(start, server):
+    async def planner(request):
+        return asking(PROMPT)(request) if request.grant else Escalate(reason="No need.")
+
+    worker = start(LOCAL, planner, model_calls_at_once=1)
+    server.script = calls(SEVEN, delay=5)
+    await worker.take(granted(LOCAL), granted(LOCAL))
+
+    assert [await worker.answer(request())] == worker.answers
 
 
 async def test_a_stopping_worker_reports_the_calls_that_it_cuts_off(start, server, monkeypatch):

@@ -1,12 +1,16 @@
 """Takes plan requests off the bus. A slow one gets a task, so it holds up no partition.
 
+The task, and never the consumer, waits for a place. No more can wait than the orchestrator has
+steps open, and none for longer than its step.
+
 An answer that is lost is asked for again, so the worker needs no outbox.
 """
 
 import asyncio
 import logging
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 
 from casewright_contracts.messages import RequestPlan
 from casewright_runtime.bus import Afterwards, Packet
@@ -27,7 +31,8 @@ class Dispatcher:
     def __init__(self, post: Post, planning: Planning, calls_at_once: int) -> None:
         self._post = post
         self._planning = planning
-        self._places = asyncio.Semaphore(calls_at_once)
+        self._model_calls = asyncio.Semaphore(calls_at_once)
+        self._async_planners = asyncio.Semaphore(calls_at_once)
         self._tasks: set[asyncio.Task[None]] = set()
         self._seen: OrderedDict[tuple[str, str, int], None] = OrderedDict()
 
@@ -44,7 +49,7 @@ class Dispatcher:
 
         async def begin_slow() -> None:
             for received in slow:
-                await self._begin(received)
+                self._begin(received)
 
         # Not before the offset is committed, or a replica that took over would call again.
         return begin_slow if slow else None
@@ -55,12 +60,11 @@ class Dispatcher:
         for task in self._tasks:
             task.cancel()
 
-    async def _begin(self, received: Received[RequestPlan]) -> None:
+    def _begin(self, received: Received[RequestPlan]) -> None:
         step = (received.message.run_id, received.message.step_id, received.message.attempt)
         # A grant that comes again has its answer under way. A second call would be billed too.
         if step in self._seen:
             return
-        await self._places.acquire()
         self._seen[step] = None
         if len(self._seen) > GRANTS_REMEMBERED:
             self._seen.popitem(last=False)
@@ -70,11 +74,25 @@ class Dispatcher:
 
     async def _answer(self, received: Received[RequestPlan]) -> None:
         try:
-            await self._deliver(await self._planning.answer(received))
+            async with self._place_for(received.message):
+                answer = await self._planning.answer(received)
+            await self._deliver(answer)
         except Exception as error:
             log.error("a grant of run %s got no answer: %s", received.message.key, explain(error))
+
+    @asynccontextmanager
+    async def _place_for(self, request: RequestPlan) -> AsyncIterator[None]:
+        places = self._model_calls if request.grant else self._async_planners
+        try:
+            await asyncio.wait_for(places.acquire(), (request.not_after - now()).total_seconds())
+        except TimeoutError:
+            # Too late to call anything, so it needs no place. The answer gives its grant back.
+            yield
+            return
+        try:
+            yield
         finally:
-            self._places.release()
+            places.release()
 
     async def _deliver(self, packet: Packet) -> None:
         """This answer is paid for. It is sent again under its one id, so it is charged once."""
