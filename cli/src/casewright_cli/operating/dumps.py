@@ -9,6 +9,7 @@ from casewright_cli.servers.postgres_programs import find_programs
 from casewright_cli.servers.server import run_tool
 from casewright_cli.stack.admin import ask
 from casewright_cli.wiring import SERVICES
+from casewright_runtime.database_urls import for_asyncpg
 from casewright_runtime.schema import ACCESS, Schema
 
 
@@ -52,6 +53,7 @@ def _psql(url: str, steps: Sequence[str], failure: str) -> None:
 
 def _run(url: str, program: str, arguments: Sequence[str], failure: str) -> None:
     """The password goes by the environment: every user can read a command line."""
+    url, _ = for_asyncpg(url)
     parts, env = urlsplit(url), dict(os.environ)
     public = url
     if parts.password is not None:

@@ -13,6 +13,7 @@ from casewright_runtime import outbox
 from casewright_runtime.clock import now
 from casewright_runtime.connections import tls_fault
 from casewright_runtime.database import Database
+from casewright_runtime.database_urls import Refused
 from casewright_runtime.failures import Outage, SetupError
 from casewright_runtime.kafka_acls import topics_of
 from casewright_runtime.kafka_connection import GRANT_ACLS, Brokers, KafkaTrouble
@@ -43,6 +44,8 @@ async def database(url: str, source: str, schema: Schema) -> list[Finding]:
         state = getattr(error.__cause__, "sqlstate", None) or ""
         usual = "PostgreSQL does not answer", "Start it, or mend the URL's host and port."
         cause, fix = _BY_SQLSTATE.get(state[:2], usual)
+        if isinstance(error, Refused) and state[:2] not in ("28", "3D"):
+            cause, fix = str(error), "Mend the URL."
         if fault := tls_fault(error.__cause__):
             cause, fix = fault, "Mend the URL's host, sslmode and sslrootcert."
         return [Finding(check, "failed", f"{cause} ({source}).", fix)]

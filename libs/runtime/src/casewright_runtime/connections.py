@@ -16,6 +16,8 @@ import asyncpg
 from sqlalchemy import text
 from sqlalchemy.dialects.postgresql.asyncpg import PGDialect_asyncpg
 
+from casewright_runtime.database_urls import Refused, for_asyncpg
+
 Row = Any
 """A named tuple of the columns that a statement selects."""
 
@@ -24,23 +26,68 @@ POOL_SIZE = 12
 
 _DIALECT = PGDialect_asyncpg(paramstyle="numeric_dollar")  # type: ignore[no-untyped-call]
 
+# At connecting, these mean a wrong user, database or option. PgBouncer has one code for all.
+_REFUSALS = ("28", "3D", "08P01", "22023", "42704", "55P02")
+
+
+class _ThroughPooler(asyncpg.Connection):  # type: ignore[misc]
+    """Each of its transactions may get another of the server's sessions, so it relies on none."""
+
+    local_settings = ""
+
 
 async def connect(url: str, schema: str) -> asyncpg.Connection:
-    """asyncpg reads the URL itself, so all of libpq's options, such as `sslmode`, apply."""
-    return await asyncpg.connect(
-        url,
-        timeout=5,
-        command_timeout=STATEMENT_SECONDS_MAX + 5,
-        statement_cache_size=500,
-        server_settings={
-            "search_path": schema,
-            "application_name": f"casewright-{schema}",
-            "statement_timeout": f"{STATEMENT_SECONDS_MAX}s",
-            # A frozen process must not keep its locks from the other replicas.
-            "idle_in_transaction_session_timeout": "20s",
-            "jit": "off",
-        },
-    )
+    """Directly, or through a pooler such as PgBouncer. Begin transactions with `local_settings`."""
+    settings = {
+        "search_path": schema,
+        "statement_timeout": f"{STATEMENT_SECONDS_MAX}s",
+        # A frozen process must not keep its locks from the other replicas.
+        "idle_in_transaction_session_timeout": "20s",
+        "jit": "off",
+    }
+    connection = await _open(url, schema, statement_cache_size=500)
+    changes = ", ".join(f"set_config('{name}', '{to}', false)" for name, to in settings.items())
+    try:
+        # A pooler greets its clients with a process id of its own making.
+        only_if_direct = f"WHERE pg_backend_pid() = {connection.get_server_pid()}"
+        if await connection.execute(f"SELECT {changes} {only_if_direct}") == "SELECT 1":
+            return connection
+    except BaseException:
+        connection.terminate()
+        raise
+    await connection.close()
+    connection = await _open(url, schema, statement_cache_size=0, connection_class=_ThroughPooler)
+    connection.local_settings = "".join(f"; SET LOCAL {n} = '{to}'" for n, to in settings.items())
+    return connection
+
+
+def local_settings(connection: asyncpg.Connection) -> str:
+    """What must follow each BEGIN. Nothing, if the session is the connection's own."""
+    return getattr(connection, "local_settings", "")
+
+
+async def _open(url: str, schema: str, **options: object) -> asyncpg.Connection:
+    url, seconds = for_asyncpg(url)
+    try:
+        return await asyncpg.connect(
+            url,
+            timeout=seconds,
+            command_timeout=STATEMENT_SECONDS_MAX + 5,
+            server_settings={"application_name": f"casewright-{schema}"},
+            **options,
+        )
+    except (OSError, ValueError, asyncpg.PostgresError) as error:
+        if tls_fault(error):
+            raise
+        if isinstance(error, asyncpg.ClientConfigurationError):
+            raise Refused(f"The database URL is wrong: {error.args[0]}") from error
+        if isinstance(error, ValueError):
+            # Its text may quote a part of the password.
+            fault = "The database URL is malformed. Percent-encode its password, and check its port"
+            raise Refused(fault) from None
+        if getattr(error, "sqlstate", "").startswith(_REFUSALS):
+            raise Refused(f"PostgreSQL refuses the connection: {error.args[0]}") from error
+        raise
 
 
 def create_pool(url: str, schema: str) -> asyncpg.Pool:

@@ -2,14 +2,22 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
 from typing import TypeVar
 
 import asyncpg
 
 from casewright_contracts.messages import Message
 from casewright_runtime.bus import PACKET_BYTES_MAX, Packet
-from casewright_runtime.connections import Row, as_rows, bind, bind_together, create_pool, tls_fault
+from casewright_runtime.connections import (
+    Row,
+    as_rows,
+    bind,
+    bind_together,
+    create_pool,
+    local_settings,
+    tls_fault,
+)
 from casewright_runtime.failures import Outage, Unhandleable
 from casewright_runtime.signing import KeyRing
 from casewright_runtime.wire import Received, pack
@@ -127,23 +135,19 @@ class Database:
     async def transaction(self, *, by_key: bool = False) -> AsyncIterator[Transaction]:
         """`by_key` promises that it finds rows only through their keys."""
         async with self._connection() as connection:
-            await connection.execute(_BEGIN_BY_KEY if by_key else "BEGIN")
-            try:
+            async with _committing(connection, _BEGIN_BY_KEY if by_key else "BEGIN"):
                 transaction = Transaction(connection, self.seal_key)
                 yield transaction
                 enqueued = await transaction.finish()
-            except Exception:
-                with suppress(*_FAILURES):
-                    await connection.execute("ROLLBACK")
-                raise
-            if await connection.execute("COMMIT") != "COMMIT":
-                raise Outage("PostgreSQL has rolled the transaction back")
             if enqueued:
                 self.on_enqueued(enqueued)
 
     async def rows(self, sql: str, /, **parameters: object) -> Rows:
-        """One statement by itself, in one round trip."""
-        async with self._connection() as connection:
+        """One statement by itself, in one round trip unless a pooler stands between."""
+        async with (
+            self._connection() as connection,
+            _committing(connection) if local_settings(connection) else nullcontext(),
+        ):
             return await Transaction(connection).rows(sql, **parameters)
 
     async def close(self) -> None:
@@ -168,6 +172,19 @@ class Database:
                 raise
             finally:
                 await pool.release(connection)
+
+
+@asynccontextmanager
+async def _committing(connection: asyncpg.Connection, begin: str = "BEGIN") -> AsyncIterator[None]:
+    await connection.execute(begin + local_settings(connection))
+    try:
+        yield
+    except Exception:
+        with suppress(*_FAILURES):
+            await connection.execute("ROLLBACK")
+        raise
+    if await connection.execute("COMMIT") != "COMMIT":
+        raise Outage("PostgreSQL has rolled the transaction back")
 
 
 @contextmanager
