@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from faststream import AsyncAPI
+from faststream.kafka import KafkaBroker
 from pydantic import BaseModel, SecretStr
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, models_json_schema
@@ -19,6 +21,7 @@ from casewright_contracts import events, messages, topics
 from casewright_contracts.runs import InvestigationRequest
 from casewright_contracts.values import Json
 from casewright_runtime.http.app import create_app
+from casewright_runtime.kafka_acls import group_of
 from casewright_runtime.memory_bus import MemoryBus
 from casewright_runtime.settings import KafkaSettings, ServiceSettings
 from casewright_runtime.signing import SECRET_LENGTH_MIN, KeyRing, new_key
@@ -74,42 +77,51 @@ def openapi(wiring: Wiring) -> Json:
 
 
 def asyncapi() -> Json:
-    channels = {name: _channel(name, model) for name, model in PUBLIC_MESSAGES.items()}
-    channels |= {topic.name: _channel(topic.name, *topic.messages) for topic in topics.INTERNAL}
-    traffic = [
-        ("orchestrator", "receive", topics.REQUESTS),
-        ("orchestrator", "send", topics.RESULTS),
-        *((service, "send", topics.DEAD_LETTERS) for service in SERVICES),
-        *((topic.sender, "send", topic.name) for topic in topics.INTERNAL),
-        *((topic.receiver, "receive", topic.name) for topic in topics.INTERNAL),
-    ]
-    public = {model.__name__: _public_message(model) for model in PUBLIC_MESSAGES.values()}
-    internal = {model.__name__: _internal_message(model) for model in topics.TOPIC_OF}
-    return {
-        "asyncapi": "3.0.0",
-        "info": {
-            "title": "casewright",
-            "version": version("casewright"),
-            "description": "Delivery is at least once. The topics casewright.internal.* are only "
-            f"for the services; their messages have version {messages.VERSION}.",
-        },
-        "defaultContentType": "application/json",
-        "servers": {"local": {"host": _default_broker(), "protocol": "kafka"}},
-        "channels": channels,
-        "operations": {
-            f"{service}.{action}.{topic.rpartition('.')[2]}": {
+    """FastStream's document of the public topics, with the internal ones added."""
+    document = _public_topics()
+    for topic in topics.INTERNAL:
+        document["channels"][topic.name] = _channel(topic.name, *topic.messages)
+        for service, action in ((topic.sender, "send"), (topic.receiver, "receive")):
+            document["operations"][f"{service}.{action}.{topic.name.rpartition('.')[2]}"] = {
                 "action": action,
-                "channel": {"$ref": f"#/channels/{topic}"},
+                "channel": {"$ref": f"#/channels/{topic.name}"},
                 "tags": [{"name": service}],
             }
-            for service, action, topic in traffic
-        },
-        "components": {"messages": public | internal, "schemas": _schemas()},
-    }
+    components = document["components"]
+    components["messages"] |= {m.__name__: _internal_message(m) for m in topics.TOPIC_OF}
+    # In one pass, so that models of one name do not overwrite each other.
+    components["schemas"] = _schemas()
+    return document
 
 
-def _default_broker() -> str:
-    return str(ServiceSettings.model_fields["kafka"].default)
+def _public_topics() -> Json:
+    broker = KafkaBroker(ServiceSettings.model_fields["kafka"].default)
+
+    @broker.subscriber(topics.REQUESTS, title=topics.REQUESTS, group_id=group_of("orchestrator"))
+    async def take(request: InvestigationRequest) -> None:
+        """As plain JSON, or as the `data` of a CloudEvent in either Kafka mode."""
+
+    for topic in (topics.RESULTS, topics.DEAD_LETTERS):
+        broker.publisher(topic, title=topic, schema=PUBLIC_MESSAGES[topic])
+    description = (
+        "Delivery is at least once. The topics casewright.internal.* are only for the services; "
+        f"their messages have version {messages.VERSION}."
+    )
+    made = AsyncAPI(
+        broker, title="casewright", version=version("casewright"), description=description
+    )
+    document: Json = made.to_specification().to_jsonable()
+    for name, message in document["components"]["messages"].items():
+        # Our records have no such header: a result names its request in its body.
+        del message["correlationId"]
+        if name.startswith(topics.REQUESTS):
+            message["headers"] = {
+                "type": "object",
+                "properties": {"traceparent": {"type": "string"}},
+            }
+        else:
+            message["contentType"] = events.CONTENT_TYPE
+    return document
 
 
 def _ref(kind: str, model: type[BaseModel]) -> Json:
@@ -124,17 +136,6 @@ def _message(model: type[BaseModel], payload: Json, **more: object) -> Json:
     summary = inspect.cleandoc(model.__doc__ or "").partition("\n")[0]
     described = {"summary": summary} if summary else {}
     return {"name": model.__name__, **described, **more, "payload": payload}
-
-
-def _public_message(model: type[BaseModel]) -> Json:
-    if issubclass(model, events.CloudEvent):
-        return _message(model, _ref("schemas", model), contentType=events.CONTENT_TYPE)
-    return _message(
-        model,
-        _ref("schemas", model),
-        description="As plain JSON, or as the `data` of a CloudEvent in either Kafka mode.",
-        headers={"type": "object", "properties": {"traceparent": {"type": "string"}}},
-    )
 
 
 def _internal_message(model: type[messages.Message]) -> Json:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from casewright_contracts import topics
-from casewright_runtime.bus import Packet, PacketHandler
+from casewright_runtime.bus import Kept, Packet, PacketHandler
 from simulation.stage import Stage
 
 RECEIVERS = {topics.REQUESTS: "orchestrator"} | {t.name: t.receiver for t in topics.INTERNAL}
@@ -58,6 +58,9 @@ class Link:
 
     async def stop(self) -> None:
         """A simulated process only ever crashes."""
+
+    async def kept(self) -> list[Kept]:
+        return []
 
     async def ready(self) -> bool:
         return True

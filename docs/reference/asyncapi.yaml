@@ -1,31 +1,52 @@
 # Generated from the code by `.venv/bin/python docs/generate.py`. Do not edit.
-asyncapi: 3.0.0
 info:
   title: casewright
   version: 0.1.0
   description: Delivery is at least once. The topics casewright.internal.* are only for the services;
     their messages have version 1.
+asyncapi: 3.0.0
 defaultContentType: application/json
 servers:
-  local:
+  development:
     host: 127.0.0.1:9092
+    pathname: ''
     protocol: kafka
+    protocolVersion: auto
 channels:
   casewright.investigation.requests:
     address: casewright.investigation.requests
+    description: As plain JSON, or as the `data` of a CloudEvent in either Kafka mode.
+    servers:
+    - $ref: '#/servers/development'
     messages:
-      InvestigationRequest:
-        $ref: '#/components/messages/InvestigationRequest'
+      SubscribeMessage:
+        $ref: '#/components/messages/casewright.investigation.requests:SubscribeMessage'
+    bindings:
+      kafka:
+        topic: casewright.investigation.requests
+        bindingVersion: 0.4.0
   casewright.investigation.results:
     address: casewright.investigation.results
+    servers:
+    - $ref: '#/servers/development'
     messages:
-      ResultEvent:
-        $ref: '#/components/messages/ResultEvent'
+      Message:
+        $ref: '#/components/messages/casewright.investigation.results:Message'
+    bindings:
+      kafka:
+        topic: casewright.investigation.results
+        bindingVersion: 0.4.0
   casewright.dead-letters:
     address: casewright.dead-letters
+    servers:
+    - $ref: '#/servers/development'
     messages:
-      DeadLetterEvent:
-        $ref: '#/components/messages/DeadLetterEvent'
+      Message:
+        $ref: '#/components/messages/casewright.dead-letters:Message'
+    bindings:
+      kafka:
+        topic: casewright.dead-letters
+        bindingVersion: 0.4.0
   casewright.internal.plan-requests:
     address: casewright.internal.plan-requests
     messages:
@@ -75,82 +96,40 @@ channels:
       ApprovalDecided:
         $ref: '#/components/messages/ApprovalDecided'
 operations:
-  orchestrator.receive.requests:
+  casewright.investigation.requests:
     action: receive
     channel:
       $ref: '#/channels/casewright.investigation.requests'
-    tags:
-    - name: orchestrator
-  orchestrator.send.results:
+    messages:
+    - $ref: '#/channels/casewright.investigation.requests/messages/SubscribeMessage'
+  casewright.investigation.results:
     action: send
     channel:
       $ref: '#/channels/casewright.investigation.results'
-    tags:
-    - name: orchestrator
-  orchestrator.send.dead-letters:
+    messages:
+    - $ref: '#/channels/casewright.investigation.results/messages/Message'
+  casewright.dead-letters:
     action: send
     channel:
       $ref: '#/channels/casewright.dead-letters'
-    tags:
-    - name: orchestrator
-  approval.send.dead-letters:
-    action: send
-    channel:
-      $ref: '#/channels/casewright.dead-letters'
-    tags:
-    - name: approval
-  tool-gateway.send.dead-letters:
-    action: send
-    channel:
-      $ref: '#/channels/casewright.dead-letters'
-    tags:
-    - name: tool-gateway
-  agent-worker.send.dead-letters:
-    action: send
-    channel:
-      $ref: '#/channels/casewright.dead-letters'
-    tags:
-    - name: agent-worker
+    messages:
+    - $ref: '#/channels/casewright.dead-letters/messages/Message'
   orchestrator.send.plan-requests:
     action: send
     channel:
       $ref: '#/channels/casewright.internal.plan-requests'
     tags:
     - name: orchestrator
-  agent-worker.send.proposals:
-    action: send
-    channel:
-      $ref: '#/channels/casewright.internal.proposals'
-    tags:
-    - name: agent-worker
-  orchestrator.send.tool-commands:
-    action: send
-    channel:
-      $ref: '#/channels/casewright.internal.tool-commands'
-    tags:
-    - name: orchestrator
-  tool-gateway.send.observations:
-    action: send
-    channel:
-      $ref: '#/channels/casewright.internal.observations'
-    tags:
-    - name: tool-gateway
-  orchestrator.send.approval-requests:
-    action: send
-    channel:
-      $ref: '#/channels/casewright.internal.approval-requests'
-    tags:
-    - name: orchestrator
-  approval.send.approvals:
-    action: send
-    channel:
-      $ref: '#/channels/casewright.internal.approvals'
-    tags:
-    - name: approval
   agent-worker.receive.plan-requests:
     action: receive
     channel:
       $ref: '#/channels/casewright.internal.plan-requests'
+    tags:
+    - name: agent-worker
+  agent-worker.send.proposals:
+    action: send
+    channel:
+      $ref: '#/channels/casewright.internal.proposals'
     tags:
     - name: agent-worker
   orchestrator.receive.proposals:
@@ -159,10 +138,22 @@ operations:
       $ref: '#/channels/casewright.internal.proposals'
     tags:
     - name: orchestrator
+  orchestrator.send.tool-commands:
+    action: send
+    channel:
+      $ref: '#/channels/casewright.internal.tool-commands'
+    tags:
+    - name: orchestrator
   tool-gateway.receive.tool-commands:
     action: receive
     channel:
       $ref: '#/channels/casewright.internal.tool-commands'
+    tags:
+    - name: tool-gateway
+  tool-gateway.send.observations:
+    action: send
+    channel:
+      $ref: '#/channels/casewright.internal.observations'
     tags:
     - name: tool-gateway
   orchestrator.receive.observations:
@@ -171,10 +162,22 @@ operations:
       $ref: '#/channels/casewright.internal.observations'
     tags:
     - name: orchestrator
+  orchestrator.send.approval-requests:
+    action: send
+    channel:
+      $ref: '#/channels/casewright.internal.approval-requests'
+    tags:
+    - name: orchestrator
   approval.receive.approval-requests:
     action: receive
     channel:
       $ref: '#/channels/casewright.internal.approval-requests'
+    tags:
+    - name: approval
+  approval.send.approvals:
+    action: send
+    channel:
+      $ref: '#/channels/casewright.internal.approvals'
     tags:
     - name: approval
   orchestrator.receive.approvals:
@@ -185,29 +188,25 @@ operations:
     - name: orchestrator
 components:
   messages:
-    InvestigationRequest:
-      name: InvestigationRequest
-      summary: Investigate one case. One `request_id` in one tenant is one run.
-      description: As plain JSON, or as the `data` of a CloudEvent in either Kafka mode.
+    casewright.investigation.requests:SubscribeMessage:
+      title: casewright.investigation.requests:SubscribeMessage
+      payload:
+        $ref: '#/components/schemas/InvestigationRequest'
       headers:
         type: object
         properties:
           traceparent:
             type: string
-      payload:
-        $ref: '#/components/schemas/InvestigationRequest'
-    ResultEvent:
-      name: ResultEvent
-      summary: 'A run has stopped or begun to wait. These may repeat or reorder: see `revision`.'
-      contentType: application/cloudevents+json
+    casewright.investigation.results:Message:
+      title: casewright.investigation.results:Message
       payload:
         $ref: '#/components/schemas/ResultEvent'
-    DeadLetterEvent:
-      name: DeadLetterEvent
-      summary: A message that can never be handled, and why.
       contentType: application/cloudevents+json
+    casewright.dead-letters:Message:
+      title: casewright.dead-letters:Message
       payload:
         $ref: '#/components/schemas/DeadLetterEvent'
+      contentType: application/cloudevents+json
     RequestPlan:
       name: RequestPlan
       summary: Propose the next step. It holds all that the planner may know.
@@ -1333,7 +1332,7 @@ components:
           title: Value Text
           type: string
         truncated:
-          description: Whether `value_base64` was cut, at 2 MiB.
+          description: Whether `value_base64` was cut to fit the broker.
           title: Truncated
           type: boolean
       required:

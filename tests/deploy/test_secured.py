@@ -127,7 +127,8 @@ def test_the_broker_holds_exactly_the_acls_that_were_printed(broker):
         ("LITERAL", "ALLOW")
     }
     assert sorted(
-        (a.principal, a.operation.name.title(), a.restype.name.lower(), a.name) for a in held
+        (a.principal, a.operation.name.title().replace("_", ""), a.restype.name.lower(), a.name)
+        for a in held
     ) == sorted(tuple(line.values()) for line in broker.printed)
 
 
@@ -379,6 +380,18 @@ async def test_postgres_is_not_used_unless_its_certificate_is_right(
     connected = Database(url, "access")
     with pytest.raises(Outage, match=says):
         await connected.rows("SELECT 1")
+    await connected.close()
+
+
+async def test_sslrootcert_system_trusts_the_systems_cas_and_no_others(
+    database, authority, stranger, monkeypatch
+):
+    connected = Database(database.url.partition("?")[0] + "?sslrootcert=system", "access")
+    monkeypatch.setenv("SSL_CERT_FILE", str(stranger.file))
+    with pytest.raises(Outage, match="not trusted"):
+        await connected.rows("SELECT 1")
+    monkeypatch.setenv("SSL_CERT_FILE", str(authority.file))
+    assert await connected.rows("SELECT 1") == [(1,)]
     await connected.close()
 
 

@@ -1,22 +1,42 @@
 """One contract for both transports, then what only a real broker can show."""
 
 import asyncio
+import inspect
 import secrets
+import subprocess
+import sys
 from contextlib import asynccontextmanager
+from datetime import timedelta
 
 import confluent_kafka
 import pytest
-from aiokafka import AIOKafkaConsumer
+from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka.consumer import fetcher
+from aiokafka.record.default_records import DefaultRecordBatchBuilder
+from aiokafka.record.util import calc_crc32c
+from faststream.kafka import KafkaBroker
 
+from casewright.events import (
+    REQUESTS,
+    RESULTS,
+    DeadLetterEvent,
+    InvestigationRequest,
+    ResultEvent,
+    Run,
+)
 from casewright_cli.servers.process import free_port
 from casewright_contracts import topics
-from casewright_runtime import kafka_bus, memory_bus
+from casewright_orchestrator import public_requests
+from casewright_runtime import kafka_bus, kafka_records, kafka_topics, memory_bus
 from casewright_runtime.bus import BATCH_MAX, Packet
+from casewright_runtime.clock import now
 from casewright_runtime.dead_letters import dead_letter
-from casewright_runtime.failures import SetupError, Unhandleable
+from casewright_runtime.failures import Outage, SetupError, Unhandleable
 from casewright_runtime.kafka_bus import KafkaBus, create_topics
+from casewright_runtime.kafka_survey import surveying
 from casewright_runtime.memory_bus import MemoryBus
+from casewright_runtime.wire import Received
 from tests.runtime.support import in_background, post_on
 from tests.support.bench import eventually
 
@@ -202,14 +222,223 @@ async def test_null_values_and_odd_headers_reach_the_handler(on_kafka, kafka):
     ]
 
 
-async def test_a_request_may_be_compressed_in_any_way(on_kafka, kafka):
-    values = []
-    for codec in ("gzip", "snappy", "lz4", "zstd"):
-        values.append(value := f"{codec} {on_kafka.topic} ".encode() * 50)
+CODECS = ("gzip", "snappy", "lz4", "zstd")
+
+
+async def test_a_topic_may_keep_its_producers_compression(on_kafka, kafka):
+    values = [codec.encode() * 500 for codec in CODECS]
+    for codec, value in zip(CODECS, values, strict=True):
         config = {"compression.type": codec}
-        await asyncio.to_thread(produce, kafka, topics.REQUESTS, [(value, [])], **config)
-    async with on_kafka.consuming(topic=topics.REQUESTS):
+        await asyncio.to_thread(produce, kafka, on_kafka.topic, [(value, [])], **config)
+    async with on_kafka.consuming():
         await on_kafka.took(*values)
+
+
+@asynccontextmanager
+async def parking(transport):
+    """Yields what was handled and the dead letters, of a topic on which only `ok…` is valid."""
+    handled, letters = [], []
+
+    def decode(packet):
+        if not packet.value.startswith(b"ok"):
+            raise Unhandleable("invalid_request", "It is not ok.")
+        return Received("id", None, packet.value)
+
+    async def handle(batch):
+        handled.extend(each.message for each in batch)
+
+    async def read(packets):
+        events = (DeadLetterEvent.model_validate_json(packet.value) for packet in packets)
+        letters.extend(event.data for event in events if event.data.topic == transport.topic)
+
+    reader = Transport(transport.connect)
+    async with (
+        reader.consuming(read, topics.DEAD_LETTERS),
+        transport.bus() as bus,
+        in_background(post_on(bus).receive({transport.topic: decode}, handle)),
+    ):
+        yield handled, letters
+
+
+async def test_a_batch_that_unpacks_to_too_much_is_parked(on_kafka, kafka, monkeypatch):
+    monkeypatch.setattr(kafka_records, "UNPACKED_BYTES_MAX", 100_000)
+    for codec in ("gzip", "lz4", "zstd"):
+        for value in (b"ok" * 100_000, b"ok " + codec.encode() * 100):
+            config = {"compression.type": codec}
+            await asyncio.to_thread(produce, kafka, on_kafka.topic, [(value, [])], **config)
+    async with parking(on_kafka) as (handled, letters):
+        await eventually(lambda: len(handled) == len(letters) == 3, 30)
+    assert [value[:6] for value in handled] == [b"ok gzi", b"ok lz4", b"ok zst"]
+    assert sorted((each.offset, each.code) for each in letters) == [
+        (offset, "unreadable_record") for offset in (0, 2, 4)
+    ]
+
+
+def batch_of(offset, value, codec=0):
+    builder = DefaultRecordBatchBuilder(2, codec, 0, -1, -1, -1, 10_000)
+    builder.append(0, 0, None, value, [])
+    return offset.to_bytes(8) + bytes(builder.build())[8:]
+
+
+@pytest.mark.parametrize("codec", range(5))
+def test_no_damaged_byte_keeps_aiokafka_from_the_next_batch(codec):
+    """A broker refuses such batches, but its disk can make them. This also holds our patch."""
+    kafka_records.tolerate_unreadable_records()
+    whole = batch_of(0, b"first" * 20, codec)
+    for place in (21, 22, *range(57, len(whole))):
+        for checksum_holds in (False, True):
+            damaged = bytearray(whole)
+            damaged[place] ^= 0x07
+            if checksum_holds:
+                damaged[17:21] = calc_crc32c(bytes(damaged[21:])).to_bytes(4)
+            fetched = fetcher.MemoryRecords(bytes(damaged) + batch_of(9, b"next") + whole[:30])
+            options = None, None, True, fetcher.READ_COMMITTED
+            records = fetcher.PartitionRecords(TopicPartition("t", 0), fetched, [], 0, *options)
+            values = [record.value for record in records]
+            assert values[-1] == b"next"
+            assert checksum_holds or values == [damaged, b"next"]
+
+
+async def test_the_prefetch_setting_that_we_change_is_still_aiokafkas(kafka):
+    async with AIOKafkaConsumer(bootstrap_servers=kafka) as consumer:
+        assert consumer._fetcher._prefetch_backoff == 0.1
+        assert "self._prefetch_backoff" in inspect.getsource(fetcher.Fetcher._proc_fetch_request)
+        await asyncio.sleep(0)
+
+
+async def test_an_aborted_transaction_is_passed_over(on_kafka, kafka):
+    def transact():
+        settings = {"bootstrap.servers": kafka, "transactional.id": on_kafka.topic}
+        producer = confluent_kafka.Producer(settings)
+        producer.init_transactions(30)
+        for value, end in (
+            (b"no", producer.abort_transaction),
+            (b"yes", producer.commit_transaction),
+        ):
+            producer.begin_transaction()
+            producer.produce(on_kafka.topic, value, partition=0)
+            producer.flush(10)
+            end(30)
+
+    await asyncio.to_thread(transact)
+    async with on_kafka.consuming():
+        await on_kafka.took(b"yes")
+    assert [packet.value for packet in on_kafka.taken] == [b"yes"]
+
+
+async def test_a_dead_letter_that_the_broker_finds_too_large_is_cut(on_kafka, kafka, monkeypatch):
+    small = f"{on_kafka.topic}-letters"
+    async with admin_of(kafka) as admin:
+        await admin.create_topics([NewTopic(small, 1, 1, None, {"max.message.bytes": "100000"})])
+    monkeypatch.setattr(topics, "DEAD_LETTERS", small)
+    monkeypatch.setattr(topics, "PUBLIC", (*topics.PUBLIC, small))
+    records = [(value, []) for value in (b"x" * 200_000, b"y" * 20_000, b"ok")]
+    await asyncio.to_thread(produce, kafka, on_kafka.topic, records)
+    async with parking(on_kafka) as (handled, letters):
+        await eventually(lambda: len(letters) == 2, 30)
+    assert handled == [b"ok"]
+    assert sorted((each.offset, each.truncated) for each in letters) == [(0, True), (1, False)]
+
+
+async def test_a_missing_topic_keeps_no_record_behind_it_back(on_kafka, monkeypatch):
+    monkeypatch.setattr(kafka_bus, "PUBLISH_SECONDS_MAX", 1)
+    async with on_kafka.bus() as bus:
+        await bus.publish(on_kafka.packets(b"first"))
+        lost = Packet("no-such-topic", None, b"lost")
+        assert await bus.publish([lost, *on_kafka.packets(b"kept")]) == [False, True]
+
+
+async def test_handled_messages_are_deleted_and_waiting_ones_are_not(on_kafka, kafka, monkeypatch):
+    monkeypatch.setattr(kafka_topics, "TRIM_SECONDS", 0.2)
+    monkeypatch.setattr(kafka_bus, "topics_of", lambda *_: {on_kafka.topic})
+    handled = []
+
+    async def handle(batch):
+        if any(each.message == b"waits" for each in batch):
+            raise Outage("the database is away")
+        handled.extend(each.message for each in batch)
+
+    async def held():
+        async with surveying(kafka) as survey:
+            return {value async for value in survey.values(on_kafka.topic)}
+
+    async def only_holds(*values):
+        async def there():
+            return await held() == set(values)
+
+        await eventually(there, 30)
+
+    decoders = {on_kafka.topic: lambda packet: Received("id", None, packet.value)}
+    async with on_kafka.bus() as bus, in_background(post_on(bus).receive(decoders, handle)):
+        await bus.publish(on_kafka.packets(b"an address"))
+        # The empty ones are the fillers, which let Kafka close the file that held the address.
+        await only_holds(b"")
+        await bus.publish(on_kafka.packets(b"waits"))
+        await asyncio.sleep(1.5)
+        assert await held() == {b"waits", b""}
+    assert handled == [b"an address"]
+
+
+async def test_setup_shortens_the_files_of_internal_topics_that_exist(on_kafka, kafka):
+    pool = on_kafka.topic
+    released = {"segment.ms": "86400000", "retention.ms": "259200000"}
+    async with admin_of(kafka) as admin:
+        await admin.create_topics([NewTopic(topics.of_pool(pool), 1, 1, None, released)])
+
+        async def kept():
+            (each,) = await kafka_topics.kept(admin, [topics.of_pool(pool)])
+            return each.usually, each.at_most
+
+        async def shortened():
+            await create_topics(kafka, 2, 1, [pool])
+            return await kept() == (timedelta(minutes=31), timedelta(days=3, minutes=16))
+
+        await eventually(shortened, 20)
+
+
+async def test_a_topic_with_one_copy_reaches_the_disk_before_it_acknowledges(on_kafka, kafka):
+    await create_topics(kafka, 2, None, [on_kafka.topic])
+    async with admin_of(kafka) as admin:
+        configs = await kafka_topics._configs(admin, topics.PUBLIC)
+    assert [each["flush.messages"] for each in configs.values()] == ["1"] * 3
+
+
+async def test_a_plain_faststream_app_gets_typed_results_and_its_requests_are_read(on_kafka, kafka):
+    run = dict.fromkeys(Run.model_fields.keys() - {"agents", "repeats"}) | {
+        **dict.fromkeys(
+            ("run_id", "request_id", "tenant_id", "case_id", "trace_id"), on_kafka.topic
+        ),
+        **dict.fromkeys(("created_at", "updated_at"), now()),
+        "mode": "workflow",
+        "status": "RUNNING",
+        "revision": 1,
+        "usage": {},
+        "models": (),
+        "effects": (),
+    }
+    sent = ResultEvent(id="1", source="/", time=now(), subject="C", traceparent="", data=run)
+    broker, got = KafkaBroker(kafka, logger=None), []
+
+    @broker.subscriber(RESULTS, auto_offset_reset="earliest")
+    async def on_result(event: ResultEvent):
+        got.append(event)
+
+    async with on_kafka.consuming(topic=REQUESTS) as bus, broker:
+        await post_on(bus).send([Packet(RESULTS, None, sent.model_dump_json().encode())])
+        await broker.start()
+        await eventually(lambda: sent in got, 30)
+        request = InvestigationRequest(request_id=on_kafka.topic, tenant_id="acme", case_id="P-1")
+        await broker.publish(request, REQUESTS)
+        (ours,) = await eventually(
+            lambda: [p for p in on_kafka.taken if on_kafka.topic.encode() in p.value], 30
+        )
+    assert public_requests.decode(ours).message.request == request
+
+
+def test_the_typed_events_load_no_server_code():
+    code = "import sys, casewright.events; print(*{m.split('.')[0] for m in sys.modules})"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert not loaded & {"casewright_runtime", "aiokafka", "faststream", "asyncpg", "fastapi"}
 
 
 async def test_the_largest_dead_letter_fits_its_topic(on_kafka):
@@ -219,7 +448,7 @@ async def test_the_largest_dead_letter_fits_its_topic(on_kafka):
     async with on_kafka.consuming(topic=topics.DEAD_LETTERS) as bus:
         await post_on(bus).send([letter])
         await on_kafka.took(letter.value)
-    assert on_kafka.taken[-1].headers["content-type"] == b"application/cloudevents+json"
+    assert on_kafka.taken[-1].headers == {"content-type": b"application/cloudevents+json"}
 
 
 async def test_a_start_names_the_missing_topic_or_broker(on_kafka, kafka, monkeypatch):

@@ -25,10 +25,11 @@ class SetupSettings(TopicSettings):
     kafka_partitions: int = Field(
         default=12, ge=1, description="Of each new topic: the most replicas that can share it."
     )
-    kafka_replicas: int = Field(
-        default=1,
+    kafka_replicas: int | None = Field(
+        default=None,
         ge=1,
-        description="Of each new topic. Use 3 in production; 2 must then be in sync.",
+        description="Of each new topic. Without it 3, or as many as there are brokers. "
+        "Of several, 2 must be in sync.",
     )
     kafka_retention_days: int = Field(
         default=7, ge=1, le=36_500, description="Of each new topic. Messages hold case contents."

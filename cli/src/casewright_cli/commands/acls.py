@@ -44,6 +44,6 @@ def acls(
         for who, own in groupby(wanted, key=lambda each: each[0]):
             say(who)
             for _, grant in own:
-                say(f"  {grant.operation:<8} {grant.resource} {grant.name}")
+                say(f"  {grant.operation:<15} {grant.resource} {grant.name}")
     if apply:
         note(f"Kafka has these {len(wanted)} ACLs. Any others are as they were.")

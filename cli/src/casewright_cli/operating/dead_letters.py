@@ -70,7 +70,9 @@ def packet_of(letter: DeadLetterEvent) -> Packet:
 
 def why_not_replayable(letter: DeadLetterEvent) -> str | None:
     if letter.data.truncated:
-        return "only its first 2 MiB were kept"
+        return "only its beginning was kept"
+    if letter.data.code == "unreadable_record":
+        return "it is a batch that cannot be decoded"
     if topics.without_pool(letter.data.topic) not in _CONSUMED:
         return "no service consumes its topic"
     return None

@@ -47,7 +47,7 @@ class DeadLetter(Frozen):
     headers_base64: dict[str, str]
     value_base64: str = Field(description="The message's bytes.")
     value_text: str = Field(description="The first 4,096 of them as text, for a person to read.")
-    truncated: bool = Field(description="Whether `value_base64` was cut, at 2 MiB.")
+    truncated: bool = Field(description="Whether `value_base64` was cut to fit the broker.")
 
 
 class DeadLetterEvent(CloudEvent[DeadLetter]):

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Protocol
 
 BATCH_MAX = 128
@@ -9,6 +10,9 @@ BATCH_MAX = 128
 
 PACKET_BYTES_MAX = 4 * 1024 * 1024
 PUBLISH_SECONDS_MAX = 10
+
+FILLER_KEY = b"casewright-filler"
+"""Of an empty record on an internal topic, which only lets Kafka begin a new file."""
 
 
 @dataclass(slots=True)
@@ -21,6 +25,18 @@ class Packet:
     headers: Mapping[str, bytes] = field(default_factory=dict)
     partition: int | None = None
     offset: int | None = None
+    unreadable: bool = False
+    """`value` is a whole batch of Kafka's, which could not be decoded."""
+
+
+@dataclass(frozen=True)
+class Kept:
+    """How long the bus keeps a topic's messages. None if for good, or if it will not say."""
+
+    topic: str
+    at_most: timedelta | None
+    usually: timedelta | None = None
+    """While the services run, and delete what they have handled."""
 
 
 Afterwards = Callable[[], Awaitable[None]]
@@ -38,8 +54,13 @@ class Bus(Protocol):
 
     async def ready(self) -> bool: ...
 
-    async def publish(self, packets: Sequence[Packet]) -> list[bool]:
-        """Say of each packet whether it is now safe. One that is not may still arrive."""
+    async def publish(self, packets: Sequence[Packet]) -> Sequence[bool | None]:
+        """Say of each packet whether it is now safe. One that is not may still arrive.
+
+        None stands for one that is too large for the broker, and so never will be.
+        """
 
     async def consume(self, topics: Sequence[str], handler: PacketHandler) -> None:
         """Hand over batches until cancelled. A batch whose handler raises comes again."""
+
+    async def kept(self) -> Sequence[Kept]: ...

@@ -12,13 +12,23 @@ from casewright_contracts import topics
 from casewright_runtime.failures import SetupError
 from casewright_runtime.kafka_connection import Brokers
 
-Operation = Literal["Read", "Write", "Create", "Describe"]
+Operation = Literal[
+    "Read", "Write", "Create", "Delete", "Describe", "DescribeConfigs", "AlterConfigs"
+]
 
 _WORKER = topics.PLAN_REQUESTS.receiver
 
 # Kafka's numbers on the wire.
 _RESOURCES = {"topic": 2, "group": 3}
-_OPERATIONS = {"Read": 3, "Write": 4, "Create": 5, "Describe": 8}
+_OPERATIONS = {
+    "Read": 3,
+    "Write": 4,
+    "Create": 5,
+    "Delete": 6,
+    "Describe": 8,
+    "DescribeConfigs": 10,
+    "AlterConfigs": 11,
+}
 _LITERAL = _ALLOW = 3
 
 
@@ -46,6 +56,8 @@ def grants(pools: Iterable[str] = ()) -> list[Grant]:
         *served,
         *_on_topics("setup", "Create", every),
         *_on_topics("setup", "Describe", every),
+        *_on_topics("setup", "DescribeConfigs", _internal(every)),
+        *_on_topics("setup", "AlterConfigs", _internal(every)),
         *_on_topics("operator", "Read", [topics.DEAD_LETTERS]),
         *_on_topics("operator", "Write", [each.name for each in read if each.resource == "topic"]),
         *_on_topics("operator", "Describe", [topics.RESULTS]),
@@ -53,8 +65,13 @@ def grants(pools: Iterable[str] = ()) -> list[Grant]:
     ]
 
 
-def topics_of(user: str, pools: Iterable[str] = ()) -> set[str]:
-    return {each.name for each in grants(pools) if (each.user, each.resource) == (user, "topic")}
+def topics_of(user: str, pools: Iterable[str] = (), to: Operation | None = None) -> set[str]:
+    own = (each for each in grants(pools) if (each.user, each.resource) == (user, "topic"))
+    return {each.name for each in own if to in (None, each.operation)}
+
+
+def _internal(names: Iterable[str]) -> list[str]:
+    return [name for name in names if name not in topics.PUBLIC]
 
 
 def _of_services(pools: Sequence[str]) -> list[Grant]:
@@ -65,6 +82,8 @@ def _of_services(pools: Sequence[str]) -> list[Grant]:
         if service == topics.PLAN_REQUESTS.sender:
             reads += [topics.REQUESTS]
             writes += [topics.RESULTS, *map(topics.of_pool, pools)]
+            # For an erasure, which says how long Kafka keeps its copies.
+            found += _on_topics(service, "DescribeConfigs", [*reads, *writes, topics.DEAD_LETTERS])
         found += _of_service(service, reads, writes)
         for pool in pools if service == _WORKER else ():
             found += _of_service(f"{service}.{pool}", [topics.of_pool(pool)], writes)
@@ -75,6 +94,7 @@ def _of_service(user: str, reads: Sequence[str], writes: Sequence[str]) -> list[
     return [
         Grant(user, "Read", "group", group_of(user)),
         *_on_topics(user, "Read", reads),
+        *_on_topics(user, "Delete", _internal(reads)),
         *_on_topics(user, "Write", [*writes, topics.DEAD_LETTERS]),
     ]
 

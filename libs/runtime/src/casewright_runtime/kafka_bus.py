@@ -1,29 +1,40 @@
-"""The Kafka transport: one consumer group and one producer for each service."""
+"""The Kafka transport, on FastStream: one consumer group and one producer for each service."""
 
 import asyncio
 import logging
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 
-from aiokafka import AIOKafkaProducer
-from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka.client import AIOKafkaClient
 from aiokafka.errors import (
     KafkaError,
-    TopicAlreadyExistsError,
+    MessageSizeTooLargeError,
+    RecordListTooLargeError,
     TopicAuthorizationFailedError,
-    for_code,
 )
 from aiokafka.partitioner import DefaultPartitioner, murmur2
 
 from casewright_contracts import topics
-from casewright_runtime.bus import PACKET_BYTES_MAX, PUBLISH_SECONDS_MAX, Packet, PacketHandler
-from casewright_runtime.failures import SetupError
+from casewright_runtime import kafka_topics
+from casewright_runtime.bus import (
+    PACKET_BYTES_MAX,
+    PUBLISH_SECONDS_MAX,
+    Kept,
+    Packet,
+    PacketHandler,
+)
+from casewright_runtime.failures import Outage, SetupError
 from casewright_runtime.kafka_acls import group_of, topics_of
 from casewright_runtime.kafka_connection import GRANT_ACLS, Brokers
-from casewright_runtime.kafka_consumer import Consumer
+from casewright_runtime.kafka_consumer import Consumer, faststream_broker
+from casewright_runtime.kafka_topics import ALL_TOPICS, Trimmer, create_topics
+from casewright_runtime.logs import explain
 
-ALL_TOPICS = (*topics.PUBLIC, *(topic.name for topic in topics.INTERNAL))
+__all__ = ["KafkaBus", "create_topics"]
+
+_TOO_LARGE = (MessageSizeTooLargeError, RecordListTooLargeError)
 
 log = logging.getLogger("casewright.kafka")
 
@@ -42,16 +53,15 @@ class KafkaBus:
         self._brokers = Brokers.at(kafka)
         # Under ACLs, a service sees no topics but its own.
         self._needed = topics_of(service, pools) or set(ALL_TOPICS)
+        self._writes = sorted(topics_of(service, pools, "Write"))
         self._denied: set[str] = set()
         self._pools = pools
-        group = self.group = group_of(service)
-        self._connection = {**self._brokers.options, "client_id": group}
-        self._consumer = Consumer(group, self._connection)
-        self._producer: AIOKafkaProducer | None = None
-
-    async def start(self) -> None:
-        self._producer = AIOKafkaProducer(
-            **self._connection,
+        self.group = group_of(service)
+        self._consumer = Consumer(self.group, self._brokers)
+        self._metadata: AIOKafkaClient | None = None
+        self._broker = faststream_broker(
+            self._brokers,
+            self.group,
             acks="all",
             # An idempotent producer jams for good when a batch expires; inboxes deduplicate.
             enable_idempotence=False,
@@ -59,10 +69,16 @@ class KafkaBus:
             max_batch_size=1024 * 1024,
             request_timeout_ms=PUBLISH_SECONDS_MAX * 1000,
             partitioner=_partition,
+            # It would add a header of its own to each record. Ours have their ids inside.
+            id_generator=str,
         )
+
+    async def start(self) -> None:
+        self._metadata = AIOKafkaClient(**self._brokers.options, client_id=self.group)
         try:
-            await self._producer.start()
+            await self._metadata.bootstrap()
             existing = await self._topics()
+            await self._broker.start()
         except KafkaError as error:
             raise SetupError(str(await self._brokers.trouble(error))) from error
         if missing := sorted(self._needed.intersection(ALL_TOPICS) - existing):
@@ -72,7 +88,8 @@ class KafkaBus:
             raise SetupError(str(self._brokers.lacks(f"the topic of the pool '{missing[0]}'", fix)))
 
     async def stop(self) -> None:
-        parts = [self._consumer.stop(), *([self._producer.stop()] if self._producer else [])]
+        parts = [self._consumer.stop(), self._broker.stop()]
+        parts += [self._metadata.close()] if self._metadata else []
         # With the broker away, closing would wait for it without end.
         with suppress(TimeoutError):
             await asyncio.wait_for(asyncio.gather(*parts, return_exceptions=True), 3)
@@ -82,95 +99,85 @@ class KafkaBus:
             return self._consumer.started and bool(await asyncio.wait_for(self._topics(), 2))
         return False
 
-    async def publish(self, packets: Sequence[Packet]) -> list[bool]:
-        sent: list[asyncio.Future[object]] = []
+    async def publish(self, packets: Sequence[Packet]) -> list[bool | None]:
+        safe = await self._publish(packets)
+        if safe.count(None) > 1:
+            # Records that share a batch are refused together.
+            for place in [place for place, each in enumerate(safe) if each is None]:
+                (safe[place],) = await self._publish([packets[place]])
+        return safe
+
+    async def consume(self, topics: Sequence[str], handler: PacketHandler) -> None:
+        trimmer = Trimmer(self._broker, self.group, topics, self._writes)
+        trimming = asyncio.create_task(_keep_trimming(trimmer))
+        try:
+            await self._consumer.run(topics, handler)
+        finally:
+            trimming.cancel()
+
+    async def kept(self) -> list[Kept]:
+        try:
+            async with asyncio.timeout(5):
+                admin = self._broker.config.admin_client
+                return await kafka_topics.kept(admin, sorted(self._needed))
+        except (TimeoutError, KafkaError) as error:
+            raise Outage("Kafka does not answer") from error
+
+    async def _publish(self, packets: Sequence[Packet]) -> list[bool | None]:
+        sent: dict[int, asyncio.Future[object]] = {}
+        by_topic: dict[str, list[int]] = defaultdict(list)
+        for place, packet in enumerate(packets):
+            by_topic[packet.topic].append(place)
+
+        async def queue(places: Sequence[int]) -> None:
+            for place in places:
+                sent[place] = await self._queue(packets[place])
+
         try:
             with suppress(TimeoutError):
                 async with asyncio.timeout(PUBLISH_SECONDS_MAX):
-                    for p in packets:
-                        sent.append(await self._queue(p))
-                    for each in sent:
+                    # A topic that is missing waits, and must not keep the others' records back.
+                    queues = [queue(places) for places in by_topic.values()]
+                    await (queues[0] if len(queues) == 1 else asyncio.gather(*queues))
+                    for each in sent.values():
                         if not each.done():
                             await asyncio.wait([each])
-            safe = [each.done() and not each.cancelled() and not each.exception() for each in sent]
-            if not all(safe):
-                self._report_denials(packets, sent)
-            return safe + [False] * (len(packets) - len(sent))
+            return [self._outcome(packet, sent.get(n)) for n, packet in enumerate(packets)]
         finally:
             # A failure that comes after we have stopped waiting is no news.
-            for each in (each for each in sent if not each.done()):
+            for each in (each for each in sent.values() if not each.done()):
                 each.add_done_callback(lambda done: done.cancelled() or done.exception())
 
-    async def consume(self, topics: Sequence[str], handler: PacketHandler) -> None:
-        await self._consumer.run(topics, handler)
-
     async def _queue(self, packet: Packet) -> asyncio.Future[object]:
-        """A packet that the producer turns away must not take those behind it along."""
-        assert self._producer
-        headers = list(packet.headers.items())
-        queued: asyncio.Future[object]
+        headers = {name: value.decode(errors="replace") for name, value in packet.headers.items()}
         try:
-            queued = await self._producer.send(
-                packet.topic, packet.value, packet.key, headers=headers
+            return await self._broker.publish(
+                packet.value, packet.topic, key=packet.key, headers=headers, no_confirm=True
             )
         except KafkaError as error:
-            queued = asyncio.get_running_loop().create_future()
-            queued.set_exception(error)
-        return queued
+            refused: asyncio.Future[object] = asyncio.Future()
+            refused.set_exception(error)
+            return refused
 
-    def _report_denials(
-        self, packets: Sequence[Packet], sent: Sequence[asyncio.Future[object]]
-    ) -> None:
-        """Once for each topic. To the sender, a denial looks like an outage."""
-        for packet, each in zip(packets, sent, strict=False):
-            error = each.exception() if each.done() and not each.cancelled() else None
-            if (
-                isinstance(error, TopicAuthorizationFailedError)
-                and packet.topic not in self._denied
-            ):
-                self._denied.add(packet.topic)
-                log.warning("Kafka denies this user writing to %s. %s", packet.topic, GRANT_ACLS)
+    def _outcome(self, packet: Packet, sent: asyncio.Future[object] | None) -> bool | None:
+        if sent is None or not sent.done() or sent.cancelled():
+            return False
+        error = sent.exception()
+        if isinstance(error, TopicAuthorizationFailedError) and packet.topic not in self._denied:
+            # Once for each topic. To the sender, a denial looks like an outage.
+            self._denied.add(packet.topic)
+            log.warning("Kafka denies this user writing to %s. %s", packet.topic, GRANT_ACLS)
+        return None if isinstance(error, _TOO_LARGE) else error is None
 
     async def _topics(self) -> set[str]:
-        assert self._producer
-        return set((await self._producer.client.fetch_all_metadata()).topics())
+        assert self._metadata
+        return set((await self._metadata.fetch_all_metadata()).topics())
 
 
-async def create_topics(
-    kafka: Brokers | str, partitions: int, replicas: int, pools: Iterable[str] = (), days: int = 7
-) -> None:
-    """Create the topics that are not there yet."""
-    brokers = Brokers.at(kafka)
-    admin = AIOKafkaAdminClient(**brokers.options)
-    try:
-        await admin.start()
-        answer = await admin.create_topics(
-            [
-                NewTopic(name, partitions, replicas, None, _config(name, replicas, days))
-                for name in (*ALL_TOPICS, *map(topics.of_pool, set(pools)))
-            ]
-        )
-    except KafkaError as error:
-        raise SetupError(str(await brokers.trouble(error))) from error
-    finally:
-        await admin.close()
-    for name, code, *detail in answer.topic_errors:
-        if for_code(code) is TopicAuthorizationFailedError:
-            raise SetupError(f"Kafka does not let this user create {name}. {GRANT_ACLS}")
-        if code and for_code(code) is not TopicAlreadyExistsError:
-            raise SetupError(f"Kafka refused to create {name}: {for_code(code).__name__} {detail}")
-
-
-def _config(topic: str, replicas: int, days: int) -> dict[str, str]:
-    config = {
-        "min.insync.replicas": str(min(2, replicas)),
-        "retention.ms": str(days * 86_400_000),
-        # Kafka deletes only whole segments, and by default one stays open for a week.
-        "segment.ms": str(86_400_000),
-    }
-    if topic == topics.REQUESTS:
-        # The broker unpacks what clients compress: a codec that we lack would jam the consumer.
-        config["compression.type"] = "uncompressed"
-    else:
-        config["max.message.bytes"] = str(PACKET_BYTES_MAX + 1024)
-    return config
+async def _keep_trimming(trimmer: Trimmer) -> None:
+    while True:
+        await asyncio.sleep(kafka_topics.TRIM_SECONDS)
+        try:
+            await asyncio.wait_for(trimmer.trim(), 60)
+        except Exception as error:
+            log.warning("handled messages stay in Kafka for now: %s", explain(error))

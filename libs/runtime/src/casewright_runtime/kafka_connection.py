@@ -10,6 +10,7 @@ from typing import Any, Self
 from aiokafka import errors
 from aiokafka.conn import collect_hosts, create_conn
 from aiokafka.protocol.metadata import MetadataRequest
+from faststream.security import BaseSecurity, SASLPlaintext, SASLScram256, SASLScram512
 
 from casewright_runtime.failures import Outage
 from casewright_runtime.settings import KafkaSettings, tls_context
@@ -18,6 +19,8 @@ PROBE_SECONDS = 3
 
 GRANT_ACLS = "Grant what `casewright acls` lists."
 DENIALS = (errors.TopicAuthorizationFailedError, errors.GroupAuthorizationFailedError)
+
+_LOGINS = {"PLAIN": SASLPlaintext, "SCRAM-SHA-256": SASLScram256, "SCRAM-SHA-512": SASLScram512}
 
 
 class KafkaTrouble(Outage):
@@ -64,6 +67,14 @@ class Brokers:
     @property
     def options(self) -> dict[str, Any]:
         return {"bootstrap_servers": self.servers.split(","), **self.security}
+
+    def for_faststream(self) -> BaseSecurity:
+        tls = self.security.get("ssl_context")
+        if login := _LOGINS.get(self.security.get("sasl_mechanism", "")):
+            user = self.security["sasl_plain_username"], self.security["sasl_plain_password"]
+            security: BaseSecurity = login(*user, ssl_context=tls, use_ssl=bool(tls))
+            return security
+        return BaseSecurity(ssl_context=tls, use_ssl=bool(tls))
 
     def lacks(self, what: str, fix: str = "Run `casewright setup`.") -> KafkaTrouble:
         """Kafka hides a topic from a user with no right to it, so that looks the same."""

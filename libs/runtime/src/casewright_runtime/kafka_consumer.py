@@ -1,16 +1,23 @@
-"""One member of a Kafka consumer group. No offset passes a message that was not handled."""
+"""One member of a Kafka consumer group, as a FastStream subscriber.
+
+No offset passes a message that was not handled. So nothing is left to FastStream's acknowledgement,
+which commits all that was fetched, and no failure reaches its loop, which logs it and reads on.
+"""
 
 import asyncio
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aiokafka.errors import KafkaError
+from faststream import AckPolicy, StreamMessage
+from faststream.kafka import KafkaBroker
 
 from casewright_runtime.bus import BATCH_MAX, Packet, PacketHandler
 from casewright_runtime.failures import Outage
-from casewright_runtime.kafka_connection import DENIALS, denied
-from casewright_runtime.kafka_records import tolerate_bad_header_names
+from casewright_runtime.kafka_connection import DENIALS, Brokers, denied
+from casewright_runtime.kafka_records import Unreadable, tolerate_unreadable_records
 from casewright_runtime.loops import BackOff
 
 SESSION_SECONDS = 6
@@ -21,102 +28,173 @@ COMMIT_SECONDS = 0.5
 
 FETCH_WAIT_SECONDS = 2
 
+Records = Sequence[ConsumerRecord]
+Offsets = Mapping[TopicPartition, int]
+
+
+def faststream_broker(brokers: Brokers, client_id: str, **options: Any) -> KafkaBroker:
+    """It carries bytes: messages are checked one by one, and traced, by those who handle them."""
+    return KafkaBroker(
+        brokers.servers.split(","),
+        security=brokers.for_faststream(),
+        client_id=client_id,
+        ack_policy=AckPolicy.MANUAL,
+        allow_auto_create_topics=False,
+        apply_types=False,
+        serializer=None,
+        logger=None,
+        graceful_timeout=None,
+        **options,
+    )
+
 
 class Consumer:
-    def __init__(self, group: str, connection: Mapping[str, object]) -> None:
-        tolerate_bad_header_names()
+    def __init__(self, group: str, brokers: Brokers) -> None:
+        tolerate_unreadable_records()
         self._group = group
-        self._connection = connection
+        self._brokers = brokers
+        self._back_off = BackOff("the consumer")
+        self._broker: KafkaBroker | None = None
         self._client: AIOKafkaConsumer | None = None
         self._handled: dict[TopicPartition, int] = {}
-        self._commit_at = 0.0
-        self.started = False
+        self._committing = asyncio.Lock()
+        self._failure: Exception | None = None
+        self._news = asyncio.Event()
+
+    @property
+    def started(self) -> bool:
+        return self._client is not None
 
     async def run(self, topics: Sequence[str], handler: PacketHandler) -> None:
-        back_off = BackOff("the consumer")
         while True:
             try:
-                if not self.started:
-                    await self._start(topics)
-                await self._handle_next_batch(self._client, handler)
+                await self.stop()
+                await self._consume(topics, handler)
             except Exception as error:
-                await back_off.after(denied(error) if isinstance(error, DENIALS) else error)
-            else:
-                back_off.reset()
+                await self._back_off.after(denied(error) if isinstance(error, DENIALS) else error)
 
     async def stop(self) -> None:
-        client, self._client, self.started = self._client, None, False
-        if client:
+        if self._client:
             with suppress(TimeoutError, KafkaError):
-                await asyncio.wait_for(self._commit(client), 1)
-            await client.stop()
+                await asyncio.wait_for(self._commit(self._client), 1)
+        broker, self._broker, self._client = self._broker, None, None
+        if broker:
+            await broker.stop()
 
-    async def _start(self, topics: Sequence[str]) -> None:
-        await self.stop()
-        self._client = AIOKafkaConsumer(
+    async def _consume(self, topics: Sequence[str], handler: PacketHandler) -> None:
+        """Until a poll fails. A new subscriber then starts from the committed offsets."""
+        self._failure, self._handled = None, {}
+        broker = self._broker = faststream_broker(self._brokers, self._group, consumer_only=True)
+        subscriber = broker.subscriber(
             *topics,
-            **self._connection,
             group_id=self._group,
-            enable_auto_commit=False,
+            batch=True,
+            max_records=BATCH_MAX,
+            batch_timeout_ms=30_000,
+            parser=_unparsed,
+            decoder=_records_of,
+            no_reply=True,
             auto_offset_reset="earliest",
             session_timeout_ms=SESSION_SECONDS * 1000,
             heartbeat_interval_ms=1500,
             fetch_max_wait_ms=FETCH_WAIT_SECONDS * 1000,
             isolation_level="read_committed",
         )
-        await self._client.start()
+
+        @subscriber
+        async def take(records: Records) -> None:
+            try:
+                await self._handle(subscriber.consumer, records, handler)
+            except Exception as error:
+                await self._give_up(error)
+
+        try:
+            await broker.start()
+            client = self._client = self._tuned(subscriber.consumer)
+            while not self._failure:
+                await self._news.wait()
+                self._news.clear()
+                # After a rebalance the commit fails, and the new owner drops the repeats.
+                with suppress(KafkaError):
+                    await self._commit(client)
+                await asyncio.sleep(COMMIT_SECONDS)
+            raise self._failure
+        finally:
+            subscriber.running = False
+            if tasks := [task for task in subscriber.tasks if task.cancel()]:
+                await asyncio.wait(tasks, timeout=1)
+
+    def _tuned(self, client: AIOKafkaConsumer) -> AIOKafkaConsumer:
         # When fetched records lie for longer than this, aiokafka polls the idle partitions alone,
         # and the busy ones then wait for that poll to time out. It has no public setting.
-        self._client._fetcher._prefetch_backoff = 60
-        self.started = True
+        client._fetcher._prefetch_backoff = 60
+        poll = client.getmany
 
-    async def _handle_next_batch(self, client: AIOKafkaConsumer, handler: PacketHandler) -> None:
-        clock = asyncio.get_running_loop().time
-        seconds = COMMIT_SECONDS if self._handled else 30
-        try:
-            fetched = await client.getmany(timeout_ms=seconds * 1000, max_records=BATCH_MAX)
-        except Exception:
-            # A failed poll may have moved past records that it never returned, and the next
-            # commit would skip them. A new consumer starts from the committed offsets.
-            self.started = False
-            raise
-        if fetched:
-            await self._handle(client, fetched, handler)
-        if self._handled and clock() >= self._commit_at:
-            self._commit_at = clock() + COMMIT_SECONDS
-            # After a rebalance the commit fails, and the new owner drops the repeats.
-            with suppress(KafkaError):
-                await self._commit(client)
+        async def poll_until_records(**options: object) -> object:
+            while True:
+                try:
+                    # After an empty poll, FastStream would sleep for as long again.
+                    if fetched := await poll(**options):
+                        return fetched
+                except Exception as error:
+                    # It may have moved past records that it never returned.
+                    await self._give_up(error)
+                self._back_off.reset()
+
+        client.getmany = poll_until_records
+        return client
+
+    async def _give_up(self, error: Exception) -> None:
+        """Holds FastStream's loop until `_consume` cancels it."""
+        self._failure = error
+        self._news.set()
+        await asyncio.Future()
 
     async def _handle(
-        self,
-        client: AIOKafkaConsumer,
-        fetched: Mapping[TopicPartition, Sequence[ConsumerRecord]],
-        handler: PacketHandler,
+        self, client: AIOKafkaConsumer, records: Records, handler: PacketHandler
     ) -> None:
-        ends = {partition: records[-1].offset + 1 for partition, records in fetched.items()}
+        ends = {TopicPartition(r.topic, r.partition): r.offset + 1 for r in records}
         try:
-            afterwards = await handler([_packet(r) for each in fetched.values() for r in each])
-            if afterwards:
-                await client.commit(ends)
+            if afterwards := await handler([_packet(record) for record in records]):
+                await self._commit(client, ends)
         except Exception as error:
-            for partition in fetched.keys() & client.assignment():
-                client.seek(partition, fetched[partition][0].offset)
-            if isinstance(error, KafkaError):
-                raise Outage("the offsets were not committed, so the batch comes again") from error
-            raise
-        self._handled |= ends
+            starts = {TopicPartition(r.topic, r.partition): r.offset for r in reversed(records)}
+            for partition in starts.keys() & client.assignment():
+                client.seek(partition, starts[partition])
+            uncommitted = Outage("the offsets were not committed, so the batch comes again")
+            await self._back_off.after(uncommitted if isinstance(error, KafkaError) else error)
+            return
+        self._back_off.reset()
         if afterwards:
             await afterwards()
+        else:
+            self._handled |= ends
+            self._news.set()
 
-    async def _commit(self, client: AIOKafkaConsumer) -> None:
-        handled, self._handled = self._handled, {}
-        if ours := {p: handled[p] for p in handled.keys() & client.assignment()}:
-            await client.commit(ours)
+    async def _commit(self, client: AIOKafkaConsumer, more: Offsets | None = None) -> None:
+        """One at a time, so that an older offset never overtakes a newer."""
+        async with self._committing:
+            handled, self._handled = self._handled, {}
+            ours = {p: handled[p] for p in handled.keys() & client.assignment()}
+            try:
+                if ours or more:
+                    await client.commit({**ours, **(more or {})})
+            except asyncio.CancelledError:
+                self._handled = handled | self._handled
+                raise
+
+
+async def _unparsed(records: Records) -> StreamMessage[Records]:
+    """FastStream's own parser fails the whole batch on one header that is null or not UTF-8."""
+    return StreamMessage(records, b"", message_id="batch", correlation_id="batch")
+
+
+async def _records_of(message: StreamMessage[Records]) -> Records:
+    return message.raw_message
 
 
 def _packet(record: ConsumerRecord) -> Packet:
     headers = {name: value or b"" for name, value in record.headers}
-    return Packet(
-        record.topic, record.key, record.value or b"", headers, record.partition, record.offset
-    )
+    place = record.partition, record.offset
+    unreadable = isinstance(record.value, Unreadable)
+    return Packet(record.topic, record.key, record.value or b"", headers, *place, unreadable)

@@ -1,84 +1,101 @@
-"""Lets aiokafka read a record whose header name is not UTF-8.
+"""Lets a consumer pass every record that a broker has stored.
 
-Brokers store such records, but aiokafka raises on them, and so could never pass one. It has no
-hook for this, hence the two replaced names. Only a fetch that fails is read again, the slow way.
+aiokafka raises on a batch that it cannot decode, again at each fetch, so one such batch would stop
+its consumer for good. It has no hook for this, so its reader of fetched bytes is replaced. That and
+`Consumer`'s prefetch setting are why its version is pinned exactly; the tests of the bus fail when
+either moves.
 """
 
+import mmap
 import struct
 from collections.abc import Iterator
 from typing import Any
 
+import cramjam
 from aiokafka.consumer import fetcher
-from aiokafka.consumer.fetcher import PartitionRecords
-from aiokafka.record.default_records import _DefaultRecordBatchPy
+from aiokafka.record.default_records import _DefaultRecordBatchPy, _DefaultRecordPy
 from aiokafka.record.memory_records import MemoryRecords
 
-_BATCH_START = struct.Struct(">qi")
+UNPACKED_BYTES_MAX = 64 * 1024 * 1024
+"""Of one batch. A broker limits only the compressed size, and zstd packs gigabytes into that."""
+
+# A batch begins with its first offset and the length of the rest. These are further places in it.
+_START = struct.Struct(">qi")
+_FORMAT_AT, _CODEC_AT, _RECORDS_AT = 16, 22, 61
+
+# Snappy shrinks nothing more than 22 times.
+_UNBOUNDED_CODECS = {1: cramjam.gzip, 3: cramjam.lz4, 4: cramjam.zstd}
 
 
-def tolerate_bad_header_names() -> None:
-    """Their bad bytes become lone surrogates, as in Python's file names."""
+class Unreadable(bytes):
+    """A batch as the broker holds it. It stands as the value of one record, for all in it."""
+
+
+def tolerate_unreadable_records() -> None:
     fetcher.MemoryRecords = _Fetched
-    fetcher.PartitionRecords = _PartitionRecords
 
 
 class _Fetched:
     def __init__(self, content: bytes) -> None:
-        records = MemoryRecords(content)
-        self.content = content
-        self.has_next = records.has_next
-        self.next_batch = records.next_batch
-        self.size_in_bytes = records.size_in_bytes
+        self._content = content
+        self._at = 0
 
-
-class _PartitionRecords(PartitionRecords):  # type: ignore[misc]
-    _records: Any
-    _aborted_transactions: list[Any]
-
-    def _unpack_records(self) -> Iterator[Any]:
-        aborted = list(self._aborted_transactions)
-        try:
-            yield from super()._unpack_records()
-        except UnicodeDecodeError:
-            resume_at = self.next_fetch_offset
-            self._aborted_transactions = aborted
-            self._aborted_producers: set[int] = set()
-            self._records = _LenientBatches(self._records.content)
-            yield from (each for each in super()._unpack_records() if each.offset >= resume_at)
-
-
-class _LenientBatches:
-    def __init__(self, content: bytes) -> None:
-        self._rest = memoryview(content)
+    def size_in_bytes(self) -> int:
+        return len(self._content)
 
     def has_next(self) -> bool:
         """A fetch may end in the middle of a batch."""
-        return len(self._rest) >= _BATCH_START.size and self._size() <= len(self._rest)
+        size = len(self._content)
+        return self._at + _START.size <= size and self._end() <= size
 
-    def next_batch(self) -> Any:
-        size = self._size()
-        batch = _DefaultRecordBatchPy(self._rest[:size])
-        self._rest = self._rest[size:]
-        return _LenientBatch(batch)
+    def next_batch(self) -> "_Batch":
+        start, self._at = self._at, self._end()
+        return _Batch(self._content[start : self._at])
 
-    def _size(self) -> int:
-        return _BATCH_START.size + int(_BATCH_START.unpack_from(self._rest)[1])
+    def _end(self) -> int:
+        return self._at + _START.size + int(_START.unpack_from(self._content, self._at)[1])
 
 
-class _LenientBatch:
-    def __init__(self, batch: Any) -> None:
-        self._batch = batch
+class _Batch:
+    def __init__(self, content: bytes) -> None:
+        self._content = content
+        batch = self._batch = MemoryRecords(content).next_batch()
+        self.producer_id = batch.producer_id
+        self.is_control_batch = batch.is_control_batch
+        self.is_transactional = batch.is_transactional
+        self.next_offset = batch.next_offset
+        self.base_offset = _START.unpack_from(content)[0]
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._batch, name)
+    def validate_crc(self) -> bool:
+        """It is checked with all else, when the records are read."""
+        return True
 
     def __next__(self) -> Any:
+        """The marker that ends a transaction."""
         return next(self._batch)
 
     def __iter__(self) -> Iterator[Any]:
-        records: Iterator[Any] = iter(self._batch)
-        self._batch._buffer = _LenientBytes(self._batch._buffer)
-        return records
+        try:
+            return iter(self._records())
+        except Exception:
+            whole = Unreadable(self._content)
+            return iter([_DefaultRecordPy(self.next_offset - 1, 0, 0, None, whole, [])])
+
+    def _records(self) -> list[Any]:
+        if not self._batch.validate_crc():
+            raise ValueError("the checksum differs")
+        codec = _UNBOUNDED_CODECS.get(self._content[_CODEC_AT] & 7)
+        if codec and self._content[_FORMAT_AT] == 2:
+            # It raises when the room runs out. Pages that are never written take no memory.
+            with mmap.mmap(-1, UNPACKED_BYTES_MAX) as room:
+                codec.decompress_into(self._content[_RECORDS_AT:], room)
+        try:
+            return list(self._batch)
+        except UnicodeDecodeError:
+            # A header's name. Its bad bytes become lone surrogates, as in Python's file names.
+            lenient: Any = iter(_DefaultRecordBatchPy(self._content))
+            lenient._buffer = _LenientBytes(lenient._buffer)
+            return list(lenient)
 
 
 class _LenientBytes(bytearray):

@@ -7,7 +7,8 @@ from typing import Any
 
 from prometheus_client import CollectorRegistry, Counter
 
-from casewright_runtime.bus import Afterwards, Bus, Packet
+from casewright_contracts import topics
+from casewright_runtime.bus import FILLER_KEY, Afterwards, Bus, Packet
 from casewright_runtime.dead_letters import dead_letter
 from casewright_runtime.failures import Outage, Unhandleable
 from casewright_runtime.logs import explain
@@ -19,6 +20,11 @@ Handler = Callable[[Sequence[Received[Any]]], Awaitable[Afterwards | None]]
 Decoder = Callable[[Packet], Received[Any]]
 
 _Culprits = list[tuple[Packet, Unhandleable]]
+
+_UNREADABLE = (
+    "Kafka's batch that ends at this offset is damaged, or unpacks to more than 64 MiB. "
+    "Publish its records again."
+)
 
 log = logging.getLogger("casewright.post")
 
@@ -36,12 +42,27 @@ class Post:
         )
 
     async def try_send(self, packets: Sequence[Packet]) -> list[bool]:
-        return await self._bus.publish([self.wire.sign(packet) for packet in packets])
+        return [bool(safe) for safe in await self._publish(packets)]
 
     async def send(self, packets: Sequence[Packet]) -> None:
         """Publish with no outbox. For answers that change no state, and can be asked for again."""
-        if not all(await self.try_send(packets)):
+        for packet in await self._send_what_fits(packets):
+            # To wait for it would stop the consumer. Its step runs out of time instead.
+            log.error(
+                "Kafka refuses %d bytes on %s. Raise that topic's max.message.bytes.",
+                len(packet.value),
+                packet.topic,
+            )
+
+    async def _publish(self, packets: Sequence[Packet]) -> Sequence[bool | None]:
+        return await self._bus.publish([self.wire.sign(packet) for packet in packets])
+
+    async def _send_what_fits(self, packets: Sequence[Packet]) -> list[Packet]:
+        """Returns those that are too large."""
+        safe = await self._publish(packets)
+        if False in safe:
             raise Outage("the bus has not acknowledged all that was sent")
+        return [packet for packet, each in zip(packets, safe, strict=True) if each is None]
 
     async def receive(self, decoders: Mapping[str, Decoder], handler: Handler) -> None:
         """Consume the topics that `decoders` names, until cancelled."""
@@ -51,7 +72,11 @@ class Post:
             culprits: _Culprits = []
             batch = []
             for packet in packets:
+                if _is_filler(packet):
+                    continue
                 try:
+                    if packet.unreadable:
+                        raise Unhandleable("unreadable_record", _UNREADABLE)
                     batch.append((packet, decoders[packet.topic](packet)))
                 except Outage:
                     raise
@@ -66,10 +91,22 @@ class Post:
         await self._bus.consume(list(decoders), take)
 
     async def _park(self, culprits: _Culprits) -> None:
-        await self.send([dead_letter(packet, why, self._service) for packet, why in culprits])
+        letters = [dead_letter(packet, why, self._service) for packet, why in culprits]
+        if too_large := await self._send_what_fits(letters):
+            await self.send(
+                [
+                    dead_letter(packet, why, self._service, short=True)
+                    for letter, (packet, why) in zip(letters, culprits, strict=True)
+                    if letter in too_large
+                ]
+            )
         for packet, why in culprits:
             self._parked.labels(why.code).inc()
             log.warning("parked %s offset %s: %s", packet.topic, packet.offset, why.code)
+
+
+def _is_filler(packet: Packet) -> bool:
+    return packet.key == FILLER_KEY and not packet.value and packet.topic not in topics.PUBLIC
 
 
 async def _handle(
