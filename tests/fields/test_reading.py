@@ -44,6 +44,8 @@ def read(text, type, scanned=False, **options):
         ("Parts  90.00\nTotal for the kitchen  60.00", None),
         ("Parts  90.00\nMontant estimé HT  150.00", None),
         ("Total  41.52\nRounding  -0.02", None),
+        ("Grand total  87.08\nRounding  002\nNet total  87.10", "87.10"),
+        ("Bun  4.90\nSubtotal  4.90\nCash  4.90", "4.90"),
         ("Eat-in total  9.00\nTotal includes 6% GST  0.51", "9.00"),
     ],
 )
@@ -87,6 +89,12 @@ def test_a_misread_total_is_mended_or_left_out(text, total):
 )
 def test_the_date_is_the_documents_own(text, setting, day):
     assert read(text, "INVOICE", dates=setting).get("date") == day
+
+
+@pytest.mark.parametrize(("year", "day"), [(2018, "2018-03-16"), (2016, None)])
+def test_a_scanned_year_that_the_receipts_number_contradicts_is_left_out(year, day):
+    text = f"Receipt no: 201803160042\nDate: 16/03/{year}"
+    assert read(text, "INVOICE", scanned=True).get("date") == day
 
 
 OCTOBER = ("2025-10-01", "2025-10-31")
@@ -277,6 +285,13 @@ def test_vehicles_are_plates_and_vins_only(text, vehicles):
         ("Holder: Edda Voss\nValid from 15 Jan 2021 to 14 Jan 2031", "Edda Voss", "2031-01-14"),
         ("VOSS\nANNA\n2 Mar 1980\n15 Jan 2021\n14 Jan 2031", "ANNA VOSS", "2031-01-14"),
         ("姓名 冯立诚\n有效期限 2015.01.14-2035.01.14", "冯立诚", "2035-01-14"),
+        ("Name: Edda Voss\nIssued: 15 Jan 2021\nExpires: 14 Jan 2011", "Edda Voss", None),
+        ("Name: Edda Voss\nExpires: 14 Jan 2021\nExpires: 14 Jan 2027", "Edda Voss", None),
+        (
+            "Name: Edda Voss\n4b. 14.01.2021\nB valid to 02.03.2050\nBE valid to 02.03.2050",
+            "Edda Voss",
+            "2021-01-14",
+        ),
         ("Name: Edda Voss\nDate of birth: 2 Mar 1980\nIssued: 15 Jan 2021", "Edda Voss", None),
     ],
 )

@@ -10,7 +10,7 @@ from casewright_documents.fields.dates import date_order, find_dates
 from casewright_documents.fields.labels import built_in_labels
 from casewright_documents.fields.layout import Sheet
 from casewright_documents.fields.mrz import read_mrz
-from casewright_documents.fields.names import name_span
+from casewright_documents.fields.name_search import name_span
 from casewright_documents.fields.people import in_parts, numbered
 from casewright_documents.fields.vocabulary import fold
 from casewright_documents.model import QUOTE_CHARACTERS_MAX, DateOrder

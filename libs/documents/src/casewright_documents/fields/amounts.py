@@ -236,6 +236,8 @@ def _by_arithmetic(sheets: Sequence[Sheet], bill: _Bill) -> FieldValue | None:
     """With no legible total: what was paid, if the page prints that sum and bears it out."""
     paid = {v for v in (*bill.paid, *bill.parts["card"]) if v > 0}
     likely = [v for v in paid if bill.support(v) + 1.5 * (v in bill.sums) >= 3.5]
+    if not likely and not bill.totals and not bill.parts["change"]:
+        likely = [value for value in paid if bill.parts["subtotal"][-1:] == [value]]
     if len(likely) == 1 and (not bill.parts["change"] or any(bill.parts["change"]) or bill.sums):
         return _printed(sheets, likely[0])
     return None
@@ -287,4 +289,7 @@ def read_total(sheets: Sequence[Sheet]) -> FieldValue | None:
         offs = (off for each in bill.roundings if each < _ROUNDING_MAX for off in (each, -each))
         if rounded := [best + off for off in offs if not (best + off) % _ROUNDING_MAX]:
             return _printed(sheets, rounded[0])
+        last = bill.totals[-1]
+        if abs(last.amount.value - best) < _ROUNDING_MAX and not last.amount.value % _ROUNDING_MAX:
+            return _field(last)
     return _field(max((e for e in bill.totals if e.amount.value == best), key=_weight))

@@ -14,7 +14,7 @@ dmy:
 mdy:
   - '(?:\b|(?<=[a-z]))(?:A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]|T[NX]|UT|V[AT]|W[AIVY]),? ?\d{5}(?:-?\d{4})?(?![\d.,]?\d)'
   - '\b(?:USA|USD|SSN|IRS|FDIC|FICA|DMV|W-2)\b|(?i:united states|social security|medicare tax)'
-  - '\b(?:California|Texas|Florida|New York|Illinois|Pennsylvania|Ohio|Michigan|Arizona|Massachusetts|Virginia|Washington|Colorado|Oregon|New Jersey|Carolina)\b'
+  - '(?i)\b(?:California|Texas|Florida|New York|Illinois|Pennsylvania|Ohio|Michigan|Arizona|Massachusetts|Virginia|Washington|Colorado|Oregon|New Jersey|Carolina)\b'
   - '\([2-9]\d\d\) ?\d{3}-\d{4}\b|\b[2-9]\d\d-\d{3}-\d{4}\b'
   - '(?i:driver.?s? licen?se\b|routing number|zip code|checking account)'
   - '(?i:\bmm[/.-]dd[/.-]yy)'

@@ -29,7 +29,16 @@ _KINDS = frozenset(
         "valid",
         "other_date",
     }
-    | {"birth", "period", "period_start", "period_end", "month_end", "year_end", "tax_year"}
+    | {
+        "birth",
+        "period",
+        "period_start",
+        "period_end",
+        "week_end",
+        "month_end",
+        "year_end",
+        "tax_year",
+    }
     | {"opening", "closing", "date_and_time", "own"}
 )
 _WORD = re.compile(r"[a-z]+|[^\W\d_]")
@@ -155,6 +164,10 @@ def dates_on(sheet: Sheet, order: DateOrder | None) -> list[Dated]:
     for each, following in pairwise(found):
         between = sheet.plain[each.written.end : following.written.start].strip(" :*\n")
         joins = between in ("-", "--", "~") or between in words("until")
+        if between in words("and"):
+            joins = bool(words("between").intersection(_WORD.findall(each.lead)[-2:]))
+        # Date of issue / expiry  15 JAN 2010 / 14 JAN 2020
+        joins |= between in ("", "/") and each.kinds >= {"issued", "expires"}
         if joins and not each.in_range:
             each.until, each.in_range, following.in_range = following, True, True
     return found
@@ -222,8 +235,16 @@ def read_date(dates: Sequence[Dated], kinds: Sequence[str]) -> FieldValue | None
             found = [each for each in found if not _under_incident(each)]
         if found:
             first_page = [each for each in found if each.sheet is found[0].sheet]
-            return agreed(first_page)
+            read = agreed(first_page)
+            return None if read and _is_contradicted(read, found[0].sheet) else read
     return None
+
+
+def _is_contradicted(day: FieldValue, sheet: Sheet) -> bool:
+    """Tills put the date in a receipt's number too. If only the years differ, OCR misread one."""
+    year, month_and_day = str(day.value).split("-", 1)
+    years = re.findall(rf"(?<!\d)(20\d\d){month_and_day.replace('-', '')}", sheet.plain)
+    return sheet.scanned and bool(years) and year not in years
 
 
 def licence_fields(dates: Sequence[Dated]) -> None:
@@ -257,9 +278,20 @@ def read_expiry(dates: Sequence[Dated], zone: Mrz | None, *, identity: bool) -> 
         if zone.expires in readings or not found:
             return FieldValue(value=zone.expires.isoformat(), page=zone.page, quote=zone.quote)
         return None
-    if not found and identity and (last := _by_term(dates)):
-        return last.quoted()
-    return agreed(found)
+    if not identity:
+        return agreed(found)
+    until = words("until") - words("before_date") - {"to", "a"}
+    found = found or [e for e in dates if until.intersection(_WORD.findall(e.lead)[-1:])]
+    if not found:
+        return last.quoted() if (last := _by_term(dates)) else None
+    # The classes on a licence outlast the card itself.
+    found = [each for each in found if _LICENCE_FIELD.search(each.lead)] or found
+    issued = {each.day for each in of_kind(dates, "issued") if each.day}
+    day = found[0].day
+    # An expiry on or before the day of issue is a misread digit or column.
+    if not day or any(each.day != day for each in found) or (issued and day <= min(issued)):
+        return None
+    return found[0].quoted()
 
 
 def _under_incident(each: Dated) -> bool:

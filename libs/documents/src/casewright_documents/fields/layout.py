@@ -19,7 +19,7 @@ _NUMBERING = re.compile(r"[\W_]*(?:(?:\d{1,2}[a-z]?|[a-z](?![a-z]))[\W_]*)?")
 # Between a label and its value: "(Last, First)", the 2 of "Driver 2:", dots, Markdown's stars.
 _FILLER = re.compile(
     r"(?:'s\b)?(?: ?#?(?:\d\d?|[a-d])(?= ?[:)]| - |, ))?"
-    r"(?:[\s:.*_|=#°>)\]·…?]|-(?![\d$£€])|\([^()\n]{0,50}\))*"
+    r"(?:/(?:in|a|e)\b)?(?:[\s:.*_|=#°>)\]·…?]|-(?![\d$£€])|\([^()\n]{0,50}\))*"
 )
 _CELLS_MAX = 30
 _VALUE_MAX = 160
@@ -199,6 +199,8 @@ class Sheet:
             column = row.cells.index(own)
             if len(row.cells) == len(lower.cells) or column == 0:
                 return lower.cells[column]
+            if len(lower.cells) == 1 and "name" in label.keys and len(row.cells) == 2:
+                return lower.cells[0]
             aligned = (c for c in lower.cells if c[0] - lower.start == own[0] - row.start)
             return next(aligned, None)
         shared = len(self.labels_in(*own)) > 1 and not self.before(label)

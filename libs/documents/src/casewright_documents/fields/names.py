@@ -1,25 +1,28 @@
-"""Finds a person's name in a text, in the ways that people and OCR write it."""
+"""The words of a name, and the spellings that count as the same."""
 
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from anyascii import anyascii
 from rapidfuzz.distance import Levenshtein
 
-from casewright_documents.fields.layout import Span
-from casewright_documents.fields.vocabulary import FOLDER, HAN, fold, label_words, words
+from casewright_documents.fields.vocabulary import FOLDER, HAN, load, words
 
 _LETTER = rf"(?:[^\W\d_{HAN}]|[\u0300-\u036f])"
-_WORD = re.compile(rf"[{HAN}]+|[015]?{_LETTER}+(?:['’0158]{_LETTER}+)*(?:[01](?!\d))?|&|\d+")
+_WORD = re.compile(
+    rf"[{HAN}]+|[015]?{_LETTER}+(?:(?!['’][sS]\b)['’01568]{_LETTER}+)*(?:[01](?!\d))?"
+    r"|[&+]|\d+"
+)
 _CAMEL = re.compile(r"(?<=[a-zà-ÿ])(?<!Mc)(?<!Mac)(?=[A-ZÀ-Þ][a-zà-ÿA-Z])")
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _LOOK_ALIKES = str.maketrans("0158i", "olsbl", "'")
-_HAN_NAME = re.compile(rf"[{HAN}]{{2,6}}")
-_WORDS_MAX = 8
+WORDS_MAX = 8
+_NICKNAME = re.compile(r'(?<=\w )[("“][^\W\d_]{2,12}[)"”](?= \w)')
 
 
 class Word(NamedTuple):
@@ -40,7 +43,7 @@ class Word(NamedTuple):
         return self.text.lstrip("015")[:1].isupper()
 
 
-def _shape(plain: str) -> str:
+def shape(plain: str) -> str:
     """The same for spellings that OCR confuses, and with or without doubled letters."""
     single = re.sub(r"([^l])\1", r"\1", plain.replace("vv", "w").replace("rn", "m"))
     return single.translate(_LOOK_ALIKES)
@@ -49,18 +52,19 @@ def _shape(plain: str) -> str:
 @lru_cache(maxsize=8192)
 def _spellings(text: str) -> tuple[str, frozenset[str]]:
     lower = unicodedata.normalize("NFC", text.lower())
-    plain = anyascii(lower).lower()
-    return plain, frozenset({_shape(plain), _shape(anyascii(lower.translate(_UMLAUTS)).lower())})
+    plain = anyascii("maria" if lower == "mª" else lower).lower()
+    return plain, frozenset({shape(plain), shape(anyascii(lower.translate(_UMLAUTS)).lower())})
 
 
 @lru_cache(maxsize=32)
-def _split(text: str) -> tuple[Word, ...]:
+def words_of(text: str) -> tuple[Word, ...]:
     found: list[Word] = []
     last = 0
+    text = _NICKNAME.sub(lambda match: "\0" * len(match[0]), text)
     for match in _WORD.finditer(text):
         start = match.start()
         for part in _CAMEL.split(match[0]):
-            gap = text[last:start] if found else "\n"
+            gap = re.sub("\0+ ", "", text[last:start]) if found else "\n"
             last = start + len(part)
             found.append(Word(start, last, part, *_spellings(part), gap))
             start = last
@@ -68,16 +72,47 @@ def _split(text: str) -> tuple[Word, ...]:
 
 
 @cache
+def _listed_names() -> dict[str, list[list[str]]]:
+    listed = load(FOLDER / "given_names.yaml")
+    return {who: [group.split("/") for group in names.split()] for who, names in listed.items()}
+
+
+@cache
 def given_names() -> dict[str, set[str]]:
     """Each common given name, with its other forms."""
     forms = defaultdict(set)
-    for line in (FOLDER / "given_names.txt").read_text(encoding="utf-8").splitlines():
-        for group in line.partition("#")[0].split():
-            full, *others = group.split("/")
-            forms[full].update(others)
-            for other in others:
-                forms[other].add(full)
+    for full, *others in chain(*_listed_names().values()):
+        forms[full].update(others)
+        for other in others:
+            forms[other].add(full)
     return dict(forms)
+
+
+@lru_cache(maxsize=1024)
+def unfitting_titles(given: str) -> frozenset[str]:
+    """Mrs for Tom, and none for Chris."""
+    users = {who for who, groups in _listed_names().items() if any(given in g for g in groups)}
+    if users == {"men"}:
+        return words("womens_titles")
+    return words("mens_titles") if users == {"women"} else frozenset()
+
+
+def lost_accent(own: Word, word: Word) -> bool:
+    """OCR drops a letter with an accent or makes nonsense of it, but Miller is not Müller."""
+    letters = unicodedata.normalize("NFC", own.text)
+    pattern = "".join(e.lower() if e.isascii() else "[^aeiouy]?" for e in letters)
+    return not letters.isascii() and len(word.plain) > 1 and bool(re.fullmatch(pattern, word.plain))
+
+
+def is_slip(own: str, read: str) -> bool:
+    """One letter lost or misread. One more, or another vowel, is how names differ from another."""
+    if len(read) > len(own) or Levenshtein.distance(own, read, score_cutoff=1) > 1:
+        return False
+    if own in given_names() and read in given_names():
+        return False
+    return len(read) < len(own) or not any(
+        a != b and {a, b} <= set("aeiouy") for a, b in zip(own, read, strict=True)
+    )
 
 
 class Name(NamedTuple):
@@ -88,6 +123,7 @@ class Name(NamedTuple):
     """The surname as one word with its particles or both its barrels."""
     joined: frozenset[str]
     """The whole name, as it reads without spaces."""
+    suffix: str = ""
 
 
 def _person(parts: Sequence[Word]) -> Name:
@@ -98,13 +134,13 @@ def _person(parts: Sequence[Word]) -> Name:
     joined = {a + b for tail in tails for f in fronts for a, b in ((f, tail), (tail, f))}
     if given.initial:
         joined = set()
-    return Name(given, tuple(rest), frozenset(map(_shape, tails)), frozenset(map(_shape, joined)))
+    return Name(given, tuple(rest), frozenset(map(shape, tails)), frozenset(map(shape, joined)))
 
 
-def _people(name: str) -> list[Name]:
+def people_in(name: str) -> list[Name]:
     """The people in a name as a case has it. `John and Anna Smith` is two."""
     groups: list[list[Word]] = [[]]
-    for word in _split(re.sub(r"\([^()]*\)", " ", name[:200])):
+    for word in words_of(re.sub(r"\([^()]*\)", " ", name[:200])):
         if word.plain in words("and") and not word.initial:
             groups.append([])
         elif not word.text.isdigit():
@@ -112,7 +148,7 @@ def _people(name: str) -> list[Name]:
     people: list[Name] = []
     for group in reversed(groups):
         parts = [w for w in group if w.initial or w.plain not in words("titles", "suffixes")]
-        parts = (group if len(parts) == 1 and len(groups) == 1 else parts)[:_WORDS_MAX]
+        parts = (group if len(parts) == 1 and len(groups) == 1 else parts)[:WORDS_MAX]
         if len(parts) > 2 and parts[0].text == "M" and not parts[1].initial:
             people.append(_person(parts[1:]))
         turn = next((at for at, word in enumerate(parts) if at and "," in word.gap), 0)
@@ -124,205 +160,6 @@ def _people(name: str) -> list[Name]:
         if len(parts) == 1 and people:
             parts.append(people[0].rest[-1])
         if len(parts) > 1:
-            people.append(_person(parts))
+            suffix = group[-1].plain if group[-1].plain in words("generations") else ""
+            people.append(_person(parts)._replace(suffix=suffix))
     return people
-
-
-class _Search:
-    """One name in one text. It starts from each surname, and looks to both sides."""
-
-    def __init__(self, name: Name, text: str, scanned: bool) -> None:
-        self.name, self.scanned, self.words = name, scanned, _split(text)
-
-    def spans(self) -> Iterator[Span]:
-        for at, word in enumerate(self.words):
-            for first, last in self._around(at, word):
-                if self._stands_alone(first, last):
-                    yield self.words[first].start, self.words[last].end
-
-    def _around(self, at: int, word: Word) -> Iterator[Span]:
-        if word.shapes & self.name.joined or self._after_title(word):
-            yield at, at
-        last = at
-        if (
-            self._close(at + 1)
-            and _shape(word.plain + self.words[at + 1].plain) in self.name.surnames
-        ):
-            last = at + 1
-        elif not (word.shapes & self.name.surnames or self._same(self.name.rest[-1], word, 6)):
-            # María García López is also María García, but is not María García Pérez.
-            if word.initial or not any(self._same(own, word, 6) for own in self.name.rest):
-                return
-            if self._stranger(at + 1):
-                return
-        yield from ((first, last) for first in self._given_before(at))
-        yield from ((at, end) for end in self._given_after(at, last))
-
-    def _after_title(self, word: Word) -> bool:
-        return any(
-            word.plain[:size] in words("titles") and _shape(word.plain[size:]) in self.name.joined
-            for size in (2, 3, 4)
-        )
-
-    def _same(self, own: Word, word: Word, slip_from: int) -> bool:
-        if own.shapes & word.shapes:
-            return True
-        a, b = own.plain, word.plain
-        if min(len(a), len(b)) < slip_from or a[0] != b[0]:
-            return False
-        if re.sub("(?<=[aou])e", "", a) == re.sub("(?<=[aou])e", "", b):
-            return True
-        # Another first or last letter makes another name: Decker and Becker, Roberto and Roberta.
-        return self.scanned and a[-1] == b[-1] and Levenshtein.distance(a, b, score_cutoff=1) <= 1
-
-    def _is_given(self, at: int) -> bool:
-        own, word = self.name.given, self.words[at]
-        if word.initial or own.initial:
-            return word.plain[:1] == own.plain[:1] and not (self._known(at) and not word.initial)
-        return (
-            self._same(own, word, 7)
-            or word.plain in given_names().get(own.plain, ())
-            or word.plain == own.plain + self.name.rest[0].plain
-        )
-
-    def _own(self, word: Word) -> bool:
-        return any(
-            word.plain[:1] == own.plain[:1]
-            if word.initial or own.initial
-            else own.shapes & word.shapes
-            for own in self.name.rest
-        )
-
-    def _known(self, at: int) -> bool:
-        plain = self.words[at].plain
-        return plain in label_words() or plain in words("titles", "suffixes", "and", "firms")
-
-    def _close(self, at: int) -> bool:
-        """Whether this word follows the one before as the words of one name do."""
-        return 0 < at < len(self.words) and self.words[at].gap in ("", " ", "\xa0", "-", ".", ". ")
-
-    def _stranger(self, at: int, *, before: bool = False) -> bool:
-        """Whether the word next to a match looks like a part of somebody else's name."""
-        if not self._close(at + before):
-            return False
-        word = self.words[at]
-        if "." in self.words[at + before].gap and not self.words[at + before - 1].initial:
-            return False
-        if before and word.text == "M":
-            return False
-        return word.capital and (word.initial or not self._known(at)) and not self._own(word)
-
-    def _middles_fit(self, between: Sequence[Word]) -> bool:
-        named = [word for word in between if word.initial or word.plain not in words("particles")]
-        if not all(word.capital for word in named) or len(named) > 3:
-            return False
-        if any(not w.initial and w.plain in words("titles", "and") for w in named):
-            return False
-        return len(self.name.rest) == 1 or not named or any(map(self._own, named))
-
-    def _given_before(self, at: int) -> Iterator[int]:
-        for first in range(at - 1, max(at - _WORDS_MAX, -1), -1):
-            if not (self._close(first + 1) or (first == at - 1 and self._broken(first, at))):
-                return
-            if not self._is_given(first) or self._second_name(first):
-                continue
-            between = self.words[first + 1 : at]
-            joins = [n for n, w in enumerate(between) if w.plain in words("and") and not w.initial]
-            if joins:
-                # John and Anna Smith, but not John Doe and Anna Smith.
-                own, other = between[: joins[0]], between[joins[0] + 1 :]
-                if all(w.initial or self._own(w) for w in own) and all(w.capital for w in other):
-                    yield first
-            elif self._middles_fit(between):
-                yield first
-
-    def _second_name(self, at: int) -> bool:
-        """Jean-Luc is not Luc, and neither Peter J nor Peter John is John."""
-        if not self._stranger(at - 1, before=True):
-            return False
-        word = self.words[at]
-        return word.initial or word.gap == "-" or self.words[at - 1].plain in given_names()
-
-    def _broken(self, first: int, last: int) -> bool:
-        """Whether two words are one name over two cells or two lines."""
-        gap = self.words[last].gap
-        if gap.strip(" |\t\r\n") or gap.count("\n") > 1:
-            return False
-        if self.words[first].initial or self.words[last].initial:
-            return False
-        return not self._stranger(first - 1, before=True)
-
-    def _given_after(self, at: int, last: int) -> Iterator[int]:
-        preceded = self._stranger(at - 1, before=True)
-        if preceded and (self.words[at - 1].plain in given_names() or self.words[at - 1].initial):
-            return
-        for end in range(last + 1, min(last + 5, len(self.words))):
-            word = self.words[end]
-            comma = word.gap.strip(" ") in (",", "/", "，")
-            if not (comma or self._close(end) or (end == last + 1 and self._broken(last, end))):
-                return
-            if not self._is_given(end):
-                continue
-            between, followed = self.words[last + 1 : end], self._stranger(end + 1)
-            if word.initial and followed and self.words[end + 1].initial:
-                followed = False
-            if (preceded and followed) or (word.initial and (preceded or followed)):
-                continue
-            if all(self._own(w) or w.plain in words("particles") for w in between) or (
-                not (preceded or followed or word.initial) and self._second_surname(between, comma)
-            ):
-                yield end
-
-    def _second_surname(self, between: Sequence[Word], comma: bool) -> bool:
-        """VIDAL GARCÍA, Inés. Or the second of two holders: Smith, John and Anna."""
-        if len(between) == 2 and between[1].plain in words("and"):
-            return "," in between[0].gap
-        other = between[0]
-        if len(between) > 1 or len(self.name.rest) > 1 or other.plain in given_names():
-            return False
-        return other.capital and "," not in other.gap and (comma or other.gap == "-")
-
-    def _stands_alone(self, first: int, last: int) -> bool:
-        """Whether these words name a person, and not a street, a firm or nothing at all."""
-        head, tail = self.words[first], self.words[last]
-        if head.text.islower() or tail.text.islower():
-            typed_in = head.gap.rstrip(" ")[-1:] in (":", "\n") and not self._close(last + 1)
-            if not typed_in or (last + 1 < len(self.words) and "@" in self.words[last + 1].gap):
-                return False
-        if self._close(first) and self.words[first - 1].plain in words("named_after"):
-            return False
-        after = last + 1
-        if self._close(after) and self.words[after].plain in words("and"):
-            after += 1
-        if not self._close(after) or "." in self.words[after].gap:
-            return True
-        is_label = after + 1 < len(self.words) and ":" in self.words[after + 1].gap
-        names_a_place = self.words[after].plain in words("streets", "firms")
-        return is_label or not (names_a_place and self.words[after].capital)
-
-
-def _han_spans(name: str, text: str) -> Iterator[Span]:
-    """Chinese has no spaces, so 张伟 must be told from 张伟明 by what follows."""
-    follows, places = tuple(words("after_name") | label_words()), tuple(words("streets", "firms"))
-    for match in re.finditer(" {0,2}".join(name), text):
-        after = text[match.end() : match.end() + 8]
-        ends = len(name) > 2 or not re.match(f"[{HAN}]", after) or after.startswith(follows)
-        if ends and not (re.match(f"[{HAN}]", after) and after.startswith(places)):
-            yield match.span()
-
-
-def name_span(name: str, text: str, *, scanned: bool = False) -> Span | None:
-    """Where the text first names this person. A name of one word must be a whole cell or line."""
-    packed = "".join(name.split())
-    if _HAN_NAME.fullmatch(packed):
-        if span := next(_han_spans(packed, text), None):
-            return span
-        # Many names share one pinyin, so it is compared with Latin letters only.
-        text = re.sub(f"[{HAN}]", "_", text)
-        name = f"{anyascii(packed[1:]).capitalize()} {anyascii(packed[0])}"
-    people = _people(name)
-    if not people and len(packed) > 2:
-        match = re.search(rf"(?m)(?:^|: ?|  )({re.escape(fold(name.strip()))})(?:$|  )", fold(text))
-        return match.span(1) if match else None
-    spans = (span for person in people for span in _Search(person, text, scanned).spans())
-    return next(spans, None)

@@ -3,119 +3,33 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import pairwise, takewhile
 
+from casewright_documents.fields.amounts import CENTS
 from casewright_documents.fields.dates import find_dates
 from casewright_documents.fields.labels import Label
-from casewright_documents.fields.layout import Sheet, Span
+from casewright_documents.fields.layout import Sheet
 from casewright_documents.fields.names import given_names
-from casewright_documents.fields.vocabulary import HAN, fold, label_words, words
+from casewright_documents.fields.vocabulary import HAN, words
+from casewright_documents.fields.written_names import (
+    WORD,
+    Person,
+    is_marked,
+    is_titled,
+    name_at,
+    plain_of,
+)
 
-_WORD = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f])+(?:['’-][^\W\d_]+)*\.?|&")
 _HAN_NAME = re.compile(rf"[{HAN}]{{2,4}}")
 _POSTCODE = re.compile(r"\b(?:\d{5}|[a-z]{1,2}\d[a-z\d]? \d[a-z]{2})\b(?![.,]\d)")
 _NUMBERED = re.compile(
     r"(?m)(?:^|  )(?:1(?:\. ?| ))?(?P<a>[^\d\s][^\d\n]{1,40}?)(?:  [^\n]{0,60})?"
     r"\s{1,3}2(?:\. ?| )(?P<b>[^\d\n]{2,60})"
 )
+_LETTERED = re.compile(r"\[a\] ?([^\[\n]+)")
+_BULLET = re.compile(r"(?:\d[.)]|[-•]) ")
+_BEFORE_PLATE = re.compile(r"[A-ZÀ-Þ][\w'-]{1,30} [A-ZÀ-Þ][\w'-]{1,30}(?= \([A-Z\d -]{5,12}\))")
 _ROLES = frozenset({"person", "other_person"})
-
-
-class Person(NamedTuple):
-    name: str
-    sheet: Sheet
-    span: Span
-
-
-def _plain(word: re.Match[str]) -> str:
-    return fold(word[0]).rstrip(".")
-
-
-def _run(sheet: Sheet, start: int, end: int, least: int) -> list[re.Match[str]]:
-    """The capitalised words that start a stretch, up to the next label or the sentence's end."""
-    run: list[re.Match[str]] = []
-    for word in _WORD.finditer(sheet.text, start, end):
-        gap = sheet.text[run[-1].end() if run else start : word.start()].strip()
-        named = [each for each in run if _plain(each) not in words("titles", "particles", "and")]
-        if gap and not (gap == "," and _are_surnames(named, word)):
-            break
-        if len(named) >= least and sheet.labels_in(word.start(), word.start() + 1):
-            break
-        if not word[0][0].isupper() and _plain(word) not in words("particles", "and"):
-            break
-        run.append(word)
-        if word[0].endswith(".") and len(word[0]) > 2 and _plain(word) not in words("titles"):
-            break
-    while run and (not run[-1][0][0].isupper() or run[-1][0].lower() in words("and") - {"e", "y"}):
-        run.pop()
-    return run
-
-
-def _are_surnames(named: Sequence[re.Match[str]], word: re.Match[str]) -> bool:
-    """Whether a comma stands inside a name: `Moreau, Luc`, or `GARCÍA LÓPEZ, María`."""
-    if len(named) == 2 and _plain(named[0]) not in given_names():
-        return _plain(word) in given_names() or (named[1][0].isupper() and word[0].istitle())
-    return len(named) == 1
-
-
-def _han_name(sheet: Sheet, start: int, end: int, least: int) -> Person | None:
-    labels = [label.start for label in sheet.labels_in(start + least, end)]
-    text = sheet.text[start : min(labels, default=end)]
-    whole = re.match(rf"[{HAN}]+", text)
-    name = re.sub("(?:先生|女士)$", "", whole[0]) if whole else ""
-    if (
-        not least <= len(name) <= 4
-        or name in label_words()
-        or name.endswith(tuple(words("firms", "not_names")))
-    ):
-        return None
-    if least > 1 and name[0] not in words("surnames"):
-        return None
-    return Person(name, sheet, (start, start + len(name)))
-
-
-def name_at(sheet: Sheet, span: Span, least: int = 2) -> Person | None:
-    """The person's name that starts this stretch, if it has at least so many words."""
-    start, end = span[0], min(span[1], span[0] + 100)
-    if re.match(f"[{HAN}]", sheet.text[start : start + 1]):
-        return _han_name(sheet, start, end, least)
-    run = _run(sheet, start, end, least)
-    named = [_plain(w) for w in run if len(w[0]) == 1 or _plain(w) not in words("titles", "and")]
-    named = [word for word in named if word != "&"]
-    if not least <= len(named) <= 7 or max(map(len, named)) < 2:
-        return None
-    if (
-        len(named[0]) > 1
-        and named[0] in label_words() - words("particles")
-        and named[0] not in given_names()
-    ):
-        return None
-    after = _WORD.search(sheet.text, run[-1].end(), min(end, run[-1].end() + 14))
-    if after and after.start() == run[-1].end() + 1 and _plain(after) in words("firms"):
-        return None
-    if words("firms", "not_names").intersection(named) or re.search(
-        r"\bs\.[al]\b", sheet.plain[start : run[-1].end() + 2]
-    ):
-        return None
-    last = run[-1].end() - (run[-1][0].endswith(".") and len(run[-1][0]) > 2)
-    if sheet.text[last : last + 1] in ("@", ":") or (
-        named[-1] in words("streets") and len(named) > 2
-    ):
-        return None
-    return Person(sheet.text[start:last], sheet, (start, last))
-
-
-def _is_titled(person: Person) -> bool:
-    parts = set(re.findall(r"[a-z]+", fold(person.name))[:2])
-    return bool(parts & words("titles")) and not parts & words("doctors")
-
-
-def _is_marked(person: Person) -> bool:
-    """Whether a title or a common given name shows these words to be a person's name."""
-    parts = re.findall(r"[a-z]+", fold(person.name))[:3]
-    known = not words("doctors").intersection(parts) and any(p in given_names() for p in parts)
-    return known or _is_titled(person)
 
 
 def _heads_section(sheet: Sheet, label: Label) -> bool:
@@ -151,7 +65,11 @@ def _beside(sheet: Sheet, label: Label) -> Person | None:
     start = number.end() if number else right[0]
     if not (person := name_at(sheet, (start, sheet.cell_at(start)[1]))):
         return None
-    if "person_in_sentence" in label.keys or _is_marked(person):
+    # Transfer to Peter Marsh  20.00
+    rest = sheet.plain[person.span[1] : min(sheet.row_at(start).end, start + 200)]
+    if label.keys.isdisjoint(("person", "name")) and CENTS.search(rest):
+        return None
+    if "person_in_sentence" in label.keys or is_marked(person):
         return person
     # "Employee's Soc Sec No" is another label.
     following = sheet.labels_in(person.span[1], person.span[1] + 2)
@@ -168,19 +86,31 @@ def _under(sheet: Sheet, label: Label) -> Iterator[Person]:
         return
     width = None
     for cell in sheet.below(label):
-        person, cells = name_at(sheet, cell), len(sheet.row_at(cell[0]).cells)
+        bullet = _BULLET.match(sheet.text, *cell)
+        person = name_at(sheet, (bullet.end(), cell[1]) if bullet else cell)
+        cells = len(sheet.row_at(cell[0]).cells)
         if not person and not width and sheet.plain[slice(*cell)] in words("titles"):
             continue
-        if not person or (label.keys.isdisjoint(("person", "name")) and not _is_marked(person)):
+        if not person or (label.keys.isdisjoint(("person", "name")) and not is_marked(person)):
             return
         # Only a table's further rows name further people. Under an addressee comes the address.
-        if not width or (width == cells > 1 and (_is_marked(person) or "vehicle" in label.keys)):
+        in_table = width == cells > 1 and (is_marked(person) or "vehicle" in label.keys)
+        if not width or in_table or bullet or "several" in label.keys:
             yield person
         width = width or cells
 
 
 def _part(sheet: Sheet, label: Label) -> Person | None:
-    return next(filter(None, (name_at(sheet, place, 1) for place in sheet.places(label))), None)
+    places = [*sheet.places(label), *sheet.below(label)][:3]
+    # A German card letters its surname [a], and the name at birth [b].
+    lettered = (_LETTERED.match(sheet.text, *place) for place in places)
+    places = [match.span(1) for match in lettered if match] or list(sheet.places(label))
+    for place in places:
+        part = name_at(sheet, place, 1)
+        # In "Surname  Forename(s)/Prénom", the next cell is another label.
+        if part and sheet.text[part.span[1] : part.span[1] + 1] not in ("/", "("):
+            return part._replace(name=re.sub(", ?", " ", part.name))
+    return None
 
 
 def in_parts(sheet: Sheet) -> Iterator[Person]:
@@ -229,6 +159,13 @@ def _is_address(text: str) -> bool:
     return (named and bool(re.search(r"\d", text))) or bool(said and _POSTCODE.search(text))
 
 
+def _is_label(sheet: Sheet, role: Label) -> bool:
+    """Also the end of a longer one, such as `Line manager`."""
+    return sheet.is_set_off(role) or (
+        role.end == sheet.cell_at(role.start)[1] and sheet.right(role) is not None
+    )
+
+
 def _alone(sheet: Sheet) -> Iterator[Person]:
     """The names near the top that have a cell to themselves, and are not under `Officer`."""
     for row in sheet.rows[:25]:
@@ -238,7 +175,7 @@ def _alone(sheet: Sheet) -> Iterator[Person]:
             person = name_at(sheet, cell)
             if not person or sheet.text[person.span[1] : cell[1]][:1] not in ("", ",", "."):
                 continue
-            earlier = (role for role in roles if role.start < cell[0] and sheet.is_set_off(role))
+            earlier = (role for role in roles if role.start < cell[0] and _is_label(sheet, role))
             if not any(cell in sheet.places(role) for role in earlier):
                 yield person
 
@@ -248,32 +185,62 @@ def _addressees(sheet: Sheet, *, any_name: bool) -> Iterator[Person]:
     for person in _alone(sheet):
         number = sheet.row_at(person.span[0]).number
         under = [*sheet.below(Label(*person.span, frozenset()))][:2]
-        housed = any(_is_address(sheet.plain[slice(*cell)][:80]) for cell in under[:1])
+        above = sheet.rows[max(number - 1, 0)].cells[0]
+        if sheet.plain[slice(*above)] in words("mens_titles", "womens_titles"):
+            yield person
+            continue
+        lines = [sheet.plain[slice(*cell)][:80] for cell in under]
+        after = sheet.plain[person.span[1] : sheet.cell_at(person.span[0])[1]][:80]
+        # A street may have no telling word, but it has a number, and the town follows.
+        if lines[1:] and re.fullmatch(r"\d+\w? \D+|\D+ \d+\w?", lines[0]):
+            lines[0] += f" {lines[1]}"
+        housed = any(map(_is_address, (*lines[:1], after)))
         if any_name:
-            likely = _is_marked(person) or (housed and number > 0)
+            following = sheet.labels_in(person.span[1], person.span[1] + 3)
+            has_number = any("reference" in label.keys for label in following)
+            likely = is_marked(person) or (housed and number > 0) or (has_number and number > 0)
         else:
             # The first lines are the sender's.
-            likely = _is_titled(person) or (housed and number > 2 and _is_marked(person))
+            likely = is_titled(person) or (housed and number > 2 and is_marked(person))
         if likely:
             yield person
 
 
 def _unlabelled(sheet: Sheet) -> Iterator[Person]:
     """A card's holder, with no label: on one line, or with the surname on a line of its own."""
-    yield from (person for person in _alone(sheet) if _is_marked(person))
+    yield from (person for person in _alone(sheet) if is_marked(person))
     parts = [name_at(sheet, row.cells[0], 1) for row in sheet.rows[:15]]
     for a, b in pairwise(parts):
-        if a and b and _is_marked(a) != _is_marked(b) and " " not in a.name + b.name:
-            first, last = (a, b) if _is_marked(a) else (b, a)
+        if a and b and is_marked(a) != is_marked(b) and " " not in a.name + b.name:
+            first, last = (a, b) if is_marked(a) else (b, a)
             yield Person(f"{first.name} {last.name}", sheet, (a.span[0], b.span[1]))
+    for label in sheet.labelled("name"):
+        under = [name_at(sheet, cell, 1) for cell in sheet.below(label)]
+        if under[1:] and under[0] and under[1] and not sheet.right(label):
+            name = f"{under[1].name} {under[0].name}"
+            yield Person(name, sheet, (under[0].span[0], under[1].span[1]))
+
+
+def _staff(sheet: Sheet) -> Iterator[Person]:
+    """On a till receipt that is the cashier, and on a pay slip the employee."""
+    for label in sheet.labelled("staff"):
+        yield from filter(None, (name_at(sheet, place) for place in sheet.places(label)))
+
+
+def _heading(sheet: Sheet) -> Iterator[Person]:
+    """The names within the first lines, above any sum: a statement's payees are not its holders."""
+    first_sum = CENTS.search(sheet.plain)
+    end = sheet.row_at(first_sum.start()).start if first_sum else len(sheet.text)
+    return takewhile(lambda person: person.span[0] < min(end, 600), _in_sentences(sheet))
 
 
 def _in_sentences(sheet: Sheet) -> Iterator[Person]:
     """Names that start with a title or a common given name, and follow no other role."""
     taken = 0
-    for word in _WORD.finditer(sheet.text):
-        start, plain = word.start(), _plain(word)
-        if start < taken or not (plain in words("titles") or plain in given_names()):
+    for word in WORD.finditer(sheet.text):
+        start, plain = word.start(), plain_of(word)
+        opens = word[0] == "M." or plain in words("titles") or plain in given_names()
+        if start < taken or not opens:
             continue
         if not (person := name_at(sheet, (start, sheet.cell_at(start)[1]))):
             continue
@@ -282,7 +249,10 @@ def _in_sentences(sheet: Sheet) -> Iterator[Person]:
         near = sheet.labels_in(since, start) + sheet.labels_in(taken, min(taken + 3, row.end))
         # A name alone on one of the last lines is a signature.
         signs = start == row.start and row.number >= len(sheet.rows) - 3 and row.end - taken < 30
-        if _is_marked(person) and not signs and not any("other_person" in e.keys for e in near):
+        if is_marked(person) and not signs and not any("other_person" in e.keys for e in near):
+            yield person
+    for match in _BEFORE_PLATE.finditer(sheet.text):
+        if person := name_at(sheet, match.span()):
             yield person
 
 
@@ -298,6 +268,9 @@ def _labelled(sheet: Sheet) -> Iterator[Person]:
             continue
         if person := _beside(sheet, label):
             yield person
+            joint = re.compile(" ?[/;+] ?").match(sheet.text, person.span[1])
+            if joint and (other := name_at(sheet, (joint.end(), sheet.cell_at(joint.end())[1]))):
+                yield other
         else:
             yield from _under(sheet, label)
 
@@ -307,6 +280,8 @@ _WAYS: dict[str, Callable[[Sheet], Iterator[Person]]] = {
     "unlabelled": _unlabelled,
     "addressee": partial(_addressees, any_name=False),
     "any_addressee": partial(_addressees, any_name=True),
+    "staff": _staff,
+    "heading": _heading,
     "sentences": _in_sentences,
 }
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
@@ -52,6 +53,8 @@ def _patterns() -> dict[str, re.Pattern[str]]:
         "days": rf"(?<![a-z])(?P<n>{month})\.? (?P<d>\d\d?){until}(?P<e>\d\d?),? (?P<y>{YEAR})",
         "month": rf"(?<![a-z])(?:(?P<first>{month})\.?(?: (?P<fy>{YEAR}))?{until})?"
         rf"(?P<n>{month})\.?(?:,? {{0,2}}| del? |[-/])(?P<y>{YEAR})(?!\d)",
+        "short_year": rf"(?<![a-z])(?P<n>{month})(?:-| ?')(?P<y>\d\d)(?![\d/.,-])",
+        "quarter": rf"(?<![a-z\d])q(?P<q>[1-4])[ /-](?P<y>{YEAR})(?!\d)",
         "numbers": rf"(?<![\d/.-])(?P<m>\d\d?) ?[/.-] ?(?P<y>{YEAR})(?![\d/-])",
         "year_first": rf"(?<![\d/.-])(?P<y>{YEAR})(?: ?年 ?|[-/])(?P<m>\d\d?)(?: ?月|(?![\d/.-]))",
     }
@@ -91,15 +94,13 @@ def _months(sheet: Sheet) -> Iterator[Period]:
     plain = list(sheet.plain)
     for written in find_dates(sheet.text):
         plain[written.start : written.end] = "\0" * (written.end - written.start)
-    for name in ("month", "numbers", "year_first"):
+    for name in ("month", "short_year", "quarter", "numbers", "year_first"):
         for match in _patterns()[name].finditer("".join(plain)):
             parts = match.groupdict()
-            last = make_date(
-                int(match["y"]), months()[match["n"]] if "n" in parts else int(match["m"]), 1
-            )
-            if not last:
+            month = months()[match["n"]] if "n" in parts else int(parts.get("m") or match["q"])
+            if not (last := make_date(int(match["y"]), month * 3 if "q" in parts else month, 1)):
                 continue
-            first = last
+            first = last - relativedelta(months=2 if "q" in parts else 0)
             if parts.get("first"):
                 month = months()[match["first"]]
                 first = date(int(match["fy"] or last.year - (month > last.month)), month, 1)
@@ -131,10 +132,10 @@ def _label_of(period: Period) -> Label | None:
 
 
 def _joined(periods: Sequence[Period]) -> Ends:
-    """The first period, and those of later pages that carry it on."""
+    """The first period, and the later ones that carry it on."""
     last = periods[0]
     for period in periods[1:]:
-        if period.sheet is not last.sheet and period.start == last.end + _DAY:
+        if period.start == last.end + _DAY:
             last = period
     return periods[0].ends()[0], last.ends()[1]
 
@@ -167,7 +168,11 @@ def _by_balances(dates: Sequence[Dated]) -> Ends | None:
     opening, closing = _balance(dates, "opening"), _balance(dates, "closing")
     if not opening or not closing:
         return None
-    return _pair(opening[0].quoted(), closing[-1].quoted())
+    start, first, last = opening[0].quoted(), opening[0].day, closing[-1].day
+    # From the balance of 30 September to that of 31 October is October.
+    if start and first and last and (first + _DAY).day == (last + _DAY).day == 1:
+        start = start.model_copy(update={"value": (first + _DAY).isoformat()})
+    return _pair(start, closing[-1].quoted())
 
 
 def _tax_year(sheets: Sequence[Sheet]) -> Ends | None:
@@ -210,7 +215,15 @@ def _in_words(month: Period) -> bool:
 
 
 def _in_heading(month: Period) -> bool:
-    return _in_words(month) and month.sheet.row_at(month.span[0]).number < 12
+    has_year = re.search(YEAR, month.sheet.plain[slice(*month.span)])
+    return bool(has_year) and _in_words(month) and month.sheet.row_at(month.span[0]).number < 12
+
+
+def read_expiry_month(sheets: Sequence[Sheet]) -> FieldValue | None:
+    """A card that expires in 01/2030 holds until the end of that month."""
+    found = (month for sheet in sheets for month in islice(_months(sheet), 200))
+    ends = _sole([m for m in found if (label := _label_of(m)) and "expires" in label.keys])
+    return ends[1] if ends else None
 
 
 def read_period(sheets: Sequence[Sheet], dates: Sequence[Dated], how: Sequence[str]) -> Ends:
@@ -225,6 +238,8 @@ def read_period(sheets: Sequence[Sheet], dates: Sequence[Dated], how: Sequence[s
     if found := _pair(agreed(of_kind(single, "period_start")), end):
         return found
     if found := _back_from(of_kind(dates, "month_end"), relativedelta(months=1)):
+        return found
+    if found := _back_from(of_kind(dates, "week_end"), relativedelta(weeks=1)):
         return found
     if "year" in how:
         year = _back_from(of_kind(single, "year_end"), relativedelta(years=1)) or _tax_year(sheets)

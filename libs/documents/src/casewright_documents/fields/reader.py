@@ -66,6 +66,8 @@ def _dates(
         fields["incident_date"] = dated.read_incident_date(found, is_report=is_report)
     if "expires" in how:
         fields["expires"] = dated.read_expiry(found, zone, identity=identity)
+        if not fields["expires"] and not dated.of_kind(found, "expires"):
+            fields["expires"] = periods.read_expiry_month(sheets)
     if "period" in how:
         fields["period_start"], fields["period_end"] = periods.read_period(
             sheets, found, how["period"]

@@ -24,20 +24,20 @@ REPAIR_ESTIMATE:
 UTILITY_BILL:
   date: issued, title, date, unlabelled
   total: bill
-  people: any_addressee
+  people: any_addressee, heading
   period: any
 PAY_SLIP:
   date: pay_date, issued, date, unlabelled
   total: paid_out, net_pay, net
-  people: any_addressee, sentences
+  people: staff, any_addressee, sentences
   period: month
 BANK_STATEMENT:
   date: issued, title, date, unlabelled
-  people: any_addressee
+  people: any_addressee, heading
   period: any
 TAX_FORM:
   date: issued, title, date
-  people: any_addressee
+  people: any_addressee, heading
   period: year
 IDENTITY_DOCUMENT:
   date: issued

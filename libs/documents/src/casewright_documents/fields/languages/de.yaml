@@ -17,15 +17,19 @@ words:
   weekdays: montag, dienstag, mittwoch, donnerstag, freitag, samstag, sonntag, mo, di, mi, do, fr,
     sa, so, uhr
   before_date: am, vom, von, den, dem, der, per, zum, um, für, und, uhrzeit, zeit, datum, monat,
-    gegen, ca
+    gegen, ca, zwischen
   on: am, vom
   dated: vom
   until: bis, bis zum, bis einschließlich
   money: euro, inkl, betrag, von, beträgt, voraussichtliche, voraussichtlicher, geschätzte
   incident: unfall, verkehrsunfall, auffahrunfall, zusammenstoß, kollision, kollidierte, schaden,
     wasserschaden, diebstahl, einbruch, ereignete, beschädigt, gestohlen, fuhr, stieß, prallte
-  address: straße, strasse, str, weg, platz, allee, gasse, ring, damm, ufer, markt
+  address: straße, strasse, str, weg, platz, allee, gasse, ring, damm, ufer, markt, siel, hof,
+    deich, steig, graben
   taxes: mwst, ust
+  mens_titles: herr, herrn
+  womens_titles: frau
+  between: zwischen
 labels:
   date: datum
   date_and_time: datum uhrzeit, datum und uhrzeit, datum zeit, zeit
@@ -37,7 +41,7 @@ labels:
     abrechnung, gehaltsabrechnung, lohnabrechnung, entgeltabrechnung, verdienstabrechnung,
     bezügemitteilung, gehaltsnachweis, bezüge, jahresabrechnung, stromrechnung, bescheid, umsätze,
     bericht, arztbericht, befundbericht, rechnung nr, rechnungsnr, rechnungsnummer,
-    kreditkartenabrechnung
+    kreditkartenabrechnung, verbrauchsabrechnung
   pay_date: zahltag, auszahlungsdatum, auszahlung am, zahlungsdatum, überwiesen am, bezahlt am
   visit: untersuchungsdatum, behandlungsdatum, untersucht am, entlassung, entlassungsdatum,
     behandlungstag
@@ -60,7 +64,7 @@ labels:
   not_this: nächste, nächster, letzte, letzter, vorherige, vorheriger
   period: zeitraum, abrechnungszeitraum, abrechnungsmonat, monat, lohnmonat, leistungszeitraum,
     lieferzeitraum, verbrauchszeitraum, auszugszeitraum, abrechnungsperiode, lohnperiode, für den
-    monat, für die zeit, für den zeitraum
+    monat, für die zeit, für den zeitraum, bezugsperiode, bescheinigungszeitraum
   period_start: von, vom, beginn
   period_end: bis, ende
   tax_year: steuerjahr, veranlagungszeitraum, veranlagungsjahr, kalenderjahr, bescheid für,
@@ -71,7 +75,7 @@ labels:
   closing: neuer kontostand, neuer saldo, endsaldo, schlusssaldo, endbestand, kontostand am,
     kontostand vom, saldo per, saldo am, neuer kontostand vom, neuer kontostand am
   to_pay: zu zahlen, zu zahlender betrag, noch zu zahlen, zahlbetrag, fälliger betrag, endbetrag,
-    endsumme, restbetrag, nachzahlung, offener betrag, restforderung, forderung
+    endsumme, restbetrag, nachzahlung, offener betrag, restforderung, forderung, zu bezahlen
   total_with_tax: rechnungsbetrag, rechnungssumme, gesamtbetrag, bruttobetrag, bruttosumme, summe
     brutto, gesamt brutto, gesamtbetrag brutto, gesamtsumme brutto, summe inkl, gesamt inkl,
     gesamtbetrag inkl, gesamtsumme inkl, reparaturkosten brutto, reparaturkosten inkl,
@@ -103,11 +107,16 @@ labels:
     fahrzeugführerin, lenker, halter, halterin, fahrzeughalter, beteiligter, beteiligte,
     unfallbeteiligter, unfallbeteiligte, geschädigter, geschädigte, unfallgegner, antragsteller,
     antragstellerin, steuerpflichtiger, steuerpflichtige, gast, mieter, vertragspartner,
-    dienstnehmer, dienstnehmerin, nutzer, radfahrer, radfahrerin, fußgänger, beifahrer, eigentümer
-  person_in_sentence: gefahren von, geführt von, gelenkt von, sehr geehrter, sehr geehrte, guten tag
+    dienstnehmer, dienstnehmerin, nutzer, radfahrer, radfahrerin, fußgänger, beifahrer, eigentümer,
+    anspruchsteller, anspruchstellerin, beschäftigter, beschäftigte, inhaber des kontos,
+    anschlussinhaber, eigentümerin, name des fahrers, name des halters, name des kunden, name des
+    mitarbeiters, name des kontoinhabers, name des patienten, name des versicherten
+  person_in_sentence: gefahren von, geführt von, gelenkt von, sehr geehrter, sehr geehrte, guten
+    tag
   other_person: arbeitgeber, firma, verkäufer, lieferant, zeuge, zeugin, zeugen, beamter, beamtin,
     sachbearbeiter, sachbearbeiterin, bearbeiter, ansprechpartner, ansprechpartnerin, berater, arzt,
-    ärztin, geschäftsführer, kassierer, bediente, werkstatt, gutachter, versicherer
+    ärztin, geschäftsführer, kassierer, bediente, werkstatt, gutachter, versicherer, aufgenommen
+    durch, aufgenommen von
   plate: kennzeichen, amtliches kennzeichen, amtl kennzeichen, kfz kennzeichen, kennz,
     kontrollschild
   vin: fin, fahrgestellnummer, fahrgestellnr, fahrzeugidentifikationsnummer, fahrzeug
@@ -120,6 +129,6 @@ labels:
     ausweisnummer, passnummer, pass nr, steuernummer, angebotsnummer
   other: anschrift, adresse, straße, wohnort, telefon, geburtsort, geburtsname, staatsangehörigkeit,
     geschlecht, behörde, steuerklasse, krankenkasse, uhrzeit, wohnhaft
-  maybe_person: fahrzeug, für, an
+  maybe_person: fahrzeug, für, an, hallo
   amount: betrag, kosten
   number: nr, nummer

@@ -5,10 +5,10 @@
 common: the, and, of, to, for, your, you, with, from, by, this, is, was, amount, number, payment, invoice, account, thank, cash, tax
 months: {sept: 9}
 words:
-  and: and, &, or
-  titles: mr, mrs, ms, miss, mx, dr, prof, sir, dame, rev, master, messrs
+  and: and, &, or, +
+  titles: mr, mrs, ms, miss, mx, dr, prof, sir, dame, rev, master, messrs, smt, shri
   suffixes: jr, sr, ii, iii, esq, phd
-  particles: al, el, bin, binti, bint, ibn, da, di, do, dos, das, van, ter, ten
+  particles: al, el, bin, binti, bint, ibn, da, di, do, dos, das, van, ter, ten, binte
   streets: street, st, road, rd, avenue, ave, lane, boulevard, blvd, crescent, square, way, drive,
     close, terrace, highway, parkway, plaza, gardens
   named_after: saint
@@ -35,15 +35,17 @@ words:
     front, rear, door, seat, mirror, injured, injury, damage, residential, domestic, standard,
     general, public, self, spouse, child, ref, reference, survey, feedback, receipt, rewards,
     loyalty, discount, parking, notice, initials, use, only, present, verification, authorized,
-    authorised, person, pmt, payment
+    authorised, person, pmt, payment, part, schedule, income, grade, class, subaru, jeep, dodge,
+    lexus, acura, mitsubishi, suzuki, opel, citroen, dacia, vw, porsche, jaguar, rover, buick,
+    chrysler, gmc, spouse's
   weekdays: monday, tuesday, wednesday, thursday, friday, saturday, sunday, mon, tue, tues, wed,
     thu, thur, thurs, fri, sat, sun, am, pm
   # What may stand between a label and its date.
   before_date: on, the, of, at, as, is, was, for, from, and, time, date, dated, about,
-    approximately, around, month, covering, covers, hrs, dd, mm, yy, yyyy
+    approximately, around, month, covering, covers, hrs, dd, mm, yy, yyyy, between
   on: on, of
   dated: dated, of, on
-  until: to, through, thru, until, till, up to
+  until: to, through, thru, until, till, up to, up to and including, to and including, through to
   # What may stand between a label and its sum.
   money: rm, myr, usd, us, gbp, eur, chf, cad, aud, nzd, sgd, inr, rs, aed, in, is, of, the, your,
     this, now, for, amount, amt, sales, sale, incl, including, inclusive, included, inc, with, ksh,
@@ -52,10 +54,15 @@ words:
   # How words start that tell of an incident.
   incident: accident, collision, collided, crash, incident, struck, hit, rear-ended, theft, stolen,
     burglar, broke, damaged, loss, fire, flood, leak, burst, storm, occurred, happened, slipped,
-    fell
+    fell, transpired, took place
   address: court, ct, place, row, hill, grove, park, walk, ln, dr, view, green, rise, mews, flat,
     apt, apartment, suite, house, cottage
   taxes: gst, vat, tax, taxes, sst
+  mens_titles: mr, sir, master
+  womens_titles: mrs, ms, miss, dame
+  generations: jr, sr, ii, iii
+  child_of: bin, binti, binte, bint, ibn
+  between: between
 labels:
   # The longest label wins, so that "total discount" keeps "total" from matching.
   # Dates
@@ -71,7 +78,8 @@ labels:
     on, generated on, produced on, date signed, signed on, signed, letter date, notice date, date of
     notice, certificate date, completed on, date completed, report completed, report taken, date of
     claim, claim date, submitted on, report made, date time report made, date and time reported,
-    date time reported, dictated, date of this report, recorded on
+    date time reported, dictated, date of this report, recorded on, record opened, mailed, sent on,
+    quoted on, compiled
   # What a document calls itself, as in "Payslip for May" or "Invoice 12 dated 3 May".
   title: invoice, tax invoice, receipt, bill, estimate, quotation, quote, statement, bank statement,
     account statement, statement of account, payslip, pay advice, pay stub, salary slip, wage slip,
@@ -95,7 +103,8 @@ labels:
     on, accident of, collision on, collision of, incident on, incident of, crash on, when, when did
     it happen, when it happened, when did the accident happen, when did the incident happen, dol,
     date and place, time of occurrence, date of the crash, date of the loss, when it occurred,
-    occurrence of offence
+    occurrence of offence, took place, happened, sustained on, damage sustained, damaged on, crash
+    date time, day of accident, time and date of accident, date of the event
   incident_section: incident, accident, collision, crash, occurrence, the incident, the accident,
     the collision, incident details, accident details, collision details, crash details, loss
     details, incident information, accident information, crash information, loss information,
@@ -106,7 +115,9 @@ labels:
   place: location, place, scene, where, place of accident, accident location
   expires: expires, expires on, expire, expiry, expiry date, date of expiry, expiration, expiration
     date, date of expiration, exp, exp date, valid until, valid till, valid to, valid thru, valid
-    through, valid up to, card expires, expired, expired on, good through, not valid after
+    through, valid up to, card expires, expired, expired on, good through, not valid after, ceases
+    to be valid, valid not later than, end of validity, validity ends, date of expiry of validity,
+    use until, good until, renew by, renew before
   valid: valid, valid from, validity, period of validity, valid period
   birth: date of birth, birth date, dob, born, born on, birthday
   other_date: due date, date due, due on, due by, due, payment due, payment due date, pay by,
@@ -129,18 +140,19 @@ labels:
     bill covers
   period_start: from, from date, date from, start date, period start, period start date, period
     starting, period beginning, period begin, period from, pay period start, pay period from, pay
-    period beginning, pay begin date, begin date, beginning, opening date, statement from
+    period beginning, pay begin date, begin date, beginning, opening date, statement from, first
+    day, pay period begin, period begins, period starts
   period_end: to, date to, end date, period end, period end date, period ending, period ended,
     period to, pay period end, pay period ending, pay end date, ending, closing date, statement
-    closing date, statement ending, statement to, through, week ending, for the period ending, for
-    the period ended
+    closing date, statement ending, statement to, through, for the period ending, for the period
+    ended, last day, period ends
   month_end: month ending, month ended, month end, month to, for the month ending, for the month
     ended
   year_end: year ending, year ended, tax year to, tax year ending, tax year ended, year to
   tax_year: tax year, calendar year, income year, fiscal year, year of assessment, for the year,
     wage and tax statement, income tax return, tax calculation for
   other_period: tax period, policy period, contract period, notice period, holiday year, leave,
-    holiday, warranty, promotion, offer
+    holiday, warranty, promotion, offer, interest rate, rate from, tariff ends, fixed rate
   opening: opening balance, beginning balance, starting balance, start balance, previous balance,
     balance brought forward, brought forward, balance forward, balance bf, balance on, balance at,
     balance as of, balance as at
@@ -163,12 +175,13 @@ labels:
     estimate, estimated total, total estimated cost, total cost of repairs, total repair cost, quote
     total, quotation total, your bill is, comes to, cost incl, cost including, price incl, repair
     cost incl, total including tax, total gst incl, total gst inc, total tax incl, total vat incl,
-    total amt with, total sales with
+    total amt with, total sales with, estimate incl, estimate including, quote incl, amt paid incl,
+    amount paid incl, bid total, total account balance
   total: total, totals, tot, ttl, total amount, total amt, total sales, total sale, total cost,
     total price, total charges, total charge, total current charges, total new charges, net total,
     net amount, net amt, nett, due, estimated cost, estimated repair cost, amount charged, purchase
     total, sum, takeout total, take out total, takeaway total, eat in total, dine in total, sale
-    total, sales total, check total, total sales amount
+    total, sales total, check total, total sales amount, gross
   subtotal: subtotal, sub ttl, subtotal amount, total excl, total ex, total excluding, total
     exclusive, total before, total sales excluding, total sales excl, total amount excl, total amt
     excl, amount excl, total net, total without, net total, net amount, net, taxable amount, total
@@ -201,7 +214,8 @@ labels:
     credit, paid in, paid out, money in, money out, withdrawals, deposits, transaction, charges
   paid_out: paid to bank, paid into bank, paid into your account, paid to your account, amount paid,
     amount payable, net payment, bank transfer, amount transferred, total paid, total net payment,
-    payment to bank, to bank, paid by bacs, amount credited, credited to your account
+    payment to bank, to bank, paid by bacs, amount credited, credited to your account, paid to your
+    bank, paid to your bank account
   net_pay: net pay, nett pay, net salary, net wages, net wage, net earnings, total net pay, take
     home, take home pay, net amount, net payable, net salary payable, net pay this period, net
     check, net income, net remuneration, net earned
@@ -209,9 +223,10 @@ labels:
   # People
   name: name, names, full name, name and address, name & address, surname and given names, first and
     last name, name and surname, full names
-  surname: surname, surnames, last name, family name, ln, name
+  surname: surname, surnames, last name, family name, ln, name, last
   given: given name, given names, first name, first names, forename, forenames, fn, first name and
-    middle initial, first name and initial, other names
+    middle initial, first name and initial, other names, forenames or initials, first, christian
+    name, names
   person: customer, client, employee, worker, staff member, driver, drivers, patient, account
     holder, account holders, account name, account owner, cardholder, insured, named insured,
     insured person, policyholder, claimant, applicant, owner, registered owner, keeper, registered
@@ -222,12 +237,16 @@ labels:
     complainant, injured person, reporting party, borrower, name of insured, name of driver, name of
     patient, name of employee, name of claimant, name of customer, name of holder, name of
     policyholder, name of owner, name of applicant, name of account holder, examinee, service for,
-    card holder, driver name, customer name, employee name, patient name, associate, team member
+    card holder, driver name, customer name, employee name, patient name, associate, team member,
+    emp name, held by, joint holders, holders, customers, applicants, taxpayers, holder name,
+    holder's name, name of the holder, first party, second party, third party, other driver,
+    informant, bicyclist, vehicle owner, consumer, bill payer, employee details, customer details,
+    in the name of, driver of the van, driver of the car, driver of the other vehicle, colleague
   # These lead to a name only at times.
   maybe_person: to, re, unit, party, parties, attn, attention, operator, resident, student, holder,
-    bearer, recipient, vehicle, for
+    bearer, recipient, vehicle, for, hello, hi
   person_in_sentence: driven by, owned by, ridden by, operated by, belonging to, registered to,
-    dear, certify that, certifies that, confirm that, confirms that
+    dear, certify that, certifies that, confirm that, confirms that, advise that
   other_person: employer, company, co, business, firm, seller, vendor, supplier, merchant, store,
     shop, branch, bank, product, plan, tariff, file, user, from, remit to, pay to, payable to,
     payer, officer, reporting officer, investigating officer, constable, sergeant, deputy, trooper,
@@ -237,7 +256,8 @@ labels:
     supervisor, contact, emergency contact, next of kin, father, mother, guardian, prepared by,
     authorised by, approved by, signed by, preparer, gst, vat, tax, street, school, project, test,
     drug, medication, dr, sgt, pc, ofc, det, inspector, detective, md, signed, sincerely, regards,
-    commander, prov, resp prov, referred by
+    commander, prov, resp prov, referred by, staff name, recorded by, reported to, taken by,
+    assessed by, written by, reviewed by, adviser, advisor, director, signatory
   # References
   plate: plate, plates, plate no, plate number, license plate, licence plate, license plate number,
     license plate no, number plate, registration plate, registration mark, vehicle registration,
@@ -266,3 +286,6 @@ labels:
     insured
   amount: amount, cost, fee, cost to repair
   number: no, number, id
+  week_end: week ending, week ended, week end date, w/e
+  staff: staff, staff name
+  several: account holders, joint holders, holders, customers, applicants, drivers, taxpayers

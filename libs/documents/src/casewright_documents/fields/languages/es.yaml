@@ -13,22 +13,27 @@ words:
     desconocido, extracto, factura, nómina, cuenta, energía, calle, avenida, ayuntamiento, agencia,
     taller, talleres, clínica, contado
   weekdays: lunes, martes, miércoles, jueves, viernes, sábado, domingo
-  before_date: el, del, de, al, a, día, y, hora, desde, las, mes, correspondiente
+  before_date: el, del, de, al, a, día, y, hora, desde, las, mes, correspondiente, entre
   on: el, día, del
   dated: del, fecha
   until: al, a, hasta, hasta el
   money: euros, mxn, pesos, importe, incluido, es, con, estimado, aproximado, depositado, pagado
   incident: siniestro, choque, choc, colision, atropell, robo, ocurri, golpe, alcanz, incendio,
-    hurto
+    hurto, hechos, sucedi
   address: c, camino, ronda, carretera, carrera
   taxes: iva
+  mens_titles: don, señor
+  womens_titles: sra, srta, doña, dña, señora
+  short_titles: d
+  between: entre
 labels:
   date: fecha
-  date_and_time: fecha y hora, fecha hora
+  date_and_time: fecha y hora, fecha hora, día y hora
   issued: fecha de factura, fecha factura, fecha de la factura, fecha de emisión, fecha emisión,
     fecha de expedición, expedido el, emitido el, emitida el, emisión, expedición, fecha del
     informe, fecha del presupuesto, fecha del extracto, fecha del atestado, fecha de denuncia, fecha
-    de la denuncia, fecha de emisión de factura
+    de la denuncia, fecha de emisión de factura, fecha emisión factura, fecha de emisión de la
+    factura, emitida, emitido
   title: factura, presupuesto, recibo, extracto, extracto de cuenta, estado de cuenta, nómina,
     recibo de nómina, recibo de salarios, movimientos, factura no
   pay_date: fecha de pago, fecha de abono, pagado el, fecha de cobro
@@ -37,7 +42,7 @@ labels:
     fecha de siniestro, fecha siniestro, fecha de los hechos, fecha del hecho, fecha del incidente,
     fecha de ocurrencia, fecha y hora del accidente, fecha y hora del siniestro, fecha y hora de los
     hechos, ocurrido el, ocurrió el, accidente del, siniestro del, fecha del suceso, fecha del
-    evento, cuándo
+    evento, cuándo, tuvo lugar, sucedió el, fecha y lugar del accidente, lugar y fecha del accidente
   incident_section: accidente, siniestro, datos del accidente, datos del siniestro, hechos
   reported: comparece, denunciado, comunicado, se presentó
   place: lugar, lugar del accidente, lugar de los hechos, ubicación
@@ -60,7 +65,8 @@ labels:
   to_pay: total a pagar, importe a pagar, a pagar, importe total a pagar, pendiente de pago, total a
     abonar, monto a pagar
   total_with_tax: total factura, total de la factura, total importe factura, importe total, total
-    con iva, total iva incluido, total presupuesto, total general, monto total
+    con iva, total iva incluido, total presupuesto, total general, monto total, valor total, importe
+    factura
   total: coste total, precio total, suma
   subtotal: base imponible, base, total sin iva, total neto, importe neto, total base imponible, sin
     iva, más iva
@@ -79,7 +85,7 @@ labels:
     alcance líquido
   net: neto
   name: nombre, nombre y apellidos, apellidos y nombre, apellidos y nombres, nombre completo, nombre
-    y apellido, apellido y nombre
+    y apellido, apellido y nombre, apellidos nombres
   surname: apellidos, apellido, primer apellido
   given: nombre, nombres
   person: cliente, facturar a, facturado a, destinatario, trabajador, trabajadora, empleado,
@@ -88,7 +94,8 @@ labels:
     implicado, solicitante, contribuyente, declarante, huésped, nombre del cliente, nombre del
     paciente, nombre del asegurado, nombre del conductor, nombre del trabajador, nombre del titular,
     datos del cliente, datos del trabajador, datos del paciente, datos del asegurado, datos del
-    conductor
+    conductor, colaborador, colaboradora, abonado, abonada, suscriptor, suscriptora, usuario,
+    usuaria
   person_in_sentence: conducido por, conducida por, propiedad de, estimado, estimada, certifica que,
     guiado por
   other_person: empresa, empleador, vendedor, proveedor, emisor, testigo, testigos, agente,
@@ -103,5 +110,6 @@ labels:
     no, pasaporte no, no de siniestro
   other: dirección, domicilio, teléfono, sexo, nacionalidad, lugar de nacimiento, nif, cif,
     categoría, hora, segundo apellido
-  maybe_person: vehículo
+  maybe_person: vehículo, hola
   amount: importe, costo, coste, monto
+  several: titulares
