@@ -2,6 +2,8 @@
 
 import html
 
+import pytest
+
 from tests.console.seeds import PLAIN, approval, path, seed, status
 from tests.end_to_end.outside import until
 
@@ -138,6 +140,56 @@ def test_a_stray_key_never_decides(desk, page):
     page.keyboard.press("Control+Enter")
     page.wait_for_url("**/queue?*")
     assert (status(desk, first), status(desk, second)) == ("approved", "rejected")
+
+
+@pytest.mark.parametrize("scripts", [True, False])
+def test_a_double_click_approves_one_letter(desk, browser, scripts):
+    first, second = seed(desk, approval("A", 1), approval("B", 2))
+    with browser.new_context() as context:
+        cookies = desk.open_console(context.new_page()).context.storage_state()
+    with browser.new_context(java_script_enabled=scripts, storage_state=cookies) as context:
+        page = context.new_page()
+        # With a confirmation above it, the next page has its button in the same place.
+        (earlier,) = seed(desk, approval("C", 3))
+        decide(desk.signed_in(), earlier, "approve")
+        page.goto(f"{desk.stack.urls['approval']}{path(first)}?done={earlier['approval_id']}")
+        page.wait_for_timeout(700)
+        box = page.locator("[data-key=a]").bounding_box()
+        point = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        with page.expect_navigation():
+            page.mouse.click(*point)
+        page.mouse.click(*point)
+        page.wait_for_timeout(700)
+
+        assert (status(desk, first), status(desk, second)) == ("approved", "pending")
+        with page.expect_navigation():
+            page.mouse.click(*point)
+        assert status(desk, second) == "approved"
+
+
+def test_after_back_an_edit_is_in_view_until_it_is_discarded(desk, page):
+    (item,) = seed(desk, approval("A"))
+    desk.open_console(page).goto(f"{desk.stack.urls['approval']}{path(item)}")
+    page.get_by_text("Edit the letter").click()
+    page.locator("[name=body]").fill("My own words.")
+    page.get_by_role("link", name="Queue").last.click()
+    page.wait_for_url("**/queue*")
+    page.go_back()
+
+    page.locator("[data-key=a]:disabled").wait_for(timeout=10_000)
+    assert page.locator("[name=body]:visible").input_value() == "My own words."
+
+    page.get_by_role("link", name="Discard the edit").click()
+    with page.expect_navigation():
+        page.get_by_role("button", name="Approve", exact=True).click()
+    assert status(desk, item) == "approved"
+
+
+def test_with_no_script_plain_approve_never_passes_over_an_edit(desk):
+    (item,) = seed(desk, approval("A"))
+    refused = decide(desk.signed_in(), item, "approve", subject="Your claim", body="My own words.")
+    assert (refused.status_code, status(desk, item)) == (409, "pending")
+    assert "My own words." in refused.text
 
 
 def test_a_reply_stands_under_the_ticket_that_it_answers(desk, tmp_path):

@@ -1,6 +1,7 @@
 """Effects on the HTTP channel, and those that may happen only once."""
 
 import asyncio
+import shutil
 from contextlib import asynccontextmanager
 
 import pytest
@@ -10,9 +11,16 @@ from fastapi import FastAPI, Request, Response
 from casewright_cli.servers.process import free_port
 from casewright_contracts.effects import HTTP, Action, SealedAction
 from casewright_contracts.messages import EffectFinished, ReleaseEffect
+from casewright_contracts.values import canonical
+from casewright_gateway import service
 from casewright_gateway.declared.loading import load_tools
+from casewright_gateway.effects import once
+from casewright_gateway.records.lookups import key_hash
 from casewright_runtime.clock import new_id
+from casewright_runtime.database import Database
 from casewright_runtime.failures import SetupError
+from casewright_runtime.schema import Schema
+from casewright_runtime.schema.provision import Tenancy, provision
 from tests.gateway.gateway import Gateway, proven
 from tests.gateway.library_pack import loan
 from tests.gateway.own_systems import SECRET, serving
@@ -48,11 +56,11 @@ class Till:
         return Response(status_code=status, headers={"Location": f"/{TENANT}/fines"})
 
 
-def fine(once=None, kind="fine", basis=()):
+def fine(once=None, kind="fine", basis=(), **arguments):
     action = Action(
         type=kind,
         channel=HTTP,
-        arguments={"amount": "2.50"},
+        arguments={"amount": "2.50", **arguments},
         once=once,
         tenant_id=TENANT,
         case_id="L-1",
@@ -186,6 +194,53 @@ async def test_a_command_and_a_key_stay_used_once_the_intent_is_a_tombstone(
         assert (await gateway.execute(command)).outcome == "delivered"
         assert (await gateway.execute(fine("L-1"))).outcome == "failed"
     assert len(till.posts) == 1
+
+
+async def test_an_order_is_one_key_however_it_is_spelt_and_other_keys_are_exact(declared):
+    orders = ["0070001", "70001", "#70001", "70001.0", "NS-07", "ns 7", "700010", "EU-7"]
+    async with declared() as gateway:
+        ends = [await gateway.execute(fine(each, order_id=each)) for each in orders]
+        exact = [await gateway.execute(fine(each)) for each in ("aB", "Ab")]
+    paid = [each for each, end in zip(orders, ends, strict=True) if end.outcome == "delivered"]
+    assert paid == ["0070001", "NS-07", "700010", "EU-7"]
+    assert [each.outcome for each in exact] == ["delivered", "delivered"]
+
+
+async def test_keys_that_were_stored_as_spelt_hold_for_every_spelling(admin_url, tmp_path):
+    def refund(order_id):
+        return fine(order_id, "issue_refund", order_id=order_id).action
+
+    bench = Gateway(admin_url, tmp_path)
+    (old := tmp_path / "migrations").mkdir()
+    for each in service.SCHEMA.migrations.glob("000[1-8]_*.py"):
+        shutil.copy(each, old)
+    await provision(admin_url, [Tenancy(Schema("gateway", old), bench.url)])
+    database = Database(admin_url, "gateway")
+    stored = {"0070001": True, "070001": True, "Ü-02": True, "003": False, "004": False}
+    for order_id, has_action in stored.items():
+        await database.rows(
+            """WITH intent AS (
+                INSERT INTO intents (approval_id, tenant_id, run_id, action, created_at, due_at,
+                    outcome) VALUES (:id, :tenant, 'run', :action, now(), now(), 'delivered'))
+            INSERT INTO once_keys VALUES (:tenant, :hash, :id) RETURNING 1""",
+            id=order_id,
+            tenant=TENANT,
+            action=refund(order_id).text if has_action else "sha256:00",
+            hash=key_hash(canonical(["issue_refund", order_id])),
+        )
+    await database.rows(
+        "INSERT INTO records VALUES (:tenant, 'order', '003', 1, '{}', '', '', NULL, 'support',"
+        " false, now()) RETURNING 1",
+        tenant=TENANT,
+    )
+
+    await provision(admin_url, [Tenancy(service.SCHEMA, bench.url)])
+
+    for order_id in ("70001", "070001", "ü2", "3", "004"):
+        async with database.transaction() as transaction:
+            refusal = await once.take(transaction, "another", refund(order_id).open())
+        assert "has already done it" in refusal.detail
+    await database.close()
 
 
 async def test_only_an_effect_that_certainly_did_not_happen_frees_its_key(declared, till):

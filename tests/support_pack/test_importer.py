@@ -97,3 +97,41 @@ def test_each_table_takes_its_own_settings():
 def test_faults_name_their_place(name, content, message):
     with pytest.raises(BadInput, match=message):
         imported({"tickets.csv": TICKETS, name: content})
+
+
+def order_with(header, total, currency, settings=""):
+    orders = f'order_id,customer_email,status,promised_by,"{header}",currency\n'
+    orders += f'7001,a@example.com,shipped,2027-03-01,"{total}",{currency}\n'
+    settings = f'columns: {{total: "{header}"}}\n{settings}'
+    desk = imported({"tickets.csv": TICKETS, "orders.csv": orders, "desk.yaml": settings})
+    return bodies(desk, "order")["7001"]
+
+
+@pytest.mark.parametrize(
+    ("header", "total", "currency"),
+    [
+        ("total", "45000 JPY", "USD"),
+        ("total", "¥45,000", ""),
+        ("total", "£12.00", "EUR"),
+        ("Total (EUR)", "12.00", "USD"),
+        ("Total (cents)", "38900", "USD"),
+        ("amount_in_pence", "38900", "GBP"),
+        ("total", "12,500", "KWD"),
+    ],
+)
+def test_a_total_in_another_unit_is_refused(header, total, currency):
+    with pytest.raises(BadInput, match=f"line 2, column total.*{total}"):
+        order_with(header, total, currency, "defaults: {currency: USD}")
+
+
+@pytest.mark.parametrize(
+    ("header", "total", "currency", "settings", "amount"),
+    [
+        ("total", "$1,200.50", "CAD", "", "1200.50"),
+        ("total", "¥45,000", "JPY", "", "45000"),
+        ("Total (all items)", "12 EUR", "EUR", "", "12.00"),
+        ("total", "12,500", "KWD", "decimal: comma", "12.500"),
+    ],
+)
+def test_a_total_in_its_own_currency_is_taken(header, total, currency, settings, amount):
+    assert order_with(header, total, currency, settings)["total"] == amount

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from decimal import Decimal
 from typing import Literal, TypeVar
 
@@ -48,6 +48,8 @@ class Row:
     """Every declared column. None where it is blank or absent."""
     others: dict[str, str | None]
     """The undeclared columns as text, under snake_case names."""
+    written: dict[str, tuple[str, str]] = field(default_factory=dict, compare=False)
+    """The header and the cell of each money column, as they stand: either may name a unit."""
 
     def text(self, name: str) -> str | None:
         return self._typed(name, str)

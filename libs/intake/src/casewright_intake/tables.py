@@ -33,6 +33,7 @@ def read_table(
     body.problems += _cut_off(name, grid, header.record, records)
     values = {column.name: body.typed(column) for column in columns}
     others = {key: body.text(key) for key in _other_names(header, columns, layout)}
+    written = {column.name: body.written(column) for column in columns if column.money}
     if body.problems:
         raise BadInput(*_first_problems(name, body.problems))
     return [
@@ -40,6 +41,7 @@ def read_table(
             record.line,
             {key: column[index] for key, column in values.items()},
             {key: column[index] for key, column in others.items()},
+            {key: column[index] for key, column in written.items()},
         )
         for index, record in enumerate(records)
     ]
@@ -132,6 +134,12 @@ class _Body:
     def text(self, key: str) -> list[str | None]:
         default = self._layout.defaults.get(key)
         return [as_shown(cell) or default for cell in self._cells(self._header.others.get(key))]
+
+    def written(self, column: Column) -> list[tuple[str, str]]:
+        position = self._header.declared.get(column.name)
+        title = column.name if position is None else self._header.record.cells[position]
+        default = self._layout.defaults.get(snake_case(column.name)) or ""
+        return [(title, cell or default) for cell in self._cells(position)]
 
     def typed(self, column: Column) -> list[Value | None]:
         position = self._header.declared.get(column.name)

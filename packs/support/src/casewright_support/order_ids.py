@@ -1,11 +1,11 @@
 """The forms of a shop's order ids, and the keys by which an order is found."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Collection
 
 from casewright_contracts.values import Frozen
+from casewright_intake.ids import id_key as id_key
 
 SHAPES_MAX = 50
 NUMBER_LENGTH_MIN = 3
@@ -29,10 +29,6 @@ class Shape(Frozen):
         prefix = self.pattern.rstrip("9")
         is_close = abs(len(key) - len(self.pattern)) <= 2 and len(key) >= len(prefix) + 3
         return len(prefix) > 1 and is_close and _masked(key).rstrip("9") == prefix
-
-
-def id_key(text: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
 
 def number_key(digits: str) -> str:

@@ -10,6 +10,7 @@ from casewright_intake.faults import Faults
 from casewright_intake.tables import read_table
 from casewright_intake.text import quoted
 from casewright_support.importer.addresses import bare_address
+from casewright_support.importer.money import as_money, money_fault
 from casewright_support.importer.settings import Settings
 from casewright_support.order import Order, OrderStatus
 from casewright_support.order_ids import id_key
@@ -18,7 +19,6 @@ TOTAL_MAX = Decimal(10) ** 12
 
 _STATUSES = {each: each for each in get_args(OrderStatus)} | {"canceled": "cancelled"}
 _SYMBOLS = {"€": "EUR", "£": "GBP"}
-_WITHOUT_CENTS = frozenset({"JPY", "KRW", "VND", "CLP", "ISK"})
 _COLUMNS = (
     Column("order_id", "id", filled=True, key=True, hints=("order", "order number", "id")),
     Column("customer_email", required=True, hints=("email", "customer", "email address")),
@@ -35,7 +35,7 @@ def read_orders(name: str, content: bytes, settings: Settings) -> list[Order]:
     faults = Faults(name)
     by_id: dict[str, tuple[Order, int]] = {}
     for row in read_table(name, content, _COLUMNS, settings.layout_of(*_COLUMNS)):
-        if _check(row, faults):
+        if _check(row, faults, settings):
             order = _order(row)
             # Letter case must not make two orders of one, or it could be refunded twice.
             first, line = by_id.setdefault(order.order_id.casefold(), (order, row.line))
@@ -46,7 +46,7 @@ def read_orders(name: str, content: bytes, settings: Settings) -> list[Order]:
     return [order for order, _ in by_id.values()]
 
 
-def _check(row: Row, faults: Faults) -> bool:
+def _check(row: Row, faults: Faults, settings: Settings) -> bool:
     found = {
         column: f"it has more than {ID_LENGTH_MAX} characters."
         for column in ("order_id", "tracking")
@@ -58,6 +58,10 @@ def _check(row: Row, faults: Faults) -> bool:
         found["total"] = f"a total is between 0 and {TOTAL_MAX:,}."
     if (currency := _currency(row)) and not re.fullmatch("[A-Z]{3}", currency):
         found["currency"] = f"{quoted(currency)} is not a three-letter code, such as USD."
+    elif (total := row.decimal("total")) and "total" not in found:
+        has_mark = settings.layout.decimal is not None
+        if fault := money_fault(*row.written["total"], total, currency, has_mark):
+            found["total"] = fault
     for column, message in found.items():
         faults.add(row.line, message, column)
     return not found
@@ -71,7 +75,7 @@ def _order(row: Row) -> Order:
         | {
             "customer_email": bare_address(row.text("customer_email")),
             "delivered_at": delivered and delivered.date(),
-            "total": None if total is None else _as_money(total, currency),
+            "total": None if total is None else as_money(total, currency),
             "currency": currency,
         }
     )
@@ -80,9 +84,3 @@ def _order(row: Row) -> Order:
 def _currency(row: Row) -> str | None:
     text = (row.text("currency") or "").upper().rstrip(".")
     return _SYMBOLS.get(text, text) or None
-
-
-def _as_money(total: Decimal, currency: str | None) -> Decimal:
-    """585.4 as 585.40. It never rounds."""
-    usual = total.quantize(Decimal("1" if currency in _WITHOUT_CENTS else "0.01"))
-    return usual if usual == total else total

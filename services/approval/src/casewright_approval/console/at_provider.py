@@ -59,7 +59,8 @@ def provider_routes(settings: Settings) -> APIRouter:
         detail = (
             f"{person.verified_email} has no account here. Ask your administrator for one."
             if person.verified_email
-            else "The provider has not verified your e-mail address. Tell your administrator."
+            else "The provider has not verified your e-mail address. Tell your administrator:"
+            " it must send the claims `email` and `email_verified` or, for Entra ID, `xms_edov`."
         )
         raise HttpProblem(403, "no_account", detail)
 

@@ -44,9 +44,26 @@ async def skip(visit: Visiting, approval_id: Id, place: Placed) -> Response:
     return see_other(place.link(await _next(visit, await require(visit, approval_id), place)))
 
 
+@router.get("/discard")
+async def discard_edit(visit: Visiting, approval_id: Id, place: Placed) -> Response:
+    """A link to the page itself counts as a reload, after which some browsers keep typed text."""
+    return see_other(place.link(path_of((await require(visit, approval_id)).approval_id)))
+
+
 @router.post("/approve")
-async def approve(visit: Visiting, approval_id: Id, place: Placed, digest: Field) -> Response:
+async def approve(
+    visit: Visiting,
+    approval_id: Id,
+    place: Placed,
+    digest: Field,
+    subject: Field = "",
+    body: Field = "",
+) -> Response:
     item = await _to_decide(visit, approval_id)
+    letter = {"subject": _typed(subject), "body": _typed(body)}
+    if (subject or body) and not _is_unchanged(item, letter):
+        refusal = "You have edited the letter. Approve it as edited, or discard the edit."
+        return await _page(visit, item, place, 409, refusal, letter)
     return await _answer(visit, item, place, {}, _vote(visit, item, "approved", digest))
 
 
@@ -70,13 +87,18 @@ async def edit(
 ) -> Response:
     item, console = await _to_decide(visit, approval_id), visit.console
     letter = {"subject": _typed(subject), "body": _typed(body)}
-    if is_mail(item) and all(_typed(item.action["arguments"][k]) == v for k, v in letter.items()):
+    if _is_unchanged(item, letter):
         deciding = _vote(visit, item, "approved", digest)
     else:
         deciding = console.decisions.edit(
             console.peers, visit.caller, visit.account.login, approval_id, digest, **letter
         )
     return await _answer(visit, item, place, letter, deciding)
+
+
+def _is_unchanged(item: ApprovalItem, letter: dict[str, str]) -> bool:
+    arguments = item.action["arguments"]
+    return is_mail(item) and all(_typed(arguments[name]) == text for name, text in letter.items())
 
 
 def _typed(text: str) -> str:

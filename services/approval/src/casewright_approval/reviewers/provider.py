@@ -1,7 +1,7 @@
 """The OpenID Connect provider: the code flow with PKCE. Authlib validates the ID token."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +14,9 @@ from casewright_contracts.values import clean_text
 from casewright_runtime.http.problems import HttpProblem
 
 SECONDS_MAX = 10
+
+# The first that is present decides. Entra ID has only the second: "e-mail domain owner verified".
+_VERIFIED = ("email_verified", "xms_edov")
 
 log = logging.getLogger("casewright.sign_in")
 
@@ -50,12 +53,13 @@ class Provider:
             if claims is None:
                 raise ValueError("no ID token")
             about = claims
-            # The standard lets a provider keep the address out of the ID token.
-            if "email" not in claims and "userinfo_endpoint" in self._client.server_metadata:
+            # The standard lets a provider keep either out of the ID token, as Okta does.
+            is_whole = "email" in claims and any(name in claims for name in _VERIFIED)
+            if not is_whole and "userinfo_endpoint" in self._client.server_metadata:
                 about = await self._client.userinfo(token={**token, "userinfo": claims})
-        verified = about.get("email_verified") in (True, "true") and about.get("email")
-        email = clean_text(verified) if isinstance(verified, str) else None
-        return Identity(claims["iss"], str(claims["sub"]), email)
+                if about.get("sub") != claims["sub"]:
+                    raise ValueError("userinfo is about someone else")
+        return Identity(claims["iss"], str(claims["sub"]), _verified_email(about))
 
     @cached_property
     def _client(self) -> Any:
@@ -75,6 +79,13 @@ class Provider:
                 "trust_env": urlsplit(self.issuer).hostname not in LOOPBACK_HOSTS,
             },
         )
+
+
+def _verified_email(claims: Mapping[str, Any]) -> str | None:
+    verified = next((claims[name] for name in _VERIFIED if name in claims), False)
+    email = claims.get("email")
+    is_usable = str(verified).lower() in ("true", "1") and isinstance(email, str)
+    return clean_text(str(email)) if is_usable else None
 
 
 @contextmanager

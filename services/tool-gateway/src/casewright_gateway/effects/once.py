@@ -5,6 +5,7 @@ from casewright_contracts.messages import ReleaseEffect
 from casewright_contracts.values import canonical
 from casewright_gateway.effects.targets import Finished, Later
 from casewright_gateway.records.lookups import key_hash
+from casewright_intake.ids import canonical_id
 from casewright_runtime.database import Database, Transaction
 
 # The update changes nothing. It makes the statement return a holder that committed just now.
@@ -13,6 +14,8 @@ _TAKE = """
     ON CONFLICT (tenant_id, key_hash) DO UPDATE SET approval_id = once_keys.approval_id
     RETURNING approval_id
 """
+
+_HOLDER = "SELECT approval_id FROM once_keys WHERE tenant_id = :tenant AND key_hash = :hash"
 
 _OUTCOME = "SELECT outcome FROM intents WHERE approval_id = :id"
 
@@ -35,7 +38,12 @@ async def take(
     if action.once is None:
         return None
     hashed = key_hash(canonical([action.type, action.once]))
-    ((holder,),) = await transaction.rows(
+    held = []
+    if action.once == action.arguments.get("order_id"):
+        # A key stays as it was spelt if nothing but its hash was left to migrate.
+        held = await transaction.rows(_HOLDER, tenant=action.tenant_id, hash=hashed)
+        hashed = key_hash(canonical([action.type, "order", canonical_id(action.once)]))
+    ((holder,),) = held or await transaction.rows(
         _TAKE, tenant=action.tenant_id, hash=hashed, id=approval_id
     )
     if holder == approval_id:

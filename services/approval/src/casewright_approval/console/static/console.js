@@ -9,6 +9,7 @@ function inUse(part) {
   return (
     part.contains(document.activeElement) ||
     part.querySelector(":checked, details[open]") ||
+    [...part.querySelectorAll("input:not([type=checkbox], [type=radio]), textarea")].some((each) => each.value !== each.defaultValue) ||
     (!selection.isCollapsed && part.contains(selection.anchorNode))
   );
 }
@@ -31,6 +32,11 @@ async function keepCurrent() {
   if (!document.hidden) await refresh().catch(() => {});
   setTimeout(keepCurrent, SECONDS * 1000);
 }
+
+// Where double clicks are set to be slow, the style sheet's pause is over before the second.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("form[method=post] button:not([type=button])")) event.preventDefault();
+});
 
 for (const part of document.querySelectorAll("[data-live]")) served.set(part.id, part.outerHTML);
 setTimeout(keepCurrent, SECONDS * 1000);

@@ -43,17 +43,20 @@ document.addEventListener("click", (event) => {
   for (const box of boxes) box.checked = tick;
 });
 
-// "Approve" sends the letter as it was, so it is off while an edit is in view.
+// "Approve" sends the letter as it was, so an edit stays in view and switches it off.
 function guardEdit() {
   const text = document.querySelector("textarea[name=body]");
   if (!text) return;
   const changed = [text, text.form.elements.subject].some((each) => each.value !== each.defaultValue);
-  const wasRefused = text.autofocus;
-  document.querySelector("[data-key=a]").disabled = text.closest("details").open && (changed || wasRefused);
+  const edited = changed || "refused" in text.dataset;
+  if (edited) text.closest("details").open = true;
+  document.querySelector("[data-key=a]").disabled = edited;
 }
 
 document.addEventListener("input", guardEdit);
 document.addEventListener("toggle", guardEdit, true);
+// After Back, a browser puts the typed text in again, later than this script runs and with no event.
+addEventListener("pageshow", () => setTimeout(guardEdit));
 guardEdit();
 
 keysSwitch.checked = localStorage.getItem(SETTING) !== "off";
