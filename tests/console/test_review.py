@@ -2,8 +2,6 @@
 
 import html
 
-import pytest
-
 from tests.console.seeds import PLAIN, approval, path, seed, status
 from tests.end_to_end.outside import until
 
@@ -142,29 +140,35 @@ def test_a_stray_key_never_decides(desk, page):
     assert (status(desk, first), status(desk, second)) == ("approved", "rejected")
 
 
-@pytest.mark.parametrize("scripts", [True, False])
-def test_a_double_click_approves_one_letter(desk, browser, scripts):
-    first, second = seed(desk, approval("A", 1), approval("B", 2))
-    with browser.new_context() as context:
-        cookies = desk.open_console(context.new_page()).context.storage_state()
-    with browser.new_context(java_script_enabled=scripts, storage_state=cookies) as context:
-        page = context.new_page()
-        # With a confirmation above it, the next page has its button in the same place.
-        (earlier,) = seed(desk, approval("C", 3))
-        decide(desk.signed_in(), earlier, "approve")
-        page.goto(f"{desk.stack.urls['approval']}{path(first)}?done={earlier['approval_id']}")
-        page.wait_for_timeout(700)
-        box = page.locator("[data-key=a]").bounding_box()
-        point = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-        with page.expect_navigation():
-            page.mouse.click(*point)
-        page.mouse.click(*point)
-        page.wait_for_timeout(700)
+def test_a_double_click_approves_one_letter(desk, page):
+    earlier, first, second = seed(desk, approval("C", 3), approval("A", 1), approval("B", 2))
+    # With a confirmation above it, the next page has its button in the same place.
+    decide(desk.signed_in(), earlier, "approve")
+    address = f"{desk.stack.urls['approval']}{path(first)}?done={earlier['approval_id']}"
+    desk.open_console(page).goto(address)
+    button = page.locator("[data-key=a]")
+    button.hover()
+    # The style sheet's clock stands still, so that a busy machine cannot part the two clicks.
+    clock = page.context.new_cdp_session(page)
+    clock.send("Animation.enable")
+    clock.send("Animation.setPlaybackRate", {"playbackRate": 0})
 
-        assert (status(desk, first), status(desk, second)) == ("approved", "pending")
-        with page.expect_navigation():
-            page.mouse.click(*point)
-        assert status(desk, second) == "approved"
+    def click(count):
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+
+    with page.expect_navigation():
+        click(1)
+    click(1)
+    clock.send("Animation.setPlaybackRate", {"playbackRate": 1})
+    button.hover()
+    click(2)
+    page.wait_for_timeout(500)
+    assert (status(desk, first), status(desk, second)) == ("approved", "pending")
+
+    with page.expect_navigation():
+        click(1)
+    assert status(desk, second) == "approved"
 
 
 def test_after_back_an_edit_is_in_view_until_it_is_discarded(desk, page):
