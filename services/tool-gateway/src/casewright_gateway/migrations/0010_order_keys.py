@@ -8,8 +8,8 @@ import unicodedata
 from alembic import op
 from sqlalchemy import text
 
-revision = "0009"
-down_revision = "0008"
+revision = "0010"
+down_revision = "0009"
 
 # Of two that were paid under two spellings, one that was delivered keeps the key.
 _KEYS = """
