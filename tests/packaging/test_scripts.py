@@ -68,8 +68,26 @@ def test_a_system_that_cannot_work_is_told_so_at_once(checkout, system, machine,
     assert said in install(checkout, {"python3": "3.12.1"}, system, machine)
 
 
+def test_the_test_tools_are_installed_when_they_are_first_needed(checkout):
+    venv = checkout / ".venv"
+    script(checkout / "bin/uname", "echo Linux")
+    script(checkout / "bin/python3", 'case "$*" in *sys.version.*) echo 3.12.1 ;; esac')
+    script(venv / "bin/uv", 'echo "$6"')
+    for program in ("python", "casewright"):
+        script(venv / "bin" / program, "exit 0")
+    (venv / "installed").write_text(f"{checkout} 0")
+
+    def pins(command):
+        env = {"PATH": str(checkout / "bin")}
+        done = subprocess.run([checkout / "run", command], env=env, capture_output=True, check=True)
+        return done.stderr.decode().splitlines()[1:]
+
+    commands = "demo", "demo", "test", "demo", "test"
+    assert [pins(each) for each in commands] == [["-c"], [], ["-r"], [], []]
+
+
 def test_ci_goes_on_after_a_failed_check_and_lists_them_all(checkout):
-    script(checkout / "run", '[ "$1" != test ]')
+    script(checkout / "run", '[ "$*" != test ]')
     script(checkout / ".venv/bin/ruff", '[ "$1" != check ]')
     script(checkout / ".venv/bin/mypy", "exit 1")
     for passing in (".venv/bin/lint-imports", "bin/docker", "bin/chromium", "bin/pgbouncer"):
