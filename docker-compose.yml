@@ -30,9 +30,14 @@ x-service: &service
     timeout: 5s
     start_period: 60s
 
-x-settings: &settings
-  CASEWRIGHT_RETENTION_DAYS: ${CASEWRIGHT_RETENTION_DAYS:-}
+x-kafka: &kafka
   CASEWRIGHT_KAFKA: kafka:19092
+  CASEWRIGHT_KAFKA_USERNAME: casewright
+  CASEWRIGHT_KAFKA_PASSWORD: ${KAFKA_PASSWORD:?see docs/deployment.md}
+
+x-settings: &settings
+  <<: *kafka
+  CASEWRIGHT_RETENTION_DAYS: ${CASEWRIGHT_RETENTION_DAYS:-}
   CASEWRIGHT_OTLP_URL: http://jaeger:4318/v1/traces
 
 services:
@@ -56,12 +61,16 @@ services:
     environment:
       KAFKA_NODE_ID: 1
       KAFKA_PROCESS_ROLES: broker,controller
-      KAFKA_CONTROLLER_QUORUM_VOTERS: 1@kafka:9093
+      KAFKA_CONTROLLER_QUORUM_VOTERS: 1@127.0.0.1:9093
       KAFKA_CONTROLLER_LISTENER_NAMES: CONTROLLER
-      KAFKA_INTER_BROKER_LISTENER_NAME: INTERNAL
-      KAFKA_LISTENERS: INTERNAL://:19092,HOST://:9092,CONTROLLER://:9093
-      KAFKA_ADVERTISED_LISTENERS: INTERNAL://kafka:19092,HOST://127.0.0.1:9092
-      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: INTERNAL:PLAINTEXT,HOST:PLAINTEXT,CONTROLLER:PLAINTEXT
+      KAFKA_INTER_BROKER_LISTENER_NAME: SELF
+      # The host's users can reach a container's address, so only its own loopback needs no login.
+      KAFKA_LISTENERS: INTERNAL://:19092,HOST://:9092,CONTROLLER://127.0.0.1:9093,SELF://127.0.0.1:9094
+      KAFKA_ADVERTISED_LISTENERS: INTERNAL://kafka:19092,HOST://127.0.0.1:9092,SELF://127.0.0.1:9094
+      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: INTERNAL:SASL_PLAINTEXT,HOST:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT,SELF:PLAINTEXT
+      KAFKA_SASL_ENABLED_MECHANISMS: SCRAM-SHA-512
+      KAFKA_LISTENER_NAME_INTERNAL_SCRAM___SHA___512_SASL_JAAS_CONFIG: &scram org.apache.kafka.common.security.scram.ScramLoginModule required;
+      KAFKA_LISTENER_NAME_HOST_SCRAM___SHA___512_SASL_JAAS_CONFIG: *scram
       KAFKA_LOG_DIRS: /var/lib/kafka/data
       KAFKA_AUTO_CREATE_TOPICS_ENABLE: "false"
       KAFKA_GROUP_INITIAL_REBALANCE_DELAY_MS: 0
@@ -71,10 +80,27 @@ services:
     ports: ["127.0.0.1:9092:9092"]
     volumes: ["kafka:/var/lib/kafka/data"]
     healthcheck:
-      test: [CMD, /opt/kafka/bin/kafka-topics.sh, --bootstrap-server, "kafka:19092", --list]
+      test: [CMD, /opt/kafka/bin/kafka-topics.sh, --bootstrap-server, "127.0.0.1:9094", --list]
       interval: 15s
       timeout: 20s
       start_period: 60s
+
+  kafka-login:
+    image: apache/kafka:4.1.2
+    network_mode: service:kafka
+    depends_on:
+      kafka:
+        condition: service_healthy
+    environment:
+      PASSWORD: ${KAFKA_PASSWORD:?see docs/deployment.md}
+    # Piped, because the host's users can see a command's arguments.
+    entrypoint:
+      - sh
+      - -c
+      - >-
+        echo "SCRAM-SHA-512=password=$$PASSWORD" |
+        /opt/kafka/bin/kafka-configs.sh --bootstrap-server 127.0.0.1:9094
+        --alter --entity-type users --entity-name casewright --add-config-file /dev/stdin
 
   jaeger:
     image: jaegertracing/all-in-one:1.76.0
@@ -97,10 +123,10 @@ services:
     depends_on:
       postgres:
         condition: service_healthy
-      kafka:
-        condition: service_healthy
+      kafka-login:
+        condition: service_completed_successfully
     environment:
-      CASEWRIGHT_KAFKA: kafka:19092
+      <<: *kafka
       CASEWRIGHT_AGENT_POOLS: ${CASEWRIGHT_AGENT_POOLS:-}
       CASEWRIGHT_KEY_LEDGER: ${CASEWRIGHT_KEY_LEDGER:?see docs/deployment.md}
       CASEWRIGHT_ADMIN_DATABASE_URL: postgresql://postgres:${POSTGRES_PASSWORD:?see docs/deployment.md}@postgres:5432/casewright
@@ -134,6 +160,8 @@ services:
   agent-worker:
     <<: *service
     command: [serve, agent-worker]
+    # For a model server on the host. In a container, 127.0.0.1 is the container.
+    extra_hosts: ["host.docker.internal:host-gateway"]
     environment:
       <<: *settings
       CASEWRIGHT_KEY_PLAN_REQUESTS: ${CASEWRIGHT_KEY_PLAN_REQUESTS:?see docs/deployment.md}
@@ -156,7 +184,10 @@ services:
     <<: *service
     command: [serve, tool-gateway]
     ports: ["127.0.0.1:8082:8080"]
-    volumes: ["mailbox:/var/lib/casewright/mailbox"]
+    volumes:
+      - mailbox:/var/lib/casewright/mailbox
+      # The embedding model is downloaded to here.
+      - cache:/var/lib/casewright/.cache
     # Time to finish a mail: one that is cut off may end as `unknown`.
     stop_grace_period: 30s
     environment:
@@ -206,3 +237,4 @@ volumes:
   postgres:
   kafka:
   mailbox:
+  cache:

@@ -13,7 +13,7 @@ RUN pip install -c requirements.lock hatchling \
 FROM python:3.11-slim-bookworm
 # A new volume takes its owner from the folder that it is mounted on.
 RUN useradd --uid 10001 --user-group --create-home --home-dir /var/lib/casewright casewright \
-    && install -d -o casewright -g casewright /var/lib/casewright/mailbox
+    && install -d -o casewright -g casewright /var/lib/casewright/mailbox /var/lib/casewright/.cache
 COPY --from=build /opt/casewright /opt/casewright
 ENV PATH=/opt/casewright/bin:$PATH \
     PYTHONUNBUFFERED=1 \

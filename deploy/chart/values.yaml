@@ -27,6 +27,8 @@ postgres:
 kafka:
   # As host:port.
   brokers: []
+  # The ports that the brokers advertise, if not only those above. The network policies open them.
+  advertisedPorts: []
   tls: true
   # A Secret with ca.crt. Without it, the system's CAs are trusted.
   caSecret: ""

@@ -277,6 +277,16 @@ def test_each_pod_reaches_only_the_ports_that_it_needs():
     }
 
 
+def test_every_pod_reaches_the_ports_that_the_brokers_advertise():
+    done = helm("template", "desk", values="kafka: {advertisedPorts: [9093, 31001, 31002]}")
+    rendering = yaml.load_all(done.stdout, yaml.CSafeLoader)
+    policies = [each["spec"] for each in rendering if each and each["kind"] == "NetworkPolicy"]
+
+    assert len(policies) == len(SERVICES) + 1, done.stderr
+    for policy in policies:
+        assert [9093, 31001, 31002] in [[p["port"] for p in r["ports"]] for r in policy["egress"]]
+
+
 def test_with_no_clients_named_only_the_console_may_call_anything():
     policies = {name: each["spec"] for name, each in named("least", "NetworkPolicy").items()}
     console = [{"podSelector": policies["approval"]["podSelector"]}]

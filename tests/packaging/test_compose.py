@@ -3,17 +3,25 @@
 import json
 import os
 import re
+import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
 import yaml
+from confluent_kafka import KafkaException, Producer
 from typer.testing import CliRunner
 
 from casewright_cli.main import app
+from casewright_cli.servers.kafka import Kafka
+from casewright_cli.servers.kafka_programs import class_path, find_java
+from casewright_cli.servers.process import LOOPBACK, free_port
 from casewright_cli.setup_settings import SetupSettings
 from casewright_cli.wiring import SERVICES, database_setting, read_settings
 
-COMPOSE = yaml.safe_load((Path(__file__).parents[2] / "docker-compose.yml").read_text())
+ROOT = Path(__file__).parents[2]
+KAFKA_CONFIGS = "/opt/kafka/bin/kafka-configs.sh"
+COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())
 CONTAINERS = COMPOSE["services"]
 SETTINGS = {name: each.settings_type for name, each in SERVICES.items()} | {"setup": SetupSettings}
 
@@ -60,7 +68,7 @@ def test_a_service_holds_only_its_own_secrets(name, secrets):
     held = {secret for secret, value in secrets.items() if value in " ".join(given.values())}
 
     assert CONTAINERS[name]["command"] == ["serve", name]
-    assert held == keys | passwords
+    assert held == keys | passwords | {"KAFKA_PASSWORD"}
     assert all(given[key] == secrets[key] for key in keys)
 
 
@@ -92,4 +100,63 @@ def test_ports_are_published_on_loopback_only():
 
 
 def test_whatever_keeps_running_has_a_health_check():
-    assert {name for name, each in CONTAINERS.items() if "healthcheck" not in each} == {"setup"}
+    unchecked = {name for name, each in CONTAINERS.items() if "healthcheck" not in each}
+    assert unchecked == {"setup", "kafka-login"}
+
+
+def test_the_gateway_can_write_its_embedding_model_to_a_volume():
+    dockerfile = (ROOT / "deploy/Dockerfile").read_text()
+    (home,) = re.findall(r"--home-dir (\S+)", dockerfile)
+    (owned,) = re.findall(r"install -d -o casewright -g casewright (.+)", dockerfile)
+    mounted = dict(each.split(":") for each in CONTAINERS["tool-gateway"]["volumes"])
+
+    assert f"{home}/.cache" in mounted.values()
+    assert set(mounted.values()) <= set(owned.split())
+    assert set(mounted) <= set(COMPOSE["volumes"])
+
+
+def test_the_worker_knows_the_host_by_the_name_in_the_manual():
+    manual = (ROOT / "docs/deployment.md").read_text()
+    (host,) = re.findall(r"OPENAI_BASE_URL=http://([^:]+):", manual)
+    assert f"{host}:host-gateway" in CONTAINERS["agent-worker"]["extra_hosts"]
+
+
+class ComposeKafka(Kafka):
+    """A real broker with the container's settings, moved to free ports of loopback."""
+
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.ports = {9092: self.port, 9093: self._controller_port}
+        self.ports |= {9094: free_port(), 19092: free_port()}
+
+    def moved(self, text):
+        address = r"(?:kafka|127\.0\.0\.1)?:(\d{4,5})"
+        return re.sub(address, lambda found: f"{LOOPBACK}:{self.ports[int(found[1])]}", text)
+
+    def _listeners(self, controller):
+        # As the image turns variables into properties.
+        return {
+            name[6:].lower().replace("___", "-").replace("_", "."): self.moved(str(value))
+            for name, value in CONTAINERS["kafka"]["environment"].items()
+            if name != "KAFKA_LOG_DIRS"
+        }
+
+
+def test_the_broker_needs_the_login_wherever_the_host_can_reach_it(tmp_path, secrets):
+    listeners = CONTAINERS["kafka"]["environment"]["KAFKA_LISTENERS"]
+    reachable = re.findall(rf"://(?!{LOOPBACK})[^:]*:(\d+)", listeners)
+    given, java = environment("setup", secrets), find_java()
+    login = {"security.protocol": "SASL_PLAINTEXT", "sasl.mechanism": "SCRAM-SHA-512"}
+    login |= {f"sasl.{n}": given[f"CASEWRIGHT_KAFKA_{n.upper()}"] for n in ("username", "password")}
+    tool = shlex.join([str(java), "-cp", str(class_path(java)), "kafka.admin.ConfigCommand"])
+    *shell, script = CONTAINERS["kafka-login"]["entrypoint"]
+
+    assert reachable == ["19092", "9092"]
+    with ComposeKafka(tmp_path) as kafka:
+        script = kafka.moved(script).replace("$$", "$").replace(KAFKA_CONFIGS, tool)
+        subprocess.run([*shell, script], env=environment("kafka-login", secrets), check=True)
+        for port in reachable:
+            address = {"bootstrap.servers": kafka.moved(f":{port}"), "log_level": 0}
+            assert Producer(address | login).list_topics(timeout=30).brokers
+            with pytest.raises(KafkaException):
+                Producer(address).list_topics(timeout=1)

@@ -4,6 +4,9 @@
 {{- range .Values.kafka.brokers }}
   {{- $kafkaPorts = append $kafkaPorts (dict "port" (splitList ":" . | last | int)) | uniq }}
 {{- end }}
+{{- range .Values.kafka.advertisedPorts }}
+  {{- $kafkaPorts = append $kafkaPorts (dict "port" (int .)) | uniq }}
+{{- end }}
 {{- range $it := ternary $all dict $policy.enabled }}
 {{- $this := dict "root" $ "it" $it }}
 {{- $isSetup := eq $it.name "setup" }}

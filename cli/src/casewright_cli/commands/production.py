@@ -23,9 +23,9 @@ class ServiceName(StrEnum):
 
 
 def secrets(home: HomeDir = None, as_json: AsJson = False) -> None:
-    """Print new signing keys and database passwords, as the lines of an .env file."""
+    """Print new signing keys and passwords, as the lines of an .env file."""
     made = {f"CASEWRIGHT_{name.upper()}": new_key() for name in KEY_SETTINGS}
-    for role in ("POSTGRES", "ORCHESTRATOR", "GATEWAY", "APPROVAL"):
+    for role in ("POSTGRES", "ORCHESTRATOR", "GATEWAY", "APPROVAL", "KAFKA"):
         made[f"{role}_PASSWORD"] = token_hex(24)
     if as_json:
         print_json([made])
