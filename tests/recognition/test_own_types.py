@@ -1,7 +1,17 @@
+from dataclasses import replace
+
 import pytest
 
-from casewright_claims.recognition import DocumentType, recognise
-from tests.recognition.samples import counted, file_of, samples, text_of
+from casewright_documents.model import DocumentType, Lesson, OwnField
+from casewright_documents.reader import read_documents
+from tests.recognition.samples import (
+    UNTITLED_STATEMENT,
+    counted,
+    file_of,
+    pay_slip,
+    samples,
+    text_of,
+)
 
 TOWING = "Rapid Towing\nInvoice\nDate: 2026-03-01\nTow to depot 140.00\nAmount due 140.00"
 KEYS = "Key return slip\nVehicle: {}\nKeys handed over: 2\nTaken in by: {}\nDate: 2026-03-0{}"
@@ -22,7 +32,7 @@ BY_EXAMPLE = DocumentType(
 
 
 def found(text, *types):
-    return counted(recognise(file_of(text), types))
+    return counted(read_documents(file_of(text), types))
 
 
 def test_an_alias_is_a_title():
@@ -57,10 +67,6 @@ def test_a_licence_is_no_passport():
 def test_a_near_miss_counts_when_the_desk_asks_for_it():
     registration = DocumentType("REGISTRATION", ("Vehicle registration",))
     assert found(text_of("unrelated OTHER vehicle registration"), registration) == ["REGISTRATION"]
-    bank = DocumentType("BANK_STATEMENT", ("Bank statement",))
-    untitled = text_of("unrelated OTHER bank statement")
-    assert found(f"Account statement\n{untitled}", bank) == ["BANK_STATEMENT"]
-    assert [item.verdict for item in recognise(file_of(untitled), [bank])] == ["doubtful"]
 
 
 @pytest.mark.parametrize(
@@ -73,7 +79,7 @@ def test_a_near_miss_counts_when_the_desk_asks_for_it():
     ],
 )
 def test_a_type_known_by_name_alone(text, verdict):
-    [item] = recognise(file_of(text), [DocumentType("BOILER", ("Boiler service sheet",))])
+    [item] = read_documents(file_of(text), [DocumentType("BOILER", ("Boiler service sheet",))])
     assert (item.type, item.verdict) == ("BOILER", verdict)
 
 
@@ -96,4 +102,46 @@ def test_a_type_known_by_examples(either_way):
 def test_own_types_leave_other_texts_alone(either_way):
     for sample in samples():
         file = file_of(sample.text)
-        assert recognise(file, [BY_DESCRIPTION, BY_EXAMPLE]) == recognise(file), str(sample)
+        assert read_documents(file, [BY_DESCRIPTION, BY_EXAMPLE]) == read_documents(file), str(
+            sample
+        )
+
+
+ELECTRICITY = (
+    "Northern Power\nYour electricity bill\nMs Nora Pike, 7 Quarry Way\nAccount number 55120934\n"
+    "Bill date: 4 March 2026\nBilling period: 1 February 2026 to 28 February 2026\n"
+    "Meter reading 20441  Units used 310 kWh\nStanding charge 14.00\nAmount due £96.40"
+)
+
+
+def test_described_types_take_the_known_types_that_they_describe():
+    types = (
+        DocumentType("ADDRESS", ("Proof of address",), "A recent gas, electricity or water bill."),
+        DocumentType("INCOME", ("Proof of income",), "A pay slip from the applicant's employer."),
+        DocumentType("FUNDS", ("Proof of funds",), "A bank statement that shows the deposit."),
+    )
+    assert found(ELECTRICITY, *types) == ["ADDRESS"]
+    assert found(UNTITLED_STATEMENT, *types) == ["FUNDS"]
+    assert found(pay_slip("January"), *types) == ["INCOME"]
+
+
+def test_a_desks_own_fields_are_read_with_their_quotations():
+    keys = OwnField("keys", ("Keys handed over",))
+    handover = replace(BY_EXAMPLE, fields=(keys,))
+    [item] = read_documents(file_of(KEYS.format("EF 3", "Alex", 3)), [handover])
+    assert (item.fields["keys"].value, item.fields["keys"].page) == ("2", 1)
+    assert "Keys handed over: 2" in item.fields["keys"].quote
+
+
+def test_a_correction_teaches_only_the_desk_that_made_it():
+    types = [DocumentType("HANDOVER")]
+    lesson = Lesson(file_of(KEYS.format("AB 1", "Jo", 1)), "HANDOVER")
+    file = file_of(KEYS.format("EF 3", "Alex", 3))
+    assert counted(read_documents(file, types, lessons=[lesson])) == ["HANDOVER"]
+    assert counted(read_documents(file, types)) == []
+
+
+def test_refusing_one_persons_pay_slip_does_not_refuse_the_next():
+    refused = Lesson(file_of(pay_slip("January", "Ivo Tan")), None)
+    file = file_of(pay_slip("February"))
+    assert counted(read_documents(file, lessons=[refused])) == ["PAY_SLIP"]

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import pytest
 
-from casewright_claims.recognition import DocumentType, recognise
+from casewright_documents.model import DocumentType
+from casewright_documents.reader import read_documents
 from tests.recognition.samples import counted, file_of, samples
 
 VALUES = [
@@ -124,7 +125,7 @@ each_type = pytest.mark.parametrize("own", TYPES, ids=lambda own: own.name)
 
 
 def verdict(text, taught, kind="pdf"):
-    [found] = recognise(file_of(text.replace(" / ", "\n"), kind=kind), [taught])
+    [found] = read_documents(file_of(text.replace(" / ", "\n"), kind=kind), [taught])
     return found.verdict if found.type == "OWN" else None
 
 
@@ -157,7 +158,9 @@ def test_nothing_else_counts_as_it(own, way, either_way):
     others = [text for other in TYPES if other != own for text in (other.filled(3), other.reworded)]
     others += [sample.text for sample in samples() if sample.type != "OTHER"]
     for text in [own.emptied(), own.emptied(kept=2), mail, *others]:
-        assert "OWN" not in counted(recognise(file_of(text.replace(" / ", "\n")), [taught])), text
+        assert "OWN" not in counted(read_documents(file_of(text.replace(" / ", "\n")), [taught])), (
+            text
+        )
 
 
 def test_a_receipt_described_without_money_needs_no_sum(either_way):

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from casewright_documents.phrases import Phrases
+from casewright_documents.phrases import Phrases, fold
 
 TYPES_FOLDER = Path(__file__).with_name("types")
 
@@ -25,6 +25,8 @@ class KnownType:
     """A filled-in one has a value of each group."""
     substance: Phrases
     """The labels of the fields that make it what it is. A form with all of them empty is blank."""
+    subject: tuple[str, ...]
+    """A real one has one of these words, or of their beginnings."""
     never: Phrases
     """Words that only a look-alike has."""
     by_others: bool
@@ -49,6 +51,7 @@ def known_types() -> Mapping[str, KnownType]:
             also_meets=tuple(data.get("also_meets", ())),
             needs=tuple(map(tuple, data.get("needs", ()))),
             substance=Phrases(data.get("substance", ())),
+            subject=tuple(map(fold, data.get("subject", ()))),
             never=Phrases(data.get("never", ())),
             by_others=data.get("by_others", False),
             wide=data.get("wide", False),

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer
-from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from casewright_documents.phrases import fold
@@ -52,10 +51,12 @@ def _terms(texts: Sequence[str]) -> list[sparse.csr_matrix]:
 
 
 def _vectors(terms: Sequence[sparse.csr_matrix], rarity: NDArray[np.float32]) -> sparse.csr_matrix:
-    for block, weights in zip(terms, rarity, strict=True):
-        block.data = weights[block.indices]
-    blocks = [normalize(block) * weight for block, weight in zip(terms, _WEIGHTS, strict=True)]
-    return sparse.hstack(blocks, format="csr")
+    for block, weights, share in zip(terms, rarity, _WEIGHTS, strict=True):
+        values = weights[block.indices]
+        rows = np.repeat(np.arange(block.shape[0]), np.diff(block.indptr))
+        lengths = np.sqrt(np.bincount(rows, values**2))
+        block.data = (values * share / lengths[rows]).astype(np.float32)
+    return sparse.hstack(terms, format="csr")
 
 
 @dataclass(frozen=True)

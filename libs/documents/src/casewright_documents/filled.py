@@ -36,15 +36,19 @@ _GAP = re.compile(
     | 年\ {0,9}月\ {0,9}日 | click\ (?:or\ tap\ )?(?:here\ )?to\ enter[a-z ]{0,20}""",
     re.VERBOSE,
 )
+_RATE = re.compile(r"(?<![\d.,])[$€£¥]?\d[\d.,]{0,12} ?/ ?(?:h|hr|hour|std)\b")
 _HINT = re.compile(r"\([^()]{0,80}\)|[*#|]")
 _WRITTEN = re.compile(r"[1-9]|[^\W\d_]{2}")
+_SENTENCE = re.compile(r"\w{3}[.。]$")
 _RULE = "\0"
 _STORY_WORDS = 12
+_PRINTED_SUMS_MAX = 3
 
 
 def filling(pages: Sequence[Page], known: KnownType | None, *, has_people: bool) -> Filling:
     """`known` is None for a desk's own type, which needs only some value."""
     lines = [_plain(line) for page in pages for line in page.text.splitlines()]
+    lines = [_RATE.sub("", line) for line in lines]
     lines = [line for line in lines if not wording()["printed"].search(fold(line)) or "  " in line]
     values = _values(lines, has_people)
     gaps = sum(map(_gaps, lines, [*lines[1:], ""]))
@@ -55,13 +59,14 @@ def filling(pages: Sequence[Page], known: KnownType | None, *, has_people: bool)
 
     needs = known.needs if known and known.needs else (("date", "amount", "number"),)
     complete = all(values.intersection(group) for group in needs)
-    answers = list(_answers(lines, known.substance)) if known else []
+    is_priced = count_amounts("\n".join(lines)) > _PRINTED_SUMS_MAX and ("amount",) in needs
+    answers = list(_answers(lines, known.substance)) if known and not is_priced else []
     if len(answers) > 1 and not any(answers) and not typed:
         return "blank"
     if not complete:
         if not (known and known.needs) and given >= 3 and gaps < 2:
             return "filled"
-        return "blank" if gaps >= 2 and gaps >= given else "unsure"
+        return "blank" if gaps >= max(2, given) or _only_labels(pages, given) else "unsure"
     if gaps >= 3 and given <= 1:
         return "blank"
     half = gaps >= 2 and gaps > (given if known else given / 2 - 1) and not any(answers)
@@ -70,6 +75,13 @@ def filling(pages: Sequence[Page], known: KnownType | None, *, has_people: bool)
 
 def count_amounts(text: str) -> int:
     return sum(bool(_AMOUNT.search(line)) for line in text.lower().splitlines())
+
+
+def _only_labels(pages: Sequence[Page], given: int) -> bool:
+    """On a scan, the answers may be handwriting that was not read."""
+    lines = [line for page in pages for line in page.text.splitlines()]
+    is_scan = any(page.ocr_confidence is not None for page in pages)
+    return not (is_scan or given) and len(lines) > 3 and not any(_SENTENCE.search(x) for x in lines)
 
 
 def _plain(line: str) -> str:

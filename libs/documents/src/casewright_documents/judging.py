@@ -6,9 +6,9 @@ from functools import cached_property
 
 from casewright_contracts.documents import Page
 from casewright_documents.catalog import KnownType, known_types, wording
-from casewright_documents.filled import Filling, count_amounts, filling
 from casewright_documents.fields import read_fields
 from casewright_documents.fields.mrz import read_mrz
+from casewright_documents.filled import Filling, count_amounts, filling
 from casewright_documents.model import BUILT_IN, OTHER, Verdict
 from casewright_documents.phrases import fold
 from casewright_documents.titles import Title, known_titles
@@ -17,9 +17,11 @@ from casewright_documents.training import type_classifier
 # A score is near 1 for a text of a type and near -1 for any other: see `Classifier.scores`.
 # `benchmarks/recognition.py` shows how these limits fare on texts that were left out of training.
 _TITLE_BONUS = 0.4
-_SURE_SCORE = -0.4
+_SURE_SCORE = -0.5
 _SURE_LEAD = 0.25
-_UNRELATED_SCORE = -0.6
+_TITLED_SCORE = -0.1
+_OVERRULES_TITLE = 0.5
+_UNRELATED_SCORE = -0.62
 _UNRELATED_LEAD = 0.15
 
 _PHOTO_LETTERS_MAX = 24
@@ -63,10 +65,16 @@ class Section:
         return scores
 
     @cached_property
+    def nearest(self) -> str:
+        return max(self.scores, key=self.scores.__getitem__)
+
+    @cached_property
     def is_promise(self) -> bool:
         """Whether it is a short note that a document is elsewhere, or must be taken as given."""
         if len(self.text) > _NOTE_CHARACTERS_MAX or count_amounts(self.text) > 1:
             return False
+        if wording()["encloses"].search(self.folded) and not self.title:
+            return bool(known_titles().named_in(self.folded))
         promises = [line for line in map(fold, self.lines) if wording()["promises"].search(line)]
         own = self.title.code if self.title else None
         return any(
@@ -76,7 +84,9 @@ class Section:
 
     @cached_property
     def judgement(self) -> Judgement:
-        if sum(map(str.isalpha, self.folded)) <= _PHOTO_LETTERS_MAX and not self.title:
+        # In bytes, as a Chinese character says as much as three letters.
+        letters = "".join(filter(str.isalpha, self.folded)).encode()
+        if len(letters) <= _PHOTO_LETTERS_MAX and not self.title:
             return Judgement(OTHER, "unrelated", "It has too little text to be a document.")
         found = _by_content(self)
         if not self.is_message:
@@ -86,6 +96,9 @@ class Section:
             return Judgement(found.code, "doubtful", reason)
         return mention(self) or Judgement(OTHER, "unrelated", "It is a message, not a document.")
 
+    def is_like(self, code: str) -> bool:
+        return self.nearest == code and self.scores[code] >= _SURE_SCORE
+
     def filling(self, known: KnownType | None) -> Filling:
         needs_person = known is not None and any("person" in group for group in known.needs)
         fields = read_fields(self.pages, known.code) if known and needs_person else {}
@@ -93,10 +106,12 @@ class Section:
 
 
 def mention(section: Section, code: str | None = None) -> Judgement | None:
-    """It speaks of the given type, or else of the first that it names. None if it names none."""
+    """It speaks of the given type, or else of the first that it names, or of some document."""
     named = [each for each in known_titles().named_in(section.folded) if each in BUILT_IN]
     if code := code or next(iter(named), None):
         return Judgement(code, "mention", "It speaks of {}, but is not one.")
+    if all(wording()[each].search(section.folded) for each in ("paperwork", "promises")):
+        return Judgement(OTHER, "mention", "It speaks of a document, but is not one.")
     return None
 
 
@@ -114,13 +129,13 @@ def if_filled(section: Section, code: str, known: KnownType | None, reason: str)
 def _by_content(section: Section) -> Judgement:
     title, scores = section.title, section.scores
     titled = title.code if title and title.code in BUILT_IN else None
-    best = max(scores, key=scores.__getitem__)
-    wanted = max(BUILT_IN, key=scores.__getitem__)
+    best, wanted = section.nearest, max(BUILT_IN, key=scores.__getitem__)
     if section.is_promise and (spoken_of := mention(section, titled)):
         return spoken_of
-    if titled and title and (title.about or len(section.lines) == 1 and len(section.text) < 60):
-        if _lead(scores, wanted) < _SURE_LEAD or scores[wanted] < 0 or len(section.lines) < 8:
-            return Judgement(titled, "mention", "It speaks of {}, but is not one.")
+    is_whole = len(section.lines) >= 8 and scores[wanted] >= 0 and _is_sure(scores, wanted)
+    is_title_alone = len(section.lines) == 1 and len(section.text) < 60
+    if titled and title and (title.about or is_title_alone) and not is_whole:
+        return Judgement(titled, "mention", "It speaks of {}, but is not one.")
     if read_mrz(section.pages) and not (title and title.code not in BUILT_IN):
         reason = "It has the machine-readable lines of {}."
         return Judgement("IDENTITY_DOCUMENT", "counts", reason, sure=True)
@@ -128,28 +143,33 @@ def _by_content(section: Section) -> Judgement:
         return _as_built_in(section, known_types()[best])
     if titled and section.filling(known_types()[titled]) == "blank":
         return if_filled(section, titled, known_types()[titled], "")
-    if scores[best] >= _UNRELATED_SCORE and scores[best] - scores[wanted] >= _UNRELATED_LEAD:
+    is_clear = scores[best] >= _UNRELATED_SCORE and scores[best] - scores[wanted] >= _UNRELATED_LEAD
+    if is_clear or (title and title.code == best):
         spoken_of = mention(section) if known_types()[best].role == "letter" else None
         if spoken_of or not titled or scores[best] >= 0:
-            sure = scores[best] >= _SURE_SCORE and _lead(scores, best) >= _SURE_LEAD
-            return spoken_of or Judgement(best, "unrelated", "It is {}.", sure)
+            return spoken_of or Judgement(best, "unrelated", "It is {}.", _is_sure(scores, best))
     return _unclear(section, titled or wanted)
 
 
 def _as_built_in(section: Section, known: KnownType) -> Judgement:
     code, title, scores = known.code, section.title, section.scores
     if title and title.code not in BUILT_IN and not title.about:
-        if scores[code] - scores[title.code] < _SURE_LEAD:
+        if scores[code] - scores[title.code] < _OVERRULES_TITLE:
             return Judgement(title.code, "unrelated", "It is {}, by its title.")
         return Judgement(code, "doubtful", "It reads like {}, but has another title.")
-    if scores[code] < _SURE_SCORE or _lead(scores, code) < _SURE_LEAD:
+    # A garage's invoice reads much like its estimate, and a hospital's like its report.
+    rival = max((each for each in scores if each != code), key=scores.__getitem__)
+    settled = title and title.code == code and rival in BUILT_IN and scores[code] >= _TITLED_SCORE
+    if not (settled or _is_sure(scores, code)):
         titled_blank = title and title.code == code and section.filling(known) == "blank"
         return if_filled(section, code, known, "") if titled_blank else _unclear(section, code)
     found = if_filled(section, code, known, "It has the wording and the details of {}.")
     if found.verdict != "counts":
         return found
-    if known.never.search(section.folded[:_LETTERHEAD_CHARACTERS]):
-        return Judgement(code, "doubtful", "It looks like {}, but may be only a look-alike.")
+    affirmed = wording()["denials"].pattern.sub("", section.folded)
+    off_subject = known.subject and not any(word in affirmed for word in known.subject)
+    if off_subject or known.never.search(section.folded[:_LETTERHEAD_CHARACTERS]):
+        return Judgement(code, "doubtful", "It is laid out like {}, but may be something else.")
     is_note = len(section.text) <= _NOTE_CHARACTERS_MAX
     if is_note and known.by_others and wording()["hearsay"].search(section.folded):
         return Judgement(code, "doubtful", "It looks like {}, but may only tell of one.")
@@ -160,6 +180,10 @@ def _unclear(section: Section, nearest: str) -> Judgement:
     if section.scores[nearest] < _UNRELATED_SCORE:
         return Judgement(OTHER, "doubtful", "It is like no known type of document.")
     return Judgement(nearest, "doubtful", "It may be {}, but that is not clear.")
+
+
+def _is_sure(scores: Mapping[str, float], code: str) -> bool:
+    return scores[code] >= _SURE_SCORE and _lead(scores, code) >= _SURE_LEAD
 
 
 def _lead(scores: Mapping[str, float], code: str) -> float:

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
+from scipy import sparse
+
 from casewright_contracts.documents import FileText
 from casewright_documents.catalog import known_types, wording
 from casewright_documents.judging import Judgement, Section, if_filled
@@ -12,26 +14,33 @@ from casewright_documents.model import BUILT_IN, OTHER, DocumentType, Lesson
 from casewright_documents.phrases import Phrases, fold
 from casewright_documents.titles import Titles, known_titles
 from casewright_documents.training import type_classifier
-from casewright_intake.embeddings import embedder
+from casewright_intake.embeddings import Embedder, Vectors, embedder
 
 # Cosines of the classifier's vectors. One form with other values is about 0.5 from itself.
 _SAME_FORM = 0.3
 _SAME_FORM_AGAINST_CLASSIFIER = 0.45
 _SIMILAR_FORM = 0.16
+# The cosine of embeddings, which see one matter in other words.
+_SIMILAR_MEANING = 0.45
 # The share of a description's words that a text has, plus the cosine of their embeddings.
 _FITS_DESCRIPTION = 0.9
 _NEAR_DESCRIPTION = 0.55
 _STEM_LETTERS = 5
-_TOO_WIDE = ("OTHER", "CORRESPONDENCE", "GUIDE")
+_ABOUT_DOCUMENTS = ("CORRESPONDENCE", "GUIDE")
 
 
 @dataclass(frozen=True)
 class _Narrowing:
-    """A known type that a desk's type stands for: all of it, or those with one of some words."""
+    """A known type that a desk's type stands for: all of it, or only some kinds or words."""
 
     code: str
+    kinds: tuple[str, ...] = ()
     words: Phrases | None = None
-    described: bool = False
+
+    def admits(self, section: Section) -> bool:
+        if self.kinds and kind_of(section, self.code) not in self.kinds:
+            return False
+        return self.words is None or bool(self.words.search(section.folded))
 
 
 class DeskTypes:
@@ -43,12 +52,9 @@ class DeskTypes:
         taught = [(each.code, text) for each in types for text in each.examples]
         taught += [(each.code, each.text) for each in lessons if self._is_type(each.code)]
         self._examples = [(code, text) for code, file in taught if (text := _first_page(file))]
-        self._titles = Titles(
-            (name, each.code)
-            for each in types
-            for name in _names(each)
-            if not known_titles().has(name)
-        )
+        names = [(name, each.code) for each in types for name in _names(each)]
+        self._names = Titles(names)
+        self._titles = Titles(each for each in names if not known_titles().has(each[0]))
 
     def judge(self, section: Section) -> list[Judgement]:
         """One judgement, or one for each of the desk's types that the same document meets."""
@@ -85,7 +91,7 @@ class DeskTypes:
     def _as_mention(self, section: Section) -> Judgement | None:
         is_note = section.is_message or section.judgement.verdict == "mention"
         is_note |= section.judgement.code == "CORRESPONDENCE" or _promises(section)
-        named = self._titles.named_in(section.folded) if is_note else []
+        named = self._names.named_in(section.folded) if is_note else []
         return Judgement(named[0], "mention", "It speaks of {}, but is not one.") if named else None
 
     def _by_title(self, section: Section) -> Judgement | None:
@@ -119,9 +125,20 @@ class DeskTypes:
         if alike >= (_SAME_FORM_AGAINST_CLASSIFIER if rival else _SAME_FORM):
             known = known_types().get(code) if code in BUILT_IN else None
             return if_filled(section, code, known, "It is like the desk's examples of {}.")
-        if alike >= _SIMILAR_FORM:
-            return Judgement(code, "doubtful", "It is somewhat like the desk's examples of {}.")
-        return None
+        similar = code if alike >= _SIMILAR_FORM else self._nearest_in_meaning(section)
+        reason = "It is somewhat like the desk's examples of {}."
+        return Judgement(similar, "doubtful", reason) if similar else None
+
+    def _nearest_in_meaning(self, section: Section) -> str | None:
+        if section.title or (section.judgement.sure and section.judgement.code != OTHER):
+            return None
+        likeness = [
+            (_cosine(text, section.text), code)
+            for code, text in self._examples
+            if code and code not in BUILT_IN
+        ]
+        alike, code = max(likeness, default=(0, None))
+        return code if alike >= _SIMILAR_MEANING else None
 
     def _by_known_type(self, section: Section) -> list[Judgement]:
         found = section.judgement
@@ -129,8 +146,7 @@ class DeskTypes:
             each.code
             for each in self._own
             for narrowing in self._narrowings[each.code]
-            if narrowing.code == found.code
-            and (narrowing.words is None or narrowing.words.search(_telling(section, found.code)))
+            if narrowing.code == found.code and narrowing.admits(section)
         ]
         if found.code in BUILT_IN:
             return [replace(found, code=code) for code in dict.fromkeys(codes)]
@@ -153,13 +169,13 @@ class DeskTypes:
         if (
             is_clear
             and self.types[code].description
-            and section.judgement.code not in _TOO_WIDE[1:]
+            and section.judgement.code not in _ABOUT_DOCUMENTS
         ):
             return if_filled(section, code, None, "It fits the desk's description of {}.")
         return Judgement(code, "doubtful", "It may be {}, but that is not clear.")
 
     @cached_property
-    def _vectors(self):  # type: ignore[no-untyped-def]
+    def _vectors(self) -> sparse.csr_matrix:
         return type_classifier().vectors([text for _, text in self._examples])
 
     @cached_property
@@ -181,7 +197,7 @@ def _narrowings(own: DocumentType) -> Iterator[_Narrowing]:
     """The known types that its names are, or else those that its description lists."""
     named = [each for name in _names(own) if (each := _narrowing(fold(name)))]
     yield from named
-    if not any(each.words is None for each in named):
+    if not any(each.words is None and not each.kinds for each in named):
         for thing in _things(own.description):
             if (each := _narrowing(thing, loosely=True)) and each.code in BUILT_IN:
                 yield each
@@ -190,43 +206,31 @@ def _narrowings(own: DocumentType) -> Iterator[_Narrowing]:
 def _narrowing(name: str, *, loosely: bool = False) -> _Narrowing | None:
     """`Towing invoice` is those invoices that say "towing"; `Passport` is one kind of ID."""
     for spelling in (name, name.removesuffix("s")):
-        if (code := known_titles().of_name(spelling)) and code not in _TOO_WIDE:
+        if (code := known_titles().of_name(spelling)) and code not in _ABOUT_DOCUMENTS:
             break
     else:
         return None
     known = known_types()[code]
-    kinds = [words.folded for words in known.kinds.values() if words.search(spelling)]
+    kinds = tuple(kind for kind, words in known.kinds.items() if words.search(spelling))
+    # In "a gas, electricity or water bill", the last word belongs to all three.
     if kinds and not (loosely and known.also_meets):
-        return _Narrowing(code, Phrases(word for words in kinds for word in words))
+        return _Narrowing(code, kinds)
     rest = known_titles().without(spelling).split()
     rest = [word for word in rest if len(word) > 2 and not wording()["any_kind"].search(word)]
-    # A near miss is a wide class: a contract is not every contract.
-    if not rest and code not in BUILT_IN and known.wide:
+    if not rest and known.wide:
         rest = [spelling]
-    return _Narrowing(code, Phrases([" ".join(rest)]) if rest else None)
+    return _Narrowing(code, words=Phrases([" ".join(rest)]) if rest else None)
 
 
 def _things(description: str) -> Iterator[str]:
-    """ "A pay slip or tax return from this year, not a letter" lists a pay slip and a tax return."""
+    """`A pay slip or tax return from this year, not a letter` lists a pay slip and a tax return."""
     for part in re.split(r"[,;:.()/，、。]", description):
         affirmed = wording()["negations"].pattern.split(fold(part))[0]
         for item in wording()["list_words"].pattern.split(affirmed):
-            if (code := known_titles().of_name(item.strip())) and known_titles().without(
-                item
-            ) == "":
-                yield item.strip()
-                continue
-            head, *clause = wording()["clause_words"].pattern.split(item, maxsplit=1)
-            yield head.strip()
-
-
-def _telling(section: Section, code: str) -> str:
-    """The words that say which kind of its type it is, such as `passport`, before all others."""
-    return (
-        f"{kind_of(section, code) or ''} {'' if kind_of(section, code) else section.folded}"
-        if known_types()[code].kinds and code == "IDENTITY_DOCUMENT"
-        else section.folded
-    )
+            # "Statement of account" is a title, though "of" ends other names.
+            rest = wording()["any_kind"].pattern.sub("", known_titles().without(item))
+            is_title = not rest.strip()
+            yield (item if is_title else wording()["clause_words"].pattern.split(item)[0]).strip()
 
 
 def kind_of(section: Section, code: str) -> str | None:
@@ -249,16 +253,18 @@ def _fit(own: DocumentType, section: Section) -> float:
     stems -= {word[:_STEM_LETTERS] for word in wording()["clause_words"].folded}
     found = {word[:_STEM_LETTERS] for word in section.folded[:1500].split()}
     share = len(stems & found) / max(len(stems), 4)
-    meaning = _meaning(told), _meaning(section.text[:1000])
-    if meaning[0] is None or meaning[1] is None:
-        return share * 1.8
-    return share + float(meaning[0] @ meaning[1])
+    return share + _cosine(told, section.text) if embedder() else share * 1.8
 
 
-@lru_cache(maxsize=256)
-def _meaning(text: str):  # type: ignore[no-untyped-def]
+def _cosine(one: str, other: str) -> float:
+    """How alike two texts are in meaning. 0 without an embedding model."""
     model = embedder()
-    return model.embed([text])[0] if model else None
+    return float(_meaning(model, one[:1000]) @ _meaning(model, other[:1000])) if model else 0
+
+
+@lru_cache(maxsize=1024)
+def _meaning(model: Embedder, text: str) -> Vectors:
+    return model.embed([text]).ravel()
 
 
 def _promises(section: Section) -> bool:

@@ -5,12 +5,15 @@ import unicodedata
 from collections.abc import Iterable
 
 _ACCENT = re.compile("[\u0300-\u036f]")
+_GLUED = re.compile("(?<=[a-z]{2})(?=[A-Z][a-z])")
+_UNMISTAKABLE_CHARACTERS = 10
 _NOT_A_WORD = re.compile(r"[\W_]+")
 
 
 def fold(text: str) -> str:
     """Lower-case words without accents, one space apart."""
-    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    parted = _GLUED.sub(" ", text)
+    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", parted.casefold()))
     return _NOT_A_WORD.sub(" ", plain).strip()
 
 
@@ -31,5 +34,9 @@ class Phrases:
 
 def _pattern(phrase: str) -> str:
     words = " ?".join(map(re.escape, phrase.split()))
-    # Chinese has no spaces to mark the ends of a word.
-    return f"(?<![a-z]){words}(?![a-z])" if phrase.isascii() else words
+    if phrase[-1].isdigit():
+        words += r"(?!\d)"
+    # Chinese has no spaces to mark the ends of a word, and a long phrase needs none.
+    if not phrase.isascii() or len(phrase) >= _UNMISTAKABLE_CHARACTERS:
+        return words
+    return f"(?<![a-z]){words}(?![a-z])"

@@ -87,7 +87,7 @@ def _judged(sections: Sequence[Section], desk: DeskTypes) -> tuple[Section, list
     written = [each for each in sections if each.lines] or sections
     first = desk.judge(written[0])
     if first[0].verdict in ("doubtful", "blank") and len(written) > 1:
-        later = [each for each in written[1:_JUDGED_PAGES_MAX] if not _is_note(each)]
+        later = [each for each in written[1:_JUDGED_PAGES_MAX] if _may_complete(each, first[0])]
         joined = Section([page for each in (written[0], *later) for page in each.pages])
         together = desk.judge(joined)
         if together[0].verdict == "counts" and first[0].code in (together[0].code, OTHER):
@@ -95,8 +95,10 @@ def _judged(sections: Sequence[Section], desk: DeskTypes) -> tuple[Section, list
     return written[0], first
 
 
-def _is_note(section: Section) -> bool:
-    return section.judgement.verdict == "mention"
+def _may_complete(later: Section, first: Judgement) -> bool:
+    """The values on a stray page do not fill in a blank form."""
+    is_blank = first.verdict == "blank" and first.code in BUILT_IN
+    return later.judgement.verdict != "mention" and (not is_blank or later.is_like(first.code))
 
 
 def _quotation(section: Section) -> tuple[int | None, str | None]:

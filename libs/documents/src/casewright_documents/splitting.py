@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from rapidfuzz import fuzz
 
@@ -103,11 +104,15 @@ def _letterhead(section: Section) -> str:
 def _page_number(section: Section) -> int | None:
     """The number that is printed on it. A page that says "continued" is taken as a second one."""
     margins = [*section.lines[:_MARGIN_LINES], *section.lines[-_MARGIN_LINES:]]
-    for line in map(fold, margins):
-        for word in wording()["page"].pattern.finditer(line):
-            number = re.match(r" ?(\d{1,3})(?!\d)", line[word.end() :])
-            if number and not wording()["continued"].search(line[: word.start()]):
-                return int(number[1])
+    numbers = [
+        int(number[1])
+        for line in map(fold, margins)
+        for word in wording()["page"].pattern.finditer(line)
+        if (number := re.match(r" ?(\d{1,3})(?!\d)", line[word.end() :]))
+        and not wording()["refers"].search(line[: word.start()])
+    ]
+    if numbers:
+        return max(numbers)
     head = fold(" ".join(section.lines[:2]))
     return 2 if wording()["continued"].search(head) else None
 
@@ -117,7 +122,7 @@ def _pieces(page: Page) -> list[Section]:
     lines = page.text.splitlines()
     cuts = [0, *list(_title_lines(lines))[:_PIECES_MAX], len(lines)]
     starts = [0]
-    for start, end in zip(cuts[1:], cuts[2:], strict=False):
+    for start, end in pairwise(cuts[1:]):
         piece, before = _piece(page, lines[start:end]), _piece(page, lines[starts[-1] : start])
         if _stands_alone(piece, before):
             starts.append(start)

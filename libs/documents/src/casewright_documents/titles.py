@@ -43,7 +43,9 @@ class Titles:
         return self._phrases.pattern.sub(" ", folded).strip()
 
     def of_page(self, lines: Sequence[str], headings: Sequence[str] = ()) -> Title | None:
-        for line in dict.fromkeys([*headings[:3], *lines[:_TOP_LINES]]):
+        # Further down, a row of several cells is a table's header, with columns such as "Estimate".
+        lower = [line for line in lines[2:_TOP_LINES] if line.count("  ") < 2]
+        for line in dict.fromkeys([*headings[:3], *lines[:2], *lower]):
             if title := self.of_line(line):
                 return title
         return None
