@@ -41,6 +41,7 @@ _HINT = re.compile(r"\([^()]{0,80}\)|[*#|]")
 _WRITTEN = re.compile(r"[1-9]|[^\W\d_]{2}")
 _SENTENCE = re.compile(r"\w{3}[.。]$")
 _RULE = "\0"
+_ENTERED_SUM = re.compile(rf"{_RULE}[\w {_RULE}]{{0,12}} [1-9]\d{{0,2}}(?:,\d{{3}})+(?:\.\d{{0,2}})?$")
 _STORY_WORDS = 12
 _PRINTED_SUMS_MAX = 3
 
@@ -67,6 +68,9 @@ def filling(pages: Sequence[Page], known: KnownType | None, *, has_people: bool)
         if not (known and known.needs) and given >= 3 and gaps < 2:
             return "filled"
         return "blank" if gaps >= max(2, given) or _only_labels(pages, given) else "unsure"
+    # An official form has a line for everything, and most of them stay empty.
+    if sum(bool(_ENTERED_SUM.search(line)) for line in lines) > _PRINTED_SUMS_MAX:
+        return "filled"
     if gaps >= 3 and given <= 1:
         return "blank"
     half = gaps >= 2 and gaps > (given if known else given / 2 - 1) and not any(answers)

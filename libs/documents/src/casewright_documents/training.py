@@ -4,6 +4,7 @@ import random
 import threading
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 
 from casewright_documents.catalog import TYPES_FOLDER
 from casewright_documents.classifier import Classifier
@@ -25,9 +26,13 @@ def _trained() -> Classifier:
 def training_texts() -> Iterator[tuple[str, str]]:
     """Each text with its type's code."""
     for path in sorted(TYPES_FOLDER.glob("*/*.txt")):
-        for text in path.read_text(encoding="utf-8").split("\n---\n"):
-            if text.strip():
-                yield text.strip(), path.parent.name.upper()
+        for text in texts_in(path):
+            yield text, path.parent.name.upper()
+
+
+def texts_in(path: Path) -> list[str]:
+    texts = path.read_text(encoding="utf-8").split("\n---\n")
+    return [text.strip() for text in texts if text.strip()]
 
 
 def train(examples: list[tuple[str, str]]) -> Classifier:
