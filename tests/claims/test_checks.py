@@ -3,6 +3,7 @@
 import json
 import re
 from calendar import monthrange
+from datetime import date
 
 import pytest
 
@@ -10,8 +11,10 @@ from casewright_claims.rules import RULES
 from casewright_contracts.errors import BadInput
 from casewright_contracts.observed import Observed
 from casewright_contracts.rules import CannotAct
+from casewright_documents.case_matching import match_case
+from casewright_documents.checks import CaseFacts, Demands, FiledDocument, check_document
 from casewright_testing import Rehearsal, ScriptedModel, call
-from tests.claims.memory_desk import MemoryDesk
+from tests.claims.memory_desk import MemoryDesk, as_typed
 
 COMPLETE, MISSING = "DOCUMENTS_COMPLETE", "MISSING_REQUIRED_DOCUMENTS"
 CONFLICT, UNCLEAR = "CONFLICTING_EVIDENCE", "INSUFFICIENT_EVIDENCE"
@@ -86,6 +89,10 @@ TILL = (
     "QUARRY ROAD MOTOR SPARES\nSALES RECEIPT\nReceipt no: 20419\nDate: 15/11/2031 10:42\n"
     "Wiper blade 12.00\nBulb H7 8.50\nVAT 3.42\nTOTAL 20.50\nCASH 25.00\nCHANGE 4.50\nThank you"
 )
+LICENCE = (
+    "DRIVING LICENCE\n1. CASTELLANO\n2. NOEMI\n3. 09.03.1988 Utopia\n4a. 03.05.2025 4c. DVLA\n"
+    "4b. 02.05.2035\n5. CASTE803098N99AB\n8. 8 Vine Row, Eastmoor\n9. B"
+)
 BLANK_FORM = (
     "Motor Claim Form\nName of policyholder: __________\nPolicy number: __________\n"
     "Date of incident: __________\nDescribe what happened: __________\nSignature: __________"
@@ -113,6 +120,14 @@ def checks(result, outcome):
     return [c for item in result.checklist for c in item.checks if c.outcome == outcome]
 
 
+def two(required):
+    return required.replace("}", ", count: 2}")
+
+
+def paid_on(day, net):
+    return slip(10, net=net, period=f"Pay period: October 2031\nPay date: {day}/10/2031\n")
+
+
 def skipping(required, check):
     return required.replace("}", f", skip_checks: [{check}]}}")
 
@@ -126,6 +141,11 @@ def skipping(required, check):
         (REPORT, [report(STRANGER, OTHER_PLATE), report()]),
         (REPORT, [report(day="3 March 2029"), report()]),
         (ID, [passport(expires="14 November 2031")]),
+        (ID, [passport(expires="indefinite")]),
+        (ID, [passport(expires="05/2035")]),
+        (two(ID), [passport(), LICENCE]),
+        (two(ESTIMATE), [estimate(), estimate().replace("1,000", "1,100").replace("420", "520")]),
+        (SLIPS, [paid_on(15, "912.40"), paid_on(31, "987.15")]),
         (ESTIMATE, [estimate(who="")]),
         (INVOICE, [bill()]),
         (BILL, [bill("14 August 2031")]),
@@ -146,6 +166,10 @@ def test_what_counts(required, texts):
     [
         (REPORT, [report(STRANGER, OTHER_PLATE, "3 March 2029")], "is about someone else"),
         (ESTIMATE, [estimate("", OTHER_PLATE)], "is about a different vehicle"),
+        (ESTIMATE, [estimate("", OTHER_PLATE).replace("Vehicle registration:", "Golf")], "vehicle"),
+        (two(ID), [passport(), passport() + "\nCopy"], "sent more than once"),
+        (SLIPS, [paid_on(15, "912.40"), paid_on(31, "912.40")], "sent more than once"),
+        (SLIPS, [slip(n, STRANGER) + f"\nApproved by: {OWN}" for n in (9, 10)], "someone else"),
         (ID, [passport(STRANGER)], "The passport that you sent is about someone else"),
         (ID, [passport(expires="2 May 2021")], "The passport that you sent expired on 2 May 2021"),
         ("{code: PASSPORT, name: Passport}", [passport(expires="2 May 2021")], "expired on 2 May"),
@@ -176,6 +200,8 @@ def test_the_letter_says_what_is_wrong_and_names_no_stranger(required, texts, sa
         (REPORT, [report(day="3 March 2029")], "", CONFLICT),
         (REPORT, [report(day="3 March 2029") + "\nPrinted 14 November 2031"], "", CONFLICT),
         (BILL, [bill(None)], "", UNCLEAR),
+        (ID, [passport(expires="2 Mxy 2O2l")], "", UNCLEAR),
+        (STATEMENTS, [statement(n, holder="-", paid=OWN) for n in (8, 9, 10)], "", UNCLEAR),
         (SLIPS, [slip(10), slip(9, period="")], "", UNCLEAR),
         (SLIPS, [slip(10), slip(9).replace(f"Employee name: {OWN}\n", "")], "", UNCLEAR),
         (SLIPS, [], "PAY_SLIP", COMPLETE),
@@ -203,6 +229,21 @@ def test_what_could_not_be_checked_counts_and_is_said(required, text, changes, n
     result = desk(required, text, **changes).result("K-7001")
     assert result.decision.code == COMPLETE
     assert note in [each.note for each in checks(result, "unchecked")]
+
+
+def test_an_expiry_date_that_is_past_either_way_round_needs_no_setting():
+    result = desk(ID, passport(expires="03/04/2021"), also={"desk.yaml": "{}"}).result("K-7001")
+    assert "expired on 03/04/2021" in result.draft_notification.body
+
+
+@pytest.mark.parametrize(("confidence", "fault"), [(80, "unreadable"), (None, "someone_else")])
+def test_a_plate_that_is_one_character_off_is_doubted_only_in_a_scan(confidence, fault):
+    (page,) = as_typed(estimate("", "WV67 KPD").encode()).pages
+    pages = [page.model_copy(update={"ocr_confidence": confidence})]
+    case = CaseFacts(date(2031, 11, 14), OWN, PLATE)
+    matches = match_case("REPAIR_ESTIMATE", {}, pages, case, "K-7001")
+    document = FiledDocument("REPAIR_ESTIMATE", "estimate", "a", "0", {}, matches)
+    assert check_document(document, case, Demands()).fault.kind == fault
 
 
 def test_each_value_stands_beside_the_cases_with_its_quotation():
@@ -272,8 +313,8 @@ def test_a_correction_teaches_its_own_desk_only():
             f" yard\nWinch used: yes\nMiles carried: {number % 40}\nOn 14/11/2031 for {OWN}"
         )
 
-    two = folder(INVOICE)["cases.csv"] + f"K-7002,p,2031-11-14,{OWN},n@example.com,,1\n"
-    also = {"cases.csv": two, "documents/K-7002/job.txt": ticket(5517)}
+    both = folder(INVOICE)["cases.csv"] + f"K-7002,p,2031-11-14,{OWN},n@example.com,,1\n"
+    also = {"cases.csv": both, "documents/K-7002/job.txt": ticket(5517)}
     taught, other = (desk("{code: TOW, name: Tow}", ticket(4402), also=also) for _ in "ab")
     taught.correct("K-7001", "scan0.txt", ["TOW"])
     assert taught.outcome("K-7002") == COMPLETE

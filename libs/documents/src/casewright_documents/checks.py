@@ -4,7 +4,7 @@ import operator
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, timedelta
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -12,22 +12,14 @@ from casewright_contracts.documents import FieldValue
 from casewright_contracts.values import Frozen
 from casewright_documents.periods import Duration, Period, in_words
 
+IDENTITY = "IDENTITY_DOCUMENT"
 ABOUT_A_PERSON = frozenset(
-    {
-        "IDENTITY_DOCUMENT",
-        "MEDICAL_REPORT",
-        "PAY_SLIP",
-        "BANK_STATEMENT",
-        "UTILITY_BILL",
-        "TAX_FORM",
-    }
+    {IDENTITY, "MEDICAL_REPORT", "PAY_SLIP", "BANK_STATEMENT", "UTILITY_BILL", "TAX_FORM"}
 )
 """One of these is always somebody's, so with no readable name it may be anybody's."""
 ABOUT_AN_INCIDENT = frozenset({"ACCIDENT_CERTIFICATE", "LOSS_STATEMENT"})
 FOR_A_PERIOD = frozenset({"PAY_SLIP", "BANK_STATEMENT"})
-_NEVER_EXPIRING = (ABOUT_A_PERSON | ABOUT_AN_INCIDENT | {"REPAIR_ESTIMATE", "INVOICE"}) - {
-    "IDENTITY_DOCUMENT"
-}
+_NEVER_EXPIRING = (ABOUT_A_PERSON | ABOUT_AN_INCIDENT | {"REPAIR_ESTIMATE", "INVOICE"}) - {IDENTITY}
 """An estimate's "valid until" is no expiry. That of a desk's own permit or licence is."""
 
 _REPORTED_WITHIN = timedelta(days=60)
@@ -63,16 +55,27 @@ class Demands(Frozen):
     skip_checks: tuple[Switch, ...] = Field(default=(), exclude_if=operator.not_)
 
 
+_Place = Annotated[FieldValue | None, Field(exclude_if=operator.not_)]
+_Flag = Annotated[bool, Field(exclude_if=operator.not_)]
+
+
 class Matches(Frozen):
     """Where a document's own text gives what the case knows. See `case_matching`."""
 
-    name: FieldValue | None = Field(default=None, exclude_if=operator.not_)
-    reference: FieldValue | None = Field(default=None, exclude_if=operator.not_)
-    case_id: FieldValue | None = Field(default=None, exclude_if=operator.not_)
-    day: FieldValue | None = Field(default=None, exclude_if=operator.not_)
-    nearest_day: FieldValue | None = Field(
-        default=None, exclude_if=operator.not_, description="If it does not give the case's."
-    )
+    name: _Place = None
+    reference: _Place = None
+    other_reference: _Place = None
+    """One of the same shape, if it has neither the case's name nor its reference."""
+    misread_reference: _Place = None
+    """The same, in a scan, if only one character differs."""
+    case_id: _Place = None
+    day: _Place = None
+    nearest_day: _Place = None
+    """If it does not give the case's."""
+    lapsed: _Place = None
+    """An ID's expiry date as written, if that is past in each of its readings."""
+    may_have_lapsed: _Flag = False
+    scanned: _Flag = False
 
 
 @dataclass(frozen=True)
@@ -146,6 +149,7 @@ class CheckedDocument(NamedTuple):
 
 
 _Row = tuple[Check, Fault | None]
+_UNCLEAR_WHOSE = Fault("unreadable", "does not show clearly whose it is")
 _GRAVEST_FIRST = ("someone_else", "expired", "too_old", "other_incident", "unreadable")
 _OVERRULED = ("someone_else", "other_incident", "unreadable")
 _COMMON_FIELDS = frozenset(
@@ -182,16 +186,20 @@ def _rows(document: FiledDocument, case: CaseFacts, demands: Demands) -> Iterato
         if "incident" not in demands.skip_checks:
             yield from _incident(document, matches, case)
         if "expiry" not in demands.skip_checks:
-            yield from _expiry(document, case)
+            yield from _expiry(document, matches, case)
     if demands.max_age and not demands.covers:
         yield _age(document, case, demands.max_age)
     for name, read in document.fields.items():
         if name not in _COMMON_FIELDS:
-            yield _beside(document, name, read, case.values.get(name)), None
+            # Net pay, or an electricity bill, is no part of the amount that is asked for.
+            apart = name == "total" and document.type in ABOUT_A_PERSON - {"MEDICAL_REPORT"}
+            yield _beside(document, name, read, None if apart else case.values.get(name)), None
 
 
 def _whose(document: FiledDocument, matches: Matches, case: CaseFacts) -> Iterator[_Row]:
     people, others = document.fields.get("people"), _other_vehicles(document, case)
+    whom = "a different vehicle" if others else "a different vehicle or reference"
+    others = others or matches.other_reference
     if matches.name:
         yield document.check("Name", "passed", matches.name, case.name), None
     if matches.reference:
@@ -201,8 +209,11 @@ def _whose(document: FiledDocument, matches: Matches, case: CaseFacts) -> Iterat
             note = "It counts by its reference."
             yield document.check("Name", "unchecked", people, case.name, note), None
         return
-    if (people and case.name) or others:
-        whom = "someone else" if people and case.name else "a different vehicle"
+    if slip := matches.misread_reference:
+        note = "One character differs, which may be misread."
+        yield document.check("Reference", "unchecked", slip, case.reference, note), _UNCLEAR_WHOSE
+    elif (people and case.name) or others:
+        whom = "someone else" if people and case.name else whom
         fault = Fault("someone_else", f"is about {whom}", "Please send your own.")
         if case.name:
             yield document.check("Name", "failed", people, case.name), fault
@@ -214,8 +225,8 @@ def _whose(document: FiledDocument, matches: Matches, case: CaseFacts) -> Iterat
     elif not matches.case_id and (
         document.type in ABOUT_A_PERSON or (document.type in ABOUT_AN_INCIDENT and not matches.day)
     ):
-        fault = Fault("unreadable", "does not show clearly whose it is")
-        yield document.check("Name", "unchecked", None, case.name, "No name could be read."), fault
+        note = "No name could be read."
+        yield document.check("Name", "unchecked", None, case.name, note), _UNCLEAR_WHOSE
     else:
         yield document.check("Name", "unchecked", None, case.name, "It names nobody."), None
 
@@ -257,16 +268,20 @@ def _incident(document: FiledDocument, matches: Matches, case: CaseFacts) -> Ite
         yield document.check(label, "failed", matches.nearest_day, ours), fault
 
 
-def _expiry(document: FiledDocument, case: CaseFacts) -> Iterator[_Row]:
+def _expiry(document: FiledDocument, matches: Matches, case: CaseFacts) -> Iterator[_Row]:
     read, expires = document.fields.get("expires"), document.day("expires")
     wanted = f"Valid on {in_words(case.day)}"
-    if expires is None and document.type == "IDENTITY_DOCUMENT":
-        note = "No expiry date could be read."
-        yield document.check("Expires", "unchecked", None, wanted, note), None
+    remedy = "Please send one that is still valid."
+    if matches.lapsed:
+        fault = Fault("expired", f"expired on {matches.lapsed.value}", remedy)
+        yield document.check("Expires", "failed", matches.lapsed, wanted), fault
+    elif expires is None and document.type == IDENTITY:
+        check = document.check("Expires", "unchecked", None, wanted, "No expiry date could be read.")
+        unsure = Fault("unreadable", "may have expired: its expiry date could not be read")
+        yield check, unsure if matches.may_have_lapsed else None
     elif expires is None or document.type in _NEVER_EXPIRING:
         return
     elif expires < case.day:
-        remedy = "Please send one that is still valid."
         fault = Fault("expired", f"expired on {in_words(expires)}", remedy)
         yield document.check("Expires", "failed", read, wanted), fault
     else:

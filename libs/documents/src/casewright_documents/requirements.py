@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
+from casewright_documents.catalog import known_types
 from casewright_documents.checks import (
     FOR_A_PERIOD,
+    IDENTITY,
     CaseFacts,
     Check,
     CheckedDocument,
@@ -169,9 +171,15 @@ def _telling(document: FiledDocument) -> int:
 def is_same(one: FiledDocument, other: FiledDocument) -> bool | None:
     """By what they say, so that a PDF and a photo of it are one. None if they say too little."""
     periodic = one.type in FOR_A_PERIOD
+    exact = all(each.matches and not each.matches.scanned for each in (one, other))
+    kinds = {one.label, other.label} & known_types()[IDENTITY].kinds.keys()
+    if one.type == IDENTITY and len(kinds) == 2:
+        return False
     if one.period and other.period:
         overlap = one.period.overlaps(other.period)
-        if periodic or not overlap:
+        # Someone who is paid twice a month has two pay slips for it.
+        paid_twice = exact and one.type == "PAY_SLIP" and one.day("date") and other.day("date")
+        if not overlap or (periodic and not (paid_twice and len(set(_totals(one, other))) == 2)):
             return overlap
     agree = []
     for name in ("date", "expires"):
@@ -184,10 +192,14 @@ def is_same(one: FiledDocument, other: FiledDocument) -> bool | None:
             inside = period.start + _ISSUED_WITHIN < day <= period.end
             outside = not period.start <= day <= period.end + _ISSUED_WITHIN
             agree += [inside] if inside or outside else []
-    totals = [str(read.value) for each in (one, other) if (read := each.fields.get("total"))]
-    if len(totals) == 2 and not periodic and not _is_slip(*totals):
+    totals = _totals(one, other)
+    if len(set(totals)) == 2 and not periodic and (exact or not _is_slip(*totals)):
         return False
     return all(agree) if agree else None
+
+
+def _totals(*documents: FiledDocument) -> list[str]:
+    return [str(read.value) for each in documents if (read := each.fields.get("total"))]
 
 
 def _is_slip(one: str, other: str) -> bool:
@@ -212,7 +224,9 @@ def _number(
         return check, None
     earliest = demands.max_age.before(case.day) if demands.max_age else date.min
     since = f" from {in_words(earliest)} or later" * bool(demands.max_age)
-    request = f"We need {demands.count} different ones{since}, and have {have or 'none'}."
+    request = f"We need {demands.count} different ones{since}, and have {have or 'none'}"
+    days = [Period(day, day) for each in different if (day := each.day("date"))]
+    request += f", dated {_listed(sorted(days))}." if days and len(days) == have else "."
     periods = [each.period for each in different if each.period]
     if have and len(periods) == have and all(each.is_month for each in periods):
         months = list(_other_months(periods, earliest, case.day, lacking))
