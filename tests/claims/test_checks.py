@@ -429,6 +429,23 @@ def test_a_lenders_errors_and_own_letter_use_its_words():
     assert other.records["case", "A-9"].body["insured_ref"] is None
 
 
+def test_an_exact_header_beats_a_vague_one():
+    vague = {"name": "Fixed Five", "date": "2040-01-01"}
+    lender = desk(ID, passport(), also={"desk.yaml": "case_noun: application"}, **vague)
+    assert lender.outcome("K-7001") == COMPLETE
+
+
+@pytest.mark.parametrize(("name", "decision"), [(OWN, COMPLETE), (STRANGER, MISSING)])
+def test_a_desks_own_type_is_checked_by_the_person_in_its_sentences(name, decision):
+    required = "{code: EMPLOYMENT, name: Confirmation of employment}"
+    text = (
+        "Larkfield Nurseries Ltd\n2 November 2031\nConfirmation of employment\n"
+        f"This letter confirms that {name} has been employed by us as a gardener since 3 May 2024,"
+        " on a permanent contract.\nYours faithfully,\nGreta Holm\nHR Manager"
+    )
+    assert desk(required, text).result("K-7001").decision.code == decision
+
+
 def test_many_cases_with_one_reference_are_counted_only_so_far():
     rows = "".join(f"K-{n},p,2031-11-14,{PLATE}\n" for n in range(200))
     many = desk(ID, also={"cases.csv": f"case_id,policy_id,incident_date,insured_ref\n{rows}"})

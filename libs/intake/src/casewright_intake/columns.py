@@ -26,7 +26,7 @@ class Column:
     choices: Sequence[str] | Mapping[str, str] = ()
     """For a choice: its values, or each accepted spelling and the value that it stands for."""
     aliases: Sequence[str] = ()
-    """Other headers that surely mean this column."""
+    """Other headers that surely mean this column, the surest first. `name` may be among them."""
     hints: Sequence[str] = ()
     """Headers that often mean this column. They are suggested to the user, never assumed."""
     money: bool = False
@@ -35,6 +35,10 @@ class Column:
     """A cell may be of any length, because the caller bounds it."""
     key: bool = False
     """It tells rows apart, as a unique column does, but the caller deals with repeats."""
+
+    @property
+    def headers(self) -> Sequence[str]:
+        return self.aliases if self.name in self.aliases else (self.name, *self.aliases)
 
     @property
     def names_rows(self) -> bool:

@@ -37,11 +37,8 @@ class HeaderFinder:
         self._layout = layout
         # One layout serves a folder's tables, so our own name stands where theirs is absent.
         self._keys = {
-            column.name: [
-                match_key(spelling)
-                for spelling in (self._mapped(column) or column.name, column.name, *column.aliases)
-            ]
-            for column in columns
+            c.name: [match_key(each) for each in (self._mapped(c), *c.headers) if each]
+            for c in columns
         }
 
     def count_known(self, cells: list[str]) -> int:

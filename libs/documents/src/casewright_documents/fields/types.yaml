@@ -58,7 +58,7 @@ MEDICAL_REPORT:
 OTHER:
   date: issued, title, date, unlabelled
   total: bill
-  people: addressee
+  people: addressee, sentences
   incident_date: labelled
   expires: labelled
   period: labelled

@@ -159,6 +159,7 @@ def _in_desk_words(
     for column in columns:
         name, spellings = names.get(column.name, column.name), others.get(column.name, ())
         free = [each for each in (column.name, *spellings) if match_key(each) not in mapped]
+        free.sort(key=lambda each: each in (*_VAGUE, "id"))
         renamed.append(replace(column, name=name, aliases=free))
         if column.name not in layout.columns:
             standing_for |= {each: name for each in spellings if each not in facts}
