@@ -276,7 +276,9 @@ def _expiry(document: FiledDocument, matches: Matches, case: CaseFacts) -> Itera
         fault = Fault("expired", f"expired on {matches.lapsed.value}", remedy)
         yield document.check("Expires", "failed", matches.lapsed, wanted), fault
     elif expires is None and document.type == IDENTITY:
-        check = document.check("Expires", "unchecked", None, wanted, "No expiry date could be read.")
+        check = document.check(
+            "Expires", "unchecked", None, wanted, "No expiry date could be read."
+        )
         unsure = Fault("unreadable", "may have expired: its expiry date could not be read")
         yield check, unsure if matches.may_have_lapsed else None
     elif expires is None or document.type in _NEVER_EXPIRING:

@@ -298,6 +298,6 @@ def _report(document: FoundDocument, faults: Mapping[int, Fault | None] | None) 
         pages=document.pages,
         counts=verdict == "counts",
         reason=reason,
-        verdict=verdict,
-        fields=document.fields,
+        verdict=verdict if document.matches else None,
+        fields=document.fields if document.matches else None,
     )

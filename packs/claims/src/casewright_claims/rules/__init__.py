@@ -57,7 +57,7 @@ SEND_NOTIFICATION = "send_notification"
 
 _GOAL = Goal(
     type="find_missing_documents",
-    success="A decision on the required documents that cites the case and its policy.",
+    success="A decision on the claim's required documents that cites the case and its policy.",
 )
 _WORKFLOW = workflow_contract(
     _GOAL, Authority(allowed_tools=(OPEN_CASE, *(s.name for s in READS if not s.shows_image)))

@@ -1,12 +1,13 @@
 """A handler's word on a file: it stands in place of what was found, and teaches the reader."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from casewright_claims.types.files import FoundDocument, ListedFile
 from casewright_claims.types.text import bare, listing, one_line
 from casewright_contracts.case_files import Correction
 from casewright_contracts.tools import CORRECTION, Record, Scope
+from casewright_documents.checks import Matches
 from casewright_documents.model import OTHER
 from casewright_documents.periods import in_words
 
@@ -19,13 +20,16 @@ async def corrections_of(scope: Scope) -> dict[str, Record]:
     return {each.body["sha256"]: each for each in await scope.find(CORRECTION, scope.case_id)}
 
 
-async def lessons_of(scope: Scope, codes: Collection[str]) -> dict[str, str | None]:
+async def lessons_of(
+    scope: Scope, own: Iterable[Record], codes: Collection[str]
+) -> dict[str, str | None]:
     """The type of each file that the tenant's handlers have corrected lately, by its hash.
 
+    The case's `own` always teach, so that its files' fields are read as their type has them.
     A refusal teaches nothing: a passport that is refused as expired is a passport all the same.
     """
     newest_last = reversed(await scope.recent(CORRECTION, LESSONS_MAX))
-    types = {each.body["sha256"]: each.body["types"] for each in newest_last}
+    types = {each.body["sha256"]: each.body["types"] for each in (*newest_last, *own)}
     return {h: named[0] for h, named in types.items() if len(named) == 1 and named[0] in codes}
 
 
@@ -40,7 +44,13 @@ def corrected(file: ListedFile, record: Record | None, *, restricted: bool) -> L
     others = [each for each in file.documents if bare(each.type) not in named]
     every_page = tuple(range(1, file.page_count + 1))
     whole = FoundDocument(
-        type=OTHER, pages=every_page, verdict="unrelated", reason="", page=None, quote=None
+        type=OTHER,
+        pages=every_page,
+        verdict="unrelated",
+        reason="",
+        page=None,
+        quote=None,
+        matches=Matches(),
     )
 
     confirmed = []

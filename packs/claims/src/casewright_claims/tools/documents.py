@@ -11,6 +11,7 @@ from casewright_claims.types.records import DeskType
 from casewright_contracts.documents import FileText, Page
 from casewright_contracts.values import digest
 from casewright_documents.catalog import known_types
+from casewright_documents.checks import Matches
 from casewright_documents.model import BUILT_IN, DateOrder, Document, DocumentType, Lesson
 from casewright_documents.reader import read_documents
 
@@ -109,6 +110,7 @@ def _kept(document: Document, text: FileText) -> ReadDocument:
         kind="" if document.type in BUILT_IN else _KINDS.get(document.label, ""),
         label=document.label,
         fields=document.fields,
+        matches=Matches(),
     )
     own = zip(document.pages, document.own_pages, strict=False)
     return ReadDocument(found, {number: words for number, words in own if words != whole[number]})

@@ -30,7 +30,6 @@ from casewright_contracts.tools import (
 )
 from casewright_contracts.values import canonical
 from casewright_documents.case_matching import match_case
-from casewright_documents.checks import Matches
 from casewright_documents.model import BUILT_IN
 
 FILES_LISTED_MAX = 200
@@ -84,7 +83,8 @@ class Examiner:
         settings = records.DeskSettings.model_validate(desk.body if desk else {})
         required = (e for v in ([policy] if policy else versions) for e in v.required_documents)
         types = records.types_of(required, settings.types)
-        lessons = await lessons_of(scope, {*BUILT_IN, *(each.code for each in types)})
+        codes = {*BUILT_IN, *(each.code for each in types)}
+        lessons = await lessons_of(scope, corrections.values(), codes)
         recogniser = Recogniser(types, scope.text, settings.dates, lessons)
         return cls(scope, claim, policy, recogniser, corrections)
 
@@ -116,10 +116,10 @@ class Examiner:
 
     def _matched(self, read: ReadDocument, text: FileText) -> FoundDocument:
         found, case, dates = read.found, case_facts(self.claim), self.recogniser.dates
-        matches = Matches()
-        if case:
-            code, pages = found.kind or found.type, read.pages(text)
-            matches = match_case(code, found.fields, pages, case, self.claim.case_id, dates)
+        if case is None:
+            return found
+        code, pages = found.kind or found.type, read.pages(text)
+        matches = match_case(code, found.fields, pages, case, self.claim.case_id, dates)
         return found.model_copy(update={"matches": matches})
 
     def _restrictions(

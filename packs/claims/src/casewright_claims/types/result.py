@@ -66,7 +66,9 @@ class ChecklistItem(Document):
     reason: str
     file: str | None = Field(default=None, exclude_if=_absent, description="Where it was found.")
     page: int | None = Field(default=None, exclude_if=_absent)
-    checks: tuple[Check, ...] = Field(default=(), description="Each value, beside the case's.")
+    checks: tuple[Check, ...] = Field(
+        default=(), exclude_if=lambda made: not made, description="Each value, beside the case's."
+    )
     request: str | None = Field(
         default=None, exclude_if=_absent, description="What the letter says is wrong with it."
     )
@@ -82,8 +84,9 @@ class DocumentReport(Frozen):
     pages: tuple[int, ...]
     counts: bool
     reason: str
-    verdict: Verdict | None = Field(default=None, description="Null only in older results.")
-    fields: dict[str, FieldValue] = Field(default_factory=dict)
+    # Absent where the file was listed without them, so that stored runs replay as they were.
+    verdict: Verdict | None = Field(default=None, exclude_if=_absent)
+    fields: dict[str, FieldValue] | None = Field(default=None, exclude_if=_absent)
 
 
 class FileReport(Frozen):
@@ -122,7 +125,7 @@ class Escalation(Frozen):
 
 
 class ClaimResult(Result):
-    case_noun: str = Field(default=CLAIM, description="What the desk calls a case.")
+    case_noun: str = Field(default=CLAIM, exclude_if=lambda noun: noun == CLAIM)
     missing_documents: tuple[Document, ...] = ()
     checklist: tuple[ChecklistItem, ...] = ()
     files: tuple[FileReport, ...] = ()
