@@ -19,6 +19,7 @@ CHARACTERS_MAX = 2500
 _COLUMNS = 2**18
 _HEAD_LINES = 4
 _DIGITS = re.compile(r"\d+")
+_MISREAD_LETTER = re.compile("(?<=[a-zA-Z])[01](?=[a-zA-Z])")
 _WORD = r"[\u3400-\u9fff]|[^\s\u3400-\u9fff]+"
 
 
@@ -35,18 +36,25 @@ def _hashing(**options: object) -> HashingVectorizer:
 
 _WORDS = _hashing(token_pattern=_WORD, ngram_range=(1, 2))
 _CHARACTERS = _hashing(analyzer="char", ngram_range=(5, 5))
-_WEIGHTS = (0.62, 0.72, 0.3)
+_WEIGHTS = (0.62, 0.68, 0.38)
+# At full weight, a text's names and other unseen words would drown the words that say what it is.
+_UNSEEN_WEIGHT = 0.3
+
+
+def _plain(text: str) -> str:
+    mended = _MISREAD_LETTER.sub(lambda digit: "ol"[int(digit[0])], text)
+    return _DIGITS.sub("0", fold(mended))
 
 
 def _terms(texts: Sequence[str]) -> list[sparse.csr_matrix]:
     """Which words, which runs of characters, and which words of its first lines each text has."""
     heads = ["\n".join(text[:300].splitlines()[:_HEAD_LINES]) for text in texts]
-    words = [_DIGITS.sub("0", fold(text[:CHARACTERS_MAX])) for text in texts]
+    words = [_plain(text[:CHARACTERS_MAX]) for text in texts]
     return [
         _WORDS.transform(words),
         # Without spaces, as OCR drops them.
         _CHARACTERS.transform(each.replace(" ", "") for each in words),
-        _WORDS.transform(_DIGITS.sub("0", fold(head)) for head in heads),
+        _WORDS.transform(map(_plain, heads)),
     ]
 
 
@@ -59,6 +67,12 @@ def _vectors(terms: Sequence[sparse.csr_matrix], rarity: NDArray[np.float32]) ->
     return sparse.hstack(terms, format="csr")
 
 
+def _damped(rarity: NDArray[np.float32], columns: NDArray[np.int32]) -> NDArray[np.float32]:
+    weights = rarity * np.float32(_UNSEEN_WEIGHT)
+    weights.flat[columns] = rarity.flat[columns]
+    return weights
+
+
 @dataclass(frozen=True)
 class Classifier:
     classes: NDArray[np.str_]
@@ -68,14 +82,17 @@ class Classifier:
     bias: NDArray[np.float32]
 
     @classmethod
-    def train(cls, texts: Sequence[str], labels: Sequence[str]) -> Self:
-        """The same texts in the same order give the same classifier."""
+    def train(cls, texts: Sequence[str], labels: Sequence[str], *, seen_min: int = 2) -> Self:
+        """The same texts in the same order give the same classifier.
+
+        It learns the terms that at least `seen_min` texts have.
+        """
         terms = _terms(texts)
         counts = np.array([block.getnnz(axis=0) for block in terms])
         rarity = (1 + np.log((1 + len(texts)) / (1 + counts))).astype(np.float32)
-        columns = np.flatnonzero(counts.ravel() > 1).astype(np.int32)
-        svm = LinearSVC(C=3.0, dual=True, tol=0.03, random_state=0)
-        svm.fit(_vectors(terms, rarity)[:, columns], labels)
+        columns = np.flatnonzero(counts.ravel() >= seen_min).astype(np.int32)
+        svm = LinearSVC(C=3.0, class_weight="balanced", dual=True, tol=0.03, random_state=0)
+        svm.fit(_vectors(terms, _damped(rarity, columns))[:, columns], labels)
         weights, bias = svm.coef_.T.astype(np.float32), svm.intercept_.astype(np.float32)
         return cls(svm.classes_, rarity, columns, weights, bias)
 
@@ -88,11 +105,15 @@ class Classifier:
 
         Unlike probabilities, all of them are low for a text that is like nothing it has seen.
         """
-        vector = self.vectors([text])
+        vector = _vectors(_terms([text]), self._term_weights)
         rows = self._rows[vector.indices]
         known = rows >= 0
         scores = vector.data[known] @ self.weights[rows[known]] + self.bias
         return dict(zip(self.classes.tolist(), scores.tolist(), strict=True))
+
+    @cached_property
+    def _term_weights(self) -> NDArray[np.float32]:
+        return _damped(self.rarity, self.columns)
 
     @cached_property
     def _rows(self) -> NDArray[np.int32]:

@@ -41,7 +41,7 @@ _HINT = re.compile(r"\([^()]{0,80}\)|[*#|]")
 _WRITTEN = re.compile(r"[1-9]|[^\W\d_]{2}")
 _SENTENCE = re.compile(r"\w{3}[.。]$")
 _RULE = "\0"
-_ENTERED_SUM = re.compile(rf"{_RULE}[\w {_RULE}]{{0,12}} [1-9]\d{{0,2}}(?:,\d{{3}})+(?:\.\d{{0,2}})?$")
+_ENTERED_SUM = re.compile(r"\x00[\w \x00]{0,12} [1-9]\d{0,2}(?:,\d{3})+(?:\.\d{0,2})?$")
 _STORY_WORDS = 12
 _PRINTED_SUMS_MAX = 3
 

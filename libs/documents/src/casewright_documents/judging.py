@@ -17,12 +17,12 @@ from casewright_documents.training import type_classifier
 # A score is near 1 for a text of a type and near -1 for any other: see `Classifier.scores`.
 # `benchmarks/recognition.py` shows how these limits fare on texts that were left out of training.
 _TITLE_BONUS = 0.4
-_SURE_SCORE = -0.5
-_SURE_LEAD = 0.25
+_SURE_SCORE = -0.4
+_SURE_LEAD = 0.3
 _TITLED_SCORE = -0.1
 _OVERRULES_TITLE = 0.5
-_UNRELATED_SCORE = -0.62
-_UNRELATED_LEAD = 0.15
+_UNRELATED_SCORE = -0.55
+_UNRELATED_LEAD = 0.2
 
 _PHOTO_LETTERS_MAX = 24
 _NOTE_CHARACTERS_MAX = 700
@@ -154,7 +154,7 @@ def _by_content(section: Section) -> Judgement:
 def _as_built_in(section: Section, known: KnownType) -> Judgement:
     code, title, scores = known.code, section.title, section.scores
     if title and title.code not in BUILT_IN and not title.about:
-        if scores[code] - scores[title.code] < _OVERRULES_TITLE:
+        if title.line in section.lines[:3] and scores[code] - scores[title.code] < _OVERRULES_TITLE:
             return Judgement(title.code, "unrelated", "It is {}, by its title.")
         return Judgement(code, "doubtful", "It reads like {}, but has another title.")
     # A garage's invoice reads much like its estimate, and a hospital's like its report.

@@ -62,7 +62,7 @@ class Titles:
         """The type whose title the words end with, or go on from only to give a number or date."""
         for match in reversed(list(self._phrases.pattern.finditer(folded))):
             rest = wording()["title_tails"].pattern.sub("", folded[match.end() :]).split()
-            if not rest or (len(rest) <= 3 and _is_numbered(rest)):
+            if not rest or _is_numbered(rest[:3] if len(rest) <= 3 else rest[:2]):
                 return self._codes[_squeezed(match[0])]
         misread = process.extractOne(
             _squeezed(folded), self._long, scorer=fuzz.ratio, score_cutoff=86

@@ -39,7 +39,8 @@ def train(examples: list[tuple[str, str]]) -> Classifier:
     chance = random.Random(0)
     scans = [(_as_poor_scan(text, chance), code) for text, code in examples]
     texts, codes = zip(*examples, *scans, strict=True)
-    return Classifier.train(texts, codes)
+    # A term of one text is also in its scan.
+    return Classifier.train(texts, codes, seen_min=3)
 
 
 def _as_poor_scan(text: str, chance: random.Random) -> str:
