@@ -6,6 +6,10 @@ from pydantic import Field
 
 from casewright_contracts.values import Frozen, Id, Sha256
 
+EVERY_CLEARANCE = "*"
+RESTRICTED_NAME = "Restricted file"
+WITHHELD = "Withheld: the file is restricted."
+
 
 class DocumentType(Frozen):
     code: str
@@ -56,6 +60,23 @@ class FileFacts(Frozen):
     taken_for: tuple[Sighting, ...]
     problem: str | None = Field(default=None, description="Why it cannot be read.")
     correction: Correction | None = None
+    unreadable: bool = Field(
+        default=False,
+        description="It is restricted only because it cannot be made out. Correcting it to hold "
+        "nothing, which asks for it again, needs no clearance.",
+    )
+
+    @property
+    def may_be_asked_for_again(self) -> bool:
+        """Without clearance. That must not overrule a colleague, or a document that counts."""
+        counts = any(each.counts for each in self.taken_for)
+        return self.unreadable and not counts and self.correction is None
+
+
+class Restrictions(Frozen):
+    files: dict[str, tuple[str, ...]] = Field(
+        description="The clearances needed now for each file that the case has ever held, by hash."
+    )
 
 
 class CaseFiles(Frozen):

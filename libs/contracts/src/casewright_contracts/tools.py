@@ -168,6 +168,8 @@ class Opinion:
     restricted: tuple[str, ...] = ()
     """The clearances that a reviewer needs to see its content."""
     taken_for: tuple[Sighting, ...] = ()
+    unreadable: bool = False
+    """It is restricted only because it cannot be made out, so anyone may ask for it again."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from casewright_contracts import topics
 from casewright_contracts.events import ResultEvent
 from casewright_contracts.messages import Message, RequestPlan
 from casewright_contracts.runs import Status
+from casewright_contracts.withholding import without_restricted
 from casewright_orchestrator import store
 from casewright_orchestrator.cases import Cases
 from casewright_orchestrator.core.decide import Decision, decide
@@ -82,7 +83,7 @@ class Batch:
             time=run.updated_at,
             subject=run.request.case_id,
             traceparent=run.traceparent,
-            data=run.view(),
+            data=without_restricted(run.view()),
         )
         packet = Packet(topics.RESULTS, run.run_id.encode(), event.model_dump_json().encode())
         if not run.request.trial:

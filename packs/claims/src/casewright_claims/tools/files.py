@@ -9,7 +9,7 @@ from casewright_claims.logic.policy_choice import choose_version
 from casewright_claims.tools.corrections import corrected, corrections_of, lessons_of
 from casewright_claims.tools.documents import ReadDocument, Recogniser
 from casewright_claims.tools.misfiling import MisfilingCheck
-from casewright_claims.tools.restricting import restrictions
+from casewright_claims.tools.restricting import Restriction, restriction
 from casewright_claims.types import records
 from casewright_claims.types.claim import Claim, Receipt
 from casewright_claims.types.files import Attachments, FoundDocument, ListedFile
@@ -90,18 +90,18 @@ class Examiner:
 
     async def cite(self, record: Record) -> Evidence:
         """As `list_files` cites it."""
-        sha256 = CaseFile.model_validate(record.body).sha256
-        text = await self.scope.text(sha256) or _UNREAD
-        read = await self.recogniser.documents(sha256, text)
-        return file_evidence(record, self._restrictions(sha256, text, read))
+        file = CaseFile.model_validate(record.body)
+        text = await self.scope.text(file.sha256) or _UNREAD
+        read = await self.recogniser.documents(file.sha256, text)
+        return file_evidence(record, (await self._restriction(file, text, read)).labels)
 
     async def examine(
         self, file: CaseFile, text: FileText, misfiling: MisfilingCheck
-    ) -> tuple[ListedFile, tuple[str, ...]]:
+    ) -> tuple[ListedFile, Restriction]:
         """What it holds, and the clearances needed to see it."""
         correction = self.corrections.get(file.sha256)
         read = await self.recogniser.documents(file.sha256, text)
-        restricted = self._restrictions(file.sha256, text, read)
+        restricted = await self._restriction(file, text, read)
         documents = await asyncio.to_thread(lambda: [self._matched(each, text) for each in read])
         if correction is None:
             documents = [await misfiling.applied(each, text) for each in documents]
@@ -112,7 +112,7 @@ class Examiner:
             problems=tuple(text.problems),
             documents=tuple(documents),
         )
-        return corrected(listed, correction, restricted=bool(restricted)), restricted
+        return corrected(listed, correction, restricted=bool(restricted.labels)), restricted
 
     def _matched(self, read: ReadDocument, text: FileText) -> FoundDocument:
         found, case, dates = read.found, case_facts(self.claim), self.recogniser.dates
@@ -122,12 +122,13 @@ class Examiner:
         matches = match_case(code, found.fields, pages, case, self.claim.case_id, dates)
         return found.model_copy(update={"matches": matches})
 
-    def _restrictions(
-        self, sha256: str, text: FileText, read: Sequence[ReadDocument]
-    ) -> tuple[str, ...]:
-        correction = self.corrections.get(sha256)
+    async def _restriction(
+        self, file: CaseFile, text: FileText, read: Sequence[ReadDocument]
+    ) -> Restriction:
+        correction = self.corrections.get(file.sha256)
         named = correction.body["types"] if correction else ()
-        return restrictions(text, [each.found for each in read], self.recogniser.types, named)
+        found, types = [each.found for each in read], self.recogniser.types
+        return await asyncio.to_thread(restriction, file.name, text, found, types, named)
 
 
 async def list_files(scope: Scope, _: ToolArguments) -> Reading[Attachments]:
@@ -141,7 +142,7 @@ async def list_files(scope: Scope, _: ToolArguments) -> Reading[Attachments]:
     for record in sorted(stored, key=lambda each: each.body["name"])[:FILES_LISTED_MAX]:
         file = CaseFile.model_validate(record.body)
         text = await scope.text(file.sha256) or _UNREAD
-        listed, restricted = await examiner.examine(file, text, misfiling)
+        listed, (restricted, _unreadable) = await examiner.examine(file, text, misfiling)
         evidence = [file_evidence(record, restricted)]
         if correction := examiner.corrections.get(file.sha256):
             evidence.append(correction.evidence.model_copy(update={"restricted": restricted}))
@@ -222,7 +223,7 @@ async def describe(scope: Scope, file: CaseFile, text: FileText) -> Opinion:
         Sighting(type=each.type, pages=each.pages, counts=each.counts, reason=each.reason)
         for each in report.documents
     )
-    return Opinion(restricted, taken_for)
+    return Opinion(restricted.labels, taken_for, restricted.unreadable)
 
 
 async def choices(scope: Scope) -> list[DocumentType]:

@@ -1,36 +1,58 @@
-"""Which files only an agent with a clearance may see."""
+"""Which files need a clearance: those that tell of a person's health, or may do so unnoticed."""
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from casewright_claims.types.files import MEDICAL, FoundDocument
 from casewright_claims.types.records import DeskType
 from casewright_contracts.documents import FileText
+from casewright_documents.health import is_understood, tells_of_health
 from casewright_documents.model import OTHER
 
 _MEDICAL_NAME = re.compile(
-    "m[eé]dic|doctor|physician|hospital|clinic|diagnos|patient|health|injur|prescri|[医病诊]",
+    r"m[eé]dic|doctor|physician|hospital|clinic|diagnosis|patient|health(?!.?insurance)|injur"
+    r"|prescri|sick|[aä]rzt|attest\b|befund|[医病诊]",
     re.IGNORECASE,
 )
 
 
-def restrictions(
+class Restriction(NamedTuple):
+    labels: tuple[str, ...] = ()
+    unreadable: bool = False
+    """Only because some of it cannot be made out."""
+
+
+def restriction(
+    name: str,
     text: FileText,
     documents: Sequence[FoundDocument],
     types: Sequence[DeskType],
     corrected_to: Sequence[str] = (),
-) -> tuple[str, ...]:
-    """A file is open only if all of it is known to be something other than a medical report.
-
-    A correction can restrict a file but never opens one: it names only what counts.
-    """
+) -> Restriction:
+    """A correction can restrict a file but never opens one: it names only what counts."""
     names = {each.code: " ".join([each.code, *each.names]) for each in types}
-    unknown = text.problems or not documents
-    suspect = any(
-        each.verdict == "doubtful"
-        or each.type == OTHER
-        or _MEDICAL_NAME.search(names.get(each.type, each.type))
+    codes = [*corrected_to, *(each.type for each in documents)]
+    if (
+        any(_MEDICAL_NAME.search(names.get(code, code)) for code in codes)
+        or tells_of_health(re.sub(r"[-.]", " ", name))
+        or any(tells_of_health(page.text) for page in text.pages)
+    ):
+        return Restriction((MEDICAL,))
+    if text.problems or not documents or _is_obscure(text, documents):
+        return Restriction((MEDICAL,), unreadable=True)
+    return Restriction()
+
+
+def _is_obscure(text: FileText, documents: Sequence[FoundDocument]) -> bool:
+    """A blur, a photo, handwriting or another language may show what no words here tell."""
+    known = {
+        number
         for each in documents
-    )
-    said = any(_MEDICAL_NAME.search(names.get(code, code)) for code in corrected_to)
-    return (MEDICAL,) if unknown or suspect or said else ()
+        if each.type != OTHER and each.verdict != "doubtful"
+        for number in each.pages
+    }
+    pictures = [p for p in text.pages if p.number not in known and p.ocr_confidence is not None]
+    if any(not is_understood(page.text) for page in pictures):
+        return True
+    return not known and not is_understood("\n".join(page.text for page in text.pages))

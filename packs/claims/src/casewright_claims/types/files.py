@@ -12,7 +12,7 @@ from casewright_contracts.values import Frozen
 from casewright_documents.checks import Matches
 
 MEDICAL = "medical"
-"""The clearance needed to see a file that holds, or may hold, a medical report."""
+"""The clearance needed to see a file that tells, or may tell, of a person's health."""
 
 Verdict = Literal["counts", "blank", "mention", "doubtful", "unrelated", "misfiled"]
 

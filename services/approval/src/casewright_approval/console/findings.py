@@ -3,7 +3,7 @@
 Templates get nothing but this, so none can show by mistake what the reviewer is not cleared for.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 from urllib.parse import urlencode
@@ -11,11 +11,17 @@ from urllib.parse import urlencode
 from casewright_approval.console import shapes
 from casewright_approval.console.labelled import Shown, labelled
 from casewright_approval.console.shapes import Assessment, Check, File
-from casewright_approval.reviewers.accounts import EVERY_CLEARANCE, Account
+from casewright_approval.console.visits import Visit
+from casewright_approval.reviewers.accounts import Account
+from casewright_contracts.case_files import EVERY_CLEARANCE, Restrictions
 from casewright_contracts.handoffs import TeamReport
 from casewright_contracts.observations import Evidence
 from casewright_contracts.runs import Result
 from casewright_contracts.workspace import Conflict, Entry, standing
+from casewright_runtime.http.problems import HttpProblem
+
+Labels = Mapping[str, tuple[str, ...]]
+"""The clearances that a file needs, by its hash."""
 
 Said = TypeVar("Said", bound=Shown)
 
@@ -70,26 +76,32 @@ class Findings:
 class _Screen:
     """What a reviewer may not see of one result."""
 
-    def __init__(self, result: Result, files: Sequence[File], account: Account) -> None:
+    def __init__(self, result: Result, files: Sequence[File], account: Account, now: Labels) -> None:
         self._account = account
         entries = result.team.workspace if result.team else ()
-        closed = [each for each in result.evidence if not account.may_see(each.restricted)]
-        self._refs = {each.ref for each in closed}
-        self._hashes = {each.sha256 for each in closed}
+        then = {each.sha256 for each in result.evidence if not account.may_see(each.restricted)}
+        held = {each.sha256 for each in (*result.evidence, *files)}
+        since = {h for h in held - then if not account.may_see(now.get(h, ()))}
+        self._hashes = then | since
+        # The team took such a file for open, so its entries may repeat it and bear no label.
+        self._outdated = bool(since)
         if not account.may_see([EVERY_CLEARANCE]):
-            # Labels come with citations, so nothing says that a file which has none is open.
-            self._hashes |= {f.sha256 for f in files} - {e.sha256 for e in result.evidence}
+            # Nothing says that a file is open if it is neither cited nor known to the gateway.
+            self._hashes |= held - {each.sha256 for each in result.evidence} - now.keys()
+        closed = [each for each in result.evidence if each.sha256 in self._hashes]
+        self._refs = {each.ref for each in closed}
         self._phrases = {each.quote for each in closed if each.quote}
         self._phrases |= {file.name for file in files if file.sha256 in self._hashes}
         labels = {label for each in entries for label in each.restricted}
         labels |= {label for each in closed for label in each.restricted}
+        labels |= {label for each in since for label in now[each]}
         self.lacking = sorted(label for label in labels if not account.may_see([label]))
 
     def allows(self, sha256: str) -> bool:
         return sha256 not in self._hashes
 
     def allows_refs(self, refs: Iterable[str]) -> bool:
-        return self._refs.isdisjoint(refs)
+        return not self._outdated and self._refs.isdisjoint(refs)
 
     def uncited(self, text: Said) -> Said | None:
         """Words that cite nothing may rest on anything, and a model may have reworded it."""
@@ -100,19 +112,46 @@ class _Screen:
         return entry if cleared and self.allows_refs(entry.evidence_refs) else None
 
     def check(self, check: Check) -> Check:
-        if self._is_named_in(f"{check.file} {check.reason}"):
-            return check.model_copy(update={"reason": None, "file": None, "page": None})
-        return check
+        made = check.checks
+        if all(self.allows(each.sha256 or "") for each in made) and not self._is_named_in(
+            " ".join(filter(None, [check.file, check.reason, *(each.note for each in made)]))
+        ):
+            return check
+        # What is checked of no single file, such as a period, is worked out from all of them.
+        kept = tuple(
+            each
+            for each in made
+            if each.sha256 and self.allows(each.sha256) and not self._is_named_in(each.note or "")
+        )
+        hidden = dict.fromkeys(("reason", "file", "page", "request"))
+        return check.model_copy(update={**hidden, "checks": kept})
 
     def _is_named_in(self, text: str) -> bool:
         return any(phrase in text for phrase in self._phrases)
 
 
-def prepare(result: Result, case_id: str, account: Account) -> Findings:
+async def restrictions_now(visit: Visit, case_id: str) -> Labels | None:
+    """None if the gateway cannot say. Someone with every clearance need not wait for it."""
+    if visit.caller.clearance is None:
+        return {}
+    path = "/v1/case-files/restrictions"
+    try:
+        found = await visit.console.peers.gateway.get(
+            visit.caller, path, Restrictions, case_id=case_id
+        )
+    except HttpProblem:
+        return None
+    return found.files
+
+
+def prepare(result: Result, case_id: str, account: Account, now: Labels | None) -> Findings:
     fields = result.model_dump(mode="json", exclude=set(Result.model_fields))
     checklist = shapes.take(fields, "checklist", shapes.CHECKLIST) or ()
     files = shapes.take(fields, "files", shapes.FILES) or ()
-    screen = _Screen(result, files, account)
+    if now is None:
+        cited = (each.sha256 for each in result.evidence if each.page or each.quote)
+        now = dict.fromkeys([*cited, *(file.sha256 for file in files)], (EVERY_CLEARANCE,))
+    screen = _Screen(result, files, account, now)
     assessment = shapes.take(fields, "escalation", shapes.ASSESSMENT)
     rest = labelled({k: v for k, v in fields.items() if not shapes.repeats(v, checklist)})
     others = {name: screen.uncited(value) for name, value in rest.items()}

@@ -179,7 +179,8 @@ async def _page(
     account, arguments = visit.account, item.action["arguments"]
     evidence = {each["ref"]: Evidence.model_validate(each) for each in item.action["evidence"]}
     cited = {each.ref for each in item.result.evidence}
-    view = findings.prepare(item.result, item.case_id, account)
+    now = await findings.restrictions_now(visit, item.case_id)
+    view = findings.prepare(item.result, item.case_id, account, now)
     # A checklist is about documents, so its page need not wait for the gateway.
     written = None if view.checklist else await messages.of_case(visit, item.case_id)
     return visit.page(

@@ -10,6 +10,20 @@ from casewright_contracts.values import Frozen, Json
 Shape = TypeVar("Shape")
 
 
+class Comparison(Frozen):
+    """One thing that a document says, beside what the case says."""
+
+    label: str
+    outcome: str
+    document_says: str | None = None
+    case_says: str | None = None
+    note: str | None = None
+    file: str | None = None
+    sha256: str | None = None
+    page: int | None = None
+    quote: str | None = None
+
+
 class Check(Frozen, extra="forbid"):
     code: str | None = None
     name: str
@@ -18,6 +32,8 @@ class Check(Frozen, extra="forbid"):
     """None if it is restricted."""
     file: str | None = None
     page: int | None = None
+    request: str | None = None
+    checks: tuple[Comparison, ...] = ()
 
 
 class File(Frozen):

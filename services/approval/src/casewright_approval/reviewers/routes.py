@@ -8,7 +8,8 @@ from fastapi import APIRouter, Query, Request
 from pydantic import AfterValidator, Field, SecretStr
 
 from casewright_approval.reviewers import accounts, history, identities, links, passwords, sessions
-from casewright_approval.reviewers.accounts import EVERY_CLEARANCE, Account
+from casewright_approval.reviewers.accounts import Account
+from casewright_contracts.case_files import EVERY_CLEARANCE
 from casewright_contracts.values import Frozen, Id
 from casewright_runtime.access import Caller, Role
 from casewright_runtime.clock import now

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from casewright_contracts.case_files import Correction, DocumentType, FileFacts
+from casewright_contracts.case_files import RESTRICTED_NAME, WITHHELD, Correction, DocumentType, FileFacts
 from casewright_contracts.tools import CASE, CORRECTION, FILE, CaseFile, Filing, Opinion, Tools
 from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.texts import Texts
@@ -14,8 +14,6 @@ from casewright_gateway.records.revisions import file_id
 from casewright_runtime.access import Caller
 from casewright_runtime.database import Database
 from casewright_runtime.http.problems import HttpProblem, not_found
-
-_WITHHELD = "Withheld: the file is restricted."
 
 
 @dataclass(frozen=True)
@@ -54,6 +52,7 @@ class Drawer:
             pages=len(text.pages) if text else None,
             restricted=opinion.restricted,
             taken_for=opinion.taken_for,
+            unreadable=opinion.unreadable,
             problem=" ".join(text.problems if text else ()) or None,
             correction=Correction.model_validate(corrected.body) if corrected else None,
         )
@@ -106,18 +105,19 @@ def require_clearance(caller: Caller, files: Sequence[FileFacts]) -> None:
             raise HttpProblem(
                 403,
                 "clearance_required",
-                f"The file '{file.name}' {state} needs the clearance "
+                f"A file of this case {state} needs the clearance "
                 f"'{', '.join(file.restricted)}'. Ask someone who has it.",
             )
 
 
 def as_shown_to(caller: Caller, file: FileFacts) -> FileFacts:
-    """Every reason may quote the file, a handler's too."""
+    """Its name may tell what it is about. Every reason may quote the file, a handler's too."""
     if caller.may_see(file.restricted):
         return file
-    withheld = {"reason": _WITHHELD}
+    withheld = {"reason": WITHHELD}
     return file.model_copy(
         update={
+            "name": RESTRICTED_NAME,
             "taken_for": tuple(each.model_copy(update=withheld) for each in file.taken_for),
             "problem": file.problem and "Not all of it can be read.",
             "correction": file.correction and file.correction.model_copy(update=withheld),

@@ -3,7 +3,7 @@
 from casewright_contracts.case_files import Corrected, Correction, NewCorrection
 from casewright_contracts.tools import CASE, CORRECTION, FILE, NewRecord
 from casewright_contracts.values import clean_text
-from casewright_gateway.filing.cabinet import Cabinet, Drawer, no_such_file
+from casewright_gateway.filing.cabinet import Cabinet, Drawer, no_such_file, require_clearance
 from casewright_gateway.records.locks import Writers
 from casewright_gateway.records.lookups import Lookup, find
 from casewright_gateway.records.revisions import file_id, record_entry, revise
@@ -18,7 +18,11 @@ async def correct(
 ) -> Corrected:
     tenant_id, record_id = caller.tenant_id, file_id(case_id, new.sha256)
     async with cabinet.drawer(tenant_id, case_id) as drawer:
-        await drawer.cleared(caller, await drawer.file(new.sha256))
+        file = await drawer.file(new.sha256)
+        if caller.clearance is not None:
+            facts = await drawer.facts(file)
+            if new.types or not facts.may_be_asked_for_again:
+                require_clearance(caller, [facts])
         types = await _checked_types(drawer, new)
     reason = clean_text(new.reason).strip()
     if not reason:

@@ -66,6 +66,12 @@ async def file_ever_held(database: Database, tenant_id: str, case_id: str, sha25
     return CaseFile.model_validate_json(max(rows, key=lambda row: row.version).body)
 
 
+async def files_ever_held(database: Database, tenant_id: str, case_id: str) -> list[CaseFile]:
+    rows = await database.rows(f"{_OWN} AND kind = '{FILE}'", tenant=tenant_id, case=case_id)
+    latest = {row.id: row.body for row in sorted(rows, key=lambda row: row.version)}
+    return [CaseFile.model_validate_json(body) for body in latest.values()]
+
+
 async def _relied_on(database: Database, tenant_id: str, relied_on: ReliedOn) -> Rows:
     refs, fingerprints = set(relied_on.refs), {found for _, _, found in relied_on.lookups}
     named = {(match["kind"], match["id"]) for ref in refs if (match := _REF.fullmatch(ref))}

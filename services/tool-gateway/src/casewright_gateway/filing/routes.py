@@ -13,6 +13,7 @@ from casewright_contracts.case_files import (
     NewCorrection,
     PageWords,
     ReliedOn,
+    Restrictions,
 )
 from casewright_contracts.marks import MARKS_MAX, Mark
 from casewright_contracts.values import Id, Sha256
@@ -21,6 +22,7 @@ from casewright_gateway.documents.marking import marked
 from casewright_gateway.filing.cabinet import Cabinet, as_shown_to
 from casewright_gateway.filing.corrections import correct
 from casewright_gateway.filing.history import file_ever_held, history
+from casewright_gateway.filing.restrictions import restrictions
 from casewright_gateway.records.files import FileStore
 from casewright_gateway.records.locks import Writers
 from casewright_runtime.database import Database
@@ -51,6 +53,11 @@ def filing_routes(
         async with cabinet.drawer(caller.tenant_id, case_id) as drawer:
             facts = [as_shown_to(caller, await drawer.facts(f)) for f in await drawer.files()]
             return CaseFiles(case_id=case_id, files=tuple(facts), types=await drawer.types())
+
+    @router.get("/restrictions")
+    async def list_restrictions(caller: Reader, case_id: Id) -> Restrictions:
+        """Ask before you show a stored result: a file may have been restricted since."""
+        return await restrictions(database, cabinet, caller.tenant_id, case_id)
 
     @router.post("/corrections", openapi_extra=takes_json(NewCorrection))
     async def correct_file(caller: Importer, case_id: Id, request: Request) -> Corrected:

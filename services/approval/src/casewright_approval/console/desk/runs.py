@@ -10,12 +10,10 @@ from casewright_approval.console import findings
 from casewright_approval.console.desk import reasons, timeline
 from casewright_approval.console.visits import Visit, Visiting
 from casewright_approval.peers import segment
-from casewright_contracts.case_files import CaseFiles
 from casewright_contracts.contract import Budgets
 from casewright_contracts.runs import Run
 from casewright_contracts.values import Id
 from casewright_runtime.http.pages import Page
-from casewright_runtime.http.problems import HttpProblem
 
 LINES_PER_PAGE = 50
 ENTRIES_AT_ONCE = 200
@@ -47,13 +45,14 @@ async def run_page(visit: Visiting, run_id: Id, page: Annotated[int, Query(ge=1)
         story.add(entry)
     pages = max(1, -(-len(story.lines) // LINES_PER_PAGE))
     page = min(page, pages)
+    now = await findings.restrictions_now(visit, run.case_id)
     jaeger = visit.console.settings.jaeger_url
     return visit.page(
         "desk/run.html",
         run=run,
-        view=findings.prepare(run.result, run.case_id, visit.account) if run.result else None,
+        view=findings.prepare(run.result, run.case_id, visit.account, now) if run.result else None,
         reasons=reasons,
-        cleared=await _is_cleared(visit, run, story),
+        cleared=_is_cleared(visit, story, now),
         budgets=story.budgets,
         refusals=[line for line in story.lines if line.kind == "refused"],
         lines=story.lines[(page - 1) * LINES_PER_PAGE : page * LINES_PER_PAGE],
@@ -78,14 +77,6 @@ async def _ledger(visit: Visit, path: str) -> AsyncIterator[timeline.Entry]:
         cursor = page.next
 
 
-async def _is_cleared(visit: Visit, run: Run, story: Story) -> bool:
+def _is_cleared(visit: Visit, story: Story, now: findings.Labels | None) -> bool:
     """Whether the reader may see all that the run has read, and all of the case's files."""
-    if visit.caller.clearance is None:
-        return True
-    try:
-        case = await visit.console.peers.gateway.get(
-            visit.caller, "/v1/case-files", CaseFiles, case_id=run.case_id
-        )
-    except HttpProblem:
-        return False
-    return visit.account.may_see(story.labels.union(*(file.restricted for file in case.files)))
+    return now is not None and visit.account.may_see(story.labels.union(*now.values()))
