@@ -14,6 +14,25 @@ settings.load_profile("seeded")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 gc.set_threshold(100_000, 20, 20)
 
+QUICK = ("cli", "fields", "intake", "orchestrator", "planning", "rollout", "teams")
+"""The folders of `--quick`, which also leaves out their tests that need a server."""
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="Tests of the core, with no servers.")
+
+
+def pytest_configure(config):
+    if config.option.quick and not config.option.file_or_dir:
+        config.args[:] = [f"tests/{folder}" for folder in QUICK]
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.option.quick:
+        slow = {item for item in items if {"postgres", "kafka", "browser"} & set(item.fixturenames)}
+        config.hook.pytest_deselected(items=list(slow))
+        items[:] = [item for item in items if item not in slow]
+
 
 @pytest.fixture(scope="session")
 def postgres(tmp_path_factory):

@@ -90,6 +90,14 @@ def test_a_state_that_differs_from_its_ledger_is_found_and_stays_found(desk):
     assert desk.faults() == expected
 
 
+def test_a_decision_that_differs_from_its_ledger_is_found(desk):
+    desk.load(CASES[0])
+    run = desk.investigate(CASES[0].id)
+    desk.sql(f"UPDATE {RUNS} SET state = replace(state, '{MISSING}', '{COMPLETE}') {of(run)}")
+
+    assert desk.faults() == {run["run_id"]: "the run's decision differs from its ledger"}
+
+
 def test_changes_are_listed_in_order_with_who_made_them(desk, other_desk):
     folder = desk.load(CASES[0])
     import_desk(desk, folder)

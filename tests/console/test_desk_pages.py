@@ -9,6 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from casewright_contracts.values import sha256
+from tests.console import seeds
 from tests.console.support import CASES, hidden
 from tests.end_to_end.outside import MISSING, Case, until, write_desk
 
@@ -98,6 +99,18 @@ def test_a_draft_is_put_forward_rejected_and_settled(desk):
     waiting = desk.investigate("B-2", "send_after_approval")
     led_to(me.submit(f"/console/runs/{waiting['run_id']}/cancel"))
     assert desk.run(waiting)["status"] == "CANCELLED"
+
+
+def test_what_a_standing_approval_passed_is_not_counted_as_a_reviewers_work(desk, stack):
+    decide = (
+        "UPDATE approvals SET decided_at = now(), vouched_by = :by WHERE approval_id = :id"
+        " RETURNING 1"
+    )
+    for by, status in ("std_1", "approved"), ("console", "approved"), ("key_1", "rejected"):
+        (each,) = seeds.seed(desk, seeds.approval("B-1", status=status))
+        stack.sql("approval", decide, by=by, id=each["approval_id"])
+
+    assert "Approved as written: 1, 50%" in desk.signed_in().get("/console/overview").text
 
 
 def test_a_run_short_of_evidence_says_what_to_do_and_offers_to_settle(desk, tmp_path):

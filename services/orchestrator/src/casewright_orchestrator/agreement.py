@@ -40,6 +40,10 @@ def _compare(row: Row, state: Json, links: Sequence[Link]) -> str | None:
         return "the run's request differs from its ledger"
     if row.phase == "stopped" and [row.status] != [e["status"] for e in payloads("stopped")[-1:]]:
         return "the run's status differs from its ledger"
+    allowed = [each["proposal"] for each in payloads("allowed")]
+    concluded = [each["result"] for each in allowed if each["action"] == "conclude"]
+    if _decision(state["result"]) not in (None, *map(_decision, concluded[-1:])):
+        return "the run's decision differs from its ledger"
     asked = {each["approval_id"]: each["digest"] for each in payloads("approval_requested")}
     ended = {each["approval_id"]: each["status"] for each in payloads("effect_ended")}
     effects = {each["approval_id"]: each for each in state["effects"]}
@@ -48,3 +52,7 @@ def _compare(row: Row, state: Json, links: Sequence[Link]) -> str | None:
     if any(effects.get(name, {}).get("status") != status for name, status in ended.items()):
         return "an effect's outcome differs from the run's ledger"
     return None
+
+
+def _decision(result: Json | None) -> str | None:
+    return result["decision"]["code"] if result else None

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query, Response
 
 from casewright_approval.console.rendering import words
 from casewright_approval.console.visits import Visiting
+from casewright_contracts.standing import STANDING
 from casewright_contracts.tallies import Day, Tally
 from casewright_runtime.clock import now
 
@@ -23,6 +24,7 @@ _DECIDED = """
         count(*) FILTER (WHERE status = 'approved' AND edited_by IS NOT NULL) AS edited,
         count(*) FILTER (WHERE status = 'rejected') AS rejected
     FROM approvals WHERE tenant_id = :tenant AND decided_at >= :since
+        AND starts_with(vouched_by, :standing) IS NOT TRUE
 """
 
 router = APIRouter()
@@ -41,7 +43,7 @@ async def overview(visit: Visiting, days: Annotated[int, Query(ge=1, le=90)] = 3
         day=moment - timedelta(1),
         three_days=moment - timedelta(3),
     )
-    (decided,) = await database.rows(_DECIDED, tenant=tenant, since=since)
+    (decided,) = await database.rows(_DECIDED, tenant=tenant, since=since, standing=STANDING)
     by_date = {each.day: each for each in tally.days}
     dates = (since.date() + timedelta(offset) for offset in range(days))
     decisions = sorted(tally.decisions.items(), key=lambda each: (-each[1], each[0]))
