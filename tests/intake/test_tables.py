@@ -9,6 +9,7 @@ from decimal import Decimal
 
 import openpyxl
 import pytest
+import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -293,6 +294,20 @@ def test_an_id_reads_as_its_cell_shows_it_and_a_number_as_it_is(number, code, sh
     book.save(saved)
     wanted = [Column("id", "id"), Column("sum", "decimal")]
     assert values(saved.getvalue(), wanted) == [(shown, Decimal(str(number)))]
+
+
+def test_an_xls_file_keeps_an_ids_zeros_and_shows_its_errors():
+    book, saved = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("Items")
+    for column, title in enumerate(["id", "v", "note"]):
+        sheet.write(0, column, title)
+    sheet.write(1, 0, 7, xlwt.easyxf(num_format_str="000"))
+    sheet.row(1).set_cell_error(1, "#REF!")
+    book.save(saved)
+    assert values(saved.getvalue(), [Column("id", "id")]) == [("007",)]
+    [problem] = problems(saved.getvalue(), [Column("id", "id"), Column("v", "decimal")])
+    assert (problem.line, problem.column) == (2, "v")
+    assert "#REF!" in problem.message
 
 
 def test_an_error_cell_in_an_ods_file_is_not_taken_for_blank():

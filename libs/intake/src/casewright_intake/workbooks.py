@@ -17,6 +17,8 @@ from casewright_intake.xlsx_cells import Details, column_number, shown
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
+    from casewright_intake.xls_cells import XlsDetails
+
 _ZIP = b"PK\x03\x04"
 _OLE = b"\xd0\xcf\x11\xe0"
 _CELL_COLUMN = re.compile(rb"""r\s*=\s*["']([A-Za-z]+)[0-9]+["']""")
@@ -36,12 +38,18 @@ def read_sheets(name: str, content: bytes) -> list[Grid]:
     """The visible worksheets, in order."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+    from casewright_intake.xls_cells import XlsDetails
+
     grids = []
     cells = 0
     with _refusing_damage(name):
         is_xlsx = content.startswith(_ZIP) and "xl/workbook.xml" in _checked_names(name, content)
-        details = Details(content) if is_xlsx else None
-        if content.startswith(_ZIP) and not is_xlsx:
+        details: Details | XlsDetails | None = None
+        if is_xlsx:
+            details = Details(content)
+        elif content.startswith(_OLE):
+            details = XlsDetails(content)
+        else:
             content = _with_errors_shown(content)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for about in workbook.sheets_metadata:
@@ -106,7 +114,7 @@ def _check_extent(name: str, xml: bytes) -> None:
         limits.check_shape(name, rows, columns)
 
 
-def _records(sheet: "CalamineSheet", details: Details | None) -> Iterator[Record]:
+def _records(sheet: "CalamineSheet", details: "Details | XlsDetails | None") -> Iterator[Record]:
     top, left = sheet.start or (0, 0)
     rows = {line: list(map(_cell_text, row)) for line, row in enumerate(sheet.to_python(), top + 1)}
     for line, column, error, code in details.of(sheet.name) if details else ():

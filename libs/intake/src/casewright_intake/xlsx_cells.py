@@ -41,8 +41,7 @@ class Details:
         self._formats = {
             str(index): code
             for index, style in enumerate(styles)
-            if _PADDED.fullmatch(code := codes.get(style.get("numFmtId", ""), ""))
-            or _DECIMALS.fullmatch(code)
+            if changes_an_id(code := codes.get(style.get("numFmtId", ""), ""))
         }
 
     def of(self, sheet: str) -> Iterator[tuple[int, int, str | None, str | None]]:
@@ -76,6 +75,11 @@ def column_number(letters: bytes) -> int:
     for letter in letters[:5].upper():
         number = number * 26 + letter - ord("A") + 1
     return number
+
+
+def changes_an_id(code: str) -> bool:
+    """Whether a number format adds zeros or letters."""
+    return bool(_PADDED.fullmatch(code) or _DECIMALS.fullmatch(code))
 
 
 def shown(number: NumberCell, code: str) -> str:
