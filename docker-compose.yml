@@ -148,6 +148,8 @@ services:
       CASEWRIGHT_KEY_APPROVAL_REQUESTS: ${CASEWRIGHT_KEY_APPROVAL_REQUESTS:?see docs/deployment.md}
       CASEWRIGHT_KEY_APPROVALS: ${CASEWRIGHT_KEY_APPROVALS:?see docs/deployment.md}
       CASEWRIGHT_KEY_LEDGER: ${CASEWRIGHT_KEY_LEDGER:?see docs/deployment.md}
+      # Docker keeps a container's root on the same disk as the volumes.
+      CASEWRIGHT_DATABASE_DISK: /
       # Each pool needs a worker of its own: see docs/operating-teams.md.
       CASEWRIGHT_AGENT_POOLS: ${CASEWRIGHT_AGENT_POOLS:-}
       # As clients reach them. Letters' upload links begin with the first.

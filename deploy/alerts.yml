@@ -60,6 +60,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Find out whether the effect arrived, and settle it in the console.
+      - alert: CasewrightDiskFilling
+        expr: >-
+          casewright_database_free_bytes < 30 * casewright_database_growth_bytes_per_day
+          or casewright_database_free_bytes < 500 * 1024 * 1024
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The database's disk will be full within 30 days. Enlarge it, or set a retention.
       - alert: CasewrightDeadLetters
         # The first letter of a code makes a new series, which `increase` does not see.
         expr: >-

@@ -25,17 +25,6 @@ channels:
       kafka:
         topic: casewright.investigation.requests
         bindingVersion: 0.4.0
-  casewright.investigation.results:
-    address: casewright.investigation.results
-    servers:
-    - $ref: '#/servers/development'
-    messages:
-      Message:
-        $ref: '#/components/messages/casewright.investigation.results:Message'
-    bindings:
-      kafka:
-        topic: casewright.investigation.results
-        bindingVersion: 0.4.0
   casewright.dead-letters:
     address: casewright.dead-letters
     servers:
@@ -46,6 +35,17 @@ channels:
     bindings:
       kafka:
         topic: casewright.dead-letters
+        bindingVersion: 0.4.0
+  casewright.investigation.results:
+    address: casewright.investigation.results
+    servers:
+    - $ref: '#/servers/development'
+    messages:
+      Message:
+        $ref: '#/components/messages/casewright.investigation.results:Message'
+    bindings:
+      kafka:
+        topic: casewright.investigation.results
         bindingVersion: 0.4.0
   casewright.internal.plan-requests:
     address: casewright.internal.plan-requests
@@ -102,18 +102,18 @@ operations:
       $ref: '#/channels/casewright.investigation.requests'
     messages:
     - $ref: '#/channels/casewright.investigation.requests/messages/SubscribeMessage'
-  casewright.investigation.results:
-    action: send
-    channel:
-      $ref: '#/channels/casewright.investigation.results'
-    messages:
-    - $ref: '#/channels/casewright.investigation.results/messages/Message'
   casewright.dead-letters:
     action: send
     channel:
       $ref: '#/channels/casewright.dead-letters'
     messages:
     - $ref: '#/channels/casewright.dead-letters/messages/Message'
+  casewright.investigation.results:
+    action: send
+    channel:
+      $ref: '#/channels/casewright.investigation.results'
+    messages:
+    - $ref: '#/channels/casewright.investigation.results/messages/Message'
   orchestrator.send.plan-requests:
     action: send
     channel:
@@ -197,15 +197,15 @@ components:
         properties:
           traceparent:
             type: string
-    casewright.investigation.results:Message:
-      title: casewright.investigation.results:Message
-      payload:
-        $ref: '#/components/schemas/ResultEvent'
-      contentType: application/cloudevents+json
     casewright.dead-letters:Message:
       title: casewright.dead-letters:Message
       payload:
         $ref: '#/components/schemas/DeadLetterEvent'
+      contentType: application/cloudevents+json
+    casewright.investigation.results:Message:
+      title: casewright.investigation.results:Message
+      payload:
+        $ref: '#/components/schemas/ResultEvent'
       contentType: application/cloudevents+json
     RequestPlan:
       name: RequestPlan

@@ -1,5 +1,10 @@
 """Erasure and retention, through the commands, on all four services."""
 
+import re
+from datetime import date, timedelta
+
+from casewright_runtime.bus import Kept
+from casewright_runtime.clock import now
 from casewright_runtime.roles import Role
 from tests.end_to_end.outside import COMPLETE, MISSING, Case, effects, until
 from tests.support.databases import sql
@@ -85,6 +90,45 @@ def test_nothing_of_an_erased_case_is_left_and_no_replay_brings_it_back(desk, tm
 
     import_desk(desk, folder)
     assert desk.investigate(GONE.id, "send_after_approval")["stop_reason"] == "already_queued"
+
+
+def test_erase_says_until_when_kafka_keeps_its_copies(desk, monkeypatch):
+    async def kept():
+        return [Kept("internal", timedelta(days=7), timedelta(days=1)), Kept("results", None)]
+
+    monkeypatch.setattr(desk.whole.bus, "kept", kept)
+    desk.load(GONE)
+    said = desk.text("erase", GONE.id, "--yes")
+
+    soon, latest = (date.fromisoformat(day) for day in re.findall(r"(\S+) \d\d:\d\d UTC", said))
+    assert (latest - soon).days == 6 and 0 <= (soon - now().date()).days <= 1
+    assert "results, with no limit" in said
+
+
+def test_an_erasure_follows_the_address_into_shared_records(desk, tmp_path):
+    def load(tickets, orders):
+        folder = tmp_path / "shop"
+        folder.mkdir(exist_ok=True)
+        (folder / "tickets.csv").write_text(
+            "ticket_id,from_email,subject,body\n"
+            + "".join(f"{name},{name}@example.org,Late,Where is my order?\n" for name in tickets)
+        )
+        (folder / "orders.csv").write_text(
+            "order_id,customer_email,status\n"
+            + "".join(f"{id_},{name}@example.org,{status}\n" for id_, name, status in orders)
+        )
+        desk.json("import", folder, "--replace")
+
+    for status in ("processing", "shipped"):
+        load(["Tiberius", "Octavia"], [(1001, "Tiberius", status), (1002, "Octavia", status)])
+
+    assert "in: order 1001. Erase" in desk.text("erase", "Tiberius", "--yes")
+    assert holding(desk, ["Tiberius@"]) == {"gateway.records"}
+
+    load(["Octavia"], [(1002, "Octavia", "shipped")])
+    desk.json("erase", "Tiberius", "--yes")
+    assert holding(desk, ["Tiberius@"]) == set()
+    assert holding(desk, ["Octavia@"]) == {"gateway.records", "gateway.record_history"}
 
 
 def test_a_waiting_run_is_cancelled_and_a_broken_off_erasure_is_finished(desk):

@@ -194,6 +194,16 @@ async def test_only_an_administrator_grants_more_budget(admin_url):
         assert (await bench.expect(m.CallTool)).call.tool == LOOK.name
 
 
+async def test_runs_that_wait_for_models_take_no_workflows_place(bench):
+    for number in range(4):
+        await start(bench, f"agent-{number}", body={"mode": "agent"})
+    await bench.expect(m.CallTool), await bench.expect(m.CallTool)
+    workflow = await start(bench, "workflow")
+
+    assert (await bench.expect(m.CallTool)).run_id in workflow
+    assert len(await bench.admin.rows("SELECT 1 FROM runs WHERE phase = 'queued'")) == 2
+
+
 async def test_a_damaged_run_is_held_and_the_queue_moves_on(bench):
     first, _, damaged, _ = [await start(bench, f"k{n}") for n in range(4)]
     await bench.expect(m.CallTool), await bench.expect(m.CallTool)

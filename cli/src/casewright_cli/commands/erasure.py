@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from typing import Annotated
 
 import typer
@@ -10,6 +11,7 @@ import typer
 from casewright_cli.client import Client, Service
 from casewright_cli.commands.client_options import ClientOptions, with_client_options
 from casewright_cli.failure import BadUsage, Failure
+from casewright_cli.stack.home import Home
 from casewright_cli.views.output import print_json, say
 from casewright_contracts.values import Json, clean_text
 
@@ -33,19 +35,58 @@ def erase(options: ClientOptions, case_id: str, yes: Yes = False) -> None:
             second = client.call("POST", "api", "/v1/erasures/runs", json=case)
             body = {**case, "run_ids": second["run_ids"]}
             approvals = client.call("POST", "approval", "/v1/erasures/approvals", json=body)
+        kafka = _kafka_copies(client, options)
     runs = {
         "runs": first["erased"] + second["erased"],
         "cancelled": first["cancelled"] + second["cancelled"],
     }
+    also_in = records.pop("address_also_in", [])
     counts = {**runs, **records, **approvals}
+    remains = [*kafka, *_other_copies(also_in)]
     if options.as_json:
-        print_json([{**case, **counts}])
+        print_json([{**case, **counts, **({"remains": remains} if any(counts.values()) else {})}])
     elif any(counts.values()):
         say(f"Erased {case['case_id']}. {_in_words(counts)}.")
         say("Take it out of your own folder too, or the next import brings it back.")
-        say("Kafka, backups and sent mail keep their copies: see docs/erasure.md.")
+        say("What remains (docs/erasure.md has the whole list):")
+        for each in remains:
+            say(f"- {each}")
     else:
         say(f"Nothing was left of {case['case_id']}.")
+
+
+def _kafka_copies(client: Client, options: ClientOptions) -> list[str]:
+    try:
+        copies = client.call("GET", "api", "/v1/erasures/copies")["kafka"]
+    except Failure:
+        return ["Messages in Kafka, until its retention ends. It did not say when that is."]
+    if not copies and not options.url and (Home(options.home).path / "kafka").exists():
+        return [
+            "Messages in this home's Kafka, which deletes them only while `up` runs: "
+            "once they are 8 days old at the latest."
+        ]
+    return [_kafka_copy(**copy) for copy in copies]
+
+
+def _kafka_copy(topic: str, until: str | None, usually_until: str | None, **_: object) -> str:
+    limit = f"until {_time(until)} at the latest" if until else "with no limit that Kafka names"
+    if usually_until:
+        limit = f"until about {_time(usually_until)} if the services keep running, else {limit}"
+    return f"Messages in Kafka's {topic}, {limit}."
+
+
+def _time(moment: str) -> str:
+    return f"{datetime.fromisoformat(moment).astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def _other_copies(also_in: list[str]) -> Iterator[str]:
+    if also_in:
+        yield (
+            f"Its e-mail address, in: {', '.join(also_in)}. Erase those that are cases. Take the "
+            "others out of your folder, import it, and repeat this command."
+        )
+    yield "Backups, exports, sent mail and a home's dead-letters.jsonl, until you delete them."
+    yield "Its id and those of its runs, for good."
 
 
 @retention.command("run")

@@ -10,7 +10,7 @@ import httpx2
 from prometheus_client.parser import text_string_to_metric_families
 from prometheus_client.samples import Sample
 
-from casewright_cli.operating import findings
+from casewright_cli.operating import findings, storage_checks
 from casewright_cli.operating.findings import Finding
 from casewright_runtime.clock import now
 
@@ -32,6 +32,8 @@ _WORRIES = {
 async def services(urls: Mapping[str, str]) -> list[Finding]:
     looks = await asyncio.gather(*(_service(name, url) for name, url in urls.items()))
     found = [finding for each, _ in looks for finding in each]
+    metrics = {sample.name: sample.value for _, samples in looks for sample in samples}
+    found += storage_checks.storage(metrics)
     return found + _keys({name: samples for name, (_, samples) in zip(urls, looks, strict=True)})
 
 

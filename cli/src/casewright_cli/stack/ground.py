@@ -50,6 +50,7 @@ class Ground:
             **{name: secrets[name] for name in KEY_SETTINGS},
             **{database_setting(schema): self._role_url(schema.name) for schema in schemas},
             "host": LOOPBACK,
+            "database_disk": str(self.home.path),
             "mailbox": str(self.home.mailbox),
             "api_url": self.url("orchestrator"),
             "approval_url": self.url("approval"),

@@ -53,8 +53,11 @@ FEW = 8
 # Replicas take turns to admit, or each would fill the same free places.
 _TAKE_TURN = "SELECT pg_advisory_xact_lock(hashtext('casewright admission'))"
 # Shadows have a bound of their own, and take no live run's place.
-_WORKING = "SELECT count(*) FROM runs WHERE phase = 'working' AND trial IS DISTINCT FROM 'shadow'"
-_ANY_QUEUED = "SELECT 1 FROM runs WHERE phase = 'queued' ORDER BY tenant_id, run_id LIMIT 1"
+_WORKING = """
+    SELECT count(*) FROM runs
+    WHERE phase = 'working' AND lane = :lane AND trial IS DISTINCT FROM 'shadow'
+"""
+_QUEUED_LANES = "SELECT max(lane), min(lane) FROM runs WHERE phase = 'queued'"
 _ANY_DUE = "SELECT 1 FROM runs WHERE wake_at <= :now ORDER BY wake_at LIMIT 1"
 
 log = logging.getLogger("casewright.orchestrator")
@@ -221,13 +224,20 @@ class Engine:
             batch.apply(runs[run_id], message)
 
     async def _admit(self) -> bool:
-        if not await self._database.rows(_ANY_QUEUED):
-            return False
+        (lanes,) = await self._database.rows(_QUEUED_LANES)
+        more = [await self._admit_to(lane) for lane in dict.fromkeys(lanes) if lane]
+        return any(more)
+
+    async def _admit_to(self, lane: str) -> bool:
         async with self.batch() as batch:
             await batch.transaction.execute(_TAKE_TURN)
-            working = (await batch.transaction.rows(_WORKING))[0][0]
+            working = (await batch.transaction.rows(_WORKING, lane=lane))[0][0]
             room = max(0, min(BATCH_MAX, self._settings.runs_at_once - working))
-            rows = await batch.transaction.rows(store.LOCK_QUEUED, limit=room) if room else []
+            rows = (
+                await batch.transaction.rows(store.LOCK_QUEUED, lane=lane, limit=room)
+                if room
+                else []
+            )
             await self._apply_to_each(batch, rows, events.Admitted())
         return len(rows) == BATCH_MAX
 

@@ -21,7 +21,8 @@ _DUE = """
         SELECT FROM revocations r WHERE r.tenant_id IN ('', c.tenant_id)
         AND (kind = 'stop' OR (kind = 'tenant' AND name = c.tenant_id)))
     AND NOT EXISTS (
-        SELECT FROM runs WHERE tenant_id = c.tenant_id AND phase = 'queued' AND wake_at IS NULL)
+        SELECT FROM runs WHERE lane IN ('workflow', 'model') AND tenant_id = c.tenant_id
+        AND phase = 'queued' AND wake_at IS NULL)
     ORDER BY wake_at
 """
 _ANY_DUE = f"SELECT 1 {_DUE} LIMIT 1"

@@ -6,7 +6,7 @@ from typing import Any
 
 from casewright_contracts import topics
 from casewright_contracts.rules import Rules
-from casewright_orchestrator import public_requests, vitals
+from casewright_orchestrator import growth, public_requests, vitals
 from casewright_orchestrator.engine import Engine
 from casewright_orchestrator.following import Follower
 from casewright_orchestrator.removing import CHANGES, Remover
@@ -41,6 +41,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Rule
     vitals.watch(runtime)
     engine = Engine(runtime, settings, packs)
     jobs: list[Job] = [engine.admission.run, engine.timers.run]
+    jobs.append(growth.watch(runtime, settings.database_disk))
     runtime.database.seal_key = settings.key_ledger
     remover = Remover(engine, settings.key_ledger)
     jobs += retention_jobs(settings.retention_days, remover.retire)
@@ -58,7 +59,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Rule
             controls.routes(runtime.database, settings.key_ledger),
             rollouts.routes(runtime.database, packs),
             proofs.routes(runtime.database, settings.key_ledger),
-            audit.routes(runtime.database, remover, settings.key_ledger),
+            audit.routes(runtime.database, runtime.bus, remover, settings.key_ledger),
             histories.routes(runtime.database, settings.key_ledger),
             change_routes(runtime.database, CHANGES),
             change_routes(runtime.database, ACCESS_CHANGES),

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from pydantic import Field
+from pydantic import ByteSize, DirectoryPath, Field
 
 from casewright_runtime.pools import AgentPools
 from casewright_runtime.settings import DatabaseUrl, Key, ServiceSettings
@@ -19,7 +19,16 @@ class Settings(ServiceSettings):
     key_approvals: Key = Field(description="Signs reviewers' decisions.")
     key_ledger: Key = Field(description="Chains the ledger. Keep old keys for as long as old runs.")
     runs_at_once: int = Field(
-        default=256, ge=1, description="Runs at work across all replicas. The rest queue."
+        default=256,
+        ge=1,
+        description="Workflows at work across all replicas, and as many agents and teams. "
+        "The rest queue.",
+    )
+    database_disk: ByteSize | DirectoryPath | None = Field(
+        default=None,
+        union_mode="left_to_right",
+        description="For the free space: a folder on PostgreSQL's disk, or the room that the "
+        "database has in all, such as `100GiB`.",
     )
     approval_seconds: float = Field(
         default=3 * 24 * 3600,

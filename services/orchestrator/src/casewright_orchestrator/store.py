@@ -23,20 +23,23 @@ LOCK_BY_ID = f"{_LOCKED} WHERE run_id = ANY(:ids) ORDER BY run_id FOR UPDATE"
 
 LOCK_DUE = f"{_LOCKED} WHERE wake_at <= :now ORDER BY wake_at LIMIT :limit FOR UPDATE SKIP LOCKED"
 
+# Each lane has its own places, so that runs which wait for a model hold up no workflow.
+_QUEUED = "phase = 'queued' AND lane = :lane"
+
 # The tenant with the fewest runs at work goes first, so that one tenant's flood starves no other.
 # The recursion steps through the index from tenant to tenant, whatever the length of the queue.
 LOCK_QUEUED = f"""
     WITH RECURSIVE tenants AS (
-        SELECT min(tenant_id) AS tenant_id FROM runs WHERE phase = 'queued'
+        SELECT min(tenant_id) AS tenant_id FROM runs WHERE {_QUEUED}
         UNION ALL
-        SELECT (SELECT min(tenant_id) FROM runs WHERE phase = 'queued' AND tenant_id > t.tenant_id)
+        SELECT (SELECT min(tenant_id) FROM runs WHERE {_QUEUED} AND tenant_id > t.tenant_id)
         FROM tenants t WHERE t.tenant_id IS NOT NULL
     ), chosen AS (
         SELECT run_id FROM tenants t, LATERAL (
             SELECT count(*) AS working FROM runs WHERE phase = 'working' AND tenant_id = t.tenant_id
         ) busy, LATERAL (
             SELECT run_id, row_number() OVER (ORDER BY run_id) AS place FROM runs
-            WHERE phase = 'queued' AND tenant_id = t.tenant_id AND wake_at IS NULL
+            WHERE {_QUEUED} AND tenant_id = t.tenant_id AND wake_at IS NULL
             ORDER BY run_id LIMIT :limit
         ) oldest
         ORDER BY working + place, run_id LIMIT :limit
@@ -69,10 +72,11 @@ _CHANGING = """
 """
 
 _INSERT = f"""
-    INSERT INTO runs (tenant_id, request_id, case_id, created_at, trial, run_id, {_SET})
+    INSERT INTO runs (tenant_id, request_id, case_id, created_at, trial, lane, run_id, {_SET})
     SELECT * FROM unnest(
         CAST(:tenant_id AS text[]), CAST(:request_id AS text[]), CAST(:case_id AS text[]),
-        CAST(:created_at AS timestamptz[]), CAST(:trial AS text[]), {_CHANGING})
+        CAST(:created_at AS timestamptz[]), CAST(:trial AS text[]), CAST(:lane AS text[]),
+        {_CHANGING})
     ORDER BY 1, 2
     ON CONFLICT (tenant_id, request_id) DO NOTHING RETURNING run_id
 """
@@ -202,6 +206,7 @@ async def insert(
         case_id=[run.state.request.case_id for run in runs],
         created_at=[run.state.created_at for run in runs],
         trial=[run.state.request.trial and run.state.request.trial.kind for run in runs],
+        lane=["workflow" if run.state.request.mode == "workflow" else "model" for run in runs],
         **columns,
     )
     return {row.run_id for row in rows}

@@ -9,7 +9,7 @@ from casewright_contracts.tools import CASE, FILE
 from casewright_contracts.values import Id, canonical
 from casewright_gateway.documents.texts import TAKE_TURN
 from casewright_gateway.effects.intents import REMOVED
-from casewright_gateway.records import memories
+from casewright_gateway.records import memories, mentions
 from casewright_gateway.records.audited import CHANGES
 from casewright_gateway.records.locks import Writers
 from casewright_gateway.records.revisions import revise
@@ -70,6 +70,10 @@ class ErasedRecords(BaseModel):
     files: int
     intents: int
     memories: int
+    address_also_in: list[str] = Field(
+        description="Other cases and shared records that hold its e-mail address, and stay. "
+        f"At most {mentions.NAMED_MAX}, each as its kind and id."
+    )
 
 
 def erasure_routes(writers: Writers, objects: Objects) -> APIRouter:
@@ -82,7 +86,8 @@ def erasure_routes(writers: Writers, objects: Objects) -> APIRouter:
             erased = await _erase(transaction, caller.tenant_id, erasure.case_id)
             if erased.records or erased.intents or erased.memories:
                 what = caller.tenant_id, "erasure", erasure.case_id, caller.key_id
-                await CHANGES.append(transaction, *what, dict(erased))
+                counts = erased.model_dump(exclude={"address_also_in"})
+                await CHANGES.append(transaction, *what, counts)
         # If this fails, the caller is told to repeat, and the sweep goes on trying.
         await objects.delete_discarded(caller.tenant_id)
         return erased
@@ -97,6 +102,7 @@ async def _erase(transaction: Transaction, tenant_id: str, case_id: str) -> Eras
         raise not_found("case", case_id)
     intents = await _erase_intents(transaction, tenant_id, case_id)
 
+    addresses = await mentions.addresses_of(transaction, tenant_id, case_id)
     store = RecordStore(transaction, tenant_id)
     stored = await store.load(*((row.kind, row.id) for row in named))
     existing = [address for address, entry in stored.items() if entry.exists]
@@ -104,6 +110,7 @@ async def _erase(transaction: Transaction, tenant_id: str, case_id: str) -> Eras
     versions = await transaction.rows(_DROP_HISTORY, **case)
     # The case's own row stays, empty, so that its version never goes back.
     await transaction.execute(f"DELETE FROM records WHERE {_OF_CASE}", **case)
+    shared = await mentions.drop_old_versions(transaction, tenant_id, addresses)
 
     await transaction.execute(TAKE_TURN, tenant=tenant_id)
     dropped = await transaction.rows(_DROP_FILES, tenant=tenant_id, file_kind=FILE)
@@ -120,7 +127,11 @@ async def _erase(transaction: Transaction, tenant_id: str, case_id: str) -> Eras
     await transaction.execute(_MARK, **case, now=now())
     kept = await transaction.rows(f"DELETE FROM memories WHERE {_OF_CASE} RETURNING 1", **case)
     return ErasedRecords(
-        records=len(versions), files=len(dropped), intents=intents, memories=len(kept)
+        records=len(versions) + shared,
+        files=len(dropped),
+        intents=intents,
+        memories=len(kept),
+        address_also_in=await mentions.holders(transaction, tenant_id, addresses),
     )
 
 

@@ -1,13 +1,17 @@
 """Routes for checkpoints, the verdict on the revocations, and the erasure of a case's runs."""
 
+from datetime import datetime, timedelta
+
 from fastapi import APIRouter
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from casewright_contracts.values import Id
 from casewright_orchestrator import checkpoints, controls
 from casewright_orchestrator.core.turn import NotNow
 from casewright_orchestrator.queries import Verdict
 from casewright_orchestrator.removing import ErasedRuns, Remover
+from casewright_runtime.bus import Bus
+from casewright_runtime.clock import now
 from casewright_runtime.database import Database
 from casewright_runtime.http.callers import Administrator, Reader
 from casewright_runtime.http.problems import HttpProblem
@@ -22,7 +26,17 @@ class Broken(BaseModel):
     broken: list[Verdict]
 
 
-def routes(database: Database, remover: Remover, key: KeyRing) -> APIRouter:
+class KafkaCopy(BaseModel):
+    topic: str
+    until: datetime | None = Field(description="At the latest. Null if Kafka names no limit.")
+    usually_until: datetime | None = Field(description="If the services keep running.")
+
+
+class Copies(BaseModel):
+    kafka: list[KafkaCopy] = Field(description="Empty on a stack that has no Kafka.")
+
+
+def routes(database: Database, bus: Bus, remover: Remover, key: KeyRing) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["audit"])
 
     @router.post("/audit/checkpoints")
@@ -51,5 +65,19 @@ def routes(database: Database, remover: Remover, key: KeyRing) -> APIRouter:
             return await remover.erase(caller.tenant_id, erasure.case_id, caller.key_id)
         except NotNow as refusal:
             raise HttpProblem(409, refusal.code, f"{refusal} No run was erased.") from None
+
+    @router.get("/erasures/copies")
+    async def copies(caller: Administrator) -> Copies:
+        """Until when Kafka can hold what was written before now, by the broker's own settings."""
+
+        def after(span: timedelta | None) -> datetime | None:
+            return None if span is None else now() + span
+
+        return Copies(
+            kafka=[
+                KafkaCopy(topic=it.topic, until=after(it.at_most), usually_until=after(it.usually))
+                for it in await bus.kept()
+            ]
+        )
 
     return router
