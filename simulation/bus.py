@@ -19,9 +19,13 @@ class Network:
         self._tap = tap
         self._arrived = arrived
         self.waiting: dict[str, list[Packet]] = {name: [] for name in RECEIVERS.values()}
+        self.refused: str | None = None
+        """A topic that takes nothing for now."""
 
     def publish(self, packet: Packet) -> bool:
         stage = self._stage
+        if packet.topic == self.refused:
+            return False
         if stage.happens("message dropped, not acknowledged", stage.noise / 2):
             return False
         self._tap(packet)

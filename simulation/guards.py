@@ -1,21 +1,26 @@
 """The product's guards, each with a way to remove it and the invariant that must then fail."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 from unittest.mock import patch
 
 from casewright_contracts.effects import Action
+from casewright_gateway.effects import handler, intents, restored
 from casewright_gateway.effects.handler import Effects
 from casewright_orchestrator.core import gate
+from casewright_runtime import outbox
 from simulation import witness
+from simulation.operators import Incident
 
 
 @dataclass(frozen=True)
 class Guard:
     invariant: str
     removed: Callable[[], AbstractContextManager[Any]]
+    needs: Incident | None = None
+    """Seeds with this incident catch it soonest."""
 
 
 async def _all_fresh(_: object, actions: Sequence[Action]) -> list[str]:
@@ -26,7 +31,41 @@ async def _unrecorded(*_: object) -> bool:
     return True
 
 
+async def _nothing(*_: object) -> None:
+    return None
+
+
+@contextmanager
+def _rewritten(old: str, new: str) -> Iterator[None]:
+    """In all SQL with which effects are claimed, restored and relayed."""
+    found = [
+        (module, name, sql)
+        for module in (handler, intents, restored, outbox)
+        for name, sql in vars(module).items()
+        if name.isupper() and isinstance(sql, str) and old in sql
+    ]
+    assert found, f"No SQL holds {old}."
+    with ExitStack() as stack:
+        for module, name, sql in found:
+            stack.enter_context(patch.object(module, name, sql.replace(old, new)))
+        yield
+
+
+def _blind_to(table: str) -> AbstractContextManager[None]:
+    return _rewritten(table, f"(SELECT * FROM {table} WHERE false)")
+
+
+def _nothing_noted() -> AbstractContextManager[Any]:
+    """`reconcile` ends the hold, and forgets what it was told."""
+
+    async def release(transaction: Any, _: object, real: Any = restored.release) -> None:
+        await real(transaction, [])
+
+    return patch.multiple(restored, note_sent=_nothing, note_done_once=_nothing, release=release)
+
+
 _NO_AUTHORITY = tuple(check for check in gate.READ_CHECKS if check is not gate.authority)
+_OLDEST_TOPIC = f"SELECT topic FROM outbox WHERE {outbox._OLD} ORDER BY id LIMIT 1"
 
 GUARDS = {
     "evidence": Guard(
@@ -44,4 +83,23 @@ GUARDS = {
         lambda: patch("casewright_orchestrator.core.spending.require", lambda *_: None),
     ),
     "authority": Guard(witness.AUTHORITY, lambda: patch.object(gate, "READ_CHECKS", _NO_AUTHORITY)),
+    "stop": Guard(witness.HELD, lambda: _blind_to("access.revocations"), "outage"),
+    "cancel": Guard(witness.HELD, lambda: _blind_to("access.cancellations"), "outage"),
+    "last-look": Guard(witness.HELD, lambda: patch.object(intents, "hold_on", _nothing)),
+    "every-topic": Guard(
+        witness.FLOWS,
+        lambda: patch.object(outbox, "_TOPICS", _OLDEST_TOPIC),
+        "refused topic",
+    ),
+    "restore-hold": Guard(
+        witness.HELD,
+        lambda: _rewritten("gateway.restores WHERE held", "gateway.restores WHERE false"),
+        "restore",
+    ),
+    "salvage": Guard(
+        witness.ONCE,
+        lambda: _rewritten("USING (approval_id)", "USING (approval_id) JOIN (SELECT) no ON false"),
+        "restore",
+    ),
+    "reconciled": Guard(witness.ONCE, _nothing_noted, "restore"),
 }

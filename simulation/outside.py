@@ -28,12 +28,14 @@ class Receiver:
 
     async def deliver(self, key: str, action: Action, commit: Commit) -> Finished | Later | Unsure:
         stage = self.stage
-        if stage.happens("target unreachable", stage.noise):
+        is_down = stage.now < self.witness.targets_down_until
+        if stage.happens("target unreachable", 1 if is_down else stage.noise):
             return Later("It cannot be reached.")
+        self.witness.tell({"type": "connected", "tenant_id": action.tenant_id})
         await self._take_time(action)
         stage.boundary("before the point of no return", 2)
         await commit()
-        self.witness.let_go(key)
+        self.witness.let_go(key, action)
         was_current = self.witness.is_current(action)
         stage.boundary("after the point of no return", 2)
         await self._take_time(action)
@@ -65,7 +67,7 @@ class Receiver:
         stage = self.stage
         if stage.happens("gateway frozen past its lease", stage.noise * 2):
             stage.alive().away_until = stage.now + stage.dice.uniform(11, 40)
-            self.witness.on_heard({"type": "frozen", "tenant_id": action.tenant_id})
+            self.witness.tell({"type": "frozen", "tenant_id": action.tenant_id})
         await stage.pause(stage.dice.uniform(0, stage.dice.choice((0.1, 0.1, 3, 12))))
 
 

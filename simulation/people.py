@@ -13,7 +13,7 @@ from casewright_approval.rules.model import Rule, Rules
 from casewright_approval.rules.terms import Outcome
 from casewright_contracts import topics
 from casewright_contracts.contract import Mode
-from casewright_contracts.effects import SealedAction
+from casewright_contracts.effects import Action, SealedAction
 from casewright_contracts.messages import ExecuteEffect
 from casewright_contracts.runs import InvestigationRequest
 from casewright_contracts.tools import CASE, NewRecord
@@ -31,7 +31,7 @@ from simulation import pack
 from simulation.cluster import Cluster
 from simulation.services import APPROVAL_SECONDS, Approval, Gateway, Orchestrator
 from simulation.stage import Stage
-from simulation.witness import APART, APPROVED, TENANTS, Consent, Witness
+from simulation.witness import APART, APPROVED, TENANTS, Consent, Witness, subject
 
 PARCEL = "P-1"
 """Both tenants have a case with this id."""
@@ -50,7 +50,9 @@ class People:
         self._witness = witness
         self._refunds = self._dice.random() < 0.5
         self._strict = self._dice.choice((*TENANTS, None, None))
-        witness.on_heard = self._heard
+        self._requests: list[InvestigationRequest] = []
+        self._asked: list[Json] = []
+        witness.listeners.append(self._heard)
 
     def begin(self) -> None:
         call, dice = self._cluster.call, self._dice
@@ -66,9 +68,26 @@ class People:
                 mode=dice.choices(list(_MODES), list(_MODES.values()))[0],
                 notification_action="send_after_approval",
             )
+            self._requests.append(request)
             self._witness.requests.add((tenant, request.request_id))
             for _ in range(1 + self._stage.happens("request repeated", 0.15)):
                 call(0.1 + self._a_while(), Orchestrator, "is asked", partial(self._ask, request))
+
+    def come_back(self) -> None:
+        """After a restore, they ask again, and review what waits again."""
+        for request in self._requests:
+            self._cluster.call(
+                self._a_while(), Orchestrator, "is asked", partial(self._ask, request)
+            )
+        for asked in self._asked:
+            self._review(asked)
+
+    def _review(self, asked: Json) -> None:
+        dice = self._dice
+        for reviewer in dice.sample(("ann", "bob", "cy"), dice.choice((0, 1, 1, 1, 2, 2, 3))):
+            near_the_end = dice.choice((60, APPROVAL_SECONDS)) + dice.uniform(-1, 1)
+            seconds = near_the_end if dice.random() < 0.15 else 0.1 + self._a_while()
+            self._cluster.call(seconds, Approval, "shows", partial(self._look, asked, reviewer, 2))
 
     def _a_while(self) -> float:
         return self._dice.uniform(0, self._dice.choice((0.05, 0.3, 0.3, 3, 20)))
@@ -81,13 +100,12 @@ class People:
         if kind and dice.random() < (0.4 if kind == "frozen" else 0.04 if risky else 0.005):
             changed = [dice.choice((PARCEL, pack.TARIFF))]
             call(self._a_while(), Gateway, "changes", partial(self._write, tenant, changed))
-        if kind and "run_id" in message and dice.random() < (0.03 if risky else 0.004):
+        cancels = 0.15 if kind == "effect_delayed" else 0.03 if risky else 0.004
+        if kind and "run_id" in message and dice.random() < cancels:
             call(self._a_while(), Orchestrator, "cancels", partial(self._cancel, message))
         if kind == "request_approval":
-            for reviewer in dice.sample(("ann", "bob", "cy"), dice.choice((0, 1, 1, 1, 2, 2, 3))):
-                near_the_end = dice.choice((60, APPROVAL_SECONDS)) + dice.uniform(-1, 1)
-                seconds = near_the_end if dice.random() < 0.15 else 0.1 + self._a_while()
-                call(seconds, Approval, "shows", partial(self._look, message, reviewer, 2))
+            self._asked.append(message)
+            self._review(message)
         if kind in ("request_approval", "execute_effect") and dice.random() < 0.03:
             call(dice.uniform(0, 0.02), Orchestrator, "forges", partial(self._forge, message))
         for effect in message.get("effects", ()):
@@ -96,7 +114,7 @@ class People:
                 call(self._a_while(), Orchestrator, "settles", settle)
 
     async def _write(self, tenant: str, record_ids: Sequence[str], gateway: Gateway) -> None:
-        entries, stamps = {}, self._witness.stamps
+        entries, stamps = {}, self._witness.beliefs.stamps
         for each in record_ids:
             version = int(stamps.get((tenant, each), "0").rpartition("/")[2]) + 1
             stamps[tenant, each] = f"{tenant}/{each}/{version}"
@@ -136,8 +154,7 @@ class People:
                 call(10, Approval, "shows", partial(self._look, asked, reviewer, tries - 1))
             return
         needed = 2 if (item.tenant_id, item.action["type"]) == (self._strict, "refund") else 1
-        consent = Consent(item.run_id, item.action, needed)
-        self._witness.consents.setdefault(item.approval_id, consent)
+        self._witness.consents.setdefault(_subject(item), Consent(needed))
         # Whatever its status: the page may have been open for long.
         if item.action["type"] == "apology" and self._dice.random() < 0.1:
             call(self._a_while(), Orchestrator, "edits", partial(self._edit, item, reviewer))
@@ -166,11 +183,11 @@ class People:
             if outcome == "rejected":
                 self._witness.called_off[key] = "rejected"
         if consents:
-            self._witness.consents[key].approvers.add(reviewer)
+            self._witness.consents[_subject(item)].approvers.add(reviewer)
 
     async def _edit(self, item: ApprovalItem, reviewer: str, replica: Orchestrator) -> None:
-        subject, body = item.action["arguments"]["subject"], f"{reviewer} is sorry."
-        edit = events.Edited(reviewer, item.approval_id, item.digest, subject, body)
+        title, body = item.action["arguments"]["subject"], f"{reviewer} is sorry."
+        edit = events.Edited(reviewer, item.approval_id, item.digest, title, body)
         try:
             await replica.engine.act(item.tenant_id, item.run_id, edit)
         except NotNow:
@@ -188,7 +205,9 @@ class People:
             found = None
         if found:
             self._stage.require(tenant == about["tenant_id"], APART, f"{tenant} ended {run_id}")
-            self._witness.cancelled.add(run_id)
+            self._witness.beliefs.cancelled.add(run_id)
+            if about["type"] == "effect_delayed":
+                self._stage.count("cancel while an effect waits")
 
     async def _settle(self, run: Json, key: str, replica: Orchestrator) -> None:
         """From the target's log, which is final only when no gateway is still sending."""
@@ -216,3 +235,7 @@ class People:
         if self._stage.happens("another tenant tries", 0.04):
             return next(each for each in TENANTS if each != tenant)
         return tenant
+
+
+def _subject(item: ApprovalItem) -> tuple[str, str]:
+    return subject(item.approval_id, Action.model_validate(item.action))

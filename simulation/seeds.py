@@ -12,6 +12,7 @@ from traceback import format_exc
 from casewright_orchestrator import queries
 from casewright_orchestrator.settings import Settings
 from simulation.cluster import Cluster
+from simulation.operators import Operators, incident_of
 from simulation.people import People
 from simulation.services import Orchestrator, Process, settings_of
 from simulation.stage import Life, Stage, VirtualLoop
@@ -53,10 +54,15 @@ async def _play(storage: Storage, seed: int) -> Played:
         witness = Witness(stage)
         cluster = Cluster(stage, storage, witness)
         try:
-            People(stage, cluster, witness).begin()
+            people = People(stage, cluster, witness)
+            people.begin()
+            Operators(stage, storage, cluster, witness, people).begin(incident_of(seed))
             await cluster.play()
             if not stage.violations:
-                witness.close()
+                left = await storage.open_effects()
+                stage.require(not left, ENDS, f"{left} are held for ever")
+                if not witness.was_restored:
+                    witness.close()
                 audit = partial(_audit, stage, witness, cluster.all(Orchestrator)[0])
                 await stage.run(Life("auditor"), "verifies", audit)
         except Exception:
@@ -74,7 +80,7 @@ async def _audit(stage: Stage, witness: Witness, orchestrator: Orchestrator) -> 
         stage.require(each.run_id in witness.results, ENDS, f"{each.run_id} has no result")
         stage.note(f"{each.run_id} has {each.entries} entries")
     lost = witness.results.keys() - {each.run_id for each in verdicts}
-    stage.require(not lost, LEDGER, f"{sorted(lost)} have none")
+    stage.require(witness.was_restored or not lost, LEDGER, f"{sorted(lost)} have none")
 
 
 @contextmanager

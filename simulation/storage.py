@@ -4,19 +4,24 @@ import json
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from datetime import timedelta
 from typing import Any
 
 import asyncpg
 from sqlalchemy import make_url
 
 from casewright_approval.service import SCHEMA as APPROVAL
+from casewright_gateway.effects.intents import IS_FREE
 from casewright_gateway.service import SCHEMA as GATEWAY
 from casewright_orchestrator.service import SCHEMA as ORCHESTRATOR
 from casewright_runtime.database import Database, Transaction
 from casewright_runtime.schema.provision import Tenancy, provision
 from simulation.stage import START, Stage
+from simulation.witness import TENANTS
 
 SCHEMAS = (ORCHESTRATOR, GATEWAY, APPROVAL)
+ADMINISTRATOR = "administrator"
+"""In place of a schema: the superuser, at work in the gateway's."""
 VACUUM_EVERY = 20
 
 _CLOCK = f"""
@@ -32,18 +37,26 @@ _DEFAULTS = """
         table_schema, table_name, column_name)
     FROM information_schema.columns WHERE table_schema = ANY($1) AND column_default = 'now()'
 """
-_EMPTYING = """
-    SELECT format('DELETE FROM %I.%I', schemaname, tablename) FROM pg_tables
-    WHERE schemaname = ANY($1) AND tablename <> 'alembic_version'
-        OR schemaname = 'access' AND tablename IN ('revocations', 'cancellations')
+_TABLES = """
+    SELECT format('%I.%I', table_schema, table_name),
+        string_agg(quote_ident(column_name), ', ' ORDER BY ordinal_position)
+    FROM information_schema.columns JOIN information_schema.tables USING (table_schema, table_name)
+    WHERE table_type = 'BASE TABLE' AND is_generated = 'NEVER' AND (
+        table_schema = ANY($1) AND table_name <> 'alembic_version'
+        OR table_schema = 'access' AND table_name IN ('revocations', 'cancellations'))
+    GROUP BY 1
 """
+_NO_CONTROLS = "INSERT INTO orchestrator.chains VALUES ('controls', 0, '', NULL)"
+_UNSENT = " UNION ".join(
+    f"SELECT topic FROM {s.name}.outbox WHERE created_at < $1" for s in SCHEMAS
+)
 
 # Only spares the polls that would find nothing: each loop still selects its work by itself.
-_DUE = """
+_DUE = f"""
     SELECT (SELECT min(wake_at) FROM orchestrator.runs) AS timers,
         (SELECT min(created_at) FROM orchestrator.runs WHERE phase = 'queued') AS admission,
         (SELECT min(wake_at) FROM orchestrator.cases) AS following,
-        (SELECT min(due_at) FROM gateway.intents WHERE outcome IS NULL) AS effects,
+        (SELECT min(due_at) FROM gateway.intents WHERE outcome IS NULL AND {IS_FREE}) AS effects,
         (SELECT min(expires_at) FROM approval.approvals
             WHERE status = 'pending' AND expires_at < asked_until) AS expiry,
         (SELECT min(created_at) + '2s' FROM orchestrator.outbox) AS orchestrator,
@@ -72,6 +85,8 @@ class Storage:
         self._uses = 0
 
     def url(self, schema: str) -> str:
+        if schema == ADMINISTRATOR:
+            return self._admin_url
         url = make_url(self._admin_url)
         role = url.set(username=f"{url.database}_{schema}", password=url.password or "simulated")
         return role.render_as_string(hide_password=False)
@@ -83,10 +98,15 @@ class Storage:
         await self._admin.execute(_CLOCK)
         for (statement,) in await self._admin.fetch(_DEFAULTS, names):
             await self._admin.execute(statement)
-        self._emptying = ";".join(row[0] for row in await self._admin.fetch(_EMPTYING, names))
-        self._vacuum = "VACUUM (TRUNCATE false) " + self._emptying.replace(
-            "DELETE FROM", ""
-        ).replace(";", ",")
+        self._tables: dict[str, str] = dict(map(tuple, await self._admin.fetch(_TABLES, names)))
+        self._emptying = ";".join(f"DELETE FROM {table}" for table in self._tables)
+        for table, columns in self._tables.items():
+            await self._admin.execute(
+                f'CREATE TEMP TABLE "{table}" AS SELECT {columns} FROM {table}'
+            )
+        await self._admin.execute(
+            "INSERT INTO access.tenants SELECT unnest($1::text[]), 'unused'", TENANTS
+        )
         # As a replica, it deletes in any order of tables.
         await self._admin.execute(
             "SET synchronous_commit=off; SET session_replication_role=replica"
@@ -97,10 +117,39 @@ class Storage:
             await connection.close()
 
     async def empty(self) -> None:
-        await self._admin.execute(self._emptying)
+        await self._admin.execute(f"{self._emptying}; {_NO_CONTROLS}")
         self._uses += 1
         if self._uses % VACUUM_EVERY == 0:
-            await self._admin.execute(self._vacuum)
+            await self._admin.execute(f"VACUUM (TRUNCATE false) {', '.join(self._tables)}")
+
+    async def back_up(self) -> None:
+        await self._admin.execute(
+            ";".join(
+                f'DELETE FROM "{table}"; INSERT INTO "{table}" SELECT {columns} FROM {table}'
+                for table, columns in self._tables.items()
+            )
+        )
+
+    async def restore(self, seconds: int, before: str, afterwards: str, *, is_lost: bool) -> None:
+        """Between the scripts that `casewright restore` runs around a dump."""
+        loading = (
+            f'INSERT INTO {table} ({columns}) OVERRIDING SYSTEM VALUE TABLE "{table}"'
+            for table, columns in self._tables.items()
+        )
+        steps = [before, self._emptying, *loading, afterwards]
+        await self._admin.execute(
+            ";".join([f"SET virtual.seconds = {seconds}", *[self._emptying] * is_lost, *steps])
+        )
+
+    async def unsent_topics(self, since_seconds: float) -> set[str]:
+        rows = await self._admin.fetch(_UNSENT, START + timedelta(seconds=since_seconds))
+        return {topic for (topic,) in rows}
+
+    async def open_effects(self) -> list[str]:
+        rows = await self._admin.fetch(
+            "SELECT approval_id FROM gateway.intents WHERE outcome IS NULL"
+        )
+        return sorted(key for (key,) in rows)
 
     async def due(self) -> dict[str, float]:
         """When each background loop, and each schema's sweep, next has something to do."""
@@ -122,13 +171,14 @@ class Storage:
             idle.append(connection)
 
     async def _connect(self, schema: str) -> _Connection:
+        first = GATEWAY.name if schema == ADMINISTRATOR else schema
         connection: _Connection = await asyncpg.connect(
             self.url(schema),
             connection_class=_Connection,
             statement_cache_size=500,
             max_cached_statement_lifetime=0,
             server_settings={
-                "search_path": f"{schema}, virtual, pg_catalog",
+                "search_path": f"{first}, virtual, pg_catalog",
                 "synchronous_commit": "off",
                 "plan_cache_mode": "force_generic_plan",
                 "statement_timeout": "60s",

@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass, field
 from decimal import Decimal
 from zlib import crc32
@@ -10,7 +11,8 @@ from zlib import crc32
 from casewright_contracts import topics
 from casewright_contracts.effects import Action
 from casewright_contracts.observations import OPEN_CASE
-from casewright_contracts.values import Json
+from casewright_contracts.revocations import Revocation
+from casewright_contracts.values import Json, canonical
 from casewright_runtime.bus import Packet
 from simulation import pack
 from simulation.stage import Life, Stage
@@ -27,7 +29,11 @@ BUDGET = "no budget exceeded"
 AUTHORITY = "no authority exceeded"
 APART = "tenants apart"
 LEDGER = "the ledger verifies"
+FLOWS = "a refused topic holds up no other"
 HANDLED = "no sound message is parked"
+
+_FROM_A_LOST_PERIOD = ("unknown_run", "approval_reused")
+"""Its runs are gone, and its approvals' ids can be given out again."""
 
 Grant = tuple[str, str]
 """A run's id and a step's."""
@@ -35,25 +41,39 @@ Grant = tuple[str, str]
 
 @dataclass
 class Consent:
-    """What people were shown under one approval's id, and who said yes in time."""
+    """Who said yes in time to an action that they were shown."""
 
-    run_id: str
-    shown: Json
     needed: int
     approvers: set[str] = field(default_factory=set)
+
+
+@dataclass
+class Beliefs:
+    """What people saw confirmed. A restore takes it back, as it does the database."""
+
+    stamps: dict[tuple[str, str], str] = field(default_factory=dict)
+    """What each tenant's records truly are now."""
+    cancelled: set[str] = field(default_factory=set)
+    stops: set[Revocation] = field(default_factory=set)
 
 
 class Witness:
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
-        self.on_heard: Callable[[Json], None] = lambda message: None
-        self.stamps: dict[tuple[str, str], str] = {}
-        """What each tenant's records truly are now."""
+        self.listeners: list[Callable[[Json], None]] = []
+        self.beliefs = Beliefs()
+        self.targets_down_until = 0.0
+        self.was_restored = False
+        self.is_reconciled = True
+        self.sent_in_the_gap: dict[str, Action] = {}
+        self._at_backup: tuple[Beliefs, set[str]] = Beliefs(), set()
         self.requests: set[tuple[str, str]] = set()
-        self.consents: dict[str, Consent] = {}
+        self.consents: dict[tuple[str, str], Consent] = {}
+        """By `subject`."""
+        self._runs: dict[str, str] = {}
+        """Of each approval."""
         self.called_off: dict[str, str] = {}
         """Approvals whose rejection or edit a person saw confirmed."""
-        self.cancelled: set[str] = set()
         self.received: dict[str, Action] = {}
         self.refused: set[str] = set()
         self.forgeries: set[bytes] = set()
@@ -71,7 +91,8 @@ class Witness:
         content = body.get("message") or body["data"]
         if packet.topic == topics.DEAD_LETTERS:
             forged = any(each.startswith(content["value_text"].encode()) for each in self.forgeries)
-            stage.require(forged, HANDLED, f"{content['code']}: {content['reason']}")
+            outdated = self.was_restored and content["code"] in _FROM_A_LOST_PERIOD
+            stage.require(forged or outdated, HANDLED, f"{content['code']}: {content['reason']}")
             stage.count("forgery parked")
             return
         stage.note(f"  sent {content.get('type', 'result')} {crc32(packet.value):08x}")
@@ -83,12 +104,28 @@ class Witness:
             self.results[content["run_id"]] = max(content, known, key=lambda run: run["revision"])
         elif content["type"] == "call_tool" and content["call"]["tool"] != OPEN_CASE:
             self._read(content)
-        self.on_heard(content)
+        elif "approval_id" in content:
+            self._runs[content["approval_id"]] = content["run_id"]
+        self.tell(content)
+
+    def tell(self, message: Json) -> None:
+        for listener in self.listeners:
+            listener(message)
+
+    def backed_up(self) -> None:
+        self._at_backup = deepcopy(self.beliefs), set(self.received)
+
+    def restored(self) -> None:
+        self.beliefs, before = self._at_backup
+        self.sent_in_the_gap = {k: each for k, each in self.received.items() if k not in before}
+        self.was_restored, self.is_reconciled = True, False
 
     def _read(self, command: Json) -> None:
         run_id, agent, tool = command["run_id"], command["agent"], command["call"]["tool"]
         require, reads = self._stage.require, self._reads[run_id]
         require(tool in pack.AUTHORITY[agent.partition("#")[0]], AUTHORITY, f"{agent} got {tool}")
+        if self.was_restored:
+            return  # A run that is taken back spends its budget again.
         reads.add((agent, command["step_id"], command["attempt"]))
         require(len(reads) <= pack.BUDGETS.tool_calls, BUDGET, f"{run_id} made {len(reads)} reads")
         own = sum(each[0] == agent for each in reads)
@@ -101,32 +138,40 @@ class Witness:
 
     def is_current(self, action: Action) -> bool:
         records = (action.case_id, pack.TARIFF)
-        truth = [self.stamps[action.tenant_id, each] for each in records]
+        truth = [self.beliefs.stamps[action.tenant_id, each] for each in records]
         return bool(action.arguments["subject"].split() == truth)
 
-    def let_go(self, key: str) -> None:
+    def let_go(self, key: str, action: Action) -> None:
         """An effect has just passed its point of no return."""
-        consent = self.consents.get(key)
-        cancelled = consent and consent.run_id in self.cancelled
-        self._stage.require(not cancelled, HELD, f"{key} left after its run was cancelled")
+        require, beliefs = self._stage.require, self.beliefs
+        require(self._runs.get(key) not in beliefs.cancelled, HELD, f"{key} left after a cancel")
+        require(self.is_reconciled, HELD, f"{key} left before the restore was reconciled")
+        for stop in beliefs.stops:
+            binds = stop.binds(action.tenant_id) and (
+                stop.kind != "tool" or stop.name == action.type
+            )
+            require(not binds, HELD, f"{key} left during a stop")
 
     def receive(self, key: str, action: Action, *, was_current: bool) -> None:
         """An effect has happened. `was_current` is of its evidence at its point of no return."""
-        require, consent = self._stage.require, self.consents.get(key)
+        require, consent = self._stage.require, self.consents.get(subject(key, action))
         self._stage.count(f"{action.type} received")
+        if self.was_restored:
+            self._stage.count("effect received after a restore")
         require(consent and len(consent.approvers) >= consent.needed, APPROVED, f"{key} had none")
-        if consent:
-            shown = Action.model_validate(consent.shown)
-            require(shown == action, APPROVED, f"{key} is not what was approved")
         require(was_current, CURRENT, f"{key} rests on {action.arguments['subject']}")
         require(key not in self.received, ONCE, f"{key} arrived again")
         for other, earlier in self.received.items():
             twice = other != key and _essence(earlier) == _essence(action)
-            require(not twice, ONCE, f"{key} repeats the {action.type} of {other}")
+            edited = other.partition("-")[0] == key.partition("-")[0]
+            if twice and other in self.sent_in_the_gap and not (action.once or edited):
+                self._stage.count("limit: a letter of the lost period was approved anew")
+            else:
+                require(not twice, ONCE, f"{key} repeats the {action.type} of {other}")
         self.received[key] = action
 
     def close(self) -> None:
-        """When nothing is left to happen."""
+        """When nothing is left to happen. After a restore, its results are of two histories."""
         stage = self._stage
         runs = Counter((run["tenant_id"], run["request_id"]) for run in self.results.values())
         for request in sorted(self.requests):
@@ -162,6 +207,10 @@ class Witness:
                     self._stage.count("limit: a used grant reached a restarted worker")
         within = len(bills) <= pack.BUDGETS.model_calls and sum(bills) <= pack.BUDGETS.cost_usd
         self._stage.require(within, BUDGET, f"{run_id} paid ${sum(bills)} for {len(bills)} calls")
+
+
+def subject(key: str, action: Action) -> tuple[str, str]:
+    return key, canonical(action.model_dump(mode="json"))
 
 
 def _essence(action: Action) -> object:

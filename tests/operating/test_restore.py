@@ -3,6 +3,7 @@
 import asyncio
 import zipfile
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from aiosmtpd.controller import Controller
@@ -14,13 +15,14 @@ from casewright_cli.wiring import tenancies
 from casewright_contracts import topics
 from casewright_contracts.effects import SealedAction
 from casewright_gateway import service
-from casewright_gateway.effects import mailbox, restored
+from casewright_gateway.effects import holds, mailbox, restored
 from casewright_orchestrator.core import edits
 from casewright_orchestrator.histories import History
 from casewright_orchestrator.replay.rederiving import rederive
 from casewright_orchestrator.replay.stand_ins import Code
 from casewright_runtime.clock import new_id
 from casewright_runtime.memory_bus import MemoryBus
+from casewright_runtime.schema import Schema
 from casewright_runtime.schema.provision import provision
 from tests.end_to_end.outside import MISSING, Case, effects, until, write_desk
 from tests.end_to_end.production import MailServer
@@ -28,9 +30,20 @@ from tests.gateway.gateway import Gateway, approved, proven
 from tests.operating.commands import lines, refusal
 from tests.support.bench import TENANT
 from tests.support.databases import sql
-from tests.support.whole import KEYS, Whole, every_row, import_desk, start, vote
+from tests.support.whole import KEYS, Whole, database_settings, every_row, import_desk, start, vote
 
 OPEN_INTENTS = "SELECT FROM gateway.intents WHERE outcome IS NULL"
+RELEASED = Path(__file__).parents[1] / "upgrades" / "fixtures" / "current.sql"
+REVIEWERS = """
+    INSERT INTO approval.reviewers (tenant_id, login, name, roles, clearance, password_hash)
+    SELECT 'ours', login, login, '{read,approve}', '{medical}', 'old'
+    FROM unnest('{ann,bob}'::text[]) login
+"""
+WITHDRAWALS = """
+    UPDATE access.api_keys SET revoked_at = now();
+    UPDATE approval.reviewers SET roles = '{read,admin}', clearance = '{}', money_limit = 50,
+        password_hash = 'new', disabled = true WHERE login = 'ann'
+"""
 
 
 class RecordingBus(MemoryBus):
@@ -208,6 +221,52 @@ def test_what_happened_once_after_the_backup_does_not_happen_again(
     said = f"--sent={TENANT}/send_reminder=after" if data_is_lost else "--nothing-else-sent"
     lines("reconcile", said, env=env)
     assert asyncio.run(refund("before", "after", "new")) == ["failed", "failed", "delivered"]
+
+
+def test_what_was_withdrawn_after_the_backup_stays_withdrawn(admin_url, tmp_path):
+    env, file = administrator(admin_url), tmp_path / "backup"
+    with Whole(admin_url, tmp_path).running() as whole:
+        tenant, _ = desk(whole, tmp_path, "erased", "kept")
+        sql(admin_url, REVIEWERS, script=True)
+        lines("backup", file, env=env)
+        erasure = tenant.call("POST", "gateway", "/v1/erasures/records", json={"case_id": "erased"})
+        erasure.raise_for_status()
+    sql(admin_url, WITHDRAWALS, script=True)
+    lines("controls", "stop", env=env)
+
+    (report,) = lines("restore", file, "--replace", env=env)
+
+    assert report["erase_again"] == [{"tenant_id": "ours", "case_id": "erased"}]
+    assert not sql(admin_url, "SELECT FROM access.api_keys WHERE revoked_at IS NULL")
+    rights = "login, roles, clearance, money_limit, password_hash, disabled"
+    assert list(
+        map(tuple, sql(admin_url, f"SELECT {rights} FROM approval.reviewers ORDER BY 1"))
+    ) == [
+        ("ann", ["read"], [], 50, None, True),
+        ("bob", ["read", "approve"], ["medical"], None, "old", False),
+    ]
+    assert [each["kind"] for each in lines("controls", "list", env=env)[0]["in_force"]] == ["stop"]
+    del env["CASEWRIGHT_KEY_LEDGER"]
+    (report,) = lines("restore", file, "--replace", env=env)
+    assert [each["kind"] for each in report["stops_undone"]] == ["stop"]
+
+
+def test_a_backup_of_the_first_release_is_held_and_keeps_its_stop(admin_url, tmp_path, monkeypatch):
+    env, file = administrator(admin_url), tmp_path / "backup"
+    sql(admin_url, RELEASED.read_text(), script=True)
+    sql(admin_url, "INSERT INTO orchestrator.revocations VALUES ('stop', '', '')")
+    with monkeypatch.context() as patch:
+        heads = {"access": "0003"}
+        patch.setattr(Schema, "head", property(lambda schema: heads.get(schema.name, "0008")))
+        lines("backup", file, env=env)
+
+    lines("restore", file, "--replace", env=env)
+    asyncio.run(provision(admin_url, tenancies(database_settings(admin_url))))
+
+    assert lines("reconcile", env=env)[0]["held"]
+    waiting = f"SELECT type, {holds.HOLD} FROM gateway.intents WHERE outcome IS NULL"
+    assert {hold for _, hold in sql(admin_url, waiting)} == {"stop"}
+    assert all(kind for kind, _ in sql(admin_url, waiting))
 
 
 def test_a_stop_and_a_cancel_hold_letters_that_wait_for_the_mail_server(admin_url, tmp_path):

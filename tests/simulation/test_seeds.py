@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from simulation.guards import GUARDS
+from simulation.operators import incident_of
 
 SEEDS = range(200)
 
@@ -41,6 +42,9 @@ FAULTS = (
     "another tenant tries",
     "case changed",
     "tariff changed",
+    "topic refused",
+    "restore, the data lost",
+    "restore, the data readable",
 )
 RACES = (
     *(f"vote leaves it {status}" for status in ("approved", "rejected", "pending")),
@@ -50,6 +54,10 @@ RACES = (
     "edit refused",
     "cancel refused: effect_commanded",
     "unknown effect settled",
+    "cancel while an effect waits",
+    "effect waits: emergency stop",
+    "effect waits: reconcile",
+    "effect received after a restore",
 )
 ENDS = (
     *(f"{kind} run" for kind in ("workflow", "agent", "team", "automatic")),
@@ -103,8 +111,9 @@ def test_a_seed_catches_the_removal_of_a_guard(play, name):
     def is_caught(played):
         return any(each.startswith(guard.invariant) for each in played.violations)
 
+    seeds = (seed for seed in range(2000) if incident_of(seed) == guard.needs)
     with guard.removed():
-        caught = next(filter(is_caught, map(play, SEEDS)), None)
+        caught = next(filter(is_caught, map(play, seeds)), None)
 
     assert caught
     assert f"./run simulate --seed {caught.seed}" in caught.report

@@ -11,9 +11,11 @@ from casewright_cli.failure import BadUsage, Failure
 from casewright_cli.stack.home import Home
 from casewright_cli.variables import ADMIN_URL
 from casewright_cli.views.output import note, print_json, say
+from casewright_runtime.signing import KeyRing
 
 if TYPE_CHECKING:
     from casewright_cli.operating.backups import Manifest
+    from casewright_cli.operating.withdrawals import Withdrawals
     from casewright_runtime.database import Rows
 
 
@@ -77,16 +79,16 @@ def restore(
     if url and home and replace:
         raise BadUsage(f"Both {ADMIN_URL} and a home are named. Unset the one not to replace.")
     if file is None:
-        _report(None, _mark(url, Home(home)), True, as_json)
+        _report(None, _mark(url, Home(home)), None, True, as_json)
         return
     with backups.opened(file) as (manifest, dump):
         if url:
-            runs = _into_database(url, manifest, dump, replace, not nothing_sent_since)
+            runs, left = _into_database(url, manifest, dump, replace, not nothing_sent_since)
         else:
-            runs = _into_home(Home(home), manifest, dump, replace, not nothing_sent_since)
+            runs, left = _into_home(Home(home), manifest, dump, replace, not nothing_sent_since)
     if left_out := manifest.files_in_bucket:
         note(f"It held no files of the S3 bucket ({left_out:,}). The gateway needs that bucket.")
-    _report(manifest, runs, not nothing_sent_since, as_json)
+    _report(manifest, runs, left, not nothing_sent_since, as_json)
 
 
 def _mark(url: str | None, home: Home) -> "Rows":
@@ -105,21 +107,25 @@ def _mark(url: str | None, home: Home) -> "Rows":
 
 def _into_database(
     url: str, manifest: "Manifest", dump: Path, replace: bool, doubt: bool
-) -> "Rows":
+) -> tuple["Rows", "Withdrawals"]:
     from casewright_cli.operating import backups
     from casewright_gateway.effects import restored
 
     if not replace and backups.holds_data(url):
         raise BadUsage("This database holds casewright's data. Pass --replace to delete that.")
     backups.require_services_stopped(url)
-    backups.load(url, manifest, dump, restored.HERE if doubt else None)
+    key = KeyRing.parse(given) if (given := os.environ.get("CASEWRIGHT_KEY_LEDGER")) else None
+    left = backups.load(url, manifest, dump, restored.HERE if doubt else None, key)
     note("Now run `casewright setup`, then start the services with the keys of the backup's time.")
-    return backups.open_runs(url)
+    return backups.open_runs(url), left
 
 
-def _into_home(home: Home, manifest: "Manifest", dump: Path, replace: bool, doubt: bool) -> "Rows":
+def _into_home(
+    home: Home, manifest: "Manifest", dump: Path, replace: bool, doubt: bool
+) -> tuple["Rows", "Withdrawals"]:
     from casewright_cli.operating import backups
     from casewright_cli.servers.postgres import Postgres
+    from casewright_cli.stack.admin import ledger_key
     from casewright_gateway.effects import restored
 
     if not manifest.secrets:
@@ -134,16 +140,36 @@ def _into_home(home: Home, manifest: "Manifest", dump: Path, replace: bool, doub
             raise BadUsage(f"{home.path} holds data. Pass --replace to delete that.")
         backups.adopt_secrets(home, manifest)
         with Postgres(home.path / "postgres") as postgres:
-            backups.load(postgres.url, manifest, dump, how if doubt else None)
+            left = backups.load(
+                postgres.url, manifest, dump, how if doubt else None, ledger_key(home)
+            )
             backups.adopt_marks(home, manifest)
-            return backups.open_runs(postgres.url)
+            return backups.open_runs(postgres.url), left
 
 
-def _report(manifest: "Manifest | None", runs: "Rows", doubt: bool, as_json: bool) -> None:
+def _report(
+    manifest: "Manifest | None",
+    runs: "Rows",
+    left: "Withdrawals | None",
+    doubt: bool,
+    as_json: bool,
+) -> None:
     taken_at = manifest.taken_at.isoformat(timespec="seconds") if manifest else None
+    stops, erased = (left.stops, left.erased) if left else ([], [])
+    for stop in stops:
+        what = f"{stop.kind} {stop.name}".strip()
+        note(f"Warning: '{what}' for {stop.tenant_id or 'all'} is undone. Set it with `controls`.")
+    for tenant_id, case_id in erased:
+        note(f"Warning: case {case_id} of {tenant_id} was erased after the backup. Erase it again.")
     if as_json:
-        open_runs = [run._asdict() for run in runs]
-        print_json([{"taken_at": taken_at, "in_doubt": doubt, "open_runs": open_runs}])
+        report = {
+            "taken_at": taken_at,
+            "in_doubt": doubt,
+            "open_runs": [run._asdict() for run in runs],
+            "stops_undone": [stop.model_dump() for stop in stops],
+            "erase_again": [{"tenant_id": tenant, "case_id": case} for tenant, case in erased],
+        }
+        print_json([report])
         return
     say(f"Restored to {taken_at}." if taken_at else "Marked as restored.")
     say(f"Runs that were open: {len(runs)}. `casewright runs list` shows them.")

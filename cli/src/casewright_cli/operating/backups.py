@@ -14,12 +14,14 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from casewright_cli.failure import BadUsage, Failure
-from casewright_cli.operating import dumps
+from casewright_cli.operating import dumps, withdrawals
+from casewright_cli.operating.withdrawals import Withdrawals
 from casewright_cli.stack.admin import ask
 from casewright_cli.stack.home import KEY_SETTINGS, Home
 from casewright_gateway.effects import restored
 from casewright_runtime.clock import new_id, now
 from casewright_runtime.database import Database, Rows
+from casewright_runtime.signing import KeyRing
 
 _MANIFEST, _DUMP = "manifest.json", "database.dump"
 
@@ -137,14 +139,22 @@ def require_services_stopped(url: str) -> None:
         raise Failure(f"Stop the services first. Still connected: {connected}.")
 
 
-def load(url: str, manifest: Manifest, dump: Path, doubt: str | None) -> None:
+def load(
+    url: str, manifest: Manifest, dump: Path, doubt: str | None, ledger_key: KeyRing | None
+) -> Withdrawals:
+    """Returns what was withdrawn after the backup, and must be withdrawn again by a person."""
     if manifest.postgres > (major := dumps.major_of(url)):
         raise Failure(
             f"The backup is of PostgreSQL {manifest.postgres}, and this server is {major}. "
             "Restore it to a server that is at least as new."
         )
-    around = (restored.SALVAGE, _marking(doubt, manifest.taken_at)) if doubt else ("", "")
-    dumps.load(url, dump, *around)
+    withdrawn = withdrawals.read(url, manifest.taken_at)
+    before, afterwards = withdrawals.SAVE_ACCESS, withdrawals.NARROW_ACCESS
+    if doubt:
+        before += restored.SALVAGE
+        afterwards += _marking(doubt, manifest.taken_at)
+    dumps.load(url, dump, before, afterwards)
+    return withdrawals.repeat(url, withdrawn, ledger_key)
 
 
 def mark(url: str) -> None:

@@ -36,8 +36,7 @@ def load(url: str, file: Path, before: str, afterwards: str) -> None:
     run_tool([program, "--no-owner", "--no-acl", f"--file={script}", file], failure=failure)
     names = ", ".join(schema.name for schema in schemas())
     steps = [f"--command=DROP SCHEMA IF EXISTS {names} CASCADE", f"--file={script}"]
-    first, last = (f"--command={each or 'SELECT'}" for each in (before, afterwards))
-    _psql(url, [first, *steps, last], failure)
+    _psql(url, [f"--command={before}", *steps, f"--command={afterwards}"], failure)
 
 
 def execute(url: str, sql: str, failure: str) -> None:
