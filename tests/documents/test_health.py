@@ -34,7 +34,7 @@ ORDINARY = [
     "POLICE REPORT\nNo injuries were reported. Nobody was hurt. Both cars were driveable.",
     "Was anyone injured? No\nInjuries: none\nTaken to hospital: No",
     "Neither driver was injured. Injured: 0",
-    "02 Mar BOOTS PHARMACY 12.40\n03 Mar CITY HOSPITAL CAR PARK 4.00\n05 Mar CANCER RESEARCH UK 5.00",
+    "02 Mar HILL PHARMACY 12.40\n03 Mar HOSPITAL CAR PARK 4.00\n05 Mar CANCER RESEARCH UK 5.00",
     "Pay slip\nNorthgate Hospital Trust\nHealth insurance 42.00\nSick pay 0.00\nDental plan 9.00",
     "Diagnostic scan 60.00\nDiagnosis: fractured radiator bracket\nAnti-corrosion treatment 35.00",
     "Broken control arm, cracked cylinder head, broken back bumper, cut filler neck",

@@ -25,7 +25,9 @@ _CLAUSE_END = re.compile(r"[.,;:!?\n。]| (?:but|and|aber|und|mais|et|pero|y) ")
 @cache
 def _patterns() -> dict[str, re.Pattern[str]]:
     lists = tomllib.loads(files(__package__).joinpath("health.toml").read_text("utf-8"))
-    chinese = {name: lists.pop(name).replace("\\\n", "") for name in ("chinese", "denied_in_chinese")}
+    chinese = {
+        name: lists.pop(name).replace("\\\n", "") for name in ("chinese", "denied_in_chinese")
+    }
     words = {
         name: "(?:{})".format(each if isinstance(each, str) else "|".join(each))
         .replace("~", r"\w*")
@@ -63,7 +65,7 @@ def _asserted(name: str, text: str) -> Iterator[int]:
 
 @lru_cache(maxsize=1024)
 def tells_of_health(text: str) -> bool:
-    """In English, German, French, Spanish or Chinese. Naming a doctor or a pharmacy is not enough."""
+    """In English, German, French, Spanish or Chinese. To name a doctor is not enough."""
     folded = _folded(text)
     if any(True for name in ("plain", "harmed", "chinese") for _ in _asserted(name, folded)):
         return True
@@ -73,7 +75,9 @@ def tells_of_health(text: str) -> bool:
     places |= {name: list(_asserted(name, folded)) for name in ("diagnosis", "treatment")}
     ordered = sorted((at, name) for name, found in places.items() for at in found)
     return any(
-        one != other and later - at <= NEAR_CHARACTERS and (one in _OF_PEOPLE or other in _OF_PEOPLE)
+        one != other
+        and later - at <= NEAR_CHARACTERS
+        and (one in _OF_PEOPLE or other in _OF_PEOPLE)
         for start in range(len(ordered))
         for (at, one), (later, other) in combinations(ordered[start : start + 3], 2)
     )

@@ -45,7 +45,7 @@ def _held(
     archive: zipfile.ZipFile, roots: list[Element], written: bool, reading: Reading
 ) -> Iterator[tuple[str, Attachment]]:
     names = set(archive.namelist())
-    for root, frame in ((root, frame) for root in roots for frame in root.iter("frame")):
+    for root, frame in ((each, frame) for each in roots for frame in each.iter("frame")):
         # Further children are the same thing again, for programs that cannot show the first.
         shown = [each for each in frame if each.tag in ("object", "object-ole", "image", "plugin")]
         paths = [_path(each) for each in shown]

@@ -76,7 +76,9 @@ class Findings:
 class _Screen:
     """What a reviewer may not see of one result."""
 
-    def __init__(self, result: Result, files: Sequence[File], account: Account, now: Labels) -> None:
+    def __init__(
+        self, result: Result, files: Sequence[File], account: Account, now: Labels
+    ) -> None:
         self._account = account
         entries = result.team.workspace if result.team else ()
         then = {each.sha256 for each in result.evidence if not account.may_see(each.restricted)}

@@ -4,7 +4,13 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from casewright_contracts.case_files import RESTRICTED_NAME, WITHHELD, Correction, DocumentType, FileFacts
+from casewright_contracts.case_files import (
+    RESTRICTED_NAME,
+    WITHHELD,
+    Correction,
+    DocumentType,
+    FileFacts,
+)
 from casewright_contracts.tools import CASE, CORRECTION, FILE, CaseFile, Filing, Opinion, Tools
 from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.texts import Texts
