@@ -10,7 +10,7 @@ from unittest import mock
 
 from casewright_contracts.documents import Page
 from casewright_documents import judging
-from casewright_documents.catalog import TYPES_FOLDER
+from casewright_documents.catalog import TYPES_FOLDER, known_types
 from casewright_documents.model import BUILT_IN
 from casewright_documents.training import texts_in, train
 
@@ -21,7 +21,7 @@ WHOLE = ("en", "de", "fr", "es", "zh")
 
 def outcome(code: str, found: judging.Judgement) -> str:
     if found.verdict == "counts":
-        return "right" if found.code == code else "unsafe"
+        return "right" if found.code in (code, *known_types()[code].also_meets) else "unsafe"
     if found.verdict == "doubtful":
         return "to a person"
     return "overlooked" if code in BUILT_IN else "right"

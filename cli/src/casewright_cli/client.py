@@ -54,7 +54,7 @@ class Client(AbstractContextManager["Client"]):
         """Every call that the commands make is safe to repeat."""
         return self._body(self._send(method, self._urls[service] + path, **options))
 
-    def download(self, service: Service, path: str, file: IO[bytes], **query: str) -> None:
+    def download(self, service: Service, path: str, file: IO[bytes], **query: Any) -> None:
         url = self._urls[service] + path
         try:
             with self._http.stream("GET", url, params=query) as answer:

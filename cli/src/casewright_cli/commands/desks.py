@@ -58,7 +58,8 @@ def investigate(
         try:
             if out:
                 title = folder.resolve().name + (" (incomplete)" if left_out else "")
-                reports.write(out, [*runs, *map(reports.not_investigated, left_out)], title)
+                rows = [*runs, *map(reports.not_investigated, left_out)]
+                reports.write(out, rows, title, None if left_out else client)
         finally:
             # Afterwards, because a reader such as `head` may close the pipe and end this command.
             if as_json:

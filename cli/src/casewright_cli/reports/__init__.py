@@ -4,17 +4,20 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from casewright_cli.client import Client
 from casewright_cli.failure import BadUsage, Failure
+from casewright_cli.reports import pictures
 from casewright_cli.reports.page import write_html
 from casewright_cli.reports.sheets import write_csv, write_xlsx
 from casewright_contracts.values import Json
 
-_WRITERS = {".csv": write_csv, ".xlsx": write_xlsx, ".html": write_html, ".htm": write_html}
+_SHEETS = {".csv": write_csv, ".xlsx": write_xlsx}
+_PAGES = (".html", ".htm")
 
 
 def check_target(path: Path, inputs: Iterable[Path]) -> None:
     """Before the work, so that none is wasted on a report that cannot be written."""
-    if path.suffix.lower() not in _WRITERS:
+    if path.suffix.lower() not in (*_SHEETS, *_PAGES):
         raise BadUsage(f"--out {path}: the name must end in .csv, .xlsx or .html.")
     if path.exists() and any(map(path.samefile, inputs)):
         raise BadUsage(
@@ -32,8 +35,13 @@ def not_investigated(case_id: str) -> Json:
     return {**blank, "case_id": case_id, "status": "NOT_INVESTIGATED", "stop_detail": detail}
 
 
-def write(path: Path, runs: Sequence[Json], title: str) -> None:
-    write_whole(path, lambda draft: _WRITERS[path.suffix.lower()](draft, runs, title))
+def write(path: Path, runs: Sequence[Json], title: str, client: Client | None = None) -> None:
+    """With a client, an HTML report also shows pictures of pages."""
+    if write_sheet := _SHEETS.get(path.suffix.lower()):
+        write_whole(path, lambda draft: write_sheet(draft, runs, title))
+    else:
+        drawn = pictures.fetch(client, runs) if client else pictures.Pictures({})
+        write_whole(path, lambda draft: write_html(draft, runs, title, drawn))
 
 
 def write_whole(path: Path, fill: Callable[[Path], object]) -> None:

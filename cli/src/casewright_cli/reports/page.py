@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
+from casewright_cli.reports.pictures import Picture, Pictures
 from casewright_cli.views import teams
-from casewright_cli.views.runs import in_words, outcome, source_of, style_of, why
+from casewright_cli.views.runs import checked_pages, in_words, outcome, source_of, style_of, why
 from casewright_contracts.values import Json
 
 # What needs a person comes first.
 _URGENCY = {"red": 0, "yellow": 1}
 
 
-def write_html(path: Path, runs: Sequence[Json], title: str) -> None:
+def write_html(path: Path, runs: Sequence[Json], title: str, pictures: Pictures) -> None:
     from jinja2 import Environment, PackageLoader
 
     pages = Environment(
@@ -24,6 +25,8 @@ def write_html(path: Path, runs: Sequence[Json], title: str) -> None:
     )
     pages.filters |= {"in_words": in_words, "style": style_of, "why": why, "source": source_of}
     pages.filters |= {
+        "pages": checked_pages,
+        "picture": lambda page: pictures.drawn.get(Picture.of(page)),
         "sections": teams.sections,
         "label": teams.label,
         "unresolved": teams.unresolved,
@@ -32,6 +35,10 @@ def write_html(path: Path, runs: Sequence[Json], title: str) -> None:
     for run in sorted(runs, key=lambda run: _URGENCY.get(style_of(run), len(_URGENCY))):
         by_outcome[outcome(run)].append(run)
     stream = pages.get_template("report.html").stream(
-        title=title, total=len(runs), by_outcome=by_outcome, made=datetime.now(UTC)
+        title=title,
+        total=len(runs),
+        by_outcome=by_outcome,
+        made=datetime.now(UTC),
+        left_out=pictures.left_out,
     )
     stream.dump(str(path), encoding="utf-8", errors="replace")

@@ -11,8 +11,8 @@ from casewright_contracts.values import Json
 
 CELL_CHARACTERS_MAX = 32_767
 
-_DETAILS = ("checklist", "files", "judgements")
-"""Too long for a cell. The HTML report and the JSON have them."""
+_DETAILS = ("checklist", "files", "judgements", "case_noun")
+"""Too long for a cell, or only for wording. The HTML report and the JSON have them."""
 
 # What makes a spreadsheet run a cell, in the full-width forms too.
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")

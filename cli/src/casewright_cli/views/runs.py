@@ -8,11 +8,13 @@ from rich.panel import Panel
 
 from casewright_cli.views import teams
 from casewright_cli.views.output import out, plain, say, table
+from casewright_contracts.comparisons import Check, CheckedPage, by_page
 from casewright_contracts.values import Json
 
 ROWS_MAX = 300
 
 _STYLES = {"SUCCEEDED": "green", "WAITING_APPROVAL": "cyan", "RUNNING": "", "CANCELLED": "dim"}
+_TONES = {"passed": "green", "failed": "red", "unchecked": "dim"}
 
 
 def in_words(code: str) -> str:
@@ -33,6 +35,11 @@ def source_of(evidence: Json, result: Json) -> str:
     """A file by its name, where the result gives one. Anything else by its reference."""
     names = (f["name"] for f in result.get("files", ()) if f.get("sha256") == evidence["sha256"])
     return str(next(names, evidence["ref"]))
+
+
+def checked_pages(line: Json) -> list[CheckedPage]:
+    """Of a line of a result's checklist."""
+    return by_page(map(Check.model_validate, line.get("checks", ())))
 
 
 def style_of(run: Json) -> str:
@@ -110,11 +117,27 @@ def show_run(run: Json, ledger: Sequence[Json] = ()) -> None:
 
 def show_result(result: Json) -> None:
     say(f"\n{in_words(result['decision']['code'])}. {result['decision']['explanation']}")
+    _show_checks(result.get("checklist", ()))
     for evidence in result["evidence"]:
         quote = f', page {evidence["page"]}: "{evidence["quote"]}"' if "quote" in evidence else ""
         say(f"  {source_of(evidence, result)}{quote}  sha256 {evidence['sha256'][:12]}", "dim")
     if team := result.get("team"):
         teams.show_findings(team)
+
+
+def _show_checks(checklist: Sequence[Json]) -> None:
+    rows = table("Document", "Check", "It says", "The case needs", "Result")
+    for line in checklist:
+        for page in checked_pages(line):
+            where = f"{line['name']}\n{page.file}" if page.file else line["name"]
+            for at, check in enumerate(page.checks):
+                cells = ("" if at else where, check.label, check.document_says, check.case_says)
+                told = plain(
+                    f"{in_words(check.outcome)}. {check.note or ''}", _TONES[check.outcome]
+                )
+                rows.add_row(*(plain(each or "") for each in cells), told)
+    if rows.row_count:
+        out.print(rows)
 
 
 def show_letter(title: str, head: str, body: str) -> None:

@@ -200,3 +200,5 @@ class Tools:
     """Loads what the tools need for files, such as a model. Runs in a thread, as files are read."""
     filing: Filing | None = None
     """Without it, files are listed with plain facts, unrestricted, and cannot be corrected."""
+    shown: Callable[[Json], Json] = dict
+    """A case's body with the names that its desk uses, for people to read."""

@@ -8,6 +8,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
+from casewright_contracts.comparisons import Check, Outcome
 from casewright_contracts.documents import FieldValue
 from casewright_contracts.values import Frozen
 from casewright_documents.periods import Duration, Period, in_words
@@ -27,23 +28,8 @@ _ISSUED_WITHIN = timedelta(days=31)
 _MISREAD_AFTER = timedelta(days=2 * 366)
 _YEARS = range(1900, 2200)
 
-Outcome = Literal["passed", "failed", "unchecked"]
 Switch = Literal["whose", "incident", "expiry"]
 FaultKind = Literal["someone_else", "other_incident", "expired", "too_old", "unreadable"]
-
-
-class Check(Frozen):
-    """One thing that a document says, beside what the case says."""
-
-    label: str
-    document_says: str | None = Field(default=None, description="Null if it was not read.")
-    case_says: str | None = Field(default=None, description="Or what the policy asks for.")
-    outcome: Outcome
-    note: str | None = Field(default=None, description="Why it is unchecked, or was overruled.")
-    file: str | None = Field(default=None, description="Null if it is about no single file.")
-    sha256: str | None = None
-    page: int | None = None
-    quote: str | None = None
 
 
 class Demands(Frozen):

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
+from casewright_contracts.comparisons import Check
 from casewright_documents.catalog import known_types
 from casewright_documents.checks import (
     FOR_A_PERIOD,
     IDENTITY,
     CaseFacts,
-    Check,
     CheckedDocument,
     Demands,
     Fault,

@@ -9,7 +9,8 @@ from casewright_claims.types.files import Attachments, FoundDocument, ListedFile
 from casewright_claims.types.policy import PolicyVersion, Requirement
 from casewright_claims.types.result import ChecklistItem, DocumentReport, FileReport, State
 from casewright_claims.types.text import bare, listing, sentence
-from casewright_documents.checks import CaseFacts, Check, Fault, FaultKind, FiledDocument
+from casewright_contracts.comparisons import Check
+from casewright_documents.checks import CaseFacts, Fault, FaultKind, FiledDocument
 from casewright_documents.model import ALSO_MEETS
 from casewright_documents.periods import in_words
 from casewright_documents.requirements import Assessment, assess, unchecked

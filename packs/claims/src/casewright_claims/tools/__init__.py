@@ -16,6 +16,7 @@ from casewright_claims.tools.files import (
 )
 from casewright_claims.tools.importer import folder, import_desk
 from casewright_claims.types import reads, records
+from casewright_claims.types.claim import Claim
 from casewright_claims.types.files import MEDICAL
 from casewright_contracts.tools import (
     CASE,
@@ -82,4 +83,5 @@ TOOLS = Tools(
     ),
     warm_up=warm_up,
     filing=Filing(describe, choices, until_read=(MEDICAL,)),
+    shown=lambda body: Claim.model_validate(body).in_desk_words(),
 )

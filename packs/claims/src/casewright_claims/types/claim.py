@@ -8,9 +8,10 @@ from typing import Literal
 from pydantic import AwareDatetime, Field
 
 from casewright_claims.types.text import bare
-from casewright_contracts.values import Frozen, digest
+from casewright_contracts.values import Frozen, Json, digest
 
 CLAIM = "claim"
+_PLAIN_NAMES = {"claimant": "name", "claimant_email": "email", "insured_ref": "reference"}
 
 # An amount that no policy tests is stored as it was typed, so `1.800` could be either of two.
 _PLAIN_AMOUNT = re.compile(
@@ -66,6 +67,13 @@ class Claim(Frozen):
         if self.is_closed or not reference or self.incident_date is None:
             return None
         return digest([reference, self.incident_date.isoformat()])
+
+    def in_desk_words(self) -> Json:
+        fields = self.model_dump(mode="json", exclude={"case_noun"})
+        if self.is_claim:
+            return fields
+        names = {**_PLAIN_NAMES, "incident_date": self.date_name}
+        return {names.get(field, field): value for field, value in fields.items()}
 
     def fact(self, field: str) -> str | None:
         value = getattr(self, field) if field in OWN_FIELDS else self.facts.get(field)

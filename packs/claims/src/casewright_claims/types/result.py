@@ -7,10 +7,10 @@ from pydantic import Field
 
 from casewright_claims.types.claim import CLAIM, Claim
 from casewright_claims.types.files import Verdict
+from casewright_contracts.comparisons import Check
 from casewright_contracts.documents import FieldValue
 from casewright_contracts.runs import RecommendedAction, Result
 from casewright_contracts.values import Frozen
-from casewright_documents.checks import Check
 
 
 class Code(StrEnum):

@@ -10,11 +10,13 @@ from urllib.parse import urlencode
 
 from casewright_approval.console import shapes
 from casewright_approval.console.labelled import Shown, labelled
-from casewright_approval.console.shapes import Assessment, Check, File
+from casewright_approval.console.shapes import Assessment, File, Line
 from casewright_approval.console.visits import Visit
 from casewright_approval.reviewers.accounts import Account
 from casewright_contracts.case_files import EVERY_CLEARANCE, Restrictions
+from casewright_contracts.comparisons import CheckedPage
 from casewright_contracts.handoffs import TeamReport
+from casewright_contracts.marks import Mark, mark_of
 from casewright_contracts.observations import Evidence
 from casewright_contracts.runs import Result
 from casewright_contracts.workspace import Conflict, Entry, standing
@@ -61,16 +63,20 @@ class Team:
 
 @dataclass(frozen=True)
 class Findings:
+    case_id: str
     code: str
     explanation: str | None
     lacking: list[str]
     """The clearances for want of which something is left out."""
-    checklist: list[Check]
+    checklist: list[Line]
     citations: list[Citation | None]
     files: list[File | None]
     assessment: Assessment | None
     team: Team | None
     others: dict[str, Shown | None]
+
+    def picture(self, page: CheckedPage) -> str:
+        return _picture(self.case_id, page.sha256 or "", page.page or 1, page.marks)
 
 
 class _Screen:
@@ -113,12 +119,12 @@ class _Screen:
         cleared = self._account.may_see(entry.restricted)
         return entry if cleared and self.allows_refs(entry.evidence_refs) else None
 
-    def check(self, check: Check) -> Check:
-        made = check.checks
+    def line(self, line: Line) -> Line:
+        made = line.checks
         if all(self.allows(each.sha256 or "") for each in made) and not self._is_named_in(
-            " ".join(filter(None, [check.file, check.reason, *(each.note for each in made)]))
+            " ".join(filter(None, [line.file, line.reason, *(each.note for each in made)]))
         ):
-            return check
+            return line
         # What is checked of no single file, such as a period, is worked out from all of them.
         kept = tuple(
             each
@@ -126,7 +132,7 @@ class _Screen:
             if each.sha256 and self.allows(each.sha256) and not self._is_named_in(each.note or "")
         )
         hidden = dict.fromkeys(("reason", "file", "page", "request"))
-        return check.model_copy(update={**hidden, "checks": kept})
+        return line.model_copy(update={**hidden, "checks": kept})
 
     def _is_named_in(self, text: str) -> bool:
         return any(phrase in text for phrase in self._phrases)
@@ -147,7 +153,7 @@ async def restrictions_now(visit: Visit, case_id: str) -> Labels | None:
 
 
 def prepare(result: Result, case_id: str, account: Account, now: Labels | None) -> Findings:
-    fields = result.model_dump(mode="json", exclude=set(Result.model_fields))
+    fields = result.model_dump(mode="json", exclude={*Result.model_fields, *shapes.NOT_SHOWN})
     checklist = shapes.take(fields, "checklist", shapes.CHECKLIST) or ()
     files = shapes.take(fields, "files", shapes.FILES) or ()
     if now is None:
@@ -161,10 +167,11 @@ def prepare(result: Result, case_id: str, account: Account, now: Labels | None) 
         assessment, others["Escalation"] = None, None
     names = {file.sha256: file.name for file in files}
     return Findings(
+        case_id=case_id,
         code=result.decision.code,
         explanation=screen.uncited(result.decision.explanation),
         lacking=screen.lacking,
-        checklist=[screen.check(each) for each in checklist],
+        checklist=[screen.line(each) for each in checklist],
         citations=[
             _citation(each, case_id, names.get(each.sha256)) if screen.allows(each.sha256) else None
             for each in result.evidence
@@ -179,10 +186,15 @@ def prepare(result: Result, case_id: str, account: Account, now: Labels | None) 
 def _citation(evidence: Evidence, case_id: str, file_name: str | None) -> Citation:
     image = None
     if evidence.page or file_name:
-        query = {"case_id": case_id, "sha256": evidence.sha256, "page": evidence.page or 1}
-        image = f"/console/page-image?{urlencode(query)}"
+        marks = [mark_of(evidence.quote)] if evidence.quote else []
+        image = _picture(case_id, evidence.sha256, evidence.page or 1, marks)
     source = file_name or evidence.ref
     return Citation(source, evidence.ref, evidence.page, evidence.quote, image, evidence.sha256)
+
+
+def _picture(case_id: str, sha256: str, page: int, marks: Sequence[Mark]) -> str:
+    query = {"case_id": case_id, "sha256": sha256, "page": page, "mark": marks}
+    return f"/console/page-image?{urlencode(query, doseq=True)}"
 
 
 def _team(report: TeamReport, screen: _Screen) -> Team:

@@ -5,26 +5,13 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from casewright_contracts.case_files import Sighting
+from casewright_contracts.comparisons import Check, CheckedPage, by_page
 from casewright_contracts.values import Frozen, Json
 
 Shape = TypeVar("Shape")
 
 
-class Comparison(Frozen):
-    """One thing that a document says, beside what the case says."""
-
-    label: str
-    outcome: str
-    document_says: str | None = None
-    case_says: str | None = None
-    note: str | None = None
-    file: str | None = None
-    sha256: str | None = None
-    page: int | None = None
-    quote: str | None = None
-
-
-class Check(Frozen, extra="forbid"):
+class Line(Frozen, extra="forbid"):
     code: str | None = None
     name: str
     state: str
@@ -33,7 +20,11 @@ class Check(Frozen, extra="forbid"):
     file: str | None = None
     page: int | None = None
     request: str | None = None
-    checks: tuple[Comparison, ...] = ()
+    checks: tuple[Check, ...] = ()
+
+    @property
+    def pages(self) -> list[CheckedPage]:
+        return by_page(self.checks)
 
 
 class File(Frozen):
@@ -52,9 +43,11 @@ class Assessment(Frozen):
     confidence: str | None = None
 
 
-CHECKLIST = TypeAdapter(tuple[Check, ...])
+CHECKLIST = TypeAdapter(tuple[Line, ...])
 FILES = TypeAdapter(tuple[File, ...])
 ASSESSMENT = TypeAdapter(Assessment)
+NOT_SHOWN = frozenset({"case_noun"})
+"""These only choose the words of other fields."""
 
 
 def take(fields: Json, name: str, shape: TypeAdapter[Shape]) -> Shape | None:
@@ -67,7 +60,7 @@ def take(fields: Json, name: str, shape: TypeAdapter[Shape]) -> Shape | None:
     return value
 
 
-def repeats(value: Any, checklist: tuple[Check, ...]) -> bool:
+def repeats(value: Any, checklist: tuple[Line, ...]) -> bool:
     """Whether a field only lists some of the checklist's lines again."""
-    lines = [{"code": check.code, "name": check.name} for check in checklist]
+    lines = [{"code": line.code, "name": line.name} for line in checklist]
     return isinstance(value, list) and all(each in lines for each in value)

@@ -59,6 +59,7 @@ class Case(Frozen):
     version: int
     sha256: str
     body: Json
+    shown: Json = Field(description="The same, with the names that the desk uses.")
     files: list[CaseFile]
 
 
@@ -145,12 +146,14 @@ class Cases:
             raise not_found("case", case_id)
         (case,) = found[itself]
         files = [CaseFile.model_validate_json(each.body) for each in found[its_files]]
+        body, tools = json.loads(case.body), self._packs.get(case.pack)
         return Case(
             case_id=case.id,
             pack=case.pack,
             version=case.version,
             sha256=case.sha256,
-            body=json.loads(case.body),
+            body=body,
+            shown=tools.shown(body) if tools else body,
             files=sorted(files, key=lambda file: file.name),
         )
 

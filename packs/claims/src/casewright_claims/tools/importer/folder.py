@@ -8,7 +8,10 @@ from pathlib import PurePosixPath
 from casewright_claims.types.text import folded, listing
 from casewright_intake.files import TABLE_SUFFIXES, YAML_SUFFIXES
 
-EXPECTS = "a desk has cases.csv (or cases.xlsx) and policies.yaml (or requirements.yaml)"
+EXPECTS = (
+    "a desk that collects documents has cases.csv (or cases.xlsx)"
+    " and policies.yaml (or requirements.yaml)"
+)
 
 SUFFIXES = {
     "cases": TABLE_SUFFIXES,

@@ -29,9 +29,8 @@ router = APIRouter()
 
 class Case(BaseModel):
     case_id: str
-    pack: str
     version: int
-    body: Json
+    shown: Json
 
 
 @router.get("/cases")

@@ -85,7 +85,7 @@ def _agent_ended(payload: Json) -> str:
 _TELLERS: dict[str, Callable[[Json], str]] = {
     "requested": lambda p: "Started by itself." if "automatic" in p else f"Requested by {_by(p)}.",
     "admitted": lambda p: "Work began.",
-    "contract_bound": lambda p: f"The rules of {p['pack']} {p['pack_version']} apply.",
+    "contract_bound": lambda p: f"Version {p['pack_version']} of the pack's rules applies.",
     "staged": lambda p: f"Its planner is at the stage: {words(p['stage']).lower()}.",
     "fingerprinted": lambda p: "The worker said which model and prompt it uses.",
     "awaiting_files": lambda p: "It waited for the case's files to be read.",

@@ -1,0 +1,2 @@
+case_noun: application
+dates: dmy

@@ -1,0 +1,2 @@
+case_noun: request
+dates: dmy
