@@ -164,6 +164,12 @@ def test_bring_your_own_cases(page):
     assert "Repair estimate" in Path("report.html").read_text("utf-8")
 
 
+def test_other_desks(page):
+    Path("examples").symlink_to(ROOT / "examples")
+    page.finish()
+    assert "The pay slip for October 2026 is still missing." in Path("mortgage.html").read_text()
+
+
 def test_reviewers(page):
     page.through("reviewers add", typed="twelve letters and more\n")
     assert "Kim Park" in page.through("reviewers list")
