@@ -11,7 +11,7 @@ from tests.support.databases import sql
 from tests.support.whole import import_desk
 
 GONE, STAYS = Case("E-1", MISSING), Case("E-2", MISSING)
-SHARED = b"A leaflet about mooring, which came with both claims."
+SHARED = b"Dear desk,\nThank you for your letter. We are on holiday until Monday.\nKind regards"
 
 
 def holding(desk, words):
@@ -114,8 +114,8 @@ def test_an_erasure_follows_the_address_into_shared_records(desk, tmp_path):
             + "".join(f"{name},{name}@example.org,Late,Where is my order?\n" for name in tickets)
         )
         (folder / "orders.csv").write_text(
-            "order_id,customer_email,status\n"
-            + "".join(f"{id_},{name}@example.org,{status}\n" for id_, name, status in orders)
+            "order_id,customer_email,status,promised_by\n"
+            + "".join(f"{id_},{name}@example.org,{status},\n" for id_, name, status in orders)
         )
         desk.json("import", folder, "--replace")
 

@@ -18,7 +18,7 @@ from tests.console.support import CASES, HANDLER
 from tests.end_to_end.outside import COMPLETE, MISSING, Case, until, write_desk
 from tests.support.specimens import text_pdf
 
-NOTE = text_pdf(["Shopping list", "Quinces, rope and tar"])
+NOTE = text_pdf(["Shopping list", "Quinces, rope and tar", "Milk", "Eggs", "Bread", "Butter"])
 PAGE = b"<html><script>alert(1)</script><p>Quinces</p></html>"
 FILES = "/v1/case-files"
 

@@ -8,7 +8,7 @@ from casewright_approval.uploads import links
 from tests.console.support import REPORT
 from tests.end_to_end.outside import COMPLETE, CONTENTS, until
 
-DOUBTFUL = b"Harbour master report\n\nThe boat broke from its mooring on 14 March 2026."
+DOUBTFUL = b"The boat broke from its mooring on 14 March 2026, and was found at the north quay."
 
 
 def link_in(approval):

@@ -42,7 +42,14 @@ class MailServer:
 
     def __init__(self):
         self.unanswered = set()
+        self.refuses_sender = False
         self._taken = []
+
+    async def handle_MAIL(self, server, session, envelope, address, options):
+        if self.refuses_sender:
+            return "530 5.7.0 Authentication required"
+        envelope.mail_from = address
+        return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
         self._taken.append(envelope)

@@ -23,6 +23,7 @@ ONLY_PARSED = {
     "up": "The stack is up already.",
     "demo --pack support": "It needs a stack of its own. tests/end_to_end runs it.",
     "restore": "It needs the stack stopped. tests/operating runs it.",
+    "reconcile": "It needs a restore. tests/operating runs it.",
     "keys rotate retire": "It needs old upload links to have lapsed. tests/operating runs it.",
     "doctor --service": "It needs Kafka. tests/operating runs it.",
     "eval --pack": "It plays a whole golden set.",

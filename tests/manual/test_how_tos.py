@@ -27,6 +27,7 @@ from tests.support.model_servers import ModelServer, calls
 
 NOT_FOLLOWED_HERE = {
     "deployment.md": "It needs Docker, a cluster or Kafka. See tests/deploy and tests/packaging.",
+    "mail.md": "It needs a provider's account. tests/gateway/test_smtp.py uses a server of its own.",
     "your-own-pack.md": "tests/pack_kit/test_tutorial.py installs its pack, and runs it.",
     "teams.md": "tests/planning/test_team_tutorial.py plays its pack.",
 }

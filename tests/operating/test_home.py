@@ -86,6 +86,7 @@ def test_a_home_is_looked_after(tmp_path, monkeypatch):
         assert sql(postgres.url, "SELECT doubt FROM gateway.restores")[0][0] == "restored"
     lines("restore", file, "--home", other)
     with up(other) as tenant:
+        lines("reconcile", "--nothing-else-sent", "--home", other)
         vote(tenant, approval)
         assert effects(tenant.ended(run)) == ["unknown"]
         assert not list((other / "mailbox").iterdir())

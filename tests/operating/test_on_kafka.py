@@ -148,5 +148,17 @@ def test_each_fault_moves_the_metric_that_its_alert_names(stack):
     # Where it comes from is shown in test_storage.py: this stack names no disk.
     moved.add("casewright_database_free_bytes")
 
+    refused = tenant.investigate(stack.case().id, "send_after_approval")
+    stack.mail.refuses_sender = True
+    with rising("tool-gateway", "casewright_effects_waiting_for_setup"):
+        tenant.approve(refused)
+    stack.mail.refuses_sender = False
+    with rising("tool-gateway", "casewright_restores_unreconciled"):
+        sql(
+            admin_url,
+            "INSERT INTO gateway.restores (runs_before, doubt, held) VALUES ('', 'restored', true)",
+        )
+    sql(admin_url, "DELETE FROM gateway.restores")
+
     rules = yaml.safe_load(ALERTS.read_text())["groups"][0]["rules"]
     assert moved == set(re.findall(r"casewright_\w+", " ".join(rule["expr"] for rule in rules)))

@@ -40,7 +40,9 @@ def test_runs_that_met_crashes_repeats_and_timeouts_are_derived(admin_url):
 
     kinds = {entry.kind for each in found for entry in each.entries}
     assert kinds >= {"retried", "model_charged", "handoff", "refused", "effect_ended"}
-    assert [r for r in replayed if r.reason and "other runs" not in r.reason] == []
+    outside = ("other runs", "a revocation")
+    assert [r for r in replayed if r.reason and not any(o in r.reason for o in outside)] == []
+    assert sum(each.verdict == "same" for each in replayed) > len(replayed) / 2
 
 
 def test_runs_of_the_first_release_are_derived(admin_url):

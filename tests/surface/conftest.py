@@ -8,7 +8,7 @@ from tests.end_to_end.outside import MISSING, Case, write_desk
 from tests.support.databases import new_database
 from tests.support.whole import Whole, held_clock, import_desk, start, vote
 
-NOTE = b"Dear desk, Zanzibar is where it happened."
+NOTE = b"Dear desk,\nThank you for your letter. I am on holiday in Zanzibar.\nKind regards,\nAda"
 CASES = [Case(f"A-{number}", MISSING) for number in range(4)]
 
 

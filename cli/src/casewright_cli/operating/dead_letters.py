@@ -88,7 +88,8 @@ async def publish(kafka: "Brokers | str", letters: Sequence[DeadLetterEvent]) ->
     finally:
         await bus.stop()
     if not all(safe):
-        raise Failure(f"Kafka took {sum(safe)} of {len(safe)}. It is safe to replay all again.")
+        taken = safe.count(True)
+        raise Failure(f"Kafka took {taken} of {len(safe)}. It is safe to replay all again.")
 
 
 def queue(home: Home, letters: Sequence[DeadLetterEvent]) -> None:

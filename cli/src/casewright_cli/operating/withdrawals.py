@@ -12,6 +12,7 @@ from functools import partial
 from casewright_cli.stack.admin import ask
 from casewright_contracts.revocations import Revocation
 from casewright_orchestrator import controls
+from casewright_runtime.database import Rows
 from casewright_runtime.failures import Outage
 from casewright_runtime.signing import KeyRing
 
@@ -61,7 +62,8 @@ class Withdrawals:
 
 
 def read(url: str, since: datetime) -> Withdrawals:
-    stops, erased = [], []
+    stops: list[Revocation] = []
+    erased: Rows = []
     with suppress(Outage):
         stops = ask(url, "orchestrator", controls.in_force)
     with suppress(Outage):

@@ -6,7 +6,7 @@ from typing import Any
 from casewright_contracts.case_files import RESTRICTED_NAME, WITHHELD
 from casewright_contracts.runs import Result, Run
 
-_OF_A_FILE = {
+_OF_A_FILE: dict[str, object] = {
     "name": RESTRICTED_NAME,
     "file": RESTRICTED_NAME,
     "reason": WITHHELD,

@@ -246,7 +246,9 @@ def _incident(document: FiledDocument, matches: Matches, case: CaseFacts) -> Ite
             yield document.check(label, "failed", read, ours), fault
     elif matches.day:
         yield document.check(label, "passed", matches.day, ours), None
-    elif near is None or case.day < near == document.day("date") <= case.day + _REPORTED_WITHIN:
+    elif near is None or (
+        near == document.day("date") and case.day < near <= case.day + _REPORTED_WITHIN
+    ):
         note = f"The date of the {what} could not be read."
         yield document.check(label, "unchecked", None, ours, note), None
     else:

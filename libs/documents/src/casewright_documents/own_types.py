@@ -49,6 +49,7 @@ class DeskTypes:
     def __init__(self, types: Sequence[DocumentType], lessons: Sequence[Lesson]) -> None:
         self.types = {each.code: each for each in types}
         self._own = [each for each in types if each.code not in BUILT_IN]
+        taught: list[tuple[str | None, FileText]]
         taught = [(each.code, text) for each in types for text in each.examples]
         taught += [(each.code, each.text) for each in lessons if self._is_type(each.code)]
         self._examples = [(code, text) for code, file in taught if (text := _first_page(file))]

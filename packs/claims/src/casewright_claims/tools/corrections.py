@@ -1,7 +1,7 @@
 """A handler's word on a file: it stands in place of what was found, and teaches the reader."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from casewright_claims.types.files import FoundDocument, ListedFile
 from casewright_claims.types.text import bare, listing, one_line
@@ -74,9 +74,9 @@ def corrected(file: ListedFile, record: Record | None, *, restricted: bool) -> L
     return file.model_copy(update={"documents": documents, "correction": record.evidence.ref})
 
 
-def _as_said(document: FoundDocument, said: dict[str, object]) -> FoundDocument:
+def _as_said(document: FoundDocument, said: Mapping[str, object]) -> FoundDocument:
     place = {"page": next(iter(document.pages), None), "quote": None}
-    return document.model_copy(update=said | place)
+    return document.model_copy(update={**said, **place})
 
 
 def _for_letter(reason: str, documents: Sequence[FoundDocument]) -> str:

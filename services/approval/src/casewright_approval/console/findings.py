@@ -88,7 +88,7 @@ class _Screen:
         self._account = account
         entries = result.team.workspace if result.team else ()
         then = {each.sha256 for each in result.evidence if not account.may_see(each.restricted)}
-        held = {each.sha256 for each in (*result.evidence, *files)}
+        held = {each.sha256 for each in result.evidence} | {each.sha256 for each in files}
         since = {h for h in held - then if not account.may_see(now.get(h, ()))}
         self._hashes = then | since
         # The team took such a file for open, so its entries may repeat it and bear no label.

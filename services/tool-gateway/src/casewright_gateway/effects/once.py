@@ -6,7 +6,7 @@ from casewright_contracts.values import canonical
 from casewright_gateway.effects.targets import Finished, Later
 from casewright_gateway.records.lookups import key_hash
 from casewright_intake.ids import canonical_id
-from casewright_runtime.database import Database, Transaction
+from casewright_runtime.database import Database, Rows, Transaction
 
 # The update changes nothing. It makes the statement return a holder that committed just now.
 _TAKE = """
@@ -38,7 +38,7 @@ async def take(
     if action.once is None:
         return None
     hashed = key_hash(canonical([action.type, action.once]))
-    held = []
+    held: Rows = []
     if action.once == action.arguments.get("order_id"):
         # A key stays as it was spelt if nothing but its hash was left to migrate.
         held = await transaction.rows(_HOLDER, tenant=action.tenant_id, hash=hashed)

@@ -155,7 +155,8 @@ def _in_desk_words(
     mapped = set(map(match_key, layout.columns.values()))
     facts = {column.name for column in columns}
     names = {ours: name for ours, name in names.items() if name not in facts | mapped}
-    renamed, standing_for = [], {}
+    renamed = []
+    standing_for: dict[str, str] = {}
     for column in columns:
         name, spellings = names.get(column.name, column.name), others.get(column.name, ())
         free = [each for each in (column.name, *spellings) if match_key(each) not in mapped]
