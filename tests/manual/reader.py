@@ -72,6 +72,7 @@ class Reader:
     def __init__(self, page, addresses, values):
         self.addresses = addresses
         self.values = values
+        self.options = []
         self.waiting = [
             command
             for command in pages.shell_commands(page)
@@ -102,7 +103,7 @@ class Reader:
             curl = ["curl", "--silent", "--noproxy", "*", *arguments]
             printed = subprocess.check_output(curl, text=True)
         else:
-            printed = casewright(*arguments, **keyboard)
+            printed = casewright(*arguments, *self.options, **keyboard)
         if command.redirect:
             sign, name = command.redirect
             with Path(name).open("a" if sign == ">>" else "w", encoding="utf-8") as file:

@@ -27,7 +27,7 @@ from tests.support.model_servers import ModelServer, calls
 
 NOT_FOLLOWED_HERE = {
     "deployment.md": "It needs Docker, a cluster or Kafka. See tests/deploy and tests/packaging.",
-    "mail.md": "It needs a provider's account. tests/gateway/test_smtp.py uses a server of its own.",
+    "mail.md": "It needs a provider's account. tests/gateway/test_smtp.py has its own server.",
     "your-own-pack.md": "tests/pack_kit/test_tutorial.py installs its pack, and runs it.",
     "teams.md": "tests/planning/test_team_tutorial.py plays its pack.",
 }
@@ -98,9 +98,9 @@ def import_spare_cases():
     casewright("import", desk)
 
 
-def waiting_approval(run):
+def waiting_approval(run, *options):
     approval_id = run["effects"][0]["approval_id"]
-    until(lambda: approval_id in casewright("approvals", "list", "--json"), "the approval")
+    until(lambda: approval_id in casewright("approvals", "list", "--json", *options), "the approval")
     return approval_id
 
 
@@ -151,11 +151,15 @@ def test_readme(page, stack):
     page.values["NAME"] = "leave-requests"
     assert "Only then was it delivered" in page.through("demo")
     run = json.loads(page.through("curl"))
-    approval_id = waiting_approval(run)
+    # This home has cases of its own, and the page says what to add then.
+    page.options = ["--tenant", "tenant-samples"]
+    approval_id = waiting_approval(run, *page.options)
     page.values |= {"RUN_ID": run["run_id"], "APPROVAL_ID": approval_id}
     assert "chen.wei@example.com" in page.through("approvals show")
     page.through("approvals approve")
     assert "To: chen.wei@example.com" in mail(stack, approval_id)
+    page.through("runs show")
+    page.options = []
     page.finish()
 
 

@@ -95,4 +95,5 @@ def test_a_home_is_looked_after(tmp_path, monkeypatch):
     (other / "secrets.json").write_text('{"key_')
     assert "secrets.json is damaged" in failures("--home", other)
     lines("restore", file, "--replace", "--home", other)
-    lines("doctor", "--home", other)
+    assert "reconcile" in failures("--home", other)
+    assert "secrets.json" not in failures("--home", other)

@@ -38,11 +38,8 @@ def staged(named_home: Path | None, *, with_shop: bool = False) -> Iterator[Stag
     A tenant of its own would not do: a stack carries out the waiting effects of all its tenants.
     """
     home = Home(named_home)
-    for name in list(os.environ):
-        if name.startswith(_DROPPED) and name.removeprefix("CASEWRIGHT_") not in _KEPT:
-            del os.environ[name]
     while True:
-        with ExitStack() as held:
+        with _without_settings(), ExitStack() as held:
             found = _stack_on(home, held, with_shop)
             if not isinstance(found, str):
                 stack, shop = found
@@ -52,6 +49,19 @@ def staged(named_home: Path | None, *, with_shop: bool = False) -> Iterator[Stag
         named_home = home.path / "demo-home"
         note(f"{home.path} {found}, so the demo uses the home {named_home}")
         home = Home(named_home)
+
+
+@contextmanager
+def _without_settings() -> Iterator[None]:
+    dropped = {
+        name: os.environ.pop(name)
+        for name in list(os.environ)
+        if name.startswith(_DROPPED) and name.removeprefix("CASEWRIGHT_") not in _KEPT
+    }
+    try:
+        yield
+    finally:
+        os.environ.update(dropped)
 
 
 def _stack_on(home: Home, held: ExitStack, with_shop: bool) -> tuple[Endpoints, Shop | None] | str:

@@ -1,5 +1,6 @@
 """A run as a reader with no clearance may have it: the same shape, less what is restricted."""
 
+import re
 from collections.abc import Set
 from typing import Any
 
@@ -19,6 +20,15 @@ _FREE_TEXT = frozenset(
     {"content", "rationale", "description", "missing_evidence", "missing_information", "errors"}
 )
 """A team's words may rest on anything that it has read."""
+_CODES = frozenset(
+    {
+        *("code", "type", "state", "status", "outcome", "sha256", "restricted"),
+        *("execution_policy", "side_effect", "final_status", "resolution_status"),
+        *("by", "cost_usd", "created_at", "entry_type", "scope", "subject", "stance"),
+        *("supersedes", "next_agent"),
+    }
+)
+"""These never name a file, even where one is called "missing" or "none"."""
 
 
 def without_restricted(run: Run) -> Run:
@@ -60,12 +70,16 @@ def _names(value: Any, closed: Set[str]) -> set[str]:
 class _Screen:
     def __init__(self, hashes: Set[str], names: Set[str]) -> None:
         self._hashes, self._names = hashes, names
+        # Only Latin letters carry a name on: Chinese has no spaces around one.
+        self._mentions = [
+            re.compile(rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9])") for name in names
+        ]
 
     def value(self, value: Any, *, of_a_file: bool = False) -> Any:
         match value:
             case str() if value in self._names:
                 return RESTRICTED_NAME
-            case str() if any(name in value for name in self._names):
+            case str() if any(each.search(value) for each in self._mentions):
                 return WITHHELD
             case list():
                 return [self.value(each, of_a_file=of_a_file) for each in value]
@@ -74,7 +88,10 @@ class _Screen:
         return value
 
     def _mapping(self, fields: dict[str, Any], of_a_file: bool) -> dict[str, Any]:
-        shown = {key: self.value(each, of_a_file=of_a_file) for key, each in fields.items()}
+        shown = {
+            key: each if key in _CODES else self.value(each, of_a_file=of_a_file)
+            for key, each in fields.items()
+        }
         for key, each in fields.items():
             if each and of_a_file and key in _OF_A_FILE:
                 shown[key] = _OF_A_FILE[key]
