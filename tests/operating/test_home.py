@@ -86,14 +86,13 @@ def test_a_home_is_looked_after(tmp_path, monkeypatch):
         assert sql(postgres.url, "SELECT doubt FROM gateway.restores")[0][0] == "restored"
     lines("restore", file, "--home", other)
     with up(other) as tenant:
-        lines("reconcile", "--nothing-else-sent", "--home", other)
+        lines("reconcile", "--sent", approval["approval_id"], "--home", other)
         vote(tenant, approval)
-        assert effects(tenant.ended(run)) == ["unknown"]
+        assert effects(tenant.ended(run)) == ["delivered"]
         assert not list((other / "mailbox").iterdir())
         assert lines("audit", "verify", "--home", other)[0]["broken"] == []
 
     (other / "secrets.json").write_text('{"key_')
     assert "secrets.json is damaged" in failures("--home", other)
     lines("restore", file, "--replace", "--home", other)
-    assert "reconcile" in failures("--home", other)
-    assert "secrets.json" not in failures("--home", other)
+    assert lines("doctor", "--home", other)[0]["status"] == "ok"
