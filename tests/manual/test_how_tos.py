@@ -100,7 +100,9 @@ def import_spare_cases():
 
 def waiting_approval(run, *options):
     approval_id = run["effects"][0]["approval_id"]
-    until(lambda: approval_id in casewright("approvals", "list", "--json", *options), "the approval")
+    until(
+        lambda: approval_id in casewright("approvals", "list", "--json", *options), "the approval"
+    )
     return approval_id
 
 
