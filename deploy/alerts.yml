@@ -82,6 +82,12 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: A target refuses our login, sender or volume. Run casewright doctor.
+      - alert: CasewrightEmergencyStop
+        expr: max(casewright_emergency_stops) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: An emergency stop holds effects back. Run casewright controls list.
       - alert: CasewrightRestoreUnreconciled
         expr: max(casewright_restores_unreconciled) > 0
         labels: {severity: critical}

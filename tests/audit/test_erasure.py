@@ -110,8 +110,8 @@ def test_an_erasure_follows_the_address_into_shared_records(desk, tmp_path):
         folder = tmp_path / "shop"
         folder.mkdir(exist_ok=True)
         (folder / "tickets.csv").write_text(
-            "ticket_id,from_email,subject,body\n"
-            + "".join(f"{name},{name}@example.org,Late,Where is my order?\n" for name in tickets)
+            "ticket_id,from_email,received_at,body\n"
+            + "".join(f"{name},{name}@example.org,2031-03-04,Where is it?\n" for name in tickets)
         )
         (folder / "orders.csv").write_text(
             "order_id,customer_email,status,promised_by\n"

@@ -450,3 +450,37 @@ def test_many_cases_with_one_reference_are_counted_only_so_far():
     rows = "".join(f"K-{n},p,2031-11-14,{PLATE}\n" for n in range(200))
     many = desk(ID, also={"cases.csv": f"case_id,policy_id,incident_date,insured_ref\n{rows}"})
     assert "at least 45 more" in many.result("K-199").decision.explanation
+
+
+@pytest.mark.parametrize(
+    ("claimant", "written", "decision"),
+    [
+        ("Emma Vale", "Mr E Vale", MISSING),
+        ("Thomas Vale", "Mrs T. Vale", MISSING),
+        ("Emma Vale", "Miss E Vale", COMPLETE),
+        ("Emma Vale", "Mr and Mrs E Vale", COMPLETE),
+        ("Jo Vale", "JOANNE VALE", COMPLETE),
+        ("Gwen Vale", "Gwendolyn Vale", UNCLEAR),
+        ("Henrietta Vale", "Henny Vale", UNCLEAR),
+        ("Gwen Vale", "Gwendolyn Marsh", MISSING),
+    ],
+)
+def test_titles_and_short_names(claimant, written, decision):
+    required = "{code: PAY_SLIP, name: Pay slip}"
+    result = desk(required, slip(10, written), claimant=claimant).result("K-7001")
+    assert result.decision.code == decision
+
+
+@pytest.mark.parametrize(
+    ("required", "text", "differs"),
+    [
+        (REPORT, report(plate=OTHER_PLATE), ["reference"]),
+        (REPORT, report(STRANGER), ["name"]),
+        (ESTIMATE, estimate(), ["total"]),
+        (REPORT, report(), []),
+    ],
+)
+def test_a_complete_case_says_what_differs(required, text, differs):
+    decision = desk(required, text).result("K-7001").decision
+    assert decision.code == COMPLETE
+    assert re.findall(r"Look at the (\w+) in scan0.txt", decision.explanation) == differs

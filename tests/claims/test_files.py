@@ -62,7 +62,7 @@ def holding(*texts: str, also: dict[str, str] | None = None, **changes: str) -> 
         ([GOOD], COMPLETE, "Found in scan0: Photos, dated."),
         (["PHOTOS blank"], ASKS_PHOTOS, "scan0 does not count. It is blank."),
         (["FORM counts\fPHOTOS blank"], ASKS_PHOTOS, "Page 2 of scan0 does not count."),
-        (["INVOICE counts"], ASKS_PHOTOS, "but this policy does not ask for it."),
+        (["INVOICE counts"], ASKS_PHOTOS, "This policy does not ask for it."),
         (["PHOTOS mention"], ASKS_PHOTOS, "It is mention."),
         (["OTHER unrelated"], ASKS_PHOTOS, "It is unrelated."),
         (["PHOTOS doubtful"], INSUFFICIENT, "scan0 is too doubtful to call."),

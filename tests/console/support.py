@@ -44,8 +44,9 @@ def running_stack(folder, **env):
     """`casewright up --embedded`, which sends its mail to a real SMTP server."""
     shell, office = Shell(folder), PostOffice()
     smtp = Controller(office, hostname="127.0.0.1", port=free_port(), ready_timeout=60)
-    ports = iter(free_port, None)
-    port = next(first for first in ports if all(port_is_free(first + n) for n in (1, 2, 3)))
+    # Below those of `free_port`, or another server may take one of them while `up` starts.
+    ports = secrets.SystemRandom().sample(range(12_000, 20_000, 4), 100)
+    port = next(first for first in ports if all(port_is_free(first + n) for n in range(4)))
     mail = {
         "CASEWRIGHT_SMTP_URL": f"smtp://127.0.0.1:{smtp.port}",
         "CASEWRIGHT_MAIL_FROM": "desk@example.org",

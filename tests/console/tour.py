@@ -181,7 +181,7 @@ def visit(desk, page, address, status=200):
 
 
 def shows_a_page_image(page):
-    image = page.locator(".page-image img").first
+    image = page.locator("a.page-image img").first
     image.scroll_into_view_if_needed()
     return until(lambda: image.evaluate("image => image.naturalWidth > 0"), "the picture")
 

@@ -2,9 +2,17 @@
 
 import pytest
 
+from casewright_claims.tools.restricting import restriction
+from casewright_contracts.documents import FileText
 from casewright_documents.health import is_understood, tells_of_health
 
 TELLING = [
+    "The driver told me that he is epileptic.",
+    "She had a seizure at the wheel.",
+    "My son is asthmatic.",
+    "He is an alcoholic, in rehab since May.",
+    "Der Fahrer ist Epileptiker.",
+    "Le conducteur est diabétique.",
     "Dear Sirs, my GP says I have a slipped disc. The police report will follow.",
     "To whom it may concern\nMr Okoro was diagnosed with type 2 diabetes in March.",
     "St Luke's Hospital\nINVOICE 4471\nPatient: R. Vance\nWard, 2 nights 900.00",
@@ -64,3 +72,19 @@ def test_a_blur_and_another_language_are_not_understood():
     assert is_understood("Please find the keys to my car enclosed.")
     assert not is_understood("lI1 ,. rn~ wv oo")
     assert not is_understood("Gentile signore, le scrivo per la gamba rotta della mia bambina.")
+
+
+@pytest.mark.parametrize(
+    ("name", "tells"),
+    [
+        ("OkoroDiabetesType2.txt", True),
+        ("okoro_HIVpositive.pdf", True),
+        ("PTSDReport.pdf", True),
+        ("okoro-syphilis2031.jpg", True),
+        ("ArchiveScan2.pdf", False),
+        ("vehicle_seizure_notice.pdf", False),
+    ],
+)
+def test_a_name_tells_however_its_words_are_joined(name, tells):
+    found = restriction(name, FileText(parts=(), pages=()), (), ())
+    assert (not found.unreadable) == tells

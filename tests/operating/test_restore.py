@@ -16,6 +16,7 @@ from casewright_contracts import topics
 from casewright_contracts.effects import SealedAction
 from casewright_gateway import service
 from casewright_gateway.effects import holds, mailbox, restored
+from casewright_gateway.effects.once import take
 from casewright_orchestrator.core import edits
 from casewright_orchestrator.histories import History
 from casewright_orchestrator.replay.rederiving import rederive
@@ -221,6 +222,28 @@ def test_what_happened_once_after_the_backup_does_not_happen_again(
     said = f"--sent={TENANT}/send_reminder=after" if data_is_lost else "--nothing-else-sent"
     lines("reconcile", said, env=env)
     assert asyncio.run(refund("before", "after", "new")) == ["failed", "failed", "delivered"]
+
+
+def test_a_key_that_nearly_names_a_record_is_refused(admin_url, tmp_path):
+    env = administrator(admin_url)
+    with Whole(admin_url, tmp_path).running() as whole:
+        desk(whole, tmp_path, "SO-5005")
+    lines("restore", "--mark-only", env=env)
+
+    assert "Did you mean SO-5005?" in refusal("reconcile", "--sent=issue_refund=5005", env=env)
+    assert lines("reconcile", env=env)[0]["held"]
+    (done,) = lines("reconcile", "--sent=issue_refund=so5005", "--sent=issue_refund=7", env=env)
+    assert done["once_keys"] == 2
+
+    async def refund():
+        async with Gateway(admin_url, tmp_path).running() as gateway:
+            action = approved(order_id="SO-5005").action.open()
+            action = action.model_copy(update={"type": "issue_refund", "once": "SO-5005"})
+            async with gateway.runtime.database.transaction() as transaction:
+                ours = action.model_copy(update={"tenant_id": "ours"})
+                return await take(transaction, new_id(), ours)
+
+    assert "has already done it" in asyncio.run(refund()).detail
 
 
 def test_what_was_withdrawn_after_the_backup_stays_withdrawn(admin_url, tmp_path):

@@ -1,12 +1,15 @@
 """Closes the gap that a restore leaves, with what a person has found in the receivers' logs."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from casewright_cli.failure import BadUsage
+from casewright_cli.stack.bundled import SAMPLES_TENANT
 from casewright_contracts.effects import HTTP, Action, SealedAction
 from casewright_gateway.effects import restored
 from casewright_gateway.records.audited import CHANGES
+from casewright_intake.ids import canonical_id
 from casewright_runtime.database import Database, Rows, Transaction
 
 _OPEN = """
@@ -29,6 +32,10 @@ _TENANTS = "SELECT tenant_id FROM access.tenants ORDER BY 1"
 _WITH_CASES = """
     SELECT tenant_id FROM access.tenants t
     WHERE EXISTS (SELECT FROM gateway.records r WHERE r.tenant_id = t.tenant_id) ORDER BY 1
+"""
+_ALIKE = """
+    SELECT id FROM gateway.records WHERE tenant_id = :tenant AND body IS NOT NULL AND :digits <> ''
+        AND regexp_replace(id, '[^1-9]', '', 'g') = replace(:digits, '0', '') ORDER BY 1
 """
 _HAS_TYPE = "SELECT FROM approval.approvals WHERE strpos(action, :naming) > 0 LIMIT 1"
 
@@ -73,7 +80,12 @@ async def reconcile(database: Database, report: Report) -> Reconciled:
         owners = []
         for tenant, kind, key in report.once_keys:
             owners.append(await _owner(transaction, tenant))
-            await restored.note_done_once(transaction, _stand_in(owners[-1], kind, key))
+            await _refuse_near_miss(transaction, owners[-1], key)
+            action = _stand_in(owners[-1], kind, key)
+            await restored.note_done_once(transaction, action)
+            # An order's key holds however its id is spelt.
+            as_order = action.model_copy(update={"arguments": {"order_id": key}})
+            await restored.note_done_once(transaction, as_order)
         unheard_of = [
             kind
             for kind in {kind for _, kind, _ in report.once_keys}
@@ -93,8 +105,28 @@ async def reconcile(database: Database, report: Report) -> Reconciled:
     return Reconciled([row.approval_id for row in found], sorted(lost), sorted(unheard_of))
 
 
+async def _refuse_near_miss(transaction: Transaction, tenant_id: str, key: str) -> None:
+    """5005 would not guard the order SO-5005."""
+    ours = canonical_id(key)
+    digits = re.sub(r"\D", "", ours)
+    rows = await transaction.rows(_ALIKE, tenant=tenant_id, digits=digits)
+    ids = {canonical_id(row.id): row.id for row in rows}
+    near = [
+        spelt
+        for each, spelt in ids.items()
+        if re.sub(r"\D", "", each) == digits and (each in ours or ours in each)
+    ]
+    if near and ours not in ids:
+        raise BadUsage(
+            f"No record has the id {key}. Did you mean {' or '.join(near[:5])}? If it is newer "
+            "than the backup, import it first. Nothing was changed."
+        )
+
+
 async def _owner(transaction: Transaction, named: str | None) -> str:
     tenants = [row.tenant_id for row in await transaction.rows(_TENANTS if named else _WITH_CASES)]
+    if named is None:
+        tenants = [each for each in tenants if each != SAMPLES_TENANT] or tenants
     if named in tenants or (named is None and len(tenants) == 1):
         return named or str(tenants[0])
     raise BadUsage(

@@ -25,6 +25,10 @@ _WORRIES = {
         "The gateway's log names it, and so does `casewright runs show`.",
     ),
     "casewright_restores_unreconciled": ("Restores not reconciled", "Run `casewright reconcile`."),
+    "casewright_emergency_stops": (
+        "Emergency stops that hold effects back",
+        "See `casewright controls list`, and end one with `casewright controls lift stop`.",
+    ),
     "casewright_messages_parked_total": ("Messages parked", "See `casewright dead-letters list`."),
 }
 

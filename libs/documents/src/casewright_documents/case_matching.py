@@ -11,6 +11,7 @@ from casewright_documents.fields.dates import date_order, find_dates
 from casewright_documents.fields.labels import built_in_labels
 from casewright_documents.fields.layout import Sheet
 from casewright_documents.fields.mrz import read_mrz
+from casewright_documents.fields.names import may_be_shortened
 from casewright_documents.matching import Found, find_date, find_name, find_reference, same_person
 from casewright_documents.model import DateOrder
 
@@ -36,6 +37,7 @@ def match_case(
     found = {"name": name, "reference": reference}
     scanned = any(page.ocr_confidence is not None for page in pages)
     if not name and not reference:
+        found["similar_name"] = _similar_name(fields.get("people"), case.name or "")
         found["case_id"] = _as_written(find_reference(case_id, pages))
         if case.reference and code in _ABOUT_A_VEHICLE and not found["case_id"]:
             alike = sorted(_shaped_like(case.reference, pages), key=lambda pair: pair[0])
@@ -58,14 +60,22 @@ def match_case(
 def _name(
     code: str, people: FieldValue | None, pages: Sequence[Page], name: str
 ) -> FieldValue | None:
-    written = () if people is None else people.value
-    holders = (written,) if isinstance(written, str) else written
+    holders = _holders(people)
     holder = next((each for each in holders if same_person(name, each)), None)
     found = find_name(name, pages)
     if found and (holder or not _is_bystander(code, found, pages, has_holder=bool(holders))):
         value = holder or " ".join(found.quote.split())
         return FieldValue(value=value, page=found.page, quote=found.quote)
     return people.model_copy(update={"value": holder}) if people and holder else None
+
+
+def _holders(people: FieldValue | None) -> Sequence[str]:
+    written = () if people is None else people.value
+    return (written,) if isinstance(written, str) else written
+
+
+def _similar_name(people: FieldValue | None, name: str) -> FieldValue | None:
+    return people if any(may_be_shortened(name, each) for each in _holders(people)) else None
 
 
 def _is_bystander(code: str, found: Found, pages: Sequence[Page], *, has_holder: bool) -> bool:

@@ -49,6 +49,8 @@ class Matches(Frozen):
     """Where a document's own text gives what the case knows. See `case_matching`."""
 
     name: _Place = None
+    similar_name: _Place = None
+    """One that may be a longer or a shorter form of the case's."""
     reference: _Place = None
     other_reference: _Place = None
     """One of the same shape, if it has neither the case's name nor its reference."""
@@ -194,10 +196,16 @@ def _whose(document: FiledDocument, matches: Matches, case: CaseFacts) -> Iterat
         if not matches.name:
             note = "It counts by its reference."
             yield document.check("Name", "unchecked", people, case.name, note), None
+        elif others and not matches.reference:
+            note = "It counts by its name."
+            yield document.check("Reference", "unchecked", others, case.reference, note), None
         return
     if slip := matches.misread_reference:
         note = "One character differs, which may be misread."
         yield document.check("Reference", "unchecked", slip, case.reference, note), _UNCLEAR_WHOSE
+    elif similar := matches.similar_name:
+        note = "One may be short for the other."
+        yield document.check("Name", "unchecked", similar, case.name, note), _UNCLEAR_WHOSE
     elif (people and case.name) or others:
         whom = "someone else" if people and case.name else whom
         fault = Fault("someone_else", f"is about {whom}", "Please send your own.")

@@ -11,6 +11,7 @@ from casewright_documents.fields.labels import built_in_labels
 from casewright_documents.fields.layout import Sheet
 from casewright_documents.fields.mrz import read_mrz
 from casewright_documents.fields.name_search import name_span
+from casewright_documents.fields.names import has_unfitting_title
 from casewright_documents.fields.people import in_parts, numbered
 from casewright_documents.fields.vocabulary import fold
 from casewright_documents.model import QUOTE_CHARACTERS_MAX, DateOrder
@@ -49,6 +50,8 @@ def find_name(name: str, pages: Sequence[Page]) -> Found | None:
 def same_person(a: str, b: str) -> bool:
     """Whether two names can be one person's. Joint holders match each of them."""
     a, b = (name.title() if name.islower() else name for name in (a, b))
+    if has_unfitting_title(a, b) or has_unfitting_title(b, a):
+        return False
     return bool(name_span(a, b) or name_span(b, a))
 
 

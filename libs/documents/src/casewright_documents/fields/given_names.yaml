@@ -49,7 +49,7 @@ women: abigail adele adriana agnes agnieszka aileen aimee aisha alba alejandra
   gabrielle gemma genevieve georgia gillian gisela giulia gloria grace greta gudrun gwen hana hanna
   hannah harriet heather heidi heike helen helena helene helga holly ilona imogen ines inge ingrid
   inmaculada irene irina iris isabel isabella isabelle isla jacqueline jana jane janet janice
-  jasmine jeanne jennifer/jen/jenny jessica/jess jill joanna joanne johanna josephine joy joyce
+  jasmine jeanne jennifer/jen/jenny jessica/jess jill joanna/jo joanne/jo johanna/jo josephine/jo/josie joy joyce
   juana judith julia julie juliette jutta karen karin karina katarzyna katharina
   katherine/kate/kathy/katie/catherine/kathryn kathleen katja katrin kavitha keiko kerstin kimberly
   kirsten kristin kristina laetitia lara larissa laura laure lauren layla lea leah leila lena leonie

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import chain, product
 from typing import NamedTuple
 
 from anyascii import anyascii
@@ -163,3 +163,21 @@ def people_in(name: str) -> list[Name]:
             suffix = group[-1].plain if group[-1].plain in words("generations") else ""
             people.append(_person(parts)._replace(suffix=suffix))
     return people
+
+
+def has_unfitting_title(name: str, written: str) -> bool:
+    """Mr A Ross is not Amy Ross, though Mr and Mrs A Ross may be."""
+    said = {word.plain for word in words_of(written) if not word.initial}
+    unfitting = [said & unfitting_titles(each.given.plain) for each in people_in(name)]
+    return bool(unfitting) and all(unfitting) and not said & words("and")
+
+
+def may_be_shortened(name: str, written: str) -> bool:
+    """Whether the surname is the same, and one given name may be short for the other."""
+    for one, other in product(people_in(name), people_in(written)):
+        short, full = sorted((one.given.plain, other.given.plain), key=len)
+        stem = re.sub(r"(?<=..)(?:ie|ey|[iy])$", "", re.sub(r"(.)\1", r"\1", short))
+        starts_alike = len(stem) > 1 and re.sub(r"(.)\1", r"\1", full).startswith(stem)
+        if starts_alike and len(full) > len(short) + 1 and one.surnames & other.surnames:
+            return True
+    return False

@@ -92,8 +92,21 @@ def complete(claim: Claim, policy: PolicyVersion, checklist: Sequence[ChecklistI
     present = f"Every document that {policy} requires is present."
     return Finding(
         Code.DOCUMENTS_COMPLETE,
-        " ".join([present, *found, f"The {claim.case_noun} can be assessed."]),
+        " ".join(
+            [present, *found, *_differences(checklist), f"The {claim.case_noun} can be assessed."]
+        ),
     )
+
+
+def _differences(checklist: Sequence[ChecklistItem]) -> list[str]:
+    """Those that decide nothing. The values stay in the checklist, which hides restricted ones."""
+    checks = (check for item in checklist if item.state == "present" for check in item.checks)
+    told = (
+        f"Look at the {check.label.lower()} in {check.file}: it is not the case's."
+        for check in checks
+        if check.outcome == "unchecked" and check.file and check.document_says and check.case_says
+    )
+    return _first(list(dict.fromkeys(told)))
 
 
 def _no_help(file: FileReport, wanted: Set[str]) -> str | None:
@@ -106,6 +119,7 @@ def _no_help(file: FileReport, wanted: Set[str]) -> str | None:
         return None
     # In a mail, the last document is an attachment, which says more than the covering words.
     reason = file.documents[-1].reason if file.documents else file.reason
+    reason = (reason or "").replace(NOT_ASKED_FOR, "This policy does not ask for it.")
     return f"{file.name} does not help. {reason}"
 
 
@@ -114,12 +128,15 @@ def _doubt(file: ListedFile) -> str:
         state = "is too doubtful to call"
     else:
         state = "can be read only in part" if file.page_count else "cannot be read"
-    return f"{file.name} {state}. {sentence(file.doubts[0])}"
+    doubtful = (each for each in file.documents if each.verdict == "doubtful")
+    strange = any("people" in d.fields and d.matches and not d.matches.name for d in doubtful)
+    whose = " The name in it is not the case's." * strange
+    return f"{file.name} {state}. {sentence(file.doubts[0])}{whose}"
 
 
 def _first(about_files: list[str]) -> list[str]:
     more = len(about_files) - _FILES_EXPLAINED_MAX
-    rest = [f"The result's files explain {more} more."] if more > 0 else []
+    rest = [f"See the list of files for {more} more."] if more > 0 else []
     return [*about_files[:_FILES_EXPLAINED_MAX], *rest]
 
 

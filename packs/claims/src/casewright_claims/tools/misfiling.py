@@ -13,6 +13,7 @@ from casewright_contracts.documents import FileText
 from casewright_contracts.tools import CASE, Scope
 
 _UNLABELLED_LENGTH_MIN = 4
+_SHAPES_MAX = 10_000
 
 _HAN = "\u3040-\u30ff\u3400-\u9fff"
 _LETTER = rf"[^\W\d_{_HAN}]"
@@ -133,7 +134,8 @@ class MisfilingCheck:
 
     @classmethod
     async def of(cls, scope: Scope) -> "MisfilingCheck":
-        shapes = await scope.find(records.ID_SHAPE, records.ALL)
+        # Not `find`: a case in a new series must not make every waiting letter stale.
+        shapes = await scope.recent(records.ID_SHAPE, _SHAPES_MAX)
         return cls(scope, {id_shape(scope.case_id), *(record.id for record in shapes)})
 
     async def applied(self, document: FoundDocument, text: FileText) -> FoundDocument:

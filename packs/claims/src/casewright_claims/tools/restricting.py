@@ -35,13 +35,20 @@ def restriction(
     codes = [*corrected_to, *(each.type for each in documents)]
     if (
         any(_MEDICAL_NAME.search(names.get(code, code)) for code in codes)
-        or tells_of_health(re.sub(r"[-.]", " ", name))
+        or any(map(tells_of_health, _readings(name)))
         or any(tells_of_health(page.text) for page in text.pages)
     ):
         return Restriction((MEDICAL,))
     if text.problems or not documents or _is_obscure(text, documents):
         return Restriction((MEDICAL,), unreadable=True)
     return Restriction()
+
+
+def _readings(name: str) -> list[str]:
+    """A file's name as words. Capitals may start one or end one: AnnDiabetes2, HIVpositive."""
+    spaced = re.sub(r"[-.+\d]|(?<=[a-z])(?=[A-Z])", " ", name)
+    ends = (r"(?<=[A-Z]{2})(?=[a-z])", r"(?<=[A-Z])(?=[A-Z][a-z])")
+    return [re.sub(r"[-.]", " ", name), *(re.sub(end, " ", spaced) for end in ends)]
 
 
 def _is_obscure(text: FileText, documents: Sequence[FoundDocument]) -> bool:

@@ -5,6 +5,8 @@ from functools import partial
 from casewright_gateway.effects import intents, restored
 from casewright_runtime.service import StatefulRuntime
 
+_STOPS = "SELECT FROM access.revocations WHERE kind = 'stop'"
+
 
 def watch(runtime: StatefulRuntime) -> None:
     database = runtime.database
@@ -14,6 +16,9 @@ def watch(runtime: StatefulRuntime) -> None:
 
     async def unreconciled() -> float:
         return len(await restored.gaps(database))
+
+    async def stops() -> float:
+        return len(await database.rows(_STOPS))
 
     runtime.vitals.watch(
         "casewright_effects_oldest_open_seconds",
@@ -29,4 +34,7 @@ def watch(runtime: StatefulRuntime) -> None:
         "casewright_restores_unreconciled",
         "Restores that nobody has reconciled. Until then every effect is held.",
         unreconciled,
+    )
+    runtime.vitals.watch(
+        "casewright_emergency_stops", "Emergency stops that nobody has lifted.", stops
     )
