@@ -82,10 +82,10 @@ async def reconcile(database: Database, report: Report) -> Reconciled:
             owners.append(await _owner(transaction, tenant))
             await _refuse_near_miss(transaction, owners[-1], key)
             action = _stand_in(owners[-1], kind, key)
-            await restored.note_done_once(transaction, action)
-            # An order's key holds however its id is spelt.
+            # An order's key holds however its id is spelt, unless it was taken as spelt before.
             as_order = action.model_copy(update={"arguments": {"order_id": key}})
             await restored.note_done_once(transaction, as_order)
+            await restored.note_done_once(transaction, action)
         unheard_of = [
             kind
             for kind in {kind for _, kind, _ in report.once_keys}
