@@ -160,8 +160,8 @@ def test_each_fault_moves_the_metric_that_its_alert_names(stack):
         )
     sql(admin_url, "DELETE FROM gateway.restores")
     with rising("tool-gateway", "casewright_emergency_stops"):
-        lines("controls", "stop", env=env | stack._admin)
-    lines("controls", "lift", "stop", env=env | stack._admin)
+        sql(admin_url, "INSERT INTO access.revocations VALUES ('stop', '', 'nobody')")
+    sql(admin_url, "DELETE FROM access.revocations WHERE tenant_id = 'nobody'")
 
     rules = yaml.safe_load(ALERTS.read_text())["groups"][0]["rules"]
     assert moved == set(re.findall(r"casewright_\w+", " ".join(rule["expr"] for rule in rules)))
