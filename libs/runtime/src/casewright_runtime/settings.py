@@ -55,11 +55,22 @@ def tls_context(
     return context
 
 
+def _holds_a_ca(ca: Path) -> Path:
+    try:
+        tls_context(ca)
+    except OSError:
+        raise ValueError("name a readable file of PEM certificates") from None
+    return ca
+
+
+CaFile = Annotated[FilePath, AfterValidator(_holds_a_ca)]
+
+
 class KafkaSettings(Settings):
     """A validator sees only the fields above its own, so their order matters."""
 
     kafka: str = Field(default="127.0.0.1:9092", description="Brokers, as `host:port,host:port`.")
-    kafka_ca_file: FilePath | None = Field(
+    kafka_ca_file: CaFile | None = Field(
         default=None, description="The brokers' CA, as PEM. Without it, the system's are trusted."
     )
     kafka_key_file: FilePath | None = Field(
@@ -77,16 +88,6 @@ class KafkaSettings(Settings):
     )
     kafka_username: str | None = Field(default=None, description="The user, for SASL.")
     kafka_password: SecretStr | None = Field(default=None, description="That user's password.")
-
-    @field_validator("kafka_ca_file")
-    @classmethod
-    def _holds_a_ca(cls, ca: Path | None) -> Path | None:
-        try:
-            if ca:
-                tls_context(ca)
-        except OSError:
-            raise ValueError("name a readable file of PEM certificates") from None
-        return ca
 
     @field_validator("kafka_cert_file")
     @classmethod

@@ -4,12 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from pydantic import Field, FilePath, SecretStr, ValidationInfo, field_validator
+from pydantic import Field, SecretStr, ValidationInfo, field_validator
 
 from casewright_gateway.effects.mail import Sender
 from casewright_gateway.effects.oauth import AccessTokens
 from casewright_gateway.effects.smtp import SmtpServer
-from casewright_runtime.settings import Settings, tls_context
+from casewright_runtime.settings import CaFile, Settings, tls_context
 from casewright_runtime.upload_links import opens_only_here
 
 _MAILBOX_SENDER = "casewright@localhost"
@@ -34,7 +34,7 @@ class MailSettings(Settings):
         description="`smtp://USER:PASSWORD@HOST:PORT` (STARTTLS) or `smtps://…` (TLS), with the "
         "credentials optional and URL-encoded. Without it, mail goes to the mailbox folder.",
     )
-    smtp_ca_file: FilePath | None = Field(
+    smtp_ca_file: CaFile | None = Field(
         default=None,
         description="The mail server's CA, as PEM. Without it, the system's are trusted.",
     )
@@ -107,16 +107,6 @@ class MailSettings(Settings):
         if with_oauth and not (server and server.username and not server.password):
             raise ValueError("for OAuth, write it as smtp://USER@HOST:PORT, with no password")
         return url
-
-    @field_validator("smtp_ca_file")
-    @classmethod
-    def _holds_a_mail_ca(cls, ca: Path | None) -> Path | None:
-        try:
-            if ca:
-                tls_context(ca)
-        except OSError:
-            raise ValueError("name a readable file of PEM certificates") from None
-        return ca
 
     @field_validator("mail_from")
     @classmethod
