@@ -121,6 +121,51 @@ def test_without_clearance_nothing_is_quoted_corrected_or_exported(filed):
     assert cleared.get("/console/export?case_id=B-1").content.startswith(b"PK")
 
 
+REPORT = [
+    "Eastmoor Constabulary",
+    "Road Traffic Collision Report",
+    "Report number: 55102",
+    "Location: Quarry Road",
+    "Date of collision: 14 November 2031",
+    "Vehicle registration: WV61 KPD",
+    "The vehicle left the carriageway and struck a wall at the foot of the hill.",
+    "Reporting officer: PC Adeyemi, badge 212",
+]
+
+
+def test_a_diagnosis_restricts_a_file_of_any_type_and_hides_its_name(desk):
+    desk.import_cases()
+    report = text_pdf([*REPORT, "The driver is epileptic."])
+    attach(desk, "quarry.pdf", report)
+    kim = desk.signed_in("kim", roles=HANDLER)
+    refused = get(desk, f"/{sha256(report)}", voucher(desk))
+    assert refused.status_code == 403
+    assert "quarry" not in refused.text + kim.get("/console/case?id=B-1").text.lower()
+
+
+def test_a_file_that_is_marked_later_is_hidden_in_earlier_runs(desk):
+    desk.import_cases()
+    attach(desk, "quarry.pdf", text_pdf(REPORT))
+    kim, run = desk.signed_in("kim", roles=HANDLER), desk.investigate("B-1")
+    page = f"/console/runs/{run['run_id']}"
+    assert "quarry.pdf" in kim.get(page).text
+
+    correct(desk, text_pdf(REPORT), ["MEDICAL_REPORT"]).raise_for_status()
+
+    shown = kim.get(page).text
+    assert "quarry.pdf" not in shown
+    assert "Road Traffic Collision" not in shown
+
+
+def test_any_handler_may_ask_again_for_a_broken_file_without_seeing_it(desk):
+    desk.import_cases()
+    broken, kim = b"%PDF-1.7 and nothing more", voucher(desk)
+    attach(desk, "scan.pdf", broken)
+    assert correct(desk, broken, ["INVOICE"], key=kim).status_code == 403
+    assert correct(desk, broken, [], key=kim).status_code == 200
+    assert get(desk, f"/{sha256(broken)}", kim).status_code == 403
+
+
 def test_a_file_not_read_yet_is_restricted(desk):
     desk.import_cases()
     attach(desk, "note.pdf", NOTE)

@@ -75,7 +75,7 @@ def test_a_support_desk_comes_as_a_zip(desk):
         for _, (path, data) in picked(Path(str(files("casewright_support") / "demo"))):
             archive.writestr(f"export/{path}", data)
     summary = led_to(me.submit("/console/import", files={"files": ("d.zip", content.getvalue())}))
-    assert "“support”" in me.get(summary).text
+    assert re.search(r"Imported \d+ cases", me.get(summary).text)
     case = re.search(r'href="(/console/case\?id=[^"]+)"', me.get("/console/cases").text)[1]
     action = re.search(r'action="(/console/case/investigate[^"]+)"', me.get(case).text)[1]
     (run,) = {led_to(me.submit(html.unescape(action))) for _ in range(2)}
