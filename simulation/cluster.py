@@ -5,6 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from casewright_runtime.failures import Outage
+from casewright_runtime.loops import BACK_OFF_SECONDS_MAX
 from simulation.bus import Network
 from simulation.services import Approval, Gateway, Orchestrator, Process, Surroundings, Worker
 from simulation.stage import Stage, Work
@@ -99,20 +100,22 @@ class Cluster:
 
         await self._stage.run(process.life, what, as_its_loop_does)
 
-    def _arrived(self, service: str) -> None:
+    def _arrived(self, service: str, back_off: float = 0) -> None:
         if service in self._consuming:
             return
         self._consuming.add(service)
 
         async def consume(process: Process) -> None:
+            pause = 0.0
             try:
                 await process.consume()
             except Outage:
                 self._stage.note("its batch comes again")
+                pause = min(BACK_OFF_SECONDS_MAX, back_off * 2 or 0.1)  # As the real consumer does.
             finally:
                 self._consuming.remove(service)
                 if self.network.waiting[service]:
-                    self._arrived(service)
+                    self._arrived(service, pause)
 
         kind = next(each for each in _REPLICAS if each.service == service)
-        self.call(self._stage.dice.uniform(0, 0.03), kind, "consumes", consume)
+        self.call(back_off + self._stage.dice.uniform(0, 0.03), kind, "consumes", consume)
