@@ -133,3 +133,19 @@ async def test_a_server_that_hangs_holds_up_no_other_target_or_tenant(declared, 
         assert len(office.mails) == 1
         go_on.set()
         await eventually(lambda: len(office.mails) == 9)
+
+
+async def test_a_command_from_before_a_restore_is_dropped_and_its_repeat_is_not(gateway):
+    mark = "INSERT INTO restores (runs_before, doubt, last_run) VALUES ('run_z', 'restored', :run)"
+    forgotten = approved()
+    await gateway.admin.rows(f"{mark} RETURNING 1", run=forgotten.run_id)
+    await gateway.send(forgotten)
+
+    async def taken():
+        return await gateway.admin.rows("SELECT FROM inbox")
+
+    await eventually(taken)
+    assert not await gateway.admin.rows("SELECT FROM intents")
+
+    await gateway.admin.rows("UPDATE restores SET runs_before = 'run_0' RETURNING 1")
+    assert (await gateway.execute(forgotten)).outcome == "delivered"

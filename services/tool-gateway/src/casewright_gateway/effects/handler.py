@@ -71,7 +71,8 @@ class Effects:
     async def accept(self, batch: _Commands) -> None:
         actions = {received.id: self._approved_action(received.message) for received in batch}
         async with self._database.transaction() as transaction:
-            if unseen := await transaction.unseen(batch):
+            unseen = await transaction.unseen(batch)
+            if unseen := await restored.without_forgotten(transaction, unseen):
                 await _record(transaction, unseen, [actions[received.id] for received in unseen])
                 by_id = {each.message.approval_id: actions[each.id] for each in unseen}
                 await _end_cancelled(transaction, by_id)

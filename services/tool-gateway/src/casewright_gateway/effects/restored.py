@@ -5,16 +5,17 @@ the restore is also stored as if it had passed its point of no return, so its ta
 Run ids sort by time, so one id marks all those runs, even the ones that the backup does not hold.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from casewright_contracts.effects import Action
-from casewright_contracts.messages import EffectFinished
+from casewright_contracts.messages import EffectFinished, ExecuteEffect
 from casewright_gateway.effects import once
 from casewright_gateway.effects.mailbox import Mailbox
 from casewright_gateway.effects.targets import Finished, Target, Unsure
 from casewright_runtime.clock import new_id, now
 from casewright_runtime.database import Database, Rows, Transaction
+from casewright_runtime.wire import Received
 
 HERE = "restored"
 ELSEWHERE = "restored elsewhere"
@@ -31,6 +32,11 @@ DOUBT = f"""
     FROM restores WHERE run_id < runs_before
 """
 """About the command with this `run_id` and `approval_id`."""
+
+_FORGOTTEN = """
+    SELECT id FROM unnest(CAST(:ids AS text[]), CAST(:runs AS text[])) AS command (id, run_id)
+    WHERE EXISTS (SELECT FROM restores WHERE 'run_' || id < runs_before AND run_id <= last_run)
+"""
 
 EDITS_MAX = 20
 
@@ -115,6 +121,19 @@ def marking(first_new_run_id: str, doubt: str, backup_at: datetime | None) -> st
 async def gaps(source: Database | Transaction) -> Rows:
     """The restores that nobody has reconciled."""
     return await source.rows(_GAPS)
+
+
+async def without_forgotten(
+    transaction: Transaction, batch: Sequence[Received[ExecuteEffect]]
+) -> list[Received[ExecuteEffect]]:
+    """Leaves out what a run commanded before a restore took it back.
+
+    That run may not know of the command, so a cancel, a rejection or an edit would not stop it.
+    If the run still wants the effect, it repeats the command.
+    """
+    ids, runs = [each.id for each in batch], [each.message.run_id for each in batch]
+    forgotten = {row.id for row in await transaction.rows(_FORGOTTEN, ids=ids, runs=runs)}
+    return [each for each in batch if each.id not in forgotten]
 
 
 async def note_sent(
