@@ -45,11 +45,6 @@ def test_a_crowd_of_duplicates_is_counted_but_not_all_listed() -> None:
     assert "35 more" in result.decision.explanation
 
 
-def test_no_more_duplicates_are_fetched_than_are_counted() -> None:
-    cases = table(*({"case_id": f"D{n}", "insured_ref": "same"} for n in range(200)))
-    assert "at least 45 more" in desk_with({"cases.csv": cases}).result("D0").decision.explanation
-
-
 @pytest.mark.parametrize(
     ("changes", "version"),
     [

@@ -55,7 +55,9 @@ SETTINGS = "settings"
 
 ID_SHAPE = "id_shape"
 ALL = "all"
-"""The lookup key of the `ID_SHAPE` records: an empty one for each shape that case ids have."""
+"""The lookup key of the `ID_SHAPE` records: an empty one for each shape that case ids have.
+
+No tool looks it up, but stored approvals did, and would go stale without it."""
 
 
 class Policy(Frozen):
