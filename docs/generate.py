@@ -111,6 +111,10 @@ def _public_topics() -> Json:
         broker, title="casewright", version=version("casewright"), description=description
     )
     document: Json = made.to_specification().to_jsonable()
+    # FastStream keeps its publishers in a set, so their order differs from one process to the next.
+    for key in ("channels", "operations"):
+        document[key] = dict(sorted(document[key].items()))
+    document["components"]["messages"] = dict(sorted(document["components"]["messages"].items()))
     for name, message in document["components"]["messages"].items():
         # Our records have no such header: a result names its request in its body.
         del message["correlationId"]

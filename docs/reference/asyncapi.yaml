@@ -13,6 +13,17 @@ servers:
     protocol: kafka
     protocolVersion: auto
 channels:
+  casewright.dead-letters:
+    address: casewright.dead-letters
+    servers:
+    - $ref: '#/servers/development'
+    messages:
+      Message:
+        $ref: '#/components/messages/casewright.dead-letters:Message'
+    bindings:
+      kafka:
+        topic: casewright.dead-letters
+        bindingVersion: 0.4.0
   casewright.investigation.requests:
     address: casewright.investigation.requests
     description: As plain JSON, or as the `data` of a CloudEvent in either Kafka mode.
@@ -24,17 +35,6 @@ channels:
     bindings:
       kafka:
         topic: casewright.investigation.requests
-        bindingVersion: 0.4.0
-  casewright.dead-letters:
-    address: casewright.dead-letters
-    servers:
-    - $ref: '#/servers/development'
-    messages:
-      Message:
-        $ref: '#/components/messages/casewright.dead-letters:Message'
-    bindings:
-      kafka:
-        topic: casewright.dead-letters
         bindingVersion: 0.4.0
   casewright.investigation.results:
     address: casewright.investigation.results
@@ -96,18 +96,18 @@ channels:
       ApprovalDecided:
         $ref: '#/components/messages/ApprovalDecided'
 operations:
-  casewright.investigation.requests:
-    action: receive
-    channel:
-      $ref: '#/channels/casewright.investigation.requests'
-    messages:
-    - $ref: '#/channels/casewright.investigation.requests/messages/SubscribeMessage'
   casewright.dead-letters:
     action: send
     channel:
       $ref: '#/channels/casewright.dead-letters'
     messages:
     - $ref: '#/channels/casewright.dead-letters/messages/Message'
+  casewright.investigation.requests:
+    action: receive
+    channel:
+      $ref: '#/channels/casewright.investigation.requests'
+    messages:
+    - $ref: '#/channels/casewright.investigation.requests/messages/SubscribeMessage'
   casewright.investigation.results:
     action: send
     channel:
@@ -188,6 +188,11 @@ operations:
     - name: orchestrator
 components:
   messages:
+    casewright.dead-letters:Message:
+      title: casewright.dead-letters:Message
+      payload:
+        $ref: '#/components/schemas/DeadLetterEvent'
+      contentType: application/cloudevents+json
     casewright.investigation.requests:SubscribeMessage:
       title: casewright.investigation.requests:SubscribeMessage
       payload:
@@ -197,11 +202,6 @@ components:
         properties:
           traceparent:
             type: string
-    casewright.dead-letters:Message:
-      title: casewright.dead-letters:Message
-      payload:
-        $ref: '#/components/schemas/DeadLetterEvent'
-      contentType: application/cloudevents+json
     casewright.investigation.results:Message:
       title: casewright.investigation.results:Message
       payload:
