@@ -33,9 +33,14 @@ SETTINGS = {"CASEWRIGHT_QUIET_SECONDS": "0.3"}
 class PostOffice:
     def __init__(self):
         self.mails = []
+        self.refusals = {}
+        """The SMTP reply to give instead of taking a mail, by its approval's id."""
 
     async def handle_DATA(self, server, session, envelope):
-        self.mails.append(message_from_bytes(envelope.content, policy=policy.default))
+        mail = message_from_bytes(envelope.content, policy=policy.default)
+        if refusal := self.refusals.get(mail["Message-ID"].strip("<").partition("@")[0]):
+            return refusal
+        self.mails.append(mail)
         return "250 OK"
 
 
@@ -60,17 +65,18 @@ def running_stack(folder, **env):
         up.start()
         until(lambda: "Open the console" in up.log_tail() or not up.alive(), "`up`", 280)
         assert up.alive(), up.log_tail()
-        yield Stack(shell, up, office.mails)
+        yield Stack(shell, up, office)
     finally:
         up.stop(60)
         smtp.stop()
 
 
 class Stack:
-    def __init__(self, shell, up, mails):
+    def __init__(self, shell, up, office):
         self.shell = shell
         self.up = up
-        self.mails = mails
+        self.mails = office.mails
+        self.refusals = office.refusals
         self.urls = json.loads((shell.home / "endpoints.json").read_text())
 
     def new_desk(self):

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Form, Response
 from pydantic import StringConstraints
 
 from casewright_approval import items
-from casewright_approval.console import queue_query
+from casewright_approval.console import outcomes, queue_query
 from casewright_approval.console.queue_query import COUNTED_MAX, PAGE_SIZE
 from casewright_approval.console.rendering import see_other
 from casewright_approval.console.reviewing import (
@@ -40,7 +40,7 @@ async def queue(visit: Visiting, place: Placed) -> Response:
     database, tenant_id = visit.console.database, visit.account.tenant_id
     after = await require(visit, place.after) if place.after else None
     found = await queue_query.page(database, tenant_id, place, after, PAGE_SIZE + 1)
-    rows = found[:PAGE_SIZE]
+    rows, done = found[:PAGE_SIZE], await find(visit, place.done)
     open_to_me = rows if place.status == "pending" and "approve" in visit.account.roles else []
     return visit.page(
         "queue.html",
@@ -51,7 +51,8 @@ async def queue(visit: Visiting, place: Placed) -> Response:
         waiting=await queue_query.count_waiting(database, tenant_id),
         counted_max=COUNTED_MAX,
         types=[(name, "") for name in await queue_query.types(database, tenant_id)],
-        done=await find(visit, place.done),
+        done=done,
+        outcomes=await outcomes.of_approvals(visit, filter(None, [*rows, done])),
         is_mail=is_mail,
         path_of=path_of,
     )
@@ -67,13 +68,15 @@ async def approve_ticked(
         (approval_id, Verdict("approved", digest, account.login, None, CONSOLE))
         for digest, _, approval_id in (each.partition(":") for each in dict.fromkeys(ticked))
     ]
-    outcomes = await visit.console.decisions.record_many(account.tenant_id, verdicts)
-    found = await items.by_ids(visit.console.database, [o.approval_id for o in outcomes], now())
+    votes = await visit.console.decisions.record_many(account.tenant_id, verdicts)
+    found = await items.by_ids(visit.console.database, [each.approval_id for each in votes], now())
+    by_id = {item.approval_id: item for item in found if item.tenant_id == account.tenant_id}
     return visit.page(
         "queue_outcomes.html",
         place=place,
-        outcomes=outcomes,
+        outcomes=votes,
+        delivery=await outcomes.of_approvals(visit, by_id.values()),
         plain=PLAIN,
-        by_id={item.approval_id: item for item in found if item.tenant_id == account.tenant_id},
+        by_id=by_id,
         path_of=path_of,
     )

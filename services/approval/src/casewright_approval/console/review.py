@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
-from casewright_approval.console import findings, messages, queue_query
+from casewright_approval.console import findings, messages, outcomes, queue_query
 from casewright_approval.console.labelled import labelled
 from casewright_approval.console.rendering import see_other
 from casewright_approval.console.reviewing import (
@@ -183,6 +183,7 @@ async def _page(
     view = findings.prepare(item.result, item.case_id, account, now)
     # A checklist is about documents, so its page need not wait for the gateway.
     written = None if view.checklist else await messages.of_case(visit, item.case_id)
+    done = await find(visit, place.done)
     return visit.page(
         "review.html",
         status,
@@ -199,7 +200,8 @@ async def _page(
         objection=await _objection(visit, item, "approved"),
         may_reject=not await _objection(visit, item, "rejected"),
         reason_length_max=REASON_LENGTH_MAX,
-        done=await find(visit, place.done),
+        done=done,
+        outcomes=await outcomes.of_approvals(visit, filter(None, [item, done])),
         refusal=refusal,
         typed=typed or {},
     )

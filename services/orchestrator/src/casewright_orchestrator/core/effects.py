@@ -297,9 +297,19 @@ def _sum_up(turn: Turn) -> None:
         detail = f"Cancelled by {turn.run.cancelled_by}.{too_late}"
         turn.enter(Phase.STOPPED, Status.CANCELLED, "cancelled", detail)
     elif bad := next((status for status in _BAD_ENDS if status in statuses), None):
-        turn.enter(Phase.STOPPED, Status.ESCALATED, f"effect_{bad}", _BAD_ENDS[bad])
+        turn.enter(Phase.STOPPED, Status.ESCALATED, f"effect_{bad}", _bad_end(turn, bad))
     else:
         turn.enter(Phase.STOPPED, turn.run.concluded_as or Status.SUCCEEDED, "effects_delivered")
+
+
+def _bad_end(turn: Turn, status: EffectStatus) -> str:
+    effects = turn.run.effects
+    done = ", ".join(each.type for each in effects if each.status == "delivered")
+    if not done:
+        return _BAD_ENDS[status]
+    others = ", ".join(each.type for each in effects if each.status == status)
+    why = _BAD_ENDS[status].replace("nothing was sent", "it was not sent")
+    return f"{done} was delivered. As for {others}: {why}"
 
 
 def _find(turn: Turn, approval_id: str, *statuses: EffectStatus) -> EffectState:

@@ -1,5 +1,6 @@
 """Why a run stands as it does, in a handler's words."""
 
+from casewright_approval.console import outcomes
 from casewright_approval.console.rendering import words
 from casewright_contracts.runs import Run, Status
 
@@ -62,6 +63,8 @@ def occasion(run: Run) -> str | None:
 
 
 def reason(run: Run) -> str:
+    if run.effects and (run.stop_reason or "effect_").startswith("effect_"):
+        return outcomes.of_run(run)
     if run.stop_reason is None:
         return "It is at work."
     for_a_person = run.status in (Status.ESCALATED, Status.INSUFFICIENT_EVIDENCE)
