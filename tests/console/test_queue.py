@@ -95,3 +95,30 @@ def test_bulk_approval_is_bound_to_each_digest_and_reports_each_outcome(desk, st
     assert {status(desk, x) for x in (changed, risky, unticked)} == {status(other, foreign)}
     assert status(other, foreign) == "pending"
     assert "Nothing was ticked" in me.submit("/console/queue/approve").text
+
+
+def test_a_two_person_queue_shows_each_only_what_is_left_for_them(desk):
+    rules = {"rules": [{"name": "Four eyes", "approvers": 2}]}
+    costly = approval("costly", 3, at_stake={"amount": "900"})
+    first, second, _ = seed(desk, approval("first", 1), approval("second", 2), costly)
+    desk.call("PUT", "approval", "/v1/approval-rules", json=rules).raise_for_status()
+    priced = "UPDATE approvals SET amount = 900 WHERE approval_id = :id RETURNING 1"
+    desk.stack.sql("approval", priced, id=costly["approval_id"])
+    kim, lee = desk.signed_in("kim", money_limit=100), desk.signed_in("lee", name="Lee")
+    kim.submit(f"{path(first)}/approve", {"digest": first["digest"]})
+
+    mine = kim.get("/console/queue")
+    assert cases(mine) == ["second", "costly"]
+    assert re.findall(r'name="ticked" value=".*?:(.*?)"', mine.text) == [second["approval_id"]]
+    assert "2 actions wait for your decision" in mine.text
+    assert "For someone else: <bdi>kim may approve up to 100" in mine.text
+    assert cases(kim.get("/console/queue?voted=true")) == ["first"]
+    assert cases(lee.get("/console/queue")) == ["first", "second", "costly"]
+
+
+def test_on_a_phone_the_button_for_a_long_queue_is_in_view(desk, page):
+    seed(desk, *(approval(f"C-{n}") for n in range(40)))
+    page.set_viewport_size({"width": 390, "height": 700})
+    desk.open_console(page).get_by_label("Tick C-0").check()
+
+    assert 0 < page.get_by_role("button", name="Approve ticked").bounding_box()["y"] < 670

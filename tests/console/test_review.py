@@ -79,7 +79,7 @@ def test_only_a_post_by_an_approver_of_the_tenant_with_the_digest_decides(desk, 
     me, stranger = desk.signed_in(), stack.new_desk().signed_in()
     reader = desk.signed_in("kim", roles=["read"])
 
-    assert me.get(f"{path(item)}/approve", params={"digest": item["digest"]}).status_code == 405
+    assert me.get(f"{path(item)}/approve", params={"digest": item["digest"]}).is_redirect
     assert me.post(f"{path(item)}/approve", data={"digest": item["digest"]}).status_code == 403
     assert decide(me, item, "approve", digest="0" * 64).status_code == 409
     assert decide(reader, item, "approve").status_code == 403

@@ -144,7 +144,8 @@ def test_a_person_chooses_among_the_tenants_that_the_password_opens(stack, desk,
 
 
 def test_a_new_password_needs_the_old_and_ends_the_other_sessions(stack, desk, login):
-    here, there = desk.signed_in(login, password=PASSWORD), desk.signed_in(login)
+    here, there = stack.visitor(), desk.signed_in(login, password=PASSWORD)
+    sign_in(here, login)
     path, new = (
         "/console/account/password",
         dict.fromkeys(("password", "again"), "ein längeres Wort"),

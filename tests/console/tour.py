@@ -164,6 +164,8 @@ def rollouts(desk, page):
     visit(desk, page, "/console/rollouts")
     assert "Vetoed No feedback" in page.inner_text("main")
     yield "rollouts"
+    page.locator("details").evaluate_all("all => all.forEach((each) => (each.open = true))")
+    yield "rollouts, forms open"
     for link in ("Read the mail", "Agent: invalid input"):
         with page.expect_navigation() as opened:
             page.get_by_role("link", name=link).first.click()
@@ -173,7 +175,28 @@ def rollouts(desk, page):
     assert "Rolled back (supervised)" in page.inner_text("main")
 
 
-TOURS = (signed_out, empty_desk, working_desk, odd_approvals, rollouts)
+def administration(desk, page):
+    desk.add_reviewer(f"{'w' * 60}@example.com", name=NAME, clearance=["medical"], disabled=True)
+    rule = {"name": HOSTILE, "types": ["issue_refund"], "above": 500, "roles": ["supervisor"]}
+    rule |= {"approvers": 2, "escalate_after": "4h", "expire_after": "1d"}
+    desk.call("PUT", "approval", "/v1/approval-rules", json={"currency": "EUR", "rules": [rule]})
+    desk.open_console(page)
+    visit(desk, page, "/console/admin/reviewers")
+    yield "reviewers"
+    page.get_by_label("Login").fill("lee")
+    page.get_by_label("Full name").fill("Lee Park")
+    press(page, "Add the reviewer")
+    yield "reviewer, added"
+    visit(desk, page, "/console/admin/rules")
+    page.get_by_text("Change this rule").click()
+    yield "approval rules"
+    visit(desk, page, "/console/admin/stop")
+    yield "stop"
+    press(page, "Stop everything")
+    yield "stopped"
+
+
+TOURS = (signed_out, empty_desk, working_desk, odd_approvals, rollouts, administration)
 
 
 def visit(desk, page, address, status=200):

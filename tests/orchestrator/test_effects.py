@@ -102,6 +102,8 @@ def test_two_effects_are_decided_separately():
     play.apply(finished(second, "delivered"))
     assert statuses(play) == ["rejected", "delivered"]
     assert play.outcome == ("ESCALATED", "effect_rejected")
+    assert play.run.stop_detail.startswith("remind was delivered.")
+    assert "nothing was sent" not in play.run.stop_detail
 
 
 @pytest.mark.parametrize(

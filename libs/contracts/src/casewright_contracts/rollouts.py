@@ -138,3 +138,13 @@ class RolloutView(Rollout):
 
 class RolloutViews(Frozen):
     items: tuple[RolloutView, ...]
+
+
+class PackChoice(Frozen):
+    pack: str
+    planners: tuple[Mode, ...]
+    routine_effects: tuple[str, ...] = Field(description="What a standing approval may cover.")
+
+
+class PackChoices(Frozen):
+    items: tuple[PackChoice, ...]

@@ -1,6 +1,6 @@
 """Records a person's decision. Every way of deciding comes through here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -27,6 +27,8 @@ from casewright_runtime.wire import Received
 
 REASON_LENGTH_MAX = 2000
 BULK_MAX = 100
+
+_VOTED = "You have approved this. It waits for someone else to approve it too."
 
 
 def _tidy(value: object) -> object:
@@ -133,17 +135,24 @@ class Decisions:
                 problem.status_code, problem.code, detail, approval_id=new.approval_id
             ) from None
 
-    async def objection(
-        self, item: ApprovalItem, account: Account, outcome: Outcome = "approved"
-    ) -> str | None:
-        """Why this person, in the console, may not vote so on a pending approval."""
-        verdict = Verdict(outcome, item.digest, account.login, None, CONSOLE)
-        step = await self._rehearse(item, verdict)
-        if isinstance(step.refusal, Objection):
-            return step.refusal.detail
-        if step.approval.status == "pending" and len(step.approval.votes) == len(item.votes):
-            return "You have approved this. It waits for someone else to approve it too."
-        return None
+    async def objections(
+        self, among: Sequence[ApprovalItem], account: Account, outcome: Outcome = "approved"
+    ) -> dict[str, str]:
+        """Why this person, in the console, may not vote so, for each one that they may not."""
+        ids = [item.approval_id for item in among if item.status == "pending"]
+        if not ids:
+            return {}
+        approvals = await store.find_many(self.database, account.tenant_id, ids)
+        terms = await book.terms_for(self.database, account.tenant_id, approvals, account.login)
+        found = {}
+        for each in approvals:
+            verdict = Verdict(outcome, each.digest or "", account.login, None, CONSOLE)
+            step = transition(each, verdict, clock.now(), terms)
+            if isinstance(step.refusal, Objection):
+                found[each.approval_id] = step.refusal.detail
+            elif step.approval.status == "pending" and len(step.approval.votes) == len(each.votes):
+                found[each.approval_id] = _VOTED
+        return found
 
     async def _rehearse(self, item: ApprovalItem, verdict: Verdict) -> Step:
         approval = await store.find(self.database, item.tenant_id, item.approval_id)

@@ -34,6 +34,10 @@ _FIND = f"""
     SELECT {_COLUMNS} FROM approvals WHERE approval_id = :approval_id AND tenant_id = :tenant_id
 """
 
+_FIND_MANY = f"""
+    SELECT {_COLUMNS} FROM approvals WHERE approval_id = ANY(:ids) AND tenant_id = :tenant_id
+"""
+
 # Concurrent decisions queue here, and each sees what the one before it has committed.
 _LOCK = f"{_FIND} FOR UPDATE"
 
@@ -95,6 +99,11 @@ async def lock_or_create(
 async def find(source: Database | Transaction, tenant_id: str, approval_id: str) -> Approval | None:
     rows = await source.rows(_FIND, tenant_id=tenant_id, approval_id=approval_id)
     return _approval(rows[0]) if rows else None
+
+
+async def find_many(database: Database, tenant_id: str, ids: Sequence[str]) -> list[Approval]:
+    rows = await database.rows(_FIND_MANY, tenant_id=tenant_id, ids=list(ids))
+    return [_approval(row) for row in rows]
 
 
 async def lock(transaction: Transaction, tenant_id: str, approval_id: str) -> Approval | None:

@@ -58,6 +58,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Rule
             follow_ups.routes(runtime.database),
             controls.routes(runtime.database, settings.key_ledger),
             rollouts.routes(runtime.database, packs),
+            rollouts.choice_routes(packs),
             proofs.routes(runtime.database, settings.key_ledger),
             audit.routes(runtime.database, runtime.bus, remover, settings.key_ledger),
             histories.routes(runtime.database, settings.key_ledger),

@@ -24,7 +24,7 @@ async def set_password(visit: Visiting, form: Fields) -> Response:
         return await _page(visit, 422, fault)
     if new != form.get("again"):
         return await _page(visit, 422, "The two new passwords differ.")
-    if await passwords.is_set(database, account):
+    if await _needs_current(visit):
         opened = await try_password(visit.request, account.login, form.get("current", ""))
         if not any(each.tenant_id == account.tenant_id for each in opened):
             return await _page(visit, 403, "The current password is wrong.")
@@ -36,6 +36,13 @@ async def set_password(visit: Visiting, form: Fields) -> Response:
     return response
 
 
+async def _needs_current(visit: Visit) -> bool:
+    database, token = visit.console.database, cookies.SESSION.read(visit.request)
+    if await sessions.may_reset_password(database, token):
+        return False
+    return await passwords.is_set(database, visit.account)
+
+
 async def _page(
     visit: Visit, status: int = 200, fault: str = "", *, changed: bool = False
 ) -> Response:
@@ -45,5 +52,6 @@ async def _page(
         fault=fault,
         changed=changed,
         has_password=await passwords.is_set(visit.console.database, visit.account),
+        needs_current=await _needs_current(visit),
         least=passwords.LENGTH_MIN,
     )

@@ -39,16 +39,21 @@ async def home(visit: Visiting) -> Response:
 async def queue(visit: Visiting, place: Placed) -> Response:
     database, tenant_id = visit.console.database, visit.account.tenant_id
     after = await require(visit, place.after) if place.after else None
-    found = await queue_query.page(database, tenant_id, place, after, PAGE_SIZE + 1)
+    voted = await queue_query.voted_on(database, visit.account)
+    found = await queue_query.page(database, tenant_id, place, after, PAGE_SIZE + 1, voted)
     rows, done = found[:PAGE_SIZE], await find(visit, place.done)
-    open_to_me = rows if place.status == "pending" and "approve" in visit.account.roles else []
+    deciding = rows if place.status == "pending" and "approve" in visit.account.roles else []
+    barred = await visit.console.decisions.objections(deciding, visit.account)
+    open_to_me = [item for item in deciding if item.approval_id not in barred]
     return visit.page(
         "queue.html",
         place=place,
         rows=rows,
         more=len(found) > PAGE_SIZE,
         tickable={item.approval_id for item in open_to_me if fit_for_bulk(item)},
-        waiting=await queue_query.count_waiting(database, tenant_id),
+        waiting=await queue_query.count_waiting(database, tenant_id, voted),
+        voted=len(voted),
+        barred=barred,
         counted_max=COUNTED_MAX,
         types=[(name, "") for name in await queue_query.types(database, tenant_id)],
         done=done,

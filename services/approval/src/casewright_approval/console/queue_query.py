@@ -1,15 +1,18 @@
 """Finds a page of the queue. Each order has an index that holds all that the filters look at."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Any, Literal
 from urllib.parse import urlencode
 
 from pydantic import BaseModel, model_validator
+from pydantic_core import from_json
 
 from casewright_approval import items
 from casewright_approval.items import ApprovalItem
 from casewright_approval.lifecycle import Status
+from casewright_approval.reviewers.accounts import Account
+from casewright_approval.rules.terms import folded
 from casewright_contracts.effects import RISKS, Risk
 from casewright_contracts.values import Id
 from casewright_runtime.clock import now
@@ -32,8 +35,14 @@ _FILTERS = {
 _COUNT = f"""
     SELECT count(*) FROM (
         SELECT FROM approvals WHERE tenant_id = :tenant AND {items.HAS_STATUS["pending"]}
+            AND approval_id <> ALL(:voted)
         LIMIT {COUNTED_MAX + 1}
     ) some_of_them
+"""
+
+_PARTLY_APPROVED = f"""
+    SELECT approval_id, votes FROM approvals
+    WHERE tenant_id = :tenant AND {items.HAS_STATUS["pending"]} AND votes <> '[]'
 """
 
 # One step through the index for each type, however many approvals have it.
@@ -56,6 +65,8 @@ class Selection(BaseModel, frozen=True):
     risk: Risk | None = None
     type: Id | None = None
     escalated: bool = False
+    voted: bool = False
+    """Those that the reviewer has approved and that wait for someone else, instead of the rest."""
     order: Literal["deadline", "risk"] = "deadline"
 
     @model_validator(mode="before")
@@ -66,7 +77,9 @@ class Selection(BaseModel, frozen=True):
 
     @property
     def narrows(self) -> bool:
-        return self.status != "pending" or any(getattr(self, name) for name in _FILTERS)
+        return (
+            self.status != "pending" or self.voted or any(getattr(self, name) for name in _FILTERS)
+        )
 
     def link(self, path: str, **more: str) -> str:
         chosen = self.model_dump(exclude_defaults=True, include=set(Selection.model_fields))
@@ -80,12 +93,15 @@ async def page(
     selection: Selection,
     after: ApprovalItem | None = None,
     limit: int = PAGE_SIZE,
+    voted: Sequence[str] = (),
 ) -> list[ApprovalItem]:
     columns = _ORDERS[selection.order]
     # Of what is over, the latest matters most.
     backwards = selection.status != "pending" and selection.order == "deadline"
     conditions = ["tenant_id = :tenant", items.HAS_STATUS[selection.status], "digest IS NOT NULL"]
     conditions += [sql for name, sql in _FILTERS.items() if getattr(selection, name)]
+    if selection.status == "pending":
+        conditions.append(f"approval_id {'= ANY' if selection.voted else '<> ALL'}(:voted)")
     moment = now()
     values = {"q": selection.q, "type": selection.type, "risk_rank": _rank(selection.risk or "low")}
     if after:
@@ -96,16 +112,32 @@ async def page(
         ORDER BY {", ".join(column + " DESC" * backwards for column in columns)} LIMIT {limit}
     """
     async with _planned_anew(database) as reading:
-        rows = await reading.rows(sql, tenant=tenant_id, now=moment, **values, **_place(after))
+        rows = await reading.rows(
+            sql, tenant=tenant_id, now=moment, voted=list(voted), **values, **_place(after)
+        )
         ids = [row.approval_id for row in rows]
         found = await items.by_ids(reading, ids, moment) if ids else []
     return sorted(found, key=lambda item: ids.index(item.approval_id))
 
 
-async def count_waiting(database: Database, tenant_id: str) -> int:
+async def voted_on(database: Database, account: Account) -> list[str]:
+    """The pending approvals on which this person's vote counts already."""
+    async with _planned_anew(database) as reading:
+        rows = await reading.rows(_PARTLY_APPROVED, tenant=account.tenant_id, now=now())
+    me = folded(account.login)
+    return [
+        row.approval_id
+        for row in rows
+        if any(v.get("counts", True) and folded(v["reviewer"]) == me for v in from_json(row.votes))
+    ]
+
+
+async def count_waiting(database: Database, tenant_id: str, voted: Sequence[str] = ()) -> int:
     """Stops one past `COUNTED_MAX`."""
     async with _planned_anew(database) as reading:
-        count: int = (await reading.rows(_COUNT, tenant=tenant_id, now=now()))[0][0]
+        count: int = (await reading.rows(_COUNT, tenant=tenant_id, now=now(), voted=list(voted)))[
+            0
+        ][0]
     return count
 
 

@@ -5,8 +5,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
-from casewright_approval.console import findings, messages, outcomes, queue_query
+from casewright_approval.console import findings, messages, outcomes, people, queue_query
 from casewright_approval.console.labelled import labelled
+from casewright_approval.console.plain_errors import plain
 from casewright_approval.console.rendering import see_other
 from casewright_approval.console.reviewing import (
     PLAIN,
@@ -138,7 +139,7 @@ async def _answer(
     try:
         decided = await deciding
     except HttpProblem as problem:
-        refusal = PLAIN.get(problem.code, problem.detail)
+        refusal = PLAIN.get(problem.code) or plain(problem, {"body": "Text"})
         item = await require(visit, item.approval_id)
         return await _page(visit, item, place, problem.status_code, refusal, typed)
     return see_other(place.link(await _next(visit, item, place), done=decided.approval_id))
@@ -147,14 +148,16 @@ async def _answer(
 async def _next(visit: Visit, item: ApprovalItem, place: Place) -> str:
     """The next that this person can decide, if need be from the top again. Or else the queue."""
     console, account = visit.console, visit.account
+    voted = await queue_query.voted_on(console.database, account)
     for after in (item, None):
         ahead = await queue_query.page(
-            console.database, account.tenant_id, place, after, LOOKED_AHEAD_MAX
+            console.database, account.tenant_id, place, after, LOOKED_AHEAD_MAX, voted
         )
+        barred = await console.decisions.objections(ahead, account)
         for each in ahead:
-            browsing = each.status != "pending" or "approve" not in account.roles
+            browsing = each.status != "pending" or "approve" not in account.roles or place.voted
             if each.approval_id != item.approval_id and (
-                browsing or not await console.decisions.objection(each, account)
+                browsing or each.approval_id not in barred
             ):
                 return path_of(each.approval_id)
     return QUEUE
@@ -165,7 +168,8 @@ async def _objection(visit: Visit, item: ApprovalItem, outcome: Outcome) -> str 
         return "Your account lacks the role 'approve'. Ask an administrator."
     if item.status != "pending":
         return None
-    return await visit.console.decisions.objection(item, visit.account, outcome)
+    barred = await visit.console.decisions.objections([item], visit.account, outcome)
+    return barred.get(item.approval_id)
 
 
 async def _page(
@@ -201,6 +205,7 @@ async def _page(
         may_reject=not await _objection(visit, item, "rejected"),
         reason_length_max=REASON_LENGTH_MAX,
         done=done,
+        names=await people.names_of(visit, [item.requested_by]),
         outcomes=await outcomes.of_approvals(visit, filter(None, [item, done])),
         refusal=refusal,
         typed=typed or {},

@@ -74,15 +74,15 @@ async def by_password(request: Request, then: Next, form: Fields) -> Response:
 
 
 @router.api_route("/sign-in/link/{token}", methods=["GET", "HEAD"])
-async def link_page(request: Request, token: str) -> Response:
+async def link_page(request: Request, token: str, then: Next) -> Response:
     """Mail scanners and previews fetch links, so this uses nothing up."""
-    return render(request, "sign_in_link.html", token=token)
+    return render(request, "sign_in_link.html", token=token, then=then)
 
 
 @router.post("/sign-in/link")
 async def by_link(request: Request, then: Next, form: Fields) -> Response:
     if account := await links.use(_database(request), clean_text(form.get("token", ""))):
-        return await admit(request, [account], then)
+        return await admit(request, [account], then, by_link=True)
     fault = "This link has been used, or has expired. Sign in here, or ask for a new link."
     holder = await sessions.holder(_database(request), cookies.SESSION.read(request))
     return form_page(request, then, 410, fault, holder=holder)
@@ -109,6 +109,7 @@ def form_page(
     fault: str = "",
     login: str = "",
     holder: Account | None = None,
+    unsent: Sequence[str] = (),
 ) -> Response:
     token = cookies.SIGN_IN_FORM.read(request) or secrets.token_urlsafe(24)
     page = render(
@@ -120,6 +121,7 @@ def form_page(
         fault=fault,
         login=login,
         holder=holder,
+        unsent=unsent,
         has_provider=bool(console_of(request).settings.oidc_issuer),
     )
     cookies.SIGN_IN_FORM.write(request, page, token)
@@ -141,7 +143,9 @@ async def try_password(request: Request, login: str, password: str) -> list[Acco
     return opened
 
 
-async def admit(request: Request, accounts: Sequence[Account], then: str) -> Response:
+async def admit(
+    request: Request, accounts: Sequence[Account], then: str, *, by_link: bool = False
+) -> Response:
     """Begin a session, or let a person with several accounts choose."""
     database = _database(request)
     if len(accounts) > 1:
@@ -150,7 +154,8 @@ async def admit(request: Request, accounts: Sequence[Account], then: str) -> Res
         return render(request, "sign_in_choice.html", choices=choices, then=then)
     await sessions.end(database, cookies.SESSION.read(request))
     response = see_other(then)
-    cookies.SESSION.write(request, response, await sessions.begin(database, accounts[0]))
+    token = await sessions.begin(database, accounts[0], by_link=by_link)
+    cookies.SESSION.write(request, response, token)
     return response
 
 

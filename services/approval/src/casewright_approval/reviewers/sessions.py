@@ -9,10 +9,12 @@ from casewright_runtime.clock import now
 from casewright_runtime.database import Database, Transaction
 
 LIFE = timedelta(hours=12)
+TIME_TO_RESET = timedelta(minutes=15)
+"""For this long after a link has signed one in, a new password does not need the old one."""
 
 _OPEN = """
     WITH lapsed AS (DELETE FROM sessions WHERE expires_at < :now)
-    INSERT INTO sessions VALUES (:sha256, :tenant, :login, :until) RETURNING 1
+    INSERT INTO sessions VALUES (:sha256, :tenant, :login, :until, :reset_until) RETURNING 1
 """
 
 # The account is read at every request, so a changed role or a disabled account holds at once.
@@ -22,7 +24,7 @@ _HOLDER = f"""
 """
 
 
-async def begin(database: Database, account: Account) -> str:
+async def begin(database: Database, account: Account, *, by_link: bool = False) -> str:
     token = secrets.token_urlsafe(32)
     await database.rows(
         _OPEN,
@@ -31,6 +33,7 @@ async def begin(database: Database, account: Account) -> str:
         login=account.login,
         now=now(),
         until=now() + LIFE,
+        reset_until=now() + TIME_TO_RESET if by_link else None,
     )
     return token
 
@@ -42,6 +45,11 @@ def csrf_of(token: str) -> str:
 async def holder(database: Database, token: str) -> Account | None:
     rows = await database.rows(_HOLDER, sha256=sha256(token), now=now())
     return Account(**rows[0]._asdict()) if rows else None
+
+
+async def may_reset_password(database: Database, token: str) -> bool:
+    sql = "SELECT 1 FROM sessions WHERE sha256 = :sha256 AND may_reset_until > :now"
+    return bool(await database.rows(sql, sha256=sha256(token), now=now()))
 
 
 async def end(database: Database, token: str) -> None:

@@ -10,6 +10,8 @@ from casewright_contracts.contract import Mode
 from casewright_contracts.rollouts import (
     STAGES,
     DecisionRecord,
+    PackChoice,
+    PackChoices,
     Rollout,
     RolloutView,
     RolloutViews,
@@ -168,6 +170,25 @@ def routes(database: Database, packs: Packs) -> APIRouter:
                 transaction, tenant, "decision_record", name, caller.key_id, **dict(record)
             )
         return record
+
+    return router
+
+
+def choice_routes(packs: Packs) -> APIRouter:
+    router = APIRouter(prefix="/v1/rollouts", tags=["rollouts"])
+
+    @router.get("/packs")
+    async def list_choices(caller: Reader) -> PackChoices:
+        """The planners that can have a rollout, by pack."""
+        choices = (
+            PackChoice(
+                pack=name,
+                planners=tuple(rules.contracts),
+                routine_effects=tuple(sorted(rules.routine_effects)),
+            )
+            for name, rules in sorted(packs.items())
+        )
+        return PackChoices(items=tuple(choices))
 
     return router
 

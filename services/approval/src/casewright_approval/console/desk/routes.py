@@ -8,10 +8,9 @@ from casewright_approval.console.desk import (
     handling,
     importing,
     overview,
-    rollouts,
     runs,
 )
 
 router = APIRouter()
-for part in (importing, cases, case_actions, handling, runs, overview, rollouts):
+for part in (importing, cases, case_actions, handling, runs, overview):
     router.include_router(part.router)

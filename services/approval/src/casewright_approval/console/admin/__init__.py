@@ -1,0 +1,1 @@
+"""The administrator's pages: accounts, approval rules, rollouts and the emergency stop."""
