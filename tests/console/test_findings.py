@@ -3,7 +3,10 @@
 import html
 import re
 
+from casewright_contracts.values import sha256
 from tests.console.seeds import PLAIN, approval, path, seed
+from tests.console.support import REPORT
+from tests.console.tour import press, visit
 from tests.end_to_end.outside import MISSING, Case, write_desk
 from tests.support.specimens import text_pdf
 
@@ -105,3 +108,52 @@ def test_a_picture_is_a_jpeg_and_follows_tenant_and_clearance(desk, stack, tmp_p
     assert not re.search("page-image|scan.pdf|Medical report", clerk.get(path(item)).text)
     assert clerk.get(address).status_code == 403
     assert stack.new_desk().signed_in().get(address).status_code == 404
+
+
+def test_records_and_topics_are_named_in_words(desk):
+    cited = [{"ref": ref, "sha256": "d" * 64} for ref in ("case://A/1@3", "correction://A/ff@1")]
+    result = PLAIN | {
+        "decision": {"code": "CONFLICT", "explanation": "On document:policereport, they differ."},
+        "checklist": [{"code": "POLICE_REPORT", "name": "Police form", "state": "missing"}],
+        "evidence": cited,
+    }
+    (item,) = seed(desk, approval("A/1", result=result))
+    shown = html.unescape(re.sub(r"<[^>]*>", "", desk.signed_in().get(path(item)).text))
+
+    for words in ("On “Police form”, they", "Case A/1, version 3", "A handler's correction"):
+        assert words in shown
+    assert "://" not in shown
+
+
+def test_a_text_file_can_be_read_from_its_quotation_with_clearance_only(desk):
+    desk.import_cases()
+    note = b"Medical report\n\nPatient: Ann Lee\nDiagnosis: fracture of the tibia\nDr. Kay"
+    for name, content in {"report.txt": REPORT, "note.txt": note}.items():
+        desk.call("POST", "gateway", "/v1/cases/B-1/documents", files={"file": (name, content)})
+    me, run = desk.signed_in(), desk.investigate("B-1")
+    page = me.get(f"/console/runs/{run['run_id']}").text
+    links = [html.unescape(x) for x in re.findall(r'href="(/console/page-text.*?)"', page)]
+
+    assert "struck the quay wall" in me.get(next(x for x in links if sha256(REPORT) in x)).text
+    closed = f"/console/page-text?case_id=B-1&page=1&sha256={sha256(note)}"
+    assert SECRET in me.get(closed).text
+    assert desk.signed_in("kim", name="Kim").get(closed).status_code == 403
+
+
+def test_a_correction_starts_from_what_was_found_and_the_desks_own_types(desk, page):
+    desk.import_cases()
+    desk.call("POST", "gateway", "/v1/cases/B-1/documents", files={"file": ("both.txt", REPORT)})
+    desk.investigate("B-1")
+    desk.open_console(page)
+    visit(desk, page, "/console/case?id=B-1")
+    page.get_by_text("Correct this").click()
+    form = page.locator("form:has([name=types])")
+    assert form.get_by_label("Harbour master report").is_checked()
+    assert not form.locator("[value=INVOICE]").is_visible()
+
+    form.get_by_text("does not ask for").click()
+    form.locator("[value=INVOICE]").check()
+    form.get_by_label("Reason").fill("The bill is on the back.")
+    press(page, "Record the correction")
+    (file,) = desk.call("GET", "gateway", "/v1/case-files?case_id=B-1").json()["files"]
+    assert sorted(file["correction"]["types"]) == ["HARBOUR_REPORT", "INVOICE"]

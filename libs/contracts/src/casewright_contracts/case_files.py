@@ -14,6 +14,7 @@ WITHHELD = "Withheld: the file is restricted."
 class DocumentType(Frozen):
     code: str
     name: str
+    own: bool = Field(default=True, description="The desk asks for it, or has taught it.")
 
 
 class Sighting(Frozen):
@@ -65,6 +66,13 @@ class FileFacts(Frozen):
         description="It is restricted only because it cannot be made out. Correcting it to hold "
         "nothing, which asks for it again, needs no clearance.",
     )
+
+    @property
+    def holds(self) -> set[str]:
+        """The types that a correction must name for nothing to change."""
+        if self.correction:
+            return set(self.correction.types)
+        return {each.type for each in self.taken_for if each.counts}
 
     @property
     def may_be_asked_for_again(self) -> bool:

@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 
 from casewright_approval.console import shapes
 from casewright_approval.console.labelled import Shown, labelled
+from casewright_approval.console.refs import record_in_words, topics_in_words
 from casewright_approval.console.shapes import Assessment, File, Line
 from casewright_approval.console.visits import Visit
 from casewright_approval.reviewers.accounts import Account
@@ -35,6 +36,8 @@ class Citation:
     page: int | None
     quote: str | None
     image: str | None
+    text: str | None
+    """The address of what was read on the page, which a file with no picture has too."""
     sha256: str
 
 
@@ -169,7 +172,7 @@ def prepare(result: Result, case_id: str, account: Account, now: Labels | None) 
     return Findings(
         case_id=case_id,
         code=result.decision.code,
-        explanation=screen.uncited(result.decision.explanation),
+        explanation=screen.uncited(topics_in_words(result.decision.explanation, checklist)),
         lacking=screen.lacking,
         checklist=[screen.line(each) for each in checklist],
         citations=[
@@ -178,18 +181,21 @@ def prepare(result: Result, case_id: str, account: Account, now: Labels | None) 
         ],
         files=[file if screen.allows(file.sha256) else None for file in files],
         assessment=assessment,
-        team=_team(result.team, screen) if result.team else None,
+        team=_team(result.team, screen, checklist) if result.team else None,
         others=others,
     )
 
 
 def _citation(evidence: Evidence, case_id: str, file_name: str | None) -> Citation:
-    image = None
+    image = text = None
     if evidence.page or file_name:
         marks = [mark_of(evidence.quote)] if evidence.quote else []
         image = _picture(case_id, evidence.sha256, evidence.page or 1, marks)
-    source = file_name or evidence.ref
-    return Citation(source, evidence.ref, evidence.page, evidence.quote, image, evidence.sha256)
+        query = {"case_id": case_id, "sha256": evidence.sha256, "page": evidence.page or 1}
+        text = f"/console/page-text?{urlencode(query)}"
+    source = file_name or record_in_words(evidence.ref)
+    page, quote = evidence.page, evidence.quote
+    return Citation(source, evidence.ref, page, quote, image, text, evidence.sha256)
 
 
 def _picture(case_id: str, sha256: str, page: int, marks: Sequence[Mark]) -> str:
@@ -197,7 +203,7 @@ def _picture(case_id: str, sha256: str, page: int, marks: Sequence[Mark]) -> str
     return f"/console/page-image?{urlencode(query, doseq=True)}"
 
 
-def _team(report: TeamReport, screen: _Screen) -> Team:
+def _team(report: TeamReport, screen: _Screen, checklist: Sequence[Line]) -> Team:
     by_id = {entry.entry_id: screen.entry(entry) for entry in report.workspace}
     by_type: dict[str, list[Entry | None]] = {}
     for entry in standing(report.workspace):
@@ -208,12 +214,14 @@ def _team(report: TeamReport, screen: _Screen) -> Team:
         if len(sides) < len(conflict.entries) or not screen.allows_refs(conflict.evidence_refs):
             return None
         ruling = by_id.get(conflict.resolved_by or "")
-        return Dispute(conflict.resolution_status, conflict.description, sides, ruling)
+        description = topics_in_words(conflict.description, checklist)
+        return Dispute(conflict.resolution_status, description, sides, ruling)
 
     supervisor = report.supervisor
+    rationale = topics_in_words(supervisor.rationale, checklist) if supervisor else None
     return Team(
         status=supervisor.final_status if supervisor else None,
-        rationale=screen.uncited(supervisor.rationale) if supervisor else None,
+        rationale=None if rationale is None else screen.uncited(rationale),
         entries=by_type,
         conflicts=[dispute(each) for each in report.conflicts],
         dissent=[by_id.get(each) for each in report.dissent],

@@ -35,7 +35,7 @@ _BY_STATUS: dict[EffectStatus, Outcome] = {
     "unknown": Outcome("Outcome unknown", "bad", "It may or may not have arrived."),
     "stale": Outcome("Not sent", "warn", "It was withdrawn before it went out."),
     "expired": Outcome("Expired", "warn", "Nobody decided in time, so it did not go out."),
-    "rejected": Outcome("Rejected", "bad", "A reviewer rejected it, so it did not go out."),
+    "rejected": Outcome("Rejected", "bad", "A reviewer rejected the action, so it did not go out."),
 }
 _DELAYED = Outcome("Delayed", "warn", "It is approved, but has not been delivered yet.")
 _NOT_KNOWN = Outcome("Approved", "", "What came of it cannot be looked up just now.")

@@ -1,4 +1,4 @@
-"""Pictures of a case's pages. The gateway draws them, and checks tenant and clearance."""
+"""A page of a case's file, as a picture or as text. The gateway checks tenant and clearance."""
 
 from typing import Annotated
 
@@ -6,9 +6,10 @@ from fastapi import APIRouter, Query, Response
 
 from casewright_approval.console.rendering import HEADERS
 from casewright_approval.console.visits import Visiting
+from casewright_contracts.case_files import CaseFiles, PageWords
 from casewright_contracts.marks import MARKS_MAX, Mark
 from casewright_contracts.values import Id, Sha256
-from casewright_runtime.http.problems import HttpProblem
+from casewright_runtime.http.problems import HttpProblem, not_found
 
 _JPEG = b"\xff\xd8\xff"
 
@@ -39,3 +40,17 @@ async def page_image(
         detail = f"The {gateway.name} sent no picture. Check {gateway.setting}."
         raise HttpProblem(502, "bad_gateway", detail)
     return Response(answer.content, headers=HEADERS, media_type="image/jpeg")
+
+
+@router.get("/page-text")
+async def page_text(
+    visit: Visiting, case_id: Id, sha256: Sha256, page: Annotated[int, Query(ge=1)]
+) -> Response:
+    gateway, who = visit.console.peers.gateway, visit.caller
+    path = f"/v1/case-files/{sha256}/pages/{page}/text"
+    read = await gateway.get(who, path, PageWords, case_id=case_id)
+    listed = await gateway.get(who, "/v1/case-files", CaseFiles, case_id=case_id)
+    file = next((each for each in listed.files if each.sha256 == sha256), None)
+    if file is None:
+        raise not_found("file", sha256)
+    return visit.page("page_text.html", case_id=case_id, file=file, page=page, text=read.text)

@@ -72,4 +72,5 @@ def _templates() -> "Environment":
         lstrip_blocks=True,
     )
     templates.filters.update(when=when, from_now=from_now, words=words, segment=segment)
+    templates.tests["past"] = lambda moment: moment <= now()
     return templates

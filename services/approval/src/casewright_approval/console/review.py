@@ -8,6 +8,7 @@ from fastapi import APIRouter, Form, Response
 from casewright_approval.console import findings, messages, outcomes, people, queue_query
 from casewright_approval.console.labelled import labelled
 from casewright_approval.console.plain_errors import plain
+from casewright_approval.console.refs import record_in_words
 from casewright_approval.console.rendering import see_other
 from casewright_approval.console.reviewing import (
     PLAIN,
@@ -198,6 +199,7 @@ async def _page(
         letter=arguments if is_mail(item) else None,
         arguments=labelled(arguments, keep_empty=True),
         bound_to=[each if account.may_see(each.restricted) else None for each in evidence.values()],
+        record_in_words=record_in_words,
         view=view,
         message=written.body if written else None,
         message_changed=written and f"case://{item.case_id}@{written.version}" not in cited,

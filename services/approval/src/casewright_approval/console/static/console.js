@@ -8,7 +8,8 @@ function inUse(part) {
   const selection = getSelection();
   return (
     part.contains(document.activeElement) ||
-    part.querySelector(":checked, details[open]") ||
+    part.querySelector("option:checked, details[open]") ||
+    [...part.querySelectorAll("[type=checkbox], [type=radio]")].some((each) => each.checked !== each.defaultChecked) ||
     [...part.querySelectorAll("input:not([type=checkbox], [type=radio]), textarea")].some((each) => each.value !== each.defaultValue) ||
     (!selection.isCollapsed && part.contains(selection.anchorNode))
   );
