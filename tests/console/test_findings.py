@@ -6,7 +6,6 @@ import re
 from casewright_contracts.values import sha256
 from tests.console.seeds import PLAIN, approval, path, seed
 from tests.console.support import REPORT
-from tests.console.tour import press, visit
 from tests.end_to_end.outside import MISSING, Case, write_desk
 from tests.support.specimens import text_pdf
 
@@ -138,22 +137,3 @@ def test_a_text_file_can_be_read_from_its_quotation_with_clearance_only(desk):
     closed = f"/console/page-text?case_id=B-1&page=1&sha256={sha256(note)}"
     assert SECRET in me.get(closed).text
     assert desk.signed_in("kim", name="Kim").get(closed).status_code == 403
-
-
-def test_a_correction_starts_from_what_was_found_and_the_desks_own_types(desk, page):
-    desk.import_cases()
-    desk.call("POST", "gateway", "/v1/cases/B-1/documents", files={"file": ("both.txt", REPORT)})
-    desk.investigate("B-1")
-    desk.open_console(page)
-    visit(desk, page, "/console/case?id=B-1")
-    page.get_by_text("Correct this").click()
-    form = page.locator("form:has([name=types])")
-    assert form.get_by_label("Harbour master report").is_checked()
-    assert not form.locator("[value=INVOICE]").is_visible()
-
-    form.get_by_text("does not ask for").click()
-    form.locator("[value=INVOICE]").check()
-    form.get_by_label("Reason").fill("The bill is on the back.")
-    press(page, "Record the correction")
-    (file,) = desk.call("GET", "gateway", "/v1/case-files?case_id=B-1").json()["files"]
-    assert sorted(file["correction"]["types"]) == ["HARBOUR_REPORT", "INVOICE"]

@@ -231,6 +231,10 @@ async def choices(scope: Scope) -> list[DocumentType]:
     types = (await Examiner.of(scope)).recogniser.types
     names = {each.code: next(iter(each.names), None) for each in types}
     return [
-        DocumentType(code=code, name=names.get(code) or code.replace("_", " ").capitalize(), own=code in names)
+        DocumentType(
+            code=code,
+            name=names.get(code) or code.replace("_", " ").capitalize(),
+            own=code in names,
+        )
         for code in dict.fromkeys([*names, *BUILT_IN])
     ]
