@@ -173,14 +173,16 @@ def test_three_digits_after_a_comma_in_an_amount_are_thousands() -> None:
 
 
 def test_the_suggested_mapping_never_gives_all_cases_one_id() -> None:
-    said = refusal({"cases.csv": "policy_number,incident_date\n7,2031-01-20\n8,2031-01-21\n"})
+    two = POLICIES.replace("id: home", "id: boat", 1)
+    rows = "policy_number,incident_date\n7,2031-01-20\n8,2031-01-21\n"
+    said = refusal({"cases.csv": rows, "policies.yaml": two})
     assert "case_id: policy_number" in said
     assert "policy_id:  # fill in one value" in said
 
 
-def test_usual_foreign_headers_are_suggested_and_a_date_is_never_given_a_default() -> None:
-    said = refusal({"cases.csv": "Claim No;Date of loss;E-mail;Docs received\n7;2031-01-20;;\n"})
-    for line in ("incident_date: Date of loss", "received_documents: Docs", "case_id: Claim No"):
+def test_vague_headers_are_suggested_and_a_date_is_never_given_a_default() -> None:
+    said = refusal({"cases.csv": "Our ref;Date;E-mail;Docs\n7;2031-01-20;;\n"})
+    for line in ("incident_date: Date", "received_documents: Docs", "case_id: Our ref"):
         assert line in said
     said = refusal({"cases.csv": "case_id,policy_id,when\n7,home,2031-01-20\n"})
     assert "incident_date:  # fill in its header" in said

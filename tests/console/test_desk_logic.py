@@ -8,8 +8,8 @@ import pytest
 from starlette.datastructures import UploadFile
 
 from casewright_approval.console.desk import folders, timeline
+from casewright_intake import zip_files
 from casewright_runtime.clock import now
-from casewright_runtime.http.problems import HttpProblem
 
 
 def sent(name, content=b"x"):
@@ -26,7 +26,7 @@ def packed(*names, method=zipfile.ZIP_DEFLATED):
 
 def read(content):
     folder = folders.folder_of([], [sent("desk.ZIP", content)])
-    return {path: file.read() for path, file in folder.items()}
+    return {path.removeprefix("desk/"): file.read() for path, file in folder.items()}
 
 
 def test_hidden_and_system_files_are_skipped():
@@ -68,14 +68,14 @@ def link():
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_bad_zip_is_refused_with_its_cause(content, told):
-    with pytest.raises(HttpProblem, match=told):
+    with pytest.raises(zip_files.BadFiles, match=told):
         read(content)
 
 
-@pytest.mark.parametrize("limit", ["ZIP_FILES_MAX", "UNPACKED_BYTES_MAX"])
+@pytest.mark.parametrize("limit", ["FILES_MAX", "UNPACKED_BYTES_MAX"])
 def test_limits_hold_before_anything_is_unpacked(monkeypatch, limit):
-    monkeypatch.setattr(folders, limit, 1)
-    with pytest.raises(HttpProblem, match="over"):
+    monkeypatch.setattr(zip_files, limit, 1)
+    with pytest.raises(zip_files.BadFiles, match="over"):
         folders.folder_of([], [sent("desk.zip", packed("a", "b"))])
 
 

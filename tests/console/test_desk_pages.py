@@ -33,17 +33,22 @@ def led_to(answer):
     return answer.headers["location"]
 
 
+def apply(visitor, path):
+    led_to(visitor.submit(f"{path}/apply", {"expect": hidden(visitor.get(path), "expect")}))
+
+
 def test_a_folder_is_imported_and_investigated_once_for_a_double_click(desk, stack, tmp_path):
     me = desk.signed_in()
     assert "policies.yaml" in me.get("/console/import").text
     assert "Nothing was investigated" in me.get("/console/overview").text
     folder = write_desk(tmp_path / "my desk", CASES)
     summary = led_to(me.submit("/console/import", files=picked(folder)))
+    apply(me, summary)
     assert "Investigate 3 cases" in me.get(summary).text
     with ThreadPoolExecutor(2) as pool:
         clicks = pool.map(lambda _: led_to(me.submit(f"{summary}/investigate", SEND)), range(2))
         (progress,) = set(clicks)
-    assert "Waiting approval" in shows(me, progress, "3 of 3 done")
+    assert "waiting for approval" in shows(me, progress, "3 of 3 done")
     assert len(desk.items("api", "/v1/runs")) == 3
     assert "Harbour master report" in me.get("/console/cases").text
     assert re.findall("<bdi>(B-.)<", me.get("/console/cases?q=b-2").text) == ["B-2"]
@@ -60,8 +65,7 @@ def test_problems_are_listed_by_file_line_and_column(desk, tmp_path):
     table = folder / "cases.csv"
     table.write_text(table.read_text().replace("2026-03-14", "<script>", 1))
     loose = [("files", (path.name, path.read_bytes())) for path in folder.iterdir()]
-    answer = me.submit("/console/import", files=loose)
-    assert answer.status_code == 422
+    answer = me.get(led_to(me.submit("/console/import", files=loose)))
     assert re.search(r"(?s)<bdi>cases.csv</bdi>.*?>2</td>.*?<bdi>incident_date", answer.text)
     assert "<script>" not in answer.text
     other = me.submit("/console/import", files={"files": ("notes.txt", b"x" * 100_000)})
@@ -75,6 +79,7 @@ def test_a_support_desk_comes_as_a_zip(desk):
         for _, (path, data) in picked(Path(str(files("casewright_support") / "demo"))):
             archive.writestr(f"export/{path}", data)
     summary = led_to(me.submit("/console/import", files={"files": ("d.zip", content.getvalue())}))
+    apply(me, summary)
     assert re.search(r"Imported \d+ cases", me.get(summary).text)
     case = re.search(r'href="(/console/case\?id=[^"]+)"', me.get("/console/cases").text)[1]
     action = re.search(r'action="(/console/case/investigate[^"]+)"', me.get(case).text)[1]
@@ -183,14 +188,16 @@ def test_a_reader_is_offered_nothing_and_refused_everything(desk):
     desk.import_cases()
     run = f"/console/runs/{desk.investigate('B-1')['run_id']}"
     reader, zeros = desk.signed_in("kim", roles=["read"]), "0" * 32
-    for path in ("/console/import", "/console/case?id=B-1", run):
+    for path in ("/console/import", "/console/settings", "/console/case?id=B-1", run):
         page = reader.get(path)
         assert re.findall(r'method="post" action="([^"]+)"', page.text) == ["/console/sign-out"]
     form = {"note": "x", "reason": "x", "kind": "default", "outcome": "failed", "approval_id": "a"}
     on_case = ("investigate", "documents", "deadline", f"files/{zeros * 2}/correction")
     for path in (
         "/console/import",
-        f"/console/import/{zeros}/investigate",
+        *(f"/console/import/{zeros}/{verb}" for verb in ("investigate", "columns", "close")),
+        *(f"/console/settings/{name}?version=1&policy=0" for name in ("document", "letter")),
+        "/console/settings/remove-samples",
         *(f"{run}/{verb}" for verb in ("send", "cancel", "settle", "outcome", "resume")),
         *(f"/console/case/{verb}?id=B-1&once={zeros}" for verb in on_case),
     ):

@@ -67,8 +67,8 @@ def test_from_an_import_to_a_complete_case_that_gets_no_reminder(desk, person, t
 
     go(handler, "Import")
     handler.get_by_label("A whole folder").set_input_files(folder)
-    button(handler, "Import").click()
-    button(handler, "Investigate 3 cases").click()
+    button(handler, "Continue").click()
+    button(handler, "Apply").click()
     sees(handler, "3 of 3 done")
 
     review(handler, "B-1")

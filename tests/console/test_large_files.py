@@ -47,8 +47,11 @@ def test_from_the_browser(desk, folder, page):
     desk.open_console(page)
     page.get_by_role("navigation", name="Console").get_by_role("link", name="Import").click()
     page.get_by_label("A whole folder").set_input_files(folder)
-    page.get_by_role("button", name="Import", exact=True).click()
+    page.get_by_role("button", name="Continue").click()
     page.get_by_text("and so not stored").wait_for()
+    page.get_by_label("Investigate the new").uncheck()
+    page.get_by_role("button", name="Apply").click()
+    page.get_by_role("heading", name="Imported").wait_for()
     assert_only_those_files_have_a_problem(desk)
 
 

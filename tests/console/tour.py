@@ -61,18 +61,23 @@ def working_desk(desk, page):
     visit(desk, page, "/console/import")
     table = (folder / "cases.csv").read_text().replace("2026-03-14", HOSTILE).encode()
     loose = {"cases.csv": table, "policies.yaml": (folder / "policies.yaml").read_bytes()}
-    page.get_by_label("Or loose files").set_input_files(
+    page.get_by_label("A spreadsheet, a ZIP").set_input_files(
         [{"name": name, "mimeType": "text/plain", "buffer": data} for name, data in loose.items()]
     )
-    press(page, "Import")
-    yield "import, refused"
+    press(page, "Continue")
+    yield "import, columns and a fault"
+    visit(desk, page, "/console/import")
     page.get_by_label("A whole folder").set_input_files(folder)
-    press(page, "Import")
-    yield "imported"
+    press(page, "Continue")
+    yield "import, changes"
+    page.get_by_text("Other choices").click()
     page.get_by_label("Mode").select_option("team")
-    press(page, "Investigate 12 cases")
+    press(page, "Apply")
     page.get_by_text("12 of 12 done").wait_for(timeout=120_000)
-    yield "progress"
+    yield "imported"
+    for name in ("", "/templates", "/letter", "/reminders", "/policy", "/document"):
+        visit(desk, page, f"/console/settings{name}?version=1&policy=0&position=0")
+        yield f"settings{name}".replace("/", ", ")
 
     runs = {run["case_id"]: run for run in desk.items("api", "/v1/runs")}
     letter = desk.approval(runs["C-112"])

@@ -70,14 +70,11 @@ async def test_files_count_by_content_and_uploads_outlast_a_replace(gateway):
     assert (await gateway.upload(b"new", name="again.txt")).json()["version"] == 2
     assert (await gateway.upload(b"b")).json()["version"] == 2
 
-    await gateway.load(loan("L-1"), scans={"L-1/in/a.txt": b"rescanned", "L-1/same": b"new"})
-    files = (await gateway.case())["files"]
-    assert [(f["name"], f["size"]) for f in files] == [
-        ("b", 1),
-        ("empty", 0),
-        ("in/a.txt", 9),
-        ("note.txt", 3),
-    ]
+    scans = {"L-1/in/a.txt": b"rescanned", "L-1/same": b"new", "L-1/renamed": b""}
+    again = await gateway.load(loan("L-1"), scans=scans)
+    assert again["files"]["same_name"] == [{"case_id": "L-1", "name": "in/a.txt"}]
+    assert "The case keeps both" in again["warnings"][-1]
+    assert await names(gateway) == ["b", "empty", "in/a.txt", "in/a.txt", "note.txt"]
 
     await gateway.load(loan("L-1"), replace=True)
     assert await names(gateway) == ["b", "note.txt"]
@@ -163,3 +160,19 @@ async def test_unstorable_values_and_the_longest_ids_are_stored(gateway):
     found = await gateway.read("find", kind="case", value=key)
     assert [each["id"] for each in found.output["found"]] == [longest]
     assert counts(await gateway.load(record)) == (0, 0, 1, 0)
+
+
+async def test_a_dry_run_stores_nothing_and_only_its_changes_are_applied(gateway):
+    await gateway.load(loan("L-1", title="Emma"))
+    wanted = loan("L-1", title="Dune"), loan("L-2")
+    seen = await gateway.load(*wanted, scans={"L-2/a": b"a"}, dry_run=True)
+    assert [(each["case_id"], each["change"]) for each in seen["cases"]] == [
+        ("L-1", "changed"),
+        ("L-2", "new"),
+    ]
+    assert ((await gateway.case())["body"], await changes(gateway)) == ({"title": "Emma"}, [])
+
+    other = await gateway.post_folder({"loans.json": b"[]"}, expect=seen["digest"])
+    assert other.json()["code"] == "changes_differ"
+    applied = await gateway.load(*wanted, scans={"L-2/a": b"a"}, expect=seen["digest"])
+    assert applied == seen | {"dry_run": False}

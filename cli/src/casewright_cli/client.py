@@ -8,7 +8,7 @@ from urllib.parse import quote, urlsplit
 
 import httpx2
 
-from casewright_cli.failure import BadUsage, Failure
+from casewright_cli.failure import BadUsage, Failure, FilesMissing
 from casewright_contracts.values import Json
 
 PATIENCE_SECONDS = 30
@@ -77,6 +77,8 @@ class Client(AbstractContextManager["Client"]):
         failure = BadUsage if answer.status_code in (400, 404, 413, 422) else Failure
         if body.get("code") == "bad_input":
             raise failure(f"{body['detail']}\nNothing was imported.")
+        if body.get("code") == "files_missing":
+            raise FilesMissing(f"files_missing: {body['detail']}", body.get("paths", []))
         hint = " For another tenant, pass --tenant." if answer.status_code == 404 else ""
         raise failure(f"{body.get('code')}: {body.get('detail')}{hint}")
 

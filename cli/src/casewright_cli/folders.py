@@ -4,22 +4,65 @@ import hashlib
 import io
 import os
 import stat
+from contextlib import ExitStack
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from casewright_cli import packs
 from casewright_cli.client import Client
-from casewright_cli.failure import BadUsage
+from casewright_cli.failure import BadUsage, FilesMissing
 from casewright_cli.views.output import note, progress
 from casewright_contracts import oversized
 from casewright_contracts.values import Json, clean_text
+from casewright_intake.files import TABLE_SUFFIXES
+from casewright_intake.zip_files import BadFiles, Sent, is_clutter, is_zip, members
 
 FILES_MAX = 200_000
 HASHES_AT_ONCE = 500
 
 
+Content = Path | Sent
+
+
 def desk_files(folder: Path) -> tuple[str, dict[str, Path]]:
-    """The pack that recognises a folder, and the files to send, by their relative paths."""
+    """The pack that recognises a folder, and the files that it may read, by relative path."""
+    name, wanted, others = _sorted_out(folder)
+    if not any(_is_table(path) and not path.casefold().startswith("receipts") for path in wanted):
+        wanted |= {path: file for path, file in others.items() if _is_table(path)}
+    return name, wanted
+
+
+def upload_desk(client: Client, folder: Path, *, replace: bool, dry_run: bool = False) -> Json:
+    """A file that the pack may have no use for is only named, and is sent if it has."""
+    pack, wanted, others = _sorted_out(folder)
+    too_large: list[str] = []
+    try:
+        with ExitStack() as archives:
+            files: dict[str, Content] = {**_unpacked(others, archives), **wanted}
+            hashes: dict[str, str | None] = dict.fromkeys(files)
+            body = {"pack": pack, "files": hashes, "replace": replace, "dry_run": dry_run}
+            needed = list(wanted)
+            while True:
+                hashes |= _upload(client, {path: files[path] for path in needed}, too_large)
+                try:
+                    imported = client.call("POST", "gateway", "/v1/imports", json=body)
+                    break
+                except FilesMissing as missing:
+                    if not (needed := [path for path in missing.paths if hashes[path] is None]):
+                        raise
+    except OSError as error:
+        raise BadUsage(f"Cannot read {error.filename}: {error.strerror}.") from None
+    except BadFiles as bad:
+        raise BadUsage(f"{bad}\nNothing was imported.") from None
+    imported["warnings"] += oversized.warnings_about(too_large)
+    for warning in imported["warnings"]:
+        note(f"Warning: {warning}")
+    return imported
+
+
+def _sorted_out(folder: Path) -> tuple[str, dict[str, Path], dict[str, Path]]:
+    """The pack, the files that it wants, and those in which it may find a use."""
     from casewright_gateway.records.contract_file import is_contract_file
 
     if not folder.is_dir():
@@ -27,48 +70,51 @@ def desk_files(folder: Path) -> tuple[str, dict[str, Path]]:
         raise BadUsage(f"{folder} {what}. Name the folder that holds the desk's files.")
     found = _walk(folder)
     name, tools = packs.recognising(folder, list(found))
-    wanted = (path for path in found if tools.wants(path) or is_contract_file(path))
-    return name, {path: found[path] for path in wanted}
+    wanted = {p: file for p, file in found.items() if tools.wants(p) or is_contract_file(p)}
+    others = {p: file for p, file in found.items() if p not in wanted and not is_clutter(p)}
+    return name, wanted, others if tools.setup else {}
 
 
-def upload_desk(client: Client, folder: Path, *, replace: bool) -> Json:
-    pack, files = desk_files(folder)
-    try:
-        sizes = {path: file.stat().st_size for path, file in files.items()}
-        notes = {
-            path: oversized.note_for(path, size)
-            for path, size in sizes.items()
-            if size > oversized.FILE_BYTES_MAX
-        }
-        sent: dict[str, Path | bytes] = {**files, **notes}
-        hashes = {path: _sha256(file) for path, file in sent.items()}
-        _upload_new(client, {sha256: sent[path] for path, sha256 in hashes.items()})
-    except OSError as error:
-        raise BadUsage(f"Cannot read {error.filename}: {error.strerror}.") from None
-    body = {"pack": pack, "files": hashes, "replace": replace}
-    imported = client.call("POST", "gateway", "/v1/imports", json=body)
-    imported["warnings"] += oversized.warnings_about(list(notes))
-    for warning in imported["warnings"]:
-        note(f"Warning: {warning}")
-    return imported
+def _is_table(path: str) -> bool:
+    return "/" not in path and path.casefold().endswith(TABLE_SUFFIXES) and path[-4:] != ".txt"
 
 
-def _upload_new(client: Client, files: dict[str, Path | bytes]) -> None:
+def _unpacked(files: dict[str, Path], archives: ExitStack) -> dict[str, Content]:
+    """A ZIP at the top stands for a folder of its name."""
+    zips = [path for path in files if "/" not in path and is_zip(path)]
+    inside = {
+        f"{path[:-4]}/{member.name}": member
+        for path in zips
+        for member in members(path, archives.enter_context(files[path].open("rb")))
+    }
+    return {**inside, **{path: file for path, file in files.items() if path not in zips}}
+
+
+def _upload(client: Client, files: dict[str, Content], too_large: list[str]) -> dict[str, str]:
+    """Gives the hash of each."""
+    for path, file in files.items():
+        size = file.stat().st_size if isinstance(file, Path) else file.size
+        if size > oversized.FILE_BYTES_MAX:
+            files[path] = Sent(path, 0, partial(oversized.note_for, path, size))
+            too_large.append(path)
+    hashes = {path: _sha256(file) for path, file in files.items()}
+    paths = {sha256: path for path, sha256 in hashes.items()}
     missing: list[str] = []
-    hashes = iter(files)
-    while some := list(islice(hashes, HASHES_AT_ONCE)):
+    left = iter(paths)
+    while some := list(islice(left, HASHES_AT_ONCE)):
         missing += client.call("POST", "gateway", "/v1/files/missing", json={"sha256": some})[
             "missing"
         ]
     with progress("Importing", len(missing)) as advance:
         for sha256 in missing:
-            file = files[sha256]
-            content = file.read_bytes() if isinstance(file, Path) else file
+            file = files[paths[sha256]]
+            content = file.read_bytes() if isinstance(file, Path) else file.read()
             try:
                 client.call("PUT", "gateway", f"/v1/files/{sha256}", content=content)
             except BadUsage as refusal:
-                raise BadUsage(f"{file!s}: {refusal}") from None
+                raise BadUsage(f"{paths[sha256]}: {refusal}") from None
             advance(1)
+    return hashes
 
 
 def _walk(folder: Path) -> dict[str, Path]:
@@ -109,6 +155,6 @@ def _is_file(path: Path) -> bool:
         raise BadUsage(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def _sha256(file: Path | bytes) -> str:
-    with file.open("rb") if isinstance(file, Path) else io.BytesIO(file) as content:
+def _sha256(file: Content) -> str:
+    with file.open("rb") if isinstance(file, Path) else io.BytesIO(file.read()) as content:
         return hashlib.file_digest(content, "sha256").hexdigest()

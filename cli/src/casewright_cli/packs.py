@@ -89,6 +89,9 @@ def recognising(folder: Path, paths: Sequence[str]) -> tuple[str, Tools]:
                 fitting.append(name)
         except Exception as error:
             warn(f"The pack '{name}' failed on {folder}. {_explained(error)}")
+    fitting = fitting or [
+        n for n, pack in available.items() if pack.setup and pack.setup.takes(paths)
+    ]
     if len(fitting) == 1:
         return fitting[0], available[fitting[0]]
     expected = "".join(f"\n  {name}: {available[name].expects}" for name in fitting or available)

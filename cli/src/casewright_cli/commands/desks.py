@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from casewright_cli import reports
+from casewright_cli.client import Client
 from casewright_cli.commands.client_options import ClientOptions, with_client_options
 from casewright_cli.commands.options import (
     AgentModels,
@@ -21,15 +22,19 @@ from casewright_cli.commands.options import (
     ModeOption,
     Tenant,
 )
-from casewright_cli.failure import Failure
+from casewright_cli.failure import BadUsage, Failure
 from casewright_cli.folders import desk_files, upload_desk
 from casewright_cli.investigating import Batch
 from casewright_cli.stack import reach
 from casewright_cli.stack.home import Home
 from casewright_cli.staffing import request_fields
+from casewright_cli.views.changes import show_changes
 from casewright_cli.views.output import note, print_json, say
 from casewright_cli.views.runs import show_decisions
-from casewright_contracts.values import Json, sha256
+from casewright_contracts.imports import ChangeSet
+from casewright_contracts.values import Json, digest, sha256
+
+CASES_AT_ONCE = 250
 
 
 def investigate(
@@ -103,20 +108,64 @@ def import_folder(
     replace: Annotated[
         bool, typer.Option("--replace", help="Also remove what the folder no longer holds.")
     ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only print what would change.")
+    ] = False,
+    start: Annotated[
+        bool, typer.Option("--investigate", help="Start the cases that are new or changed.")
+    ] = False,
+    send: Annotated[
+        bool,
+        typer.Option("--send-after-approval", help="With --investigate: put letters forward."),
+    ] = False,
 ) -> None:
     """Import a desk folder into a running stack, whole or not at all."""
+    if send and not start:
+        raise BadUsage("--send-after-approval needs --investigate.")
     desk_files(folder)
     with options.connect("running", may_create_tenant=True) as client:
-        imported = upload_desk(client, folder, replace=replace)
+        imported = upload_desk(client, folder, replace=replace, dry_run=dry_run)
+        try:
+            if start and not dry_run:
+                imported["run_ids"] = _start(client, imported["cases"], send)
+        finally:
+            if options.as_json:
+                print_json([imported])
+            else:
+                show_changes(ChangeSet.model_validate(imported))
+    if start and not options.as_json:
+        did = "Would start" if dry_run else "Started"
+        say(f"{did} the {len(imported['cases']):,} cases that are new or changed.")
+
+
+def _start(client: Client, cases: Sequence[Json], send: bool) -> list[str]:
+    run_ids: list[str] = []
+    for first in range(0, len(cases), CASES_AT_ONCE):
+        versions = {each["case_id"]: each["version"] for each in cases[first:][:CASES_AT_ONCE]}
+        body = {
+            "case_ids": list(versions),
+            "unless_seen": versions,
+            "notification_action": "send_after_approval" if send else "draft",
+        }
+        headers = {"Idempotency-Key": f"import-{digest(body)}"}
+        try:
+            runs = client.call("POST", "api", "/v1/investigations", json=body, headers=headers)
+        except Failure as failure:
+            left = f"{len(cases) - first:,} of the new or changed cases were not started"
+            raise Failure(f"{failure}\nThe import is stored, but {left}. Use `submit`.") from None
+        run_ids += [run["run_id"] for run in runs["items"]]
+    return run_ids
+
+
+@with_client_options
+def remove_samples(options: ClientOptions) -> None:
+    """Remove the sample cases that `up` and `demo` bring. A case that was changed stays."""
+    with options.connect("running") as client:
+        removed = client.call("DELETE", "gateway", "/v1/samples")
     if options.as_json:
-        print_json([imported])
+        print_json([removed])
     else:
-        counts = (
-            f"{imported[name]} {name}" for name in ("created", "changed", "unchanged", "removed")
-        )
-        say(f"Imported {len(imported['case_ids'])} cases: {', '.join(counts)}.")
-        if shared := imported["shared_records_changed"]:
-            say(f"{shared} shared records, such as policies or the contract, are new or changed.")
+        say(f"Removed {len(removed['case_ids'])} sample cases.")
 
 
 def own_tenant(folder: Path) -> str:

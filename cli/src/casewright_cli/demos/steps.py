@@ -19,6 +19,8 @@ PATIENCE_SECONDS = 60
 def investigate_bundled(stage: Stage, pack: str) -> list[Json]:
     from casewright_cli.stack import bundled
 
+    if not stage.client.get("gateway", "/v1/samples")["case_ids"]:
+        bundled.forget(stage.home)
     bundled.load(stage.home, stage.stack, stage.client, pack)
     return investigate_all(stage.client, bundled.case_ids(stage.home, pack), {"mode": "workflow"})
 

@@ -108,6 +108,12 @@ def load(
     marker.write_text("\n".join(imported["case_ids"]))
 
 
+def forget(home: Home) -> None:
+    """After the samples were removed, so that `load` brings them back."""
+    for pack in packs.tools():
+        _marker(home, pack, DEMO_TENANT).unlink(missing_ok=True)
+
+
 def case_ids(home: Home, pack: str) -> list[str]:
     return _marker(home, pack, DEMO_TENANT).read_text().splitlines()
 

@@ -1,15 +1,17 @@
 """A pack's part in the gateway: how its files become records, and how its tools read them."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel
 
 from casewright_contracts.case_files import DocumentType, Sighting
 from casewright_contracts.documents import FileText
+from casewright_contracts.imports import Outline, SetupChoices, TableUse, Unmatched
 from casewright_contracts.memory import Recalled
 from casewright_contracts.observations import Evidence, Image, ToolCall
+from casewright_contracts.runs import Draft
 from casewright_contracts.values import Frozen, Id, Json
 
 CASE = "case"
@@ -159,6 +161,41 @@ class Desk:
     shared_files: Sequence[str] = ()
     """The paths of files that belong to no case, but whose text the tools need."""
     derived: Sequence[Derived] = ()
+    settings: Mapping[str, str] | None = None
+    """The text of all the desk's settings files, by name, to keep for later imports."""
+    table: TableUse | None = None
+    unmatched: Sequence[Unmatched] = ()
+    differences: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """By case: what is not as it was stored, in words."""
+    closed: Collection[str] = ()
+    """The cases that were open, and are not now."""
+    absent: Sequence[str] = ()
+    """The open cases that the folder's table lacks."""
+
+
+class Stored(Protocol):
+    """What a tenant has of one pack, for an importer to build on."""
+
+    def settings(self) -> Mapping[str, str]:
+        """The `settings` of the last `Desk` that had any."""
+
+    def ids(self, kind: str) -> Sequence[str]: ...
+
+    def bodies(self, kind: str, ids: Collection[str]) -> Mapping[str, Json]:
+        """By id, for those of the records that exist."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Lets people bring any spreadsheet and files, and set their desk up in the console."""
+
+    takes: Callable[[Sequence[str]], bool]
+    """Whether to try a folder that no pack recognises. Its importer is shown every path."""
+    outline: Callable[[Mapping[str, bytes], Stored], Outline]
+    settings: Callable[[Stored], Mapping[str, str]]
+    choices: Callable[[Stored], SetupChoices]
+    preview: Callable[[str, Stored], Draft]
+    """Fills in a letter's text for a made-up case, or raises `BadInput`."""
 
 
 @dataclass(frozen=True)
@@ -202,3 +239,10 @@ class Tools:
     """Without it, files are listed with plain facts, unrestricted, and cannot be corrected."""
     shown: Callable[[Json], Json] = dict
     """A case's body with the names that its desk uses, for people to read."""
+    import_changes: Callable[[Mapping[str, bytes], Stored], Desk] | None = None
+    """Used in place of `import_desk`, except with `replace`, so that what is left out stays."""
+    import_case: Callable[[str, Json, Stored], Desk] | None = None
+    """Makes a case of its id and fields. Without it, the pack's cases cannot be `PUT`."""
+    setup: Setup | None = None
+    demo: Callable[[], Mapping[str, bytes]] | None = None
+    """The folder of its sample cases, so that a tenant can remove them."""

@@ -1,6 +1,8 @@
 """Finding one file among those that a user sent."""
 
 from collections.abc import Mapping, Sequence
+from importlib import resources
+from pathlib import Path
 
 from casewright_contracts.errors import BadInput, Problem
 
@@ -16,3 +18,10 @@ def find_file(files: Mapping[str, bytes], stem: str, suffixes: Sequence[str]) ->
         message = f"{' and '.join(found)} could each be the {stem} file. Keep only one."
         raise BadInput(Problem(file=found[0], message=message))
     return found[0] if found else None
+
+
+def packaged_folder(package: str, name: str) -> dict[str, bytes]:
+    """The files of a folder that is installed with a package, by their paths in it."""
+    folder = Path(str(resources.files(package) / name))
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}

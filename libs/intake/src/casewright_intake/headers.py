@@ -35,6 +35,7 @@ class HeaderFinder:
         self._name = name
         self._columns = columns
         self._layout = layout
+        self._not_ours = set(map(match_key, layout.other_columns))
         # One layout serves a folder's tables, so our own name stands where theirs is absent.
         self._keys = {
             c.name: [match_key(each) for each in (self._mapped(c), *c.headers) if each]
@@ -42,7 +43,7 @@ class HeaderFinder:
         }
 
     def count_known(self, cells: list[str]) -> int:
-        return len(self._positions(cells))
+        return len(self.positions(cells))
 
     def header_row(self, grid: Grid) -> Record:
         """The first row with the most expected headers, or else the first of the usual width."""
@@ -56,7 +57,7 @@ class HeaderFinder:
         return records[ranks.index(max(ranks))]
 
     def missing(self, record: Record) -> list[Column]:
-        found = self._positions(record.cells)
+        found = self.positions(record.cells)
         return [
             column
             for column in self._columns
@@ -66,7 +67,7 @@ class HeaderFinder:
         ]
 
     def bind(self, record: Record) -> Header:
-        found = self._positions(record.cells)
+        found = self.positions(record.cells)
         if missing := self.missing(record):
             raise self._refuse(record, self._advice(record, missing))
         for name, positions in found.items():
@@ -74,16 +75,17 @@ class HeaderFinder:
                 places = " and ".join(str(position + 1) for position in positions)
                 raise self._refuse(record, f"columns {places} are each {name}. Rename all but one.")
         declared = {name: positions[0] for name, positions in found.items()}
-        return Header(record, declared, self._others(record.cells, set(declared.values())))
+        return Header(record, declared, self.others(record.cells, set(declared.values())))
 
     def _mapped(self, column: Column) -> str | None:
         return self._layout.columns.get(snake_case(column.name))
 
-    def _positions(self, cells: list[str]) -> dict[str, list[int]]:
+    def positions(self, cells: list[str]) -> dict[str, list[int]]:
+        """Where each declared column that is present stands."""
         exact: dict[str, list[int]] = {}
         without_unit: dict[str, list[int]] = {}
         for position, cell in enumerate(cells[:COLUMNS_MAX]):
-            if 0 < len(cell) <= _HEADER_CHARS_MAX:
+            if 0 < len(cell) <= _HEADER_CHARS_MAX and match_key(cell) not in self._not_ours:
                 exact.setdefault(match_key(cell), []).append(position)
                 without_unit.setdefault(match_key(_UNIT.sub("", cell)), []).append(position)
         index = without_unit | exact
@@ -93,7 +95,8 @@ class HeaderFinder:
             if (positions := next((index[key] for key in keys if key in index), None))
         }
 
-    def _others(self, cells: list[str], taken: set[int]) -> dict[str, int]:
+    def others(self, cells: list[str], taken: set[int]) -> dict[str, int]:
+        """The name and position of each column that is not declared."""
         renamed = {match_key(theirs): ours for ours, theirs in self._layout.columns.items()}
         declared = {snake_case(column.name) for column in self._columns}
         others: dict[str, int] = {}
@@ -121,16 +124,26 @@ class HeaderFinder:
             f"Headers found: {shown}{', …' if len(headers) > _HEADERS_SHOWN_MAX else ''}",
             f"Rename the headers, or check this guess and put it in {self._layout.file}:",
         ]
-        positions = self._positions(record.cells)
+        guesses = self.guesses(record)
+        suggested = [
+            *missing,
+            *(c for c in self._columns if c.name in guesses and c not in missing),
+        ]
+        return "\n".join([*lines, *_settings(suggested, guesses, self._layout.offers_defaults)])
+
+    def guesses(self, record: Record) -> dict[str, str]:
+        """The likeliest header for the columns that were not found, to suggest to the user."""
+        positions, missing = self.positions(record.cells), self.missing(record)
         taken = {record.cells[found[0]] for found in positions.values()}
-        free = [header for header in headers if header not in taken]
+        free = [
+            cell[:_HEADER_CHARS_MAX]
+            for cell in record.cells
+            if cell and cell not in taken and match_key(cell) not in self._not_ours
+        ]
         guesses = _guess(missing, free)
         # An optional column that is left unmapped would go unnoticed, and change results.
         optional = [c for c in self._columns if c.name not in positions and c not in missing]
-        extras = _hinted(optional, [header for header in free if header not in guesses.values()])
-        suggested = [*missing, *(column for column in optional if column.name in extras)]
-        settings = _settings(suggested, guesses | extras, self._layout.offers_defaults)
-        return "\n".join([*lines, *settings])
+        return guesses | _hinted(optional, [each for each in free if each not in guesses.values()])
 
     def _refuse(self, record: Record, message: str) -> BadInput:
         return BadInput(Problem(file=self._name, line=record.line, message=message))
@@ -140,7 +153,7 @@ def _settings(missing: list[Column], guesses: dict[str, str], offers_defaults: b
     columns, defaults = [], []
     for column in missing:
         if column.name in guesses:
-            columns.append(f"  {column.name}: {_as_yaml(guesses[column.name])}")
+            columns.append(f"  {column.name}: {as_yaml(guesses[column.name])}")
         elif column.names_rows or column.kind == "date" or not offers_defaults:
             columns.append(f"  {column.name}:  # fill in its header")
         else:
@@ -191,6 +204,6 @@ def _words(name: str) -> list[str]:
     return ["id" if word in _ID_WORDS else word for word in words]
 
 
-def _as_yaml(header: str) -> str:
+def as_yaml(header: str) -> str:
     plain = re.fullmatch(r"\w[\w .-]*", header)
     return header if plain else json.dumps(header, ensure_ascii=False)

@@ -15,7 +15,7 @@ from casewright_intake.yaml_files import Yaml, YamlMap
 
 _T = TypeVar("_T")
 
-_SETTINGS = ("columns", "defaults", "dates", "decimal", "encoding", "sheet")
+_SETTINGS = ("columns", "other_columns", "defaults", "dates", "decimal", "encoding", "sheet")
 _ORDERS: dict[str, DateOrder] = {"dmy": "dmy", "mdy": "mdy"}
 _MARKS: dict[str, DecimalMark] = {"point": "point", "comma": "comma", ".": "point", ",": "comma"}
 
@@ -26,6 +26,8 @@ class Layout:
     """Our column's name to their header."""
     defaults: Mapping[str, str] = field(default_factory=dict)
     """Our column's name to the text that stands in where it is absent or blank."""
+    other_columns: Collection[str] = ()
+    """Their headers that mean none of our columns, whatever they look like."""
     dates: DateOrder | None = None
     decimal: DecimalMark | None = None
     encoding: str | None = None
@@ -48,6 +50,7 @@ def parse_layout(name: str, document: Yaml, other_keys: Collection[str] = ()) ->
     layout = Layout(
         columns=settings.names("columns"),
         defaults=settings.names("defaults"),
+        other_columns=settings.texts("other_columns"),
         dates=settings.choice("dates", _ORDERS),
         decimal=settings.choice("decimal", _MARKS),
         encoding=settings.encoding(),
@@ -77,6 +80,14 @@ class _Settings:
             return value
         self._report(key, f"`{key}` takes a single value.")
         return None
+
+    def texts(self, key: str) -> tuple[str, ...]:
+        value = self._document.get(key) or []
+        given = value if isinstance(value, list) else [value]
+        texts = tuple(each.strip() for each in given if isinstance(each, str))
+        if len(texts) < len(given):
+            self._report(key, f"`{key}` takes a list of headers, like `{key}: [Notes, Branch]`.")
+        return texts
 
     def choice(self, key: str, options: Mapping[str, _T]) -> _T | None:
         text = self.text(key)

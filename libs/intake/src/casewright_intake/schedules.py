@@ -51,11 +51,11 @@ def parse_schedule(name: str, document: Yaml) -> Schedule | None:
 
 def _setting(key: str, value: Yaml) -> object:
     if key == "remind_after":
-        return [_period(each) for each in _entries(value, REMINDERS_MAX)]
+        return [parse_period(each) for each in _entries(value, REMINDERS_MAX)]
     if key == "holidays":
         return sorted({_day(each) for each in _entries(value, HOLIDAYS_MAX)})
     if key in Schedule.model_fields:
-        return _period(value)
+        return parse_period(value)
     raise ValueError(f"is not a setting. Settings: {', '.join(Schedule.model_fields)}.")
 
 
@@ -66,7 +66,7 @@ def _entries(value: Yaml, most: int) -> list[Yaml]:
     return entries
 
 
-def _period(value: Yaml) -> Period:
+def parse_period(value: Yaml) -> Period:
     found = _PERIOD.fullmatch(" ".join(value.lower().split())) if isinstance(value, str) else None
     if not found or found[2] not in _UNITS:
         raise ValueError(

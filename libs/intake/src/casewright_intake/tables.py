@@ -1,6 +1,7 @@
 """Reading a user's table into typed rows."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import PurePosixPath
 
@@ -13,9 +14,23 @@ from casewright_intake.delimited import read_delimited
 from casewright_intake.grid import Grid, Record
 from casewright_intake.headers import Header, HeaderFinder
 from casewright_intake.layout import Layout
+from casewright_intake.markup_tables import is_markup, read_markup
 from casewright_intake.text import decode, quoted
 from casewright_intake.words import match_key, snake_case
 from casewright_intake.workbooks import is_workbook, read_sheets
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table whose header row is known, and whose cells have no types yet."""
+
+    name: str
+    grid: Grid
+    header: Record
+    records: list[Record]
+
+    def cells(self, position: int) -> list[str]:
+        return [as_shown(c[position]) if position < len(c) else "" for _, c in self.records]
 
 
 def read_table(
@@ -23,11 +38,19 @@ def read_table(
 ) -> list[Row]:
     """Read separated text or a workbook. Raise BadInput with the faults of all rows at once."""
     layout = layout or Layout()
+    return read_rows(open_table(name, content, columns, layout), columns, layout)
+
+
+def open_table(name: str, content: bytes, columns: Sequence[Column], layout: Layout) -> Table:
     finder = HeaderFinder(name, columns, layout)
     grid = _read_grid(name, content, finder, layout)
-    header = finder.bind(finder.header_row(grid))
-    records = data_records(grid, header.record)
+    header = finder.header_row(grid)
+    return Table(name, grid, header, data_records(grid, header))
 
+
+def read_rows(table: Table, columns: Sequence[Column], layout: Layout) -> list[Row]:
+    name, grid, records = table.name, table.grid, table.records
+    header = HeaderFinder(name, columns, layout).bind(table.header)
     long = {header.declared.get(column.name) for column in columns if column.long}
     body = _Body(name, header, records, layout, long)
     body.problems += _cut_off(name, grid, header.record, records)
@@ -51,8 +74,10 @@ def _read_grid(name: str, content: bytes, finder: HeaderFinder, layout: Layout) 
     limits.check_size(name, content, limits.TABLE_BYTES_MAX)
     if is_workbook(content):
         grids = read_sheets(name, content)
+    elif is_markup(text := decode(name, content, layout.encoding)):
+        grids = read_markup(name, text)
     else:
-        grids = [read_delimited(name, decode(name, content, layout.encoding), finder.count_known)]
+        grids = [read_delimited(name, text, finder.count_known)]
     grids = [grid for grid in grids if grid.records]
     if not grids:
         raise BadInput(Problem(file=name, message="the file is empty: it has no header row."))

@@ -135,3 +135,15 @@ class _Builder:
 
     def _refuse(self, event: yaml.Event, message: str) -> BadInput:
         return BadInput(Problem(file=self._name, line=_line(event), message=message))
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+def dump_yaml(document: object) -> str:
+    """Text that `load_yaml` reads back as it was given."""
+    if not document:
+        return ""
+    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)

@@ -7,13 +7,14 @@ looks up only what its answer depends on.
 import asyncio
 
 from casewright_contracts.tools import CASE, Reading, Record, Scope, Tool, ToolArguments, Tools
+from casewright_intake.files import packaged_folder
 from casewright_intake.routing import Classifier
 from casewright_intake.search import Index
 from casewright_support import reads, records
 from casewright_support.gist import gists
 from casewright_support.identity import identify, names_order, own_order
 from casewright_support.importer import folder
-from casewright_support.importer.desk import import_desk
+from casewright_support.importer.desk import import_changes, import_desk
 from casewright_support.language import is_english
 from casewright_support.loaded import Loaded
 from casewright_support.order import Order
@@ -108,6 +109,8 @@ TOOLS = Tools(
     expects=folder.EXPECTS,
     wants=folder.wants,
     import_desk=import_desk,
+    import_changes=import_changes,
+    demo=lambda: packaged_folder("casewright_support", "demo"),
     tools=(
         Tool(reads.ROUTE_TICKET, _route_ticket),
         Tool(reads.SEARCH_KNOWLEDGE, _search_knowledge),

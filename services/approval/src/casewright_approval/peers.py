@@ -60,7 +60,7 @@ class Peer:
             detail = f"The {self.name} answered {response.status_code}. Check {self.setting}."
             raise HttpProblem(502, "bad_gateway", detail)
         problem = response.json()
-        extra = {"problems": problem["problems"]} if "problems" in problem else {}
+        extra = {key: problem[key] for key in ("problems", "paths") if key in problem}
         raise HttpProblem(response.status_code, problem["code"], problem["detail"], None, **extra)
 
     async def close(self) -> None:

@@ -9,21 +9,23 @@ from pydantic import BaseModel, Field, StringConstraints, ValidationError
 from starlette.datastructures import UploadFile
 
 from casewright_contracts.case_files import CaseLine
-from casewright_contracts.values import Frozen, Id, Sha256, sha256
+from casewright_contracts.imports import ChangeSet, Outline
+from casewright_contracts.values import Frozen, Id, Json, Sha256, sha256
 from casewright_gateway.records.case_list import list_cases
-from casewright_gateway.records.cases import Case, Cases, Imported, Uploaded
+from casewright_gateway.records.cases import Case, Cases, Uploaded
 from casewright_gateway.records.files import FILE_BYTES_MAX, FileStore
+from casewright_gateway.records.imports import Imports, Terms
 from casewright_runtime.database import Database
 from casewright_runtime.http.callers import Importer, Reader
 from casewright_runtime.http.limits import BODY_BYTES_MAX
 from casewright_runtime.http.pages import LIMIT_DEFAULT, Limit, Page
 from casewright_runtime.http.problems import HttpProblem
-from casewright_runtime.roles import Role
 
 LISTING_BYTES_MAX = 32 * 1024 * 1024
 
 Body = TypeVar("Body", bound=BaseModel)
 RelativePath = Annotated[str, StringConstraints(min_length=1, max_length=4096)]
+SettingsName = Annotated[str, StringConstraints(pattern=r"^[a-z]{1,40}\.(yaml|txt)$")]
 Words = Annotated[str, Query(max_length=200, description="Found in the id or in a field's value.")]
 CaseCursor = Annotated[
     str | None, Query(pattern=r"^[\w-]+$", max_length=1100, description="The last page's `next`.")
@@ -43,14 +45,35 @@ class StoredFile(Frozen):
     size: int
 
 
-class ImportRequest(Frozen, extra="forbid"):
+class FolderRequest(Frozen, extra="forbid"):
     pack: Id | None = Field(default=None, description="Null: the pack that recognises the folder.")
-    files: dict[RelativePath, Sha256] = Field(description="Each path's content, by its hash.")
+    files: dict[RelativePath, Sha256 | None] = Field(
+        default={},
+        description="Each path's content, by its hash. Null: a file that is uploaded only if "
+        "`files_missing` names it in `paths`.",
+    )
+    settings: dict[SettingsName, str] = Field(
+        default={}, description="The text of settings files, such as desk.yaml, by name."
+    )
+
+
+class ImportRequest(FolderRequest):
     replace: bool = Field(default=False, description="Also remove what the folder does not hold.")
+    dry_run: bool = Field(default=False, description="Only tell what would change.")
+    expect: Sha256 | None = Field(default=None, description="The `digest` of a dry run.")
+    settings_version: int | None = Field(
+        default=None, description="Refuse unless the stored settings have this version."
+    )
+
+
+class CaseRequest(Frozen, extra="forbid"):
+    pack: Id
+    fields: Json = Field(description="By column. One that is left out stays; null clears it.")
+    dry_run: bool = Field(default=False, description="Only tell what would change.")
 
 
 def body_limit(path: str) -> int:
-    if path in ("/v1/files/missing", "/v1/imports"):
+    if path in ("/v1/files/missing", "/v1/imports", "/v1/imports/outline"):
         return LISTING_BYTES_MAX
     if path.startswith("/v1/files/"):
         return FILE_BYTES_MAX
@@ -74,7 +97,7 @@ _TAKES_FORM = _takes(
 )
 
 
-def import_routes(files: FileStore, cases: Cases) -> APIRouter:
+def import_routes(files: FileStore, imports: Imports) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["imports"])
 
     @router.post("/files/missing", openapi_extra=takes_json(Hashes))
@@ -93,18 +116,24 @@ def import_routes(files: FileStore, cases: Cases) -> APIRouter:
         return StoredFile(sha256=sha256, size=len(content))
 
     @router.post("/imports", openapi_extra=takes_json(ImportRequest))
-    async def import_folder(caller: Importer, request: Request) -> Imported:
+    async def import_folder(caller: Importer, request: Request) -> ChangeSet:
         """Import a folder of uploaded files, wholly or not at all. Safe to repeat."""
         body = await parse(request, ImportRequest)
-        as_admin = Role.ADMIN in caller.roles
-        return await cases.import_folder(
-            caller.tenant_id,
-            body.pack,
-            body.files,
-            replace=body.replace,
-            as_admin=as_admin,
-            by=caller.key_id,
-        )
+        terms = Terms(body.replace, body.dry_run, body.expect, body.settings_version)
+        return await imports.folder(caller, body.pack, body.files, body.settings, terms)
+
+    @router.post("/imports/outline", openapi_extra=takes_json(FolderRequest))
+    async def outline_table(caller: Importer, request: Request) -> Outline:
+        """The columns of a folder's table, with samples and suggestions. Changes nothing."""
+        body = await parse(request, FolderRequest)
+        return await imports.outline(caller.tenant_id, body.pack, body.files, body.settings)
+
+    @router.put("/cases/{case_id:path}", openapi_extra=takes_json(CaseRequest), tags=["cases"])
+    async def put_case(caller: Importer, case_id: Id, request: Request) -> ChangeSet:
+        """Add or change one case. The same body again changes nothing."""
+        body = await parse(request, CaseRequest)
+        terms = Terms(dry_run=body.dry_run)
+        return await imports.case(caller, body.pack, case_id, body.fields, terms)
 
     return router
 

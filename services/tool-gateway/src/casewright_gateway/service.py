@@ -11,6 +11,7 @@ from casewright_contracts.messages import CallTool, ExecuteEffect, ReleaseEffect
 from casewright_contracts.tools import Tools
 from casewright_gateway import api, removing
 from casewright_gateway.declared.catalogue import Catalogue
+from casewright_gateway.desk_routes import desk_routes
 from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.reading import Reading
 from casewright_gateway.documents.texts import Texts
@@ -32,6 +33,7 @@ from casewright_gateway.records import memories
 from casewright_gateway.records.audited import CHANGES
 from casewright_gateway.records.cases import Cases
 from casewright_gateway.records.files import FileStore
+from casewright_gateway.records.imports import Imports
 from casewright_gateway.settings import Settings
 from casewright_gateway.storage.objects import Objects
 from casewright_intake.documents.pool import ReaderPool, default_size
@@ -57,7 +59,8 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
     files = FileStore(database, objects)
     texts = Texts(database)
     declared = _declared_tools(settings, packs)
-    cases = Cases(database, files, texts, packs, declared.names)
+    cases = Cases(database, files, texts, packs)
+    imports = Imports(database, files, texts, cases.writers, packs, declared.names)
     readers = settings.file_readers or default_size()
     pool = ReaderPool(readers, settings.file_seconds, settings.file_memory_mb)
     warm_ups = [tools.warm_up for tools in packs.values()]
@@ -97,7 +100,8 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
     return Service(
         handle=handle,
         routers=[
-            api.import_routes(files, cases),
+            api.import_routes(files, imports),
+            desk_routes(imports),
             pack_routes(packs),
             api.case_routes(database, cases),
             filing_routes(database, cabinet, files, cases.writers),

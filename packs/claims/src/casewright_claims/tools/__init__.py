@@ -14,7 +14,8 @@ from casewright_claims.tools.files import (
     versions_of,
     view_page,
 )
-from casewright_claims.tools.importer import folder, import_desk
+from casewright_claims.tools.importer import folder, import_case, import_changes, import_desk
+from casewright_claims.tools.importer.setup import SETUP
 from casewright_claims.types import reads, records
 from casewright_claims.types.claim import Claim
 from casewright_claims.types.files import MEDICAL
@@ -28,6 +29,7 @@ from casewright_contracts.tools import (
     Tools,
 )
 from casewright_documents.reader import warm_up
+from casewright_intake.files import packaged_folder
 
 DUPLICATES_LISTED_MAX = 10
 
@@ -72,6 +74,10 @@ TOOLS = Tools(
     expects=folder.EXPECTS,
     wants=folder.wants,
     import_desk=import_desk,
+    import_changes=import_changes,
+    import_case=import_case,
+    setup=SETUP,
+    demo=lambda: packaged_folder("casewright_claims", "demo"),
     tools=(
         Tool(reads.READ_POLICY, _read_policy),
         Tool(reads.READ_RECEIPTS, _read_receipts),

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from casewright_claims.logic.checklist import report_file
 from casewright_claims.tools.documents import Recogniser
-from casewright_claims.tools.importer import DeskTypes, import_types
+from casewright_claims.tools.importer import import_types
+from casewright_claims.tools.importer.examples import DeskTypes
 from casewright_claims.types.files import ListedFile
 from casewright_claims.types.result import FileReport
 from casewright_contracts.documents import FileText, Part

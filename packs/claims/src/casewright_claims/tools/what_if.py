@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from casewright_claims.logic.policy_choice import choose_version
-from casewright_claims.tools.importer import DESK_KEYS
-from casewright_claims.tools.importer.cases import ReceivedLists
 from casewright_claims.tools.importer.policies import read_policies
+from casewright_claims.tools.importer.received import ReceivedLists
+from casewright_claims.tools.importer.settings import DESK_KEYS
 from casewright_claims.tools.importer.when import Clause, typed_condition
 from casewright_claims.types.claim import Claim
 from casewright_claims.types.files import Attachments

@@ -1,17 +1,18 @@
 """Reading a whole folder."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from casewright_contracts.errors import BadInput, Problem
-from casewright_contracts.tools import CASE, Derived, Desk, NewRecord
+from casewright_contracts.tools import CASE, Derived, Desk, NewRecord, Stored
 from casewright_contracts.values import Frozen, sha256
 from casewright_intake import routing, search
 from casewright_intake.files import find_file
-from casewright_intake.text import encoding_doubts
+from casewright_intake.text import decode, encoding_doubts
 from casewright_support import records
 from casewright_support.importer.examples import built_in_examples, read_examples
-from casewright_support.importer.folder import EXPECTS, SUFFIXES, is_mail
+from casewright_support.importer.folder import EXPECTS, SUFFIXES, is_article, is_mail
 from casewright_support.importer.knowledge import read_articles
 from casewright_support.importer.orders import read_orders
 from casewright_support.importer.settings import Settings, read_settings
@@ -22,11 +23,40 @@ from casewright_support.order_ids import lookup_keys, shapes_of
 from casewright_support.ticket import Ticket
 
 LISTED_MAX = 5
+SETTINGS_FILE = "desk.yaml"
 
 
 def import_desk(files: Mapping[str, bytes]) -> Desk:
-    found = _optional(files, "desk")
-    settings = read_settings(*found) if found else Settings()
+    return _read(files, _optional(files, "desk"))
+
+
+def import_changes(files: Mapping[str, bytes], stored: Stored) -> Desk:
+    """The settings, the trained router and the articles stay if the folder leaves them out."""
+    source = _optional(files, "desk")
+    if source is None and (text := stored.settings().get(SETTINGS_FILE)):
+        source = SETTINGS_FILE, text.encode()
+    desk = _read(files, source)
+    left_out = {
+        records.ROUTER: not _optional(files, "examples"),
+        records.LIBRARY: not any(map(is_article, files)),
+        records.REFUNDS: source is None,
+    }
+    kept = dict(stored.bodies(records.DESK, [name for name, it_is in left_out.items() if it_is]))
+    if source and records.ROUTER in kept:
+        by_model = read_settings(*source).routes_by_model
+        kept[records.ROUTER] = kept[records.ROUTER] | {"by_model": by_model}
+    found = [
+        each.model_copy(update={"body": kept[each.id]})
+        if each.kind == records.DESK and each.id in kept
+        else each
+        for each in desk.records
+    ]
+    named = {each.body.get("key") for each in found if each.kind == records.DESK}
+    return replace(desk, records=found, derived=[d for d in desk.derived if d.key in named])
+
+
+def _read(files: Mapping[str, bytes], source: tuple[str, bytes] | None) -> Desk:
+    settings = read_settings(*source) if source else Settings()
     found = _optional(files, "orders")
     orders = read_orders(*found, settings) if found else []
     tickets = _tickets(files, settings, has_orders=bool(orders))
@@ -50,6 +80,7 @@ def import_desk(files: Mapping[str, bytes]) -> Desk:
         ],
         warnings=[*_encoding_doubts(files, settings), *_warnings(tickets, orders, settings)],
         derived=[classifier, index] if articles else [classifier],
+        settings={SETTINGS_FILE: decode(*source)} if source else None,
     )
 
 

@@ -22,6 +22,7 @@ from casewright_contracts.runs import (
 from casewright_contracts.values import Id, sha256
 from casewright_orchestrator import queries
 from casewright_orchestrator.engine import Engine, RequestReused, Submission
+from casewright_orchestrator.seen import submit_unless_seen
 from casewright_runtime.access import Caller
 from casewright_runtime.database import Database
 from casewright_runtime.failures import Outage
@@ -59,6 +60,11 @@ class Options(BaseModel, extra="forbid", frozen=True):
 
 class ManyCases(Options):
     case_ids: list[Id] = Field(min_length=1, max_length=CASES_AT_ONCE_MAX)
+    unless_seen: dict[Id, int] = Field(
+        default={},
+        description="A version for each case. If its latest run has seen that, it is answered "
+        "with that run, and gets no other.",
+    )
 
 
 class Runs(BaseModel):
@@ -84,10 +90,12 @@ def routes(engine: Engine, database: Database, wait_seconds: float) -> APIRouter
             )
             for request_id, case_id in cases
         ]
+        submissions = [Submission(r, caller.key_id, traceparent, caller.roles) for r in requests]
         try:
-            runs = await engine.submit(
-                [Submission(r, caller.key_id, traceparent, caller.roles) for r in requests]
-            )
+            if isinstance(options, ManyCases) and options.unless_seen:
+                runs = await submit_unless_seen(engine, submissions, options.unless_seen)
+            else:
+                runs = await engine.submit(submissions)
         except RequestReused as reused:
             raise HttpProblem(409, reused.code, reused.reason) from None
         return [run.view() for run in runs]

@@ -2,49 +2,106 @@
 
 import asyncio
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
 from casewright_contracts.errors import BadInput, Problem
-from casewright_contracts.tools import CaseFile, Derived, Desk, Tools
+from casewright_contracts.tools import CaseFile, Desk, NewRecord, Tools
 from casewright_contracts.values import clean_text
 from casewright_gateway.records.contract_file import contract_record, is_contract_file
 from casewright_gateway.records.files import FileStore
 from casewright_gateway.records.revisions import SHARED, Address, Entry, file_entry, record_entry
-from casewright_runtime.failures import Outage
+from casewright_gateway.records.stored import SETTINGS, StoredRecords, wait_for
 from casewright_runtime.http.problems import HttpProblem
 
-FETCH_SECONDS_MAX = 120
 VERSION_MAX = 2**53
 
 
 @dataclass(frozen=True)
 class Folder:
+    desk: Desk
     entries: dict[Address, Entry]
     """In the importer's order."""
-    files: list[tuple[str, str]]
+    files: list[tuple[str, str]] = field(default_factory=list)
     """The case and the hash of each file that belongs to a case."""
-    warnings: list[str]
-    derived: Sequence[Derived]
+    settings_changed: Sequence[str] = ()
 
 
-class _LazyFiles(Mapping[str, bytes]):
+class Listing(Mapping[str, bytes]):
     """Only a look-up fetches content: a desk's scans would not fit in memory together."""
 
-    def __init__(self, hashes: Mapping[str, str], fetch: Callable[[str], bytes]) -> None:
+    def __init__(
+        self,
+        hashes: Mapping[str, str | None],
+        sizes: Mapping[str, int],
+        texts: Mapping[str, str],
+        fetch: Callable[[str], bytes],
+    ) -> None:
         self._hashes = hashes
+        self._sizes = sizes
+        self._texts = texts
         self._fetch = fetch
 
+    @classmethod
+    async def of(
+        cls,
+        files: FileStore,
+        tenant_id: str,
+        tools: Tools,
+        listed: Mapping[str, str | None],
+        texts: Mapping[str, str],
+    ) -> "Listing":
+        """`texts` take the place of the folder's files of those names, whatever their suffixes."""
+        stems = {PurePosixPath(name).stem for name in texts}
+
+        def is_shown(path: str) -> bool:
+            is_replaced = path.casefold().rpartition(".")[0] in stems
+            return not is_replaced and (bool(tools.setup) or is_wanted(path))
+
+        def is_wanted(path: str) -> bool:
+            return tools.wants(path) or is_contract_file(path)
+
+        paths = await asyncio.to_thread(lambda: list(filter(is_shown, sorted(listed))))
+        hashes = {path: listed[path] for path in paths}
+        sizes = await files.sizes(tenant_id, {each for each in hashes.values() if each})
+        loop = asyncio.get_running_loop()
+        listing = cls(hashes, sizes, texts, lambda h: wait_for(files.get(tenant_id, h), loop))
+        await asyncio.to_thread(lambda: listing.stored(list(filter(is_wanted, paths))))
+        return listing
+
+    def without(self, is_left_out: Callable[[str], bool]) -> "Listing":
+        hashes = {path: each for path, each in self._hashes.items() if not is_left_out(path)}
+        texts = {path: each for path, each in self._texts.items() if not is_left_out(path)}
+        return Listing(hashes, self._sizes, texts, self._fetch)
+
+    def stored(self, paths: Collection[str]) -> dict[str, tuple[str, int]]:
+        """The hash and the size of each."""
+        hashes = {path: self._hashes.get(path) or "" for path in paths}
+        if missing := [path for path, each in hashes.items() if each not in self._sizes]:
+            raise HttpProblem(
+                422,
+                "files_missing",
+                f"{len(missing)} of the files are not uploaded, such as '{missing[0]}'. Nothing "
+                "was stored. Send each with PUT /v1/files/{sha256}, then import again.",
+                paths=missing,
+            )
+        return {path: (each, self._sizes[each]) for path, each in hashes.items()}
+
     def __getitem__(self, path: str) -> bytes:
-        return self._fetch(self._hashes[path])
+        if path in self._texts:
+            return clean_text(self._texts[path]).encode()
+        if path not in self._hashes:
+            raise KeyError(path)
+        return self._fetch(self.stored([path])[path][0])
 
     def __contains__(self, path: object) -> bool:
-        return path in self._hashes
+        return path in self._hashes or path in self._texts
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._hashes)
+        return iter([*self._texts, *self._hashes])
 
     def __len__(self) -> int:
-        return len(self._hashes)
+        return len(self._hashes) + len(self._texts)
 
 
 def choose_pack(packs: Mapping[str, Tools], named: str | None, paths: list[str]) -> str:
@@ -57,6 +114,9 @@ def choose_pack(packs: Mapping[str, Tools], named: str | None, paths: list[str])
             raise HttpProblem(422, "unknown_pack", detail)
         return named
     fitting = [name for name, tools in packs.items() if tools.recognises(paths)]
+    fitting = fitting or [
+        n for n, tools in packs.items() if tools.setup and tools.setup.takes(paths)
+    ]
     if len(fitting) > 1:
         detail = (
             f"The folder fits several packs. Nothing was stored. Name one: {', '.join(fitting)}."
@@ -69,59 +129,58 @@ def choose_pack(packs: Mapping[str, Tools], named: str | None, paths: list[str])
     return fitting[0]
 
 
-async def read_folder(
-    files: FileStore,
+def read_folder(
+    listing: Listing,
+    stored: StoredRecords,
     tenant_id: str,
     pack: str,
     tools: Tools,
-    listed: Mapping[str, str],
     declared: Collection[str],
+    *,
+    replace: bool,
+    by: str,
 ) -> Folder:
-    """`listed` gives the hash of each path. No transaction is open while the pack works."""
-    hashes = await asyncio.to_thread(
-        lambda: {p: listed[p] for p in sorted(listed) if tools.wants(p) or is_contract_file(p)}
-    )
-    sizes = await files.sizes(tenant_id, set(hashes.values()))
-    if missing := [path for path, content_hash in hashes.items() if content_hash not in sizes]:
-        raise HttpProblem(
-            422,
-            "files_missing",
-            f"{len(missing)} of the files are not uploaded, such as '{missing[0]}'. Nothing was "
-            "stored. Send each with PUT /v1/files/{sha256}, then import again.",
-        )
-    loop = asyncio.get_running_loop()
-
-    def fetch(content_hash: str) -> bytes:
-        fetching = asyncio.run_coroutine_threadsafe(files.get(tenant_id, content_hash), loop)
-        try:
-            return fetching.result(FETCH_SECONDS_MAX)
-        except TimeoutError:
-            fetching.cancel()
-            raise Outage("A stored file did not arrive in time") from None
-
-    def read() -> Folder:
-        known = [*(tool.spec.name for tool in tools.tools), *declared]
-        contracts = contract_record(_LazyFiles(hashes, fetch), tenant_id, pack, known)
-        for_pack = {path: each for path, each in hashes.items() if not is_contract_file(path)}
-        desk = tools.import_desk(_LazyFiles(for_pack, fetch))
-        entries = _records(desk, pack)
-        if contracts:
-            entries[contracts.kind, contracts.id] = record_entry(contracts, pack)
-        attached = [*((SHARED, path) for path in desk.shared_files), *desk.files]
-        for case_id, path in attached:
-            file = CaseFile(
-                name=name_in_case(case_id, path), sha256=hashes[path], size=sizes[hashes[path]]
-            )
-            entry = file_entry(clean_text(case_id), file, pack)
-            entries.setdefault(entry.address, entry)
-        to_read = [(clean_text(case_id), hashes[path]) for case_id, path in desk.files]
-        warnings = [clean_text(warning) for warning in desk.warnings]
-        return Folder(entries, to_read, warnings, desk.derived)
-
-    return await asyncio.to_thread(read)
+    """In a thread. No transaction is open while the pack works."""
+    known = [*(tool.spec.name for tool in tools.tools), *declared]
+    contracts = contract_record(listing, tenant_id, pack, known)
+    for_pack = listing.without(is_contract_file)
+    if tools.import_changes and not replace:
+        desk = tools.import_changes(for_pack, stored)
+    else:
+        desk = tools.import_desk(for_pack)
+    entries = entries_of(desk, pack)
+    settings, changed = _settings_record(desk, stored, pack, by)
+    for record in filter(None, (contracts, settings)):
+        entries[record.kind, record.id] = record_entry(record, pack)
+    attached = [*((SHARED, path) for path in desk.shared_files), *desk.files]
+    contents = listing.stored([path for _, path in attached])
+    for case_id, path in attached:
+        content_hash, size = contents[path]
+        file = CaseFile(name=name_in_case(case_id, path), sha256=content_hash, size=size)
+        entry = file_entry(clean_text(case_id), file, pack)
+        entries.setdefault(entry.address, entry)
+    to_read = [(clean_text(case_id), contents[path][0]) for case_id, path in desk.files]
+    return Folder(desk, entries, to_read, changed)
 
 
-def _records(desk: Desk, pack: str) -> dict[Address, Entry]:
+def _settings_record(
+    desk: Desk, stored: StoredRecords, pack: str, by: str
+) -> tuple[NewRecord | None, list[str]]:
+    """And the names of the files that change."""
+    if desk.settings is None:
+        return None, []
+    body, files = stored.settings_record(), dict(desk.settings)
+    changed = changed_files(body.get("files", {}), files)
+    if changed or not body:
+        body = {"files": files, "by": by}
+    return NewRecord(kind=SETTINGS, id=pack, body=body), changed
+
+
+def changed_files(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
+    return sorted(name for name in {*before, *after} if before.get(name) != after.get(name))
+
+
+def entries_of(desk: Desk, pack: str) -> dict[Address, Entry]:
     entries: dict[Address, Entry] = {}
     for record in desk.records:
         if (record.kind, record.id) in entries:

@@ -1,236 +1,189 @@
-"""Reading a desk's folder."""
+"""Reading a desk's folder, or one case, on top of what is stored."""
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from casewright_claims.logic.letter import (
-    BRACES,
-    DOCUMENTS,
-    PLACEHOLDERS,
-    PLAIN_PLACEHOLDERS,
-    Template,
-)
-from casewright_claims.tools.importer.cases import Case, read_cases
-from casewright_claims.tools.importer.folder import (
-    EXPECTS,
-    SUFFIXES,
-    CaseIds,
-    attach_files,
-    is_example,
-    resembles,
-)
-from casewright_claims.tools.importer.policies import Policies, read_policies
+from casewright_claims.tools.importer import changes
+from casewright_claims.tools.importer.attaching import CaseIds, attach_files
+from casewright_claims.tools.importer.cases import Case, CasesRead, read_cases
+from casewright_claims.tools.importer.examples import DeskTypes, read_types
+from casewright_claims.tools.importer.folder import is_example, is_named, named_file
+from casewright_claims.tools.importer.matching import Matching, find_table, no_table
+from casewright_claims.tools.importer.one_case import one_row
 from casewright_claims.tools.importer.receipts import read_receipts
+from casewright_claims.tools.importer.settings import (
+    NothingStored,
+    Settings,
+    desk_record,
+    kept_settings,
+    read_settings,
+)
 from casewright_claims.tools.misfiling import id_key, id_shape
 from casewright_claims.types import records
-from casewright_claims.types.claim import CLAIM
-from casewright_claims.types.records import DeskType, types_of
-from casewright_claims.types.text import bare, listing
-from casewright_contracts.errors import BadInput, Problem
-from casewright_contracts.tools import CASE, Desk, NewRecord
-from casewright_contracts.values import Frozen, sha256
-from casewright_documents.model import DateOrder
-from casewright_intake import schedules
-from casewright_intake.faults import Faults
-from casewright_intake.files import find_file
-from casewright_intake.layout import Layout, parse_layout
-from casewright_intake.text import decode, quoted
-from casewright_intake.yaml_files import YamlMap, load_yaml
-
-NOTICE_BYTES_MAX = 16 * 1024
-DESK_KEYS = (schedules.KEY, "case_noun")
-"""Those of desk.yaml that are not about the tables."""
-
-_NOUN = re.compile(r"[^\W\d_](?:[^\W\d_]|[ '-]){0,39}")
-_SUBJECT = re.compile(r"subject *[:：] *(\S.*)", re.IGNORECASE)
-
-
-def read_notice(name: str, content: bytes, encoding: str | None) -> Template:
-    faults = Faults(name)
-    if len(content) > NOTICE_BYTES_MAX:
-        faults.add(None, f"the letter is larger than {NOTICE_BYTES_MAX // 1024} KiB. Shorten it.")
-        faults.raise_any()
-    text = decode(name, content, encoding)
-    first, _, body = text.lstrip().partition("\n")
-    subject = _SUBJECT.fullmatch(first.strip())
-    if subject is None:
-        faults.add(1, "the first line must be the subject, like `Subject: About {case_id}`.")
-    if DOCUMENTS not in (found["name"] for found in BRACES.finditer(body)):
-        faults.add(None, f"the letter needs {{{DOCUMENTS}}} where the documents are to be listed.")
-    for number, line in enumerate(text.split("\n"), start=1):
-        _check_placeholders(number, line, faults)
-    faults.raise_any()
-    return Template(subject=subject[1] if subject else "", body=body.strip("\n") + "\n")
-
-
-def _check_placeholders(number: int, line: str, faults: Faults) -> None:
-    known = ", ".join(f"{{{each}}}" for each in PLAIN_PLACEHOLDERS)
-    for found in BRACES.finditer(line):
-        if found[0] not in ("{{", "}}") and found["name"] not in PLACEHOLDERS:
-            message = (
-                f"{quoted(found[0])} is not a placeholder. Use one of {known};"
-                " or double a brace to print it."
-            )
-            faults.add(number, message)
-
-
-EXAMPLES_MAX = 20
-"""Of one type."""
-
-
-@dataclass(frozen=True)
-class DeskTypes:
-    named: tuple[DeskType, ...]
-    """Every type that a policy names."""
-    paths: dict[str, str]
-    """The path of each example, by its hash."""
-    warnings: list[str]
-    dates: DateOrder | None
-
-    @property
-    def own(self) -> tuple[DeskType, ...]:
-        return tuple(each for each in self.named if each.description or each.examples)
-
-
-def read_types(files: Mapping[str, bytes], policies: Policies, layout: Layout) -> DeskTypes:
-    versions = [version for policy in policies.by_id.values() for version in policy.versions]
-    types = types_of(each for version in versions for each in version.required_documents)
-    by_code, warnings = _examples(sorted(filter(is_example, files)), types)
-    named: list[DeskType] = []
-    paths: dict[str, str] = {}
-    for each in types:
-        hashed = {sha256(files[path]): path for path in by_code[each.code][:EXAMPLES_MAX]}
-        named.append(each.model_copy(update={"examples": tuple(sorted(hashed))}))
-        paths |= hashed
-    return DeskTypes(tuple(named), paths, warnings, layout.dates)
-
-
-def _examples(
-    paths: Sequence[str], types: Sequence[DeskType]
-) -> tuple[dict[str, list[str]], list[str]]:
-    codes = {bare(name): each.code for each in types for name in each.names}
-    codes |= {bare(each.code): each.code for each in types}
-    by_code: dict[str, list[str]] = {each.code: [] for each in types}
-    strays: dict[str, None] = {}
-    for path in paths:
-        top, name, *inside = path.split("/")
-        if inside and bare(name) in codes:
-            by_code[codes[bare(name)]].append(path)
-        else:
-            strays[f"{top}/{name}"] = None
-    warnings = [
-        f"Only the first {EXAMPLES_MAX} of the {len(found)} examples of {code} are used."
-        for code, found in by_code.items()
-        if len(found) > EXAMPLES_MAX
-    ]
-    if strays:
-        warnings.append(
-            f"Left out, because no policy names such a document: {listing(strays)}."
-            " Put each example in examples/CODE/."
-        )
-    return by_code, warnings
+from casewright_claims.types.claim import Claim
+from casewright_claims.types.text import listing
+from casewright_contracts.tools import CASE, Desk, NewRecord, Stored
+from casewright_contracts.values import Frozen, Json
+from casewright_intake.tables import Table
+from casewright_intake.text import encoding_doubts
+from casewright_intake.zip_files import is_clutter
 
 
 def import_desk(files: Mapping[str, bytes]) -> Desk:
-    layout = _layout(files)
-    policies = read_policies(*_required(files, "policies"), layout)
-    cases, warnings = read_cases(*_required(files, "cases"), layout, policies, _case_noun(files))
-    case_ids = [case.claim.case_id for case in cases]
-    types = read_types(files, policies, layout)
-    names = [find_file(files, stem, SUFFIXES[stem]) for stem in ("policies", "requirements")]
-    if all(names):
-        warnings.append(f"{names[1]} is left out, because the folder also has {names[0]}.")
-    found = [_settings(files, layout, types), *_policy_records(policies, cases)]
-    found += [*_shape_records(case_ids), *map(_case_record, cases)]
+    """The folder is the whole desk."""
+    desk = import_changes(files, NothingStored())
+    if desk.table is None:
+        raise no_table()
+    return desk
 
-    if receipts := _optional(files, "receipts"):
-        logs, doubts = read_receipts(*receipts, layout, case_ids, policies.spellings)
+
+def import_changes(files: Mapping[str, bytes], stored: Stored) -> Desk:
+    kept = kept_settings(stored)
+    settings = read_settings(files, kept)
+    before = read_settings({}, kept) if kept and kept != settings.texts else settings
+    table = find_table(files, settings)
+    read = _read_table(table, before, settings, stored) if table else None
+    cases = read.cases if read else []
+    case_ids = [case.claim.case_id for case in cases]
+    other_ids = sorted(set(stored.ids(CASE)) - set(case_ids))
+    loose = [p for p in files if not (is_named(p) or is_example(p) or is_clutter(p))]
+    if table is None and loose and not other_ids:
+        raise no_table()
+
+    typed = changes.newly_typed(before, settings)
+    renamed = before.noun != settings.noun
+    others = changes.stored_claims(stored, other_ids if table or typed or renamed else ())
+    updated = {
+        key: claim.model_copy(update={"case_noun": settings.noun}) if renamed else claim
+        for key, claim in others.items()
+        if not claim.is_closed and (typed or renamed) and _is_under(claim, settings)
+    }
+    warnings = [*(read.warnings if read else ()), *changes.retype(updated, typed, settings)]
+    updated = {key: claim for key, claim in updated.items() if claim != others[key]}
+    if table:
+        doubts = encoding_doubts(files[table.name], settings.layout.encoding)
+        warnings += [f"{table.name}: {each}" for each in doubts]
+    first, second = (named_file(files, stem) for stem in ("policies", "requirements"))
+    if second and first != second:
+        warnings.append(f"{second} is left out, because the folder also has {first}.")
+
+    types = read_types(files, settings, desk_record(stored).types)
+    found = [_settings_record(settings, types)]
+    if first:
+        found += _policy_records(settings, cases)
+    warnings += _unknown_policies(settings, cases, () if first else stored.ids(records.POLICY))
+    found += [*_case_records(cases), *(_case_record(claim) for claim in updated.values())]
+
+    known = CaseIds([*case_ids, *other_ids])
+    if name := named_file(files, "receipts"):
+        spellings = settings.policies.spellings
+        logs, doubts = read_receipts(name, files[name], settings.layout, case_ids, known, spellings)
         found += [_record(records.RECEIPTS, id_, log, case_id=id_) for id_, log in logs.items()]
         warnings += doubts
 
-    attached, strays = attach_files(files, CaseIds(case_ids))
-    return Desk(
+    documents = (path for path in loose if not table or path != table.name)
+    attached, unmatched, strays = attach_files(documents, known)
+    return replace(
+        _compared(read) if read else Desk(()),
         records=found,
         files=attached,
         warnings=[*warnings, *strays, *types.warnings],
         shared_files=list(types.paths.values()),
+        settings=settings.texts,
+        unmatched=unmatched,
+        absent=[key for key, claim in others.items() if table and not claim.is_closed],
+    )
+
+
+def import_case(case_id: str, fields: Json, stored: Stored) -> Desk:
+    settings = read_settings({}, kept_settings(stored))
+    is_new = not stored.bodies(CASE, [case_id])
+    read = read_cases(one_row(case_id, fields, settings, is_new=is_new), settings, stored)
+    unknown = _unknown_policies(settings, read.cases, stored.ids(records.POLICY))
+    return replace(
+        _compared(read), records=_case_records(read.cases), warnings=[*read.warnings, *unknown]
     )
 
 
 def import_types(files: Mapping[str, bytes]) -> DeskTypes:
     """Only the types of document that the folder's policies name."""
-    layout = _layout(files)
-    return read_types(files, read_policies(*_required(files, "policies"), layout), layout)
+    return read_types(files, read_settings(files, {}))
 
 
-def _optional(files: Mapping[str, bytes], stem: str) -> tuple[str, bytes] | None:
-    name = find_file(files, stem, SUFFIXES[stem])
-    if name is None and stem == "policies":
-        name = find_file(files, "requirements", SUFFIXES[stem])
-    return None if name is None else (name, files[name])
+def _read_table(table: Table, before: Settings, settings: Settings, stored: Stored) -> CasesRead:
+    matching = Matching(table, settings)
+    matching.refuse_doubts()
+    # A mapping that is corrected must take back what the wrong one brought.
+    earlier = Matching(table, before).positions if before is not settings else {}
+    return read_cases(matching, settings, stored, set(earlier) - set(matching.positions))
 
 
-def _required(files: Mapping[str, bytes], stem: str) -> tuple[str, bytes]:
-    if found := _optional(files, stem):
-        return found
-    message = f"the folder has no such file: {EXPECTS}."
-    if alike := sorted(path for path in files if resembles(path, stem)):
-        message += f" If {alike[0]} is that file, rename it."
-    raise BadInput(Problem(file=stem + SUFFIXES[stem][0], message=message))
-
-
-def _layout(files: Mapping[str, bytes]) -> Layout:
-    found = _optional(files, "desk")
-    return parse_layout(found[0], load_yaml(*found), DESK_KEYS) if found else Layout()
-
-
-def _case_noun(files: Mapping[str, bytes]) -> str:
-    found = _optional(files, "desk")
-    document = load_yaml(*found) if found else None
-    if not found or not isinstance(document, YamlMap) or "case_noun" not in document:
-        return CLAIM
-    noun = document["case_noun"]
-    if isinstance(noun, str) and _NOUN.fullmatch(noun.strip()):
-        return " ".join(noun.split())
-    message = "`case_noun` takes a word or two, of up to 40 letters, such as `application`."
-    raise BadInput(Problem(file=found[0], line=document.lines.get("case_noun"), message=message))
-
-
-def _settings(files: Mapping[str, bytes], layout: Layout, types: DeskTypes) -> NewRecord:
-    """Made even without a letter, so that removing the desk's own takes effect."""
-    found = _optional(files, "notice")
-    notice = read_notice(*found, layout.encoding) if found else None
-    desk = _optional(files, "desk")
-    schedule = schedules.parse_schedule(desk[0], load_yaml(*desk)) if desk else None
-    settings = records.DeskSettings(
-        notice=notice, types=types.own, dates=layout.dates, follow_up=schedule
+def _compared(read: CasesRead) -> Desk:
+    pairs = [
+        (Claim.model_validate(body), case.claim)
+        for case in read.cases
+        if (body := read.earlier.get(case.claim.case_id))
+        and body != case.claim.model_dump(mode="json")
+    ]
+    return Desk(
+        records=(),
+        table=read.use,
+        differences={after.case_id: changes.differences(before, after) for before, after in pairs},
+        closed={after.case_id for before, after in pairs if after.is_closed > before.is_closed},
     )
-    return _record(records.DESK, records.SETTINGS, settings)
 
 
-def _policy_records(policies: Policies, cases: Sequence[Case]) -> list[NewRecord]:
+def _is_under(claim: Claim, settings: Settings) -> bool:
+    """A tenant may also hold the cases of policies that came from another folder."""
+    return (claim.policy_id or "").casefold() in settings.policies.by_id
+
+
+def _settings_record(settings: Settings, types: DeskTypes) -> NewRecord:
+    """Made even without a letter, so that removing the desk's own takes effect."""
+    own = records.DeskSettings(
+        notice=settings.notice,
+        types=types.own,
+        dates=settings.layout.dates,
+        follow_up=settings.schedule,
+    )
+    return _record(records.DESK, records.SETTINGS, own)
+
+
+def _named_policies(cases: Sequence[Case]) -> list[str]:
+    return sorted({case.claim.policy_id.casefold() for case in cases if case.claim.policy_id})
+
+
+def _policy_records(settings: Settings, cases: Sequence[Case]) -> list[NewRecord]:
     # A policy that a case names and the file lacks is stored empty: otherwise one that the desk
     # has removed would go on deciding cases.
-    named = sorted({case.claim.policy_id.casefold() for case in cases if case.claim.policy_id})
-    by_id = dict.fromkeys(named, records.Policy()) | policies.by_id
+    by_id = dict.fromkeys(_named_policies(cases), records.Policy()) | settings.policies.by_id
     return [_record(records.POLICY, policy_id, policy) for policy_id, policy in by_id.items()]
 
 
-def _shape_records(case_ids: Sequence[str]) -> list[NewRecord]:
-    """One each, so that importing some more cases leaves the shapes of the others."""
-    shapes = sorted(set(map(id_shape, case_ids)))
-    return [NewRecord(kind=records.ID_SHAPE, id=s, body={}, keys=(records.ALL,)) for s in shapes]
+def _unknown_policies(
+    settings: Settings, cases: Sequence[Case], stored: Iterable[str]
+) -> Iterator[str]:
+    if unknown := sorted(set(_named_policies(cases)) - {*settings.policies.by_id, *stored}):
+        yield f"The desk has no policy called {listing(unknown, 'or')}, which cases name."
 
 
-def _case_record(case: Case) -> NewRecord:
-    key = case.claim.duplicate_key
+def _case_records(cases: Sequence[Case]) -> list[NewRecord]:
+    """With a record for each shape of id, so that importing some more cases leaves the others'."""
+    shapes = sorted({id_shape(case.claim.case_id) for case in cases})
+    return [
+        *(NewRecord(kind=records.ID_SHAPE, id=s, body={}, keys=(records.ALL,)) for s in shapes),
+        *(_case_record(case.claim, case.version) for case in cases),
+    ]
+
+
+def _case_record(claim: Claim, version: int = 1) -> NewRecord:
+    key = claim.duplicate_key
     return NewRecord(
         kind=CASE,
-        id=case.claim.case_id,
-        body=case.claim.model_dump(mode="json"),
-        keys=(id_key(case.claim.case_id), *([key] if key else [])),
-        version=case.version,
+        id=claim.case_id,
+        body=claim.model_dump(mode="json"),
+        keys=(id_key(claim.case_id), *([key] if key else [])),
+        version=version,
     )
 
 

@@ -1,98 +1,44 @@
-"""Reading the table of cases."""
+"""Reading the table of cases. What it has no column for stays as it is stored."""
 
 import difflib
 import re
-from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
 from functools import cache
 
-from casewright_claims.logic.letter import OTHER_NAMES
+from casewright_claims.tools.importer import statuses
 from casewright_claims.tools.importer.entries import TOO_LARGE, is_too_large
+from casewright_claims.tools.importer.matching import Matching
 from casewright_claims.tools.importer.policies import Policies
+from casewright_claims.tools.importer.received import ReceivedLists
+from casewright_claims.tools.importer.settings import Settings
 from casewright_claims.tools.importer.when import fact_text
 from casewright_claims.types.claim import OWN_FIELDS, Claim
-from casewright_claims.types.policy import FactKind
-from casewright_claims.types.text import bare, listing, one_line
-from casewright_contracts.values import ID_LENGTH_MAX
-from casewright_documents.model import BUILT_IN
-from casewright_intake.columns import Column, Row
+from casewright_claims.types.text import bare, listing
+from casewright_contracts.imports import TableUse
+from casewright_contracts.tools import CASE, Stored
+from casewright_contracts.values import ID_LENGTH_MAX, Json
+from casewright_documents.periods import in_words
+from casewright_intake.columns import Row
 from casewright_intake.faults import Faults
-from casewright_intake.layout import Layout
-from casewright_intake.tables import read_table
-from casewright_intake.text import encoding_doubts, quoted
-from casewright_intake.words import fold, is_null, match_key, snake_case
-
-_SEMICOLON = re.compile("[;；]")
-_BAR = re.compile(r"[|\n]")
-_COMMA = re.compile("[,，、]")
-
-
-class ReceivedLists:
-    def __init__(self, spellings: Set[str]) -> None:
-        self._known = {*spellings, *map(bare, BUILT_IN)}
-
-    def split(self, cell: str) -> tuple[str, ...]:
-        """Sorted, so that listing them in another order is no change."""
-        names = {
-            one_line(name)
-            for part in self._parts(cell, _SEMICOLON)
-            for line in self._parts(part, _BAR)
-            for name in self._at_commas(line)
-        }
-        return tuple(sorted(name for name in names if bare(name) and not is_null(name)))
-
-    def is_unclear(self, name: str) -> bool:
-        """Whether an entry that was left whole has a known document between its commas."""
-        return not self._knows(name) and any(map(self._knows, _COMMA.split(name)))
-
-    def is_unknown(self, name: str) -> bool:
-        return not any(map(self._knows, [name, *_COMMA.split(name)]))
-
-    def _parts(self, text: str, separator: re.Pattern[str]) -> list[str]:
-        return [text] if self._knows(text) else separator.split(text)
-
-    def _at_commas(self, text: str) -> Iterator[str]:
-        # Splitting "Invoice, still to come" would count the invoice as received.
-        parts = [part for part in self._parts(text, _COMMA) if bare(part)]
-        yield from parts if all(map(self._knows, parts)) else [text]
-
-    def _knows(self, name: str) -> bool:
-        return bare(name) in self._known
-
+from casewright_intake.headers import as_yaml
+from casewright_intake.tables import read_rows
+from casewright_intake.text import quoted
+from casewright_intake.words import fold, is_null, snake_case
 
 VERSION_MAX = 1_000_000_000
 
-_COLUMNS = (
-    Column("case_id", "id", filled=True, key=True),
-    Column("version", "integer"),
-    Column("status"),
-    Column("policy_id", "id", required=True),
-    Column("policy_version", "id"),
-    Column("incident_date", "date", required=True),
-    Column("region", "id"),
-    Column("claimant"),
-    Column("claimant_email", "id"),
-    Column("insured_ref", "id"),
-    Column("received_documents"),
-)
-_HINTS = {
-    "case_id": "claim id, claim reference, case reference, file id, claim, reference",
-    "policy_id": "product, policy type, cover",
-    "incident_date": "date of loss, loss date, accident date, date of accident, date of incident",
-    "status": "claim status, case status",
-    "claimant": "claimant name, customer, customer name, policyholder, insured, name",
-    "claimant_email": "email, email address, customer email, contact email",
-    "insured_ref": "registration, vehicle registration, reg, plate, licence plate, vin",
-    "received_documents": "documents received, documents in, docs received, documents, docs",
-    "amount": "claim amount, total claim amount, amount claimed, claimed",
-    "injury": "injured, injuries, bodily injury",
-}
-"""What other systems call our columns, the likeliest first."""
+STATUS_AS_WRITTEN = "status_as_written"
+"""The fact that keeps a status such as `Settled`, which the case has as `closed`."""
 
-_VAGUE = ("name", "date", "reference")
-_USUAL_FACTS: dict[str, FactKind] = {"amount": "text", "injury": "text"}
 _ANSWERS = frozenset({"none", "nil", "na"})
 """Words that mean a blank among numbers, but are answers in a column of text."""
+
+_NO_REFERENCE = re.compile(
+    r"0+|x+|tb[acd]|tobe(?:confirmed|advised)|pending|awaited|missing|unk|nk|na|unbekannt"
+    r"|no(?:reg|ref|plate)?|not(?:known|available|applicable|provided|given|recorded)"
+)
 
 
 @dataclass(frozen=True)
@@ -102,94 +48,148 @@ class Case:
     line: int
 
 
+@dataclass(frozen=True)
+class CasesRead:
+    cases: list[Case]
+    earlier: Mapping[str, Json]
+    """The stored bodies of those that exist."""
+    use: TableUse
+    warnings: list[str]
+
+
 def read_cases(
-    name: str, content: bytes, layout: Layout, policies: Policies, noun: str
-) -> tuple[list[Case], list[str]]:
-    """The cases, and warnings about them."""
-    kinds = {f: kind for f, kind in (_USUAL_FACTS | policies.kinds).items() if f not in OWN_FIELDS}
-    columns = [*_COLUMNS, *(Column(f, kind, money=f == "amount") for f, kind in kinds.items())]
-    columns = [replace(c, hints=_HINTS.get(c.name, c.name).split(", ")) for c in columns]
-    columns, layout, names = _in_desk_words(columns, layout, noun)
-    faults = Faults(name)
-    lists = ReceivedLists(policies.spellings)
-    split = cache(lists.split)
-    cases = [
-        Case(
-            _claim(row, split(row.text("received_documents") or ""), kinds, names, noun),
-            row.integer("version") or 1,
-            row.line,
-        )
-        for row in read_table(name, content, columns, layout)
-    ]
+    matching: Matching, settings: Settings, stored: Stored, cleared: Collection[str] = ()
+) -> CasesRead:
+    """`cleared` are fields that the table has no column for, and that must not stay."""
+    table, faults = matching.table, Faults(matching.table.name)
+    rows = read_rows(table, list(matching.by_field.values()), matching.layout)
+    _refuse_unclear_statuses(rows, settings, faults)
+    earlier = stored.bodies(CASE, {row.text("case_id") or "" for row in rows})
+    maker = _ClaimMaker(matching, settings, cleared)
+    cases = [Case(maker.claim(row, earlier), row.integer("version") or 1, row.line) for row in rows]
     for case in cases:
         _check_limits(case, faults)
     cases = _without_repeats(cases, faults)
     faults.raise_any()
     warnings = [
-        *encoding_doubts(content, layout.encoding),
-        *_unclear_lists(cases, lists),
-        *_unknown_listings(cases, lists),
-        *_unfilled_fields(cases, policies),
+        *_unknown_statuses(cases, settings),
+        *_unclear_lists(cases, maker.lists),
+        *_unknown_listings(cases, maker.lists),
+        *_unfilled_fields(cases, settings.policies),
     ]
     if not cases:
         warnings.append("there are no cases below the header.")
-    return cases, [f"{name}: {warning}" for warning in warnings]
-
-
-def _in_desk_words(
-    columns: Sequence[Column], layout: Layout, noun: str
-) -> tuple[list[Column], Layout, dict[str, str]]:
-    """Gives the columns their other names. Also gives the name that each field now goes by."""
-    own = snake_case(noun)
-    others: dict[str, Sequence[str]] = {**OTHER_NAMES, "claimant_email": ("email",)}
-    names: dict[str, str] = {}
-    if Claim(case_id="", case_noun=noun).is_claim:
-        # In an insurer's export, a bare "Date" or "Name" may be many things.
-        others = {ours: [n for n in them if n not in _VAGUE] for ours, them in others.items()}
-    else:
-        names = {ours: them[0] for ours, them in others.items()}
-        others["case_id"] = (f"{own}_id", "id")
-        others["incident_date"] = (f"{own}_date", *others["incident_date"])
-        others["claimant"] = (*others["claimant"], "customer_name", "applicant_name")
-        others["policy_id"] = ("product", "case_type", f"{own}_type")
-    mapped = set(map(match_key, layout.columns.values()))
-    facts = {column.name for column in columns}
-    names = {ours: name for ours, name in names.items() if name not in facts | mapped}
-    renamed = []
-    standing_for: dict[str, str] = {}
-    for column in columns:
-        name, spellings = names.get(column.name, column.name), others.get(column.name, ())
-        free = [each for each in (column.name, *spellings) if match_key(each) not in mapped]
-        free.sort(key=lambda each: each in (*_VAGUE, "id"))
-        renamed.append(replace(column, name=name, aliases=free))
-        if column.name not in layout.columns:
-            standing_for |= {each: name for each in spellings if each not in facts}
-        standing_for[column.name] = name
-    layout = replace(
-        layout,
-        columns={standing_for.get(key, key): header for key, header in layout.columns.items()},
-        defaults={standing_for.get(key, key): text for key, text in layout.defaults.items()},
+    use = _with_readings(matching, rows).model_copy(
+        update={"notes": tuple(_notes(matching, rows, maker.left_out, earlier))}
     )
-    return renamed, layout, names
+    return CasesRead(cases, earlier, use, [f"{table.name}: {each}" for each in warnings])
 
 
-def _claim(
-    row: Row,
-    received: tuple[str, ...],
-    kinds: Mapping[str, FactKind],
-    names: Mapping[str, str],
-    noun: str,
-) -> Claim:
-    values = {**row.others, **{field: row.values[field] for field in kinds}}
-    facts = {field: fact_text(value) for field, value in values.items() if value is not None}
-    return Claim.model_validate(
-        {field: row.values[names.get(field, field)] for field in OWN_FIELDS}
-        | {
-            "case_noun": noun,
-            "received_documents": received,
-            "facts": {field: text for field, text in facts.items() if not _is_blank(text)},
-        }
+class _ClaimMaker:
+    def __init__(self, matching: Matching, settings: Settings, cleared: Collection[str]) -> None:
+        self.lists = ReceivedLists(settings.policies.spellings)
+        self._split = cache(self.lists.split)
+        self._is_closed = cache(lambda status: statuses.is_closed(status, settings.statuses))
+        self._matching = matching
+        self._noun = settings.noun
+        self.left_out = [
+            field
+            for field in matching.by_field
+            if field not in (*matching.positions, *cleared, "version")
+            and not matching.has_default(field)
+        ]
+        given = {*matching.by_field} - {*self.left_out}
+        self._replaced = {*given, *cleared, *map(snake_case, matching.table.header.cells)}
+        if "status" in given:
+            self._replaced.add(STATUS_AS_WRITTEN)
+
+    def claim(self, row: Row, earlier: Mapping[str, Json]) -> Claim:
+        columns = self._matching.by_field
+        values = {**row.others, **{field: row.values[field] for field in self._matching.kinds}}
+        texts = {field: fact_text(value) for field, value in values.items() if value is not None}
+        facts = {field: text for field, text in texts.items() if not _is_blank(text)}
+        body: Json = {field: row.values[columns[field].name] for field in OWN_FIELDS}
+        body["received_documents"] = self._split(row.text("received_documents") or "")
+        if _is_no_reference(body["insured_ref"]):
+            body["insured_ref"] = None
+        if (status := body["status"]) and bare(status) != "closed" and self._is_closed(status):
+            body["status"], facts[STATUS_AS_WRITTEN] = "closed", status
+        if before := earlier.get(body["case_id"]):
+            body |= {field: before[field] for field in self.left_out if field in before}
+            facts |= {
+                field: text
+                for field, text in before["facts"].items()
+                if field not in self._replaced and field not in row.others
+            }
+        body["policy_id"] = body["policy_id"] or self._matching.only_policy
+        return Claim.model_validate(body | {"case_noun": self._noun, "facts": facts})
+
+
+def _is_no_reference(text: str | None) -> bool:
+    return bool(text and _NO_REFERENCE.fullmatch(bare(text)))
+
+
+def _refuse_unclear_statuses(rows: Sequence[Row], settings: Settings, faults: Faults) -> None:
+    first_lines = {row.text("status") or "": row.line for row in reversed(rows)}
+    for status, line in first_lines.items():
+        if statuses.is_closed(status, settings.statuses) is None:
+            message = (
+                f"it is not clear whether {quoted(status)} is open or closed. Put this in"
+                f" {settings.layout.file}, with `closed` if it is:\n"
+                f"{statuses.KEY}:\n  {as_yaml(status)}: open"
+            )
+            faults.add(line, message, "status")
+
+
+def _with_readings(matching: Matching, rows: Sequence[Row]) -> TableUse:
+    """Shows each column of dates or numbers by a value that could be misread."""
+    readings = {}
+    for field, position in matching.positions.items():
+        column = matching.by_field[field]
+        if column.kind not in ("date", "decimal", "boolean"):
+            continue
+        values = (row.values[column.name] for row in rows)
+        pairs = zip(matching.table.cells(position), values, strict=True)
+        filled = [(cell, value) for cell, value in pairs if cell and value is not None]
+        tricky = (p for p in filled if isinstance(p[1], date) and p[1].month != p[1].day <= 12)
+        if example := next(tricky, None) or max(filled, key=lambda p: len(p[0]), default=None):
+            cell, value = example
+            read = in_words(value) if isinstance(value, date) else fact_text(value)
+            readings[field] = f"{cell} is read as {read}"
+    use = matching.use()
+    columns = (
+        c.model_copy(update={"reading": readings.get(c.field or "", "")}) for c in use.columns
     )
+    return use.model_copy(update={"columns": tuple(columns)})
+
+
+def _notes(
+    matching: Matching, rows: Sequence[Row], left_out: Sequence[str], earlier: Mapping[str, Json]
+) -> Iterator[str]:
+    if matching.only_policy:
+        yield f"No column names a policy, so new cases get the only one: {matching.only_policy}."
+    for field, value in matching.layout.defaults.items():
+        yield f"Where {field} is not given, it is {quoted(value)}."
+    references = {row.text(matching.by_field["insured_ref"].name) or "" for row in rows}
+    if blanks := sorted(filter(_is_no_reference, references)):
+        yield f"Taken as no reference: {listing(map(quoted, blanks))}."
+    kept = [
+        matching.by_field[field].name
+        for field in left_out
+        if any(body.get(field) or body["facts"].get(field) for body in earlier.values())
+        and not (field == "policy_id" and matching.only_policy)
+    ]
+    if kept:
+        yield f"There is no column for {listing(kept, 'or')}, so cases keep what they have."
+
+
+def _unknown_statuses(cases: Sequence[Case], settings: Settings) -> Iterator[str]:
+    given = dict.fromkeys(case.claim.status for case in cases if bare(case.claim.status or ""))
+    if unknown := [quoted(s) for s in given if s and not statuses.is_known(s, settings.statuses)]:
+        yield (
+            f"taken as open, because the status is not a usual one: {listing(unknown)}."
+            f" Say which are closed under `{statuses.KEY}` in {settings.layout.file}."
+        )
 
 
 def _is_blank(text: str) -> bool:

@@ -1,15 +1,14 @@
-"""Which files of a folder belong to a desk, and to which case."""
+"""Which files of a folder are a desk's tables, settings, examples and documents."""
 
 import difflib
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 
-from casewright_claims.types.text import folded, listing
-from casewright_intake.files import TABLE_SUFFIXES, YAML_SUFFIXES
+from casewright_intake.files import TABLE_SUFFIXES, YAML_SUFFIXES, find_file
+from casewright_intake.zip_files import is_clutter, is_zip
 
 EXPECTS = (
-    "a desk that collects documents has cases.csv (or cases.xlsx)"
+    "a desk that collects documents has a table of cases (such as cases.csv or cases.xlsx)"
     " and policies.yaml (or requirements.yaml)"
 )
 
@@ -24,7 +23,6 @@ SUFFIXES = {
 
 _STEMS = {stem + suffix: stem for stem, suffixes in SUFFIXES.items() for suffix in suffixes}
 _LIKENESS_MIN = {"cases": 0.8, "policies": 0.7}
-_CLUTTER = frozenset({"thumbs.db", "desktop.ini", "__macosx"})
 
 
 def recognises(paths: Sequence[str]) -> bool:
@@ -32,9 +30,32 @@ def recognises(paths: Sequence[str]) -> bool:
     return any(_STEMS.get(path.casefold()) in ("cases", "policies") for path in paths)
 
 
+def takes(paths: Sequence[str]) -> bool:
+    """Whether a desk that is set up already could use these files."""
+    return bool(other_tables(paths)) or any(
+        is_named(path) or _is_document(path) or ("/" not in path and is_zip(path)) for path in paths
+    )
+
+
+def is_named(path: str) -> bool:
+    return path.casefold() in _STEMS
+
+
+def named_file(files: Mapping[str, bytes], stem: str) -> str | None:
+    name = find_file(files, stem, SUFFIXES[stem])
+    return name or (named_file(files, "requirements") if stem == "policies" else None)
+
+
+def other_tables(paths: Iterable[str]) -> list[str]:
+    """Those that may be the table of cases under another name."""
+    suffixes = tuple(each for each in TABLE_SUFFIXES if each != ".txt")
+    tables = (path for path in paths if "/" not in path and path.casefold().endswith(suffixes))
+    return sorted(path for path in tables if not is_named(path) and not is_clutter(path))
+
+
 def wants(path: str) -> bool:
     misnamed = any(resembles(path, stem) for stem in _LIKENESS_MIN)
-    return path.casefold() in _STEMS or _is_document(path) or is_example(path) or misnamed
+    return is_named(path) or _is_document(path) or is_example(path) or misnamed
 
 
 def resembles(path: str, stem: str) -> bool:
@@ -58,35 +79,4 @@ def _is_document(path: str) -> bool:
 
 
 def _is_under(folder: str, path: str) -> bool:
-    top, *parts = path.casefold().split("/")
-    is_clutter = any(part in _CLUTTER or part.startswith((".", "~$")) for part in parts)
-    return top == folder and bool(parts) and not is_clutter
-
-
-class CaseIds:
-    """Finds the case that another file names, in any letter case if only one can be meant."""
-
-    def __init__(self, ids: Collection[str]) -> None:
-        counts = Counter(map(folded, ids))
-        self._exact = set(ids)
-        self._by_folded = {folded(each): each for each in ids if counts[folded(each)] == 1}
-
-    def find(self, name: str) -> str | None:
-        return name if name in self._exact else self._by_folded.get(folded(name))
-
-
-def attach_files(paths: Iterable[str], cases: CaseIds) -> tuple[list[tuple[str, str]], list[str]]:
-    """Each document's case and path, and a warning about those that have no case."""
-    attached: list[tuple[str, str]] = []
-    strays: dict[str, None] = {}
-    for path in sorted(filter(_is_document, paths)):
-        top, name, *inside = path.split("/")
-        if inside and (case_id := cases.find(name)):
-            attached.append((case_id, path))
-        else:
-            strays[f"{top}/{name}"] = None
-    warning = (
-        f"Left out, because no case has that id: {listing(strays)}."
-        " Put each file in documents/CASE_ID/."
-    )
-    return attached, [warning] if strays else []
+    return path.casefold().startswith(f"{folder}/") and not is_clutter(path)

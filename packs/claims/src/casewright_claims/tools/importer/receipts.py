@@ -3,8 +3,9 @@
 from collections.abc import Collection, Set
 from dataclasses import replace
 
+from casewright_claims.tools.importer.attaching import CaseIds
+from casewright_claims.tools.importer.columns import USUAL_HEADERS
 from casewright_claims.tools.importer.entries import TOO_LARGE, is_too_large
-from casewright_claims.tools.importer.folder import CaseIds
 from casewright_claims.types.claim import Receipt
 from casewright_claims.types.records import ReceiptLog
 from casewright_claims.types.text import bare, listing, one_line
@@ -15,7 +16,7 @@ from casewright_intake.tables import read_table
 from casewright_intake.text import quoted
 
 _COLUMNS = (
-    Column("case_id", "id", filled=True),
+    Column("case_id", "id", filled=True, aliases=USUAL_HEADERS["case_id"]),
     Column("document", filled=True),
     Column("status", "choice", filled=True, choices=("received", "rejected", "not_received")),
     # Required, or a misspelled header would silently make every entry undated.
@@ -24,20 +25,25 @@ _COLUMNS = (
 
 
 def read_receipts(
-    name: str, content: bytes, layout: Layout, case_ids: Collection[str], spellings: Set[str]
+    name: str,
+    content: bytes,
+    layout: Layout,
+    case_ids: Collection[str],
+    cases: CaseIds,
+    spellings: Set[str],
 ) -> tuple[dict[str, ReceiptLog], list[str]]:
-    """A log for every case, so that a removed row takes effect; and warnings."""
-    cases = CaseIds(case_ids)
+    """A log for each of `case_ids`, so that a removed row takes effect, and for any other of
+    `cases` that the table names; and warnings."""
     entries: dict[str, set[Receipt]] = {case_id: set() for case_id in case_ids}
     strays: list[str] = []
     # The desk's defaults are for cases: `status: open` must not fill in a receipt's status.
-    for row in read_table(
-        name, content, _COLUMNS, replace(layout, defaults={}, offers_defaults=False)
-    ):
+    layout = replace(layout, defaults={}, other_columns=(), offers_defaults=False)
+    for row in read_table(name, content, _COLUMNS, layout):
         named = row.text("case_id") or ""
         if case_id := cases.find(named):
             document = one_line(row.text("document") or "")
-            entries[case_id].add(Receipt.model_validate(row.values | {"document": document}))
+            receipt = Receipt.model_validate(row.values | {"document": document})
+            entries.setdefault(case_id, set()).add(receipt)
         else:
             strays.append(f"{quoted(named)} on line {row.line}")
 

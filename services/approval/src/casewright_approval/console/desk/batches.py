@@ -1,6 +1,7 @@
-"""An import that was made in the console, and the runs that were started for its cases."""
+"""An import that is made in the console, and the runs that were started for its cases."""
 
 import json
+import re
 import time
 import uuid
 from collections import Counter
@@ -11,8 +12,11 @@ from pydantic import BaseModel
 
 from casewright_approval.console.desk.forms import Start
 from casewright_approval.console.visits import Visit
+from casewright_contracts.imports import ChangeSet
 from casewright_contracts.runs import Run, Status
+from casewright_contracts.values import Json
 from casewright_runtime.clock import now
+from casewright_runtime.database import Rows
 from casewright_runtime.http.pages import Page
 from casewright_runtime.http.problems import not_found
 
@@ -24,6 +28,14 @@ LOOK_SECONDS = 2
 _AT_REST = [status.value for status in Status if status is not Status.RUNNING]
 _THIS = "tenant_id = :tenant AND import_id = :id"
 
+_WAITS = """starts_with(summary, '{"listing":')"""
+"""The summary is an `Upload` until the import is applied, and then its `ChangeSet`."""
+
+_SAVE = f"UPDATE imports SET summary = :summary WHERE {_THIS}"
+_RECENT = f"""
+    SELECT import_id, imported_at, {_WAITS} AS waits FROM imports WHERE tenant_id = :tenant
+    ORDER BY imported_at DESC LIMIT 5
+"""
 _ADD = """
     WITH old AS (DELETE FROM imports WHERE imported_at < :oldest)
     INSERT INTO imports (import_id, tenant_id, imported_at, summary)
@@ -43,14 +55,23 @@ _ENDED = (
 )
 
 
-class Imported(BaseModel):
-    pack: str
-    case_ids: list[str]
-    created: int
-    changed: int
-    unchanged: int
-    shared_records_changed: int
-    warnings: list[str]
+class Upload(BaseModel):
+    """Files that the gateway has, and that wait to be imported."""
+
+    listing: dict[str, str]
+    """Each path's hash."""
+    pack: str | None = None
+    warnings: list[str] = []
+    mapping: Json | None = None
+    """The keys of desk.yaml that a person has set for this table."""
+    own_desk_file: str | None = None
+    """The text of a desk.yaml among the files."""
+    sheet: str | None = None
+    keeps_samples: bool = False
+
+    @property
+    def has_policies(self) -> bool:
+        return any(re.fullmatch(r"(?i)(policies|requirements)\.ya?ml", p) for p in self.listing)
 
 
 class _Started(BaseModel):
@@ -60,7 +81,7 @@ class _Started(BaseModel):
 @dataclass(frozen=True)
 class Batch:
     id: str
-    imported: Imported
+    changes: ChangeSet
     choice: Start | None
     run_ids: list[str]
     outcomes: dict[str, list[str]]
@@ -72,29 +93,41 @@ class Batch:
         return Counter(map(tuple, ended)).most_common()
 
 
-async def add(visit: Visit, imported: Imported) -> str:
+async def add(visit: Visit, upload: Upload) -> str:
     import_id = uuid.uuid4().hex
-    summary = imported.model_dump_json()
+    summary = upload.model_dump_json()
     await _change(visit, import_id, _ADD, summary=summary, now=now(), oldest=now() - KEPT)
     return import_id
 
 
-async def load(visit: Visit, import_id: str) -> Batch:
+async def save(visit: Visit, import_id: str, summary: Upload | ChangeSet) -> None:
+    sql = _SAVE if isinstance(summary, ChangeSet) else f"{_SAVE} AND {_WAITS}"
+    await _change(visit, import_id, sql, summary=summary.model_dump_json())
+
+
+async def load(visit: Visit, import_id: str) -> Upload | Batch:
     rows = await visit.console.database.rows(
-        f"SELECT summary, choice, run_ids, CAST(outcomes AS text) FROM imports WHERE {_THIS}",
+        f"SELECT {_WAITS}, summary, choice, run_ids, CAST(outcomes AS text) FROM imports"
+        f" WHERE {_THIS}",
         tenant=visit.account.tenant_id,
         id=import_id,
     )
     if not rows:
         raise not_found("import", import_id)
-    summary, choice, run_ids, outcomes = tuple(rows[0])
+    waits, summary, choice, run_ids, outcomes = tuple(rows[0])
+    if waits:
+        return Upload.model_validate_json(summary)
     return Batch(
         import_id,
-        Imported.model_validate_json(summary),
+        ChangeSet.model_validate_json(summary),
         Start.model_validate_json(choice) if choice else None,
         run_ids,
         json.loads(outcomes),
     )
+
+
+async def recent(visit: Visit) -> Rows:
+    return await visit.console.database.rows(_RECENT, tenant=visit.account.tenant_id)
 
 
 async def start(visit: Visit, import_id: str, how: Start) -> None:
@@ -102,13 +135,16 @@ async def start(visit: Visit, import_id: str, how: Start) -> None:
     choice = how.model_dump_json()
     await _change(visit, import_id, _CHOOSE, choice=choice)
     batch = await load(visit, import_id)
-    cases = batch.imported.case_ids
+    if isinstance(batch, Upload):
+        return
+    cases = batch.changes.cases
     for before in range(len(batch.run_ids), len(cases), AT_ONCE):
+        versions = {each.case_id: each.version for each in cases[before : before + AT_ONCE]}
         started = await visit.console.peers.orchestrator.post(
             visit.caller,
             "/v1/investigations",
             _Started,
-            json={"case_ids": cases[before : before + AT_ONCE], **how.model_dump()},
+            json={"case_ids": list(versions), "unless_seen": versions, **how.model_dump()},
             headers={"Idempotency-Key": how.key(import_id)},
             timeout=SUBMIT_SECONDS_MAX,
         )

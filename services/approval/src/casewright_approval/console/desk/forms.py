@@ -11,7 +11,11 @@ from casewright_approval.console.visits import Visit
 from casewright_contracts.contract import Mode
 from casewright_contracts.values import Frozen
 
-BODY_LIMITS = {"/console/import": UPLOAD_BYTES_MAX, "/console/case/documents": FILE_BYTES_MAX + MIB}
+BODY_LIMITS = {
+    "/console/settings/letter": MIB,
+    "/console/import": UPLOAD_BYTES_MAX,
+    "/console/case/documents": FILE_BYTES_MAX + MIB,
+}
 TRANSFER_SECONDS_MAX = 120
 
 Token = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{32}$")]

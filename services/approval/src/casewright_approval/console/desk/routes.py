@@ -10,7 +10,8 @@ from casewright_approval.console.desk import (
     overview,
     runs,
 )
+from casewright_approval.console.settings import routes as settings
 
 router = APIRouter()
-for part in (importing, cases, case_actions, handling, runs, overview):
+for part in (importing, settings, cases, case_actions, handling, runs, overview):
     router.include_router(part.router)
