@@ -8,6 +8,7 @@ import pytest
 from starlette.datastructures import UploadFile
 
 from casewright_approval.console.desk import folders, timeline
+from casewright_contracts import oversized
 from casewright_intake import zip_files
 from casewright_runtime.clock import now
 
@@ -81,7 +82,8 @@ def test_limits_hold_before_anything_is_unpacked(monkeypatch, limit):
 
 def test_a_file_in_a_zip_that_is_too_large_is_not_unpacked(monkeypatch):
     monkeypatch.setattr(folders, "FILE_BYTES_MAX", 0)
-    monkeypatch.setattr(folders, "UNPACKED_BYTES_MAX", 0)
+    monkeypatch.setattr(oversized, "FILE_BYTES_MAX", 1)
+    monkeypatch.setattr(zip_files, "UNPACKED_BYTES_MAX", 0)
     folder = folders.folder_of([], [sent("desk.zip", packed("a"))])
     assert folder["a"].read().startswith(b"casewright did not store this file")
 

@@ -17,7 +17,8 @@ XML = """<?xml version="1.0"?><?mso-application progid="Excel.Sheet"?>
 <Workbook xmlns:ss="urn:schemas-microsoft-com:office:spreadsheet"><Worksheet ss:Name="A"><Table>
 <Row><Cell><Data>Id</Data></Cell><Cell><Data>Name</Data></Cell><Cell><Data>Total</Data></Cell></Row>
 <Row><Cell><Data ss:Type="String">007</Data></Cell>
-<Cell ss:Index="3"><Data ss:Type="Number">1.234</Data></Cell></Row></Table></Worksheet></Workbook>"""
+<Cell ss:Index="3"><Data ss:Type="Number">1.234</Data></Cell></Row>
+</Table></Worksheet></Workbook>"""
 
 
 def values(text):

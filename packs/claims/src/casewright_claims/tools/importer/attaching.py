@@ -39,10 +39,11 @@ class CaseIds:
         """A folder that is named after a case says more than an id within a longer name."""
         file = PurePosixPath(path)
         folders = file.parts[:-1]
-        if folders[1:] and folders[0].casefold() == "documents" and (it := self.find(folders[1])):
-            return {it}
-        if found := _widest(self._whole_folders(folders)):
-            return found
+        whole = list(self._whole_folders(folders))
+        if path.casefold().startswith("documents/"):
+            whole = [each for each in whole if each[0] == 1] or whole
+        if whole:
+            return _widest(whole)
         for names in (folders, [file.stem]):
             if found := {case for name in names for case in _widest(self._within(name))}:
                 return found
