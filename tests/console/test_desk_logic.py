@@ -85,7 +85,7 @@ def test_a_file_in_a_zip_that_is_too_large_is_not_unpacked(monkeypatch):
     monkeypatch.setattr(oversized, "FILE_BYTES_MAX", 1)
     monkeypatch.setattr(zip_files, "UNPACKED_BYTES_MAX", 0)
     folder = folders.folder_of([], [sent("desk.zip", packed("a"))])
-    assert folder["a"].read().startswith(b"casewright did not store this file")
+    assert folder["desk/a"].read().startswith(b"casewright did not store this file")
 
 
 def test_the_timeline_tells_nothing_that_was_read_or_proposed():

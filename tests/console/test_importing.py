@@ -135,7 +135,8 @@ def test_settings_are_edited_in_forms_and_downloaded_as_a_desk(desk, page, stack
 
     importing.import_next_day(page, spreadsheet([*ROWS, row(20, "Kai Dunn")]))
     asked = "Hello Kai Dunn <b>,\n- Repair estimate\n- Branch note\n"
-    assert desk.investigate("2026/0420")["result"]["recommended_action"]["draft"]["body"] == asked
+    asked += "  It must be no older than 3 months.\n"
+    assert desk.investigate("2026/0420")["result"]["draft_notification"]["body"] == asked
 
     page.goto(f"{stack.urls['approval']}/console/settings")
     for name in ("policies.yaml", "desk.yaml", "notice.txt"):
@@ -145,7 +146,7 @@ def test_settings_are_edited_in_forms_and_downloaded_as_a_desk(desk, page, stack
     Path(tmp_path, "export.xlsx").write_bytes(spreadsheet([row(20, "Kai Dunn")])["buffer"])
     other = stack.new_desk()
     other.import_folder(tmp_path)
-    assert other.investigate("2026/0420")["result"]["recommended_action"]["draft"]["body"] == asked
+    assert other.investigate("2026/0420")["result"]["draft_notification"]["body"] == asked
 
     page.get_by_role("button", name="Restore version 2").click()
     expect(page.get_by_role("link", name="Edit Police report")).to_be_visible()

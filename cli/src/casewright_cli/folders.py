@@ -83,9 +83,9 @@ def _unpacked(files: dict[str, Path], archives: ExitStack) -> dict[str, Content]
     """A ZIP at the top stands for a folder of its name."""
     zips = [path for path in files if "/" not in path and is_zip(path)]
     inside = {
-        f"{path[:-4]}/{member.name}": member
+        inner: member
         for path in zips
-        for member in members(path, archives.enter_context(files[path].open("rb")))
+        for inner, member in members(path, archives.enter_context(files[path].open("rb"))).items()
     }
     return {**inside, **{path: file for path, file in files.items() if path not in zips}}
 

@@ -51,8 +51,11 @@ def safe_path(name: str) -> str:
     return "/".join(parts)
 
 
-def members(name: str, file: IO[bytes]) -> list[Sent]:
-    """Without clutter. `file` must stay open for as long as they are read."""
+def members(name: str, file: IO[bytes]) -> dict[str, Sent]:
+    """By their paths in a folder that is named as the ZIP is, and without clutter.
+
+    `file` must stay open for as long as they are read.
+    """
     try:
         archive = zipfile.ZipFile(file)
     except _DAMAGE:
@@ -64,8 +67,16 @@ def members(name: str, file: IO[bytes]) -> list[Sent]:
     if sum(sizes) > UNPACKED_BYTES_MAX:
         limit = f"{UNPACKED_BYTES_MAX // MIB:,} MiB"
         raise BadFiles(f"'{name}' unpacks to over {limit}. Import it in parts.")
-    sent = (Sent(safe_path(_name(m)), m.file_size, partial(_unpack, archive, m)) for m in found)
-    return [each for each in sent if each.name and not is_clutter(each.name)]
+    folder, by_path = name[: -len(".zip")], {}
+    for each in found:
+        if (inner := safe_path(_name(each))) and not is_clutter(inner):
+            path = f"{folder}/{inner}"
+            if path in by_path:
+                raise BadFiles(f"Two files are named '{path}'. Rename or remove one.")
+            by_path[path] = Sent(inner, each.file_size, partial(_unpack, archive, each))
+    if all(each.name.startswith(f"{folder}/") for each in by_path.values()):
+        return {each.name: each for each in by_path.values()}
+    return by_path
 
 
 def _name(member: zipfile.ZipInfo) -> str:

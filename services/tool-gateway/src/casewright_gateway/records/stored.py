@@ -61,7 +61,8 @@ class StoredRecords:
         return found
 
     def bodies(self, kind: str, ids: Collection[str]) -> Mapping[str, Json]:
-        lookups, bodies = [Lookup.of(self._tenant, kind, "id", each) for each in ids], {}
+        lookups = [Lookup.of(self._tenant, kind, "id", each) for each in ids]
+        bodies: dict[str, Json] = {}
         for start in range(0, len(lookups), CHUNK):
             chunk = wait_for(self._find(lookups[start : start + CHUNK]), self._loop)
             for lookup, found in chunk.items():

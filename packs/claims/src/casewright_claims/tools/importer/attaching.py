@@ -80,7 +80,7 @@ class CaseIds:
 
     @cached_property
     def _by_runs(self) -> dict[Runs, set[str]]:
-        index = defaultdict(set)
+        index = defaultdict[Runs, set[str]](set)
         for each in self._exact:
             index[_runs(each)].add(each)
             if len(bare(each)) > _DIGITS_MIN and bare(each).isdecimal():
@@ -90,7 +90,7 @@ class CaseIds:
 
     @cached_property
     def _by_loose_runs(self) -> dict[Runs, set[str]]:
-        index = defaultdict(set)
+        index = defaultdict[Runs, set[str]](set)
         for runs, ids in self._by_runs.items():
             index[_without_zeros(runs)] |= ids
         return dict(index)
@@ -115,9 +115,9 @@ def attach_files(
         reason = f"It could belong to {listing(found, 'or')}." if found else _NO_CASE
         unmatched.append(Unmatched(path=path, reason=reason))
         if "/" in path or not path.casefold().endswith(_NOT_DOCUMENTS):
-            strays["/".join(path.split("/")[:2])] = None
+            strays[path.rpartition("/")[0] if path.count("/") > 1 else path] = None
     warning = (
-        f"Left out, because no one case has that id: {listing(strays)}."
+        f"Left out, because they name no case, or several: {listing(strays)}."
         " Put each file in a folder that is named after its case, such as documents/CASE_ID/."
     )
     return attached, unmatched, [warning] if strays else []

@@ -146,7 +146,7 @@ def _with_readings(matching: Matching, rows: Sequence[Row]) -> TableUse:
     readings = {}
     for field, position in matching.positions.items():
         column = matching.by_field[field]
-        if column.kind not in ("date", "decimal", "boolean"):
+        if column.kind not in ("date", "decimal"):
             continue
         values = (row.values[column.name] for row in rows)
         pairs = zip(matching.table.cells(position), values, strict=True)

@@ -46,7 +46,7 @@ def find_table(files: Mapping[str, bytes], settings: Settings) -> Table | None:
     names = [named] if named else other_tables(files)
     if len(names) > TABLES_MAX:
         raise _several(names)
-    tables, refusals = [], []
+    tables, refusals = [], list[Problem]()
     for name in names:
         try:
             tables.append(open_table(name, files[name], wanted.columns, wanted.layout))

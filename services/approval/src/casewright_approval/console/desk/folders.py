@@ -57,7 +57,8 @@ def _contents(file: UploadFile, depth: int) -> Iterator[tuple[str, Sent]]:
     if not path or is_clutter(below):
         return
     if is_zip(below) and "/" not in below:
-        yield from ((f"{path[:-4]}/{each.name}", each) for each in members(below, file.file))
+        top = path.removesuffix(below)
+        yield from ((top + inner, each) for inner, each in members(below, file.file).items())
     else:
         yield path, Sent(path, file.size or 0, partial(_content, file))
 

@@ -222,7 +222,7 @@ def _columns_page(
         if upload.mapping or each["column"] or "\n" not in each["message"]
     ]
     page = {"outline": outline, "answers": answers, "faults": [], "problems": problems}
-    return visit.page("desk/import_columns.html", import_id=import_id, **page)
+    return visit.page("desk/import_columns.html", 200, import_id=import_id, **page)
 
 
 async def _request(visit: Visit, upload: Upload) -> Json:
