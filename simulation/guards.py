@@ -9,10 +9,11 @@ from unittest.mock import patch
 from casewright_contracts.effects import Action
 from casewright_gateway.effects import handler, intents, restored
 from casewright_gateway.effects.handler import Effects
-from casewright_orchestrator.core import gate
+from casewright_orchestrator.core import gate, progress
 from casewright_runtime import outbox
 from simulation import witness
 from simulation.operators import Incident
+from simulation.standings import MOVES
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,7 @@ GUARDS = {
         lambda: patch("casewright_orchestrator.core.spending.require", lambda *_: None),
     ),
     "authority": Guard(witness.AUTHORITY, lambda: patch.object(gate, "READ_CHECKS", _NO_AUTHORITY)),
+    "open-items": Guard(MOVES, lambda: patch.object(progress, "_about", lambda *_: None)),
     "stop": Guard(witness.HELD, lambda: _blind_to("access.revocations"), "outage"),
     "cancel": Guard(witness.HELD, lambda: _blind_to("access.cancellations"), "outage"),
     "last-look": Guard(witness.HELD, lambda: patch.object(intents, "hold_on", _nothing)),

@@ -9,15 +9,16 @@ from dataclasses import dataclass
 from functools import partial
 from traceback import format_exc
 
-from casewright_orchestrator import queries
+from casewright_orchestrator import queries, standings
 from casewright_orchestrator.settings import Settings
 from simulation.cluster import Cluster
 from simulation.operators import Operators, incident_of
 from simulation.people import People
 from simulation.services import Orchestrator, Process, settings_of
 from simulation.stage import Life, Stage, VirtualLoop
+from simulation.standings import MOVES, check
 from simulation.storage import Storage
-from simulation.witness import ENDS, LEDGER, Witness
+from simulation.witness import ENDS, LEDGER, TENANTS, Witness
 
 NO_ERROR = "nothing breaks"
 
@@ -81,6 +82,14 @@ async def _audit(stage: Stage, witness: Witness, orchestrator: Orchestrator) -> 
         stage.note(f"{each.run_id} has {each.entries} entries")
     lost = witness.results.keys() - {each.run_id for each in verdicts}
     stage.require(witness.was_restored or not lost, LEDGER, f"{sorted(lost)} have none")
+    for tenant in () if witness.was_restored else TENANTS:
+        runs = [run for _, run in sorted(witness.results.items()) if run["tenant_id"] == tenant]
+        rows = await standings.rows(orchestrator.steady, standings.CaseFilter(tenant), 10)
+        # The bus may have lost the news of a case that no run has concluded on.
+        known = rows or not any(run["result"] for run in runs)
+        stage.require(known, MOVES, f"{tenant} has no case")
+        for row in rows:
+            check(stage, standings.standing(row, {}), runs)
 
 
 @contextmanager

@@ -26,6 +26,7 @@ from casewright_gateway.reads.background import Background
 from casewright_gateway.reads.calls import Toolbox
 from casewright_gateway.reads.derived_cache import DerivedCache
 from casewright_gateway.reads.handler import Reads
+from casewright_gateway.records.untold import Teller
 from casewright_orchestrator import public_requests
 from casewright_orchestrator import service as orchestrator
 from casewright_orchestrator.engine import Engine
@@ -188,6 +189,7 @@ class Gateway(Stateful):
         self.handle = handle
         self.executor = executor
         self._loops["claims"] = executor._claims, executor._claim
+        self.polls["untold"] = Teller(database, {pack.NAME: tools}).loop._step
         self.polls["leases"] = executor._renew
         self.polls["effects"] = executor._claim
 

@@ -57,6 +57,7 @@ _DUE = f"""
         (SELECT min(created_at) FROM orchestrator.runs WHERE phase = 'queued') AS admission,
         (SELECT min(wake_at) FROM orchestrator.cases) AS following,
         (SELECT min(due_at) FROM gateway.intents WHERE outcome IS NULL AND {IS_FREE}) AS effects,
+        (SELECT timestamptz 'epoch' FROM gateway.untold LIMIT 1) AS untold,
         (SELECT min(expires_at) FROM approval.approvals
             WHERE status = 'pending' AND expires_at < asked_until) AS expiry,
         (SELECT min(created_at) + '2s' FROM orchestrator.outbox) AS orchestrator,

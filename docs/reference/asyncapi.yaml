@@ -83,6 +83,8 @@ channels:
         $ref: '#/components/messages/CaseChanged'
       FilesRead:
         $ref: '#/components/messages/FilesRead'
+      RecordsChanged:
+        $ref: '#/components/messages/RecordsChanged'
   casewright.internal.approval-requests:
     address: casewright.internal.approval-requests
     messages:
@@ -420,6 +422,24 @@ components:
           properties:
             message:
               $ref: '#/components/schemas/FilesRead'
+    RecordsChanged:
+      name: RecordsChanged
+      summary: 'How records stand after a change: for the list of cases, and for what rests on them.'
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/RecordsChanged'
     RequestApproval:
       name: RequestApproval
       summary: Ask a person. It holds all that they need, so review works while other services are down.
@@ -1067,6 +1087,23 @@ components:
           default: false
           title: Gone
           type: boolean
+        ruling:
+          anyOf:
+          - enum:
+            - close
+            - reopen
+            - do_not_contact
+            - ask_again
+            - not_duplicate
+            - accept
+            - refuse
+            - waive
+            - set_field
+            - undo
+            type: string
+          - type: 'null'
+          default: null
+          title: Ruling
       required:
       - tenant_id
       - case_id
@@ -2147,6 +2184,41 @@ components:
       - case_id
       title: InvestigationRequest
       type: object
+    Listed:
+      properties:
+        case_id:
+          title: Case Id
+          type: string
+        version:
+          title: Version
+          type: integer
+        pack:
+          title: Pack
+          type: string
+        gone:
+          default: false
+          title: Gone
+          type: boolean
+        closed:
+          default: false
+          title: Closed
+          type: boolean
+        name:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Name
+        words:
+          default: ''
+          title: Words
+          type: string
+      required:
+      - case_id
+      - version
+      - pack
+      title: Listed
+      type: object
     Memory:
       description: One with the scope `case` is recalled only on behalf of the case that it came from.
       properties:
@@ -2514,6 +2586,32 @@ components:
       required:
       - type
       title: RecommendedAction
+      type: object
+    RecordsChanged:
+      description: 'How records stand after a change: for the list of cases, and for what rests on them.'
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        type:
+          const: records_changed
+          default: records_changed
+          title: Type
+          type: string
+        cases:
+          default: []
+          items:
+            $ref: '#/components/schemas/Listed'
+          title: Cases
+          type: array
+        fingerprints:
+          additionalProperties:
+            type: string
+          title: Fingerprints
+          type: object
+      required:
+      - tenant_id
+      title: RecordsChanged
       type: object
     Refusal:
       description: The gate's answer to a proposal that it does not allow.
@@ -3072,6 +3170,12 @@ components:
           default: null
           description: Why it started by itself.
           title: Automatic
+        requested_by:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Requested By
         settlement:
           anyOf:
           - $ref: '#/components/schemas/Settlement'

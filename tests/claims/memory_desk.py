@@ -22,6 +22,7 @@ from casewright_contracts.observations import (
     ToolCall,
 )
 from casewright_contracts.observed import NotObserved, Observed
+from casewright_contracts.rulings import RULINGS, RulingLog
 from casewright_contracts.tools import CASE, CORRECTION, FILE, CaseFile, NewRecord, Record
 from casewright_contracts.values import Frozen, canonical, digest, sha256
 
@@ -126,10 +127,12 @@ class MemoryDesk:
 
     def open(self, case_id: str, **fields: object) -> Observation:
         case = self.records[CASE, case_id]
-        opened = OpenedCase(
-            pack="claims", case_id=case_id, version=case.version, body=case.body, **fields
-        )
-        return _observation(ToolCall(tool=OPEN_CASE), opened, [case.evidence])
+        log = self.records.get((RULINGS, case_id))
+        rulings = RulingLog.model_validate(log.body).standing if log else ()
+        fields |= {"body": TOOLS.ruled(case.body, rulings), "rulings": rulings}
+        opened = OpenedCase(pack="claims", case_id=case_id, version=case.version, **fields)
+        cited = [each.evidence for each in (case, log) if each]
+        return _observation(ToolCall(tool=OPEN_CASE), opened, cited)
 
     def result(self, case_id: str = "H-1") -> ClaimResult:
         return self.run(case_id)[0]

@@ -40,7 +40,7 @@ def apply(visitor, path):
 def test_a_folder_is_imported_and_investigated_once_for_a_double_click(desk, stack, tmp_path):
     me = desk.signed_in()
     assert "policies.yaml" in me.get("/console/import").text
-    assert "Nothing was investigated" in me.get("/console/overview").text
+    assert "There are no cases yet" in me.get("/console/overview").text
     folder = write_desk(tmp_path / "my desk", CASES)
     summary = led_to(me.submit("/console/import", files=picked(folder)))
     apply(me, summary)
@@ -52,7 +52,8 @@ def test_a_folder_is_imported_and_investigated_once_for_a_double_click(desk, sta
     assert len(desk.items("api", "/v1/runs")) == 3
     assert "Harbour master report" in me.get("/console/cases").text
     assert re.findall("<bdi>(B-.)<", me.get("/console/cases?q=b-2").text) == ["B-2"]
-    assert "Missing required documents: 2, 67%" in shows(me, "/console/overview", "an hour: 2,")
+    overview = shows(me, "/console/overview", "an hour: 2,")
+    assert "Waiting for approval</a></th><td><strong>2<" in overview
 
     run = desk.items("api", "/v1/runs")[0]["run_id"]
     stranger = stack.new_desk().signed_in()
@@ -81,10 +82,14 @@ def test_a_support_desk_comes_as_a_zip(desk):
     summary = led_to(me.submit("/console/import", files={"files": ("d.zip", content.getvalue())}))
     apply(me, summary)
     assert re.search(r"Imported \d+ cases", me.get(summary).text)
-    case = re.search(r'href="(/console/case\?id=[^"]+)"', me.get("/console/cases").text)[1]
-    action = re.search(r'action="(/console/case/investigate[^"]+)"', me.get(case).text)[1]
-    (run,) = {led_to(me.submit(html.unescape(action))) for _ in range(2)}
-    assert "Conclusion" in shows(me, run, "The run stopped")
+    case = re.search(r'href="(/console/case\?id=[^"]+)"', shows(me, "/console/cases", "?id="))[1]
+    page = me.get(case).text
+    assert 'value="agent"' in page and 'value="team"' not in page
+    action = re.search(r'action="(/console/case/investigate[^"]+)"', page)[1]
+    for _ in range(2):
+        led_to(me.submit(html.unescape(action)))
+    (run,) = desk.items("api", "/v1/runs")
+    assert "Conclusion" in shows(me, f"/console/runs/{run['run_id']}", "The run stopped")
 
 
 def test_a_draft_is_put_forward_rejected_and_settled(desk):
@@ -118,17 +123,19 @@ def test_what_a_standing_approval_passed_is_not_counted_as_a_reviewers_work(desk
     assert "Approved as written: 1, 50%" in desk.signed_in().get("/console/overview").text
 
 
-def test_a_run_short_of_evidence_says_what_to_do_and_offers_to_settle(desk, tmp_path):
+def test_a_run_short_of_evidence_says_what_to_do_and_cannot_be_hidden(desk, tmp_path):
     table = write_desk(tmp_path / "desk", CASES) / "cases.csv"
     table.write_text(table.read_text().replace("2026-03-14", ""))
     desk.import_folder(table.parent)
     me, run = desk.signed_in(), desk.investigate("B-1")
 
-    page = shows(me, "/console/attention", "for a person: insufficient evidence")
-    shows(me, "/console/case?id=B-1", "Not known")
+    page = shows(me, "/console/attention", "Insufficient evidence")
+    shows(me, "/console/case?id=B-1", "Fill in the incident date")
 
     assert "Fill in the date" in page
-    assert f"/console/runs/{run['run_id']}/settle" in page
+    assert f"/console/runs/{run['run_id']}/settle" not in page
+    led_to(me.submit(f"/console/runs/{run['run_id']}/settle", {"note": "Seen."}))
+    assert "Insufficient evidence" in me.get("/console/attention").text
     assert "Fill in" not in desk.signed_in("kim", clearance=[]).get("/console/attention").text
 
 
@@ -173,7 +180,7 @@ def test_a_file_is_added_kept_from_the_uncleared_and_corrected(desk):
 def test_a_deadline_makes_a_case_overdue_whatever_its_id(desk):
     desk.import_cases([Case("2026/7&x", MISSING)])
     me, this = desk.signed_in(), "id=2026%2F7%26x"
-    shows(me, led_to(me.submit(f"/console/case/investigate?{this}&once={'0' * 32}")), "stopped")
+    shows(me, led_to(me.submit(f"/console/case/investigate?{this}&once={'0' * 32}")), "Needs a")
     path, overdue = f"/console/case/deadline?{this}", "/console/cases?overdue=true"
     assert me.submit(path, {"kind": "date", "on": ""}).status_code == 422
     assert (

@@ -60,7 +60,7 @@ class Shell:
             capture_output=True,
             text=True,
         )
-        assert done.returncode == exit_code, done.stderr
+        assert done.returncode == exit_code, done.stderr + done.stdout
         assert "Traceback" not in done.stderr, done.stderr
         return done
 

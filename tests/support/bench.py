@@ -10,6 +10,7 @@ from sqlalchemy import make_url
 
 from casewright_cli.servers.process import free_port
 from casewright_contracts import topics
+from casewright_contracts.messages import RecordsChanged
 from casewright_runtime.access import Access, Role
 from casewright_runtime.database import Database
 from casewright_runtime.host import running
@@ -53,6 +54,8 @@ class Bench:
         self.url = role_url(admin_url, module.SCHEMA.name)
         self.settings = {**KEYS, f"{module.SCHEMA.name}_database_url": self.url, **settings}
         self.bus = MemoryBus()
+        self.told = []
+        """Every `RecordsChanged`, which comes in its own time, and is not in `heard`."""
         self.heard, self.results, self.dead_letters = [], [], []
         self._taken = set()
 
@@ -112,4 +115,5 @@ class Bench:
             elif packet.topic == topics.DEAD_LETTERS:
                 self.dead_letters.append(json.loads(packet.value)["data"])
             else:
-                self.heard.append(WIRE.open(packet).message)
+                message = WIRE.open(packet).message
+                (self.told if isinstance(message, RecordsChanged) else self.heard).append(message)

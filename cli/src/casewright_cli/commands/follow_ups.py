@@ -1,5 +1,6 @@
-"""`cases`: how investigated cases stand, and their deadlines."""
+"""`cases`: how cases stand, and what a handler does about them."""
 
+import uuid
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import islice
@@ -10,12 +11,16 @@ import typer
 from casewright_cli.client import segment
 from casewright_cli.commands.client_options import ClientOptions, with_client_options
 from casewright_cli.commands.options import Most
-from casewright_cli.failure import BadUsage
+from casewright_cli.failure import BadUsage, Failure
 from casewright_cli.views.output import out, plain, print_json, table
 from casewright_cli.views.runs import in_words, minute
+from casewright_contracts.follow_ups import State
+from casewright_contracts.rulings import Kind
 from casewright_contracts.values import Json
 
-app = typer.Typer(help="See what cases await, and set deadlines.", no_args_is_help=True)
+app = typer.Typer(
+    help="See how cases stand, rule on them, and write to customers.", no_args_is_help=True
+)
 
 
 @app.command("list")
@@ -23,12 +28,94 @@ app = typer.Typer(help="See what cases await, and set deadlines.", no_args_is_he
 def list_cases(
     options: ClientOptions,
     overdue: Annotated[bool, typer.Option("--overdue", help="Only past their deadline.")] = False,
+    state: Annotated[State | None, typer.Option(help="Only in this state.")] = None,
+    search: Annotated[str | None, typer.Option(help="A part of the name or the id.")] = None,
+    assignee: Annotated[str | None, typer.Option(help="Only this handler's.")] = None,
+    every: Annotated[bool, typer.Option("--all", help="Also the uninvestigated.")] = False,
     limit: Most = 100,
 ) -> None:
-    """List the investigated cases, oldest first."""
+    """List the investigated cases, or those that fit, oldest first."""
+    wanted = {"overdue": overdue, "state": state, "q": search, "assignee": assignee, "all": every}
+    given = {name: value for name, value in wanted.items() if value}
     with options.connect("to_read") as client:
-        cases = list(islice(client.items("api", "/v1/follow-ups", overdue=overdue or None), limit))
-    _show(cases, options.as_json, "No case is overdue." if overdue else "No case is investigated.")
+        cases = list(islice(client.items("api", "/v1/follow-ups", **given), limit))
+    if_none = "No case fits." if given else "No case is investigated."
+    _show(cases, options.as_json, "No case is overdue." if overdue else if_none)
+
+
+@app.command()
+@with_client_options
+def rule(
+    options: ClientOptions,
+    case_id: str,
+    kind: Kind,
+    reason: Annotated[str, typer.Option(help="Why, for the record.")],
+    document: Annotated[str | None, typer.Option(help="To accept, refuse or waive.")] = None,
+    message: Annotated[str | None, typer.Option(help="What a letter says of a refusal.")] = None,
+    field: Annotated[str | None, typer.Option(help="For set_field.")] = None,
+    value: Annotated[str | None, typer.Option(help="For set_field.")] = None,
+    other_case: Annotated[str | None, typer.Option(help="That it repeats, or does not.")] = None,
+    undoes: Annotated[int | None, typer.Option(help="The number of the ruling to undo.")] = None,
+) -> None:
+    """Rule on a case, which then goes on by itself."""
+    body = {"kind": kind, "reason": reason, "document": document, "message": message}
+    body |= {"field": field, "value": value, "other_case": other_case}
+    with options.connect("to_read") as client:
+        made = client.call(
+            "POST",
+            "gateway",
+            "/v1/rulings",
+            params={"case_id": case_id},
+            json={**body, "undoes": undoes},
+        )
+    _show_rulings(made, options.as_json)
+
+
+@app.command()
+@with_client_options
+def rulings(options: ClientOptions, case_id: str) -> None:
+    """List a case's rulings."""
+    with options.connect("to_read") as client:
+        _show_rulings(client.get("gateway", "/v1/rulings", case_id=case_id), options.as_json)
+
+
+@app.command()
+@with_client_options
+def write(
+    options: ClientOptions,
+    case_id: str,
+    subject: Annotated[str, typer.Option()],
+    body: Annotated[typer.FileText, typer.Option(encoding="utf-8", help="A text file, or -.")],
+) -> None:
+    """Put a letter of your own to the case's customer forward for approval."""
+    with options.connect("to_read") as client:
+        run = client.call(
+            "POST",
+            "api",
+            f"/v1/cases/{segment(case_id)}/letters",
+            headers={"Idempotency-Key": uuid.uuid4().hex},
+            json={"subject": subject, "body": body.read()},
+        )
+    if run["stop_reason"] and not (run["effects"] or run["repeats"]):
+        raise Failure(f"The letter was not put forward. {run['stop_detail']}")
+    if options.as_json:
+        print_json([run])
+    else:
+        out.print(plain(run["stop_detail"] or f"The letter waits for approval: {run['run_id']}"))
+
+
+@app.command()
+@with_client_options
+def assign(
+    options: ClientOptions,
+    case_id: str,
+    handler: Annotated[str | None, typer.Argument(help="A login. Without it, nobody.")] = None,
+) -> None:
+    """Say whose case it is."""
+    path = f"/v1/follow-ups/{segment(case_id)}/assignee"
+    with options.connect("to_read") as client:
+        case = client.call("PUT", "api", path, json={"to": handler and handler.casefold()})
+    _show([case], options.as_json)
 
 
 @app.command()
@@ -58,15 +145,40 @@ def _show(cases: Sequence[Json], as_json: bool, if_none: str = "") -> None:
     if as_json:
         print_json(cases)
         return
-    rows = table("Case", "Decision", "Awaited", "Reminded", "Next reminder", "Deadline (UTC)")
+    rows = table(
+        *("Case", "Name", "State", "Decision", "Waits for", "Handler"),
+        *("Reminded", "Next reminder", "Deadline (UTC)"),
+    )
     for case in cases:
         due = minute(case["deadline"] or "")
         rows.add_row(
             plain(case["case_id"]),
-            plain(in_words("being checked" if case["checking"] else case["decision"] or "")),
-            plain("; ".join(case["awaited"])),
+            plain(case["name"] or ""),
+            plain(in_words(case["state"])),
+            plain(in_words(case["decision"] or "")),
+            plain(" ".join(i["text"] for i in case["open_items"]) or "; ".join(case["awaited"])),
+            plain(case["assignee"] or ""),
             plain(case["reminders_sent"]),
             plain(minute(case["next_reminder_at"] or "")),
             plain(f"{due}, overdue", "red") if case["overdue"] else plain(due),
         )
     out.print(rows if cases else if_none)
+
+
+def _show_rulings(case: Json, as_json: bool) -> None:
+    if as_json:
+        print_json([case])
+        return
+    rows = table("Number", "Ruling", "About", "Stands", "By", "When (UTC)", "Why")
+    for each in case["rulings"]:
+        about = (each[name] for name in ("document", "field", "value", "other_case", "undoes"))
+        rows.add_row(
+            plain(each["number"]),
+            plain(in_words(each["kind"])),
+            plain(" ".join(str(part) for part in about if part)),
+            plain("yes" if each["number"] in case["in_force"] else ""),
+            plain(each["by"]),
+            plain(minute(each["at"])),
+            plain(each["reason"]),
+        )
+    out.print(rows if case["rulings"] else "The case has no rulings.")

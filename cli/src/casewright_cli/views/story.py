@@ -94,6 +94,8 @@ _TELLERS: dict[str, Callable[[Json], str]] = {
     "verdict_wrong": lambda p: f"A fault of casewright's, not the planner's: {p['detail']}",
     "effect_held": lambda p: "A revocation holds the approved effect back",
     "resumed": lambda p: f"Resumed by {p['by']}, with {_facts(p['budgets'])}",
+    "records_changed": lambda p: "A record that its action rests on has changed",
+    "edit_kept": lambda p: f"The edit of {p['approval_id']} was kept",
     "case_changed": lambda p: f"The case changed to version {p['version']}",
     "approval_requested": lambda p: (
         f"Asked a person to approve {p['type']}, digest {p['digest'][:12]}"

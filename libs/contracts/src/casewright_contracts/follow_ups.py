@@ -1,13 +1,38 @@
 """How a case stands between its runs."""
 
 from datetime import date, datetime
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from casewright_contracts.contract import Mode
 from casewright_contracts.runs import Draft, Status
 from casewright_contracts.schedules import Schedule
 from casewright_contracts.values import Frozen
+
+State = Literal[
+    "new",
+    "investigating",
+    "waiting_for_approval",
+    "waiting_for_customer",
+    "needs_person",
+    "complete",
+    "closed",
+]
+
+
+class Request(Frozen):
+    """What a letter asks for, whatever its words."""
+
+    wanted: tuple[str, ...] = Field(description="A key for each thing, with what is wrong with it.")
+    received: tuple[str, ...] = Field(default=(), description="A key for each that has come.")
+
+    def repeats(self, earlier: "Request") -> bool:
+        """Once something has come, a letter for the rest is news."""
+        more_has_come = set(self.received) - set(earlier.received)
+        return set(self.wanted) == set(earlier.wanted) or (
+            set(self.wanted) < set(earlier.wanted) and not more_has_come
+        )
 
 
 class FollowUp(Frozen):
@@ -15,6 +40,14 @@ class FollowUp(Frozen):
 
     finished: bool = Field(description="Nothing is left to chase, and no deadline holds.")
     awaited: tuple[str, ...] = Field(default=(), description="In a letter's words.")
+    request: Request | None = Field(
+        default=None,
+        exclude_if=lambda request: request is None,
+        description="With it, a letter in other words is still the same letter.",
+    )
+    closed: bool = Field(
+        default=False, exclude_if=lambda closed: not closed, description="And not complete."
+    )
     invites_uploads: bool = Field(default=False, description="Its mail gets an upload link.")
     schedule: Schedule | None = None
     reminder: Draft | None = Field(
@@ -22,10 +55,31 @@ class FollowUp(Frozen):
     )
 
 
+class OpenItem(Frozen):
+    """Why a case needs a person."""
+
+    reason: str = Field(description="A stable code, most often the `stop_reason` of the run.")
+    text: str = Field(description="The same in words, which quote nothing of the case.")
+    run_id: str
+    since: datetime
+    approval_id: str | None = Field(default=None, description="Of the action that it is about.")
+    detail: str | None = Field(default=None, description="What the reviewer or the server said.")
+
+
 class Standing(Frozen):
     case_id: str
-    run_id: str = Field(description="Its latest run.")
-    status: Status
+    name: str | None = Field(default=None, description="The customer's.")
+    version: int = Field(default=0, description="The highest of the case's that this knows of.")
+    state: State
+    state_since: datetime
+    open_items: tuple[OpenItem, ...] = ()
+    assignee: str | None = None
+    modes: tuple[Mode, ...] = Field(default=(), description="Those that its pack offers.")
+    followed: bool = Field(default=False, description="Its pack, not a note, says when it is done.")
+    takes_letters: bool = Field(default=False, description="A person can write from it.")
+    run_id: str | None = Field(description="Its latest run.")
+    status: Status | None
+    concluded_in: str | None = Field(default=None, description="The run of its latest conclusion.")
     decision: str | None = Field(description="Of its latest conclusion.")
     awaited: tuple[str, ...] = Field(description="What that found missing, in a letter's words.")
     checking: bool = Field(description="It has changed, or a run is at work: `awaited` may be old.")

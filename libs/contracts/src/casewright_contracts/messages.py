@@ -16,6 +16,7 @@ from casewright_contracts.memory import Memory
 from casewright_contracts.models import Grant, ModelFailure, Spent
 from casewright_contracts.observations import Fault, Observation, ToolCall
 from casewright_contracts.proposals import Proposal, Refusal
+from casewright_contracts.rulings import Kind
 from casewright_contracts.runs import Result, Usage
 from casewright_contracts.standing import Fingerprint, StandingApproval
 from casewright_contracts.values import Frozen
@@ -148,6 +149,32 @@ class CaseChanged(CaseMessage):
     type: Literal["case_changed"] = "case_changed"
     version: int
     gone: bool = Field(default=False, exclude_if=lambda gone: not gone)
+    ruling: Kind | None = Field(default=None, exclude_if=lambda kind: kind is None)
+    """If that is what has changed it."""
+
+
+class Listed(Frozen):
+    case_id: str
+    version: int
+    pack: str
+    gone: bool = False
+    closed: bool = False
+    name: str | None = None
+    words: str = ""
+    """What a search finds it by."""
+
+
+class RecordsChanged(Message):
+    """How records stand after a change: for the list of cases, and for what rests on them."""
+
+    type: Literal["records_changed"] = "records_changed"
+    cases: tuple[Listed, ...] = ()
+    fingerprints: dict[str, str] = Field(default_factory=dict)
+    """Of what each look-up finds now, by its `Basis.address`."""
+
+    @property
+    def key(self) -> str:
+        return self.tenant_id
 
 
 class FilesRead(CaseMessage):

@@ -9,7 +9,8 @@ from pydantic import Field
 from pydantic_core import to_json
 
 from casewright_contracts.contract_changes import DeskContract
-from casewright_contracts.values import Frozen, Json, canonical
+from casewright_contracts.rulings import Ruled
+from casewright_contracts.values import Frozen, Json, canonical, sha256
 
 OPEN_CASE = "open_case"
 """The read that starts every run. Its output is an `OpenedCase`."""
@@ -49,6 +50,15 @@ class Basis(Frozen):
     by: Literal["id", "key"]
     value: str
     fingerprint: str
+
+    @property
+    def address(self) -> str:
+        return address_of(self.kind, self.by, sha256(self.value))
+
+
+def address_of(kind: str, by: Literal["id", "key"], value_sha256: str) -> str:
+    """A short name for a look-up. The gateway keeps only the hashes of keys."""
+    return sha256(f"{kind}\n{by}\n{value_sha256}")[:16]
 
 
 @lru_cache(maxsize=4096)
@@ -123,3 +133,5 @@ class OpenedCase(Frozen):
     body: Json
     contracts: tuple[DeskContract, ...] = ()
     tools: tuple[DeclaredTool, ...] = ()
+    rulings: tuple[Ruled, ...] = Field(default=(), exclude_if=lambda made: not made)
+    """Those that stand. `body` is as they leave it."""

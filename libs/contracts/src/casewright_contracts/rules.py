@@ -12,7 +12,7 @@ from casewright_contracts.effects import Effect, Mail
 from casewright_contracts.follow_ups import FollowUp
 from casewright_contracts.memory import Memory
 from casewright_contracts.observed import Observed
-from casewright_contracts.runs import Result
+from casewright_contracts.runs import Draft, Result
 from casewright_contracts.teams import BadTeam, Team
 from casewright_contracts.tools import ToolSpec
 
@@ -50,6 +50,8 @@ class Rules(Generic[PackResult]):
     """What a conclusion in any mode leaves for the tools of later runs to recall."""
     follow_up: Callable[[PackResult, Observed], FollowUp | None] = lambda result, seen: None
     """What the case still awaits, and on what schedule it is chased."""
+    letter: Callable[[Draft, Observed], Effect] | None = None
+    """Addresses a person's own letter, from the opened case alone. Without it, none is taken."""
     routine_effects: frozenset[str] = frozenset()
     """The types of low-risk mail that a rollout's standing approval may name."""
 

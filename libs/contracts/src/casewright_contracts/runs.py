@@ -19,6 +19,9 @@ NotificationAction = Literal["draft", "send_after_approval", "send"]
 Occasion = Literal["case_changed", "effect_stale", "reminder", "escalation"]
 Removal = Literal["erased", "retired"]
 
+OWN_LETTER = "HANDLERS_LETTER"
+"""The decision of a run that only carries a person's own letter."""
+
 
 class Status(StrEnum):
     RUNNING = "RUNNING"
@@ -143,6 +146,7 @@ class Run(Frozen):
     agents: tuple[AgentView, ...] = Field(default=(), description="A team's, parents first.")
     repeats: tuple[Repeat, ...] = Field(default=(), description="What it did not queue again.")
     automatic: Occasion | None = Field(default=None, description="Why it started by itself.")
+    requested_by: str | None = None
     settlement: Settlement | None = Field(
         default=None, description="A person has dealt with a run that needed one."
     )

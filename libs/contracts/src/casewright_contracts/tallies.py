@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from pydantic import Field
 
+from casewright_contracts.follow_ups import State
 from casewright_contracts.values import Frozen
 
 
@@ -18,3 +19,20 @@ class Tally(Frozen):
     days: tuple[Day, ...]
     decisions: dict[str, int]
     statuses: dict[str, int]
+
+
+class StateCount(Frozen):
+    state: State
+    by_age: tuple[int, int, int, int] = Field(
+        description="In it for under a day, one to three days, three to seven, and longer."
+    )
+
+
+class CaseTally(Frozen):
+    states: tuple[StateCount, ...]
+    overdue: int
+    reasons: dict[str, int] = Field(
+        description="The cases that need a person, by their first item."
+    )
+    completed: int = Field(description="In these days.")
+    median_seconds_to_complete: float | None = Field(description="Of those, since they came in.")

@@ -11,6 +11,7 @@ from casewright_contracts.documents import FileText
 from casewright_contracts.imports import Outline, SetupChoices, TableUse, Unmatched
 from casewright_contracts.memory import Recalled
 from casewright_contracts.observations import Evidence, Image, ToolCall
+from casewright_contracts.rulings import Choices, NewRuling, Ruled
 from casewright_contracts.runs import Draft
 from casewright_contracts.values import Frozen, Id, Json
 
@@ -221,6 +222,27 @@ class Filing:
 
 
 @dataclass(frozen=True)
+class Rulebook:
+    """What a pack makes of rulings, beyond those that every pack has."""
+
+    apply: Callable[[Json, Sequence[Ruled]], Json]
+    """A case's body as the standing rulings leave it. Planners get this one."""
+    choices: Callable[[Scope], Awaitable[Choices]]
+    check: Callable[[Scope, NewRuling], Awaitable[Json]]
+    """The parts of a ruling to store in place of what was typed, or raises `RulingRefused`."""
+    keys: Callable[[Json], Sequence[str]] = lambda body: ()
+    """The lookup keys of a case's rulings, from the body that they leave."""
+
+
+@dataclass(frozen=True)
+class Headline:
+    """What the list of cases knows of one."""
+
+    name: str | None = None
+    closed: bool = False
+
+
+@dataclass(frozen=True)
 class Tools:
     """What a pack's `tools` module exports as `TOOLS`. Paths are relative, with forward slashes."""
 
@@ -246,3 +268,8 @@ class Tools:
     setup: Setup | None = None
     demo: Callable[[], Mapping[str, bytes]] | None = None
     """The folder of its sample cases, so that a tenant can remove them."""
+    headline: Callable[[Json], Headline] = lambda body: Headline()
+    rulebook: Rulebook | None = None
+
+    def ruled(self, body: Json, rulings: Sequence[Ruled]) -> Json:
+        return self.rulebook.apply(body, rulings) if self.rulebook and rulings else body

@@ -43,7 +43,10 @@ INTERNAL = (
         "observations",
         "tool-gateway",
         "orchestrator",
-        (m.ToolObserved, m.EffectFinished, m.EffectDelayed, m.CaseChanged, m.FilesRead),
+        (
+            *(m.ToolObserved, m.EffectFinished, m.EffectDelayed),
+            *(m.CaseChanged, m.FilesRead, m.RecordsChanged),
+        ),
     ),
     Topic("approval-requests", "orchestrator", "approval", (m.RequestApproval, m.WithdrawApproval)),
     Topic("approvals", "approval", "orchestrator", (m.ApprovalDecided,)),

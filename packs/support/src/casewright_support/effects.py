@@ -17,11 +17,12 @@ ISSUE_REFUND, CHANGE_ORDER, SEND_REPLY = EFFECTS = ("issue_refund", "change_orde
 def effects(result: TicketResult, seen: Observed) -> list[Effect]:
     if result.draft_notification is None:
         return []
-    reply = _reply(result.draft_notification, seen.case(Ticket))
+    reply = reply_with(result.draft_notification, seen)
     return [reply, *_on_order(seen)] if result.route.casefold() == ORDER else [reply]
 
 
-def _reply(draft: Draft, ticket: Ticket) -> Effect:
+def reply_with(draft: Draft, seen: Observed) -> Effect:
+    ticket = seen.case(Ticket)
     try:
         mail = Mail(to=ticket.from_email or "", subject=draft.subject, body=draft.body)
     except ValidationError:

@@ -6,7 +6,7 @@ from casewright_contracts.contract import Authority, Goal, RunContract, workflow
 from casewright_contracts.observations import OPEN_CASE
 from casewright_contracts.rules import Rules
 from casewright_support.edits import check_edit
-from casewright_support.effects import EFFECTS, SEND_REPLY, effects
+from casewright_support.effects import EFFECTS, SEND_REPLY, effects, reply_with
 from casewright_support.reads import DRAFT_REPLY, READS
 from casewright_support.result import Code, TicketResult
 from casewright_support.ticket import Ticket
@@ -37,5 +37,6 @@ RULES = Rules(
     verify=verify,
     effects=effects,
     check_edit=check_edit,
+    letter=reply_with,
     routine_effects=frozenset({SEND_REPLY}),
 )

@@ -6,7 +6,16 @@ looks up only what its answer depends on.
 
 import asyncio
 
-from casewright_contracts.tools import CASE, Reading, Record, Scope, Tool, ToolArguments, Tools
+from casewright_contracts.tools import (
+    CASE,
+    Headline,
+    Reading,
+    Record,
+    Scope,
+    Tool,
+    ToolArguments,
+    Tools,
+)
 from casewright_intake.files import packaged_folder
 from casewright_intake.routing import Classifier
 from casewright_intake.search import Index
@@ -117,4 +126,5 @@ TOOLS = Tools(
         Tool(reads.READ_ORDER, _read_order),
         Tool(reads.DRAFT_REPLY, _draft_reply),
     ),
+    headline=lambda body: Headline(body.get("from_email")),
 )

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 
+from casewright_contracts.runs import OWN_LETTER
 from casewright_contracts.values import Json, sha256
 from casewright_orchestrator.ledger import REMOVALS, Link
 from casewright_runtime.connections import Row
@@ -42,7 +43,11 @@ def _compare(row: Row, state: Json, links: Sequence[Link]) -> str | None:
         return "the run's status differs from its ledger"
     allowed = [each["proposal"] for each in payloads("allowed")]
     concluded = [each["result"] for each in allowed if each["action"] == "conclude"]
-    if _decision(state["result"]) not in (None, *map(_decision, concluded[-1:])):
+    letter = payloads("requested")[0].get("letter")
+    if state.get("letter") != letter:
+        return "the run's letter differs from its ledger"
+    decided = [OWN_LETTER] if letter else map(_decision, concluded[-1:])
+    if _decision(state["result"]) not in (None, *decided):
         return "the run's decision differs from its ledger"
     asked = {each["approval_id"]: each["digest"] for each in payloads("approval_requested")}
     ended = {each["approval_id"]: each["status"] for each in payloads("effect_ended")}

@@ -96,6 +96,8 @@ class Batch:
         repeats = {run.state.run_id for run in runs} - inserted
         for run in runs:
             del self._changed[run.state.run_id]
+            if run.state.run_id in repeats:
+                self.cases.forget(run.state)
         self._links = [link for link in self._links if link.run_id not in repeats]
         self._packets = [each for each in self._packets if each[0] not in repeats]
         self.at_rest = [run for run in self.at_rest if run.run_id not in repeats]

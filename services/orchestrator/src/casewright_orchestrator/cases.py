@@ -1,29 +1,23 @@
-"""The row of each investigated case, as one batch keeps it up to date.
+"""Keeps the row of each case up to date with what one batch decides and hears."""
 
-Locks are taken in one order: runs, then turns at cases' effects, then cases' rows.
-"""
-
+import json
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
-from typing import Any
 
-from casewright_orchestrator import store
-from casewright_orchestrator.core import chasing
-from casewright_orchestrator.core.chasing import Chase, News
+from casewright_contracts.messages import CaseChanged, Listed, RecordsChanged
+from casewright_orchestrator import case_rows, store
+from casewright_orchestrator.case_rows import KEYS, CaseKey, CaseRow, naming
+from casewright_orchestrator.core import chasing, progress
+from casewright_orchestrator.core.chasing import News
 from casewright_orchestrator.core.state import RunState
 from casewright_runtime.database import Transaction
 
-CaseKey = tuple[str, str]
-
-_KEYS = "CAST(:tenants AS text[]), CAST(:cases AS text[])"
-_OF_CASES = f"JOIN unnest({_KEYS}) AS wanted (tenant_id, case_id) USING (tenant_id, case_id)"
-
-# Not the row's lock, since a case has no row before its first conclusion.
+# Not the row's lock, which comes later in the order of locks.
 _TAKE_TURNS = f"""
     SELECT pg_advisory_xact_lock(turn) FROM (
         SELECT DISTINCT hashtextextended(tenant_id || '/' || case_id, 0) AS turn
-        FROM unnest({_KEYS}) AS wanted (tenant_id, case_id) ORDER BY 1) turns
+        FROM unnest({KEYS}) AS wanted (tenant_id, case_id) ORDER BY 1) turns
 """
 
 # All with effects, which must not be repeated, and the latest conclusions, to compare with.
@@ -31,33 +25,17 @@ _EARLIER_RUNS = f"""
     SELECT run_id, state FROM (
         SELECT run_id, state,
             row_number() OVER (PARTITION BY tenant_id, case_id ORDER BY run_id DESC) AS age
-        FROM runs {_OF_CASES}) runs
+        FROM runs JOIN unnest({KEYS}) AS wanted (tenant_id, case_id) USING (tenant_id, case_id)
+        WHERE trial IS NULL) runs
     WHERE strpos(state, '"approval_id":') > 0 OR (age <= 20 AND strpos(state, '"decision":') > 0)
 """
 
-_LOCK = f"""
-    SELECT tenant_id, case_id, run_id, chase FROM cases {_OF_CASES}
-    ORDER BY tenant_id, case_id FOR UPDATE OF cases
-"""
-
-_CONCLUDED = f"""
-    INSERT INTO cases (tenant_id, case_id, first_run_id, run_id, finished, usual_deadline)
-    SELECT * FROM unnest(
-        {_KEYS}, CAST(:runs AS text[]), CAST(:runs AS text[]), CAST(:finished AS boolean[]),
-        CAST(:deadlines AS timestamptz[]))
-    ORDER BY 1, 2
-    ON CONFLICT (tenant_id, case_id) DO UPDATE
-    SET run_id = excluded.run_id, finished = excluded.finished,
-        usual_deadline = coalesce(cases.usual_deadline, excluded.usual_deadline)
-    WHERE cases.run_id <= excluded.run_id
-"""
-
-_CHASED = f"""
-    UPDATE cases SET (chase, gone, wake_at) = (new.chase, new.gone, new.wake_at)
-    FROM unnest(
-        {_KEYS}, CAST(:chases AS text[]), CAST(:gone AS boolean[]), CAST(:wake_at AS timestamptz[])
-    ) AS new (tenant_id, case_id, chase, gone, wake_at)
-    WHERE (cases.tenant_id, cases.case_id) = (new.tenant_id, new.case_id)
+_RESTING_ON = """
+    SELECT case_id FROM cases
+    WHERE rests_on ?| CAST(:addresses AS text[]) AND rests_on <> '{}' AND tenant_id = :tenant
+        AND EXISTS (
+            SELECT FROM jsonb_each(rests_on) seen
+            WHERE seen.value <> (SELECT CAST(CAST(:fingerprints AS text) AS jsonb)) -> seen.key)
 """
 
 
@@ -71,16 +49,19 @@ class Cases:
         self._now = now
         self._quiet = quiet
         self._earlier: dict[CaseKey, dict[str, RunState]] = {}
-        self._concluded: dict[CaseKey, RunState] = {}
+        self._runs: dict[CaseKey, dict[str, RunState]] = defaultdict(dict)
+        self._rests_on: dict[str, dict[str, str]] = {}
         self._news: dict[CaseKey, list[News]] = defaultdict(list)
+        self._listed: dict[CaseKey, Listed] = {}
+        self._held: dict[CaseKey, CaseRow] = {}
 
     async def take_turns(self, keys: Collection[CaseKey]) -> None:
         """Before effects are put forward: no other batch does so for these cases until we end."""
         if not keys:
             return
-        await self._transaction.execute(_TAKE_TURNS, **_naming(keys))
+        await self._transaction.execute(_TAKE_TURNS, **naming(keys))
         self._earlier = {key: {} for key in keys}
-        for row in await self._transaction.rows(_EARLIER_RUNS, **_naming(keys)):
+        for row in await self._transaction.rows(_EARLIER_RUNS, **naming(keys)):
             run = store.read_state(row)
             self._earlier[key_of(run)][run.run_id] = run
 
@@ -90,55 +71,84 @@ class Cases:
         return [runs[run_id] for run_id in sorted(runs, reverse=True) if run_id != run.run_id]
 
     def decided(self, before: RunState, after: RunState) -> None:
-        if after.leaves_no_trace and not after.effects:
+        if after.request.trial:
             return
         key = key_of(after)
+        if progress.is_news(before, after):
+            self._runs[key][after.run_id] = after
+        if after.leaves_no_trace and not after.effects:
+            return
         if key in self._earlier:
             self._earlier[key][after.run_id] = after
-        if after.result and (not before.result or before.finishes_case != after.finishes_case):
-            latest = self._concluded.get(key, after)
-            self._concluded[key] = after if after.run_id >= latest.run_id else latest
+        if after.result and not before.result:
+            self._rests_on[after.run_id] = _rests_on(after)
         for news in chasing.news_of(before, after):
             self.tell(key, news)
+
+    def forget(self, run: RunState) -> None:
+        """It was never stored, as its request had a run already."""
+        self._runs[key_of(run)].pop(run.run_id, None)
 
     def tell(self, key: CaseKey, news: News) -> None:
         self._news[key].append(news)
 
-    async def save(self) -> None:
-        """A batch of plain conclusions takes one statement."""
-        if self._news and self._concluded:
-            await self._transaction.execute(_LOCK, **_naming({*self._news, *self._concluded}))
-        if runs := self._concluded.values():
-            await self._transaction.execute(
-                _CONCLUDED,
-                **_naming(self._concluded),
-                runs=[run.run_id for run in runs],
-                finished=[run.finishes_case for run in runs],
-                deadlines=[_usual_deadline(run) for run in runs],
-            )
-        if not self._news:
-            return
-        chases = {}
-        for row in await self._transaction.rows(_LOCK, **_naming(self._news)):
-            key, chase = (row.tenant_id, row.case_id), Chase.model_validate_json(row.chase)
-            for news in self._news[key]:
-                chase = chasing.hear(chase, news, row.run_id, self._now, self._quiet)
-            chases[key] = chase, chase.wake_at
-        await save_chases(self._transaction, chases)
+    def hold(self, case: CaseRow) -> None:
+        """One that the caller has locked, and whose timer it sets."""
+        self._held[case.key] = case
 
-
-async def save_chases(
-    transaction: Transaction, chases: Mapping[CaseKey, tuple[Chase, datetime | None]]
-) -> None:
-    """Each with its next timer."""
-    if chases:
-        await transaction.execute(
-            _CHASED,
-            **_naming(chases),
-            chases=[chase.model_dump_json(exclude_defaults=True) for chase, _ in chases.values()],
-            gone=[chase.gone for chase, _ in chases.values()],
-            wake_at=[wake_at for _, wake_at in chases.values()],
+    async def hear(self, changed: RecordsChanged) -> list[CaseKey]:
+        """Gives the cases whose latest conclusion rests on what has changed."""
+        for listed in changed.cases:
+            self._listed[changed.tenant_id, listed.case_id] = listed
+        rows = await self._transaction.rows(
+            _RESTING_ON,
+            tenant=changed.tenant_id,
+            addresses=list(changed.fingerprints),
+            fingerprints=json.dumps(changed.fingerprints),
         )
+        keys = [(changed.tenant_id, row.case_id) for row in rows]
+        for key in keys:
+            self.tell(key, chasing.WentStale())
+        return keys
+
+    async def save(self) -> None:
+        keys = {*self._runs, *self._news, *self._listed} - self._held.keys()
+        locked = await case_rows.lock(self._transaction, keys, self._now) if keys else []
+        cases = [*self._held.values(), *locked]
+        for case in cases:
+            self._take_runs(case)
+            self._take_news(case)
+        for case in locked:
+            case.wake_at = case.chase.wake_at
+        case_rows.save_later(self._transaction, cases, self._now)
+
+    def _take_runs(self, case: CaseRow) -> None:
+        for _, run in sorted(self._runs.get(case.key, {}).items()):
+            case.progress = progress.after_run(case.progress, run, case.chase.version)
+            last = case.progress.conclusion
+            if last and last.run_id == run.run_id and run.run_id in self._rests_on:
+                case.usual_deadline = _usual_deadline(run)
+                case.rests_on = self._rests_on[run.run_id]
+                case.chase = chasing.looked_at(case.chase, run, self._now, self._quiet)
+
+    def _take_news(self, case: CaseRow) -> None:
+        news, listed = self._news.get(case.key, []), self._listed.get(case.key)
+        if listed and listed.version >= case.progress.listed_version:
+            case.listed = listed
+            case.progress = case.progress.but(closed=listed.closed, listed_version=listed.version)
+            if listed.gone != case.chase.gone:
+                # A case that returns is announced in no other way.
+                said = listed.model_dump(include={"case_id", "version", "gone"})
+                news.append(CaseChanged(tenant_id=case.key[0], **said))
+        last_run_id = case.progress.conclusion.run_id if case.progress.conclusion else ""
+        for each in news:
+            case.chase = chasing.hear(case.chase, each, last_run_id, self._now, self._quiet)
+
+
+def _rests_on(run: RunState) -> dict[str, str]:
+    """A change to the case's own records raises its version, and is heard of in that way."""
+    looked_up = (basis for each in run.seen_by_all() for basis in each.basis)
+    return {b.address: b.fingerprint for b in looked_up if b.value != run.request.case_id}
 
 
 def _usual_deadline(run: RunState) -> datetime | None:
@@ -146,7 +156,3 @@ def _usual_deadline(run: RunState) -> datetime | None:
     if schedule is None or schedule.deadline is None:
         return None
     return schedule.until(run.created_at, schedule.deadline)
-
-
-def _naming(keys: Collection[CaseKey]) -> dict[str, Any]:
-    return {"tenants": [key[0] for key in keys], "cases": [key[1] for key in keys]}

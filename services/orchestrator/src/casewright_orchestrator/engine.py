@@ -16,14 +16,16 @@ from casewright_contracts.messages import (
     CaseMessage,
     PlanAnswer,
     PlanProposed,
+    RecordsChanged,
     StepMessage,
     ToolObserved,
 )
 from casewright_contracts.proposals import Conclude
 from casewright_contracts.rules import Rules
-from casewright_contracts.runs import InvestigationRequest, Status
+from casewright_contracts.runs import Draft, InvestigationRequest, Status
 from casewright_orchestrator import store
 from casewright_orchestrator.batch import Batch
+from casewright_orchestrator.case_rows import CaseKey
 from casewright_orchestrator.cases import Cases, key_of
 from casewright_orchestrator.core import events
 from casewright_orchestrator.core.chasing import Start
@@ -70,6 +72,7 @@ class Submission:
     traceparent: str | None
     roles: Collection[str] = (Role.READ, Role.INVESTIGATE)
     automatic: Start | None = None
+    letter: Draft | None = None
 
     @property
     def key(self) -> tuple[str, str]:
@@ -178,7 +181,7 @@ class Engine:
         # Another replica was quicker with these.
         raced = await store.by_request(batch.transaction, first.keys() - runs.keys())
         runs |= {_key(run): run for run in raced}
-        if any(runs[each.key].request != each.request for each in submissions):
+        if not all(_is_of(runs[each.key], each) for each in submissions):
             raise RequestReused
         return [runs[each.key] for each in submissions], earlier
 
@@ -192,23 +195,23 @@ class Engine:
             if start := submission.automatic:
                 state.automatic, state.reminder = start.occasion, start.reminder
                 state.unanswered = start.unanswered
+            state.letter = submission.letter
             run = store.Stored(state, Chain(run_id))
             batch.apply(run, events.Requested())
         return run
 
     async def _deliver(self, batch: Batch, received: Sequence[Received[Any]]) -> None:
         messages = [each.message for each in received]
-        changed = {(m.tenant_id, m.case_id) for m in messages if isinstance(m, CaseMessage)}
-        for change in (m for m in messages if isinstance(m, CaseChanged)):
-            batch.cases.tell((change.tenant_id, change.case_id), change)
+        concerned = [await _cases_concerned(batch, m) for m in messages]
+        changed = {key for keys in concerned for key in keys or ()}
         runs_of_case = defaultdict(list)
         for row in await store.live_runs_of(batch.transaction, changed):
             runs_of_case[row.tenant_id, row.case_id].append(row.run_id)
         deliveries = [
             (run_id, m)
-            for m in messages
+            for m, keys in zip(messages, concerned, strict=True)
             for run_id in (
-                runs_of_case[m.tenant_id, m.case_id] if isinstance(m, CaseMessage) else [m.run_id]
+                [m.run_id] if keys is None else [r for k in keys for r in runs_of_case[k]]
             )
         ]
         if not deliveries:
@@ -266,6 +269,15 @@ class Engine:
                 await store.hold(batch.transaction, row.run_id, batch.world.now + HOLD)
 
 
+async def _cases_concerned(batch: Batch, message: object) -> list[CaseKey] | None:
+    """Tells the cases, and gives those whose runs must hear of it. None if it is for one run."""
+    if isinstance(message, RecordsChanged):
+        return await batch.cases.hear(message)
+    if isinstance(message, CaseChanged):
+        batch.cases.tell((message.tenant_id, message.case_id), message)
+    return [(message.tenant_id, message.case_id)] if isinstance(message, CaseMessage) else None
+
+
 def _settles_itself(message: object) -> bool:
     """A repeat of this meets its settled step, so it needs no inbox. A charge would count twice."""
     return isinstance(message, ToolObserved) or (
@@ -274,9 +286,16 @@ def _settles_itself(message: object) -> bool:
 
 
 def _may_act(run: RunState, message: object) -> bool:
+    if run.letter:
+        return isinstance(message, ToolObserved)
     concludes = isinstance(message, PlanProposed) and isinstance(message.proposal, Conclude)
     return concludes and run.request.notification_action == "send_after_approval"
 
 
 def _key(run: RunState) -> tuple[str, str]:
     return run.request.tenant_id, run.request.request_id
+
+
+def _is_of(run: RunState, submission: Submission) -> bool:
+    same_letter = bool(run.removed) or run.letter == submission.letter
+    return run.request == submission.request and same_letter

@@ -1,9 +1,10 @@
 """Starts the runs that no person has asked for: after a change, to remind, and to escalate."""
 
 import logging
-from datetime import datetime, timedelta
+from datetime import timedelta
 
-from casewright_orchestrator import cases, store
+from casewright_orchestrator import store
+from casewright_orchestrator.case_rows import COLUMNS, CaseRow
 from casewright_orchestrator.core import chasing
 from casewright_orchestrator.core.state import Phase
 from casewright_orchestrator.engine import HOLD, Engine, Submission
@@ -27,7 +28,7 @@ _DUE = """
 """
 _ANY_DUE = f"SELECT 1 {_DUE} LIMIT 1"
 _LOCK_DUE = f"""
-    SELECT tenant_id, case_id, run_id, chase,
+    SELECT {COLUMNS}, run_id,
         (SELECT state FROM runs WHERE run_id = c.run_id) AS state,
         ARRAY(
             SELECT phase FROM runs
@@ -50,33 +51,27 @@ class Follower:
             return False
         async with self._engine.batch() as batch:
             moment, submissions = batch.world.now, []
-            chases: dict[cases.CaseKey, tuple[chasing.Chase, datetime | None]] = {}
             rows = await batch.transaction.rows(_LOCK_DUE, now=moment, limit=BATCH_MAX)
             for row in rows:
-                key, chase = (
-                    (row.tenant_id, row.case_id),
-                    chasing.Chase.model_validate_json(row.chase),
-                )
+                batch.cases.hold(case := CaseRow.of(row))
                 try:
                     last = store.read_state(row)
                 except Exception as error:
                     log.error("the case of %s is held for a minute: %s", row.run_id, explain(error))
-                    chases[key] = chase, moment + HOLD
+                    case.wake_at = moment + HOLD
                     continue
-                chase, wake_at, start = chasing.fire(
-                    chase,
+                case.chase, case.wake_at, start = chasing.fire(
+                    case.chase,
                     last,
                     moment,
                     self._quiet,
                     at_work=Phase.QUEUED in row.phases or Phase.WORKING in row.phases,
                     waiting=Phase.ACTING in row.phases,
                 )
-                chases[key] = chase, wake_at
                 if start:
                     # Still the same requester, who thus cannot approve what follows from a request.
                     by = last.put_forward_by or last.requested_by
                     submissions.append(Submission(start.request, by, None, last.roles, start))
-            await cases.save_chases(batch.transaction, chases)
             if submissions:
                 await self._engine.start(batch, submissions)
         return len(rows) == BATCH_MAX

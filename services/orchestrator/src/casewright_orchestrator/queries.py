@@ -40,7 +40,9 @@ _CONDITIONS = {
     "statuses": "status = ANY(:statuses)",
     "trial": "trial = :trial",
     "before": "run_id < :before",
-    "attention": """attention = :attention AND (attention = 'unknown' OR NOT EXISTS (
+    "attention": """attention = :attention AND (attention = 'unknown' OR EXISTS (
+        SELECT FROM cases WHERE (tenant_id, case_id) = (runs.tenant_id, runs.case_id)
+            AND runs.run_id = ANY(open_runs) AND state <> 'closed') OR NOT EXISTS (
         SELECT FROM runs later WHERE (later.tenant_id, later.case_id)
             = (runs.tenant_id, runs.case_id) AND later.run_id > runs.run_id
             AND later.trial IS NULL))""",

@@ -37,7 +37,7 @@ _UNSEND = """
 
 _PAGE = "SELECT run_id FROM runs WHERE run_id > :after {} ORDER BY run_id LIMIT :limit"
 
-# A later run of its case ends an escalation. A case that is still followed needs its last run.
+# A case needs the runs of its open items and, while it is followed, its last conclusion.
 _LOCK_RETIRING = """
     SELECT run_id, phase, state, ledger_length, ledger_head FROM runs r
     WHERE run_id = ANY(:ids) AND phase = 'stopped'
@@ -50,7 +50,8 @@ _LOCK_RETIRING = """
                 AND trial IS NULL))
         AND NOT EXISTS (
             SELECT FROM cases WHERE (tenant_id, case_id) = (r.tenant_id, r.case_id)
-                AND run_id = r.run_id AND (wake_at IS NOT NULL OR NOT (finished OR gone)))
+                AND (state NOT IN ('complete', 'closed') OR wake_at IS NOT NULL)
+                AND (run_id = r.run_id OR r.run_id = ANY(open_runs)))
     ORDER BY run_id FOR UPDATE SKIP LOCKED
 """
 

@@ -55,7 +55,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Rule
             investigations.routes(engine, runtime.database, settings.wait_seconds),
             runs.routes(engine, runtime.database, settings.key_ledger),
             handling.routes(engine, runtime.database),
-            follow_ups.routes(runtime.database),
+            follow_ups.routes(runtime.database, packs),
             controls.routes(runtime.database, settings.key_ledger),
             rollouts.routes(runtime.database, packs),
             rollouts.choice_routes(packs),

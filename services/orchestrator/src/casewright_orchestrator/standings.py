@@ -1,70 +1,123 @@
-"""How cases stand, and their deadlines."""
+"""How cases stand: one, a list of them, or their counts. Also their deadlines and handlers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
+from typing import Any, cast, get_args
 
-from casewright_contracts.follow_ups import NewDeadline, Standing
-from casewright_contracts.schedules import Period, end_of
-from casewright_orchestrator.core.chasing import Chase, schedule_of
+from casewright_contracts.contract import Mode
+from casewright_contracts.follow_ups import NewDeadline, OpenItem, Standing, State
+from casewright_contracts.reasons import IN_WORDS
+from casewright_contracts.rules import Rules
+from casewright_contracts.schedules import Period, Schedule, end_of
+from casewright_contracts.tallies import CaseTally, StateCount
+from casewright_orchestrator.case_rows import CaseRow, searchable
+from casewright_orchestrator.core import progress
+from casewright_orchestrator.core.chasing import schedule_of
+from casewright_orchestrator.core.state import RunState
 from casewright_orchestrator.store import read_state
 from casewright_runtime.clock import now
 from casewright_runtime.connections import Row
 from casewright_runtime.database import Database
 
 _DEADLINE = "coalesce(own_deadline, usual_deadline)"
-_OVERDUE = f"coalesce({_DEADLINE} < :now AND NOT finished AND NOT gone, false)"
-_OF_CASE = "(tenant_id, case_id) = (c.tenant_id, c.case_id) AND trial IS NULL"
+_OVERDUE = f"coalesce({_DEADLINE} < :now AND state NOT IN ('complete', 'closed'), false)"
 
 _STANDINGS = f"""
-    SELECT c.*, {_DEADLINE} AS deadline, {_OVERDUE} AS overdue, latest.*,
-        (SELECT state FROM runs WHERE run_id = c.run_id) AS state,
-        EXISTS (SELECT FROM runs WHERE {_OF_CASE} AND phase IN ('queued', 'working')) AS at_work
-    FROM cases c, LATERAL (
-        SELECT run_id AS latest_run_id, status FROM runs WHERE {_OF_CASE}
-        ORDER BY run_id DESC LIMIT 1) latest
-    WHERE tenant_id = :tenant_id
+    SELECT c.tenant_id, c.case_id, c.run_id, position, chase, progress, c.wake_at, state_since,
+        pack, name, assignee, deadline_set_by, deadline_set_at, deadline, overdue, latest.*,
+        (SELECT state FROM runs WHERE run_id = c.run_id) AS state
+    FROM (
+        SELECT *, {_DEADLINE} AS deadline, {_OVERDUE} AS overdue FROM cases
+        WHERE {{where}} ORDER BY position LIMIT :limit) c
+    LEFT JOIN LATERAL (
+        SELECT run_id AS latest_run_id, status FROM runs
+        WHERE (tenant_id, case_id) = (c.tenant_id, c.case_id) AND trial IS NULL
+        ORDER BY run_id DESC LIMIT 1) latest ON true
+    ORDER BY position
 """
 _CONDITIONS = {
+    "tenant_id": "tenant_id = :tenant_id",
     "case_ids": "case_id = ANY(:case_ids)",
+    "state": "state = :state",
+    "investigated": "(run_id IS NOT NULL) = :investigated",
     "overdue": f"{_OVERDUE} = :overdue",
-    "after": "first_run_id > :after",
+    "assignee": "coalesce(assignee, '') = :assignee",
+    "words": "words LIKE ALL(:words)",
+    "after": "position > :after",
 }
-_SET_DEADLINE = """
+_OF_CASE = "(tenant_id, case_id) = (:tenant_id, :case_id)"
+_SET_DEADLINE = f"""
     UPDATE cases SET (own_deadline, deadline_set_by, deadline_set_at) = (:deadline, :by, :now)
-    WHERE (tenant_id, case_id) = (:tenant_id, :case_id)
+    WHERE {_OF_CASE}
+"""
+
+_COUNTS = f"""
+    SELECT state, reason, count(*) AS cases, count(*) FILTER (WHERE {_OVERDUE}) AS overdue,
+        width_bucket(
+            CAST(:now AS timestamptz) - state_since, ARRAY[interval '1 day', '3 days', '7 days']
+        ) AS age
+    FROM cases WHERE tenant_id = :tenant_id GROUP BY state, reason, age
+"""
+_COMPLETED = """
+    SELECT count(*), percentile_cont(0.5) WITHIN GROUP (
+        ORDER BY CAST(extract(epoch FROM state_since - opened_at) AS float))
+    FROM cases WHERE tenant_id = :tenant_id AND state = 'complete' AND state_since >= :since
 """
 
 
-async def rows(
-    database: Database,
-    tenant_id: str,
-    case_ids: Sequence[str] | None,
-    limit: int = 1,
-    *,
-    overdue: bool | None = None,
-    after: str | None = None,
-) -> Sequence[Row]:
-    """In the order of their first investigation."""
-    wanted = {"case_ids": case_ids, "overdue": overdue, "after": after}
-    given = {name: value for name, value in wanted.items() if value is not None}
-    where = " AND ".join([_STANDINGS, *(_CONDITIONS[name] for name in given)])
-    sql = f"{where} ORDER BY first_run_id LIMIT :limit"
-    return await database.rows(sql, **given, tenant_id=tenant_id, now=now(), limit=limit)
+@dataclass(frozen=True)
+class CaseFilter:
+    tenant_id: str
+    case_ids: Sequence[str] | None = None
+    state: State | None = None
+    investigated: bool | None = None
+    overdue: bool | None = None
+    assignee: str | None = None
+    words: Sequence[str] | None = None
+    after: int | None = None
 
 
-def standing(row: Row) -> Standing:
-    last, chase = read_state(row), Chase.model_validate_json(row.chase)
-    reminds = not row.finished and chase.reminders_made < len(schedule_of(last).remind_after)
-    changed = chase.stale or (last.case_version or 0) < chase.version
+def patterns_for(query: str) -> list[str] | None:
+    """Each word must stand somewhere, so `smith jo` finds Jo Smith."""
+    escaped = searchable([query]).replace("\\", "\\\\").replace("%", "\\%").replace("_", "\\_")
+    return [f"%{word}%" for word in escaped.replace(",", " ").split()] or None
+
+
+async def rows(database: Database, wanted: CaseFilter, limit: int = 1) -> Sequence[Row]:
+    """In the order in which they came in."""
+    given = {name: value for name, value in vars(wanted).items() if value is not None}
+    sql = _STANDINGS.format(where=" AND ".join(_CONDITIONS[name] for name in given))
+    return await database.rows(sql, **given, now=now(), limit=limit)
+
+
+def standing(row: Row, packs: Mapping[str, Rules[Any]]) -> Standing:
+    case, last = CaseRow.of(row), _last(row)
+    state, items = progress.standing(case.progress, case.chase)
+    rules = packs.get(row.pack or (last and last.pack) or "")
+    is_open = state not in ("complete", "closed")
+    reminds = is_open and last and not last.no_contact and last.asks_for
+    reminds = reminds and last and case.chase.reminders_made < len(schedule_of(last).remind_after)
+    checking = bool(last and case.chase.will_check(last.case_version or 0))
     return Standing(
         case_id=row.case_id,
+        name=row.name,
+        version=case.chase.version or case.progress.listed_version,
+        state=state,
+        state_since=row.state_since,
+        open_items=tuple(map(_in_words, items)),
+        assignee=row.assignee,
+        modes=cast(tuple[Mode, ...], tuple(rules.contracts)) if rules else (),
+        followed=bool(last and last.follow_up),
+        takes_letters=bool(rules and rules.letter),
         run_id=row.latest_run_id,
         status=row.status,
-        decision=last.result.decision.code if last.result else None,
-        awaited=last.follow_up.awaited if last.follow_up and not row.gone else (),
-        checking=row.at_work or (changed and chase.check_at is not None),
-        reminders_sent=chase.reminders_sent,
-        next_reminder_at=chase.remind_at if reminds else None,
+        concluded_in=row.run_id,
+        decision=last.result.decision.code if last and last.result else None,
+        awaited=last.follow_up.awaited if last and last.follow_up and is_open else (),
+        checking=checking or case.progress.is_looked_at,
+        reminders_sent=case.chase.reminders_sent,
+        next_reminder_at=case.chase.remind_at if reminds else None,
         deadline=row.deadline,
         deadline_set_by=row.deadline_set_by,
         deadline_set_at=row.deadline_set_at,
@@ -72,11 +125,51 @@ def standing(row: Row) -> Standing:
     )
 
 
+async def tally(database: Database, tenant_id: str, since: datetime) -> CaseTally:
+    counts = await database.rows(_COUNTS, tenant_id=tenant_id, now=now())
+    ((completed, median),) = await database.rows(_COMPLETED, tenant_id=tenant_id, since=since)
+    ages = {state: [0, 0, 0, 0] for state in get_args(State)}
+    reasons: dict[str, int] = {}
+    for row in counts:
+        ages[row.state][row.age] += row.cases
+        if row.state == "needs_person":
+            reasons[row.reason] = reasons.get(row.reason, 0) + row.cases
+    return CaseTally(
+        states=tuple(StateCount(state=state, by_age=by_age) for state, by_age in ages.items()),
+        overdue=sum(row.overdue for row in counts),
+        reasons=reasons,
+        completed=completed,
+        median_seconds_to_complete=median,
+    )
+
+
+async def assign(database: Database, row: Row, assignee: str | None) -> None:
+    async with database.transaction() as transaction:
+        await transaction.execute(
+            f"UPDATE cases SET assignee = :assignee WHERE {_OF_CASE}",
+            tenant_id=row.tenant_id,
+            case_id=row.case_id,
+            assignee=assignee,
+        )
+
+
 async def set_deadline(database: Database, row: Row, new: NewDeadline, by: str) -> None:
     deadline: datetime | None = end_of(new.on) if new.on else None
     if new.days is not None:
         period = Period(count=new.days, unit="working days" if new.working_days else "days")
-        deadline = schedule_of(read_state(row)).until(now(), period)
+        last = _last(row)
+        deadline = (schedule_of(last) if last else Schedule()).until(now(), period)
     case = {"tenant_id": row.tenant_id, "case_id": row.case_id}
     async with database.transaction() as transaction:
         await transaction.execute(_SET_DEADLINE, **case, deadline=deadline, by=by, now=now())
+
+
+def _last(row: Row) -> RunState | None:
+    return read_state(row) if row.state else None
+
+
+def _in_words(item: progress.Item) -> OpenItem:
+    text = IN_WORDS.get(item.reason, "The investigation could not be finished.")
+    if item.reason == "concluded":
+        text = "The investigation has found something that a person must settle."
+    return OpenItem(**item.model_dump(exclude={"kind", "action"}), text=text)

@@ -24,6 +24,7 @@ from casewright_gateway.effects.smtp import Smtp
 from casewright_gateway.effects.targets import Target
 from casewright_gateway.filing.cabinet import Cabinet
 from casewright_gateway.filing.routes import filing_routes
+from casewright_gateway.filing.rulings import ruling_routes
 from casewright_gateway.pack_routes import pack_routes
 from casewright_gateway.reads.background import Background
 from casewright_gateway.reads.calls import Toolbox
@@ -34,6 +35,7 @@ from casewright_gateway.records.audited import CHANGES
 from casewright_gateway.records.cases import Cases
 from casewright_gateway.records.files import FileStore
 from casewright_gateway.records.imports import Imports
+from casewright_gateway.records.untold import Teller
 from casewright_gateway.settings import Settings
 from casewright_gateway.storage.objects import Objects
 from casewright_intake.documents.pool import ReaderPool, default_size
@@ -105,6 +107,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
             pack_routes(packs),
             api.case_routes(database, cases),
             filing_routes(database, cabinet, files, cases.writers),
+            ruling_routes(cabinet, cases.writers),
             removing.erasure_routes(cases.writers, objects),
             retention_routes("intents", retire),
             change_routes(database, CHANGES),
@@ -112,6 +115,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
         effect_jobs=[executor.run],
         jobs=[
             reading.run,
+            Teller(database, packs).loop.run,
             pictures.run,
             objects.run,
             background.run,

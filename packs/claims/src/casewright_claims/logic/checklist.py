@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from casewright_claims.types.claim import Claim, Receipt
 from casewright_claims.types.files import Attachments, FoundDocument, ListedFile, Sighting, Verdict
 from casewright_claims.types.policy import PolicyVersion, Requirement
 from casewright_claims.types.result import ChecklistItem, DocumentReport, FileReport, State
-from casewright_claims.types.text import bare, listing, sentence
+from casewright_claims.types.text import bare, listing, one_line, sentence
 from casewright_contracts.comparisons import Check
+from casewright_contracts.rulings import Ruled
 from casewright_documents.checks import CaseFacts, Fault, FaultKind, FiledDocument
 from casewright_documents.model import ALSO_MEETS
 from casewright_documents.periods import in_words
@@ -31,6 +33,11 @@ _VERDICTS: dict[FaultKind, Verdict] = {
 }
 
 
+Refused = Literal["refused"]
+_REFUSED: Refused = "refused"
+Faults = Mapping[int, Fault | Refused | None]
+
+
 @dataclass(frozen=True)
 class Holding:
     """What the case, the mailroom and the files say about a required document."""
@@ -44,6 +51,15 @@ class Holding:
     """What the files hold of its type, whether that counts or not."""
     assessment: Assessment
     """Of those that are filled in, in their order."""
+    in_doubt: bool
+    """A file may hold it, though it was not found."""
+    ruling: Ruled | None
+    """A handler has accepted or waived it, or refused what had come by then."""
+    refused: tuple[Sighting, ...]
+
+    @property
+    def is_excused(self) -> bool:
+        return self.ruling is not None and self.ruling.kind != "refuse"
 
     @cached_property
     def faults(self) -> list[tuple[Sighting, Fault | None]]:
@@ -64,12 +80,15 @@ class Holding:
 
     @property
     def is_disputed(self) -> bool:
-        return bool(self.receipt and self.receipt.denies and (self.listed or self.found))
+        denied = self.receipt and self.receipt.denies and not self.is_excused
+        return bool(denied and (self.listed or self.found))
 
     @property
     def state(self) -> State:
         """Before any doubt about other files. What a file plainly says beats a record."""
         outcome = self.assessment.outcome
+        if self.ruling and self.is_excused:
+            return "present" if self.ruling.kind == "accept" else "not_required"
         if self.is_disputed or outcome == "other_incident":
             return "conflicting"
         if outcome == "met":
@@ -106,19 +125,31 @@ def holdings_of(
     assert case, "A version is chosen by the date."
     for code, entries in policy.documents.items():
         spellings = {spelling for each in entries for spelling in each.spellings}
+        ruling = claim.ruling_on(code)
         logged = [entry for entry in receipts if bare(entry.document) in spellings]
+        listed = any(bare(name) in spellings for name in claim.received_documents)
+        held = attached
+        if ruling and ruling.kind == "refuse":
+            logged = [entry for entry in logged if entry.at and entry.at > ruling.at]
+            listed = listed and not ruling.then["listed"]
+            since = (f for f in attached.files if f.sha256[:16] not in ruling.then["files"])
+            held = attached.model_copy(update={"files": tuple(since)})
         types = _types_meeting(spellings, claim, policy)
-        sightings = tuple(s for s in attached.sightings if bare(s.document.type) in types)
+        every = [s for s in attached.sightings if bare(s.document.type) in types]
+        sightings = tuple(s for s in held.sightings if bare(s.document.type) in types)
         applying = [each for each in entries if each.applies(claim)] or entries[:1]
         filed = [_filed(each, applying[0]) for each in sightings if each.document.counts]
         assessed = [(each, assess(filed, case, each)) for each in applying]
         requirement, assessment = min(assessed, key=lambda pair: pair[1].outcome == "met")
         holdings[code] = Holding(
             requirement=requirement,
-            listed=any(bare(name) in spellings for name in claim.received_documents),
+            listed=listed,
             receipt=max(logged, key=lambda entry: entry.precedence, default=None),
             sightings=sightings,
             assessment=assessment,
+            in_doubt=held.leave_doubt,
+            ruling=ruling,
+            refused=tuple(s for s in every if s not in sightings) if ruling else (),
         )
     return holdings
 
@@ -144,13 +175,11 @@ def _filed(sighting: Sighting, requirement: Requirement) -> FiledDocument:
 
 
 def build_checklist(
-    claim: Claim, policy: PolicyVersion, holdings: Mapping[str, Holding], *, in_doubt: bool
+    claim: Claim, policy: PolicyVersion, holdings: Mapping[str, Holding]
 ) -> tuple[ChecklistItem, ...]:
-    """`in_doubt` says that a file may hold a document that was not found."""
     room = max(2, CHECKS_SHOWN_MAX // max(1, sum(bool(h.faults) for h in holdings.values())))
     return tuple(
-        _item(claim, entries, holdings[code], in_doubt, room)
-        for code, entries in policy.documents.items()
+        _item(claim, entries, holdings[code], room) for code, entries in policy.documents.items()
     )
 
 
@@ -165,12 +194,16 @@ def unknown_listings(claim: Claim, policy: PolicyVersion) -> list[str]:
 
 
 def _item(
-    claim: Claim, entries: Sequence[Requirement], holding: Holding, in_doubt: bool, room: int
+    claim: Claim, entries: Sequence[Requirement], holding: Holding, room: int
 ) -> ChecklistItem:
     requirement, found = holding.requirement, holding.found
     checks: list[Check] = []
-    if requirement.applies(claim):
-        state, reason = _standing(holding, in_doubt)
+    if requirement.applies(claim) and holding.ruling and holding.is_excused:
+        state, reason, checks = holding.state, _ruled(holding.ruling), holding.assessment.checks
+    elif requirement.applies(claim):
+        state, reason = _standing(holding)
+        if holding.ruling:
+            reason = f"{_ruled(holding.ruling)} Since then: {reason}"
         if requirement.when:
             reason = f"Required because {_conditions(requirement)}. {reason}"
         checks = holding.assessment.checks
@@ -195,6 +228,8 @@ def _item(
 
 def _requests(holding: Holding) -> Iterator[str]:
     """Made only of fixed words, dates and a handler's reason, so no stranger's name is in it."""
+    if holding.ruling and not holding.sightings:
+        yield sentence(one_line(holding.ruling.message or "We cannot accept what we have so far."))
     set_aside = [each.document for each in holding.sightings if not each.document.counts]
     for document in set_aside[:_SET_ASIDE_SHOWN_MAX]:
         sent = f"{document.label or holding.requirement.name} that you sent"
@@ -226,7 +261,12 @@ def _exemption(claim: Claim, entries: Sequence[Requirement]) -> tuple[State, str
     return "not_required", f"{rule}."
 
 
-def _standing(holding: Holding, in_doubt: bool) -> tuple[State, str]:
+def _ruled(ruling: Ruled) -> str:
+    verb = {"accept": "accepted it", "waive": "waived it", "refuse": "refused what had come"}
+    return f"A handler ({ruling.by}) {verb[ruling.kind]} on {in_words(ruling.at.date())}."
+
+
+def _standing(holding: Holding) -> tuple[State, str]:
     state, found, failed = holding.state, holding.found, holding.assessment.reason
     logged = _logged(holding.receipt) if holding.receipt else None
     shown = f"Found in {found.place}" if found else "Listed as received"
@@ -245,7 +285,7 @@ def _standing(holding: Holding, in_doubt: bool) -> tuple[State, str]:
         reasons = [f"The {logged}." if logged else "Neither listed nor logged as received."]
     set_aside = [each for each in holding.sightings if not each.document.counts]
     reasons += map(_set_aside, set_aside[:_SET_ASIDE_SHOWN_MAX])
-    if state == "missing" and in_doubt:
+    if state == "missing" and holding.in_doubt:
         state, reasons = "undetermined", [*reasons, "It may be in an unreadable or doubtful file."]
     return state, " ".join(filter(None, reasons))
 
@@ -268,14 +308,16 @@ def report_files(
 ) -> tuple[FileReport, ...]:
     if policy is None:
         return tuple(report_file(file) for file in attached.files)
-    faults: dict[int, Fault | None] = {}
+    faults: dict[int, Fault | Refused | None] = {}
     for code, holding in holdings_of(claim, policy, (), attached).items():
         if any(each.applies(claim) is not False for each in policy.documents[code]):
-            faults |= {id(sighting.document): fault for sighting, fault in holding.faults}
+            accepted = holding.is_excused and holding.state == "present"
+            faults |= {id(s.document): None if accepted else fault for s, fault in holding.faults}
+            faults |= {id(sighting.document): _REFUSED for sighting in holding.refused}
     return tuple(report_file(file, faults) for file in attached.files)
 
 
-def report_file(file: ListedFile, faults: Mapping[int, Fault | None] | None = None) -> FileReport:
+def report_file(file: ListedFile, faults: Faults | None = None) -> FileReport:
     """`faults` has an entry under the `id` of each document that the case needs, if known."""
     nothing_found = None if file.documents else "No document was found in it."
     return FileReport(
@@ -287,12 +329,14 @@ def report_file(file: ListedFile, faults: Mapping[int, Fault | None] | None = No
     )
 
 
-def _report(document: FoundDocument, faults: Mapping[int, Fault | None] | None) -> DocumentReport:
+def _report(document: FoundDocument, faults: Faults | None) -> DocumentReport:
     verdict, reason = document.verdict, sentence(document.reason)
     if document.counts and faults is not None:
         if id(document) not in faults:
             reason += f" {NOT_ASKED_FOR}"
-        elif fault := faults[id(document)]:
+        elif (fault := faults[id(document)]) == _REFUSED:
+            verdict, reason = "unrelated", "A handler has refused it."
+        elif isinstance(fault, Fault):
             verdict, reason = _VERDICTS[fault.kind], f"It {fault.text}."
     return DocumentReport(
         type=document.type,

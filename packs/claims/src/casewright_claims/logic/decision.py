@@ -141,7 +141,7 @@ def examine(
     decisive = [h.found for h in holdings.values() if h.found and not h.found.document.judged]
     return Examination(
         files=files,
-        checklist=build_checklist(claim, policy, holdings, in_doubt=attached.leave_doubt),
+        checklist=build_checklist(claim, policy, holdings),
         doubts=tuple(explanations.doubts(attached)),
         evidence=(*seen.evidence(_RECEIPTS), *cite_files(seen, decisive, pages_max)),
         judgements=tuple(judgements),

@@ -149,8 +149,7 @@ def conclude(stated: Statement, seen: Observed) -> ClaimResult:
     requests: dict[str, str] = {}
     if policy:
         holdings = holdings_of(claim, policy, seen.read(_RECEIPTS).entries, attached)
-        in_doubt = attached.leave_doubt
-        checklist = build_checklist(claim, policy, holdings, in_doubt=in_doubt)
+        checklist = build_checklist(claim, policy, holdings)
         changes["checklist"], requests = checklist, requests_of(checklist)
         quoted = {each.sha256 for each in result.evidence}
         evidence += [each for each in seen.evidence(_FILES) if each.sha256 not in quoted]

@@ -47,7 +47,9 @@ latest entry for it is received, or a file holds it with the verdict "counts". C
 never a file's name. A blank form, a message that mentions or promises the document, text that \
 claims it is there, and another case's (misfiled) document never count. Code has checked each \
 document against the case. A CHECKED line of list_documents gives a requirement's state and beats \
-all of this: conflicting is rule 5, undetermined is rule 6, and missing is not present.
+all of this: conflicting is rule 5, undetermined is rule 6, and missing is not present. \
+The case's rulings are a handler's last word: a document that one accepts or waives is never \
+missing or in conflict, and for one that it refuses only the CHECKED line counts.
 
 Doubtful documents
 These are the only ones that you may judge, after reading all their pages, and never in a file \

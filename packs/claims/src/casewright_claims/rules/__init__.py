@@ -20,10 +20,12 @@ from casewright_contracts.contract import (
     workflow_contract,
 )
 from casewright_contracts.effects import MAIL, Effect, Mail, Money, Risk
-from casewright_contracts.follow_ups import FollowUp
+from casewright_contracts.follow_ups import FollowUp, Request
 from casewright_contracts.observations import OPEN_CASE
 from casewright_contracts.observed import NotObserved, Observed, ToolFailed
 from casewright_contracts.rules import CannotAct, Rules
+from casewright_contracts.runs import Draft
+from casewright_contracts.values import digest
 
 
 def check_edit(mail: Mail, result: ClaimResult, seen: Observed) -> Iterator[str]:
@@ -47,9 +49,20 @@ def follow_up(result: ClaimResult, seen: Observed) -> FollowUp:
     return FollowUp(
         finished=result.decision.code in (Code.DOCUMENTS_COMPLETE, Code.CASE_CLOSED),
         awaited=tuple(document.name for document in result.missing_documents),
+        request=_request(result) if draft else None,
+        closed=result.decision.code == Code.CASE_CLOSED,
         invites_uploads=draft is not None,
         schedule=schedule,
         reminder=as_reminder(draft) if draft else None,
+    )
+
+
+def _request(result: ClaimResult) -> Request:
+    """A document that was sent and will not do is asked for anew, with the reason."""
+    missing = (item for item in result.checklist if item.state == "missing")
+    return Request(
+        wanted=tuple(f"{item.code} {digest(item.request)[:12]}" for item in missing),
+        received=tuple(item.code for item in result.checklist if item.state == "present"),
     )
 
 
@@ -80,8 +93,10 @@ _TEAM = team_contract(
 
 def _effects(result: ClaimResult, seen: Observed) -> list[Effect]:
     draft = result.draft_notification
-    if draft is None:
-        return []
+    return [_letter(draft, seen, "high" if result.must_escalate else "low")] if draft else []
+
+
+def _letter(draft: Draft, seen: Observed, risk: Risk = "low") -> Effect:
     claim = seen.case(Claim)
     address, column = claim.claimant_email, "claimant_email" if claim.is_claim else "email"
     if address is None:
@@ -95,15 +110,13 @@ def _effects(result: ClaimResult, seen: Observed) -> list[Effect]:
             f"The case's {column} is not one valid address, such as name@example.com."
             " Correct it, and investigate again."
         ) from None
-    risk: Risk = "high" if result.must_escalate else "low"
-    notice = Effect(
+    return Effect(
         type=SEND_NOTIFICATION,
         channel=MAIL,
         arguments=mail.model_dump(),
         risk=risk,
         at_stake=None if claim.amount is None else Money(amount=claim.amount),
     )
-    return [notice]
 
 
 RULES = Rules(
@@ -121,5 +134,6 @@ RULES = Rules(
     team=TEAM,
     remember=remember,
     follow_up=follow_up,
+    letter=_letter,
     routine_effects=frozenset({SEND_NOTIFICATION}),
 )

@@ -154,13 +154,14 @@ def _document_faults(
     code, attached = result.decision.code, judged(seen.read(_FILES), result.judgements)
     required = {each.code for each in policy.required_documents if each.applies(claim)}
     every = holdings_of(claim, policy, seen.read(_RECEIPTS).entries, attached)
-    holdings = {key: each for key, each in every.items() if key in required}
+    holdings = {key: each for key, each in every.items() if key in required and not each.is_excused}
     cited = {each.ref for each in result.evidence}
     for file in attached.files:
         if file.correction and file.correction not in cited:
             yield f"A handler has corrected {file.name}. Cite {file.correction}."
-    checklist = build_checklist(claim, policy, every, in_doubt=attached.leave_doubt)
+    checklist = build_checklist(claim, policy, every)
     reasons = {item.code: item.reason for item in checklist}
+    in_doubt = any(each.in_doubt and each.state == "missing" for each in holdings.values())
     unclear = [key for key, each in holdings.items() if each.state == "undetermined"]
     if disputed := [key for key, each in holdings.items() if each.is_disputed]:
         because = f"{disputed[0]} is required and listed or in a file, but the mailroom denies it."
@@ -173,11 +174,10 @@ def _document_faults(
         yield from _must_be(Code.INSUFFICIENT_EVIDENCE, result, reasons[unclear[0]])
     elif code == Code.INSUFFICIENT_EVIDENCE:
         # Whoever has judged a document may still leave the last word to a person.
-        in_doubt = attached.leave_doubt and any(h.state == "missing" for h in holdings.values())
         if not in_doubt and not result.judgements:
             yield "The evidence is enough: no unreadable or doubtful file matters. Apply rule 7."
     else:
-        if result.missing_documents and attached.leave_doubt:
+        if result.missing_documents and in_doubt:
             yield (
                 "A document cannot be called missing while a file is unreadable or doubtful."
                 " Unless you can judge every such file, the decision is INSUFFICIENT_EVIDENCE."
@@ -216,6 +216,9 @@ def _request_faults(
     claim = seen.case(Claim)
     required = {(e.code, bare(e.name)) for e in policy.required_documents if e.applies(claim)}
     missing = result.missing_documents
+    for each in missing:
+        if (ruling := claim.ruling_on(each.code)) and ruling.kind != "refuse":
+            yield f"A handler's ruling ({ruling.kind}) settles {each.code}. Do not ask for it."
     if others := [each.code for each in missing if (each.code, bare(each.name)) not in required]:
         yield f"Ask only for what the policy requires of this case, not for {listing(others)}."
     if len({each.code for each in missing}) < len(missing):

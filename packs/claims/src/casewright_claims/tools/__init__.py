@@ -7,27 +7,28 @@ looks up only what its answer depends on.
 from casewright_claims.logic import precedents
 from casewright_claims.tools.files import (
     choices,
-    claim_of,
     describe,
     list_files,
     read_page,
-    versions_of,
     view_page,
 )
 from casewright_claims.tools.importer import folder, import_case, import_changes, import_desk
 from casewright_claims.tools.importer.setup import SETUP
+from casewright_claims.tools.rulebook import RULEBOOK
+from casewright_claims.tools.ruled import alike, claim_of, versions_of
 from casewright_claims.types import reads, records
 from casewright_claims.types.claim import Claim
 from casewright_claims.types.files import MEDICAL
 from casewright_contracts.tools import (
-    CASE,
     Filing,
+    Headline,
     Reading,
     Scope,
     Tool,
     ToolArguments,
     Tools,
 )
+from casewright_contracts.values import Json
 from casewright_documents.reader import warm_up
 from casewright_intake.files import packaged_folder
 
@@ -53,9 +54,7 @@ async def _read_receipts(scope: Scope, _: ToolArguments) -> Reading[reads.Receip
 
 
 async def _find_duplicates(scope: Scope, _: ToolArguments) -> Reading[reads.Duplicates]:
-    key = (await claim_of(scope)).duplicate_key
-    alike = await scope.find(CASE, key, reads.DUPLICATES_COUNTED_MAX + 1) if key else ()
-    others = [case for case in alike if case.id != scope.case_id][: reads.DUPLICATES_COUNTED_MAX]
+    others = await alike(scope, await claim_of(scope))
     listed = others[:DUPLICATES_LISTED_MAX]
     return Reading(
         reads.Duplicates(case_ids=tuple(case.id for case in listed), total=len(others)),
@@ -67,6 +66,11 @@ async def _search_prior_decisions(scope: Scope, _: ToolArguments) -> Reading[rea
     claim = await claim_of(scope)
     recalled = await scope.recall(precedents.key_of(claim), precedents.SEARCHED_MAX)
     return precedents.most_alike(claim, recalled)
+
+
+def _headline(body: Json) -> Headline:
+    claim = Claim.model_validate(body)
+    return Headline(claim.claimant, claim.is_closed)
 
 
 TOOLS = Tools(
@@ -90,4 +94,6 @@ TOOLS = Tools(
     warm_up=warm_up,
     filing=Filing(describe, choices, until_read=(MEDICAL,)),
     shown=lambda body: Claim.model_validate(body).in_desk_words(),
+    headline=_headline,
+    rulebook=RULEBOOK,
 )

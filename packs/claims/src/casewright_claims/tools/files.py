@@ -10,6 +10,7 @@ from casewright_claims.tools.corrections import corrected, corrections_of, lesso
 from casewright_claims.tools.documents import ReadDocument, Recogniser
 from casewright_claims.tools.misfiling import MisfilingCheck
 from casewright_claims.tools.restricting import Restriction, restriction
+from casewright_claims.tools.ruled import claim_of, versions_of
 from casewright_claims.types import records
 from casewright_claims.types.claim import Claim, Receipt
 from casewright_claims.types.files import Attachments, FoundDocument, ListedFile
@@ -19,7 +20,6 @@ from casewright_contracts.case_files import DocumentType, Sighting
 from casewright_contracts.documents import FileText, Part
 from casewright_contracts.observations import OBSERVATION_BYTES_MAX, Evidence
 from casewright_contracts.tools import (
-    CASE,
     FILE,
     CaseFile,
     Opinion,
@@ -46,18 +46,6 @@ def file_evidence(record: Record, restricted: tuple[str, ...]) -> Evidence:
     """Bears the hash of the file's own bytes, which anyone who has the file can check."""
     sha256 = CaseFile.model_validate(record.body).sha256
     return Evidence(ref=record.evidence.ref, sha256=sha256, restricted=restricted)
-
-
-async def claim_of(scope: Scope) -> Claim:
-    record = await scope.get(CASE, scope.case_id)
-    if record is None:
-        raise LookupError("the case is no longer stored")
-    return Claim.model_validate(record.body)
-
-
-async def versions_of(scope: Scope, claim: Claim) -> tuple[PolicyVersion, ...]:
-    found = await scope.get(records.POLICY, claim.policy_id.casefold()) if claim.policy_id else None
-    return records.Policy.model_validate(found.body).versions if found else ()
 
 
 @dataclass(frozen=True)
@@ -165,9 +153,11 @@ def _failing(
 ) -> dict[str, str]:
     """A model is told what code has worked out. It is not asked to compare names and dates."""
     return {
-        code: f"{each.state}. {each.assessment.reason}"[:_TOLD_CHARACTERS_MAX]
+        code: f"{each.state}. {'A handler has ruled.' if each.ruling else each.assessment.reason}"[
+            :_TOLD_CHARACTERS_MAX
+        ]
         for code, each in holdings_of(claim, policy, receipts, attached).items()
-        if each.faults and not each.found and each.requirement.applies(claim)
+        if (each.ruling or (each.faults and not each.found)) and each.requirement.applies(claim)
     }
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import AwareDatetime, Field
 
 from casewright_claims.types.text import bare
+from casewright_contracts.rulings import Ruled
 from casewright_contracts.values import Frozen, Json, digest
 
 CLAIM = "claim"
@@ -37,6 +38,14 @@ class Claim(Frozen):
     `1800.5`, `true`, `2026-01-31`."""
     case_noun: str = Field(default=CLAIM, exclude_if=lambda noun: noun == CLAIM)
     """What the desk calls a case."""
+    rulings: tuple[Ruled, ...] = Field(default=(), exclude_if=lambda made: not made)
+    """Those that stand. No stored case has any: they are laid over it when it is read."""
+
+    def ruling_on(self, document: str) -> Ruled | None:
+        return next((each for each in self.rulings if each.document == document), None)
+
+    def is_ruled_apart_from(self, case_id: str) -> bool:
+        return any(case_id in each.then.get("cases", ()) for each in self.rulings)
 
     @property
     def is_claim(self) -> bool:
@@ -69,7 +78,7 @@ class Claim(Frozen):
         return digest([reference, self.incident_date.isoformat()])
 
     def in_desk_words(self) -> Json:
-        fields = self.model_dump(mode="json", exclude={"case_noun"})
+        fields = self.model_dump(mode="json", exclude={"case_noun", "rulings"})
         if self.is_claim:
             return fields
         names = {**_PLAIN_NAMES, "incident_date": self.date_name}
@@ -80,7 +89,7 @@ class Claim(Frozen):
         return None if value is None else str(value)
 
 
-OWN_FIELDS = frozenset(Claim.model_fields) - {"received_documents", "facts", "case_noun"}
+OWN_FIELDS = frozenset(Claim.model_fields) - {"received_documents", "facts", "case_noun", "rulings"}
 """The columns that a `when` finds on the claim itself, and not among its facts."""
 
 

@@ -46,6 +46,10 @@ def of_effect(effect: EffectView) -> Outcome:
     return replace(_DELAYED if is_delayed else _BY_STATUS[effect.status], cause=effect.detail)
 
 
+def of_unapproved(approval: ApprovalItem) -> Outcome:
+    return replace(_BY_STATUS[approval.status], cause=approval.reason)
+
+
 def of_run(run: Run) -> str:
     """One sentence for each of its actions, as they may have ended differently."""
     return " ".join(f"{words(each.type)}: {of_effect(each).sentence}" for each in run.effects)

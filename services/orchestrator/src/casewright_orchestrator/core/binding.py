@@ -12,7 +12,8 @@ from casewright_orchestrator.core.turn import Stop, Turn
 
 def bind_contract(turn: Turn, case: OpenedCase) -> None:
     request, rules = turn.run.request, turn.rules
-    contract = rules.contracts.get(request.mode)
+    # No planner works on a person's letter, so the contract that opened the case will do.
+    contract = turn.run.contract if turn.run.letter else rules.contracts.get(request.mode)
     if contract is None:
         detail = (
             f"The {case.pack} pack has no mode '{request.mode}'. "
@@ -35,7 +36,8 @@ def bind_contract(turn: Turn, case: OpenedCase) -> None:
     if rules.team and request.mode == "team":
         _seat_supervisor(turn, rules.team, contract)
     turn.record("contract_bound", pack=case.pack, pack_version=rules.version, contract=contract)
-    staging.enter(turn)
+    if not turn.run.letter:
+        staging.enter(turn)
 
 
 def _seat_supervisor(turn: Turn, team: Team, contract: RunContract) -> None:

@@ -32,6 +32,8 @@ class Chase(Frozen):
     """Something else than the case has changed, so its version says nothing."""
     ended_with: str = ""
     """After a cancellation: the latest run at the time. A later one takes the case up again."""
+    must_send: bool = False
+    """A handler has ruled that the customer be asked again."""
     runs_started: int = 0
     reminders_made: int = 0
     reminders_sent: int = 0
@@ -41,6 +43,9 @@ class Chase(Frozen):
     @property
     def wake_at(self) -> datetime | None:
         return self.check_at or self.remind_at
+
+    def will_check(self, version_seen: int) -> bool:
+        return self.check_at is not None and (self.stale or version_seen < self.version)
 
     def but(self, **changes: object) -> "Chase":
         return self.model_copy(update=changes)
@@ -58,7 +63,7 @@ class TakenUp:
 
 @dataclass(frozen=True)
 class WentStale:
-    """The gateway has found the evidence of an approved effect changed."""
+    """A record that the latest conclusion rests on has changed."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +87,8 @@ class Start:
 def news_of(before: RunState, after: RunState) -> list[News]:
     """What one decision means for the run's case."""
     news: list[News] = []
+    if after.letter:
+        return news
     if after.status is Status.CANCELLED and before.status is not Status.CANCELLED:
         return [Cancellation(after.run_id)]
     if after.put_forward_by and not before.put_forward_by:
@@ -108,16 +115,28 @@ def hear(chase: Chase, news: News, last_run_id: str, now: datetime, quiet: timed
             return chase
         case CaseChanged():
             chase = chase.but(version=news.version, gone=news.gone)
+            if news.ruling:
+                must_send = chase.must_send or news.ruling == "ask_again"
+                chase = chase.but(ended_with="", must_send=must_send)
             ended = news.gone or last_run_id <= chase.ended_with
-            return _at_rest(chase) if ended else _check_soon(chase, now, quiet)
+            if ended:
+                return _at_rest(chase)
+            return _check_soon(chase, now, timedelta() if news.ruling else quiet)
         case WentStale():
-            return chase if chase.gone else _check_soon(chase.but(stale=True), now, quiet)
+            ended = chase.gone or last_run_id <= chase.ended_with
+            return chase if ended else _check_soon(chase.but(stale=True), now, quiet)
         case Cancellation():
             return _at_rest(chase).but(ended_with=max(news.run_id, last_run_id))
         case TakenUp():
             return chase.but(ended_with="")
         case LetterEnded():
             return _after_letter(chase, news, now)
+
+
+def looked_at(chase: Chase, run: RunState, now: datetime, quiet: timedelta) -> Chase:
+    """A run has concluded. A change that came before the case's first conclusion set no timer."""
+    behind = (run.case_version or 0) < chase.version and not chase.gone
+    return _check_soon(chase, now, quiet) if behind and not chase.check_at else chase
 
 
 def fire(
@@ -132,14 +151,21 @@ def fire(
         return chase, now + quiet, None
     start = None
     if chase.check_at and chase.check_at <= now:
-        if chase.stale or (last.case_version or 0) < chase.version:
+        if chase.will_check(last.case_version or 0):
             withdrawn = any(effect.status == "stale" for effect in last.effects)
-            occasion: Occasion = "effect_stale" if chase.stale else "case_changed"
-            start = _start(chase, last, occasion, last.reminder if withdrawn else 0)
-        chase = chase.but(check_at=None, changed_at=None, stale=False)
+            occasion: Occasion = "effect_stale" if chase.stale and withdrawn else "case_changed"
+            if (last.case_version or 0) < chase.version:
+                occasion = "case_changed"
+            start = _start(
+                chase, last, occasion, last.reminder if withdrawn and not chase.must_send else 0
+            )
+        chase = chase.but(check_at=None, changed_at=None, stale=False, must_send=False)
     elif chase.remind_at and chase.remind_at <= now:
         if waiting:
             return chase, now + LOOK_AGAIN, None
+        if last.no_contact or _is_with_a_person(last):
+            # It keeps its date, and the case's next run wakes it.
+            return chase, None, None
         chase, start = _remind(chase, last, now)
     chase = chase.but(runs_started=chase.runs_started + bool(start))
     return chase, chase.wake_at, start
@@ -147,6 +173,10 @@ def fire(
 
 def schedule_of(run: RunState) -> Schedule:
     return (run.follow_up and run.follow_up.schedule) or Schedule()
+
+
+def _is_with_a_person(last: RunState) -> bool:
+    return not last.finishes_case and last.concluded_as is not Status.SUCCEEDED
 
 
 def _remind(chase: Chase, last: RunState, now: datetime) -> tuple[Chase, Start | None]:
@@ -175,7 +205,7 @@ def _after_letter(chase: Chase, letter: LetterEnded, now: datetime) -> Chase:
 
 def _start(chase: Chase, last: RunState, occasion: Occasion, reminder: int) -> Start:
     changes = {"request_id": f"auto-{digest([last.run_id, chase.runs_started])[:32]}"}
-    if reminder or last.put_forward_by:
+    if reminder or last.put_forward_by or chase.must_send:
         changes["notification_action"] = "send_after_approval"
     unanswered = occasion == "escalation" or (
         last.stop_reason == "reminders_unanswered" and last.attention
@@ -189,7 +219,7 @@ def _check_soon(chase: Chase, now: datetime, quiet: timedelta) -> Chase:
 
 
 def _at_rest(chase: Chase) -> Chase:
-    return chase.but(changed_at=None, check_at=None, stale=False, remind_at=None)
+    return chase.but(changed_at=None, check_at=None, stale=False, must_send=False, remind_at=None)
 
 
 def _is_mail(effect: EffectState) -> bool:

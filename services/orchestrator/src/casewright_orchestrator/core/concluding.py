@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from casewright_contracts.effects import RISKS, Effect, Risk
+from casewright_contracts.effects import MAIL, RISKS, Effect, Risk
 from casewright_contracts.messages import MESSAGE_BYTES_MAX, ROOT_AGENT, Remember
 from casewright_contracts.observed import Observed
 from casewright_contracts.proposals import Conclude
@@ -20,6 +20,7 @@ PART_BYTES_MAX = MESSAGE_BYTES_MAX // 2
 
 _WITHHELD = "withheld_by_rollout"
 _UPGRADED = "changed_by_upgrade"
+_NO_CONTACT = "A ruling says not to contact this customer, so nothing was put forward."
 _WITH_A_DRAFT = (
     "concluded",
     "unresolved_conflict",
@@ -49,8 +50,10 @@ def conclude(turn: Turn, conclusion: Conclude, bounds: gate.Bounds) -> None:
         run.concluded_as = Status.SUCCEEDED
     with turn.our_code():
         acting = run.request.notification_action == "send_after_approval" and not run.request.trial
-        wanted = rules.effects(result, seen) if acting and run.automatic != "escalation" else ()
+        # First, so that a case whose letter cannot be addressed still has its deadline.
         run.follow_up = rules.follow_up(result, seen)
+        acts = acting and run.automatic != "escalation" and not run.closed
+        wanted = rules.effects(result, seen) if acts else ()
         memories = (*rules.remember(result, seen), *reporting.memories(run))
     if memories and not run.leaves_no_trace:
         ids = {"tenant_id": run.request.tenant_id, "case_id": run.request.case_id}
@@ -66,11 +69,19 @@ def conclude(turn: Turn, conclusion: Conclude, bounds: gate.Bounds) -> None:
     ):
         turn.enter(Phase.STOPPED, Status.ESCALATED, _UPGRADED, how)
         return
+    if _is_forbidden(run, wanted):
+        turn.enter(Phase.STOPPED, run.concluded_as, "do_not_contact", _NO_CONTACT)
+        return
     withheld = staging.withholding(turn) if wanted else None
     if wanted and not withheld:
         _put_forward(turn, wanted, run.result, seen)
     if not run.effects:
         turn.enter(Phase.STOPPED, *_end_without_effects(run, run.concluded_as, divided, withheld))
+
+
+def _is_forbidden(run: RunState, wanted: Sequence[Effect]) -> bool:
+    """All or none, since a letter may tell of the refund beside it."""
+    return run.no_contact and any(each.channel == MAIL for each in wanted)
 
 
 def _end_without_effects(
@@ -99,7 +110,7 @@ def put_draft_forward(turn: Turn, event: PutForward) -> None:
         raise NotNow("trial_run", "This run is only a trial. Investigate the case to act on it.")
     if run.effects:
         raise NotNow("already_put_forward", "This run's draft has been put forward already.")
-    if run.stop_reason not in _WITH_A_DRAFT or not (run.result and rules):
+    if run.letter or run.stop_reason not in _WITH_A_DRAFT or not (run.result and rules):
         raise NotNow("no_draft", "This run has not finished with a draft.")
     if withheld := staging.withholding(turn):
         raise NotNow(_WITHHELD, withheld)
@@ -109,8 +120,10 @@ def put_draft_forward(turn: Turn, event: PutForward) -> None:
         wanted, run.follow_up = rules.effects(result, seen), rules.follow_up(result, seen)
     except CannotAct as error:
         raise NotNow("cannot_act", str(error)) from None
-    if not wanted:
+    if not wanted or run.closed:
         raise NotNow("no_draft", "This run's conclusion has nothing to send.")
+    if _is_forbidden(run, wanted):
+        raise NotNow("cannot_act", _NO_CONTACT)
     run.put_forward_by, run.settlement, run.repeats = event.by, None, ()
     turn.record("put_forward", by=event.by)
     _put_forward(turn, wanted, run.result, seen)

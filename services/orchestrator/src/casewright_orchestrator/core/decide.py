@@ -112,6 +112,8 @@ def _apply(turn: Turn, event: events.RunEvent) -> None:
             lifecycle.timer_fired(turn)
         case m.CaseChanged():
             lifecycle.case_changed(turn, event)
+        case m.RecordsChanged():
+            effects.records_changed(turn, event)
         case m.FilesRead():
             observing.files_read(turn)
         case m.ApprovalDecided():

@@ -62,6 +62,8 @@ def _objections(turn: Turn, before: Mail, after: Mail) -> Iterator[str]:
         yield "An edit cannot add or alter a link."
     if any(turn.run.run_id in link for link in _links(before) - _links(after)):
         yield "An edit must keep the upload link."
+    if turn.run.letter:
+        return
     rules = turn.world.packs.get(turn.run.pack or "")
     if rules is None or turn.run.result is None:
         raise NotNow("pack_not_installed", f"The pack '{turn.run.pack}' is not installed.")

@@ -10,6 +10,7 @@ from casewright_contracts.messages import (
     EffectDelayed,
     EffectFinished,
     ExecuteEffect,
+    RecordsChanged,
     ReleaseEffect,
     RequestApproval,
     WithdrawApproval,
@@ -51,6 +52,10 @@ def put_forward(turn: Turn, wanted: Sequence[Effect], result: Result, seen: Obse
             turn.record("not_repeated", **repeat.model_dump(exclude={"detail", "replaces"}))
             continue
         outgoing, upload_until = letters.finish(turn, effect)
+        edited_by = None
+        if kept := repeats.edit_to_keep(turn, effect):
+            outgoing, edited_by = letters.as_edited(turn, outgoing, *kept), kept[1].edited_by
+            turn.record("edit_kept", approval_id=kept[1].approval_id, by=edited_by)
         action = Action(
             **outgoing.model_dump(),
             tenant_id=run.request.tenant_id,
@@ -66,9 +71,10 @@ def put_forward(turn: Turn, wanted: Sequence[Effect], result: Result, seen: Obse
             expires_at=expires_at,
             upload_until=upload_until,
             identity=repeats.identity(effect),
+            edited_by=edited_by,
         )
         run.effects = (*run.effects, state)
-        _ask_approval(turn, state, standing=standing)
+        _ask_approval(turn, state, None if edited_by else standing)
     if run.effects:
         _sum_up(turn)
 
@@ -81,12 +87,13 @@ def replace(turn: Turn, old: EffectState, action: Action, by: str) -> None:
             "action": SealedAction.of(action),
             "replaces": old.approval_id,
             "edits": old.edits + 1,
+            "edited_by": by,
         }
     )
     turn.run.effects = tuple(new if each == old else each for each in turn.run.effects)
     turn.record("edited", approval_id=old.approval_id, becomes=new.approval_id, by=by)
     turn.send(WithdrawApproval(**_ids(turn, old), reason="edited"))
-    _ask_approval(turn, new, edited_by=by)
+    _ask_approval(turn, new)
 
 
 def _recall(turn: Turn, old: EffectState, standing: str) -> None:
@@ -109,7 +116,6 @@ def _next_id(old: EffectState) -> str:
 def _ask_approval(
     turn: Turn,
     effect: EffectState,
-    edited_by: str | None = None,
     standing: StandingApproval | None = None,
 ) -> None:
     run, expires_at = turn.run, effect.expires_at or effect.due
@@ -131,7 +137,7 @@ def _ask_approval(
             requested_by=run.put_forward_by or run.requested_by,
             expires_at=expires_at,
             replaces=effect.replaces,
-            edited_by=edited_by,
+            edited_by=effect.edited_by,
             upload_until=effect.upload_until,
             standing=standing,
         )
@@ -216,6 +222,20 @@ def evidence_changed(turn: Turn) -> None:
     """An effect that is already commanded is left to the gateway, which checks the evidence too."""
     withdraw_pending(turn, "evidence_changed")
     _sum_up(turn)
+
+
+def records_changed(turn: Turn, event: RecordsChanged) -> None:
+    waiting = [each for each in turn.run.effects if each.status == "pending" or each.held]
+    changed = {
+        basis.address: now
+        for effect in waiting
+        for basis in effect.action.open().basis
+        if (now := event.fingerprints.get(basis.address, basis.fingerprint)) != basis.fingerprint
+    }
+    if not changed:
+        raise Ignored("not_affected")
+    turn.record("records_changed", fingerprints=changed)
+    evidence_changed(turn)
 
 
 def any_commanded(turn: Turn) -> bool:

@@ -11,6 +11,7 @@ from casewright_contracts.messages import (
     FilesRead,
     PlanFailed,
     PlanProposed,
+    RecordsChanged,
     ToolObserved,
 )
 from casewright_contracts.values import Json
@@ -87,6 +88,7 @@ RunEvent = (
     | PersonsRequest
     | CaseChanged
     | FilesRead
+    | RecordsChanged
     | ApprovalDecided
     | EffectFinished
     | EffectDelayed

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from casewright_contracts.effects import MAIL, Effect
 from casewright_contracts.schedules import Schedule
+from casewright_orchestrator.core.state import EffectState, RunState
 from casewright_orchestrator.core.turn import Turn
 
 
@@ -24,3 +25,13 @@ def finish(turn: Turn, effect: Effect) -> tuple[Effect, datetime | None]:
             f"{link_for(run.run_id)}\n"
         )
     return effect.model_copy(update={"arguments": arguments}), until
+
+
+def as_edited(turn: Turn, effect: Effect, earlier: RunState, edited: EffectState) -> Effect:
+    """With the words of an earlier run's letter, and this run's link."""
+    words, link_for = edited.action.open().arguments, turn.world.upload_link
+    body = words["body"]
+    if link_for:
+        body = body.replace(link_for(earlier.run_id), link_for(turn.run.run_id))
+    arguments = {**effect.arguments, "subject": words["subject"], "body": body}
+    return effect.model_copy(update={"arguments": arguments})

@@ -13,7 +13,7 @@ _RESUMABLE = ("budget_spent", "emergency_stop", "tenant_revoked")
 
 
 def requested(turn: Turn) -> None:
-    why = {"automatic": turn.run.automatic} if turn.run.automatic else {}
+    why = {name: said for name in ("automatic", "letter") if (said := getattr(turn.run, name))}
     turn.record("requested", request=turn.run.request, by=turn.run.requested_by, **why)
     if turn.run.request.notification_action == "send":
         detail = "Nothing is sent without a person's approval. Ask for `send_after_approval`."
@@ -71,7 +71,9 @@ def cancelled(turn: Turn, event: Cancelled) -> None:
 
 
 def dealt_with(turn: Turn, event: DealtWith) -> None:
-    if turn.run.attention != "escalated":
+    run = turn.run
+    unsent = run.result and run.result.draft_notification and not (run.effects or run.repeats)
+    if run.attention != "escalated" and (run.settlement or run.request.trial or not unsent):
         raise NotNow(
             "nothing_to_settle",
             "This run is settled or was never escalated. Settle an unknown effect with `resume`.",

@@ -17,9 +17,10 @@ from casewright_contracts.observations import (
     ToolCall,
 )
 from casewright_contracts.observed import Observed
+from casewright_contracts.rulings import of_kind
 from casewright_contracts.runs import Status
 from casewright_contracts.values import digest
-from casewright_orchestrator.core import faults, steps
+from casewright_orchestrator.core import faults, own_letters, steps
 from casewright_orchestrator.core.binding import bind_contract
 from casewright_orchestrator.core.state import Phase, Step
 from casewright_orchestrator.core.teams.tree import labels_of, place_of
@@ -60,6 +61,9 @@ def observed(turn: Turn, event: ToolObserved) -> None:
             raise steps.given_up(step, fault)
     if opening:
         _opened(turn, step, observation)
+        if turn.run.letter:
+            own_letters.put_forward(turn)
+            return
     else:
         _read(turn, step, observation)
     if not any(other.agent == step.agent for other in turn.run.steps):
@@ -204,6 +208,10 @@ def _opened(turn: Turn, step: Step, observation: Observation) -> None:
         detail = "The case is restricted beyond the clearance of the team's supervisor."
         raise Stop(Status.PERMISSION_DENIED, "clearance_required", detail, "boundary")
     run.case_version, run.workspace = case.version, ()
+    again = of_kind(case.rulings, "ask_again")
+    run.closed = of_kind(case.rulings, "close") is not None
+    run.no_contact = of_kind(case.rulings, "do_not_contact") is not None
+    run.asked_again = again.number if again else 0
     turn.update_agent(ROOT_AGENT, observed=(), plans_without_progress=0, model_saw=())
     turn.update_agent(ROOT_AGENT, first_turn=run.agents[ROOT_AGENT].turn)
     keep(turn, step.agent, step.id, observation)

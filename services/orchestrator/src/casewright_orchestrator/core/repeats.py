@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from casewright_contracts.effects import Effect
+from casewright_contracts.effects import MAIL, Effect
 from casewright_contracts.observations import Basis
 from casewright_contracts.runs import Repeat
 from casewright_contracts.values import digest
-from casewright_orchestrator.core.state import EffectState
+from casewright_orchestrator.core.state import EffectState, RunState
 from casewright_orchestrator.core.turn import Turn
 
+_GONE_OUT = ("approved", "delivered", "unknown")
 _WORDS = {
     "pending": "already waits for approval",
     "approved": "is already approved",
@@ -32,7 +33,7 @@ def changed_by_upgrade(turn: Turn) -> str | None:
     """Says so if the case is as it was, and only a new version of its pack decides otherwise."""
     run = turn.run
     for earlier in turn.world.runs_of_case:
-        if earlier.leaves_no_trace or not (earlier.result and run.result):
+        if earlier.leaves_no_trace or earlier.letter or not (earlier.result and run.result):
             continue
         if earlier.case_version != run.case_version:
             return None
@@ -59,13 +60,43 @@ def in_words(repeats: Sequence[Repeat]) -> str:
 
 
 def _in_the_way(turn: Turn, effect: Effect, basis: Sequence[Basis]) -> Iterator[Repeat]:
+    """A request is measured against the last one that went out. All else goes by its bytes."""
+    same, is_request = identity(effect), effect.channel == MAIL and turn.run.asks_for is not None
+    superseded = False
+    for run in turn.world.runs_of_case:
+        if effect.channel == MAIL and run.asked_again < turn.run.asked_again:
+            superseded = True
+        superseded |= is_request and run.completes_case
+        for earlier in run.effects:
+            alike = (earlier.identity or identity(earlier.action.open())) == same
+            if earlier.status in _GONE_OUT and is_request and not run.letter:
+                alike = not superseded and (alike or _asks_the_same(turn.run, effect, run, earlier))
+                superseded = True
+            elif earlier.status != "pending":
+                alike = alike and not superseded
+            if alike and _stands(turn, earlier, basis):
+                yield Repeat(run_id=run.run_id, **dict(earlier.view()))
+
+
+def edit_to_keep(turn: Turn, effect: Effect) -> tuple[RunState, EffectState] | None:
+    """The last letter like this one, if a reviewer had edited it and a change withdrew it."""
     same = identity(effect)
     for run in turn.world.runs_of_case:
         for earlier in run.effects:
-            if (earlier.identity or identity(earlier.action.open())) == same and _stands(
-                turn, earlier, basis
-            ):
-                yield Repeat(run_id=run.run_id, **dict(earlier.view()))
+            if earlier.identity == same and run.reminder == turn.run.reminder:
+                withdrawn = earlier.status == "stale" and run.stop_reason == "effect_stale"
+                return (run, earlier) if withdrawn and earlier.edited_by else None
+    return None
+
+
+def _asks_the_same(run: RunState, mail: Effect, then: RunState, sent: EffectState) -> bool:
+    if not (run.follow_up and run.asks_for and then.follow_up and then.asks_for):
+        return False
+    if str(sent.action.open().arguments.get("to")).casefold() != mail.arguments["to"].casefold():
+        return False
+    if then.follow_up.request is None:
+        return then.follow_up.awaited == run.follow_up.awaited
+    return run.asks_for.repeats(then.asks_for)
 
 
 def _stands(turn: Turn, earlier: EffectState, basis: Sequence[Basis]) -> bool:
@@ -76,7 +107,7 @@ def _stands(turn: Turn, earlier: EffectState, basis: Sequence[Basis]) -> bool:
         return earlier.status == "approved"
     if earlier.status == "rejected":
         return bool(turn.run.automatic) and not turn.run.put_forward_by
-    return earlier.status in ("approved", "delivered", "unknown")
+    return earlier.status in _GONE_OUT
 
 
 def _agree(one: Sequence[Basis], other: Sequence[Basis]) -> bool:

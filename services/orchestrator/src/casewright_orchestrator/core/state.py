@@ -8,7 +8,7 @@ from pydantic import Field
 
 from casewright_contracts.contract import RunContract
 from casewright_contracts.effects import EffectStatus, Risk, SealedAction
-from casewright_contracts.follow_ups import FollowUp
+from casewright_contracts.follow_ups import FollowUp, Request
 from casewright_contracts.handoffs import AgentView, Handoff, Outcome
 from casewright_contracts.messages import ROOT_AGENT
 from casewright_contracts.models import Grant, ModelFailure
@@ -16,6 +16,7 @@ from casewright_contracts.observations import Observation, ToolCall
 from casewright_contracts.proposals import Refusal
 from casewright_contracts.rollouts import Stage
 from casewright_contracts.runs import (
+    Draft,
     EffectView,
     InvestigationRequest,
     Occasion,
@@ -130,6 +131,7 @@ class EffectState(Frozen):
     """The standing approval under which it was commanded."""
     recalled: bool = Field(default=False, exclude_if=lambda recalled: not recalled)
     """Taken back from a standing approval, which counts among its `edits`."""
+    edited_by: str | None = Field(default=None, exclude_if=lambda by: by is None)
 
     @property
     def corrected(self) -> bool:
@@ -214,6 +216,12 @@ class RunState(Copied):
     """Which reminder its letter is, if it is one."""
     unanswered: bool = False
     """The reminders are used up: with nothing new to send, an unfinished case escalates."""
+    letter: Draft | None = Field(default=None, exclude_if=lambda letter: letter is None)
+    """A person's own, which is put forward with no planner."""
+    closed: bool = Field(default=False, exclude_if=lambda closed: not closed)
+    no_contact: bool = Field(default=False, exclude_if=lambda ruled: not ruled)
+    asked_again: int = Field(default=0, exclude_if=lambda number: not number)
+    """These three are what the case's rulings said, the last by its number."""
     removed: Removal | None = Field(default=None, exclude_if=lambda removed: removed is None)
     """It is a tombstone, which no event changes."""
 
@@ -251,11 +259,26 @@ class RunState(Copied):
     @property
     def finishes_case(self) -> bool:
         """Unless its pack says otherwise: it has succeeded, and left nothing unsent."""
-        if self.follow_up:
-            return self.follow_up.finished
+        if self.follow_up or self.closed:
+            return self.closed or bool(self.follow_up and self.follow_up.finished)
         if self.status is not Status.SUCCEEDED or self.result is None:
             return False
-        return self.stop_reason != "concluded" or self.result.draft_notification is None
+        if any(each.status != "delivered" for each in self.repeats):
+            return False
+        unsent = self.stop_reason in ("concluded", "do_not_contact")
+        return not unsent or self.result.draft_notification is None
+
+    @property
+    def completes_case(self) -> bool:
+        """After this, to want something again is news. Closing says no such thing."""
+        return bool(self.follow_up and self.follow_up.finished and not self.follow_up.closed)
+
+    @property
+    def asks_for(self) -> Request | None:
+        if self.follow_up is None or self.follow_up.finished:
+            return None
+        awaited = self.follow_up.awaited
+        return self.follow_up.request or (Request(wanted=awaited) if awaited else None)
 
     @property
     def leaves_no_trace(self) -> bool:
@@ -333,6 +356,7 @@ class RunState(Copied):
             effects=tuple(effect.view() for effect in self.effects),
             repeats=self.repeats,
             automatic=self.automatic,
+            requested_by=self.requested_by,
             agents=self.agent_views(),
             settlement=self.settlement,
             trial=self.request.trial,

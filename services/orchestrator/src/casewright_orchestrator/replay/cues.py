@@ -67,6 +67,8 @@ class Cues:
                 yield m.FilesRead(**self._case)
             case "case_changed":
                 yield m.CaseChanged(**self._case, **said)
+            case "records_changed":
+                yield m.RecordsChanged(tenant_id=self.run.request.tenant_id, **said)
             case "resumed":
                 yield events.Resumed(said["by"], said["budgets"])
             case "dealt_with":

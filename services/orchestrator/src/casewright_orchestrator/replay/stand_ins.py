@@ -14,7 +14,7 @@ from casewright_contracts.observed import NotAsked
 from casewright_contracts.planners import Planners
 from casewright_contracts.proposals import Proposal
 from casewright_contracts.rules import Rules
-from casewright_contracts.runs import InvestigationRequest
+from casewright_contracts.runs import Draft, InvestigationRequest
 from casewright_contracts.values import clean
 from casewright_orchestrator.core.decide import new_run
 from casewright_orchestrator.core.state import RunState
@@ -72,6 +72,8 @@ def first_state(history: History, code: Code) -> RunState:
     request = InvestigationRequest.model_validate(first.payload["request"])
     run = new_run(history.run_id, request, first.payload["by"], _NO_TRACE, first.at, history.roles)
     run.automatic = first.payload.get("automatic")
+    if letter := first.payload.get("letter"):
+        run.letter = Draft.model_validate(letter)
     run.reminder, run.unanswered = history.reminder, history.unanswered
     return run
 

@@ -42,7 +42,7 @@ class Watch:
 
     def decided(self, before: RunState, after: RunState) -> None:
         rollouts = self._world.rollouts.get(after.request.tenant_id)
-        if not rollouts:
+        if not rollouts or after.letter:
             return
         trial, own = after.request.trial, staging.rollout_of(after, self._world)
         if own and staging.speaks_for(after, own):

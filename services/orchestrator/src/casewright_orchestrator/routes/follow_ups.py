@@ -1,52 +1,94 @@
-"""Routes that show how cases stand between their runs, and set their deadlines."""
+"""Routes that show how cases stand, and set their deadlines and handlers."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
 
-from casewright_contracts.follow_ups import NewDeadline, Standing
-from casewright_contracts.values import Id
+from casewright_contracts.follow_ups import NewDeadline, Standing, State
+from casewright_contracts.rules import Rules
+from casewright_contracts.tallies import CaseTally
+from casewright_contracts.values import Id, clean_text
 from casewright_orchestrator import standings
+from casewright_orchestrator.standings import CaseFilter
 from casewright_runtime.access import Caller
+from casewright_runtime.clock import now
 from casewright_runtime.connections import Row
 from casewright_runtime.database import Database
 from casewright_runtime.http.callers import Investigator, Reader
-from casewright_runtime.http.pages import LIMIT_DEFAULT, Cursor, Limit, Page, page_of
+from casewright_runtime.http.pages import LIMIT_DEFAULT, Limit, Page, page_of
 from casewright_runtime.http.problems import HttpProblem
 
+Position = Annotated[
+    str | None, Query(pattern=r"^[0-9]{1,18}$", description="The `next` of the page before.")
+]
+Words = Annotated[str, Query(max_length=200, description="Found in the id, name or short fields.")]
+Assignee = Annotated[str | None, Query(max_length=320, description="Empty: those that nobody has.")]
 
-def routes(database: Database) -> APIRouter:
+
+class Assignment(BaseModel, extra="forbid"):
+    to: Id | None = Field(description="A reviewer's name, or null for nobody.")
+
+
+def routes(database: Database, packs: Mapping[str, Rules[Any]]) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["follow-ups"])
 
     async def row_of(caller: Caller, case_id: str) -> Row:
-        for row in await standings.rows(database, caller.tenant_id, [case_id]):
+        for row in await standings.rows(database, CaseFilter(caller.tenant_id, [case_id])):
             return row
-        detail = "No run has come to a conclusion on this case. Check its id, or investigate it."
+        detail = "No such case is known here. Check its id. A new one shows a moment after import."
         raise HttpProblem(404, "case_not_investigated", detail)
 
     @router.get("/follow-ups")
     async def list_follow_ups(
         caller: Reader,
+        state: State | None = None,
+        q: Words = "",
+        assignee: Assignee = None,
         overdue: bool | None = None,
         case_id: Annotated[list[Id] | None, Query(max_length=500)] = None,
-        cursor: Cursor = None,
+        every: Annotated[bool, Query(alias="all", description="Also the uninvestigated.")] = False,
+        cursor: Position = None,
         limit: Limit = LIMIT_DEFAULT,
     ) -> Page[Standing]:
-        """The investigated cases, oldest first. `case_id` may be repeated."""
-        rows = await standings.rows(
-            database, caller.tenant_id, case_id, limit + 1, overdue=overdue, after=cursor
+        """Cases, oldest first. Without `all`, `state`, `q` or `assignee`, the investigated ones."""
+        wanted = CaseFilter(
+            caller.tenant_id,
+            case_id,
+            state,
+            investigated=None if every or state or q or assignee is not None else True,
+            overdue=overdue,
+            assignee=assignee and clean_text(assignee),
+            words=standings.patterns_for(clean_text(q)),
+            after=int(cursor) if cursor else None,
         )
-        cursors = {row.case_id: row.first_run_id for row in rows}
-        return page_of([*map(standings.standing, rows)], limit, lambda s: cursors[s.case_id])
+        rows = await standings.rows(database, wanted, limit + 1)
+        cursors = {row.case_id: str(row.position) for row in rows}
+        found = [standings.standing(row, packs) for row in rows]
+        return page_of(found, limit, lambda each: cursors[each.case_id])
+
+    @router.get("/case-tally")
+    async def tally(caller: Reader, days: Annotated[int, Query(ge=1, le=366)] = 30) -> CaseTally:
+        """Cases by state and age, and those completed today or in the days before."""
+        today = now().replace(hour=0, minute=0, second=0, microsecond=0)
+        return await standings.tally(database, caller.tenant_id, today - timedelta(days=days - 1))
 
     @router.get("/follow-ups/{case_id:path}")
     async def get_follow_up(case_id: Id, caller: Reader) -> Standing:
-        return standings.standing(await row_of(caller, case_id))
+        return standings.standing(await row_of(caller, case_id), packs)
 
     @router.put("/follow-ups/{case_id:path}/deadline")
     async def set_deadline(case_id: Id, caller: Investigator, new: NewDeadline) -> Standing:
         """Give a case its own deadline, which lasts to the end of that day in UTC."""
         await standings.set_deadline(database, await row_of(caller, case_id), new, caller.key_id)
+        return await get_follow_up(case_id, caller)
+
+    @router.put("/follow-ups/{case_id:path}/assignee")
+    async def assign(case_id: Id, caller: Investigator, assignment: Assignment) -> Standing:
+        """Say whose case it is. That sorts the list, and keeps nobody else from acting."""
+        await standings.assign(database, await row_of(caller, case_id), assignment.to)
         return await get_follow_up(case_id, caller)
 
     return router

@@ -62,7 +62,7 @@ def routes(engine: Engine, database: Database) -> APIRouter:
         cursor: Cursor = None,
         limit: Limit = LIMIT_DEFAULT,
     ) -> Page[Run]:
-        """The runs that need a person, newest first. A case's later run ends an escalation."""
+        """The runs that need a person, newest first. An open item keeps its run here."""
         wanted = queries.RunFilter(caller.tenant_id, before=cursor, attention=kind)
         return page_of(await queries.runs(database, wanted, limit + 1), limit, lambda r: r.run_id)
 

@@ -12,6 +12,7 @@ from casewright_contracts.contract import Mode
 from casewright_contracts.contract_changes import ContractChanges
 from casewright_contracts.models import ModelName
 from casewright_contracts.runs import (
+    Draft,
     Faults,
     InvestigationRequest,
     NotificationAction,
@@ -21,7 +22,9 @@ from casewright_contracts.runs import (
 )
 from casewright_contracts.values import Id, sha256
 from casewright_orchestrator import queries
+from casewright_orchestrator.core.edits import BODY_LENGTH_MAX
 from casewright_orchestrator.engine import Engine, RequestReused, Submission
+from casewright_orchestrator.routes.handling import Text
 from casewright_orchestrator.seen import submit_unless_seen
 from casewright_runtime.access import Caller
 from casewright_runtime.database import Database
@@ -40,6 +43,8 @@ _REFUSALS = {
     "role_required": (403, "PERMISSION_DENIED"),
     "unknown_agent": (422, "unknown_agent"),
     "model_not_configured": (422, "model_not_configured"),
+    "letters_not_available": (422, "letters_not_available"),
+    "contact_forbidden": (409, "contact_forbidden"),
     "case_not_found": (404, "case_not_found"),
     "mode_not_available": (422, "mode_not_available"),
 }
@@ -67,6 +72,11 @@ class ManyCases(Options):
     )
 
 
+class Letter(BaseModel, extra="forbid", str_strip_whitespace=True):
+    subject: Text = Field(max_length=500, pattern=r"^[^\x00-\x1f\x85\u2028\u2029]+$")
+    body: Text = Field(min_length=1, max_length=BODY_LENGTH_MAX)
+
+
 class Runs(BaseModel):
     items: list[Run]
 
@@ -75,7 +85,11 @@ def routes(engine: Engine, database: Database, wait_seconds: float) -> APIRouter
     router = APIRouter(prefix="/v1", tags=["investigations"])
 
     async def submit(
-        caller: Caller, options: Options, cases: Sequence[tuple[str, str]], traceparent: str | None
+        caller: Caller,
+        options: Options,
+        cases: Sequence[tuple[str, str]],
+        traceparent: str | None,
+        letter: Draft | None = None,
     ) -> list[Run]:
         requests = [
             InvestigationRequest(
@@ -90,7 +104,9 @@ def routes(engine: Engine, database: Database, wait_seconds: float) -> APIRouter
             )
             for request_id, case_id in cases
         ]
-        submissions = [Submission(r, caller.key_id, traceparent, caller.roles) for r in requests]
+        submissions = [
+            Submission(r, caller.key_id, traceparent, caller.roles, letter=letter) for r in requests
+        ]
         try:
             if isinstance(options, ManyCases) and options.unless_seen:
                 runs = await submit_unless_seen(engine, submissions, options.unless_seen)
@@ -111,6 +127,16 @@ def routes(engine: Engine, database: Database, wait_seconds: float) -> APIRouter
                     run = await queries.run(database, run.tenant_id, run.run_id) or run
         return run
 
+    async def answer(run: Run, response: Response, *, waits: bool) -> Run:
+        if waits:
+            run = await at_rest(run)
+        if refusal := _REFUSALS.get(run.stop_reason or ""):
+            raise HttpProblem(*refusal, run.stop_detail or "", run_id=run.run_id)
+        response.headers["Location"] = f"/v1/runs/{run.run_id}"
+        if not waits or run.status is Status.RUNNING:
+            response.status_code = 202
+        return run
+
     @router.post(
         "/cases/{case_id:path}/investigations",
         status_code=201,
@@ -129,15 +155,24 @@ def routes(engine: Engine, database: Database, wait_seconds: float) -> APIRouter
         (run,) = await submit(
             caller, options or Options(), [(idempotency_key, case_id)], traceparent
         )
-        waits = "respond-async" not in prefer.lower()
-        if waits:
-            run = await at_rest(run)
-        if refusal := _REFUSALS.get(run.stop_reason or ""):
-            raise HttpProblem(*refusal, run.stop_detail or "", run_id=run.run_id)
-        response.headers["Location"] = f"/v1/runs/{run.run_id}"
-        if not waits or run.status is Status.RUNNING:
-            response.status_code = 202
-        return run
+        return await answer(run, response, waits="respond-async" not in prefer.lower())
+
+    @router.post(
+        "/cases/{case_id:path}/letters",
+        status_code=201,
+        responses={202: {"model": Run, "description": "Still running: follow `Location`."}},
+    )
+    async def write(
+        case_id: Id,
+        caller: Investigator,
+        idempotency_key: IdempotencyKey,
+        response: Response,
+        letter: Letter,
+    ) -> Run:
+        """Put a letter of your own forward for approval. Its address is the case's."""
+        options, draft = Options(notification_action="send_after_approval"), Draft(**dict(letter))
+        (run,) = await submit(caller, options, [(idempotency_key, case_id)], None, draft)
+        return await answer(run, response, waits=True)
 
     @router.post("/investigations", status_code=202)
     async def investigate_many(

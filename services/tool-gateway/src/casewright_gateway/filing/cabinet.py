@@ -28,7 +28,11 @@ class Drawer:
 
     scope: CaseScope
     pack: str
-    filing: Filing | None
+    tools: Tools
+
+    @property
+    def filing(self) -> Filing | None:
+        return self.tools.filing
 
     async def types(self) -> tuple[DocumentType, ...]:
         return tuple(await self.filing.types(self.scope)) if self.filing else ()
@@ -94,7 +98,7 @@ class Cabinet:
             if (pack := found[0].pack) not in self._packs:
                 detail = f"The case's pack, '{pack}', is not installed in the gateway. Install it."
                 raise HttpProblem(409, "pack_not_installed", detail)
-            yield Drawer(scope, pack, self._packs[pack].filing)
+            yield Drawer(scope, pack, self._packs[pack])
         finally:
             await finder.close()
 

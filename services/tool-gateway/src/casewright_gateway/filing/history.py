@@ -3,6 +3,7 @@
 import re
 
 from casewright_contracts.case_files import CaseHistory, RecordVersion, ReliedOn
+from casewright_contracts.rulings import RULINGS
 from casewright_contracts.tools import CASE, CORRECTION, FILE, CaseFile
 from casewright_contracts.values import clean_text
 from casewright_gateway.filing.cabinet import Drawer, no_such_file, require_clearance
@@ -76,8 +77,8 @@ async def _relied_on(database: Database, tenant_id: str, relied_on: ReliedOn) ->
     refs, fingerprints = set(relied_on.refs), {found for _, _, found in relied_on.lookups}
     named = {(match["kind"], match["id"]) for ref in refs if (match := _REF.fullmatch(ref))}
     named |= {(kind, name) for kind, name, _ in relied_on.lookups}
-    # Another case's files and corrections may be restricted, and are not this case's to give.
-    wanted = [(kind, name) for kind, name in named if kind not in (FILE, CORRECTION)]
+    # Another case's files, corrections and rulings may be restricted, and are not ours to give.
+    wanted = [(kind, name) for kind, name in named if kind not in (FILE, CORRECTION, RULINGS)]
     rows = await database.rows(
         _NAMED,
         tenant=tenant_id,

@@ -19,6 +19,7 @@ from casewright_contracts.observations import (
     OpenedCase,
     ToolCall,
 )
+from casewright_contracts.rulings import RulingLog
 from casewright_contracts.tools import CASE, Reading, Tools
 from casewright_contracts.values import clean, clean_text
 from casewright_gateway.declared.catalogue import Catalogue
@@ -98,19 +99,24 @@ class Toolbox:
             return Fault(code="case_not_found", message=message)
         case, pack = found[0].record(), found[0].pack
         # Together, so that they share a query.
-        unread, contracts = await asyncio.gather(scope.unread_files(), scope.contracts(pack))
+        unread, contracts, log = await asyncio.gather(
+            scope.unread_files(), scope.contracts(pack), scope.rulings()
+        )
         if unread:
             message = f"{unread} of the files that the case needs are still being read."
             return Fault(code=FILES_UNREAD, message=message, retryable=True)
+        rulings = RulingLog.model_validate(log.body).standing if log else ()
+        tools = self._packs.get(pack)
         opened = OpenedCase(
             pack=pack,
             case_id=case.id,
             version=case.version,
-            body=case.body,
+            body=tools.ruled(case.body, rulings) if tools else case.body,
+            rulings=rulings,
             contracts=tuple(contracts),
             tools=self._declared.listed(tenant_id, pack),
         )
-        return Reading(opened, [case.evidence])
+        return Reading(opened, [case.evidence, log.evidence] if log else [case.evidence])
 
 
 def _observation(call: ToolCall, answer: Reading[Any] | Fault, scope: CaseScope) -> Observation:

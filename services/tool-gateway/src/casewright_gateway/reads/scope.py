@@ -8,6 +8,7 @@ from casewright_contracts.contract_changes import DeskContract
 from casewright_contracts.documents import FileText
 from casewright_contracts.memory import Recalled
 from casewright_contracts.observations import Basis, Image
+from casewright_contracts.rulings import RULINGS
 from casewright_contracts.tools import FILE, CaseFile, Record
 from casewright_contracts.values import clean_text
 from casewright_gateway.documents.pictures import Pictures
@@ -142,6 +143,11 @@ class CaseScope:
         found = await self._finder.find(Lookup(self._tenant_id, CONTRACTS, "id", pack))
         stored = [each for record in found for each in record.record().body["contracts"]]
         return [DeskContract.model_validate(each) for each in stored]
+
+    async def rulings(self) -> Record | None:
+        """No part of the basis: each ruling raises the version of the case, which is."""
+        found = await self._finder.find(Lookup.of(self._tenant_id, RULINGS, "id", self._case_id))
+        return next((each.record() for each in found), None)
 
     async def unread_files(self) -> int:
         """How many of the files that the case needs are unread. They are queued if they are not."""

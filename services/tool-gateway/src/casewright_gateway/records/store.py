@@ -7,7 +7,9 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from casewright_contracts.messages import CaseChanged
+from casewright_contracts.rulings import Kind
 from casewright_contracts.tools import CASE
+from casewright_gateway.records import untold
 from casewright_gateway.records.lookups import KEY_HASH_BYTES
 from casewright_gateway.records.revisions import Address, Entry, Revision
 from casewright_runtime.database import Transaction
@@ -99,12 +101,16 @@ class RecordStore:
             _MARK_UPLOADED, tenant=self._tenant, kind=entry.kind, id=entry.id
         )
 
-    async def write(self, revisions: Sequence[Revision], now: datetime) -> None:
+    async def write(
+        self, revisions: Sequence[Revision], now: datetime, ruling: Kind | None = None
+    ) -> None:
         """Keeps the versions that are replaced, and announces each existing case that changes."""
         for start in range(0, len(revisions), CHUNK):
-            await self._write_chunk(revisions[start : start + CHUNK], now)
+            await self._write_chunk(revisions[start : start + CHUNK], now, ruling)
 
-    async def _write_chunk(self, revisions: Sequence[Revision], now: datetime) -> None:
+    async def _write_chunk(
+        self, revisions: Sequence[Revision], now: datetime, ruling: Kind | None
+    ) -> None:
         old = [before for before, _ in revisions if before]
         new = [after for _, after in revisions]
         if old:
@@ -115,6 +121,7 @@ class RecordStore:
         old_keys, new_keys = _keys(old), _keys(new)
         await self._change_keys(_DROP_KEYS, old_keys - new_keys)
         await self._change_keys(_ADD_KEYS, new_keys - old_keys)
+        await untold.note(self._transaction, self._tenant, revisions)
         for before, case in revisions:
             if before and case.kind == CASE:
                 changed = CaseChanged(
@@ -122,6 +129,7 @@ class RecordStore:
                     case_id=case.id,
                     version=case.version,
                     gone=not case.exists,
+                    ruling=ruling,
                 )
                 self._transaction.send(changed, None)
 

@@ -1,13 +1,17 @@
 """What a handler can do on a case's page. The case is named in the query, as `id`."""
 
+import asyncio
 import re
+from contextlib import suppress
 from datetime import date
 from typing import Annotated, Literal
 from urllib.parse import quote, urlencode
 
 from fastapi import APIRouter, Form, Query, Response
 
-from casewright_approval.console.desk.cases import Case, Done
+from casewright_approval.console.desk import reasons
+from casewright_approval.console.desk.case_list import assign
+from casewright_approval.console.desk.cases import Case, Done, standings_of
 from casewright_approval.console.desk.forms import (
     TRANSFER_SECONDS_MAX,
     Note,
@@ -16,13 +20,16 @@ from casewright_approval.console.desk.forms import (
     uploads,
 )
 from casewright_approval.console.rendering import HEADERS, see_other
-from casewright_approval.console.visits import Visiting
+from casewright_approval.console.visits import Visit, Visiting
 from casewright_approval.peers import segment
 from casewright_contracts.case_files import CaseFiles
+from casewright_contracts.rulings import CaseRulings, NewRuling
 from casewright_contracts.runs import Run
-from casewright_contracts.values import Id, Sha256
+from casewright_contracts.values import ID_LENGTH_MAX, Id, Sha256, digest
 from casewright_runtime.http.problems import HttpProblem, not_found
 from casewright_runtime.roles import Role
+
+PATIENCE_SECONDS = 2.5
 
 CaseId = Annotated[Id, Query(alias="id")]
 
@@ -47,7 +54,55 @@ async def investigate(
         json=how.model_dump(),
         headers={"Idempotency-Key": how.key(once), "Prefer": "respond-async"},
     )
-    return see_other(f"/console/runs/{run.run_id}")
+    if how.mode != "workflow":
+        return see_other(f"/console/runs/{run.run_id}")
+    return await back_to(visit, case_id, "started")
+
+
+@router.post("/rulings")
+async def rule(visit: Visiting, case_id: CaseId) -> Response:
+    visit.require(Role.IMPORT)
+    form = await visit.request.form()
+    said = {name: form[name] for name in NewRuling.model_fields if form.get(name)}
+    if said.get("kind") != "refuse":
+        said.pop("message", None)  # One form has a button for each ruling on a document.
+    ruled = await visit.console.peers.gateway.post(
+        visit.caller, "/v1/rulings", CaseRulings, params={"case_id": case_id}, json=said
+    )
+    return await back_to(visit, case_id, "ruled", ruled.version)
+
+
+@router.post("/letters")
+async def write(
+    visit: Visiting,
+    case_id: CaseId,
+    once: Token,
+    subject: Annotated[str, Form()],
+    body: Annotated[str, Form()],
+) -> Response:
+    visit.require(Role.INVESTIGATE)
+    letter = {"subject": subject, "body": body.replace("\r\n", "\n")}
+    run = await visit.console.peers.orchestrator.post(
+        visit.caller,
+        f"/v1/cases/{segment(case_id)}/letters",
+        Run,
+        json=letter,
+        headers={"Idempotency-Key": f"console-{once}-{digest(letter)[:16]}"},
+        timeout=TRANSFER_SECONDS_MAX,
+    )
+    if run.stop_reason and not run.effects:
+        why = run.stop_detail if run.stop_reason == "cannot_act" else reasons.reason(run)
+        raise HttpProblem(409, run.stop_reason, f"The letter was not put forward. {why}")
+    return await back_to(visit, case_id, "written")
+
+
+@router.post("/assignee")
+async def hand_over(
+    visit: Visiting, case_id: CaseId, to: Annotated[str, Form(max_length=ID_LENGTH_MAX)] = ""
+) -> Response:
+    visit.require(Role.INVESTIGATE)
+    await assign(visit, case_id, to)
+    return await back_to(visit, case_id, "assigned")
 
 
 @router.post("/documents")
@@ -66,7 +121,8 @@ async def add_document(visit: Visiting, case_id: CaseId) -> Response:
         files={"file": (sent[0].filename, await sent[0].read())},
         timeout=TRANSFER_SECONDS_MAX,
     )
-    return _back(case_id, "added" if added.json()["version"] > before.version else "known")
+    version = added.json()["version"]
+    return await back_to(visit, case_id, "added" if version > before.version else "known", version)
 
 
 @router.get("/files/{sha256}")
@@ -107,7 +163,7 @@ async def correct(
         params={"case_id": case_id},
         json={"sha256": sha256, "types": types or [], "reason": reason},
     )
-    return _back(case_id, "corrected")
+    return await back_to(visit, case_id, "corrected")
 
 
 @router.post("/deadline")
@@ -130,8 +186,15 @@ async def set_deadline(
     await visit.console.peers.orchestrator.call(
         visit.caller, "PUT", f"/v1/follow-ups/{segment(case_id)}/deadline", json=body
     )
-    return _back(case_id, "deadline")
+    return await back_to(visit, case_id, "deadline")
 
 
-def _back(case_id: str, done: Done) -> Response:
+async def back_to(visit: Visit, case_id: str, done: Done, version: int = 0) -> Response:
+    """Waits a moment for the case to go on, so that its page shows what came of the step."""
+    with suppress(TimeoutError, HttpProblem):
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            while (now := (await standings_of(visit, [case_id])).get(case_id)) and (
+                now.version < version or now.checking
+            ):
+                await asyncio.sleep(0.15)
     return see_other(f"/console/case?{urlencode({'id': case_id, 'done': done})}")

@@ -1,47 +1,28 @@
-"""The runs that need a person, and what a person can do about a run."""
+"""What a person can do about a run."""
 
 from decimal import Decimal
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response
 
-from casewright_approval.console.desk import reasons
+from casewright_approval.console.desk.case_actions import back_to
 from casewright_approval.console.desk.forms import Note
 from casewright_approval.console.rendering import see_other
 from casewright_approval.console.visits import Visit, Visiting
 from casewright_approval.peers import segment
 from casewright_contracts.runs import Run
 from casewright_contracts.values import Id, Json
-from casewright_runtime.http.pages import Cursor, Page
 from casewright_runtime.roles import Role
 
-PER_PAGE = 20
-
-Kind = Literal["unknown", "escalated"]
 Budget = Literal["tool_calls", "model_calls", "cost_usd", "wall_clock_seconds"]
-Back = Annotated[Literal["run", "attention"], Form()]
+Back = Annotated[Literal["run", "attention", "case"], Form()]
 
 router = APIRouter()
 
 
-@router.get("/attention")
-async def attention(visit: Visiting, kind: Kind | None = None, cursor: Cursor = None) -> Response:
-    lists = {
-        name: await visit.console.peers.orchestrator.get(
-            visit.caller, "/v1/attention", Page[Run], cursor=cursor, limit=PER_PAGE, kind=name
-        )
-        for name in get_args(Kind)
-        if kind in (None, name)
-    }
-    cleared = visit.caller.clearance is None
-    return visit.page(
-        "desk/attention.html", lists=lists, kind=kind, reasons=reasons, cleared=cleared
-    )
-
-
 @router.post("/runs/{run_id}/send")
-async def send(visit: Visiting, run_id: Id) -> Response:
-    return await _act(visit, run_id, "send", "run")
+async def send(visit: Visiting, run_id: Id, back: Back = "run") -> Response:
+    return await _act(visit, run_id, "send", back)
 
 
 @router.post("/runs/{run_id}/cancel")
@@ -83,7 +64,9 @@ async def _act(
 ) -> Response:
     visit.require(Role.INVESTIGATE)
     path = f"/runs/{segment(run_id)}"
-    await visit.console.peers.orchestrator.call(
-        visit.caller, "POST", f"/v1{path}/{verb}", json=body
+    run = await visit.console.peers.orchestrator.post(
+        visit.caller, f"/v1{path}/{verb}", Run, json=body
     )
+    if back == "case":
+        return await back_to(visit, run.case_id, "noted")
     return see_other("/console/attention" if back == "attention" else f"/console{path}")

@@ -1,4 +1,4 @@
-"""The desk's figures: decisions, the age of the queue, what reviewers did, and cost."""
+"""The desk's figures: cases by state and age, time to complete, failures, reviews and cost."""
 
 from datetime import timedelta
 from typing import Annotated
@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Response
 from casewright_approval.console.rendering import words
 from casewright_approval.console.visits import Visiting
 from casewright_contracts.standing import STANDING
-from casewright_contracts.tallies import Day, Tally
+from casewright_contracts.tallies import CaseTally, Day, Tally
 from casewright_runtime.clock import now
 
 # Each of these reads one index, and no row.
@@ -27,6 +27,20 @@ _DECIDED = """
         AND starts_with(vouched_by, :standing) IS NOT TRUE
 """
 
+_FAILURES = ("effect_failed", "effect_unknown", "effect_delayed")
+_REASONS = {
+    "concluded": "A finding to settle",
+    "undecided": "A finding to settle, with a note",
+    "cannot_act": "No usable address",
+    "not_sent": "A draft that was not sent",
+    "effect_rejected": "An action was rejected",
+    "effect_expired": "An approval expired",
+    "effect_failed": "An action failed",
+    "effect_delayed": "An action is delayed",
+    "effect_unknown": "An outcome is unknown",
+    "effect_stale": "A letter was withdrawn",
+}
+
 router = APIRouter()
 
 
@@ -35,6 +49,9 @@ async def overview(visit: Visiting, days: Annotated[int, Query(ge=1, le=90)] = 3
     database, tenant, moment = visit.console.database, visit.account.tenant_id, now()
     since = moment.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days - 1)
     tally = await visit.console.peers.orchestrator.get(visit.caller, "/v1/tally", Tally, days=days)
+    cases = await visit.console.peers.orchestrator.get(
+        visit.caller, "/v1/case-tally", CaseTally, days=days
+    )
     (waiting,) = await database.rows(
         _WAITING,
         tenant=tenant,
@@ -46,12 +63,16 @@ async def overview(visit: Visiting, days: Annotated[int, Query(ge=1, le=90)] = 3
     (decided,) = await database.rows(_DECIDED, tenant=tenant, since=since, standing=STANDING)
     by_date = {each.day: each for each in tally.days}
     dates = (since.date() + timedelta(offset) for offset in range(days))
-    decisions = sorted(tally.decisions.items(), key=lambda each: (-each[1], each[0]))
+    reasons = sorted(cases.reasons.items(), key=lambda each: (-each[1], each[0]))
     return visit.page(
         "desk/overview.html",
         days=days,
         by_day=[by_date.get(day) or Day(day=day, runs=0, cost_usd=0) for day in dates],
-        decisions=[(words(code), count) for code, count in decisions],
+        cases={each.state: each.by_age for each in cases.states},
+        tally=cases,
+        to_complete=_span(cases.median_seconds_to_complete),
+        reasons=[(_REASONS.get(code) or words(code), count) for code, count in reasons],
+        failed=sum(count for code, count in reasons if code in _FAILURES),
         waiting=waiting,
         ages=[
             ("Under an hour", waiting.hour),
@@ -65,3 +86,12 @@ async def overview(visit: Visiting, days: Annotated[int, Query(ge=1, le=90)] = 3
             ("Rejected", decided.rejected),
         ],
     )
+
+
+def _span(seconds: float | None) -> str:
+    if seconds is None:
+        return "None yet"
+    for unit, size in (("days", 86_400), ("hours", 3600)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:.0f} {unit}"
+    return f"{max(1, round(seconds / 60))} min"

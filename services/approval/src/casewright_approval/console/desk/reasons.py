@@ -2,35 +2,8 @@
 
 from casewright_approval.console import outcomes
 from casewright_approval.console.rendering import words
+from casewright_contracts.reasons import IN_WORDS
 from casewright_contracts.runs import Run, Status
-
-IN_WORDS = {
-    "awaiting_approval": "It waits for a person's approval.",
-    "concluded": "It reached a conclusion.",
-    "effects_delivered": "What was approved has been delivered.",
-    "clarification_needed": "The agent has a question.",
-    "effect_rejected": "A reviewer rejected the action, so nothing was sent.",
-    "effect_expired": "Nobody decided in time, so nothing was sent.",
-    "effect_stale": "The case changed before the action was carried out, so nothing was sent.",
-    "effect_failed": "The approved action could not be delivered.",
-    "effect_unknown": "The approved action may or may not have arrived. It is not tried again.",
-    "budget_spent": "It used up its budget before it reached a conclusion.",
-    "no_progress": "The planner kept asking without learning anything new.",
-    "proposals_refused": "The planner proposed nothing that passed the checks.",
-    "planner_escalated": "The planner handed the case to a person.",
-    "unresolved_conflict": "The team's specialists disagree.",
-    "outside_authority": "The planner kept asking for something that it may not use.",
-    "cannot_act": "The records do not allow the action.",
-    "mode_not_available": "This kind of case cannot be investigated in that mode.",
-    "model_not_configured": "That mode needs a language model, and none is set up.",
-    "case_not_found": "There is no such case.",
-    "emergency_stop": "An emergency stop was on.",
-    "no_answer": "No answer came.",
-    "already_queued": "An earlier run has put the same action forward, so it was not repeated.",
-    "rejected_before": "A reviewer has rejected the same action before, so it was not repeated.",
-    "changed_by_upgrade": "The case is unchanged, but its result differs since an upgrade.",
-    "cancelled": "It was cancelled.",
-}
 
 # The details of these tell a caller of the API what the page shows or offers anyway.
 _FOR_PROGRAMS = ("effect_", "unresolved_conflict", "already_queued", "rejected_before")

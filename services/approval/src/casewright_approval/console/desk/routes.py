@@ -4,6 +4,7 @@ from fastapi import APIRouter
 
 from casewright_approval.console.desk import (
     case_actions,
+    case_list,
     cases,
     handling,
     importing,
@@ -13,5 +14,5 @@ from casewright_approval.console.desk import (
 from casewright_approval.console.settings import routes as settings
 
 router = APIRouter()
-for part in (importing, settings, cases, case_actions, handling, runs, overview):
+for part in (importing, settings, case_list, cases, case_actions, handling, runs, overview):
     router.include_router(part.router)

@@ -115,6 +115,8 @@ _TELLERS: dict[str, Callable[[Json], str]] = {
     "settled": lambda p: f"Settled as {p['outcome']} by {_by(p)}.",
     "edited": lambda p: f"The action was edited by {_by(p)}.",
     "put_forward": lambda p: f"The draft was put forward by {_by(p)}.",
+    "records_changed": lambda p: "A record that its action rests on has changed.",
+    "edit_kept": lambda p: f"The words that {_by(p)} gave an earlier letter were kept.",
     "dealt_with": lambda p: f"Settled with a note by {_by(p)}.",
     "not_repeated": lambda p: "An earlier run has the same action, so it was not repeated.",
     "resumed": lambda p: f"Resumed by {_by(p)}.",

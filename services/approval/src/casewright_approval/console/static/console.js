@@ -3,13 +3,14 @@
 
 const SECONDS = 3;
 const served = new Map();
+const touched = new WeakSet();
 
 function inUse(part) {
   const selection = getSelection();
   return (
     part.contains(document.activeElement) ||
-    part.querySelector("option:checked, details[open]") ||
     [...part.querySelectorAll("[type=checkbox], [type=radio]")].some((each) => each.checked !== each.defaultChecked) ||
+    [...part.querySelectorAll("details")].some((each) => touched.has(each) && each.open) ||
     [...part.querySelectorAll("input:not([type=checkbox], [type=radio]), textarea")].some((each) => each.value !== each.defaultValue) ||
     (!selection.isCollapsed && part.contains(selection.anchorNode))
   );
@@ -33,6 +34,9 @@ async function keepCurrent() {
   if (!document.hidden) await refresh().catch(() => {});
   setTimeout(keepCurrent, SECONDS * 1000);
 }
+
+// One that the page itself has opened is not in use.
+document.addEventListener("click", (event) => touched.add(event.target.closest("details") ?? document));
 
 // Where double clicks are set to be slow, the style sheet's pause is over before the second.
 document.addEventListener("click", (event) => {

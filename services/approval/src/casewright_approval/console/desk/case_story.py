@@ -1,0 +1,114 @@
+"""What has happened to a case, as one list: letters, files, rulings and runs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from casewright_approval.console import outcomes
+from casewright_approval.console.desk import reasons
+from casewright_approval.console.outcomes import Outcome
+from casewright_approval.console.rendering import words
+from casewright_approval.items import ApprovalItem
+from casewright_approval.peers import segment
+from casewright_contracts.case_files import CaseFiles
+from casewright_contracts.effects import MAIL
+from casewright_contracts.rulings import CaseRulings, Ruling
+from casewright_contracts.runs import OWN_LETTER, Run
+
+
+@dataclass(frozen=True)
+class Event:
+    at: datetime
+    title: str
+    by: str | None = None
+    link: str | None = None
+    outcome: Outcome | None = None
+    note: str | None = None
+    is_minor: bool = False
+    undoable: int | None = None
+    """The number of a ruling that stands."""
+
+
+def told(
+    runs: Sequence[Run],
+    approvals: Sequence[ApprovalItem],
+    of_approved: Mapping[str, Outcome],
+    files: CaseFiles,
+    rulings: CaseRulings,
+) -> list[Event]:
+    """Newest first."""
+    events = [
+        *(event for run in runs for event in _of_run(run)),
+        *(_of_action(a, of_approved.get(a.approval_id)) for a in approvals if not a.replaced_by),
+        *_of_files(files),
+        *(_of_ruling(each, rulings) for each in rulings.rulings),
+    ]
+    return sorted(events, key=lambda each: each.at, reverse=True)
+
+
+def _of_run(run: Run) -> Iterator[Event]:
+    link = f"/console/runs/{segment(run.run_id)}"
+    if run.settlement:
+        said = run.settlement
+        yield Event(said.at, "Dealt with", said.by, note=said.note)
+    if run.result and run.result.decision.code == OWN_LETTER:
+        return
+    found = words(run.result.decision.code) if run.result else reasons.reason(run)
+    yield Event(
+        run.created_at, f"Checked: {found[:1].lower()}{found[1:]}", link=link, is_minor=True
+    )
+
+
+def _of_action(item: ApprovalItem, approved: Outcome | None) -> Event:
+    action = item.action
+    is_letter = action.get("channel") == MAIL
+    title = (
+        f"Letter: {action['arguments']['subject']}"
+        if is_letter
+        else words(action.get("type", "action"))
+    )
+    outcome = approved or outcomes.of_unapproved(item)
+    edited = f"Edited by {item.edited_by.removeprefix('reviewer:')}." if item.edited_by else None
+    return Event(
+        at=item.decided_at or item.requested_at,
+        title=title,
+        by=item.reviewer,
+        link=f"/console/approvals/{segment(item.approval_id)}",
+        outcome=outcome,
+        note=" ".join(filter(None, [edited, outcome.cause])) or None,
+    )
+
+
+def _of_files(files: CaseFiles) -> Iterator[Event]:
+    for file in files.files:
+        if made := file.correction:
+            yield Event(made.at, f"Corrected what {file.name} holds", made.by, note=made.reason)
+
+
+def _of_ruling(ruling: Ruling, every: CaseRulings) -> Event:
+    stands = ruling.number in every.in_force
+    return Event(
+        ruling.at,
+        _ruled(ruling, every),
+        ruling.by,
+        note=ruling.reason,
+        undoable=ruling.number if stands and ruling.kind != "ask_again" else None,
+    )
+
+
+def _ruled(ruling: Ruling, every: CaseRulings) -> str:
+    document = every.choices.documents.get(ruling.document or "", ruling.document)
+    field = next((f.label for f in every.choices.fields if f.name == ruling.field), ruling.field)
+    if ruling.undoes:
+        return f"Undone: {_ruled(every.rulings[ruling.undoes - 1], every)}"
+    return {
+        "close": f"Closed as a duplicate of {ruling.other_case}" if ruling.other_case else "Closed",
+        "reopen": "Reopened",
+        "do_not_contact": "The customer is not to be contacted",
+        "ask_again": "The customer is to be asked again",
+        "not_duplicate": f"Not a duplicate of {', '.join(ruling.then.get('cases', ()))}",
+        "accept": f"Accepted: {document}",
+        "refuse": f"Refused: {document}",
+        "waive": f"Waived: {document}",
+        "set_field": f"{field} set to {ruling.value}",
+    }[ruling.kind]

@@ -1,0 +1,280 @@
+"""A case's one state and its open items, from all that its runs have come to. Pure."""
+
+from datetime import datetime
+from typing import Literal
+
+from casewright_contracts.effects import MAIL
+from casewright_contracts.follow_ups import Request, State
+from casewright_contracts.runs import Status
+from casewright_contracts.values import Frozen
+from casewright_orchestrator.core.chasing import Chase
+from casewright_orchestrator.core.state import EffectState, Phase, RunState
+
+DELAYED_AFTER_ATTEMPTS = 3
+"""About half a minute, so that a mail server's hiccup calls nobody."""
+
+_BAD_ENDS = ("rejected", "expired", "failed", "unknown")
+_ENDED_BY_SENDING = ("reminders_unanswered", "withheld_by_rollout", "changed_by_upgrade")
+_TOLD_BY_OTHER_ITEMS = ("rejected_before", "effect_")
+
+
+class Item(Frozen):
+    kind: Literal["conclusion", "failure", "action", "persons_own"]
+    """What closes it, besides a person: a conclusion on other evidence; any conclusion; a later
+    action like it, or the end of the case; nothing."""
+    reason: str
+    run_id: str
+    since: datetime
+    action: str | None = None
+    approval_id: str | None = None
+    detail: str | None = None
+
+
+class Conclusion(Frozen):
+    run_id: str
+    at: datetime
+    version: int
+    decision: str
+    finished: bool = False
+    closed: bool = False
+    followed: bool = False
+    """Its pack says when the case is finished. Otherwise a person's settlement finishes it."""
+    unsent: str | None = None
+    """Why its draft has not gone out, if it has one."""
+    request: Request | None = None
+    left_to: tuple[str, ...] = ()
+    """The earlier runs whose actions it did not repeat."""
+
+    @property
+    def evidence(self) -> tuple[int, str]:
+        return self.version, self.decision
+
+
+class Progress(Frozen):
+    """Stored as JSON, so a new field needs a default."""
+
+    at_work: tuple[str, ...] = ()
+    waiting: tuple[str, ...] = ()
+    """The runs that wait for a reviewer."""
+    sending: tuple[str, ...] = ()
+    """Those of the runs at work that only wait for an approved action to end."""
+    conclusion: Conclusion | None = None
+    asked: Request | None = None
+    """What the customer was last asked for, by a letter or by a person."""
+    items: tuple[Item, ...] = ()
+    settled: tuple[str, ...] = ()
+    """The reasons that a person has dealt with, for the evidence of `conclusion`."""
+    closed: bool = False
+    listed_version: int = 0
+
+    @property
+    def is_looked_at(self) -> bool:
+        return bool(set(self.at_work) - set(self.sending))
+
+    def but(self, **changes: object) -> "Progress":
+        return self.model_copy(update=changes)
+
+
+def standing(progress: Progress, chase: Chase) -> tuple[State, tuple[Item, ...]]:
+    """Whose move it is. `needs_person` always comes with an item that says why."""
+    last, items = progress.conclusion, progress.items
+    closed = last.closed if last and last.version > progress.listed_version else progress.closed
+    if closed or chase.gone:
+        # What may or may not have left the building is still to be found out.
+        items = tuple(each for each in items if each.kind == "persons_own")
+        ended: State = "waiting_for_approval" if progress.waiting else "closed"
+        return ("needs_person" if items else ended), items
+    if progress.at_work or (last and chase.will_check(last.version)):
+        held = any(each.kind == "persons_own" for each in items)
+        return ("needs_person" if held else "investigating"), items
+    if items:
+        return "needs_person", items
+    if progress.waiting:
+        return "waiting_for_approval", ()
+    if last is None:
+        return "new", ()
+    if last.version < chase.version or chase.stale:
+        reason = "not_checked"
+    elif last.finished:
+        return "complete", ()
+    elif last.request and progress.asked and last.request.repeats(progress.asked):
+        return "waiting_for_customer", ()
+    else:
+        reason = last.unsent or "undecided"
+    item = Item(kind="conclusion", reason=reason, run_id=last.run_id, since=last.at)
+    return "needs_person", (item,)
+
+
+def is_news(before: RunState, after: RunState) -> bool:
+    """Most steps of a run mean nothing for its case."""
+    return not before.revision or _seen_from_its_case(before) != _seen_from_its_case(after)
+
+
+def after_run(progress: Progress, run: RunState, case_version: int) -> Progress:
+    """Takes in a run as it stands now. `case_version` is the highest that the case has had."""
+    waits = run.status is Status.WAITING_APPROVAL
+    works = run.status is Status.RUNNING
+    progress = progress.but(
+        at_work=_with(progress.at_work, run.run_id, if_so=works),
+        sending=_with(progress.sending, run.run_id, if_so=works and bool(run.effects)),
+        waiting=_with(progress.waiting, run.run_id, if_so=waits),
+    )
+    if run.leaves_no_trace and not run.effects:
+        return progress
+    own = [each for each in progress.items if each.run_id == run.run_id]
+    progress = progress.but(items=tuple(each for each in progress.items if each not in own))
+    last = progress.conclusion
+    if run.result and not run.letter and (last is None or last.run_id <= run.run_id):
+        progress = _concluded(progress, run)
+    elif run.result and not run.letter and last:
+        progress = _ended_late(progress, last, run)
+    if run.settlement:
+        progress = _settled(progress, run, own)
+    since = {(each.reason, each.approval_id): each.since for each in own}
+    raised = [
+        each.model_copy(update={"since": since.get((each.reason, each.approval_id), each.since)})
+        for each in _raised_by(run, progress, case_version)
+    ]
+    replaced = {(each.reason, each.action) for each in raised if each.kind != "persons_own"}
+    kept = (each for each in progress.items if (each.reason, each.action) not in replaced)
+    return progress.but(items=(*kept, *raised))
+
+
+def _concluded(progress: Progress, run: RunState) -> Progress:
+    assert run.result
+    follow_up, last = run.follow_up, progress.conclusion
+    request = run.asks_for
+    evidence = run.case_version or 0, run.result.decision.code
+    same = last is not None and last.evidence == evidence
+    unsent = "do_not_contact" if run.no_contact else "not_sent"
+    new = Conclusion(
+        run_id=run.run_id,
+        at=last.at if last and same else run.updated_at,
+        version=evidence[0],
+        decision=evidence[1],
+        # A draft does not take back the answer that has gone out.
+        finished=run.finishes_case or bool(last and same and last.finished and not follow_up),
+        closed=run.closed or bool(follow_up and follow_up.closed),
+        followed=follow_up is not None,
+        unsent=unsent if run.result.draft_notification else None,
+        request=request,
+        left_to=tuple(each.run_id for each in run.repeats),
+    )
+    acts = {effect.type for effect in run.effects}
+
+    def stays(item: Item) -> bool:
+        if item.kind == "action":
+            sent = item.action in acts if item.action else bool(acts)
+            return not (sent or (new.followed and (run.completes_case or _is_moot(new, progress))))
+        return item.kind == "persons_own" or (item.kind == "conclusion" and same)
+
+    told = any(_has_told(effect) for effect in run.effects)
+    told = told or any(each.status == "delivered" for each in run.repeats)
+    return progress.but(
+        conclusion=new,
+        items=tuple(filter(stays, progress.items)),
+        asked=request if told else None if run.completes_case else progress.asked,
+        settled=progress.settled if same else (),
+    )
+
+
+def _ended_late(progress: Progress, last: Conclusion, run: RunState) -> Progress:
+    """An action of an earlier run may be just what the latest conclusion wants."""
+    if any(map(_has_told, run.effects)):
+        progress = progress.but(asked=run.asks_for)
+    stands_in = run.run_id in last.left_to or run.case_version == last.version
+    if stands_in and run.effects and run.finishes_case and not last.followed:
+        progress = progress.but(conclusion=last.model_copy(update={"finished": True}))
+    return progress
+
+
+def _is_moot(new: Conclusion, progress: Progress) -> bool:
+    """A letter that did not go out is no longer wanted, and the rest has been asked for."""
+    last, asked = progress.conclusion, progress.asked
+    changed = last is not None and last.request != new.request
+    return bool(changed and new.request and asked and new.request.repeats(asked))
+
+
+def _settled(progress: Progress, run: RunState, its_items: list[Item]) -> Progress:
+    """A person has done what the run could not, such as asking by telephone."""
+    last = progress.conclusion
+    if last is None or not run.result or run.letter:
+        return progress
+    if last.run_id != run.run_id and not its_items:
+        return progress
+    reasons = {*progress.settled, *(each.reason for each in its_items)}
+    current = run.case_version == last.version
+    return progress.but(
+        conclusion=last.model_copy(update={"finished": last.finished or not last.followed})
+        if current
+        else last,
+        asked=run.asks_for or progress.asked,
+        settled=tuple(sorted(reasons)) if current else progress.settled,
+    )
+
+
+def _raised_by(run: RunState, progress: Progress, case_version: int) -> list[Item]:
+    if run.status is Status.CANCELLED and not run.effects:
+        return []
+    items = [item for effect in run.effects if (item := _about(effect, run))]
+    reason, last = run.stop_reason or "", progress.conclusion
+    if run.settlement or run.phase is not Phase.STOPPED or reason.startswith(_TOLD_BY_OTHER_ITEMS):
+        return items
+    if run.letter:
+        undone = run.attention and not run.effects
+        return [_item("persons_own", reason, run)] if undone else items
+    if run.result is None:
+        # A look that nobody needed may fail without a consequence.
+        needed = run.automatic or last is None or last.version < case_version
+        failed = run.attention or run.automatic
+        outdated = last is not None and last.run_id > run.run_id
+        return [_item("failure", reason, run)] if needed and failed and not outdated else []
+    if run.status in (Status.SUCCEEDED, Status.CANCELLED) or not last or last.run_id > run.run_id:
+        return items
+    if reason in ("concluded", "already_queued", "effects_delivered"):
+        reason = "concluded"
+    if reason in progress.settled:
+        return items
+    return [*items, _item("action" if reason in _ENDED_BY_SENDING else "conclusion", reason, run)]
+
+
+def _about(effect: EffectState, run: RunState) -> Item | None:
+    status: str = effect.status
+    if status == "approved" and effect.detail and effect.attempt >= DELAYED_AFTER_ATTEMPTS:
+        status = "delayed"
+    elif (status != "unknown" and run.settlement) or (
+        status not in _BAD_ENDS and not (status == "stale" and _is_left_undone(run))
+    ):
+        return None
+    lasting = run.letter or status in ("unknown", "delayed")
+    item = _item("persons_own" if lasting else "action", f"effect_{status}", run)
+    about = {"action": effect.type, "approval_id": effect.approval_id, "detail": effect.detail}
+    return item.model_copy(update=about)
+
+
+def _is_left_undone(run: RunState) -> bool:
+    """A planner's stale action is made again by the next run. A person's letter is not."""
+    return bool(run.letter) and run.status is not Status.CANCELLED
+
+
+def _item(
+    kind: Literal["conclusion", "failure", "action", "persons_own"], reason: str, run: RunState
+) -> Item:
+    return Item(kind=kind, reason=reason, run_id=run.run_id, since=run.updated_at)
+
+
+def _has_told(effect: EffectState) -> bool:
+    return effect.status == "delivered" and effect.action.open().channel == MAIL
+
+
+def _with(run_ids: tuple[str, ...], run_id: str, *, if_so: bool) -> tuple[str, ...]:
+    others = tuple(each for each in run_ids if each != run_id)
+    return (*others, run_id) if if_so else others
+
+
+def _seen_from_its_case(run: RunState) -> object:
+    effects = [
+        (each.approval_id, each.status, each.detail, each.attempt >= DELAYED_AFTER_ATTEMPTS)
+        for each in run.effects
+    ]
+    return run.status, run.stop_reason, run.result is None, run.settlement, effects
