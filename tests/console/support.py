@@ -54,7 +54,7 @@ def running_stack(folder, **env):
     port = next(first for first in ports if all(port_is_free(first + n) for n in range(4)))
     mail = {
         "CASEWRIGHT_SMTP_URL": f"smtp://127.0.0.1:{smtp.port}",
-        "CASEWRIGHT_MAIL_FROM": "desk@example.org",
+        "CASEWRIGHT_MAIL_FROM": "The Harbour Desk <desk@example.org>",
         "CASEWRIGHT_UPLOAD_URL": f"http://127.0.0.1:{port + 1}",
     }
     env = {**mail, **SETTINGS, **env}

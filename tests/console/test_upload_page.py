@@ -1,14 +1,32 @@
 """The public page behind a letter's link."""
 
+import html
+import io
 import re
+from datetime import timedelta
 
 import pytest
+from PIL import Image, ImageDraw, ImageFilter
 
 from casewright_approval.uploads import links
+from casewright_approval.uploads.progress import progress_of
+from casewright_contracts.feedback import Feedback, FileFeedback
+from casewright_contracts.follow_ups import Standing
+from casewright_contracts.values import sha256
+from casewright_runtime.clock import now
 from tests.console.support import REPORT
 from tests.end_to_end.outside import COMPLETE, CONTENTS, until
 
 DOUBTFUL = b"The boat broke from its mooring on 14 March 2026, and was found at the north quay."
+INVOICE = b"""Invoice 4411
+
+Northgate Garage
+Bill to: Zoltan Quist
+Date: 20 March 2026
+Rear bumper 480.00 EUR
+Total due: 480.00 EUR
+"""
+MEDICAL = b"Medical report\n\nPatient: Zoltan Quist\nDiagnosis: fracture of the tibia\nDr. Kay"
 
 
 def link_in(approval):
@@ -39,6 +57,20 @@ def send(visitor, link, *contents):
     return visitor.post(link, files=[("file", ("<b>scan.txt", each)) for each in contents])
 
 
+def told(visitor, link, name, content):
+    """The page's words, once the file has been read."""
+    assert visitor.post(link, files={"file": (name, content)}).status_code == 303
+    page = until(lambda: "Being read" not in (text := visitor.get(link).text) and text, name, 60)
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", "", page)).split())
+
+
+def blurred_photo():
+    picture, saved = Image.new("L", (900, 1200), "white"), io.BytesIO()
+    ImageDraw.Draw(picture).multiline_text((60, 60), REPORT.decode(), font_size=26)
+    picture.filter(ImageFilter.GaussianBlur(9)).save(saved, "JPEG")
+    return saved.getvalue()
+
+
 def files(desk, case_id="B-1"):
     return desk.call("GET", "gateway", f"/v1/cases/{case_id}").json()["files"]
 
@@ -61,10 +93,13 @@ def test_unapproved_expired_and_made_up_links_get_the_same_page(stack, desk, app
     assert files(desk) == []
 
 
-def test_the_page_shows_what_is_missing_and_nothing_else(desk, approval, link, visitor):
+def test_the_page_names_the_desk_the_case_and_what_is_missing_and_nothing_else(
+    desk, approval, link, visitor
+):
     page = visitor.get(link)
-    assert "Harbour master report" in page.text
-    private = {*CONTENTS, "B-1", desk.tenant_id, "Loss statement", "/console/"} - {"Harbour master"}
+    for named in ("The Harbour Desk", "Your claim <bdi>B-1", "Harbour master report"):
+        assert named in page.text
+    private = {*CONTENTS, desk.tenant_id, "Loss statement", "/console/"} - {"Harbour master"}
     assert [each for each in private if each in page.text] == []
     assert page.headers["referrer-policy"] == "no-referrer"
     assert page.headers["cache-control"] == "no-store"
@@ -78,7 +113,7 @@ def test_files_reach_that_case_alone_and_complete_it(desk, link, visitor):
     assert (first.status_code, first.headers["location"]) == (303, again.headers["location"])
     assert (len(files(desk)), files(desk, "B-2")) == (2, [])
     until(lambda: "We need nothing more" in visitor.get(link).text, "the thanks", 30)
-    assert "scan" not in visitor.get(link).text
+    assert visitor.get(link).text.count("&lt;b&gt;scan.txt") == 2
     assert standing(desk)["decision"] == COMPLETE
 
 
@@ -89,6 +124,9 @@ def test_after_a_doubtful_file_the_page_stays_open_for_a_better_one(desk, link, 
 
     page = visitor.get(link).text
     assert ("We need nothing more" in page, 'type="file"' in page) == (False, True)
+    assert "someone will look at it" in page
+    assert "Harbour master report" in page.partition("What you have sent")[0]
+    assert "data-live" not in page
     send(visitor, link, REPORT)
     until(lambda: "We need nothing more" in visitor.get(link).text, "the thanks", 60)
 
@@ -113,3 +151,60 @@ def test_a_link_takes_only_so_many_files_and_sendings(link, visitor):
     *_, last = [visitor.post(link) for _ in range(links.SENDINGS.most - 4)]
     assert (last.status_code, links.SENDINGS.refusal in last.text) == (429, True)
     assert visitor.get(link).status_code == 200
+
+
+def test_each_file_is_told_what_became_of_it_and_why(link, visitor):
+    blurred = told(visitor, link, "IMG_1.jpg", blurred_photo())
+    assert "IMG_1.jpg Not accepted We could not read it." in blurred
+    assert "We still need: Harbour master report" in blurred
+
+    wrong = told(visitor, link, "bill.txt", INVOICE)
+    assert "bill.txt Not accepted It does not seem to be one of the documents" in wrong
+
+    right = told(visitor, link, "report.txt", REPORT)
+    assert "report.txt Accepted Accepted as: Harbour master report." in right
+    assert ("We still need" in right, "IMG_1.jpg" in right, "Quist" in right) == (
+        False,
+        True,
+        False,
+    )
+
+
+def test_no_restricted_name_private_note_or_file_of_the_desk_is_shown(desk, link, visitor):
+    own = {"file": ("internal memo.txt", INVOICE)}
+    desk.call("POST", "gateway", "/v1/cases/B-1/documents", files=own).raise_for_status()
+    page = told(visitor, link, "tibia.txt", MEDICAL)
+    assert "A file Not accepted" in page
+    assert [each for each in ("tibia", "edical", "Quist", "memo") if each in page] == []
+    assert "memo" not in told(visitor, link, "mine.txt", INVOICE)
+
+    told(visitor, link, "report.txt", REPORT)
+    for reason, tell in (("Looks forged.", False), ("The stamp is cut off.", True)):
+        body = {"sha256": sha256(REPORT), "types": [], "reason": reason, "tell_customer": tell}
+        desk.call("POST", "gateway", "/v1/case-files/corrections?case_id=B-1", json=body)
+        page = visitor.get(link).text
+        assert (reason in page, "Accepted as" in page) == (tell, False)
+
+
+def test_what_was_sent_shows_only_to_the_address_that_sent_it(stack, desk, link, visitor):
+    assert "bill.txt" in told(visitor, link, "bill.txt", INVOICE)
+    elsewhere = """
+        UPDATE uploads SET recipient = 'other@example.com'
+        WHERE approval_id IN (SELECT approval_id FROM approvals WHERE tenant_id = :t) RETURNING 1
+    """
+    stack.sql("approval", elsewhere, t=desk.tenant_id)
+
+    assert "bill.txt" not in visitor.get(link).text
+
+
+def test_the_page_gives_up_on_a_slow_reader_and_does_without_the_gateway(desk, link):
+    case = Standing.model_validate(standing(desk))
+    sent = [links.SentFile("a" * 64, "scan.pdf", now())]
+    unread = Feedback(files={"a" * 64: FileFeedback(outcome="reading")})
+
+    assert progress_of(case, unread, sent, now()).may_change
+    late = progress_of(case, unread, sent, now() + timedelta(minutes=3))
+    assert (late.may_change, late.files[0].told.outcome) == (False, "received")
+    alone = progress_of(case, None, sent, now())
+    assert [each.name for each in alone.needed] == ["Harbour master report"]
+    assert alone.files[0].name is None

@@ -111,6 +111,7 @@ def working_desk(desk, page):
     page.get_by_role("link", name="Back to the page").click()
     page.get_by_label("Choose photos").set_input_files(DEMO / "documents/C-110/IMG_4471.jpg")
     press(page, "Send")
+    page.get_by_text("Being read").wait_for(state="detached", timeout=60_000)
     yield "upload, sent"
 
 

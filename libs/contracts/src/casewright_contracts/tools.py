@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from casewright_contracts.case_files import DocumentType, Sighting
 from casewright_contracts.documents import FileText
 from casewright_contracts.imports import Outline, SetupChoices, TableUse, Unmatched
+from casewright_contracts.feedback import Feedback
 from casewright_contracts.memory import Recalled
 from casewright_contracts.observations import Evidence, Image, ToolCall
 from casewright_contracts.rulings import Choices, NewRuling, Ruled
@@ -219,6 +220,8 @@ class Filing:
     """What a correction may name."""
     until_read: tuple[str, ...] = ()
     """The clearances needed for a file that has not been read yet."""
+    feedback: Callable[[Scope], Awaitable[Feedback]] | None = None
+    """For the upload page. Without it, that lists files as received."""
 
 
 @dataclass(frozen=True)

@@ -106,7 +106,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
             desk_routes(imports),
             pack_routes(packs),
             api.case_routes(database, cases),
-            filing_routes(database, cabinet, files, cases.writers),
+            filing_routes(database, cabinet, files, cases.writers, settings.sender.name),
             ruling_routes(cabinet, cases.writers),
             removing.erasure_routes(cases.writers, objects),
             retention_routes("intents", retire),

@@ -5,6 +5,7 @@ looks up only what its answer depends on.
 """
 
 from casewright_claims.logic import precedents
+from casewright_claims.tools.feedback import feedback
 from casewright_claims.tools.files import (
     choices,
     describe,
@@ -92,7 +93,7 @@ TOOLS = Tools(
         Tool(reads.SEARCH_PRIOR_DECISIONS, _search_prior_decisions),
     ),
     warm_up=warm_up,
-    filing=Filing(describe, choices, until_read=(MEDICAL,)),
+    filing=Filing(describe, choices, until_read=(MEDICAL,), feedback=feedback),
     shown=lambda body: Claim.model_validate(body).in_desk_words(),
     headline=_headline,
     rulebook=RULEBOOK,

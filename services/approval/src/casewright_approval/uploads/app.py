@@ -1,5 +1,6 @@
 """The upload page. Its words are all its own: no other service's error reaches a stranger."""
 
+import asyncio
 import logging
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,7 +14,10 @@ from casewright_approval.console.rendering import render, see_other
 from casewright_approval.console.visits import Console, console_of
 from casewright_approval.uploads import links
 from casewright_approval.uploads.links import MEGABYTE, Link
+from casewright_approval.uploads.progress import progress_of
+from casewright_contracts.feedback import Feedback
 from casewright_runtime import upload_links
+from casewright_runtime.clock import now
 from casewright_runtime.failures import Outage
 from casewright_runtime.http.limits import address_of
 from casewright_runtime.http.problems import HttpProblem, as_problem
@@ -53,15 +57,16 @@ def upload_app(console: Console) -> FastAPI:
 
     @app.api_route("/{token}", methods=["GET", "HEAD"])
     async def show(request: Request, link: LiveLink) -> Response:
-        standing = await link.standing(console.peers)
-        # A doubtful file leaves nothing to ask for, and yet the case is not complete.
-        with_a_person = not standing.awaited and standing.status != "SUCCEEDED"
+        standing, feedback, sent = await asyncio.gather(
+            link.standing(console.peers), _feedback(console, link), link.sent(console.database)
+        )
         return _page(
             request,
             "upload.html",
-            awaited=standing.awaited,
-            checking=standing.checking or with_a_person,
-            sent="sent" in request.query_params,
+            desk=(feedback and feedback.desk) or link.tenant_id,
+            case_noun=feedback.case_noun if feedback else "case",
+            case_id=link.case_id,
+            progress=progress_of(standing, feedback, sent, now()),
             limits=_LIMITS,
             most=(links.FILES_AT_ONCE_MAX, links.FILE_BYTES_MAX, links.BYTES_AT_ONCE_MAX),
         )
@@ -78,18 +83,27 @@ def upload_app(console: Console) -> FastAPI:
             if any((file.size or 0) > links.FILE_BYTES_MAX for file in files):
                 raise HTTPException(413)
             await _store(console, link, files)
-        response = see_other(f"{upload_links.PATH}/{token}?sent")
+        response = see_other(f"{upload_links.PATH}/{token}")
         response.headers.update(_PRIVATE)
         return response
 
     return app
 
 
+async def _feedback(console: Console, link: Link) -> Feedback | None:
+    try:
+        return await link.feedback(console.peers)
+    except HttpProblem as problem:
+        log.warning("an upload page has no feedback: %d %s", problem.status_code, problem.code)
+        return None
+
+
 async def _store(console: Console, link: Link, files: list[UploadFile]) -> None:
     await links.FILES.take(console.database, link.run_id, len(files))
     for stored, file in enumerate(files):
         try:
-            await link.add(console.peers, (file.filename or "document")[-200:], await file.read())
+            name = (file.filename or "document")[-200:]
+            await link.add(console.database, console.peers, name, await file.read())
         except HttpProblem:
             await links.FILES.give_back(console.database, link.run_id, len(files) - stored)
             raise

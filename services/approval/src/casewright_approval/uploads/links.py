@@ -1,11 +1,16 @@
-"""What the link in a letter lets its holder do: see what is missing, and add files to one case."""
+"""What the link in a letter lets its holder do: see how one case's files stand, and add more."""
 
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from pydantic_core import from_json
 
 from casewright_approval.allowances import Allowance
 from casewright_approval.peers import Peers, segment
+from casewright_contracts.feedback import Feedback
 from casewright_contracts.follow_ups import Standing
+from casewright_contracts.values import clean_text
 from casewright_runtime import upload_links
 from casewright_runtime.access import Caller, Role
 from casewright_runtime.clock import now
@@ -28,9 +33,32 @@ SENDINGS = Allowance("sendings of a link", 20, _A_WHILE, _LATER)
 FILES = Allowance("files of a link", 40, _FOR_GOOD, _FULL)
 
 _LIVE = """
-    SELECT tenant_id, case_id FROM approvals
-    WHERE run_id = :run AND status = 'approved' AND upload_until > :now LIMIT 1
+    SELECT approval_id, tenant_id, case_id, action FROM approvals
+    WHERE run_id = :run AND status = 'approved' AND upload_until > :now
+    ORDER BY approval_id DESC LIMIT 1
 """
+
+_NOTE = """
+    INSERT INTO uploads VALUES (:approval_id, :sha256, :name, :recipient, :now)
+    ON CONFLICT (approval_id, sha256) DO UPDATE SET (name, sent_at) = (:name, :now) RETURNING 1
+"""
+
+# By recipient: whoever got a letter at a wrong address must not see what the customer sends later.
+_SENT = """
+    SELECT * FROM (
+        SELECT DISTINCT ON (sha256) sha256, name, sent_at
+        FROM approvals JOIN uploads USING (approval_id)
+        WHERE (tenant_id, case_id, recipient) = (:tenant, :case, :recipient)
+        ORDER BY sha256, sent_at DESC
+    ) latest ORDER BY sent_at DESC
+"""
+
+
+class SentFile(NamedTuple):
+    sha256: str
+    name: str
+    """The sender's own. The case may hold the same bytes under another."""
+    sent_at: datetime
 
 
 @dataclass(frozen=True)
@@ -38,18 +66,37 @@ class Link:
     run_id: str
     tenant_id: str
     case_id: str
+    approval_id: str
+    recipient: str
 
     async def standing(self, peers: Peers) -> Standing:
         path = f"/v1/follow-ups/{segment(self.case_id)}"
         return await peers.orchestrator.get(self._caller(Role.READ), path, Standing)
 
-    async def add(self, peers: Peers, name: str, content: bytes) -> None:
-        await peers.gateway.call(
+    async def feedback(self, peers: Peers) -> Feedback:
+        path, reader = "/v1/case-files/feedback", self._caller(Role.READ)
+        return await peers.gateway.get(reader, path, Feedback, case_id=self.case_id)
+
+    async def sent(self, database: Database) -> list[SentFile]:
+        """Through any of the case's links to the same address, newest first."""
+        whose = {"tenant": self.tenant_id, "case": self.case_id, "recipient": self.recipient}
+        return [SentFile(*row) for row in await database.rows(_SENT, **whose)]
+
+    async def add(self, database: Database, peers: Peers, name: str, content: bytes) -> None:
+        stored = await peers.gateway.call(
             self._caller(Role.IMPORT),
             "POST",
             f"/v1/cases/{segment(self.case_id)}/documents",
             files={"file": (name, content, "application/octet-stream")},
             timeout=SECONDS_TO_STORE,
+        )
+        await database.rows(
+            _NOTE,
+            approval_id=self.approval_id,
+            sha256=stored.json()["sha256"],
+            name=clean_text(name),
+            recipient=self.recipient,
+            now=now(),
         )
 
     def _caller(self, role: Role) -> Caller:
@@ -62,5 +109,7 @@ async def live_link(database: Database, token: str, key: KeyRing) -> Link | None
     run_id = upload_links.run_of(token, key)
     if run_id is None:
         return None
-    rows = await database.rows(_LIVE, run=run_id, now=now())
-    return Link(run_id, rows[0].tenant_id, rows[0].case_id) if rows else None
+    for row in await database.rows(_LIVE, run=run_id, now=now()):
+        recipient = str(from_json(row.action)["arguments"].get("to", "")).casefold()
+        return Link(run_id, row.tenant_id, row.case_id, row.approval_id, recipient)
+    return None

@@ -11,6 +11,7 @@ from casewright_contracts.case_files import (
     DocumentType,
     FileFacts,
 )
+from casewright_contracts.feedback import Feedback
 from casewright_contracts.tools import CASE, CORRECTION, FILE, CaseFile, Filing, Opinion, Tools
 from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.texts import Texts
@@ -36,6 +37,12 @@ class Drawer:
 
     async def types(self) -> tuple[DocumentType, ...]:
         return tuple(await self.filing.types(self.scope)) if self.filing else ()
+
+    async def feedback(self, sender_name: str) -> Feedback:
+        """A desk with no name of its own goes by the one that its letters come from."""
+        ask = self.filing.feedback if self.filing else None
+        told = await ask(self.scope) if ask else Feedback()
+        return told.model_copy(update={"desk": told.desk or sender_name or None})
 
     async def files(self) -> list[CaseFile]:
         found = await self.scope.find(FILE, self.scope.case_id)

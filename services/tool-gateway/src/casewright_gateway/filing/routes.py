@@ -15,6 +15,7 @@ from casewright_contracts.case_files import (
     ReliedOn,
     Restrictions,
 )
+from casewright_contracts.feedback import Feedback
 from casewright_contracts.marks import MARKS_MAX, Mark
 from casewright_contracts.values import Id, Sha256
 from casewright_gateway.api import parse, takes_json
@@ -43,7 +44,7 @@ Former = Annotated[bool, Query(description="Also a file that the case no longer 
 
 
 def filing_routes(
-    database: Database, cabinet: Cabinet, files: FileStore, writers: Writers
+    database: Database, cabinet: Cabinet, files: FileStore, writers: Writers, sender_name: str
 ) -> APIRouter:
     router = APIRouter(prefix="/v1/case-files", tags=["case files"])
 
@@ -58,6 +59,12 @@ def filing_routes(
     async def list_restrictions(caller: Reader, case_id: Id) -> Restrictions:
         """Ask before you show a stored result: a file may have been restricted since."""
         return await restrictions(database, cabinet, caller.tenant_id, case_id)
+
+    @router.get("/feedback")
+    async def feedback(caller: Reader, case_id: Id) -> Feedback:
+        """What the customer may be told of each file, and what is still needed from them."""
+        async with cabinet.drawer(caller.tenant_id, case_id) as drawer:
+            return await drawer.feedback(sender_name)
 
     @router.post("/corrections", openapi_extra=takes_json(NewCorrection))
     async def correct_file(caller: Importer, case_id: Id, request: Request) -> Corrected:

@@ -1,0 +1,67 @@
+"""What the upload page says: of each file that was sent, and of what is left. Pure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+from casewright_approval.uploads.links import SentFile
+from casewright_contracts.feedback import Feedback, FileFeedback, Needed
+from casewright_contracts.follow_ups import Standing
+
+READING_MAX = timedelta(minutes=2)
+"""After this, nobody is left to watch a file being read."""
+
+_RECEIVED = FileFeedback(outcome="received")
+_SLOW = FileFeedback(
+    outcome="received",
+    notes=("It takes longer than usual to read. We will write if it does not do.",),
+)
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str | None
+    sent_at: datetime
+    told: FileFeedback
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: Literal["wanted", "with_us", "complete", "closed"]
+    needed: Sequence[Needed]
+    files: Sequence[Line]
+    may_change: bool
+    """Soon, and by itself."""
+
+    @property
+    def takes_files(self) -> bool:
+        return self.stage in ("wanted", "with_us")
+
+
+def progress_of(
+    standing: Standing, feedback: Feedback | None, sent: Sequence[SentFile], now: datetime
+) -> Progress:
+    """Without the gateway's `feedback`, it goes by the last investigation."""
+    needed = feedback.needed if feedback else None
+    if needed is None:
+        needed = tuple(Needed(name=name) for name in standing.awaited)
+    files = [_line(each, feedback, now) for each in sent]
+    is_reading = any(each.told.outcome == "reading" for each in files)
+    if standing.state == "closed":
+        return Progress("closed", (), files, is_reading)
+    if standing.state == "complete" and not standing.checking:
+        return Progress("complete", (), files, is_reading)
+    is_fresh = any(now - each.sent_at < READING_MAX for each in sent)
+    may_change = is_reading or (is_fresh and not (needed and feedback))
+    return Progress("wanted" if needed else "with_us", needed, files, may_change)
+
+
+def _line(file: SentFile, feedback: Feedback | None, now: datetime) -> Line:
+    if feedback is None:
+        # Nothing says that its name is fit to show.
+        return Line(None, file.sent_at, _RECEIVED)
+    told = feedback.files.get(file.sha256, _RECEIVED)
+    if told.outcome == "reading" and now - file.sent_at >= READING_MAX:
+        told = _SLOW
+    return Line(None if told.private else file.name, file.sent_at, told)
