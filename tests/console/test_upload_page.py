@@ -2,8 +2,10 @@
 
 import html
 import io
+import json
 import re
 from datetime import timedelta
+from zipfile import ZipFile
 
 import pytest
 from PIL import Image, ImageDraw, ImageFilter
@@ -208,3 +210,22 @@ def test_the_page_gives_up_on_a_slow_reader_and_does_without_the_gateway(desk, l
     alone = progress_of(case, None, sent, now())
     assert [each.name for each in alone.needed] == ["Harbour master report"]
     assert alone.files[0].name is None
+
+
+def test_the_export_says_who_supplied_each_file_and_who_moved_the_deadline(desk, link, visitor):
+    kim = desk.signed_in("kim", name="Kim")
+    kim.submit("/console/case/documents?id=B-1", files={"file": ("bill.txt", INVOICE)})
+    told(visitor, link, "report.txt", REPORT)
+    for body in ({"on": "2031-05-01"}, {"on": "2031-06-01"}, {}):
+        desk.call("PUT", "api", "/v1/follow-ups/B-1/deadline", json=body).raise_for_status()
+
+    archive = ZipFile(io.BytesIO(desk.call("GET", "approval", "/v1/exports?case_id=B-1").content))
+    story = re.sub(r"<[^>]*>", "", html.unescape(archive.read("index.html").decode()))
+    by = {each["name"]: each["supplied_by"] for each in json.loads(archive.read("files.json"))}
+    changes = json.loads(archive.read("deadline.json"))["changes"]
+
+    assert (by["bill.txt"], by["report.txt"][:12]) == ("reviewer:kim", "upload-link:")
+    assert [(each["deadline"] or "")[:7] for each in changes] == ["2031-05", "2031-06", ""]
+    assert changes[2]["before"] == changes[1]["deadline"]
+    for words in ("by kim.", "by the customer's upload link.", "“tests” set it to 1 May 2031"):
+        assert words in story

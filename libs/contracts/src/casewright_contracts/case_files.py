@@ -117,6 +117,7 @@ class RecordVersion(Frozen):
     text: str = Field(description="The exact JSON that `sha256` is of.")
     valid_from: datetime
     valid_until: datetime | None = Field(description="Null for the version that stands.")
+    changed_by: str | None = Field(default=None, description="Who imported or uploaded it.")
 
 
 class CaseHistory(Frozen):

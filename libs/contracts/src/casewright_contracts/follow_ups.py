@@ -91,6 +91,18 @@ class Standing(Frozen):
     overdue: bool
 
 
+class DeadlineChange(Frozen):
+    at: datetime
+    by: str
+    deadline: datetime | None = Field(description="Null: the desk's default holds again.")
+    before: datetime | None = Field(default=None, description="Its own, or the desk's default.")
+
+
+class DeadlineHistory(Frozen):
+    deadline: datetime | None = Field(default=None, description="The one in force.")
+    changes: tuple[DeadlineChange, ...] = Field(default=(), description="Oldest first.")
+
+
 class NewDeadline(Frozen, extra="forbid"):
     """A day, or a number of days from today. With neither, the desk's default holds again."""
 

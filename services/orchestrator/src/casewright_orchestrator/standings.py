@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, cast, get_args
 
 from casewright_contracts.contract import Mode
-from casewright_contracts.follow_ups import NewDeadline, OpenItem, Standing, State
+from casewright_contracts.follow_ups import DeadlineHistory, NewDeadline, OpenItem, Standing, State
 from casewright_contracts.reasons import IN_WORDS
 from casewright_contracts.rules import Rules
 from casewright_contracts.schedules import Period, Schedule, end_of
@@ -48,8 +48,15 @@ _CONDITIONS = {
 }
 _OF_CASE = "(tenant_id, case_id) = (:tenant_id, :case_id)"
 _SET_DEADLINE = f"""
-    UPDATE cases SET (own_deadline, deadline_set_by, deadline_set_at) = (:deadline, :by, :now)
+    UPDATE cases SET (own_deadline, deadline_set_by, deadline_set_at) = (:deadline, :by, :now),
+        deadline_changes = deadline_changes || jsonb_build_object(
+            'at', CAST(:now AS timestamptz), 'by', CAST(:by AS text),
+            'deadline', CAST(:deadline AS timestamptz), 'before', {_DEADLINE})
     WHERE {_OF_CASE}
+"""
+_DEADLINE_HISTORY = f"""
+    SELECT CAST(json_build_object('deadline', {_DEADLINE}, 'changes', deadline_changes) AS text)
+    FROM cases WHERE {_OF_CASE}
 """
 
 _COUNTS = f"""
@@ -162,6 +169,11 @@ async def set_deadline(database: Database, row: Row, new: NewDeadline, by: str) 
     case = {"tenant_id": row.tenant_id, "case_id": row.case_id}
     async with database.transaction() as transaction:
         await transaction.execute(_SET_DEADLINE, **case, deadline=deadline, by=by, now=now())
+
+
+async def deadline_history(database: Database, tenant_id: str, case_id: str) -> DeadlineHistory:
+    found = await database.rows(_DEADLINE_HISTORY, tenant_id=tenant_id, case_id=case_id)
+    return DeadlineHistory.model_validate_json(found[0][0]) if found else DeadlineHistory()
 
 
 def _last(row: Row) -> RunState | None:

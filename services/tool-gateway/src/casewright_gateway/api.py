@@ -153,7 +153,7 @@ def case_routes(database: Database, cases: Cases) -> APIRouter:
         """Add a file to a case. Raises its version, unless the case has these bytes already."""
         await cases.get(caller.tenant_id, case_id)  # A 404 need not wait for the body.
         name, content = await _form_file(request)
-        return await cases.add_document(caller.tenant_id, case_id, name, content)
+        return await cases.add_document(caller.tenant_id, case_id, name, content, caller.key_id)
 
     @router.get("/{case_id:path}")
     async def get_case(caller: Reader, case_id: Id) -> Case:

@@ -1,10 +1,11 @@
 """Gathers a case's file from the three services, as the caller."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from typing import IO
 
 from casewright_approval import items
+from casewright_approval.console import people
 from casewright_approval.console.rendering import fill
 from casewright_approval.export.archive import Archive
 from casewright_approval.export.ledgers import Ledgers
@@ -12,7 +13,9 @@ from casewright_approval.items import ApprovalItem
 from casewright_approval.peers import Peer, Peers
 from casewright_contracts.case_files import CaseHistory, FileFacts, RecordVersion, ReliedOn
 from casewright_contracts.effects import MAIL
+from casewright_contracts.follow_ups import DeadlineHistory
 from casewright_contracts.runs import EffectView, Run
+from casewright_contracts.tools import FILE
 from casewright_runtime.access import Caller
 from casewright_runtime.clock import now
 from casewright_runtime.database import Database
@@ -52,7 +55,14 @@ async def assemble(
 
         history = await _history(peers.gateway, caller, case_id, ledgers.relied_on)
         records = await _add_records(archive, history.records)
-        files = await _add_files(archive, peers.gateway, caller, history)
+        arrivals = _arrivals(history.records)
+        files = await _add_files(archive, peers.gateway, caller, history, arrivals)
+        deadlines = await peers.orchestrator.get(
+            caller, "/v1/deadline-history", DeadlineHistory, case_id=case_id
+        )
+        await archive.add_json("deadline.json", deadlines)
+        actors = [each.changed_by for each in arrivals.values()]
+        actors += [each.by for each in deadlines.changes]
         index = fill(
             "export.html",
             caller=caller,
@@ -66,6 +76,9 @@ async def assemble(
             approvals=approvals,
             effects=effects,
             letters=letters,
+            arrivals=arrivals,
+            deadlines=deadlines,
+            names=await people.names_in(database, caller.tenant_id, actors),
         )
         await archive.add("index.html", index.encode())
         await archive.add_manifest()
@@ -140,8 +153,18 @@ async def _add_records(
     return named
 
 
+def _arrivals(records: Sequence[RecordVersion]) -> dict[str, RecordVersion]:
+    """The first version of each file's record, by the file's hash. A later one only renames it."""
+    newest_first = sorted(records, key=lambda each: -each.version)
+    return {each.id.rpartition("/")[2]: each for each in newest_first if each.kind == FILE}
+
+
 async def _add_files(
-    archive: Archive, gateway: Peer, caller: Caller, history: CaseHistory
+    archive: Archive,
+    gateway: Peer,
+    caller: Caller,
+    history: CaseHistory,
+    arrivals: Mapping[str, RecordVersion],
 ) -> list[tuple[str, FileFacts]]:
     named = [
         (f"{folder}/{number:03}-{_inert(safe_name(each.name))}", each)
@@ -153,7 +176,16 @@ async def _add_files(
         path = f"/v1/case-files/{file.sha256}"
         answer = await gateway.call(caller, "GET", path, params=query, timeout=GATEWAY_SECONDS)
         await archive.add(name, answer.content, compress=False)
-    await archive.add_json("files.json", [{"path": name, **dict(each)} for name, each in named])
+    listed = [
+        {
+            "path": name,
+            **dict(each),
+            "supplied_by": arrivals[each.sha256].changed_by,
+            "supplied_at": arrivals[each.sha256].valid_from,
+        }
+        for name, each in named
+    ]
+    await archive.add_json("files.json", listed)
     return named
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pydantic_core import from_json
 
 from casewright_approval.allowances import Allowance
+from casewright_approval.console.people import UPLOAD_LINK
 from casewright_approval.peers import Peers, segment
 from casewright_contracts.feedback import Feedback
 from casewright_contracts.follow_ups import Standing
@@ -100,7 +101,7 @@ class Link:
         )
 
     def _caller(self, role: Role) -> Caller:
-        key_id = f"upload-link:{self.run_id}"
+        key_id = UPLOAD_LINK + self.run_id
         return Caller(key_id, "an upload link", self.tenant_id, frozenset({role}), frozenset())
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from casewright_contracts.follow_ups import NewDeadline, Standing, State
+from casewright_contracts.follow_ups import DeadlineHistory, NewDeadline, Standing, State
 from casewright_contracts.rules import Rules
 from casewright_contracts.tallies import CaseTally
 from casewright_contracts.values import Id, clean_text
@@ -74,6 +74,11 @@ def routes(database: Database, packs: Mapping[str, Rules[Any]]) -> APIRouter:
         """Cases by state and age, and those completed today or in the days before."""
         today = now().replace(hour=0, minute=0, second=0, microsecond=0)
         return await standings.tally(database, caller.tenant_id, today - timedelta(days=days - 1))
+
+    @router.get("/deadline-history")
+    async def deadline_history(caller: Reader, case_id: Id) -> DeadlineHistory:
+        """Who set or cleared a case's own deadline, and when."""
+        return await standings.deadline_history(database, caller.tenant_id, case_id)
 
     @router.get("/follow-ups/{case_id:path}")
     async def get_follow_up(case_id: Id, caller: Reader) -> Standing:

@@ -17,10 +17,10 @@ _REF = re.compile(r"(?P<kind>[^:]+)://(?P<id>.+)@\d+")
 _VERSIONS = """
     SELECT * FROM (
         SELECT tenant_id, kind, id, version, body, sha256, case_id, changed_at AS valid_from,
-            NULL AS valid_until FROM records WHERE body IS NOT NULL
+            NULL AS valid_until, changed_by FROM records WHERE body IS NOT NULL
         UNION ALL
-        SELECT tenant_id, kind, id, version, body, sha256, case_id, valid_from, valid_until
-        FROM record_history
+        SELECT tenant_id, kind, id, version, body, sha256, case_id, valid_from, valid_until,
+            changed_by FROM record_history
     ) AS versions WHERE tenant_id = :tenant
 """
 

@@ -56,14 +56,14 @@ class Cases:
         self.writers = Writers(database)
 
     async def add_document(
-        self, tenant_id: str, case_id: str, name: str, content: bytes
+        self, tenant_id: str, case_id: str, name: str, content: bytes, by: str | None = None
     ) -> Uploaded:
         content_hash = await asyncio.to_thread(sha256, content)
         await self._files.put(tenant_id, content_hash, content)
         name = clean_text(name)[-NAME_LENGTH_MAX:]
         file = CaseFile(name=name, sha256=content_hash, size=len(content))
         async with self.writers.changing(tenant_id) as transaction:
-            store = RecordStore(transaction, tenant_id)
+            store = RecordStore(transaction, tenant_id, by)
             stored = await store.load((CASE, case_id), (FILE, file_id(case_id, content_hash)))
             case = stored.get((CASE, case_id))
             if case is None or not case.exists:

@@ -36,20 +36,21 @@ _LOAD = f"SELECT {_ENTRY}, NULL AS body FROM {_NAMED}"
 
 _ARCHIVE = f"""
     INSERT INTO record_history
-        (tenant_id, kind, id, version, body, sha256, case_id, valid_from, valid_until)
-    SELECT tenant_id, kind, id, version, body, sha256, case_id, changed_at, :now FROM {_NAMED}
+        (tenant_id, kind, id, version, body, sha256, case_id, valid_from, valid_until, changed_by)
+    SELECT tenant_id, kind, id, version, body, sha256, case_id, changed_at, :now, changed_by
+    FROM {_NAMED}
 """
 
 _WRITE = f"""
-    INSERT INTO records (tenant_id, changed_at, {_ENTRY}, body)
-    SELECT :tenant, :now, * FROM unnest(
+    INSERT INTO records (tenant_id, changed_at, changed_by, {_ENTRY}, body)
+    SELECT :tenant, :now, :by, * FROM unnest(
         CAST(:kind AS text[]), CAST(:id AS text[]), CAST(:version AS bigint[]),
         CAST(:sha256 AS text[]), CAST(:key_hashes AS bytea[]), CAST(:case_id AS text[]),
         CAST(:pack AS text[]), CAST(:uploaded AS boolean[]), CAST(:body AS text[]))
     ON CONFLICT (tenant_id, kind, id) DO UPDATE SET
         version = excluded.version, sha256 = excluded.sha256, key_hashes = excluded.key_hashes,
         case_id = excluded.case_id, pack = excluded.pack, uploaded = excluded.uploaded,
-        changed_at = excluded.changed_at,
+        changed_at = excluded.changed_at, changed_by = excluded.changed_by,
         body = CASE WHEN excluded.sha256 IS NOT NULL THEN coalesce(excluded.body, records.body) END
 """
 
@@ -78,7 +79,8 @@ _MARK_UPLOADED = """
 class RecordStore:
     """One tenant's records, within one transaction."""
 
-    def __init__(self, transaction: Transaction, tenant_id: str) -> None:
+    def __init__(self, transaction: Transaction, tenant_id: str, by: str | None = None) -> None:
+        self._by = by
         self._transaction = transaction
         self._tenant = tenant_id
 
@@ -117,7 +119,9 @@ class RecordStore:
             replaced = self._naming([entry.address for entry in old])
             await self._transaction.execute(_ARCHIVE, now=now, **replaced)
         columns = dict(zip(Entry._fields, map(list, zip(*new, strict=True)), strict=True))
-        await self._transaction.execute(_WRITE, tenant=self._tenant, now=now, **columns)
+        await self._transaction.execute(
+            _WRITE, tenant=self._tenant, now=now, by=self._by, **columns
+        )
         old_keys, new_keys = _keys(old), _keys(new)
         await self._change_keys(_DROP_KEYS, old_keys - new_keys)
         await self._change_keys(_ADD_KEYS, new_keys - old_keys)
