@@ -116,6 +116,7 @@ def test_files_reach_that_case_alone_and_complete_it(desk, link, visitor):
     assert (len(files(desk)), files(desk, "B-2")) == (2, [])
     until(lambda: "We need nothing more" in visitor.get(link).text, "the thanks", 30)
     assert visitor.get(link).text.count("&lt;b&gt;scan.txt") == 2
+    assert "Please send" not in visitor.get(link).text
     assert standing(desk)["decision"] == COMPLETE
 
 

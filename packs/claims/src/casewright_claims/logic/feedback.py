@@ -16,7 +16,7 @@ from casewright_documents.checks import Fault, FaultKind
 _REFUSED = "We have looked at it, and cannot accept it."
 _NOT_ASKED_FOR = "It does not seem to be one of the documents that we asked for."
 _LOCKED = "It is protected by a password. Please send a copy without one."
-_UNREADABLE = "We could not read it. Please send a scan, or a sharp photo of the whole page."
+_UNREADABLE = "We could not read it. If it is a document, please send a sharp copy of each page."
 _PARTLY_READ = "We could not read all of it."
 _FOR_A_PERSON = "Someone will look at it."
 _SET_ASIDE: dict[Verdict, str] = {
@@ -55,6 +55,8 @@ def on_file(
     if unreadable and not file.correction and not any(each.counts for each in file.documents):
         is_locked = any("password" in problem.casefold() for problem in file.problems)
         notes = [_Note("not_accepted", _LOCKED if is_locked else _UNREADABLE)]
+        # It may be a photo that was asked for, or in a language that only a person can read.
+        notes += [_Note("received", _FOR_A_PERSON)] if file.doubts and not is_locked else []
     elif file.problems and not file.correction:
         notes.append(_Note("not_accepted", _PARTLY_READ))
     elif not notes and holdings is None:
