@@ -40,3 +40,12 @@ def test_an_outcome_that_cannot_be_looked_up_is_not_shown_as_good(desk):
     me.submit(f"{path(lost)}/approve", {"digest": lost["digest"]})
 
     assert "cannot be looked up just now" in me.get(path(lost)).text
+
+
+def test_a_draft_is_not_offered_for_sending_once_its_letter_waits(desk):
+    desk.import_cases()
+    draft, me = f"/console/runs/{desk.investigate('B-1')['run_id']}", desk.signed_in()
+    assert "Put this draft forward" in me.get(draft).text
+
+    desk.waiting("B-1")
+    assert "Put this draft forward" not in me.get(draft).text

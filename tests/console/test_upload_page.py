@@ -17,7 +17,7 @@ from casewright_contracts.follow_ups import Standing
 from casewright_contracts.values import sha256
 from casewright_runtime.clock import now
 from tests.console.support import REPORT
-from tests.end_to_end.outside import COMPLETE, CONTENTS, until
+from tests.end_to_end.outside import COMPLETE, CONTENTS, MISSING, Case, until, write_desk
 
 DOUBTFUL = b"The boat broke from its mooring on 14 March 2026, and was found at the north quay."
 INVOICE = b"""Invoice 4411
@@ -230,3 +230,13 @@ def test_the_export_says_who_supplied_each_file_and_who_moved_the_deadline(desk,
     assert changes[2]["before"] == changes[1]["deadline"]
     for words in ("by kim.", "by the customer's upload link.", "“tests” set it to 1 May 2031"):
         assert words in story
+
+
+def test_the_export_names_who_imported_a_file(desk, tmp_path):
+    scans = write_desk(tmp_path / "desk", [Case("B-1", MISSING)]) / "documents" / "B-1"
+    scans.mkdir(parents=True)
+    (scans / "report.txt").write_bytes(REPORT)
+    desk.import_folder(tmp_path / "desk")
+
+    archive = ZipFile(io.BytesIO(desk.call("GET", "approval", "/v1/exports?case_id=B-1").content))
+    assert "by <bdi>the API key “tests”" in archive.read("index.html").decode()

@@ -8,8 +8,8 @@ from pydantic import BaseModel
 
 from casewright_contracts.case_files import DocumentType, Sighting
 from casewright_contracts.documents import FileText
-from casewright_contracts.imports import Outline, SetupChoices, TableUse, Unmatched
 from casewright_contracts.feedback import Feedback
+from casewright_contracts.imports import Outline, SetupChoices, TableUse, Unmatched
 from casewright_contracts.memory import Recalled
 from casewright_contracts.observations import Evidence, Image, ToolCall
 from casewright_contracts.rulings import Choices, NewRuling, Ruled

@@ -166,7 +166,7 @@ async def _write(
     tenant_id = caller.tenant_id
     filed = [new.id[-64:] for _, new in revisions if new.kind == FILE and new.exists]
     await require_still_stored(transaction, tenant_id, filed)
-    await RecordStore(transaction, tenant_id).write(revisions, now())
+    await RecordStore(transaction, tenant_id, caller.key_id).write(revisions, now())
     await keep_only_needed(transaction, tenant_id, pack, folder.desk.derived)
     await record_import(transaction, tenant_id, revisions, caller.key_id)
 

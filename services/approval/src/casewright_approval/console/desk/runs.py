@@ -6,8 +6,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from casewright_approval.console import findings
+from casewright_approval.console import findings, outcomes
 from casewright_approval.console.desk import reasons, timeline
+from casewright_approval.console.desk.cases import standings_of
 from casewright_approval.console.visits import Visit, Visiting
 from casewright_approval.peers import segment
 from casewright_contracts.contract import Budgets
@@ -52,6 +53,8 @@ async def run_page(visit: Visiting, run_id: Id, page: Annotated[int, Query(ge=1)
         run=run,
         view=findings.prepare(run.result, run.case_id, visit.account, now) if run.result else None,
         reasons=reasons,
+        outcome_of=outcomes.of_effect,
+        may_send=await _draft_still_holds(visit, run),
         cleared=_is_cleared(visit, story, now),
         budgets=story.budgets,
         refusals=[line for line in story.lines if line.kind == "refused"],
@@ -59,6 +62,16 @@ async def run_page(visit: Visiting, run_id: Id, page: Annotated[int, Query(ge=1)
         page=page,
         pages=pages,
         trace=f"{jaeger.rstrip('/')}/trace/{run.trace_id}" if jaeger else None,
+    )
+
+
+async def _draft_still_holds(visit: Visit, run: Run) -> bool:
+    """Putting forward an outdated draft, or one whose letter waits already, would be refused."""
+    if run.trial or run.effects or not (run.result and run.result.draft_notification):
+        return False
+    case = (await standings_of(visit, [run.case_id])).get(run.case_id)
+    return case is None or (
+        case.concluded_in == run.run_id and case.state not in ("waiting_for_approval", "closed")
     )
 
 
