@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.console.seeds import PLAIN, approval, path, seed
 from tests.console.test_findings import RESULT
-from tests.end_to_end.outside import MISSING, Case, until, write_desk
+from tests.end_to_end.outside import MISSING, Case, decision, until, write_desk
 from tests.support.specimens import text_pdf
 from tests.support.whole import import_desk, start, vote
 
@@ -81,6 +81,10 @@ def working_desk(desk, page):
 
     runs = {run["case_id"]: run for run in desk.items("api", "/v1/runs")}
     letter = desk.approval(runs["C-112"])
+
+    def with_decision(code):
+        return next(name for name, run in runs.items() if decision(run) == code)
+
     visit(desk, page, path(letter))
     assert shows_a_page_image(page), "a PDF"
     yield "review"
@@ -93,6 +97,8 @@ def working_desk(desk, page):
     for name, address in {
         "run": f"runs/{runs['C-104']['run_id']}",
         "case": "case?id=C-102",
+        "case, a duplicate": f"case?id={with_decision('POSSIBLE_DUPLICATE')}",
+        "case, a conflict": f"case?id={with_decision('CONFLICTING_EVIDENCE')}",
         "cases": "cases",
         "attention": "attention",
         "overview": "overview",
