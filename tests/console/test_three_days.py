@@ -160,10 +160,10 @@ def monday(me, rows):
     me.sees("Closed")
     me.open(5, "Needs a person")
     page.locator("#standing").get_by_label("Incident date").fill("2026-03-14")
-    me.rule(page.locator("#standing"), "Save: Incident date")
+    me.rule(page.locator("#standing"), "Save the incident date")
     me.open(6, "Needs a person")
     page.locator("#standing").get_by_label("Email").fill("customer6@example.com")
-    me.rule(page.locator("#standing"), "Save: Email")
+    me.rule(page.locator("#standing"), "Save the email")
     me.approve(2, 3, 5, 6, 10)
 
     me.review(8)
