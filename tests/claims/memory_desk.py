@@ -22,7 +22,7 @@ from casewright_contracts.observations import (
     ToolCall,
 )
 from casewright_contracts.observed import NotObserved, Observed
-from casewright_contracts.rulings import RULINGS, RulingLog
+from casewright_contracts.rulings import RULINGS, NewRuling, Ruling, RulingLog
 from casewright_contracts.tools import CASE, CORRECTION, FILE, CaseFile, NewRecord, Record
 from casewright_contracts.values import Frozen, canonical, digest, sha256
 
@@ -150,6 +150,13 @@ class MemoryDesk:
         body = {"sha256": file.body["sha256"], "types": types, "reason": "So it is.", "by": "kim"}
         body |= {"at": "2031-04-01T09:00:00Z", **said}
         self._store(NewRecord(kind=CORRECTION, id=file.id, body=body, keys=(case_id,)))
+
+    def rule(self, kind: str, case_id: str = "H-1", **said: object) -> None:
+        new = NewRuling(kind=kind, reason="So it is.", **said)
+        checked = asyncio.run(TOOLS.rulebook.check(_Scope(self, case_id), new))
+        made = Ruling(**dict(new) | checked, number=1, by="kim", at="2031-04-02T09:00:00Z")
+        body = RulingLog(rulings=(made,)).model_dump(mode="json")
+        self._store(NewRecord(kind=RULINGS, id=case_id, body=body))
 
     def _store(self, new: NewRecord) -> None:
         assert (new.kind, new.id) not in self.records

@@ -66,5 +66,5 @@ def test_without_a_draft_there_is_no_mail() -> None:
     "address", ["", "n/a", "ada", "a@example.com, b@example.com", "a@example.com\nBcc: b"]
 )
 def test_a_mail_needs_one_valid_address(address: str) -> None:
-    with pytest.raises(CannotAct, match="claimant_email"):
+    with pytest.raises(CannotAct, match="email"):
         RULES.effects(*desk_with(claimant_email=address).run())

@@ -202,6 +202,9 @@ def tuesday(me, rows, stack):
     expect(page.locator("#standing")).to_contain_text("Conflicting evidence")
     me.rule(page.locator("#checklist li", has_text="Police report"), "Accept it as received")
     me.sees("Complete")
+    expect(page.locator("#timeline")).to_contain_text(
+        re.compile("Accepted: Police.*File: a.txt", re.S)
+    )
 
     me.open(8, "Needs a person")
     expect(page.locator("#timeline")).to_contain_text("Her solicitor has asked us not to.")
@@ -235,7 +238,9 @@ def wednesday(me, rows, stack):
     assert shown == {"Changed": 1, "Absent": 1, "Unchanged": 9}
     importing.close_absent(page, "2026/0010")
 
-    importing.change_requirement(page, "Repair estimate", when=("Amount", "is over", "3000"))
+    importing.change_requirement(
+        page, "Repair estimate", when=("Amount", "is more than, or after", "3000")
+    )
     me.approve(5)
 
     me.open(3, "Waiting for the customer")

@@ -185,3 +185,12 @@ def test_working_days_skip_weekends_and_holidays():
     assert Schedule().after(friday, two) == friday + 4 * DAY
     assert Schedule(holidays=[date(2026, 5, 11)]).after(friday, two) == friday + 5 * DAY
     assert Schedule().next_step(friday, 0) is None
+
+
+@pytest.mark.parametrize(
+    "held", [{"concluded_as": Status.INSUFFICIENT_EVIDENCE}, {"no_contact": True}]
+)
+def test_no_reminder_is_used_up_while_none_could_be_sent(held):
+    chase = letter(Chase(), START)
+    assert fire(chase, ended("delivered").model_copy(update=held)) == (chase, None, None)
+    assert fire(chase, ended("delivered"))[2].reminder == 1

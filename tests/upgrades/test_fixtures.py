@@ -70,6 +70,14 @@ def test_every_stored_run_finishes_and_each_mail_goes_once(name, admin_url, tmp_
                 left = [r for r in runs() if r["status"] != "SUCCEEDED"]
                 pytest.fail(f"{[(r['case_id'], r['status'], r['stop_detail']) for r in left]}")
 
+        def cases():
+            listed = (t.items("api", "/v1/follow-ups", all=True) for t in tenants)
+            return {case["case_id"]: case for some in listed for case in some}
+
+        (item,) = cases()["in-doubt"]["open_items"]
+        assert (cases()["in-doubt"]["state"], item["reason"]) == ("needs_person", "effect_unknown")
+        assert {"waiting_for_approval", "investigating"} <= {c["state"] for c in cases().values()}
+
         in_flight = [packet(each) for each in stored["in_flight"]]
         until(lambda: all(whole.portal.call(whole.bus.publish, in_flight)), "the old messages")
         ours = whole.tenant(stored["tenants"]["in-doubt"])
@@ -84,8 +92,12 @@ def test_every_stored_run_finishes_and_each_mail_goes_once(name, admin_url, tmp_
         assert Counter(run["case_id"] for run in runs()) == expected
         for run in runs():
             assert (decision(run), effects(run), run["fallback"]) == (MISSING, ["delivered"], None)
+        until(lambda: all(cases()[case]["name"] for case in expected), "the cases' names")
+        assert {cases()[case]["state"] for case in expected} == {"waiting_for_customer"}
         assert sent == {Case(case, MISSING).email: count for case, count in expected.items()}
         verdicts = [each for tenant in tenants for each in tenant.items("api", "/v1/audit/ledgers")]
         assert {each["run_id"] for each in verdicts} >= {run["run_id"] for run in runs()}
         assert [each for each in verdicts if each["fault"]] == []
         assert whole.dead_letters == []
+        ours.investigate("in-doubt")
+        assert cases()["in-doubt"]["state"] == "waiting_for_customer"

@@ -87,10 +87,16 @@ class Restrictions(Frozen):
     )
 
 
+class Arrival(Frozen):
+    at: datetime
+    by: str | None = Field(description="Who imported or uploaded it, if that is known.")
+
+
 class CaseFiles(Frozen):
     case_id: str
     files: tuple[FileFacts, ...]
     types: tuple[DocumentType, ...] = Field(description="What a correction may name.")
+    arrivals: dict[str, Arrival] = Field(default_factory=dict, description="By each file's hash.")
 
 
 class CaseLine(Frozen):

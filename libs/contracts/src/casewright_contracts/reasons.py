@@ -16,7 +16,7 @@ IN_WORDS = {
     "planner_escalated": "The planner handed the case to a person.",
     "unresolved_conflict": "The team's specialists disagree.",
     "outside_authority": "The planner kept asking for something that it may not use.",
-    "cannot_act": "The records do not allow the action.",
+    "cannot_act": "A detail that the action needs, such as the address, is missing or wrong.",
     "mode_not_available": "This kind of case cannot be investigated in that mode.",
     "model_not_configured": "That mode needs a language model, and none is set up.",
     "case_not_found": "There is no such case.",

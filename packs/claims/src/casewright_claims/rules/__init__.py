@@ -98,17 +98,16 @@ def _effects(result: ClaimResult, seen: Observed) -> list[Effect]:
 
 def _letter(draft: Draft, seen: Observed, risk: Risk = "low") -> Effect:
     claim = seen.case(Claim)
-    address, column = claim.claimant_email, "claimant_email" if claim.is_claim else "email"
+    address = claim.claimant_email
     if address is None:
-        raise CannotAct(f"The case has no {column}. Fill it in, or send the draft by post.")
+        raise CannotAct("The case has no email address. Fill it in, or send the draft by post.")
     try:
         mail = Mail(to=address, subject=draft.subject, body=draft.body)
     except ValidationError as error:
         if error.errors()[0]["loc"] != ("to",):
             raise CannotAct("The draft's subject is not one short line.") from None
         raise CannotAct(
-            f"The case's {column} is not one valid address, such as name@example.com."
-            " Correct it, and investigate again."
+            "The case's email is not one valid address, such as name@example.com. Correct it."
         ) from None
     return Effect(
         type=SEND_NOTIFICATION,

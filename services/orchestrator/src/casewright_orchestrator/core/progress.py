@@ -170,6 +170,10 @@ def _concluded(progress: Progress, run: RunState) -> Progress:
 
     told = any(_has_told(effect) for effect in run.effects)
     told = told or any(each.status == "delivered" for each in run.repeats)
+    # A run that was stored without a `request` asked by the documents' names.
+    told = told or bool(
+        request and follow_up and progress.asked == Request(wanted=follow_up.awaited)
+    )
     return progress.but(
         conclusion=new,
         items=tuple(filter(stays, progress.items)),

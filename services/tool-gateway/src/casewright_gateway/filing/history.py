@@ -2,7 +2,7 @@
 
 import re
 
-from casewright_contracts.case_files import CaseHistory, RecordVersion, ReliedOn
+from casewright_contracts.case_files import Arrival, CaseHistory, RecordVersion, ReliedOn
 from casewright_contracts.rulings import RULINGS
 from casewright_contracts.tools import CASE, CORRECTION, FILE, CaseFile
 from casewright_contracts.values import clean_text
@@ -71,6 +71,15 @@ async def files_ever_held(database: Database, tenant_id: str, case_id: str) -> l
     rows = await database.rows(f"{_OWN} AND kind = '{FILE}'", tenant=tenant_id, case=case_id)
     latest = {row.id: row.body for row in sorted(rows, key=lambda row: row.version)}
     return [CaseFile.model_validate_json(body) for body in latest.values()]
+
+
+async def arrivals(database: Database, tenant_id: str, case_id: str) -> dict[str, Arrival]:
+    """A later version of a file's record only renames it."""
+    rows = await database.rows(f"{_OWN} AND kind = '{FILE}'", tenant=tenant_id, case=case_id)
+    return {
+        row.id.rpartition("/")[2]: Arrival(at=row.valid_from, by=row.changed_by)
+        for row in sorted(rows, key=lambda row: -row.version)
+    }
 
 
 async def _relied_on(database: Database, tenant_id: str, relied_on: ReliedOn) -> Rows:

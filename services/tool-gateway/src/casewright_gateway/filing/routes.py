@@ -22,7 +22,7 @@ from casewright_gateway.api import parse, takes_json
 from casewright_gateway.documents.marking import marked
 from casewright_gateway.filing.cabinet import Cabinet, as_shown_to
 from casewright_gateway.filing.corrections import correct
-from casewright_gateway.filing.history import file_ever_held, history
+from casewright_gateway.filing.history import arrivals, file_ever_held, history
 from casewright_gateway.filing.restrictions import restrictions
 from casewright_gateway.records.files import FileStore
 from casewright_gateway.records.locks import Writers
@@ -53,7 +53,12 @@ def filing_routes(
         """A case's files, what each was taken for, and the types that a correction may name."""
         async with cabinet.drawer(caller.tenant_id, case_id) as drawer:
             facts = [as_shown_to(caller, await drawer.facts(f)) for f in await drawer.files()]
-            return CaseFiles(case_id=case_id, files=tuple(facts), types=await drawer.types())
+            return CaseFiles(
+                case_id=case_id,
+                files=tuple(facts),
+                types=await drawer.types(),
+                arrivals=await arrivals(database, caller.tenant_id, case_id),
+            )
 
     @router.get("/restrictions")
     async def list_restrictions(caller: Reader, case_id: Id) -> Restrictions:

@@ -140,7 +140,7 @@ async def _store(
     body = log.model_dump(mode="json", exclude_none=True)
     record = NewRecord(kind=RULINGS, id=case.id, body=body, keys=tuple(keys), case_id=case.id)
     async with writers.changing(tenant_id) as transaction:
-        store = RecordStore(transaction, tenant_id)
+        store = RecordStore(transaction, tenant_id, log.rulings[-1].by)
         stored = await store.load((CASE, case.id), (RULINGS, case.id))
         if stored[CASE, case.id].version != case.version:
             detail = "The case has changed just now. Nothing was stored. Look at it and try again."

@@ -81,6 +81,8 @@ def _of_action(item: ApprovalItem, approved: Outcome | None) -> Event:
 
 def _of_files(files: CaseFiles) -> Iterator[Event]:
     for file in files.files:
+        if came := files.arrivals.get(file.sha256):
+            yield Event(came.at, f"File: {file.name}", came.by)
         if made := file.correction:
             yield Event(made.at, f"Corrected what {file.name} holds", made.by, note=made.reason)
 
