@@ -103,8 +103,8 @@ def standing(row: Row, packs: Mapping[str, Rules[Any]]) -> Standing:
     state, items = progress.standing(case.progress, case.chase)
     rules = packs.get(row.pack or (last and last.pack) or "")
     is_open = state not in ("complete", "closed")
-    reminds = is_open and last and not last.no_contact and last.asks_for
-    reminds = reminds and last and case.chase.reminders_made < len(schedule_of(last).remind_after)
+    chased = last if is_open and last and last.asks_for and not last.no_contact else None
+    reminds = chased and case.chase.reminders_made < len(schedule_of(chased).remind_after)
     checking = bool(last and case.chase.will_check(last.case_version or 0))
     return Standing(
         case_id=row.case_id,

@@ -126,8 +126,8 @@ def _spelled(value: str, field: CaseField) -> str:
     except (ValueError, KeyError):
         pass
     else:
-        fits = {"text": bool, "decimal": _NUMBER.fullmatch, "email": _is_address}[field.kind]
-        if fits(value):
+        is_number = field.kind == "decimal" and _NUMBER.fullmatch(value)
+        if field.kind == "text" or is_number or (field.kind == "email" and _is_address(value)):
             return value
     raise RulingRefused(f"{field.label} must be {_FORMS.get(field.kind, 'filled in')}.")
 
