@@ -106,7 +106,7 @@ def test_from_an_import_to_a_complete_case_that_gets_no_reminder(desk, person, t
     assert "Harbour master report" in reminder.get_content()
 
     open_case(handler, "B-1")
-    sees(handler, "Documents complete")
+    sees(handler, "Checked: documents complete")
     standing = desk.call("GET", "api", "/v1/follow-ups/B-1").json()
     assert (standing["decision"], standing["next_reminder_at"]) == (COMPLETE, None)
     approvals = desk.items("approval", "/v1/approvals", case_id="B-1")
@@ -122,6 +122,7 @@ def test_a_letter_goes_only_after_two_people_and_neither_is_the_requester(desk, 
     ash, kim, lee = (desk.open_console(person(), n, name=n.title()) for n in ("ash", "kim", "lee"))
 
     open_case(ash, "B-1")
+    ash.get_by_text("Investigate in another way").click()
     button(ash, "Investigate now").click()
     review(ash, "B-1")
     sees(ash, "You cannot approve this")
@@ -130,7 +131,10 @@ def test_a_letter_goes_only_after_two_people_and_neither_is_the_requester(desk, 
     review(kim, "B-1")
     button(kim, "Approve").click()
     sees(kim, "waiting for another person")
-    review(kim, "B-1")
+    expect(kim.locator("a.open")).to_have_count(0)
+    kim.get_by_role("link", name="1 that you have approved").click()
+    kim.get_by_role("link", name="B-1", exact=True).click()
+    sees(kim, "You have approved this")
     expect(button(kim, "Approve")).to_have_count(0)
     (waiting,) = desk.items("approval", "/v1/approvals")
     assert (waiting["status"], mails(desk, "B-1")) == ("pending", [])
@@ -165,7 +169,7 @@ def test_a_page_left_open_cannot_approve_once_the_document_has_come(desk, person
     button(unaware, "Approve").click()
 
     sees(unaware, "Your decision was not recorded")
-    sees(colleague, "Documents complete")
+    sees(colleague, "Checked: documents complete")
     assert desk.ended(approval)["stop_reason"] == "effect_stale"
     assert [each["status"] for each in desk.items("approval", "/v1/approvals")] == ["stale"]
     assert mails(desk, "B-1") == []
