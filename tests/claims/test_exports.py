@@ -210,3 +210,14 @@ def test_one_case_is_read_like_a_row():
     assert "needs incident_date" in refusal(tenant.put, "H-3")
     assert "column amount: give text" in refusal(tenant.put, amount={"eur": 1})
     assert "the id in the path" in refusal(tenant.put, "H-1", **{"Claim No": "H-9"})
+
+
+def test_a_real_case_takes_nothing_from_the_sample_whose_id_it_has():
+    tenant = Tenant()
+    tenant._keep(TOOLS.import_desk(TOOLS.demo()))
+    tenant.load(**{"policies.yaml": POLICIES, "a.csv": "case_id,incident_date\nC-101,2031-03-04\n"})
+    assert {key for key, value in tenant.case("C-101").items() if value} == {
+        "case_id",
+        "incident_date",
+        "policy_id",
+    }

@@ -1,12 +1,15 @@
 """Setting a desk up from a spreadsheet, and the mornings after, in the browser."""
 
+import io
 from pathlib import Path
 
+from openpyxl import load_workbook
 from playwright.sync_api import expect
 
 from casewright_cli.packs import demo_folder
 from tests.console import importing
 from tests.console.importing import spreadsheet, zipped
+from tests.end_to_end.outside import until
 
 POLICE = b"""Police Accident Report
 Report number: 26-88412
@@ -79,6 +82,14 @@ def test_from_nothing_and_the_next_mornings(desk, page):
     ]
     case = desk.call("GET", "gateway", "/v1/cases/2026/0420").json()
     assert case["body"]["incident_date"] == "2026-04-03"
+
+    importing.close_absent(page, "2026/0417")
+    closed = "/v1/follow-ups/2026/0417"
+    until(
+        lambda: desk.call("GET", "api", closed).json()["state"] == "closed",
+        "the absent case to close",
+    )
+    assert importing.import_next_day(page, spreadsheet(rows)) == {"Unchanged": 2}
 
     one_folder = zipped({"note.eml": b"Subject: Hello\n\nIt follows."}, "2026_0420.zip")
     assert importing.import_next_day(page, one_folder) == {"Changed": 1, "Files attached": 1}
@@ -187,3 +198,21 @@ def test_dropped_files_add_up(desk, page):
         )
         page.dispatch_event("[data-drop]", "drop", {"dataTransfer": files})
     expect(page.get_by_role("status")).to_have_text("Files chosen: 2.")
+
+
+def test_a_lender_with_two_sheets_and_no_column_for_a_condition(desk, page):
+    headers = ("Application No", "Date", "Applicant", "Email")
+    file = spreadsheet([dict(zip(headers, ("M-1", "2026-11-09", "Hana", "h@b.org"), strict=True))])
+    workbook, content = load_workbook(io.BytesIO(file["buffer"])), io.BytesIO()
+    workbook.copy_worksheet(workbook.active).title = "November"
+    workbook.save(content)
+    desk.open_console(page)
+    importing.drop(page, file | {"buffer": content.getvalue()})
+    importing.choose_template(page, "Mortgage")
+    page.get_by_label("The sheet with the cases").fill("November")
+    page.get_by_role("button", name="Use this sheet").click()
+    page.get_by_role("textbox", name="Employment").fill("self-employed")
+    importing.confirm_columns(page)
+    importing.apply(page)
+    letter = desk.items("api", "/v1/runs")[0]["result"]["draft_notification"]["body"]
+    assert "Dear Hana" in letter and "Tax calculation" in letter and "claim" not in letter

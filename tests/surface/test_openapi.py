@@ -138,7 +138,9 @@ def test_no_route_answers_or_changes_anything_of_another_tenant(stack, tmp_path,
         if answer.status_code >= 500 or answer.status_code == 401 or "invalid_request" in told:
             faults.append(f"{asked} did not reach the check (see PLAUSIBLE): {answer.text}")
         theirs = ["run_id", "approval_id", *["case_id"] * (not has_same_case_ids)]
-        if any(f"{{{each}}}" in path for each in theirs) and answer.status_code != 404:
+        adds_a_case = (method, path) == ("PUT", "/v1/cases/{case_id}")
+        names_theirs = any(f"{{{each}}}" in path for each in theirs) and not adds_a_case
+        if names_theirs and answer.status_code != 404:
             faults.append(f"{asked} is {answer.status_code}, not 404")
         if (method, path) == ("POST", "/v1/files/missing") and not answer.json()["missing"]:
             faults.append(f"{asked} knows the file")

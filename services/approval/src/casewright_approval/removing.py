@@ -34,9 +34,11 @@ _ERASE = """
     RETURNING run_id
 """
 
-# An import's warnings may quote the case's row.
+# An import's warnings may quote the case's row. One that is not applied yet loses its files.
 _DROP_IMPORTS = """
-    DELETE FROM imports WHERE tenant_id = :tenant AND strpos(summary, :quoted) > 0 RETURNING 1
+    DELETE FROM imports WHERE tenant_id = :tenant
+        AND (strpos(summary, :quoted) > 0 OR starts_with(summary, '{"listing":'))
+    RETURNING 1
 """
 
 # One that nobody decided stays until the orchestrator's own deadline is as old, and an approved

@@ -13,7 +13,13 @@ from casewright_claims.tools.files import (
     read_page,
     view_page,
 )
-from casewright_claims.tools.importer import folder, import_case, import_changes, import_desk
+from casewright_claims.tools.importer import (
+    demo_files,
+    folder,
+    import_case,
+    import_changes,
+    import_desk,
+)
 from casewright_claims.tools.importer.setup import SETUP
 from casewright_claims.tools.rulebook import RULEBOOK
 from casewright_claims.tools.ruled import alike, claim_of, versions_of
@@ -31,7 +37,6 @@ from casewright_contracts.tools import (
 )
 from casewright_contracts.values import Json
 from casewright_documents.reader import warm_up
-from casewright_intake.files import packaged_folder
 
 DUPLICATES_LISTED_MAX = 10
 
@@ -82,7 +87,7 @@ TOOLS = Tools(
     import_changes=import_changes,
     import_case=import_case,
     setup=SETUP,
-    demo=lambda: packaged_folder("casewright_claims", "demo"),
+    demo=demo_files,
     tools=(
         Tool(reads.READ_POLICY, _read_policy),
         Tool(reads.READ_RECEIPTS, _read_receipts),

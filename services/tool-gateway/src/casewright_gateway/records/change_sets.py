@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from casewright_contracts.imports import AttachedFile, CaseChange, ChangeSet, FileChanges
+from casewright_contracts.rulings import RULINGS, RulingLog, is_closed
 from casewright_contracts.tools import CASE, FILE
 from casewright_contracts.values import clean, digest
 from casewright_gateway.records.folders import Folder
-from casewright_gateway.records.lookups import Lookup, find
+from casewright_gateway.records.lookups import Found, Lookup, find
 from casewright_gateway.records.revisions import Revision
 from casewright_gateway.records.store import CHUNK
 from casewright_gateway.records.stored import SETTINGS
@@ -34,8 +35,7 @@ async def change_set(
     lookups = [Lookup(tenant_id, FILE, "key", case) for case in {a.case_id for a in attached}]
     earlier = {
         AttachedFile(case_id=lookup.value, name=json.loads(file.body)["name"])
-        for start in range(0, len(lookups), CHUNK)
-        for lookup, files in (await find(transaction, lookups[start : start + CHUNK])).items()
+        for lookup, files in (await _find_all(transaction, lookups)).items()
         for file in files
         if file.id not in gone
     }
@@ -45,7 +45,27 @@ async def change_set(
         same_name=tuple(each for each in attached if each in earlier),
         unmatched=tuple(folder.desk.unmatched),
     )
-    return await asyncio.to_thread(_described, pack, folder, revisions, files)
+    logs = [Lookup(tenant_id, RULINGS, "id", case_id) for case_id in folder.desk.absent]
+    absent = [
+        lookup.value
+        for lookup, found in (await _find_all(transaction, logs)).items()
+        if not any(map(_closes_its_case, found))
+    ]
+    described = await asyncio.to_thread(_described, pack, folder, revisions, files)
+    return described.model_copy(update={"absent": tuple(absent)})
+
+
+async def _find_all(
+    transaction: Transaction, lookups: Sequence[Lookup]
+) -> dict[Lookup, list[Found]]:
+    found: dict[Lookup, list[Found]] = {}
+    for start in range(0, len(lookups), CHUNK):
+        found |= await find(transaction, lookups[start : start + CHUNK])
+    return found
+
+
+def _closes_its_case(log: Found) -> bool:
+    return is_closed(RulingLog.model_validate_json(log.body).standing, by_its_fields=False)
 
 
 def _described(
@@ -76,7 +96,6 @@ def _described(
             sorted((e.kind, e.id, e.sha256 or "") for _, e in revisions if e.kind != SETTINGS)
         ),
         cases=tuple(cases),
-        absent=tuple(desk.absent),
         removed_ids=tuple(removed),
         table=desk.table,
         files=files,

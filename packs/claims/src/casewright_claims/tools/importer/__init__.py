@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
 from casewright_claims.tools.importer import changes
 from casewright_claims.tools.importer.attaching import CaseIds, attach_files
@@ -24,6 +25,7 @@ from casewright_claims.types.claim import Claim
 from casewright_claims.types.text import listing
 from casewright_contracts.tools import CASE, Desk, NewRecord, Stored
 from casewright_contracts.values import Frozen, Json
+from casewright_intake.files import packaged_folder
 from casewright_intake.tables import Table
 from casewright_intake.text import encoding_doubts
 from casewright_intake.zip_files import is_clutter
@@ -115,7 +117,20 @@ def _read_table(table: Table, before: Settings, settings: Settings, stored: Stor
     matching.refuse_doubts()
     # A mapping that is corrected must take back what the wrong one brought.
     earlier = Matching(table, before).positions if before is not settings else {}
-    return read_cases(matching, settings, stored, set(earlier) - set(matching.positions))
+    return read_cases(matching, settings, stored, {*earlier} - {*matching.positions}, _is_sample)
+
+
+def demo_files() -> Mapping[str, bytes]:
+    return packaged_folder("casewright_claims", "demo")
+
+
+def _is_sample(body: Json) -> bool:
+    return _samples().get(body["case_id"]) == body
+
+
+@cache
+def _samples() -> dict[str, Json]:
+    return {each.id: each.body for each in import_desk(demo_files()).records if each.kind == CASE}
 
 
 def _compared(read: CasesRead) -> Desk:

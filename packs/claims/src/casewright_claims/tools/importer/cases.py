@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
@@ -58,15 +58,21 @@ class CasesRead:
 
 
 def read_cases(
-    matching: Matching, settings: Settings, stored: Stored, cleared: Collection[str] = ()
+    matching: Matching,
+    settings: Settings,
+    stored: Stored,
+    cleared: Collection[str] = (),
+    is_sample: Callable[[Json], bool] = lambda body: False,
 ) -> CasesRead:
-    """`cleared` are fields that the table has no column for, and that must not stay."""
+    """`cleared` are fields that the table has no column for, and that must not stay. Nor does
+    anything stay of a sample case whose id a real one takes."""
     table, faults = matching.table, Faults(matching.table.name)
     rows = read_rows(table, list(matching.by_field.values()), matching.layout)
     _refuse_unclear_statuses(rows, settings, faults)
     earlier = stored.bodies(CASE, {row.text("case_id") or "" for row in rows})
+    kept = {case_id: body for case_id, body in earlier.items() if not is_sample(body)}
     maker = _ClaimMaker(matching, settings, cleared)
-    cases = [Case(maker.claim(row, earlier), row.integer("version") or 1, row.line) for row in rows]
+    cases = [Case(maker.claim(row, kept), row.integer("version") or 1, row.line) for row in rows]
     for case in cases:
         _check_limits(case, faults)
     cases = _without_repeats(cases, faults)
@@ -80,7 +86,7 @@ def read_cases(
     if not cases:
         warnings.append("there are no cases below the header.")
     use = _with_readings(matching, rows).model_copy(
-        update={"notes": tuple(_notes(matching, rows, maker.left_out, earlier))}
+        update={"notes": tuple(_notes(matching, rows, maker.left_out, kept))}
     )
     return CasesRead(cases, earlier, use, [f"{table.name}: {each}" for each in warnings])
 
@@ -116,6 +122,8 @@ class _ClaimMaker:
             body["status"], facts[STATUS_AS_WRITTEN] = "closed", status
         if before := earlier.get(body["case_id"]):
             body |= {field: before[field] for field in self.left_out if field in before}
+            if "policy_version" in self.left_out and body["policy_id"] != before["policy_id"]:
+                body["policy_version"] = None
             facts |= {
                 field: text
                 for field, text in before["facts"].items()

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Literal
 
 from casewright_claims.tools.importer import statuses
-from casewright_claims.tools.importer.columns import USUAL_HEADERS, case_columns, case_fields
+from casewright_claims.tools.importer.columns import case_columns, case_fields
 from casewright_claims.tools.importer.folder import EXPECTS, named_file, other_tables
 from casewright_claims.tools.importer.received import ReceivedLists
 from casewright_claims.tools.importer.settings import Settings
@@ -46,10 +46,12 @@ def find_table(files: Mapping[str, bytes], settings: Settings) -> Table | None:
     names = [named] if named else other_tables(files)
     if len(names) > TABLES_MAX:
         raise _several(names)
+    # Whether a column must name the policy is only known from the table.
+    columns = [replace(c, required=False) if c.name == "policy_id" else c for c in wanted.columns]
     tables, refusals = [], list[Problem]()
     for name in names:
         try:
-            tables.append(open_table(name, files[name], wanted.columns, wanted.layout))
+            tables.append(open_table(name, files[name], columns, wanted.layout))
         except BadInput as bad:
             refusals += bad.problems
     # A file that cannot be read may be today's export, and the other an old one.
@@ -229,5 +231,4 @@ class Matching:
             return "other" if key in self._not_ours or is_mapped or not header else "new"
         if field not in self.positions:
             return "guessed"
-        usual = (*USUAL_HEADERS.get(field, ()), *_POLICY_HEADERS, *_MAYBE_POLICY_HEADERS)
-        return "usual" if key in map(match_key, usual) and not is_mapped else "named"
+        return "named" if is_mapped or key == match_key(field) else "usual"

@@ -151,7 +151,7 @@ async def investigate(visit: Visiting, import_id: Token, how: Annotated[Start, F
 
 @router.post("/{import_id}/close")
 async def close_absent(visit: Visiting, import_id: Token, reason: Note) -> Response:
-    visit.require(Role.INVESTIGATE)
+    visit.require(Role.IMPORT)
     if isinstance(batch := await batches.load(visit, import_id), Upload):
         return _to(import_id)
     ticked, left = (await visit.request.form()).getlist("case_id"), list(batch.changes.absent)
