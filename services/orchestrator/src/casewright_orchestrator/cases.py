@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 
 from casewright_contracts.messages import CaseChanged, Listed, RecordsChanged
@@ -108,7 +108,7 @@ class Cases:
         )
         keys = [(changed.tenant_id, row.case_id) for row in rows]
         for key in keys:
-            self.tell(key, chasing.WentStale())
+            self.tell(key, chasing.WentStale(changed.fingerprints))
         return keys
 
     async def save(self) -> None:
@@ -129,7 +129,9 @@ class Cases:
             if last and last.run_id == run.run_id and run.run_id in self._rests_on:
                 case.usual_deadline = _usual_deadline(run)
                 case.rests_on = self._rests_on[run.run_id]
-                case.chase = chasing.looked_at(case.chase, run, self._now, self._quiet)
+                case.chase = chasing.looked_at(
+                    case.chase, run, case.rests_on, self._now, self._quiet
+                )
 
     def _take_news(self, case: CaseRow) -> None:
         news, listed = self._news.get(case.key, []), self._listed.get(case.key)
@@ -141,8 +143,20 @@ class Cases:
                 said = listed.model_dump(include={"case_id", "version", "gone"})
                 news.append(CaseChanged(tenant_id=case.key[0], **said))
         last_run_id = case.progress.conclusion.run_id if case.progress.conclusion else ""
-        for each in news:
+        for each in _bearing_on(news, case.rests_on):
             case.chase = chasing.hear(case.chase, each, last_run_id, self._now, self._quiet)
+
+
+def _bearing_on(news: Sequence[News], rests_on: Mapping[str, str]) -> Iterator[News]:
+    """Keeps of an import's many fingerprints those that the conclusion has not seen."""
+    for each in news:
+        if isinstance(each, chasing.WentStale) and (new := each.fingerprints):
+            if unseen := {
+                at: new[at] for at, seen in rests_on.items() if new.get(at, seen) != seen
+            }:
+                yield chasing.WentStale(unseen)
+        else:
+            yield each
 
 
 def _rests_on(run: RunState) -> dict[str, str]:

@@ -1,7 +1,10 @@
 """Following a case between its runs: when the next one starts by itself, and as what. Pure."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+
+from pydantic import Field
 
 from casewright_contracts.effects import MAIL
 from casewright_contracts.messages import CaseChanged
@@ -30,6 +33,8 @@ class Chase(Frozen):
     check_at: datetime | None = None
     stale: bool = False
     """Something else than the case has changed, so its version says nothing."""
+    stale_until: Mapping[str, str] = Field(default_factory=dict)
+    """The new fingerprints of those records, if known. A run that has seen them ends `stale`."""
     ended_with: str = ""
     """After a cancellation: the latest run at the time. A later one takes the case up again."""
     must_send: bool = False
@@ -64,6 +69,8 @@ class TakenUp:
 @dataclass(frozen=True)
 class WentStale:
     """A record that the latest conclusion rests on has changed."""
+
+    fingerprints: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -124,7 +131,10 @@ def hear(chase: Chase, news: News, last_run_id: str, now: datetime, quiet: timed
             return _check_soon(chase, now, timedelta() if news.ruling else quiet)
         case WentStale():
             ended = chase.gone or last_run_id <= chase.ended_with
-            return chase if ended else _check_soon(chase.but(stale=True), now, quiet)
+            is_known = news.fingerprints and (chase.stale_until or not chase.stale)
+            until = chase.stale_until | dict(news.fingerprints) if is_known else {}
+            stale = chase.but(stale=True, stale_until=until)
+            return chase if ended else _check_soon(stale, now, quiet)
         case Cancellation():
             return _at_rest(chase).but(ended_with=max(news.run_id, last_run_id))
         case TakenUp():
@@ -133,8 +143,13 @@ def hear(chase: Chase, news: News, last_run_id: str, now: datetime, quiet: timed
             return _after_letter(chase, news, now)
 
 
-def looked_at(chase: Chase, run: RunState, now: datetime, quiet: timedelta) -> Chase:
+def looked_at(
+    chase: Chase, run: RunState, rests_on: Mapping[str, str], now: datetime, quiet: timedelta
+) -> Chase:
     """A run has concluded. A change that came before the case's first conclusion set no timer."""
+    until = chase.stale_until
+    if until and all(rests_on.get(address, new) == new for address, new in until.items()):
+        chase = chase.but(stale=False, stale_until={})
     behind = (run.case_version or 0) < chase.version and not chase.gone
     return _check_soon(chase, now, quiet) if behind and not chase.check_at else chase
 
@@ -159,7 +174,9 @@ def fire(
             start = _start(
                 chase, last, occasion, last.reminder if withdrawn and not chase.must_send else 0
             )
-        chase = chase.but(check_at=None, changed_at=None, stale=False, must_send=False)
+        chase = chase.but(
+            check_at=None, changed_at=None, stale=False, stale_until={}, must_send=False
+        )
     elif chase.remind_at and chase.remind_at <= now:
         if waiting:
             return chase, now + LOOK_AGAIN, None
@@ -219,7 +236,9 @@ def _check_soon(chase: Chase, now: datetime, quiet: timedelta) -> Chase:
 
 
 def _at_rest(chase: Chase) -> Chase:
-    return chase.but(changed_at=None, check_at=None, stale=False, must_send=False, remind_at=None)
+    return chase.but(
+        changed_at=None, check_at=None, stale=False, stale_until={}, must_send=False, remind_at=None
+    )
 
 
 def _is_mail(effect: EffectState) -> bool:
