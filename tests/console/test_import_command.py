@@ -99,3 +99,14 @@ def test_a_run_that_has_seen_a_changed_record_is_not_followed_by_another():
     stale = chasing.hear(chasing.Chase(), chasing.WentStale({"twins": "new"}), "run-1", now, quiet)
     assert chasing.looked_at(stale, run, {"twins": "old"}, now, quiet).will_check(1)
     assert not chasing.looked_at(stale, run, {"twins": "new"}, now, quiet).will_check(1)
+
+
+def test_a_changed_policy_gives_each_open_case_one_more_run(desk, tmp_path):
+    folder = write_desk(tmp_path / "desk", CASES[:2])
+    run(desk, "import", folder, *SEND)
+    assert runs_at_rest(desk) == ["B-1", "B-2"]
+    with (folder / "policies.yaml").open("a") as policies:
+        policies.write("    - {code: INVOICE, name: Invoice}\n")
+    run(desk, "import", folder, *SEND)
+    until(lambda: len(desk.items("api", "/v1/runs")) >= 4, "the new runs", 60)
+    assert runs_at_rest(desk) == ["B-1", "B-1", "B-2", "B-2"]

@@ -59,6 +59,10 @@ _DROP = f"""
     DELETE FROM cases USING unnest({KEYS}) AS unwanted (tenant_id, case_id)
     WHERE (cases.tenant_id, cases.case_id) = (unwanted.tenant_id, unwanted.case_id)
 """
+_RESTS_ON = f"""
+    SELECT tenant_id, case_id, CAST(rests_on AS text) AS rests_on
+    FROM cases JOIN unnest({KEYS}) AS wanted (tenant_id, case_id) USING (tenant_id, case_id)
+"""
 
 
 @dataclass
@@ -131,3 +135,10 @@ def columns_of(case: CaseRow) -> dict[str, object]:
         "name": listed and listed.name,
         "words": listed and searchable([listed.case_id, listed.name or "", listed.words]),
     }
+
+
+async def load_rests_on(transaction: Transaction, cases: Collection[CaseRow]) -> None:
+    """Of locked rows. Most batches have no use for it, so `lock` leaves it out."""
+    if by_key := {case.key: case for case in cases}:
+        for row in await transaction.rows(_RESTS_ON, **naming(by_key)):
+            by_key[row.tenant_id, row.case_id].rests_on = json.loads(row.rests_on)

@@ -115,6 +115,12 @@ class Cases:
         keys = {*self._runs, *self._news, *self._listed} - self._held.keys()
         locked = await case_rows.lock(self._transaction, keys, self._now) if keys else []
         cases = [*self._held.values(), *locked]
+        stale = [
+            case
+            for case in cases
+            if any(isinstance(each, chasing.WentStale) for each in self._news.get(case.key, ()))
+        ]
+        await case_rows.load_rests_on(self._transaction, stale)
         for case in cases:
             self._take_runs(case)
             self._take_news(case)
@@ -143,7 +149,7 @@ class Cases:
                 said = listed.model_dump(include={"case_id", "version", "gone"})
                 news.append(CaseChanged(tenant_id=case.key[0], **said))
         last_run_id = case.progress.conclusion.run_id if case.progress.conclusion else ""
-        for each in _bearing_on(news, case.rests_on):
+        for each in _bearing_on(news, case.rests_on or {}):
             case.chase = chasing.hear(case.chase, each, last_run_id, self._now, self._quiet)
 
 
