@@ -132,7 +132,7 @@ def hear(chase: Chase, news: News, last_run_id: str, now: datetime, quiet: timed
         case WentStale():
             ended = chase.gone or last_run_id <= chase.ended_with
             is_known = news.fingerprints and (chase.stale_until or not chase.stale)
-            until = chase.stale_until | dict(news.fingerprints) if is_known else {}
+            until = {**chase.stale_until, **news.fingerprints} if is_known else {}
             stale = chase.but(stale=True, stale_until=until)
             return chase if ended else _check_soon(stale, now, quiet)
         case Cancellation():

@@ -7,14 +7,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
-from casewright_approval.console.desk import batches, folders, mapping, reasons, uploading
+from casewright_approval.console.desk import batches, folders, mapping, uploading
 from casewright_approval.console.desk.batches import Batch, Upload
 from casewright_approval.console.desk.forms import Note, Start, Token, uploads
 from casewright_approval.console.rendering import see_other
 from casewright_approval.console.settings import files as settings
 from casewright_approval.console.settings.files import DESK, IMPORT_SECONDS_MAX, POLICIES
 from casewright_approval.console.visits import FORM_FILES_MAX, Visit, Visiting
-from casewright_contracts import oversized
+from casewright_contracts import oversized, reasons
 from casewright_contracts.imports import ChangeSet, Outline
 from casewright_contracts.values import Json, Sha256
 from casewright_intake import zip_files
