@@ -7,6 +7,7 @@ import secrets
 import pytest
 
 from casewright_contracts.rulings import RULINGS_MAX
+from casewright_runtime.bus import BATCH_MAX
 from tests.end_to_end.outside import until
 
 POLICIES = """
@@ -291,6 +292,33 @@ def test_a_policy_change_withdraws_only_the_letters_under_it_and_keeps_an_edit(d
 
     load(desk, *rows, files={"policies.yaml": POLICIES.replace("5000", "50") + OTHER_POLICY})
     assert "Hull survey" in body_of(pending(desk))
+
+
+def test_a_policy_change_reaches_more_cases_than_one_batch_holds(desk):
+    ids = [f"B-{number}" for number in range(BATCH_MAX + 5)]
+    rows = [{"case_id": each} for each in ids]
+    load(desk, *rows)
+    for number, some in enumerate((ids[:200], ids[200:])):
+        key = {"Idempotency-Key": str(number)}
+        desk.call("POST", "api", "/v1/investigations", key, json={"case_ids": some})
+
+    def all_are(state):
+        return lambda: len(desk.items("api", "/v1/follow-ups", state=state)) == len(ids)
+
+    until(all_are("needs_person"), "the drafts")
+    lenient = "\n".join(line for line in POLICIES.splitlines() if "HARBOUR" not in line)
+    load(desk, *rows, files={"policies.yaml": lenient})
+    until(all_are("complete"), "every case")
+
+
+def test_a_cancelled_letter_leaves_its_case_to_a_person(desk):
+    load(desk)
+    run = desk.investigate("B-1", "send_after_approval")
+    desk.call("POST", "api", f"/v1/runs/{run['run_id']}/cancel").raise_for_status()
+    assert reasons(at_rest(desk, "needs_person")) == ["withdrawn"]
+    assert "Draft it again" in desk.signed_in().get("/console/case?id=B-1").text
+    load(desk, {"amount": "200"})
+    assert reasons(at_rest(desk, "needs_person")) == ["not_checked"]
 
 
 def test_a_persons_letter_is_approved_sent_and_replayed_like_any_other(desk, tmp_path):

@@ -32,6 +32,7 @@ IN_WORDS = {
     # These are about a case, and no run stops with them.
     "effect_delayed": "The approved action has not gone out yet. It is tried again and again.",
     "not_sent": "A draft is ready, and nobody has put it forward.",
+    "withdrawn": "Its letter was withdrawn, and no other has taken its place.",
     "not_checked": "The case has changed, and has not been investigated since.",
     "undecided": "The case cannot go on as it is. Rule on it, or close it.",
 }

@@ -1,6 +1,5 @@
 """Keeps the row of each case up to date with what one batch decides and hears."""
 
-import json
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
@@ -28,14 +27,6 @@ _EARLIER_RUNS = f"""
         FROM runs JOIN unnest({KEYS}) AS wanted (tenant_id, case_id) USING (tenant_id, case_id)
         WHERE trial IS NULL) runs
     WHERE strpos(state, '"approval_id":') > 0 OR (age <= 20 AND strpos(state, '"decision":') > 0)
-"""
-
-_RESTING_ON = """
-    SELECT case_id FROM cases
-    WHERE rests_on ?| CAST(:addresses AS text[]) AND rests_on <> '{}' AND tenant_id = :tenant
-        AND EXISTS (
-            SELECT FROM jsonb_each(rests_on) seen
-            WHERE seen.value <> (SELECT CAST(CAST(:fingerprints AS text) AS jsonb)) -> seen.key)
 """
 
 
@@ -96,20 +87,9 @@ class Cases:
         """One that the caller has locked, and whose timer it sets."""
         self._held[case.key] = case
 
-    async def hear(self, changed: RecordsChanged) -> list[CaseKey]:
-        """Gives the cases whose latest conclusion rests on what has changed."""
+    def note_listed(self, changed: RecordsChanged) -> None:
         for listed in changed.cases:
             self._listed[changed.tenant_id, listed.case_id] = listed
-        rows = await self._transaction.rows(
-            _RESTING_ON,
-            tenant=changed.tenant_id,
-            addresses=list(changed.fingerprints),
-            fingerprints=json.dumps(changed.fingerprints),
-        )
-        keys = [(changed.tenant_id, row.case_id) for row in rows]
-        for key in keys:
-            self.tell(key, chasing.WentStale(changed.fingerprints))
-        return keys
 
     async def save(self) -> None:
         keys = {*self._runs, *self._news, *self._listed} - self._held.keys()

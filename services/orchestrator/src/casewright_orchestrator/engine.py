@@ -23,12 +23,12 @@ from casewright_contracts.messages import (
 from casewright_contracts.proposals import Conclude
 from casewright_contracts.rules import Rules
 from casewright_contracts.runs import Draft, InvestigationRequest, Status
-from casewright_orchestrator import store
+from casewright_orchestrator import rechecks, store
 from casewright_orchestrator.batch import Batch
 from casewright_orchestrator.case_rows import CaseKey
 from casewright_orchestrator.cases import Cases, key_of
 from casewright_orchestrator.core import events
-from casewright_orchestrator.core.chasing import Start
+from casewright_orchestrator.core.chasing import Start, WentStale
 from casewright_orchestrator.core.decide import new_run
 from casewright_orchestrator.core.state import RunState
 from casewright_orchestrator.core.turn import World
@@ -108,6 +108,7 @@ class Engine:
         self.waiters = Waiters()
         self.wake_shadowing: Callable[[], None] = lambda: None
         self.admission = Loop("admission", self._admit, interval_seconds=2)
+        self.rechecking = Loop("rechecking cases", self._recheck, interval_seconds=2)
         self.timers = Loop("the timers", self._fire_timers, interval_seconds=0.5)
 
     async def submit(self, submissions: Sequence[Submission]) -> list[RunState]:
@@ -130,7 +131,8 @@ class Engine:
             counted = [each for each in internal if not _settles_itself(each.message)]
             new = {each.id for each in await batch.transaction.unseen(counted)}
             once = {e.id: e for e in internal if e.id in new or _settles_itself(e.message)}
-            await self._deliver(batch, list(once.values()))
+            messages = [each.message for each in once.values()]
+            await self._deliver(batch, [(m, await _cases_concerned(batch, m)) for m in messages])
 
     async def act(self, tenant_id: str, run_id: str, event: events.Event) -> RunState | None:
         """Apply a person's request. None if the tenant has no such run."""
@@ -200,16 +202,30 @@ class Engine:
             batch.apply(run, events.Requested())
         return run
 
-    async def _deliver(self, batch: Batch, received: Sequence[Received[Any]]) -> None:
-        messages = [each.message for each in received]
-        concerned = [await _cases_concerned(batch, m) for m in messages]
-        changed = {key for keys in concerned for key in keys or ()}
+    async def _recheck(self) -> bool:
+        if not await self._database.rows(rechecks.ANY_LEFT):
+            return False
+        async with self.batch() as batch:
+            await self._deliver(batch, rest := await rechecks.take_rest(batch.transaction))
+        return bool(rest)
+
+    async def _deliver(
+        self, batch: Batch, addressed: Sequence[tuple[Any, Sequence[CaseKey] | None]]
+    ) -> None:
+        """Each message is for the live runs of some cases or, with None, for the run it names."""
+        changed = {key for _, keys in addressed for key in keys or ()}
+        for message, keys in addressed:
+            for key in keys or ():
+                if isinstance(message, RecordsChanged):
+                    batch.cases.tell(key, WentStale(message.fingerprints))
+                elif isinstance(message, CaseChanged):
+                    batch.cases.tell(key, message)
         runs_of_case = defaultdict(list)
         for row in await store.live_runs_of(batch.transaction, changed):
             runs_of_case[row.tenant_id, row.case_id].append(row.run_id)
         deliveries = [
             (run_id, m)
-            for m, keys in zip(messages, concerned, strict=True)
+            for m, keys in addressed
             for run_id in (
                 [m.run_id] if keys is None else [r for k in keys for r in runs_of_case[k]]
             )
@@ -270,11 +286,9 @@ class Engine:
 
 
 async def _cases_concerned(batch: Batch, message: object) -> list[CaseKey] | None:
-    """Tells the cases, and gives those whose runs must hear of it. None if it is for one run."""
     if isinstance(message, RecordsChanged):
-        return await batch.cases.hear(message)
-    if isinstance(message, CaseChanged):
-        batch.cases.tell((message.tenant_id, message.case_id), message)
+        batch.cases.note_listed(message)
+        return await rechecks.concerned_by(batch.transaction, message)
     return [(message.tenant_id, message.case_id)] if isinstance(message, CaseMessage) else None
 
 

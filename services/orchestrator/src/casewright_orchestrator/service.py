@@ -40,7 +40,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Rule
     runtime.access.accept_vouchers(settings.key_approvals)
     vitals.watch(runtime)
     engine = Engine(runtime, settings, packs)
-    jobs: list[Job] = [engine.admission.run, engine.timers.run]
+    jobs: list[Job] = [engine.admission.run, engine.timers.run, engine.rechecking.run]
     jobs.append(growth.watch(runtime, settings.database_disk))
     runtime.database.seal_key = settings.key_ledger
     remover = Remover(engine, settings.key_ledger)

@@ -72,7 +72,7 @@ def cancelled(turn: Turn, event: Cancelled) -> None:
 
 def dealt_with(turn: Turn, event: DealtWith) -> None:
     run = turn.run
-    unsent = run.result and run.result.draft_notification and not (run.effects or run.repeats)
+    unsent = run.result and run.result.draft_notification and not run.effects
     if run.attention != "escalated" and (run.settlement or run.request.trial or not unsent):
         raise NotNow(
             "nothing_to_settle",

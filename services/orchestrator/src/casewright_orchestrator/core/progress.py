@@ -78,8 +78,7 @@ class Progress(Frozen):
 def standing(progress: Progress, chase: Chase) -> tuple[State, tuple[Item, ...]]:
     """Whose move it is. `needs_person` always comes with an item that says why."""
     last, items = progress.conclusion, progress.items
-    closed = last.closed if last and last.version > progress.listed_version else progress.closed
-    if closed or chase.gone:
+    if _is_closed(progress) or chase.gone:
         # What may or may not have left the building is still to be found out.
         items = tuple(each for each in items if each.kind == "persons_own")
         ended: State = "waiting_for_approval" if progress.waiting else "closed"
@@ -103,6 +102,14 @@ def standing(progress: Progress, chase: Chase) -> tuple[State, tuple[Item, ...]]
         reason = last.unsent or "undecided"
     item = Item(kind="conclusion", reason=reason, run_id=last.run_id, since=last.at)
     return "needs_person", (item,)
+
+
+def _is_closed(progress: Progress) -> bool:
+    """The gateway's list and a run's conclusion each tell, in either order."""
+    last = progress.conclusion
+    if last is None or last.version < progress.listed_version:
+        return progress.closed
+    return last.closed or (progress.closed and last.version == progress.listed_version)
 
 
 def is_news(before: RunState, after: RunState) -> bool:
@@ -146,7 +153,7 @@ def _concluded(progress: Progress, run: RunState) -> Progress:
     request = run.asks_for
     evidence = run.case_version or 0, run.result.decision.code
     same = last is not None and last.evidence == evidence
-    unsent = "do_not_contact" if run.no_contact else "not_sent"
+    unsent = "do_not_contact" if run.no_contact else "withdrawn" if run.effects else "not_sent"
     new = Conclusion(
         run_id=run.run_id,
         at=last.at if last and same else run.updated_at,

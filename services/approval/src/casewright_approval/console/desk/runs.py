@@ -66,13 +66,14 @@ async def run_page(visit: Visiting, run_id: Id, page: Annotated[int, Query(ge=1)
 
 
 async def _draft_still_holds(visit: Visit, run: Run) -> bool:
-    """Putting forward an outdated draft, or one whose letter waits already, would be refused."""
+    """Putting forward an outdated draft, or one whose letter waits or has gone, would be refused."""
     if run.trial or run.effects or not (run.result and run.result.draft_notification):
         return False
     case = (await standings_of(visit, [run.case_id])).get(run.case_id)
-    return case is None or (
-        case.concluded_in == run.run_id and case.state not in ("waiting_for_approval", "closed")
-    )
+    if case is None:
+        return True
+    forbidden = any(each.reason == "do_not_contact" for each in case.open_items)
+    return case.concluded_in == run.run_id and case.state == "needs_person" and not forbidden
 
 
 async def _ledger(visit: Visit, path: str) -> AsyncIterator[timeline.Entry]:
