@@ -8,6 +8,7 @@ from datetime import date
 import pytest
 
 from casewright_claims.rules import RULES
+from casewright_contracts.documents import FieldValue, Page
 from casewright_contracts.errors import BadInput
 from casewright_contracts.observed import Observed
 from casewright_contracts.rules import CannotAct
@@ -244,6 +245,18 @@ def test_a_plate_that_is_one_character_off_is_doubted_only_in_a_scan(confidence,
     matches = match_case("REPAIR_ESTIMATE", {}, pages, case, "K-7001")
     document = FiledDocument("REPAIR_ESTIMATE", "estimate", "a", "0", {}, matches)
     assert check_document(document, case, Demands()).fault.kind == fault
+
+
+def test_such_a_plate_with_another_name_and_another_day_is_someone_elses():
+    text = f"Police report\nDriver: {STRANGER}\nVehicle WV67 KPD\nDate of accident: 2 May 2031"
+    pages = [Page(number=1, text=text, ocr_confidence=80)]
+    said = {"people": STRANGER, "incident_date": "2031-05-02"}
+    fields = {name: FieldValue(value=value, page=1, quote=value) for name, value in said.items()}
+    case = CaseFacts(date(2031, 11, 14), OWN, PLATE)
+    matches = match_case("ACCIDENT_CERTIFICATE", fields, pages, case, "K-7001")
+    document = FiledDocument("ACCIDENT_CERTIFICATE", "report", "a", "0", fields, matches)
+    assert matches.misread_reference
+    assert check_document(document, case, Demands()).fault.kind == "someone_else"
 
 
 def test_each_value_stands_beside_the_cases_with_its_quotation():

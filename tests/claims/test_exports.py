@@ -221,3 +221,25 @@ def test_a_real_case_takes_nothing_from_the_sample_whose_id_it_has():
         "incident_date",
         "policy_id",
     }
+
+
+def test_a_mapped_column_that_was_renamed_is_asked_about():
+    sheet = table({}).replace("claimant_email", "Contact")
+    tenant = with_table(sheet, **{"desk.yaml": "columns: {claimant_email: Contact}"})
+    with pytest.raises(BadInput, match="'Where to write' is claimant_email"):
+        tenant.load(**{"Export 4.csv": sheet.replace("Contact", "Where to write")})
+
+
+@pytest.mark.parametrize("promise", ["TBC", "t.b.a.", "Pending", "to be confirmed"])
+def test_a_value_that_is_still_to_come_stops_only_its_own_case(promise):
+    desk = desk_with(
+        {"cases.csv": table({"amount": promise}, {"case_id": "H-2", "incident_date": promise})}
+    )
+    assert desk.outcome() == desk.outcome("H-2") == "INSUFFICIENT_EVIDENCE"
+
+
+def test_an_ignored_column_changes_no_case():
+    tenant = with_table(table({"Days open": "1"}), **{"desk.yaml": "ignored_columns: [days open]"})
+    before = tenant.case()
+    tenant.load(**{"Export 4.csv": table({"Days open": "2"})})
+    assert tenant.case() == before and "days_open" not in before["facts"]

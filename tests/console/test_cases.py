@@ -2,13 +2,14 @@
 
 import csv
 import io
+import re
 import secrets
 
 import pytest
 
 from casewright_contracts.rulings import RULINGS_MAX
 from casewright_runtime.bus import BATCH_MAX
-from tests.end_to_end.outside import until
+from tests.end_to_end.outside import http, until
 
 POLICIES = """
 - id: boat
@@ -93,7 +94,7 @@ def letters(desk):
 
 
 def test_a_case_goes_from_new_to_complete_and_is_found_by_state_and_name(desk):
-    load(desk, {}, {"case_id": "B-2", "claimant": "Ian 100% Moss", "status": "closed"})
+    load(desk, {}, {"case_id": "B-2", "claimant": "Ian 100% O'Neil", "status": "closed"})
     assert at_rest(desk, "new")["name"] == "Zoë Quillfeather"
     at_rest(desk, "closed", "B-2")
 
@@ -103,7 +104,7 @@ def test_a_case_goes_from_new_to_complete_and_is_found_by_state_and_name(desk):
     assert listed() == []
     assert listed(all=True) == ["B-1", "B-2"]
     assert listed(state="new") == listed(q="quill, zoe") == ["B-1"]
-    assert listed(q="%") == ["B-2"]
+    assert listed(q="%") == listed(q="oneil") == ["B-2"]
     desk.call("PUT", "api", "/v1/follow-ups/B-2/assignee", json={"to": "kim"}).raise_for_status()
     assert (listed(assignee="kim"), listed(assignee="")) == (["B-2"], ["B-1"])
 
@@ -160,8 +161,11 @@ def test_other_words_do_not_make_a_second_letter_but_another_address_does(desk):
     at_rest(desk, "waiting_for_customer")
     assert len(letters(desk)) == 1
 
+    old_link = re.search(r"http://\S+", body_of(letters(desk)[0]))[0]
+    assert http.get(old_link).status_code == 200
     load(desk, {"claimant_email": "zoe@example.org"})
     assert pending(desk)["action"]["arguments"]["to"] == "zoe@example.org"
+    assert http.get(old_link).status_code == 404
 
 
 def test_to_waive_one_of_two_documents_asks_for_nothing_again(desk):
@@ -235,6 +239,14 @@ def test_a_case_with_no_address_needs_a_person_and_keeps_its_deadline(desk):
     assert reasons(case) == ["cannot_act"] and case["deadline"]
     rule(desk, "set_field", field="email", value="zoe@example.net")
     assert pending(desk)["action"]["arguments"]["to"] == "zoe@example.net"
+
+
+def test_a_letter_sent_by_post_stays_settled_while_the_same_is_missing(desk):
+    load(desk, {"claimant_email": ""})
+    run, note = desk.investigate("B-1", "send_after_approval"), {"note": "Sent by post."}
+    desk.call("POST", "api", f"/v1/runs/{run['run_id']}/settle", json=note).raise_for_status()
+    load(desk, {"claimant_email": "", "amount": "101"})
+    at_rest(desk, "waiting_for_customer")
 
 
 def test_do_not_contact_withdraws_the_letter_and_stops_a_persons_own(desk):

@@ -46,6 +46,7 @@ def row(number, **changes):
         "Registration": "TBC",
         "Amount claimed": "1,850.00",
         "Injured": "No",
+        "Days open": "1",
         "Docs in": "Claim form; Photo ID",
     } | {key.replace("_", " "): value for key, value in changes.items()}
 
@@ -151,7 +152,8 @@ def monday(me, rows):
     scans = {"Scans/2026-0001/a.txt": police_report(1)}
     scans["Scans/2026-0007/a.txt"] = police_report(7, "2 February 2026")
     sheet = spreadsheet(list(rows.values()))
-    importing.set_up_desk(page, sheet, zipped(scans), columns={"Our ref": "Case id"})
+    columns = {"Our ref": "Case id", "Days open": "Leave it out, as it changes every day"}
+    importing.set_up_desk(page, sheet, zipped(scans), columns=columns)
     me.finds(complete=[1], waiting_for_approval=[2, 8, 9, 10], needs_a_person=[3, 4, 5, 6, 7])
 
     me.go("Needs a person")
@@ -183,6 +185,8 @@ def monday(me, rows):
 def tuesday(me, rows, stack):
     """The export knows nothing of Monday's rulings, and the mail server fails."""
     page = me.page
+    for each in rows.values():
+        each["Days open"] = "2"
     rows[2]["Name"] = "Tom Baecker"
     rows[9]["Claim Status"] = "Withdrawn"
     rows[11] = row(11)

@@ -194,3 +194,11 @@ def test_no_reminder_is_used_up_while_none_could_be_sent(held):
     chase = letter(Chase(), START)
     assert fire(chase, ended("delivered").model_copy(update=held)) == (chase, None, None)
     assert fire(chase, ended("delivered"))[2].reminder == 1
+
+
+def test_a_reminder_that_a_ruling_has_stopped_is_made_once_that_is_undone():
+    allowed = ended("delivered")
+    used, _, start = fire(letter(Chase(), START), allowed)
+    stopped = allowed.model_copy(update={"no_contact": True, "reminder": start.reminder})
+    given_back = chasing.looked_at(used, stopped, {}, START, QUIET)
+    assert fire(given_back, allowed)[2].reminder == start.reminder == 1

@@ -76,6 +76,7 @@ class Standing(Frozen):
     assignee: str | None = None
     modes: tuple[Mode, ...] = Field(default=(), description="Those that its pack offers.")
     followed: bool = Field(default=False, description="Its pack, not a note, says when it is done.")
+    no_contact: bool = Field(default=False, description="By a ruling.")
     takes_letters: bool = Field(default=False, description="A person can write from it.")
     run_id: str | None = Field(description="Its latest run.")
     status: Status | None

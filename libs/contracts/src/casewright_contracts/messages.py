@@ -161,7 +161,7 @@ class Listed(Frozen):
     closed: bool = False
     name: str | None = None
     words: str = ""
-    """What a search finds it by."""
+    """What a search finds it by: a value on each line."""
 
 
 class RecordsChanged(Message):

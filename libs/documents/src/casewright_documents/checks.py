@@ -200,7 +200,9 @@ def _whose(document: FiledDocument, matches: Matches, case: CaseFacts) -> Iterat
             note = "It counts by its name."
             yield document.check("Reference", "unchecked", others, case.reference, note), None
         return
-    if slip := matches.misread_reference:
+    # With another name and another day as well, one character is no slip of the reader's.
+    is_unlike = people and case.name and document.day("incident_date") and not matches.day
+    if (slip := matches.misread_reference) and not is_unlike:
         note = "One character differs, which may be misread."
         yield document.check("Reference", "unchecked", slip, case.reference, note), _UNCLEAR_WHOSE
     elif similar := matches.similar_name:

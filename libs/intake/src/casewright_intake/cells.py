@@ -13,7 +13,7 @@ from casewright_intake.grid import FormattedCell, NumberCell
 from casewright_intake.layout import Layout
 from casewright_intake.numbers import number_readings
 from casewright_intake.text import quoted
-from casewright_intake.words import is_null, match_key, parse_boolean
+from casewright_intake.words import is_null, is_unfilled, match_key, parse_boolean
 from casewright_intake.xlsx_cells import UNCALCULATED
 
 Readings = Mapping[str, Value]
@@ -58,7 +58,7 @@ def type_cells(column: Column, cells: Sequence[str], lines: Sequence[int], layou
             if (value := parse(cell)) is not None:
                 typed.values[cell] = value
         except ValueError as error:
-            if not is_null(cell):
+            if not (is_unfilled(cell) if column.kind == "boolean" else is_null(cell)):
                 typed.faults[cell] = str(error)
     return typed
 
@@ -146,7 +146,7 @@ def _by_convention(
     witnesses: dict[str, str] = {}  # For each convention, the first cell that allows only it.
     for cell in dict.fromkeys(filter(None, cells)):
         try:
-            readings = {} if is_null(cell) else read(cell)
+            readings = {} if is_unfilled(cell) else read(cell)
         except ValueError as error:
             typed.faults[cell] = str(error)
             continue

@@ -35,7 +35,7 @@ class HeaderFinder:
         self._name = name
         self._columns = columns
         self._layout = layout
-        self._not_ours = set(map(match_key, layout.other_columns))
+        self._not_ours = set(map(match_key, (*layout.other_columns, *layout.ignored_columns)))
         # One layout serves a folder's tables, so our own name stands where theirs is absent.
         self._keys = {
             c.name: [match_key(each) for each in (self._mapped(c), *c.headers) if each]
@@ -99,10 +99,16 @@ class HeaderFinder:
         """The name and position of each column that is not declared."""
         renamed = {match_key(theirs): ours for ours, theirs in self._layout.columns.items()}
         declared = {snake_case(column.name) for column in self._columns}
+        ignored = set(map(match_key, self._layout.ignored_columns))
         others: dict[str, int] = {}
         for position, cell in enumerate(cells):
             name = stem = renamed.get(match_key(cell)) or snake_case(cell[:_HEADER_CHARS_MAX])
-            if stem and position not in taken and stem not in declared:
+            if (
+                stem
+                and position not in taken
+                and stem not in declared
+                and match_key(cell) not in ignored
+            ):
                 copies = 1
                 while name in others:
                     copies += 1

@@ -15,7 +15,16 @@ from casewright_intake.yaml_files import Yaml, YamlMap
 
 _T = TypeVar("_T")
 
-_SETTINGS = ("columns", "other_columns", "defaults", "dates", "decimal", "encoding", "sheet")
+_SETTINGS = (
+    "columns",
+    "other_columns",
+    "ignored_columns",
+    "defaults",
+    "dates",
+    "decimal",
+    "encoding",
+    "sheet",
+)
 _ORDERS: dict[str, DateOrder] = {"dmy": "dmy", "mdy": "mdy"}
 _MARKS: dict[str, DecimalMark] = {"point": "point", "comma": "comma", ".": "point", ",": "comma"}
 
@@ -28,6 +37,8 @@ class Layout:
     """Our column's name to the text that stands in where it is absent or blank."""
     other_columns: Collection[str] = ()
     """Their headers that mean none of our columns, whatever they look like."""
+    ignored_columns: Collection[str] = ()
+    """Those of which nothing is kept, such as one that changes every day."""
     dates: DateOrder | None = None
     decimal: DecimalMark | None = None
     encoding: str | None = None
@@ -51,6 +62,7 @@ def parse_layout(name: str, document: Yaml, other_keys: Collection[str] = ()) ->
         columns=settings.names("columns"),
         defaults=settings.names("defaults"),
         other_columns=settings.texts("other_columns"),
+        ignored_columns=settings.texts("ignored_columns"),
         dates=settings.choice("dates", _ORDERS),
         decimal=settings.choice("decimal", _MARKS),
         encoding=settings.encoding(),

@@ -13,6 +13,9 @@ _YES += " verdadeiro tak ano evet да истина 是 有 真 はい 예"
 _NO = "false f no n 0 0.0 off ☐ nein falsch nee onwaar nej nei non faux falso não nao nie ne"
 _NO += " hayır нет ложь 否 无 無 没有 假 いいえ 아니요"
 _BOOLEANS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+_PROMISES = frozenset(
+    {"tbc", "tba", "tbd", "tobeconfirmed", "tobeadvised", "pending", "awaited", "notknown"}
+)
 _NULLS = frozenset(
     {"", "-", "--", "---", "–", "—", "?", "??", "???", ".", "n/a", "n.a.", "na", "#n/a", "<na>"}
     | {"null", "(null)", "\\n", "none", "nil", "nan", "nat", "(blank)", "unknown", "tbd"}
@@ -38,6 +41,11 @@ def match_key(name: str) -> str:
 
 def is_null(text: str) -> bool:
     return fold(text) in _NULLS
+
+
+def is_unfilled(text: str) -> bool:
+    """Where a number, a date or a yes or no is wanted, a promise of one is none."""
+    return is_null(text) or match_key(text) in _PROMISES
 
 
 def parse_boolean(text: str) -> bool:

@@ -133,7 +133,7 @@ def columns_of(case: CaseRow) -> dict[str, object]:
         "rests_on": None if rests_on is None else json.dumps(rests_on),
         "pack": listed and listed.pack,
         "name": listed and listed.name,
-        "words": listed and searchable([listed.case_id, listed.name or "", listed.words]),
+        "words": listed and _words(listed),
     }
 
 
@@ -142,3 +142,10 @@ async def load_rests_on(transaction: Transaction, cases: Collection[CaseRow]) ->
     if by_key := {case.key: case for case in cases}:
         for row in await transaction.rows(_RESTS_ON, **naming(by_key)):
             by_key[row.tenant_id, row.case_id].rests_on = json.loads(row.rests_on)
+
+
+def _words(listed: Listed) -> str:
+    """Each value also without its spaces and signs, so that `obrien` finds O'Brien."""
+    values = [listed.case_id, listed.name or "", *listed.words.splitlines()]
+    squeezed = ("".join(filter(str.isalnum, value)) for value in values)
+    return searchable(dict.fromkeys([*values, *squeezed]))

@@ -116,6 +116,7 @@ def standing(row: Row, packs: Mapping[str, Rules[Any]]) -> Standing:
         assignee=row.assignee,
         modes=cast(tuple[Mode, ...], tuple(rules.contracts)) if rules else (),
         followed=bool(last and last.follow_up),
+        no_contact=bool(last and last.no_contact),
         takes_letters=bool(rules and rules.letter),
         run_id=row.latest_run_id,
         status=row.status,

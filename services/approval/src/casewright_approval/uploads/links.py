@@ -34,7 +34,10 @@ SENDINGS = Allowance("sendings of a link", 20, _A_WHILE, _LATER)
 FILES = Allowance("files of a link", 40, _FOR_GOOD, _FULL)
 
 _LIVE = """
-    SELECT approval_id, tenant_id, case_id, action FROM approvals
+    SELECT approval_id, tenant_id, case_id, action, (
+        SELECT action FROM approvals WHERE (tenant_id, case_id) = (this.tenant_id, this.case_id)
+            AND channel = 'mail' ORDER BY approval_id DESC LIMIT 1) AS latest
+    FROM approvals this
     WHERE run_id = :run AND status = 'approved' AND upload_until > :now
     ORDER BY approval_id DESC LIMIT 1
 """
@@ -106,11 +109,18 @@ class Link:
 
 
 async def live_link(database: Database, token: str, key: KeyRing) -> Link | None:
-    """A link lives only once its letter is approved, and until the time that the letter names."""
+    """A link lives only once its letter is approved, and until the time that the letter names.
+
+    A letter to another address ends it, since the first address may be a stranger's.
+    """
     run_id = upload_links.run_of(token, key)
     if run_id is None:
         return None
     for row in await database.rows(_LIVE, run=run_id, now=now()):
-        recipient = str(from_json(row.action)["arguments"].get("to", "")).casefold()
-        return Link(run_id, row.tenant_id, row.case_id, row.approval_id, recipient)
+        if (recipient := _recipient(row.action)) == _recipient(row.latest or row.action):
+            return Link(run_id, row.tenant_id, row.case_id, row.approval_id, recipient)
     return None
+
+
+def _recipient(action: str) -> str:
+    return str(from_json(action)["arguments"].get("to", "")).casefold()

@@ -147,6 +147,8 @@ def looked_at(
     chase: Chase, run: RunState, rests_on: Mapping[str, str], now: datetime, quiet: timedelta
 ) -> Chase:
     """A run has concluded. A change that came before the case's first conclusion set no timer."""
+    if run.reminder and _holds_reminders(run):
+        chase = chase.but(reminders_made=run.reminder - 1, remind_at=now)
     until = chase.stale_until
     if until and all(rests_on.get(address, new) == new for address, new in until.items()):
         chase = chase.but(stale=False, stale_until={})
@@ -180,7 +182,7 @@ def fire(
     elif chase.remind_at and chase.remind_at <= now:
         if waiting:
             return chase, now + LOOK_AGAIN, None
-        if last.no_contact or _is_with_a_person(last):
+        if _holds_reminders(last):
             # It keeps its date, and the case's next run wakes it.
             return chase, None, None
         chase, start = _remind(chase, last, now)
@@ -192,8 +194,11 @@ def schedule_of(run: RunState) -> Schedule:
     return (run.follow_up and run.follow_up.schedule) or Schedule()
 
 
-def _is_with_a_person(last: RunState) -> bool:
-    return not last.finishes_case and last.concluded_as is not Status.SUCCEEDED
+def _holds_reminders(last: RunState) -> bool:
+    """For as long as a ruling or a finding stands, and a person can end either."""
+    if last.finishes_case:
+        return last.closed
+    return last.no_contact or last.concluded_as is not Status.SUCCEEDED
 
 
 def _remind(chase: Chase, last: RunState, now: datetime) -> tuple[Chase, Start | None]:

@@ -63,7 +63,7 @@ class Progress(Frozen):
     """What the customer was last asked for, by a letter or by a person."""
     items: tuple[Item, ...] = ()
     settled: tuple[str, ...] = ()
-    """The reasons that a person has dealt with, for the evidence of `conclusion`."""
+    """The reasons that a person has dealt with, while the evidence or the request stays."""
     closed: bool = False
     listed_version: int = 0
 
@@ -185,7 +185,7 @@ def _concluded(progress: Progress, run: RunState) -> Progress:
         conclusion=new,
         items=tuple(filter(stays, progress.items)),
         asked=request if told else None if run.completes_case else progress.asked,
-        settled=progress.settled if same else (),
+        settled=progress.settled if same or (request and last and last.request == request) else (),
     )
 
 

@@ -12,7 +12,7 @@ from casewright_runtime.database import Transaction
 
 STALE = Finished(
     "stale",
-    "The records have changed since the investigation, so nothing was done. Investigate again.",
+    "The records have changed since the investigation, so nothing was done.",
 )
 
 Freshness = Literal["fresh", "stale", "being_changed"]

@@ -126,7 +126,7 @@ class Teller:
             pack=case.pack,
             closed=is_closed(rulings, by_its_fields=closed),
             name=name and name[:NAME_LENGTH_MAX],
-            words=" ".join(short)[:WORDS_LENGTH_MAX],
+            words="\n".join(short)[:WORDS_LENGTH_MAX],
         )
 
 

@@ -83,7 +83,9 @@ class Matching:
         self._headers = table.header.cells
         wanted = case_columns(settings)
         self.by_field, self.layout, self.kinds = wanted.by_field, wanted.layout, wanted.kinds
-        self._not_ours = set(map(match_key, self.layout.other_columns))
+        self._not_ours = set(
+            map(match_key, (*self.layout.other_columns, *self.layout.ignored_columns))
+        )
         self.only_policy: str | None = None
         """For the new cases of a table that names no policy."""
         self._unclear_policy: int | None = None
@@ -161,8 +163,8 @@ class Matching:
         return {f: found[c.name][0] for f, c in self.by_field.items() if c.name in found}
 
     def _is_open(self, field: str) -> bool:
-        mapped = snake_case(self.by_field[field].name) in self.layout.columns
-        return field not in self.positions and not mapped and not self.has_default(field)
+        """Also if the header that it is mapped to has gone: the export may have renamed it."""
+        return field not in self.positions and not self.has_default(field)
 
     def _free(self) -> list[int]:
         spoken_for = self._not_ours | set(map(match_key, self.layout.columns.values()))

@@ -37,7 +37,9 @@ def read_receipts(
     entries: dict[str, set[Receipt]] = {case_id: set() for case_id in case_ids}
     strays: list[str] = []
     # The desk's defaults are for cases: `status: open` must not fill in a receipt's status.
-    layout = replace(layout, defaults={}, other_columns=(), offers_defaults=False)
+    layout = replace(
+        layout, defaults={}, other_columns=(), ignored_columns=(), offers_defaults=False
+    )
     for row in read_table(name, content, _COLUMNS, layout):
         named = row.text("case_id") or ""
         if case_id := cases.find(named):

@@ -7,6 +7,9 @@ from casewright_contracts.imports import ColumnUse, Outline, TableUse
 from casewright_contracts.values import Json
 from casewright_intake.words import match_key
 
+IGNORED = "-"
+"""The answer for a column of which nothing is kept."""
+
 _OF_RECEIPTS = ("document", "at")
 """Columns of the mailroom's log, which shares the mapping."""
 
@@ -24,6 +27,11 @@ def first_answers(outline: Outline, desk: Json) -> dict[str, str]:
             f"column-{number}": each.field or ""
             for number, each in enumerate(table.columns)
             if each.field in fields and each.how not in ("other", "new")
+        },
+        **{
+            f"column-{number}": IGNORED
+            for number, each in enumerate(table.columns)
+            if match_key(each.header) in map(match_key, _listed(desk, "ignored_columns"))
         },
         **{f"default-{name}": value for name, value in (desk.get("defaults") or {}).items()},
         **{
@@ -57,8 +65,12 @@ def settings_of(outline: Outline, desk: Json, answers: Mapping[str, str]) -> Jso
     here = {match_key(column.header) for column, _ in chosen}
     renamed = {column.field for column, field in chosen if column.how == "other" and not field}
     columns = desk.get("columns") or {}
-    earlier = desk.get("other_columns") or []
-    earlier = earlier if isinstance(earlier, list) else [earlier]
+    ignored = [column.header for column, field in chosen if field == IGNORED]
+    chosen = [(column, field) for column, field in chosen if field != IGNORED]
+
+    def absent(setting: str) -> list[str]:
+        return [each for each in _listed(desk, setting) if match_key(each) not in here]
+
     defaults = dict(desk.get("defaults") or {})
     for field in outline.table.fields:
         defaults[field.name] = answers.get(f"default-{field.name}", defaults.get(field.name))
@@ -69,12 +81,18 @@ def settings_of(outline: Outline, desk: Json, answers: Mapping[str, str]) -> Jso
     return {
         "columns": {name: v for name, v in columns.items() if name in (*renamed, *_OF_RECEIPTS)}
         | {field: column.header for column, field in chosen if field and field != column.header},
-        "other_columns": [*(each for each in earlier if match_key(each) not in here), *aside],
+        "other_columns": [*absent("other_columns"), *aside],
+        "ignored_columns": [*absent("ignored_columns"), *ignored],
         "defaults": {name: value for name, value in defaults.items() if value},
         "statuses": {status: meaning for status, meaning in statuses.items() if meaning},
         "dates": answers.get("dates"),
         "decimal": answers.get("decimal"),
     }
+
+
+def _listed(desk: Json, setting: str) -> list[str]:
+    given = desk.get(setting) or []
+    return given if isinstance(given, list) else [given]
 
 
 def _chosen(outline: Outline, answers: Mapping[str, str]) -> list[tuple[ColumnUse, str]]:

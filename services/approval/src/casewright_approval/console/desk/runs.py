@@ -66,7 +66,7 @@ async def run_page(visit: Visiting, run_id: Id, page: Annotated[int, Query(ge=1)
 
 
 async def _draft_still_holds(visit: Visit, run: Run) -> bool:
-    """Putting forward an outdated draft, or one whose letter waits or has gone, would be refused."""
+    """An outdated draft, or one whose letter waits or has gone, cannot be put forward."""
     if run.trial or run.effects or not (run.result and run.result.draft_notification):
         return False
     case = (await standings_of(visit, [run.case_id])).get(run.case_id)
