@@ -226,8 +226,13 @@ def test_a_real_case_takes_nothing_from_the_sample_whose_id_it_has():
 def test_a_mapped_column_that_was_renamed_is_asked_about():
     sheet = table({}).replace("claimant_email", "Contact")
     tenant = with_table(sheet, **{"desk.yaml": "columns: {claimant_email: Contact}"})
-    with pytest.raises(BadInput, match="'Where to write' is claimant_email"):
-        tenant.load(**{"Export 4.csv": sheet.replace("Contact", "Where to write")})
+    renamed = sheet.replace("Contact", "Where to write")
+    with pytest.raises(BadInput, match="no column for claimant_email"):
+        tenant.load(**{"Export 4.csv": renamed})
+    columns = TOOLS.setup.outline({"Export 4.csv": renamed.encode()}, tenant).table.columns
+    assert [(c.header, c.field) for c in columns if c.how == "guessed"] == [
+        ("Where to write", "claimant_email")
+    ]
 
 
 @pytest.mark.parametrize("promise", ["TBC", "t.b.a.", "Pending", "to be confirmed"])

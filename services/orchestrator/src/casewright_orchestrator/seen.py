@@ -25,7 +25,10 @@ async def submit_unless_seen(
     async with engine.batch() as batch:
         await batch.transaction.execute(_LOCK, **named)
         latest = map(store.read_state, await batch.transaction.rows(_LATEST, **named))
-        runs = {r.request.case_id: r for r in latest if _sees(r, versions.get(r.request.case_id))}
+        # A run that only drafts does not stand in for one that is to put its letter forward.
+        actions = ("send_after_approval", requests[0].notification_action)
+        able = (run for run in latest if run.request.notification_action in actions)
+        runs = {r.request.case_id: r for r in able if _sees(r, versions.get(r.request.case_id))}
         if rest := [each for each in submissions if each.request.case_id not in runs]:
             runs |= {run.request.case_id: run for run in (await engine.start(batch, rest))[0]}
     return [runs[each.case_id] for each in requests]
