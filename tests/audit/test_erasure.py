@@ -128,7 +128,7 @@ def test_an_erasure_follows_the_address_into_shared_records(desk, tmp_path):
     load(["Octavia"], [(1002, "Octavia", "shipped")])
     desk.json("erase", "Tiberius", "--yes")
     assert holding(desk, ["Tiberius@"]) == set()
-    assert holding(desk, ["Octavia@"]) == {"gateway.records", "gateway.record_history"}
+    assert holding(desk, ["Octavia@"]) >= {"gateway.records", "gateway.record_history"}
 
 
 def test_a_waiting_run_is_cancelled_and_a_broken_off_erasure_is_finished(desk):

@@ -104,7 +104,9 @@ def test_an_evaluation_causes_no_effect_and_leaves_no_trace(whole, desk):
     def tables():
         return {table for table, row in every_row(whole.admin_url) - before if desk.name in row}
 
-    tenant, before = desk.tenant, every_row(whole.admin_url)
+    tenant = desk.tenant
+    until(lambda: tenant.items("api", "/v1/follow-ups", all=True), "the cases to be listed")
+    before = every_row(whole.admin_url)
     lines = desk.lines(*desk.expecting(LACKING[:2]), "--modes", "workflow,agent,team,auto")
     assert [line["failed_cases"] for line in lines] == [[]] * 4
     # Even a trial that asks to send, or whose draft is put forward later, does not act.

@@ -171,6 +171,15 @@ def test_bring_your_own_cases(page):
     assert "Repair estimate" in Path("report.html").read_text("utf-8")
 
 
+def test_cases(page):
+    case_id = submitted()["case_id"]
+    page.values["CASE_ID"] = case_id
+    assert "ACCIDENT_CERTIFICATE" in page.through("cases rule ")
+    page.finish()
+    until(lambda: case_id in casewright("cases", "list", "--state", "complete"), "the case")
+    assert case_id in casewright("cases", "list", "--assignee", "kim")
+
+
 def test_other_desks(page):
     Path("examples").symlink_to(ROOT / "examples")
     page.finish()

@@ -124,7 +124,8 @@ def test_two_packs_of_one_name_are_refused(install):
 def test_a_folder_must_fit_exactly_one_pack(install, tmp_path):
     paths = ["expenses.csv", "limits.csv"]
     with pytest.raises(BadUsage, match="not a desk folder"):
-        packs.recognising(tmp_path, paths)
+        packs.recognising(tmp_path, ["notes.txt"])
+    assert packs.recognising(tmp_path, paths)[0] == "claims", "Any table may be one of cases."
     install("first", GOOD)
     assert packs.recognising(tmp_path, paths)[0] == "first"
     install("second", GOOD)

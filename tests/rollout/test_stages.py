@@ -136,7 +136,7 @@ def test_from_shadow_to_narrow_autonomy_and_back_when_it_degrades(whole, agent):
 
     direct = agent.run()
     assert direct["effects"] == [] and "shadow" in direct["stop_detail"]
-    assert tenant.call("GET", "api", f"/v1/follow-ups/{direct['case_id']}").status_code == 404
+    assert tenant.call("GET", "api", f"/v1/follow-ups/{direct['case_id']}").json()["state"] == "new"
     agent.compared()
     assert agent.ask("promote", to="supervised").json()["code"] == "not_the_next_stage"
     agent.do("promote", to="read_only")

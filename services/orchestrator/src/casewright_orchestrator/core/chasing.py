@@ -134,7 +134,9 @@ def hear(chase: Chase, news: News, last_run_id: str, now: datetime, quiet: timed
             is_known = news.fingerprints and (chase.stale_until or not chase.stale)
             until = {**chase.stale_until, **news.fingerprints} if is_known else {}
             stale = chase.but(stale=True, stale_until=until)
-            return chase if ended else _check_soon(stale, now, quiet)
+            if ended:
+                return chase
+            return stale if chase.check_at else _check_soon(stale, now, quiet)
         case Cancellation():
             return _at_rest(chase).but(ended_with=max(news.run_id, last_run_id))
         case TakenUp():
