@@ -25,8 +25,8 @@ _COPY_RUNS = """
 """
 _COPY_CASES = """
     INSERT INTO orchestrator.cases (
-        tenant_id, case_id, run_id, chase, progress, state, pack, name, words, assignee)
-    SELECT tenant_id, 'K-' || n, 'run_' || n, chase, progress,
+        tenant_id, case_id, run_id, chase, progress, reason, state, pack, name, words, assignee)
+    SELECT tenant_id, 'K-' || n, 'run_' || n, chase, progress, 'concluded',
         CASE WHEN n % 1000 = 0 THEN 'needs_person' ELSE state END, pack, 'Pat ' || md5(n::text),
         'k-' || n || ' pat ' || md5(n::text) || ' ' || words, CASE WHEN n % 50 = 0 THEN 'owner' END
     FROM orchestrator.cases, generate_series(1, $1) n WHERE case_id = 'C-102'

@@ -3,12 +3,9 @@
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime, timedelta
-from unittest.mock import Mock
 
 from casewright_cli.packs import demo_folder
 from casewright_contracts.values import sha256
-from casewright_orchestrator.core import chasing
 from tests.console.importing import zipped
 from tests.console.support import CASES, REPORT
 from tests.end_to_end.outside import MISSING, Case, until, write_desk
@@ -92,13 +89,6 @@ def test_only_the_samples_are_removed(desk):
     assert f"Removed {len(samples) - 1} sample" in run(desk, "remove-samples").stdout
     assert [each["case_id"] for each in desk.items("gateway", "/v1/cases")] == samples[:1]
     assert desk.investigate(samples[0])["result"]["decision"]["code"] != "POLICY_NOT_APPLICABLE"
-
-
-def test_a_run_that_has_seen_a_changed_record_is_not_followed_by_another():
-    now, quiet, run = datetime.now(UTC), timedelta(seconds=5), Mock(case_version=1)
-    stale = chasing.hear(chasing.Chase(), chasing.WentStale({"twins": "new"}), "run-1", now, quiet)
-    assert chasing.looked_at(stale, run, {"twins": "old"}, now, quiet).will_check(1)
-    assert not chasing.looked_at(stale, run, {"twins": "new"}, now, quiet).will_check(1)
 
 
 def test_a_changed_policy_gives_each_open_case_one_more_run(desk, tmp_path):

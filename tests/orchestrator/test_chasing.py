@@ -202,3 +202,10 @@ def test_a_reminder_that_a_ruling_has_stopped_is_made_once_that_is_undone():
     stopped = allowed.model_copy(update={"no_contact": True, "reminder": start.reminder})
     given_back = chasing.looked_at(used, stopped, {}, START, QUIET)
     assert fire(given_back, allowed)[2].reminder == start.reminder == 1
+
+
+def test_a_run_that_has_seen_a_changed_record_is_not_followed_by_another():
+    run = concluded().run
+    stale = chasing.hear(Chase(), chasing.WentStale({"twins": "new"}), "run_1", START, QUIET)
+    assert chasing.looked_at(stale, run, {"twins": "old"}, START, QUIET).will_check(1)
+    assert not chasing.looked_at(stale, run, {"twins": "new"}, START, QUIET).will_check(1)
