@@ -143,7 +143,11 @@ def after_run(progress: Progress, run: RunState, case_version: int) -> Progress:
         for each in _raised_by(run, progress, case_version)
     ]
     replaced = {(each.reason, each.action) for each in raised if each.kind != "persons_own"}
-    kept = (each for each in progress.items if (each.reason, each.action) not in replaced)
+    kept = (
+        each
+        for each in progress.items
+        if each.run_id > run.run_id or (each.reason, each.action) not in replaced
+    )
     return progress.but(items=(*kept, *raised))
 
 
