@@ -1,5 +1,6 @@
 """One state for each case, with its open items, worked out from the runs that it has had."""
 
+import json
 from itertools import groupby
 
 from alembic import op
@@ -21,8 +22,10 @@ _PAGE = """
     ORDER BY c.position, r.run_id
 """
 _SAVE = """
-    UPDATE cases SET (progress, state, rested_in, reason, open_runs, state_since, pack) = (
-        :progress, :state, :state, :reason, :open_runs, coalesce(:since, state_since), :pack)
+    UPDATE cases
+    SET (progress, state, rested_in, reason, open_runs, state_since, pack, rests_on) = (
+        :progress, :state, :state, :reason, :open_runs, coalesce(:since, state_since), :pack,
+        CAST(:rests_on AS jsonb))
     WHERE position = :position
 """
 
@@ -95,12 +98,20 @@ def _work_out_page(after: int) -> int | None:
                 "open_runs": [each.run_id for each in progress.items],
                 "since": run and run.updated_at,
                 "pack": run and run.pack,
+                "rests_on": json.dumps(_rests_on(run) if run and state != "complete" else {}),
             }
         )
     if not saved:
         return None
     connection.execute(text(_SAVE), saved)
     return int(rows[-1].position)
+
+
+def _rests_on(run: RunState) -> dict[str, str]:
+    """As far as its actions say, so that a changed policy withdraws a letter that waits."""
+    actions = () if run.removed else (effect.action.open() for effect in run.effects)
+    looked_up = (basis for action in actions for basis in action.basis)
+    return {b.address: b.fingerprint for b in looked_up if b.value != run.request.case_id}
 
 
 def _retired(run: RunState) -> Conclusion:
