@@ -35,7 +35,7 @@ def main() -> None:
             )
             page = desk.open_console(browser.new_page(viewport={"width": 1280, "height": 960}))
             page.goto(desk.urls["approval"] + path(waiting))
-            page.locator(".page-image img").first.evaluate("image => image.decode()")
+            page.wait_for_load_state("networkidle")
             picture = Image.open(io.BytesIO(page.screenshot()))
     few_colours = picture.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
     few_colours.save(DOCS / "console.png", optimize=True)
