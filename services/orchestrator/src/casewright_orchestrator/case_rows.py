@@ -101,7 +101,7 @@ def save_later(transaction: Transaction, cases: Collection[CaseRow], now: dateti
     if empty := [case.key for case in cases if case.is_empty]:
         transaction.defer(_DROP, **naming(empty))
     if kept := [case for case in cases if not case.is_empty]:
-        rows = [columns_of(case) for case in kept]
+        rows = [_columns(case) for case in kept]
         columns = {name: [row[name] for row in rows] for name in rows[0]}
         transaction.defer(_SAVE, **naming([case.key for case in kept]), **columns, now=now)
 
@@ -116,7 +116,7 @@ def searchable(parts: Iterable[str]) -> str:
     return "".join(each for each in letters if not unicodedata.combining(each))
 
 
-def columns_of(case: CaseRow) -> dict[str, object]:
+def _columns(case: CaseRow) -> dict[str, object]:
     state, items = standing(case.progress, case.chase)
     last, listed = case.progress.conclusion, case.listed
     rests_on = {} if state in ("complete", "closed") else case.rests_on

@@ -172,15 +172,11 @@ def fire(
     if chase.check_at and chase.check_at <= now:
         if chase.will_check(last.case_version or 0):
             withdrawn = any(effect.status == "stale" for effect in last.effects)
-            occasion: Occasion = "effect_stale" if chase.stale and withdrawn else "case_changed"
-            if (last.case_version or 0) < chase.version:
-                occasion = "case_changed"
-            start = _start(
-                chase, last, occasion, last.reminder if withdrawn and not chase.must_send else 0
-            )
-        chase = chase.but(
-            check_at=None, changed_at=None, stale=False, stale_until={}, must_send=False
-        )
+            is_current = (last.case_version or 0) >= chase.version
+            occasion: Occasion = "effect_stale" if withdrawn and is_current else "case_changed"
+            reminder = last.reminder if withdrawn and not chase.must_send else 0
+            start = _start(chase, last, occasion, reminder)
+        chase = _without_check(chase)
     elif chase.remind_at and chase.remind_at <= now:
         if waiting:
             return chase, now + LOOK_AGAIN, None
@@ -243,9 +239,11 @@ def _check_soon(chase: Chase, now: datetime, quiet: timedelta) -> Chase:
 
 
 def _at_rest(chase: Chase) -> Chase:
-    return chase.but(
-        changed_at=None, check_at=None, stale=False, stale_until={}, must_send=False, remind_at=None
-    )
+    return _without_check(chase).but(remind_at=None)
+
+
+def _without_check(chase: Chase) -> Chase:
+    return chase.but(changed_at=None, check_at=None, stale=False, stale_until={}, must_send=False)
 
 
 def _is_mail(effect: EffectState) -> bool:
