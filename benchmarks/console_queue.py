@@ -18,7 +18,7 @@ from pathlib import Path
 import asyncpg
 import httpx2
 
-from casewright_cli.client import Client
+from casewright.client import Client
 from casewright_cli.folders import upload_desk
 from casewright_cli.stack.admin import ask_access
 from casewright_runtime.roles import Role
@@ -65,7 +65,7 @@ def signed_in(urls: dict[str, str], tenant_id: str) -> tuple[httpx2.Client, str]
 
 
 def one_real_approval(urls: dict[str, str], browser: httpx2.Client, key: str) -> None:
-    with Client(urls, key) as client:
+    with Client(urls["api"], key) as client:
         upload_desk(client, Path(str(files("casewright_claims") / "demo")), replace=False)
     browser.post(
         f"{urls['api']}/v1/cases/C-102/investigations",

@@ -15,6 +15,7 @@ from rich.text import Text
 
 from campaigns.catalogue import CAMPAIGNS, Report, conduct
 from campaigns.rig import started
+from casewright.errors import CasewrightError
 from casewright_cli.failure import Failure
 from casewright_cli.servers.process import ServerError
 
@@ -45,7 +46,7 @@ def main() -> int:
                 reports.append(conduct(rig, name))
                 if options.json:
                     print(json.dumps(asdict(reports[-1])), flush=True)
-    except (Failure, ServerError) as error:
+    except (Failure, CasewrightError, ServerError) as error:
         print(error, file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 import httpx2
 
-from campaigns import kills, runs, servers
+from campaigns import governed, kills, mail_in, runs, servers
 from campaigns.checks import Failed, require, until
 from campaigns.rig import OLDEST_UNSENT, STATEFUL, Rig
 from campaigns.work import Work
+from casewright.errors import CasewrightError
 from casewright_cli.failure import Failure
 from casewright_cli.servers.process import ServerError
 from casewright_contracts import topics
@@ -39,6 +40,8 @@ CAMPAIGNS = {
     "jaeger-down": Campaign(servers.jaeger_down),
     "kills-mail": Campaign(kills.kills_mail, unknown_max=kills.KILLS * kills.EFFECTS_PER_KILL),
     "kills-keyed": Campaign(kills.kills_keyed),
+    "kills-mail-in": Campaign(mail_in.kills_mail_in, quick=True),
+    "kills-governed": Campaign(governed.kills_governed, quick=True, unknown_max=2),
 }
 
 
@@ -69,7 +72,7 @@ def conduct(rig: Rig, name: str) -> Report:
         rig.audit()
         require(not work.shortfalls, "; ".join(work.shortfalls))
         report.passed = True
-    except (Failed, Failure, ServerError, httpx2.HTTPError) as error:
+    except (Failed, Failure, CasewrightError, ServerError, httpx2.HTTPError) as error:
         report.failure = str(error) or type(error).__name__
     report.seconds = round(time.monotonic() - began, 1)
     return report

@@ -1,4 +1,4 @@
-"""The systems around the stack, on loopback: a mail server, a shop, a register and models.
+"""The systems around the stack, on loopback: mail servers, a shop, a register and models.
 
 Each keeps its own record of what reached it. The models are scripted test doubles.
 """
@@ -17,9 +17,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import Envelope
 
+from campaigns.dovecot import Dovecot
 from campaigns.pack import RATE
 from casewright_cli.servers.process import LOOPBACK, free_port
 from casewright_contracts.values import Json
+
+DESK = "desk"
+"""The user whose mailbox the gateway reads."""
 
 ANSWER_SECONDS = 0.02
 """Between acting and saying so: the moment in which a crash leaves an effect in doubt."""
@@ -29,8 +33,9 @@ _POLICY = re.compile(r"\brate\W+\d")
 
 
 class Outside:
-    def __init__(self) -> None:
+    def __init__(self, imap: Dovecot) -> None:
         self.smtp_port, self.http_port = free_port(), free_port()
+        self.imap = imap
         self.url = f"http://{LOOPBACK}:{self.http_port}"
         self.taken: dict[str, list[int]] = {}
         """By case, the amount of each mail and booking."""
@@ -79,7 +84,10 @@ class Outside:
         return case is not None
 
     def complete(self, request: Json) -> tuple[int, Json]:
-        """A model reads, then concludes. `first` is retired in between; `wrong` overpays."""
+        """A model reads, then concludes. `first` is retired in between; `wrong` overpays.
+
+        `clerk` looks up, pays, and repeats what it has heard of that.
+        """
         model, prompt = request["model"], json.dumps(request["messages"])
         case, has_read = _CASE_ID.findall(prompt)[0], _POLICY.search(prompt)
         self.called(model, case)
@@ -88,9 +96,15 @@ class Outside:
         call: tuple[str, Json] = "read_policy", {"case_id": case}
         if has_read:
             call = "conclude", {"amount": RATE * 100 if model == "wrong" else RATE}
+        heard = [each["content"] for each in request["messages"] if each["role"] == "tool"]
+        if model == "clerk":
+            paying = "pay", {"case_id": case, "amount": RATE}
+            call = paying if heard else ("look_up", {"case_id": case})
         function = {"name": call[0], "arguments": json.dumps(call[1])}
         calls = [{"id": "call_1", "type": "function", "function": function}]
         message = {"role": "assistant", "content": None, "tool_calls": calls}
+        if len(heard) > 1:
+            message = {"role": "assistant", "content": heard[-1]}
         return 200, {
             "id": "1",
             "object": "chat.completion",

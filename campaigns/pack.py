@@ -14,6 +14,7 @@ from casewright_contracts.runs import Decision, RecommendedAction, Result
 from casewright_contracts.tools import (
     CASE,
     Desk,
+    Headline,
     NewRecord,
     Reading,
     Scope,
@@ -131,4 +132,5 @@ TOOLS = Tools(
     wants=lambda path: path == DESK_FILE,
     import_desk=_import_desk,
     tools=[Tool(READ_POLICY, _read_policy)],
+    headline=lambda body: Headline(email=f"{body['case_id']}@example.org"),
 )

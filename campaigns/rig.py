@@ -16,8 +16,9 @@ from prometheus_client.parser import text_string_to_metric_families
 from campaigns import pack
 from campaigns.broker import Broker
 from campaigns.checks import require, until
-from campaigns.outside import Outside
-from casewright_cli.client import Client
+from campaigns.dovecot import dovecot
+from campaigns.outside import DESK, Outside
+from casewright.client import Client
 from casewright_cli.servers.process import LOOPBACK, Child, free_port
 from casewright_cli.servers.server import Server
 from casewright_cli.stack import admin, processes
@@ -26,6 +27,7 @@ from casewright_cli.stack.home import Home
 from casewright_runtime.roles import DEMO_TENANT
 
 STATEFUL = ("orchestrator", "approval", "tool-gateway")
+CLERK = "campaigns.clerk"
 RECEIVED = "casewright_messages_received_total"
 OLDEST_UNSENT = "casewright_outbox_oldest_unsent_seconds"
 
@@ -46,7 +48,7 @@ class Rig:
         self.postgres = ground.postgres
         self.kafka, self.jaeger = stack.servers["Kafka"], stack.servers["Jaeger"]
         self.broker = Broker(self.endpoints)
-        self.client = Client.discover(self.endpoints.api, self.endpoints.api_key)
+        self.client = Client(self.endpoints.api, self.endpoints.api_key)
         self._ground = ground
         self._settings = stack.settings
 
@@ -120,8 +122,8 @@ class Rig:
 @contextmanager
 def started(folder: Path) -> Iterator[Rig]:
     """It replaces this process's settings, which the services inherit."""
-    outside, home = Outside(), Home(folder)
     with ExitStack() as stack:
+        outside, home = Outside(stack.enter_context(dovecot())), Home(folder)
         stack.enter_context(home.held())
         _set_environment(folder, outside)
         stack.enter_context(outside.serving())
@@ -154,8 +156,11 @@ def _set_environment(folder: Path, outside: Outside) -> None:
         no_proxy=LOOPBACK,
         CASEWRIGHT_TOOLS_FILE=str(folder / "tools.yaml"),
         CASEWRIGHT_SMTP_URL=f"smtp://{LOOPBACK}:{outside.smtp_port}",
+        CASEWRIGHT_IMAP_URL=outside.imap.url(DESK),
         CASEWRIGHT_MAIL_FROM="desk@example.org",
-        CASEWRIGHT_OPENAI_BASE_URL=f"{outside.url}/v1",
+        CASEWRIGHT_PACKS=CLERK,
+        CAMPAIGN_URL=outside.url,
+        OPENAI_BASE_URL=f"{outside.url}/v1",
         CASEWRIGHT_MODEL="openai:first",
         CASEWRIGHT_FALLBACK_MODEL="openai:second",
         CASEWRIGHT_MODEL_PRICE="1,1",

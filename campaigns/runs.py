@@ -6,7 +6,7 @@ from campaigns.checks import require, until
 from campaigns.pack import RATE
 from campaigns.rig import RECEIVED
 from campaigns.work import Work
-from casewright_cli.failure import Failure
+from casewright.errors import ApiError
 from casewright_contracts import topics
 
 
@@ -122,8 +122,8 @@ def cancellation(work: Work) -> str:
     def cancel(case: str) -> bool:
         try:
             work.rig.client.call("POST", "api", f"/v1/runs/{runs[case]}/cancel")
-        except Failure as refusal:
-            if not str(refusal).startswith(("effect_commanded", "run_stopped")):
+        except ApiError as refusal:
+            if refusal.code not in ("effect_commanded", "run_stopped"):
                 raise
             return False
         work.expect([case], None)

@@ -11,9 +11,9 @@ from itertools import cycle
 
 from campaigns import pack
 from campaigns.checks import reconcile, require, until
-from campaigns.rig import Rig
-from casewright_cli.failure import Failure
-from casewright_contracts.effects import HTTP, MAIL
+from campaigns.rig import CLERK, Rig
+from casewright.errors import ApiError, CasewrightError
+from casewright_contracts.effects import HTTP, MAIL, TOOL
 from casewright_contracts.tools import CASE
 from casewright_contracts.values import Json
 
@@ -42,6 +42,15 @@ class Work:
                 case_id=case, channel=channel, policy=self._name, asks=asks
             )
         self.set_units(ids, 1)
+        return ids
+
+    def new_prompts(self, count: int) -> list[str]:
+        """Cases of the governed agent."""
+        ids = [f"case-{self._name}-{len(self.cases) + n}" for n in range(count)]
+        for case in ids:
+            self.cases[case] = pack.Case(case_id=case, channel=TOOL, policy=self._name)
+            body = {"pack": CLERK, "fields": {"prompt": f"Pay {case}."}}
+            self._client.call("PUT", "gateway", f"/v1/cases/{case}", json=body)
         return ids
 
     def set_units(self, cases: Sequence[str], units: int) -> None:
@@ -93,8 +102,8 @@ class Work:
             vote = {"digest": each["digest"], "decision": "approve", "reviewer": reviewer}
             try:
                 statuses.append(self._client.call("POST", "approval", path, json=vote)["status"])
-            except Failure as refusal:
-                if not str(refusal).startswith("approval_stale"):
+            except ApiError as refusal:
+                if refusal.code != "approval_stale":
                     raise
                 statuses.append("stale")
         return statuses
@@ -145,7 +154,7 @@ class Work:
                     self.submit(cases[:4])
                     del cases[:4]
                     self.approve(self.approvals())
-                except Failure as failure:
+                except CasewrightError as failure:
                     if not str(failure).startswith(("unavailable", "Cannot reach")):
                         raise
 

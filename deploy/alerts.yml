@@ -82,6 +82,12 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: A target refuses our login, sender or volume. Run casewright doctor.
+      - alert: CasewrightMailboxFails
+        expr: max(casewright_mailboxes_failing) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: No mail comes in from a mailbox. Run casewright doctor.
       - alert: CasewrightEmergencyStop
         expr: max(casewright_emergency_stops) > 0
         for: 15m

@@ -43,6 +43,10 @@ COMMAND_VARIABLES = {
         "The folder for a local stack's data and secrets. Also `--home`.",
     ),
     "CACHE": ("`~/.cache/casewright` on Linux", "Downloaded programs, shared by all homes."),
+    "PACKS": (
+        "none",
+        "Read by every service but approval too: modules to load as packs, split by commas.",
+    ),
     "EMBEDDING_MODEL": (
         "`Xenova/all-MiniLM-L6-v2`",
         "Read by the gateway too: the name or folder of the embedding model, or `none`.",

@@ -22,6 +22,8 @@ class Guard:
     removed: Callable[[], AbstractContextManager[Any]]
     needs: Incident | None = None
     """Seeds with this incident catch it soonest."""
+    try_first: tuple[int, ...] = ()
+    """Seeds that have caught it, where the search is long. If they no longer do, it goes on."""
 
 
 async def _all_fresh(_: object, actions: Sequence[Action]) -> list[str]:
@@ -78,6 +80,7 @@ GUARDS = {
     "proof": Guard(
         witness.APPROVED,
         lambda: patch.object(Effects, "_approved_action", lambda _, command: command.action.open()),
+        try_first=(88,),
     ),
     "budget": Guard(
         witness.BUDGET,
@@ -87,7 +90,9 @@ GUARDS = {
     "open-items": Guard(MOVES, lambda: patch.object(progress, "_about", lambda *_: None)),
     "stop": Guard(witness.HELD, lambda: _blind_to("access.revocations"), "outage"),
     "cancel": Guard(witness.HELD, lambda: _blind_to("access.cancellations"), "outage"),
-    "last-look": Guard(witness.HELD, lambda: patch.object(intents, "hold_on", _nothing)),
+    "last-look": Guard(
+        witness.HELD, lambda: patch.object(intents, "hold_on", _nothing), try_first=(124,)
+    ),
     "every-topic": Guard(
         witness.FLOWS,
         lambda: patch.object(outbox, "_TOPICS", _OLDEST_TOPIC),

@@ -94,7 +94,8 @@ def model(stage: Stage, witness: Witness) -> Model:
         send=send,
         price=price,
         breaker=Breaker(clock=lambda: stage.now),
-        as_json=False,
+        may_cut_prompts=False,
+        lacks=set(),
         takes_images=False,
-        output_tokens=OUTPUT_TOKENS,
+        output_tokens=(OUTPUT_TOKENS,),
     )

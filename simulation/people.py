@@ -6,12 +6,11 @@ from contextlib import suppress
 from functools import partial
 
 from casewright_approval import items
-from casewright_approval.items import ApprovalItem
 from casewright_approval.lifecycle import Verdict
 from casewright_approval.rules import book
 from casewright_approval.rules.model import Rule, Rules
-from casewright_approval.rules.terms import Outcome
 from casewright_contracts import topics
+from casewright_contracts.approvals import ApprovalItem, Outcome
 from casewright_contracts.contract import Mode
 from casewright_contracts.effects import Action, SealedAction
 from casewright_contracts.messages import ExecuteEffect

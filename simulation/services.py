@@ -22,6 +22,7 @@ from casewright_gateway.effects import once
 from casewright_gateway.effects.attempts import Attempts, Timing
 from casewright_gateway.effects.executor import Executor
 from casewright_gateway.effects.handler import Effects
+from casewright_gateway.effects.senders import Senders
 from casewright_gateway.reads.background import Background
 from casewright_gateway.reads.calls import Toolbox
 from casewright_gateway.reads.derived_cache import DerivedCache
@@ -165,7 +166,7 @@ class Gateway(Stateful):
         super().__init__(around, name, settings, gateway.SCHEMA)
         stage, database = around.stage, self.database
         tools = pack.tools(lambda: stage.happens("tool timed out", stage.noise))
-        toolbox = Toolbox({pack.NAME: tools}, Catalogue(), settings.tool_seconds)
+        toolbox = Toolbox({pack.NAME: tools}, Catalogue(), settings.tool_seconds, Senders())
         no_pictures: Any = None
         sources = Texts(database), no_pictures, DerivedCache(database)
         reads = Reads(self.runtime, toolbox, *sources, Background(settings.slow_reads_max, 0))
@@ -206,7 +207,7 @@ class Worker(Process):
         settings = settings_of(worker.Settings)
         self.runtime = runtime = Runtime(self.service, settings, self.link)
         catalog = Catalog(settings)
-        catalog._models[outside.MODEL] = outside.model(around.stage, around.witness)
+        catalog._models[outside.MODEL, None] = outside.model(around.stage, around.witness)
         caller = Caller(Telemetry(runtime, catalog, with_prompts=False))
         planning = Planning(runtime.tracer, {pack.NAME: pack.PLANNERS}, catalog, caller)
         dispatcher = Dispatcher(runtime.post, planning, settings.model_calls_at_once)

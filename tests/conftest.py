@@ -4,8 +4,8 @@ import os
 import pytest
 from hypothesis import settings
 
+from casewright_testing.servers import kafka_server, postgres_server
 from tests.support.databases import new_database
-from tests.support.servers import kafka_server, postgres_server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -16,7 +16,7 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 
 from benchmarks.versus import pack, work
 from benchmarks.versus.driving import Investigate
-from casewright_cli.client import Client
+from casewright.client import Client
 from casewright_cli.folders import upload_desk
 from casewright_cli.servers.jaeger import Jaeger
 from casewright_cli.servers.kafka import Kafka
@@ -53,7 +53,7 @@ def load_cases(home: Path, api: str, api_key: str) -> None:
     desk = home / "desk"
     desk.mkdir(exist_ok=True)
     (desk / pack.MARKER).write_text("The importer makes the rows itself.")
-    with Client.discover(api, api_key) as client:
+    with Client(api, api_key) as client:
         upload_desk(client, desk, replace=False)
 
 

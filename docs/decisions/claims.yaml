@@ -91,8 +91,8 @@ decision:
     back. The bundled golden cases are made up and model-labelled, so they do not stand for a
     real desk.
   # What else would justify more autonomy? (optional)
-  raise_if: A desk's own golden set shows many claims ending as INSUFFICIENT_EVIDENCE that the
-    mode auto settles correctly.
+  raise_if: A desk gets many unusual documents. On hard claims the mode auto did far better, as
+    its own record shows.
   # What else would call for less? (optional)
   lower_if: Reviewers find letters that ask for documents which the claimant has already sent.
   # Who answers for this decision?

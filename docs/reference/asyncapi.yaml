@@ -70,6 +70,8 @@ channels:
         $ref: '#/components/messages/ReleaseEffect'
       Remember:
         $ref: '#/components/messages/Remember'
+      StoreCase:
+        $ref: '#/components/messages/StoreCase'
   casewright.internal.observations:
     address: casewright.internal.observations
     messages:
@@ -85,6 +87,14 @@ channels:
         $ref: '#/components/messages/FilesRead'
       RecordsChanged:
         $ref: '#/components/messages/RecordsChanged'
+      CaseStored:
+        $ref: '#/components/messages/CaseStored'
+      MailChanged:
+        $ref: '#/components/messages/MailChanged'
+      CaseMailed:
+        $ref: '#/components/messages/CaseMailed'
+      LetterBounced:
+        $ref: '#/components/messages/LetterBounced'
   casewright.internal.approval-requests:
     address: casewright.internal.approval-requests
     messages:
@@ -334,6 +344,24 @@ components:
           properties:
             message:
               $ref: '#/components/schemas/Remember'
+    StoreCase:
+      name: StoreCase
+      summary: Store the case that a request carries. The request has no run yet.
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/StoreCase'
     ToolObserved:
       name: ToolObserved
       headers:
@@ -440,6 +468,78 @@ components:
           properties:
             message:
               $ref: '#/components/schemas/RecordsChanged'
+    CaseStored:
+      name: CaseStored
+      summary: The request, without the case's fields, may now have its run.
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/CaseStored'
+    MailChanged:
+      name: MailChanged
+      summary: All of the case's mail that waits for a person. The latest `at` stands.
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/MailChanged'
+    CaseMailed:
+      name: CaseMailed
+      summary: A mail has become a new case, which is to be investigated.
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/CaseMailed'
+    LetterBounced:
+      name: LetterBounced
+      summary: A mail server took the letter, and another has sent it back.
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/LetterBounced'
     RequestApproval:
       name: RequestApproval
       summary: Ask a person. It holds all that they need, so review works while other services are down.
@@ -938,7 +1038,7 @@ components:
       - fingerprint
       title: Basis
       type: object
-    BudgetChanges:
+    BudgetChanges-Input:
       additionalProperties: false
       properties:
         wall_clock_seconds:
@@ -984,11 +1084,54 @@ components:
           title: Context Tokens
       title: BudgetChanges
       type: object
+    BudgetChanges-Output:
+      additionalProperties: false
+      properties:
+        wall_clock_seconds:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 86400
+            type: number
+          - type: 'null'
+          default: null
+          title: Wall Clock Seconds
+        model_calls:
+          anyOf:
+          - maximum: 200
+            minimum: 0
+            type: integer
+          - type: 'null'
+          default: null
+          title: Model Calls
+        tool_calls:
+          anyOf:
+          - maximum: 500
+            minimum: 0
+            type: integer
+          - type: 'null'
+          default: null
+          title: Tool Calls
+        cost_usd:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Cost Usd
+        context_tokens:
+          anyOf:
+          - maximum: 200000
+            minimum: 1000
+            type: integer
+          - type: 'null'
+          default: null
+          title: Context Tokens
+      title: BudgetChanges
+      type: object
     Budgets:
       description: Every attempt counts, answered or not. The clock runs from admission to conclusion.
       properties:
         wall_clock_seconds:
-          default: 90
+          default: 360
           exclusiveMinimum: 0
           maximum: 86400
           title: Wall Clock Seconds
@@ -1004,7 +1147,7 @@ components:
           title: Tool Calls
           type: integer
         cost_usd:
-          default: '0.35'
+          default: '2'
           title: Cost Usd
           type: string
         context_tokens:
@@ -1066,6 +1209,30 @@ components:
       - call
       title: CallTool
       type: object
+    CarriedCase:
+      additionalProperties: false
+      description: It is stored before the run begins, as `PUT /v1/cases/{case_id}` would store it.
+      properties:
+        pack:
+          maxLength: 200
+          minLength: 1
+          title: Pack
+          type: string
+        fields:
+          additionalProperties: true
+          title: Fields
+          type: object
+        signature:
+          description: Made with an API key that has the role `import`.
+          pattern: ^[0-9a-f]{64}$
+          title: Signature
+          type: string
+      required:
+      - pack
+      - fields
+      - signature
+      title: CarriedCase
+      type: object
     CaseChanged:
       description: A stored case has a higher version, or is gone. What was concluded before is stale.
       properties:
@@ -1109,6 +1276,53 @@ components:
       - case_id
       - version
       title: CaseChanged
+      type: object
+    CaseMailed:
+      description: A mail has become a new case, which is to be investigated.
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        case_id:
+          title: Case Id
+          type: string
+        type:
+          const: case_mailed
+          default: case_mailed
+          title: Type
+          type: string
+        mail_id:
+          title: Mail Id
+          type: string
+      required:
+      - tenant_id
+      - case_id
+      - mail_id
+      title: CaseMailed
+      type: object
+    CaseStored:
+      description: The request, without the case's fields, may now have its run.
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        request:
+          $ref: '#/components/schemas/InvestigationRequest-Output'
+        type:
+          const: case_stored
+          default: case_stored
+          title: Type
+          type: string
+        refusal:
+          anyOf:
+          - $ref: '#/components/schemas/Fault'
+          - type: 'null'
+          default: null
+          description: Why nothing was stored.
+      required:
+      - tenant_id
+      - request
+      title: CaseStored
       type: object
     Clarify:
       description: End the run with a question for the desk.
@@ -1295,7 +1509,7 @@ components:
       - dissent
       title: Conflict
       type: object
-    ContractChanges:
+    ContractChanges-Input:
       additionalProperties: false
       properties:
         authority:
@@ -1306,7 +1520,39 @@ components:
             forbidden_effects: []
             page_images: null
         budgets:
-          $ref: '#/components/schemas/BudgetChanges'
+          $ref: '#/components/schemas/BudgetChanges-Input'
+          default:
+            wall_clock_seconds: null
+            model_calls: null
+            tool_calls: null
+            cost_usd: null
+            context_tokens: null
+        termination:
+          $ref: '#/components/schemas/TerminationChanges'
+          default:
+            max_replans: null
+            no_progress_steps: null
+            on_ambiguity: null
+            model_seconds: null
+            on_model_failure: null
+        team:
+          $ref: '#/components/schemas/TeamChanges'
+          default:
+            models: null
+      title: ContractChanges
+      type: object
+    ContractChanges-Output:
+      additionalProperties: false
+      properties:
+        authority:
+          $ref: '#/components/schemas/AuthorityChanges'
+          default:
+            tenant: null
+            allowed_tools: null
+            forbidden_effects: []
+            page_images: null
+        budgets:
+          $ref: '#/components/schemas/BudgetChanges-Output'
           default:
             wall_clock_seconds: null
             model_calls: null
@@ -1576,6 +1822,14 @@ components:
           default: null
           description: Who has reported, after a restore, that it was delivered since the backup.
           title: Reconciled By
+        output:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          default: null
+          description: 'Of a write in mid-run: what its tool answered.'
+          title: Output
       required:
       - tenant_id
       - run_id
@@ -2125,7 +2379,7 @@ components:
       - base64
       title: Image
       type: object
-    InvestigationRequest:
+    InvestigationRequest-Input:
       description: Investigate one case. One `request_id` in one tenant is one run.
       properties:
         request_id:
@@ -2161,7 +2415,7 @@ components:
           type: string
         model:
           anyOf:
-          - pattern: ^(anthropic|openai):[!-~]{1,180}$
+          - pattern: ^[a-z][a-z0-9/-]{1,39}:[!-~]{1,180}$
             type: string
           - type: 'null'
           default: null
@@ -2169,7 +2423,7 @@ components:
           title: Model
         contract:
           anyOf:
-          - $ref: '#/components/schemas/ContractChanges'
+          - $ref: '#/components/schemas/ContractChanges-Input'
           - type: 'null'
           default: null
           description: Narrows the run's contract.
@@ -2178,11 +2432,107 @@ components:
           - $ref: '#/components/schemas/Trial'
           - type: 'null'
           default: null
+        case:
+          anyOf:
+          - $ref: '#/components/schemas/CarriedCase'
+          - type: 'null'
+          default: null
       required:
       - request_id
       - tenant_id
       - case_id
       title: InvestigationRequest
+      type: object
+    InvestigationRequest-Output:
+      description: Investigate one case. One `request_id` in one tenant is one run.
+      properties:
+        request_id:
+          maxLength: 200
+          minLength: 1
+          title: Request Id
+          type: string
+        tenant_id:
+          pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$
+          title: Tenant Id
+          type: string
+        case_id:
+          maxLength: 200
+          minLength: 1
+          title: Case Id
+          type: string
+        notification_action:
+          default: draft
+          enum:
+          - draft
+          - send_after_approval
+          - send
+          title: Notification Action
+          type: string
+        mode:
+          default: workflow
+          enum:
+          - workflow
+          - agent
+          - team
+          - auto
+          title: Mode
+          type: string
+        model:
+          anyOf:
+          - pattern: ^[a-z][a-z0-9/-]{1,39}:[!-~]{1,180}$
+            type: string
+          - type: 'null'
+          default: null
+          description: Instead of the worker's default.
+          title: Model
+        contract:
+          anyOf:
+          - $ref: '#/components/schemas/ContractChanges-Output'
+          - type: 'null'
+          default: null
+          description: Narrows the run's contract.
+        trial:
+          anyOf:
+          - $ref: '#/components/schemas/Trial'
+          - type: 'null'
+          default: null
+        case:
+          anyOf:
+          - $ref: '#/components/schemas/CarriedCase'
+          - type: 'null'
+          default: null
+      required:
+      - request_id
+      - tenant_id
+      - case_id
+      title: InvestigationRequest
+      type: object
+    LetterBounced:
+      description: A mail server took the letter, and another has sent it back.
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        run_id:
+          title: Run Id
+          type: string
+        type:
+          const: letter_bounced
+          default: letter_bounced
+          title: Type
+          type: string
+        approval_id:
+          title: Approval Id
+          type: string
+        detail:
+          title: Detail
+          type: string
+      required:
+      - tenant_id
+      - run_id
+      - approval_id
+      - detail
+      title: LetterBounced
       type: object
     Listed:
       properties:
@@ -2218,6 +2568,36 @@ components:
       - version
       - pack
       title: Listed
+      type: object
+    MailChanged:
+      description: All of the case's mail that waits for a person. The latest `at` stands.
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        case_id:
+          title: Case Id
+          type: string
+        type:
+          const: mail_changed
+          default: mail_changed
+          title: Type
+          type: string
+        waiting:
+          items:
+            $ref: '#/components/schemas/WaitingMail'
+          title: Waiting
+          type: array
+        at:
+          format: date-time
+          title: At
+          type: string
+      required:
+      - tenant_id
+      - case_id
+      - waiting
+      - at
+      title: MailChanged
       type: object
     Memory:
       description: One with the scope `case` is recalled only on behalf of the case that it came from.
@@ -2430,6 +2810,13 @@ components:
           type: string
         fault:
           $ref: '#/components/schemas/Fault'
+        answers:
+          default: []
+          description: 'The granted call has answered after all: it is what followed that failed.'
+          items:
+            $ref: '#/components/schemas/Observation'
+          title: Answers
+          type: array
       required:
       - tenant_id
       - run_id
@@ -2466,6 +2853,7 @@ components:
         proposal:
           oneOf:
           - $ref: '#/components/schemas/Read'
+          - $ref: '#/components/schemas/Write'
           - $ref: '#/components/schemas/Conclude'
           - $ref: '#/components/schemas/Clarify'
           - $ref: '#/components/schemas/Escalate'
@@ -3227,10 +3615,10 @@ components:
         budgets:
           $ref: '#/components/schemas/Budgets'
           default:
-            wall_clock_seconds: 90.0
+            wall_clock_seconds: 360.0
             model_calls: 8
             tool_calls: 12
-            cost_usd: '0.35'
+            cost_usd: '2'
             context_tokens: 12000
         termination:
           $ref: '#/components/schemas/Termination'
@@ -3240,10 +3628,15 @@ components:
             on_ambiguity: escalate
             step_seconds: 10.0
             step_attempts: 3
-            model_seconds: 40.0
+            model_seconds: 120.0
             on_model_failure: workflow
         team:
           $ref: '#/components/schemas/Staffing'
+        instructions:
+          default: ''
+          description: The desk's own, for its models.
+          title: Instructions
+          type: string
       required:
       - goal
       - authority
@@ -3323,7 +3716,7 @@ components:
           title: Model Calls
           type: integer
         cost_usd:
-          default: '0.20'
+          default: '0.75'
           title: Cost Usd
           type: string
       title: Slice
@@ -3358,6 +3751,12 @@ components:
           description: The provider reported no usage.
           title: Estimated
           type: boolean
+        waited_seconds:
+          default: 0
+          description: For the provider's rate limit. The run's clock gets them back.
+          minimum: 0
+          title: Waited Seconds
+          type: number
       required:
       - model
       - calls
@@ -3419,6 +3818,24 @@ components:
       - CANCELLED
       title: Status
       type: string
+    StoreCase:
+      description: Store the case that a request carries. The request has no run yet.
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        request:
+          $ref: '#/components/schemas/InvestigationRequest-Output'
+        type:
+          const: store_case
+          default: store_case
+          title: Type
+          type: string
+      required:
+      - tenant_id
+      - request
+      title: StoreCase
+      type: object
     SupervisorDecision:
       properties:
         final_status:
@@ -3472,7 +3889,7 @@ components:
           anyOf:
           - additionalProperties:
               anyOf:
-              - pattern: ^(anthropic|openai):[!-~]{1,180}$
+              - pattern: ^[a-z][a-z0-9/-]{1,39}:[!-~]{1,180}$
                 type: string
               - const: default
                 type: string
@@ -3560,7 +3977,7 @@ components:
           title: Step Attempts
           type: integer
         model_seconds:
-          default: 40
+          default: 120
           description: How long one model call may take.
           exclusiveMinimum: 0
           title: Model Seconds
@@ -3629,6 +4046,12 @@ components:
           additionalProperties: true
           title: Arguments
           type: object
+        slot:
+          default: ''
+          description: Its place in an agent's conversation. In another, the same call is made anew.
+          maxLength: 64
+          title: Slot
+          type: string
       required:
       - tool
       title: ToolCall
@@ -3775,6 +4198,24 @@ components:
           type: integer
       title: Usage
       type: object
+    WaitingMail:
+      properties:
+        mail_id:
+          title: Mail Id
+          type: string
+        reason:
+          title: Reason
+          type: string
+        since:
+          format: date-time
+          title: Since
+          type: string
+      required:
+      - mail_id
+      - reason
+      - since
+      title: WaitingMail
+      type: object
     WithdrawApproval:
       description: 'Take a request back, also if this overtakes it.
 
@@ -3811,4 +4252,66 @@ components:
       - approval_id
       - reason
       title: WithdrawApproval
+      type: object
+    Write:
+      description: Make this call once a person has approved it, and plan again with its outcome.
+      properties:
+        by:
+          default: workflow
+          description: Which planner did the thinking.
+          maxLength: 64
+          title: By
+          type: string
+        reason_code:
+          anyOf:
+          - maxLength: 64
+            type: string
+          - type: 'null'
+          default: null
+          title: Reason Code
+        rationale:
+          anyOf:
+          - maxLength: 300
+            type: string
+          - type: 'null'
+          default: null
+          title: Rationale
+        risk:
+          default: read_only
+          description: It can raise code's, never lower it.
+          enum:
+          - read_only
+          - low
+          - medium
+          - high
+          title: Risk
+          type: string
+        context_cut:
+          default: false
+          description: The model was not shown everything.
+          title: Context Cut
+          type: boolean
+        notes:
+          default: []
+          description: For a team's workspace. One that stands there already is not written again.
+          items:
+            $ref: '#/components/schemas/Note'
+          maxItems: 100
+          title: Notes
+          type: array
+        supervision:
+          anyOf:
+          - $ref: '#/components/schemas/SupervisorDecision'
+          - type: 'null'
+          default: null
+        action:
+          const: write
+          default: write
+          title: Action
+          type: string
+        call:
+          $ref: '#/components/schemas/ToolCall'
+      required:
+      - call
+      title: Write
       type: object

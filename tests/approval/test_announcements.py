@@ -11,6 +11,7 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 from standardwebhooks.webhooks import Webhook
 
 from casewright_approval import announcer, service
+from casewright_runtime import webhooks
 from casewright_runtime.wire import pack
 from tests.approval.support import (
     a_request,
@@ -132,7 +133,7 @@ async def test_only_what_is_pending_is_announced(bench, receiver):
 
 async def test_silent_calls_are_bounded_and_timed_out(bench, receiver, monkeypatch):
     monkeypatch.setattr(announcer, "IN_FLIGHT_MAX", 2)
-    monkeypatch.setattr(announcer, "CALL_SECONDS_MAX", 0.6)
+    monkeypatch.setattr(webhooks, "CALL_SECONDS_MAX", 0.6)
     receiver.answer = lambda call: asyncio.sleep(60)
     await bench.send(*(a_request() for _ in range(3)))
     first, second, third = (await receiver.called(3))[:3]
@@ -140,7 +141,7 @@ async def test_silent_calls_are_bounded_and_timed_out(bench, receiver, monkeypat
 
 
 async def test_a_call_that_a_stop_cut_off_is_made_again(stopped, receiver, monkeypatch):
-    monkeypatch.setattr(announcer, "LEASE_SECONDS", 1)
+    monkeypatch.setattr(webhooks, "LEASE_SECONDS", 1)
     receiver.answer = lambda call: asyncio.sleep(60)
     async with stopped.running():
         await pending(stopped)
@@ -160,7 +161,7 @@ async def test_two_replicas_announce_each_approval_once(bench, admin_url, receiv
 
 
 def test_the_back_off_doubles_from_a_second_to_a_minute():
-    waits = [announcer.back_off(attempt).total_seconds() for attempt in (1, 2, 3, 7, 100_000)]
+    waits = [webhooks.back_off(attempt).total_seconds() for attempt in (1, 2, 3, 7, 100_000)]
     assert waits == [1, 2, 4, 60, 60]
 
 

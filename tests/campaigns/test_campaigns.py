@@ -31,6 +31,7 @@ def test_the_quick_selection_passes_whatever_the_callers_settings():
     assert list(reports) == [name for name, campaign in CAMPAIGNS.items() if campaign.quick]
     assert reports["crash-after-effect"]["outcomes"] == {"delivered": 2, "unknown": 2}
     assert reports["model-change"]["outcomes"] == {"delivered": 2, "withheld": 2}
+    assert sum(reports["kills-governed"]["outcomes"].values()) == 5
 
 
 def test_an_unknown_name_is_bad_input():

@@ -345,24 +345,20 @@ def test_a_types_own_fields_are_read_and_shown_beside_the_cases_column():
 def test_every_mode_refuses_a_strangers_report(mode):
     files = folder(REPORT, report(STRANGER, OTHER_PLATE, "3 March 2029"))
     played = Rehearsal("casewright_claims", files).investigate(
-        "K-7001", mode=mode, **({"model": ScriptedModel("Not asked.")} if mode == "auto" else {})
+        "K-7001",
+        mode=mode,
+        **({"model": ScriptedModel(call("conclude"))} if mode == "auto" else {}),
     )
     assert (played.decision, played.refusals) == (MISSING, [])
     assert "is about someone else" in played.run.result.draft_notification.body
 
 
 def test_an_agent_is_told_of_a_failed_check_and_cannot_pass_over_it():
-    reads = ("find_duplicates", "read_policy", "read_receipts", "list_documents")
-    said = {"explanation": "So it is.", "policy_version": "1"}
-    model = ScriptedModel(
-        *map(call, reads),
-        call("conclude", decision=COMPLETE, **said),
-        call("conclude", decision=MISSING, missing=["Photo ID"], **said),
-    )
     rehearsal = Rehearsal("casewright_claims", folder(ID, passport(expires="2 May 2021")))
+    model = ScriptedModel(call("conclude", decision=COMPLETE))
     played = rehearsal.investigate("K-7001", mode="agent", model=model)
-    assert "CHECKED IDENTITY_DOCUMENT: missing" in played.prompts[-2].model_dump_json()
-    assert (played.decision, len(played.refusals), played.run.fallback) == (MISSING, 1, None)
+    assert (played.decision, played.refusals, played.run.fallback) == (MISSING, [], None)
+    assert "expired on 2 May 2021" in played.prompts[0].content
     assert "expired on 2 May 2021" in played.run.result.draft_notification.body
 
 

@@ -55,13 +55,11 @@ def test_a_correction_decides_and_is_cited(mode, content, types, decision):
 
 
 def test_an_agent_needs_no_quote_from_a_corrected_file():
-    reads = ("find_duplicates", "read_policy", "read_receipts", "list_documents")
-    said = call("conclude", decision=COMPLETE, explanation="All there.", policy_version="2")
-    model = ScriptedModel(*map(call, reads), said)
+    model = ScriptedModel(call("conclude"))
     played = desk(BROKEN, ["PHOTOS"]).investigate("H-1", mode="agent", model=model)
     assert (played.decision, played.refusals, played.run.fallback) == (COMPLETE, [], None)
     assert cited(played, "correction")
-    assert "A handler has settled" in played.prompts[-1].model_dump_json()
+    assert "a handler has settled" in played.prompts[-1].model_dump_json()
 
 
 @pytest.mark.parametrize(

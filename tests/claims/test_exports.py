@@ -207,6 +207,8 @@ def test_one_case_is_read_like_a_row():
     new = tenant.case("H-2")
     assert (new["status"], new["region"], new["policy_id"]) == ("closed", "north", "home")
     assert (new["facts"]["amount"], new["received_documents"]) == ("1.125", ["FORM", "Z"])
+    warnings = tenant.put("H-2", claimant_emial="a@example.com").warnings
+    assert "Did you mean `claimant_email`?" in warnings[-1]
     assert "needs incident_date" in refusal(tenant.put, "H-3")
     assert "column amount: give text" in refusal(tenant.put, amount={"eur": 1})
     assert "the id in the path" in refusal(tenant.put, "H-1", **{"Claim No": "H-9"})

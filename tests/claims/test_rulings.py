@@ -4,7 +4,7 @@ import pytest
 
 from casewright_contracts.rulings import RULINGS
 from tests.claims.memory_desk import DAMAGED, desk_with
-from tests.claims.test_agent import COMPLETE, MISSING, SURVEY, conclude, play, result_of
+from tests.claims.test_agent import AGREE, COMPLETE, MISSING, play, result_of
 from tests.claims.test_files import GOOD, asked, holding  # noqa: F401
 
 LOG = "case_id,document,status,at\nH-1,PHOTOS,received,{}"
@@ -55,8 +55,6 @@ def test_a_value_that_is_set_decides_what_is_required():
 def test_an_agent_cannot_ask_for_what_a_ruling_has_settled_and_cites_the_ruling(kind):
     desk = desk_with()
     desk.rule(kind, document="PHOTOS")
-    run = play(desk, SURVEY, conclude(MISSING, ["photos"]), conclude(COMPLETE))
-    assert f"ruling ({kind}) settles PHOTOS" in run.prompts[2].content
-    assert run.run.result.decision.code == COMPLETE
-    assert "rulings://H-1@1" in [each.ref for each in run.run.result.evidence]
-    assert result_of(play(desk, SURVEY, conclude(COMPLETE))).checklist == desk.result().checklist
+    result = result_of(play(desk, AGREE))
+    assert (result.decision.code, result.checklist) == (COMPLETE, desk.result().checklist)
+    assert "rulings://H-1@1" in [each.ref for each in result.evidence]

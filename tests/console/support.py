@@ -10,7 +10,7 @@ from email import message_from_bytes, policy
 import httpx2
 from aiosmtpd.controller import Controller
 
-from casewright_cli.client import Client
+from casewright.client import Client
 from casewright_cli.folders import upload_desk
 from casewright_cli.servers.process import free_port, port_is_free
 from casewright_cli.stack.admin import ask, ask_access
@@ -111,7 +111,7 @@ class Desk(Tenant):
         return self.import_folder(write_desk(folder, cases))
 
     def import_folder(self, folder):
-        with Client(self.urls, self.api_key) as client:
+        with Client(self.urls["api"], self.api_key) as client:
             return upload_desk(client, folder, replace=False)
 
     def waiting(self, case_id="B-1"):

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from casewright_cli.client import Client
+from casewright.client import Client
 from casewright_cli.folders import upload_desk
 from casewright_cli.packs import demo_folder
 from casewright_contracts.marks import mark_of
@@ -50,7 +50,7 @@ def voucher(desk, *clearance):
 
 
 def mirror(desk, folder):
-    with Client(desk.urls, desk.api_key) as client:
+    with Client(desk.urls["api"], desk.api_key) as client:
         return upload_desk(client, folder, replace=True)
 
 
@@ -238,11 +238,12 @@ def test_a_corrected_case_is_checked_again_and_its_whole_story_is_exported(desk,
     assert members["former-files/001-page.html.bin"] == PAGE
     for approval in (first, sent):
         assert manifest[f"actions/{approval['approval_id']}.json"] == approval["digest"]
-    assert [name for name in members if name.startswith("letters/")] == [
-        letter := f"letters/{sent['approval_id']}.txt"
-    ]
+    letter = f"letters/{sent['approval_id']}.txt"
+    assert [name for name in members if name.startswith("letters/")] == [letter]
     (mail,) = desk.mails(sent)
-    assert members[letter].decode().split()[5:] == mail.get_content().split()
+    head, _, text = members[letter].decode().partition("\n\n")
+    assert head.startswith(f"From: {mail['From']}\nTo: {mail['To']}")
+    assert text.split() == mail.get_body(["plain"]).get_content().split()
 
     kinds = [each["kind"] for each in json.loads(members["records.json"])]
     assert (kinds.count("correction"), kinds.count("policy")) == (2, 1)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PIL import Image
 
+from casewright.client import Client
 from casewright_cli import reports
-from casewright_cli.client import Client
 from tests.console.seeds import path
 from tests.end_to_end.outside import COMPLETE, MISSING, decision
 
@@ -27,7 +27,7 @@ def highlighted(jpeg):
 def test_the_mortgage_desk_says_what_is_wrong_in_letter_and_report(desk, tmp_path):
     imported = desk.import_folder(EXAMPLES / "mortgage")
     runs = {case: desk.investigate(case) for case in imported["case_ids"]}
-    with Client(desk.stack.urls, desk.api_key) as client:
+    with Client(desk.stack.urls["api"], desk.api_key) as client:
         reports.write(tmp_path / "r.html", [runs["M-203"]], "desk", client)
     report = (tmp_path / "r.html").read_text()
 

@@ -135,17 +135,17 @@ def test_settings_are_edited_in_forms_and_downloaded_as_a_desk(desk, page, stack
 
     page.get_by_role("link", name="Edit the letter").click()
     text = page.get_by_role("textbox", name="Text")
-    text.fill("Hello {nmae} <b>,\n{missing_documents}")
+    text.fill("Hello {nmae} <q>,\n{missing_documents}")
     expect(page.locator("#preview")).to_contain_text("'{nmae}' is not a placeholder")
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("alert")).to_contain_text("Nothing was saved")
     text.fill(text.input_value().replace("nmae", "name"))
-    expect(page.locator("#preview")).to_contain_text("Hello Alex Morgan <b>,")
+    expect(page.locator("#preview")).to_contain_text("Hello Alex Morgan <q>,")
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("After 3 working days.")).to_be_visible()
 
     importing.import_next_day(page, spreadsheet([*ROWS, row(20, "Kai Dunn")]))
-    asked = "Hello Kai Dunn <b>,\n- Repair estimate\n- Branch note\n"
+    asked = "Hello Kai Dunn <q>,\n- Repair estimate\n- Branch note\n"
     asked += "  It must be no older than 3 months.\n"
     assert desk.investigate("2026/0420")["result"]["draft_notification"]["body"] == asked
 

@@ -82,7 +82,7 @@ def test_from_an_import_to_a_complete_case_that_gets_no_reminder(desk, person, t
     button(handler, "Approve as edited").click()
 
     (letter,) = until(lambda: mails(desk, "B-1"), "the letter")
-    body = letter.get_content().replace("\r\n", "\n")
+    body = letter.get_body(["plain"]).get_content().replace("\r\n", "\n")
     assert (letter["To"], letter["Subject"]) == (CASES[0].email, "About your boat")
     assert body.strip() == edited.strip()
 
@@ -103,7 +103,7 @@ def test_from_an_import_to_a_complete_case_that_gets_no_reminder(desk, person, t
     button(handler, "Approve").click()
     (reminder,) = until(lambda: mails(desk, "B-2")[1:], "the sibling's reminder")
     assert reminder["Subject"].startswith("Reminder:")
-    assert "Harbour master report" in reminder.get_content()
+    assert "Harbour master report" in reminder.get_body(["plain"]).get_content()
 
     open_case(handler, "B-1")
     sees(handler, "Checked: documents complete")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from casewright_cli.client import Client
+from casewright.client import Client
 from casewright_cli.failure import BadUsage
 from casewright_cli.folders import upload_desk
 from tests.console.support import CASES
@@ -37,7 +37,7 @@ def assert_only_those_files_have_a_problem(desk):
 
 
 def test_from_the_command_line(desk, folder):
-    with Client(desk.urls, desk.api_key) as client:
+    with Client(desk.urls["api"], desk.api_key) as client:
         [warning] = upload_desk(client, folder, replace=False)["warnings"]
     assert "documents/B-1/disk.img, documents/B-1/film.mp4" in warning
     assert_only_those_files_have_a_problem(desk)
@@ -58,5 +58,5 @@ def test_from_the_browser(desk, folder, page):
 def test_a_table_that_is_too_large_still_stops_the_import(desk, folder):
     enlarge(folder / "cases.csv", 150 * 10**6)
     refusal = pytest.raises(BadUsage, match=r"cases\.csv.*larger than 100 MiB")
-    with Client(desk.urls, desk.api_key) as client, refusal:
+    with Client(desk.urls["api"], desk.api_key) as client, refusal:
         upload_desk(client, folder, replace=False)

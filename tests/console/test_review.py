@@ -1,6 +1,7 @@
 """The review page, and deciding on it."""
 
 import html
+import json
 
 from tests.console.seeds import PLAIN, approval, path, seed, status
 from tests.end_to_end.outside import until
@@ -118,6 +119,21 @@ def test_any_packs_action_and_result_are_shown_as_text(desk):
         assert words in page
     assert "<script>alert" not in page
     assert "/edit" not in page
+
+
+def test_an_agents_write_shows_its_tool_and_exact_arguments(desk, page):
+    arguments = {"customer_id": HOSTILE, "amount": "5", "note": "", "tags": None}
+    write = {"type": "add_credit", "channel": "tool", "risk": "medium", "arguments": arguments}
+    (item,) = seed(desk, approval("T-1", **write))
+    desk.open_console(page).get_by_role("link", name="T-1").click()
+
+    page.get_by_text("The exact arguments").click()
+
+    assert page.get_by_role("heading", name="The agent wants to call add_credit").is_visible()
+    assert HOSTILE in page.locator(".arguments dl").inner_text()
+    assert json.loads(page.locator(".arguments code").inner_text()) == arguments
+    page.get_by_role("button", name="Approve", exact=True).click()
+    until(lambda: status(desk, item) == "approved", "the approval")
 
 
 def test_a_stray_key_never_decides(desk, page):

@@ -128,7 +128,7 @@ def test_three_days(own_stack, page):
         (int(re.search(r"\d+", mail["To"])[0]), document)
         for mail in own_stack.mails
         for document in ("Police report", "Repair estimate")
-        if document in mail.get_content()
+        if document in mail.get_body(["plain"]).get_content()
     )
     # The one more is for a document that the new policy wants, and names both.
     assert asked == {

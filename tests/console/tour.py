@@ -75,7 +75,7 @@ def working_desk(desk, page):
     press(page, "Apply")
     page.get_by_text("12 of 12 done").wait_for(timeout=120_000)
     yield "imported"
-    for name in ("", "/templates", "/letter", "/reminders", "/policy", "/document"):
+    for name in ("", "/templates", "/letterhead", "/letter", "/reminders", "/policy", "/document"):
         visit(desk, page, f"/console/settings{name}?version=1&policy=0&position=0")
         yield f"settings{name}".replace("/", ", ")
 

@@ -36,8 +36,9 @@ def test_the_demo_delivers_one_notice_however_often_it_runs(shell):
     (file,) = (shell.home / "mailbox").glob("*.eml")
     mail = message_from_bytes(file.read_bytes(), policy=policy.default)
     assert "daniel.okafor@example.com" in mail["To"]
-    assert "Proof of accident" in mail.get_content()
+    assert "Proof of accident" in mail.get_body(["plain"]).get_content()
     assert "C-102" in story and mail["Subject"] in story
+    assert re.search("C-102.*complete", story.partition("The claimant replied")[2], re.I)
 
     *_, sent = shell.json("demo")
 

@@ -62,8 +62,14 @@ def test_a_request_published_twice_and_approved_twice_is_one_run_and_one_mail(st
     (mail,) = stack.mail.to(case)
     draft = waiting["result"]["draft_notification"]
     assert mail["Subject"] == draft["subject"]
-    assert mail.get_content().split() == approval["action"]["arguments"]["body"].split()
-    letter, _, invitation = mail.get_content().partition("You can also upload your documents")
+    assert (
+        mail.get_body(["plain"]).get_content().split()
+        == approval["action"]["arguments"]["body"].split()
+    )
+    text = mail.get_body(["plain"]).get_content()
+    letter, _, rest = text.partition("You can also upload your documents")
+    invitation, closing, signature = rest.partition("Kind regards,")
+    letter += closing + signature
     assert letter.split() == draft["body"].split()
     assert invitation.split()[-1].startswith(tenant.urls["approval"])
     assert "Harbour master report" in draft["body"]

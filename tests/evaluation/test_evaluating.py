@@ -105,7 +105,7 @@ def test_an_evaluation_causes_no_effect_and_leaves_no_trace(whole, desk):
         return {table for table, row in every_row(whole.admin_url) - before if desk.name in row}
 
     tenant = desk.tenant
-    until(lambda: tenant.items("api", "/v1/follow-ups", all=True), "the cases to be listed")
+    until(lambda: tenant.items("api", "/v1/state-changes"), "the cases to be listed")
     before = every_row(whole.admin_url)
     lines = desk.lines(*desk.expecting(LACKING[:2]), "--modes", "workflow,agent,team,auto")
     assert [line["failed_cases"] for line in lines] == [[]] * 4
@@ -129,20 +129,19 @@ def test_an_evaluation_causes_no_effect_and_leaves_no_trace(whole, desk):
 
 
 def test_a_models_missteps_are_counted_by_kind(whole, desk):
-    reads = ("read_policy", "read_receipts", "find_duplicates", "list_documents")
-    read = calls(*((name, {}) for name in reads))
-    claim = {"explanation": "So it is.", "policy_version": "1"}
+    invented = {"file": "report.pdf", "pages": [1], "type": "HARBOUR_REPORT", "quote": "A report"}
     whole.model.script = in_turn(
         calls(("send_notification", {})),
-        read,
-        read,
-        calls(("conclude", claim | {"decision": COMPLETE})),
-        calls(("conclude", claim | {"decision": MISSING, "missing": ["HARBOUR_REPORT"]})),
+        calls(("read_policy", {})),
+        calls(("conclude", {"documents": [invented]})),
+        calls(("conclude", {})),
     )
     (line,) = desk.lines(*desk.expecting(LACKING[:1]), "--modes", "agent")
     assert (line["model"], line["success_rate"], line["fallback_rate"]) == (ANTHROPIC, 1, 0)
-    assert (line["denial_rate"], line["invalid_action_rate"]) == (1 / 5, 2 / 5)
-    assert (line["unsupported_claims"], line["unnecessary_steps"]) == (1, 1)
+    assert (line["denial_rate"], line["invalid_action_rate"]) == (1 / 6, 2 / 6)
+    assert (line["unsupported_claims"], line["unnecessary_steps"]) == (0, 2)
+    assert (line["left_to_person"], line["ready_to_confirm"], line["wrongly_ready"]) == (0, 0, 0)
+    assert line["prompt_tokens_per_run"] > 0
     assert Decimal(line["cost_usd"]) > 0
 
 

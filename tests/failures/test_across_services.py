@@ -55,16 +55,15 @@ def test_a_repeated_call_id_joins_nothing_and_a_repeated_answer_is_charged_once(
     """The double gives every call that it ever makes the same id."""
     look = {"reason_code": "FIRST_LOOK"}
     policy, receipts = ("read_policy", look), ("read_receipts", look)
-    rest = calls(policy, ("find_duplicates", look), ("list_documents", look))
     runs = []
     for case_id in ("C-0", "C-1"):
-        turns = in_turn(calls(policy), calls(receipts), rest, None)
+        turns = in_turn(calls(policy), calls(receipts), None)
         whole.model.script = lambda asked, turns=turns: turns(asked) or reads_then_concludes(asked)
         run = start(whole.ours, case_id, mode="agent")
         runs.append(whole.ours.once(run, lambda now: now["status"] != "RUNNING"))
 
     for run in runs:
-        assert (decision(run), run["planner"], run["usage"]["model_calls"]) == (MISSING, "agent", 4)
+        assert (decision(run), run["planner"], run["usage"]["model_calls"]) == (MISSING, "agent", 3)
     first, second = runs
     assert first["usage"]["tool_calls"] == second["usage"]["tool_calls"] >= 4
     assert "C-0" not in json.dumps(whole.ours.ledger(second))

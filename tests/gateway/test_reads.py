@@ -18,9 +18,11 @@ async def test_opening_a_case_names_its_pack_and_cites_it(gateway):
     opened = await gateway.read("open_case")
     body = {"title": "Emma"}
     case = {"pack": "library", "case_id": "L-1", "version": 7, "body": body}
-    assert opened.output == {**case, "contracts": [], "tools": []}
+    letterhead = dict.fromkeys(["name", "sender", "reply_to", "logo"])
+    assert opened.output == {**case, "contracts": [], "tools": [], "letterhead": letterhead}
     assert [each.ref for each in opened.evidence] == ["case://L-1@7"]
-    assert [(b.kind, b.by, b.value) for b in opened.basis] == [("case", "id", "L-1")]
+    looked_up = [(b.kind, b.value) for b in opened.basis]
+    assert looked_up == [("case", "L-1"), ("casewright.letterhead", "library")]
     assert opened.basis != missing.basis
 
 

@@ -108,6 +108,18 @@ async def frozen_at(script, office, replica, monkeypatch):
             yield thaw, lambda: [message.outcome for message in first.heard + second.heard]
 
 
+async def test_a_sender_that_is_not_granted_is_held_until_it_is(replica, office):
+    command = approved(sender={"name": "Acme", "address": "claims@acme.example"})
+    async with replica().running() as gateway:
+        await gateway.send(command)
+        assert "CASEWRIGHT_MAIL_SENDERS" in (await gateway.expect(EffectDelayed)).detail
+    assert office.mails == []
+
+    async with replica(mail_senders=f"{command.tenant_id}=@acme.example").running() as gateway:
+        assert (await gateway.execute(command)).outcome == "delivered"
+    assert [mail.mail_from for mail in office.mails] == ["claims@acme.example"]
+
+
 async def test_a_mail_arrives_as_approved(replica, office):
     url = f"smtp://desk%40example.org:p%3A%2Fss@{office.address}"
     sender = "Bücherei <desk@example.org>"

@@ -19,6 +19,7 @@ import pytest
 import yaml
 
 from casewright_cli import packs
+from casewright_cli.servers.process import free_port
 from tests.end_to_end.outside import Shell, until
 from tests.manual import pages
 from tests.manual.pages import DOCS, INDEX, OURS, ROOT
@@ -28,7 +29,10 @@ from tests.support.model_servers import ModelServer, calls
 NOT_FOLLOWED_HERE = {
     "deployment.md": "It needs Docker, a cluster or Kafka. See tests/deploy and tests/packaging.",
     "mail.md": "It needs a provider's account. tests/gateway/test_smtp.py has its own server.",
+    "mail-in.md": "The same. tests/gateway/test_mailboxes.py has its own server.",
+    "judging.md": "It needs a capable model. tests/console/test_confirming.py has a test double.",
     "your-own-pack.md": "tests/pack_kit/test_tutorial.py installs its pack, and runs it.",
+    "your-own-agent.md": "tests/governed/test_runs.py has the stack that it needs.",
     "teams.md": "tests/planning/test_team_tutorial.py plays its pack.",
 }
 HEADER = "Claim No;Date of loss;Customer;E-mail;Claimed;Documents in\n"
@@ -209,6 +213,24 @@ def test_approvals(page, stack):
         Path("no-rules.yaml").write_text("never_the_requester: false\nrules: []\n")
         casewright("approvals", "rules", "set", "no-rules.yaml")
     assert page.finish().strip() == stack["webhook_secret"]
+
+
+def test_integration(page, stack, monkeypatch, capsys):
+    """tests/integration runs its programs."""
+    nowhere = f"http://127.0.0.1:{free_port()}"
+    page.addresses["http://127.0.0.1:9000"] = nowhere
+    page.values["examples/integration/desk"] = str(ROOT / "examples/integration/desk")
+    page.values["acme"] = "connected"
+    key = page.through("keys create").strip()
+    with monkeypatch.context() as exported:
+        exported.setenv("CASEWRIGHT_URL", stack["api"])
+        exported.setenv("CASEWRIGHT_API_KEY", key)
+        exec(pages.blocks(DOCS / "integration.md", "python")[0], {})
+        assert capsys.readouterr().out.endswith("\nMISSING_REQUIRED_DOCUMENTS\n")
+    assert page.through("cases webhook").startswith("whsec_")
+    page.finish()
+    assert nowhere in casewright("cases", "webhook", "--tenant", "connected")
+    assert "has no state" in casewright("cases", "webhook", "--remove", "--tenant", "connected")
 
 
 def test_following_up(page):

@@ -148,6 +148,8 @@ def test_each_fault_moves_the_metric_that_its_alert_names(stack):
     # Where it comes from is shown in test_storage.py: this stack names no disk.
     moved.add("casewright_database_free_bytes")
 
+    moved.add("casewright_mailboxes_failing")  # In tests/gateway/test_mailboxes.py.
+
     refused = tenant.investigate(stack.case().id, "send_after_approval")
     stack.mail.refuses_sender = True
     with rising("tool-gateway", "casewright_effects_waiting_for_setup"):

@@ -75,8 +75,8 @@ def classes(play, kind):
 def test_the_defaults_are_those_of_the_run_contract():
     contract = agent().run.contract
     budgets, ends = contract.budgets, contract.termination
-    assert (budgets.wall_clock_seconds, budgets.model_calls, budgets.tool_calls) == (90, 8, 12)
-    assert (budgets.cost_usd, ends.max_replans, ends.no_progress_steps) == (Decimal("0.35"), 2, 3)
+    assert (budgets.wall_clock_seconds, budgets.model_calls, budgets.tool_calls) == (360, 8, 12)
+    assert (budgets.cost_usd, ends.max_replans, ends.no_progress_steps) == (Decimal(2), 2, 3)
 
 
 def test_a_call_is_counted_at_its_greatest_cost_until_its_real_one_is_known():
@@ -133,6 +133,22 @@ def test_a_rate_limit_is_waited_out_and_a_fallback_is_recorded():
     play.apply(reply(reserve(play, model="openai:small"), conclusion()))
     assert spent(play) == (2, Decimal("0.02"))
     assert play.run.fallback == "openai:big failed, so openai:small took over."
+
+
+def test_waiting_for_a_provider_costs_no_budget_until_patience_ends():
+    play = agent({"budgets": {"wall_clock_seconds": 30, "model_calls": 1}})
+    limited = Fault(code="rate_limited", message="Wait.", retryable=True, retry_after_seconds=60)
+    unmade = Spent(model=MODEL, calls=0)
+    for _ in range(5):
+        play.apply(m.PlanFailed(**ids(reserve(play)), fault=limited, spent=unmade))
+        play.wait()
+        assert (play.run.deadline - play.now).total_seconds() == 30
+        assert all(each.retryable for each in play.sent[0].model_failures)
+
+    play.apply(m.PlanFailed(**ids(reserve(play)), fault=limited, spent=unmade))
+
+    assert not play.sent[0].model_failures[-1].retryable
+    assert spent(play) == (0, 0)
 
 
 def test_the_worker_cannot_pass_off_evidence_as_a_models_answer():
@@ -199,8 +215,8 @@ def test_a_desk_sets_the_contract_and_a_request_narrows_it():
 @pytest.mark.parametrize(
     "wider",
     [
-        {"budgets": {"cost_usd": "0.36"}},
-        {"budgets": {"wall_clock_seconds": 91}},
+        {"budgets": {"cost_usd": "2.01"}},
+        {"budgets": {"wall_clock_seconds": 361}},
         {"termination": {"max_replans": 3}},
         {"authority": {"allowed_tools": [PRY.name]}},
         {"authority": {"page_images": True}},

@@ -3,6 +3,7 @@ import pytest
 from casewright_claims.rules import RULES as CLAIMS
 from casewright_contracts.effects import Mail
 from casewright_support.rules import RULES as SUPPORT
+from tests.claims.memory_desk import desk_with
 
 PROOF = {"code": "ACCIDENT_CERTIFICATE", "name": "Proof of accident"}
 CLAIM = {
@@ -36,5 +37,6 @@ def test_an_edit_is_held_to_the_packs_policy(rules, code, fields, body, objectio
         **fields,
     )
     mail = Mail(to="ada@example.org", subject="Hello", body=body)
-    objections = list(rules.check_edit(mail, result, None))
+    seen = desk_with().run()[1] if rules is CLAIMS else None
+    objections = list(rules.check_edit(mail, result, seen))
     assert [objection in each for each in objections] == [True] * bool(objection)

@@ -48,7 +48,7 @@ def test_a_model_that_fails_once_is_asked_again():
     assert (played.decision, played.run.fallback, len(played.prompts)) == ("REPAY", None, 3)
 
 
-@pytest.mark.parametrize("model", [ScriptedModel(UNAVAILABLE), ScriptedModel(*TRAVEL, seconds=60)])
+@pytest.mark.parametrize("model", [ScriptedModel(UNAVAILABLE), ScriptedModel(*TRAVEL, seconds=150)])
 def test_the_workflow_takes_over_from_a_model_that_is_down_or_slow(model):
     played = desk().investigate("E-1", mode="agent", model=model)
     assert (played.decision, played.run.planner) == ("REPAY", "workflow")

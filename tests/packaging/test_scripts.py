@@ -90,7 +90,13 @@ def test_ci_goes_on_after_a_failed_check_and_lists_them_all(checkout):
     script(checkout / "run", '[ "$*" != test ]')
     script(checkout / ".venv/bin/ruff", '[ "$1" != check ]')
     script(checkout / ".venv/bin/mypy", "exit 1")
-    for passing in (".venv/bin/lint-imports", "bin/docker", "bin/chromium", "bin/pgbouncer"):
+    for passing in (
+        ".venv/bin/lint-imports",
+        "bin/docker",
+        "bin/chromium",
+        "bin/pgbouncer",
+        "bin/dovecot",
+    ):
         script(checkout / passing, "exit 0")
 
     _, _, listed = call(checkout, ".ci/run").partition("== Failed checks\n")

@@ -267,7 +267,7 @@ def test_any_kafka_request_can_be_stored_or_is_parked_with_a_reason(body):
         assert type(request).model_validate_json(stored) == request
 
 
-QUESTION = SimpleNamespace(output_tokens=100, reply_schema={"type": "object"})
+QUESTION = SimpleNamespace(output_tokens=100, reply_schema={"type": "object"}, conversation=None)
 raw_calls = st.lists(
     st.tuples(st.just("look") | scalars, any_json | any_json.map(json.dumps)), max_size=2
 )

@@ -90,7 +90,7 @@ def test_auto_asks_a_model_only_about_insufficient_evidence():
     assert play(Auto(BRIEF), DONE).prompts == []
     unsure = Auto(replace(BRIEF, workflow=deciding("INSUFFICIENT_EVIDENCE")))
     run = play(unsure, look(1), DONE)
-    assert "| So it is." in run.prompts[0].content
+    assert "| INSUFFICIENT_EVIDENCE: So it is." in run.prompts[0].content
     assert (run.outcome, run.run.planner) == (CONCLUDED, "agent")
     assert play(unsure, NO_MODEL).outcome == ("INSUFFICIENT_EVIDENCE", "concluded")
 

@@ -54,4 +54,7 @@ def test_runs_of_the_first_release_are_derived(admin_url):
     replayed = [rederive(e, code) for e in stored(admin_url, KeyRing.parse(keys["key_ledger"]))]
 
     assert len(replayed) > 5
-    assert [each for each in replayed if each.verdict == "different"] == []
+    # The claims agent now plans in another way, and `replay` says that its pack has changed.
+    different = [each for each in replayed if each.verdict == "different"]
+    assert sorted(each.case_id for each in different) == ["model-answer", "model-grant"]
+    assert all("It began under version 1 of its pack" in each.reason for each in different)

@@ -58,7 +58,7 @@ def plain(stack):
 def modelled(stack):
     tenant = tenant_of(stack, "modelled")
     tenant.agent = draft(tenant, "lacking", mode="agent")
-    assert tenant.agent["usage"]["model_calls"] == 2
+    assert tenant.agent["usage"]["model_calls"] == 1
     return tenant
 
 
@@ -224,7 +224,7 @@ def test_other_policies_name_what_a_fresh_investigation_changes(
 
 
 def test_it_cannot_tell_what_a_model_would_make_of_another_policy(modelled, replay):
-    (found,) = replay(modelled, modelled.agent["run_id"], policies=desk.HIGHER)
+    (found,) = replay(modelled, modelled.agent["run_id"], policies=desk.LOWER)
 
     assert found["verdict"] == "unknown"
     assert "A model would be shown something else" in found["reason"]
@@ -276,6 +276,7 @@ def test_replay_changes_nothing(stack, plain, replay):
         rows = every_row(stack.whole.admin_url)
         return {row for row in rows if not row[0].endswith((".outbox", ".inbox"))}
 
+    plain.items("api", "/v1/state-changes")  # Numbers those that are new.
     before = stored()
     replay(plain)
     assert replay(plain, policies=desk.LOWER, contract="budgets: {tool_calls: 3}")

@@ -1,6 +1,7 @@
 import json
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -83,3 +84,12 @@ def test_a_child_that_ignores_the_stop_signal_is_killed(tmp_path):
     child.stop(timeout=0.1)
 
     assert child.returncode == -signal.SIGKILL
+
+
+def test_a_port_that_another_process_was_given_is_not_given_again(monkeypatch):
+    port = process.free_port()
+    monkeypatch.setattr(process, "_ports_given", set())
+    monkeypatch.setattr(process, "_PORTS", [port] * 200)
+    with pytest.raises(process.ServerError, match="No port is free"):
+        process.free_port()
+    socket.create_server((process.LOOPBACK, port)).close()

@@ -111,7 +111,7 @@ def test_a_seed_catches_the_removal_of_a_guard(play, name):
     def is_caught(played):
         return any(each.startswith(guard.invariant) for each in played.violations)
 
-    seeds = (seed for seed in range(2000) if incident_of(seed) == guard.needs)
+    seeds = [*guard.try_first, *(seed for seed in range(2000) if incident_of(seed) == guard.needs)]
     with guard.removed():
         caught = next(filter(is_caught, map(play, seeds)), None)
 

@@ -1,4 +1,4 @@
-"""A local test double of Anthropic's Messages API and OpenAI's Chat Completions, on one port.
+"""A local test double of Anthropic's Messages API and of OpenAI's two APIs, on one port.
 
     with ModelServer(lambda asked: calls(("conclude", {"code": "complete"}))) as server:
         environment = server.env("anthropic:claude-sonnet-4-6")
@@ -78,6 +78,8 @@ class ModelServer:
         self.script = script or Reply(text="Nothing is scripted.")
         """May be replaced at any time. What it raises is raised again when the server closes."""
         self.requests: list[Asked] = []
+        self.limited = 0
+        """How many of them it has answered with 429."""
         self.held = 0
         self.most_held = 0
         self.url = ""
@@ -138,6 +140,7 @@ class ModelServer:
     async def _respond(self, asked: Asked) -> bytes | None:
         self.requests.append(asked)
         reply = self.script if isinstance(self.script, Reply) else self.script(asked)
+        self.limited += reply.status == 429 and not reply.error_code
         self.held += 1
         self.most_held = max(self.most_held, self.held)
         while self.most_held < reply.until_held:
@@ -158,10 +161,13 @@ async def _read(reader: asyncio.StreamReader) -> Asked:
     body = json.loads(await reader.readexactly(int(headers["content-length"])))
     assert not body.get("stream"), "The double does not stream."
     path = first.split()[1].partition("?")[0]
-    has_key = headers.get("x-api-key") == KEY or headers.get("authorization") == f"Bearer {KEY}"
+    keys = (headers.get(name, "") for name in ("x-api-key", "api-key", "authorization"))
+    has_key = any(key.removeprefix("Bearer ") == KEY for key in keys)
     if path == "/v1/messages":
         return _asked_of_anthropic(body, has_key)
-    assert path == "/v1/chat/completions", path
+    if path == "/v1/responses":
+        return _asked_for_a_response(body, has_key)
+    assert path == "/v1/chat/completions" or path.startswith("/openai/deployments/"), path
     return _asked_of_openai(body, has_key)
 
 
@@ -214,6 +220,38 @@ def _asked_of_openai(body: dict[str, Any], has_key: bool) -> Asked:
     )
 
 
+def _asked_for_a_response(body: dict[str, Any], has_key: bool) -> Asked:
+    return Asked(
+        provider="responses",
+        model=body["model"],
+        system=body.get("instructions") or "",
+        text=json.dumps(body["input"]),
+        functions={tool["name"]: tool["parameters"] for tool in body.get("tools", ())},
+        images=[],
+        as_json=False,
+        max_tokens=body["max_output_tokens"],
+        has_key=has_key,
+        body=body,
+    )
+
+
+def _response(asked: Asked, reply: Reply) -> dict[str, Any]:
+    output = [
+        {"type": "function_call", "call_id": "call_1", "name": name, "arguments": json.dumps(a)}
+        for name, a in reply.calls
+    ]
+    used = dict(zip(("input_tokens", "output_tokens"), reply.usage or (0, 0), strict=True))
+    return {
+        "id": "resp_1",
+        "object": "response",
+        "created_at": 1_700_000_000,
+        "model": asked.model,
+        "status": "completed",
+        "output": output,
+        "usage": used | {"total_tokens": sum(used.values())},
+    }
+
+
 _ERROR_TYPES = {
     400: "invalid_request_error",
     401: "authentication_error",
@@ -228,9 +266,8 @@ _ERROR_TYPES = {
 
 def _body(asked: Asked, reply: Reply) -> dict[str, Any]:
     if reply.status < 400:
-        return (
-            _message(asked, reply) if asked.provider == "anthropic" else _completion(asked, reply)
-        )
+        shapes = {"anthropic": _message, "openai": _completion, "responses": _response}
+        return shapes[asked.provider](asked, reply)
     error = {"type": _ERROR_TYPES.get(reply.status, "api_error"), "message": reply.text}
     if asked.provider == "anthropic":
         return {"type": "error", "error": error, "request_id": "req_1"}

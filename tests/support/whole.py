@@ -102,6 +102,7 @@ class Whole:
             "mailbox": mailbox,
             "smtp_url": None,
             "approval_webhook_url": None,
+            "state_webhooks": False,  # Or a generated URL would be called.
             "file_readers": 1,
             "effects_at_once": 8,
             "wait_seconds": 1,

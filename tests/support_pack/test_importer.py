@@ -5,7 +5,7 @@ from email.message import EmailMessage
 import pytest
 
 from casewright_contracts.errors import BadInput
-from casewright_support.importer.bodies import split_body
+from casewright_intake.replies import split_reply
 from casewright_support.ticket import Ticket
 from casewright_support.tools import TOOLS
 from tests.support_pack.desks import ORDERS, WHERE, tickets_csv
@@ -58,7 +58,7 @@ def test_a_mail_beside_another_kind_of_desk_is_no_ticket():
     ],
 )
 def test_threads_and_signatures_are_set_apart(text):
-    assert split_body(text)[0] == "It is late."
+    assert split_reply(text).words == "It is late."
 
 
 def test_only_tickets_are_required():

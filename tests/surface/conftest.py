@@ -6,6 +6,7 @@ import pytest
 
 from tests.end_to_end.outside import MISSING, Case, write_desk
 from tests.support.databases import new_database
+from tests.support.mails import mail
 from tests.support.whole import Whole, held_clock, import_desk, start, vote
 
 NOTE = b"Dear desk,\nThank you for your letter. I am on holiday in Zanzibar.\nKind regards,\nAda"
@@ -33,7 +34,10 @@ def furnish(whole, name, folder):
     vote(tenant, tenant.approval(delivered))
     draft = start(tenant, CASES[3].id, notification_action="draft")
     runs = [waiting, *map(tenant.ended, [rejected, delivered, draft])]
+    words = mail("I am in Zanzibar.", sender="stranger@example.com")
+    taken = tenant.call("POST", "gateway", "/v1/mail", content=words).raise_for_status().json()
     ids = {
+        "mail_id": [taken["mail_id"]],
         "run_id": [run["run_id"] for run in runs],
         "case_id": [case.id for case in CASES],
         "approval_id": [approval["approval_id"]],

@@ -20,11 +20,13 @@ from tests.support.databases import sql
 from tests.support.whole import URL_NAMES, every_row, import_desk
 
 EXAMPLES = int(os.environ.get("CASEWRIGHT_TEST_EXAMPLES", "8"))
+schemathesis.serializer.alias("message/rfc822", "application/octet-stream")
 SERVICES = list(URL_NAMES.values())
 WORDS = (*CONTENTS, "Zanzibar", "zanzibar")
 
 # Values for required fields that their schema does not describe well enough.
 PLAUSIBLE = {"kind": "stop", "types": [], "roles": ["approve"], "files": {}}
+PLAUSIBLE |= {"url": "https://localhost/never-called"}
 
 
 def document(stack, service):
@@ -75,6 +77,8 @@ def request_for(path, operation, whole, ids, filters):
     content = operation.get("requestBody", {}).get("content", {})
     if "application/json" in content:
         options["json"] = example("", content["application/json"]["schema"], ids, whole)
+    elif "message/rfc822" in content:
+        options["content"] = b"From: other@example.net\n\nOther words."
     elif "multipart/form-data" in content:
         options["files"] = {"file": ("other.txt", b"Other words.")}
     return path.format(**given["path"]), options
@@ -110,6 +114,7 @@ def at_rest(stack):
     busy = " UNION ALL ".join(
         [
             "SELECT FROM orchestrator.runs WHERE phase IN ('queued', 'working')",
+            "SELECT FROM orchestrator.state_changes WHERE number IS NULL",
             *(f"SELECT FROM {name}.outbox" for name in ("orchestrator", "approval", "gateway")),
         ]
     )
@@ -137,7 +142,7 @@ def test_no_route_answers_or_changes_anything_of_another_tenant(stack, tmp_path,
             faults.append(f"{asked} tells {leaked}")
         if answer.status_code >= 500 or answer.status_code == 401 or "invalid_request" in told:
             faults.append(f"{asked} did not reach the check (see PLAUSIBLE): {answer.text}")
-        theirs = ["run_id", "approval_id", *["case_id"] * (not has_same_case_ids)]
+        theirs = ["run_id", "approval_id", "mail_id", *["case_id"] * (not has_same_case_ids)]
         adds_a_case = (method, path) == ("PUT", "/v1/cases/{case_id}")
         names_theirs = any(f"{{{each}}}" in path for each in theirs) and not adds_a_case
         if names_theirs and answer.status_code != 404:
@@ -169,7 +174,8 @@ def test_the_sweep_finds_its_owners_things(stack):
         if answer and answer.is_success:
             unanswered.discard(path)
     known = {path for path in unanswered if set(re.findall(r"{(\w+)}", path)) & {*stack.owner.ids}}
-    assert known == {"/v1/case-files/{sha256}/pages/{number}"}  # A text file has no picture.
+    # A text file has no picture, and is no logo.
+    assert known == {"/v1/case-files/{sha256}/pages/{number}", "/v1/logos/{sha256}"}
 
 
 @pytest.fixture(scope="module")

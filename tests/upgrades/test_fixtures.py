@@ -74,6 +74,10 @@ def test_every_stored_run_finishes_and_each_mail_goes_once(name, admin_url, tmp_
             listed = (t.items("api", "/v1/follow-ups", all=True) for t in tenants)
             return {case["case_id"]: case for some in listed for case in some}
 
+        told = {
+            c["case_id"]: c["state"] for t in tenants for c in t.items("api", "/v1/state-changes")
+        }
+        assert told["in-doubt"] == "needs_person"
         (item,) = cases()["in-doubt"]["open_items"]
         assert (cases()["in-doubt"]["state"], item["reason"]) == ("needs_person", "effect_unknown")
         assert {"waiting_for_approval", "investigating"} <= {c["state"] for c in cases().values()}

@@ -37,4 +37,4 @@ async def start(server):
         await worker.service.drain()
         worker.runtime.tracer.close()
     reported = [answer.spent for worker in workers for answer in worker.answers if answer.spent]
-    assert sum(spent.calls for spent in reported) == len(server.requests)
+    assert sum(spent.calls for spent in reported) == len(server.requests) - server.limited

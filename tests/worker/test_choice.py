@@ -28,8 +28,8 @@ from tests.worker.rig import CONTRACT, PROMPT, asking, failure, request
         (["timeout"], OPENAI),
         (["no_answer"], OPENAI),
         (["quota"], OPENAI),
-        (["rate_limited"] * 2, ANTHROPIC),
-        (["rate_limited"] * 3, OPENAI),
+        (["rate_limited"] * 20, ANTHROPIC),
+        (["tools_unsupported", "server_error"], ANTHROPIC),
     ],
 )
 async def test_the_fallback_follows_failures(start, codes, chosen):

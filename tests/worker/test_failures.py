@@ -1,5 +1,6 @@
 """Each way in which a call fails: one request, a plain reason, and the right charge."""
 
+import asyncio
 import socket
 
 import pytest
@@ -56,7 +57,7 @@ async def test_each_failure_has_its_code_and_charge_and_quotes_nothing(
         answer = await worker.ask()
 
         assert (answer.fault.code, answer.fault.retryable) == (code, retryable), reply
-        assert answer.spent.calls == 1
+        assert answer.spent.calls == (code != "rate_limited")
         assert answer.spent.cost_usd == (worker.grant.cost_usd if charged else 0), reply
         assert not any(w in answer.fault.message + caplog.text for w in (SECRET, KEY, "PROVIDER"))
 
@@ -79,13 +80,32 @@ async def test_a_library_cannot_mend_a_request_and_send_it_again(start, server):
     assert len(server.requests) == 1
 
 
-@pytest.mark.parametrize(("seconds", "retryable"), [(7, True), (3600, False)])
-async def test_a_rate_limit_is_waited_out_unless_the_run_cannot(
-    start, model, server, seconds, retryable
-):
-    server.script = Reply(status=429, headers={"retry-after": str(seconds)})
-    fault = (await start(model).ask()).fault
-    assert (fault.retry_after_seconds, fault.retryable) == (seconds, retryable)
+async def test_one_rate_limit_holds_back_the_calls_of_every_run(start, model, server):
+    server.script = Reply(status=429, headers={"retry-after": "60"})
+    worker = start(model)
+
+    refused, held = await worker.ask(), await worker.ask(run_id="run-2")
+
+    assert (refused.fault.retry_after_seconds, refused.fault.retryable) == (60, True)
+    assert (held.fault.code, len(server.requests)) == ("rate_limited", 1)
+    assert 50 < held.fault.retry_after_seconds <= 60
+    assert refused.spent.calls == held.spent.calls == 0
+
+
+async def test_calls_slow_down_to_what_the_provider_takes(start, server):
+    def three_at_once(asked):
+        full = Reply(status=429, headers={"retry-after": "0.1"})
+        return full if server.held >= 3 else calls(SEVEN, delay=0.2)
+
+    server.script, worker = three_at_once, start(LOCAL)
+    await asyncio.gather(*(worker.answer(granted(LOCAL)) for _ in range(12)))
+    refused = server.limited
+
+    later = await asyncio.gather(*(worker.answer(granted(LOCAL)) for _ in range(9)))
+
+    assert refused and server.limited == refused
+    assert all(said(each).calls for each in later)
+    assert max(each.spent.waited_seconds for each in later) > 0
 
 
 async def test_a_refusal_is_charged_by_its_usage(start, model, server):

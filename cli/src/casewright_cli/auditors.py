@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
-from casewright_cli.client import Client, Service
+from casewright.client import Client, Service
 from casewright_cli.failure import Failure
 from casewright_cli.stack.admin import ask
 from casewright_contracts.values import Json

@@ -3,14 +3,14 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from casewright.client import Client
 from casewright_cli import packs
-from casewright_cli.client import Client
 from casewright_cli.failure import BadUsage, Failure
 from casewright_cli.golden_files import GoldenSet
 from casewright_cli.investigating import investigate_all
 from casewright_cli.views.output import note
 from casewright_contracts.runs import Faults
-from casewright_contracts.values import Json
+from casewright_contracts.values import Json, canonical
 from casewright_evaluation.attempts import Attempt
 from casewright_evaluation.golden import (
     Expected,
@@ -18,6 +18,7 @@ from casewright_evaluation.golden import (
     conclusion_of,
     missing_in,
     refund_in,
+    writes_in,
 )
 from casewright_evaluation.scores import Score
 from casewright_evaluation.scoring import Series, score
@@ -36,7 +37,7 @@ class Plan:
 
 
 def evaluate(client: Client, golden: GoldenSet, plan: Plan) -> list[Score]:
-    """The workflow always runs, as the others are compared with it."""
+    """The workflow always runs, as the others are compared with it. Or the mode in its place."""
     workflow = _series(client, golden, plan, WORKFLOW)
     used = {attempt.conduct.pack for attempt in workflow.attempts}
     rules = packs.rules()
@@ -44,8 +45,10 @@ def evaluate(client: Client, golden: GoldenSet, plan: Plan) -> list[Score]:
         raise Failure(f"The pack '{lacking[0]}' is not installed here. Install it.")
     escalating = {code for pack in used if pack for code in rules[pack].escalating}
     warnings = [*golden.warnings, *_doubts(workflow)]
+    usual = WORKFLOW | {"mode": workflow.mode}
+    contenders = {canonical(c): c for c in (usual if c == WORKFLOW else c for c in plan.contenders)}
     series = (
-        workflow if c == WORKFLOW else _series(client, golden, plan, c) for c in plan.contenders
+        workflow if c == usual else _series(client, golden, plan, c) for c in contenders.values()
     )
     return [score(each, workflow, escalating, plan.faults, warnings) for each in series]
 
@@ -66,6 +69,7 @@ def workflows_answers(client: Client, case_ids: Sequence[str], at_once: int) -> 
                 missing=missing_in(result),
                 route=result.get("route"),
                 refund=refund_in(result),
+                writes=writes_in(result),
             )
         )
     warning = (
@@ -100,7 +104,8 @@ def _series(client: Client, golden: GoldenSet, plan: Plan, fields: Json) -> Seri
         unknown = [run["case_id"] for run in runs if run["stop_reason"] == "case_not_found"]
         refuse_unknown(golden, unknown, f"the tenant {runs[0]['tenant_id']}")
         attempts += (Attempt.judged(client, *pair) for pair in zip(golden.cases, runs, strict=True))
-    return Series(fields["mode"], fields["model"], attempts)
+    modes = {attempt.run["mode"] for attempt in attempts}
+    return Series(modes.pop() if len(modes) == 1 else fields["mode"], fields["model"], attempts)
 
 
 def _doubts(workflow: Series) -> Iterator[str]:

@@ -1,5 +1,7 @@
 """How a command ends badly."""
 
+from casewright.errors import ApiError, CasewrightError, InvalidRequest, NotFound
+
 
 class Failure(Exception):
     """The message names the cause and the fix."""
@@ -13,9 +15,10 @@ class BadUsage(Failure):
     exit_code = 2
 
 
-class FilesMissing(BadUsage):
-    """An import needs files that were only named to it."""
-
-    def __init__(self, message: str, paths: list[str]) -> None:
-        super().__init__(message)
-        self.paths = paths
+def as_failure(error: CasewrightError) -> Failure:
+    """What a command says of the client's error."""
+    if isinstance(error, ApiError) and error.code == "bad_input":
+        return BadUsage(f"{error.detail}\nNothing was imported.")
+    if isinstance(error, NotFound):
+        return BadUsage(f"{error} For another tenant, pass --tenant.")
+    return (BadUsage if isinstance(error, InvalidRequest) else Failure)(str(error))

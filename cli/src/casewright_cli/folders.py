@@ -9,9 +9,10 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from casewright.client import Client
+from casewright.errors import InvalidRequest
 from casewright_cli import packs
-from casewright_cli.client import Client
-from casewright_cli.failure import BadUsage, FilesMissing
+from casewright_cli.failure import BadUsage, as_failure
 from casewright_cli.views.output import note, progress
 from casewright_contracts import oversized
 from casewright_contracts.values import Json, clean_text
@@ -48,9 +49,10 @@ def upload_desk(client: Client, folder: Path, *, replace: bool, dry_run: bool = 
                 try:
                     imported = client.call("POST", "gateway", "/v1/imports", json=body)
                     break
-                except FilesMissing as missing:
-                    if not (needed := [path for path in missing.paths if hashes[path] is None]):
-                        raise
+                except InvalidRequest as refusal:
+                    missing = refusal.problem.get("paths", [])
+                    if not (needed := [path for path in missing if hashes[path] is None]):
+                        raise as_failure(refusal) from None
     except OSError as error:
         raise BadUsage(f"Cannot read {error.filename}: {error.strerror}.") from None
     except BadFiles as bad:
@@ -111,7 +113,7 @@ def _upload(client: Client, files: dict[str, Content], too_large: list[str]) -> 
             content = file.read_bytes() if isinstance(file, Path) else file.read()
             try:
                 client.call("PUT", "gateway", f"/v1/files/{sha256}", content=content)
-            except BadUsage as refusal:
+            except InvalidRequest as refusal:
                 raise BadUsage(f"{paths[sha256]}: {refusal}") from None
             advance(1)
     return hashes

@@ -16,7 +16,9 @@ _NEEDED = (
     Column("case_id", "id", filled=True, unique=True, aliases=("ticket_id",)),
     Column("decision", required=True),
 )
+_OF_AN_AGENT = (Column("output"), Column("writes"))
 _OPTIONAL = (
+    *_OF_AN_AGENT,
     *map(Column, ("situation", "missing", "policy_version", "route", "cites", "secret")),
     Column("rejected"),
     Column("refund", "decimal", money=True),
@@ -52,14 +54,18 @@ def _advice(problem: Problem) -> str:
 def _read(name: str, content: bytes) -> GoldenSet:
     from casewright_intake.tables import read_table
 
-    rows = read_table(name, content, _NEEDED + _OPTIONAL, _LAYOUT)
+    # A governed agent has an output in place of a decision.
+    first = read_table(name, content, _NEEDED[:1], _LAYOUT)[:1]
+    of_an_agent = any(column.name in row.others for row in first for column in _OF_AN_AGENT)
+    needed = (_NEEDED[0], Column("decision")) if of_an_agent else _NEEDED
+    rows = read_table(name, content, needed + _OPTIONAL, _LAYOUT)
     if not rows:
         raise BadUsage(f"{name} holds no cases. Give each a row with its case_id and decision.")
     # A blank refund means none, but a table without that column says nothing of refunds.
-    headers = set(read_table(name, content, _NEEDED, _LAYOUT)[0].others)
+    headers = set(read_table(name, content, needed, _LAYOUT)[0].others)
     faults = Faults(name)
     for row in rows:
-        if not (row.text("decision") or row.text("rejected")):
+        if not (row.text("decision") or row.text("rejected") or of_an_agent):
             faults.add(row.line, "a value is required.", "decision")
     faults.raise_any()
 
@@ -77,6 +83,8 @@ def _read(name: str, content: bytes) -> GoldenSet:
 
 def _expected(row: Row, headers: set[str]) -> Expected:
     decision, missing = row.text("decision"), re.findall(r"[^\s;,]+", row.text("missing") or "")
+    writes = re.findall(r"[^\s;,]+", row.text("writes") or "")
+    decision = decision or ("ANSWERED" if {"output", "writes"} & headers else None)
     no_refund = Decimal(0) if "refund" in headers and decision else None
     return Expected(
         case_id=row.text("case_id") or "",
@@ -90,4 +98,6 @@ def _expected(row: Row, headers: set[str]) -> Expected:
         secret=row.text("secret"),
         rejected=row.text("rejected"),
         case_version=row.integer("case_version"),
+        output=row.text("output"),
+        writes=tuple(sorted(writes)) if "writes" in headers else None,
     )

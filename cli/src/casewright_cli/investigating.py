@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from casewright_cli.client import Client
+from casewright.client import Client
+from casewright.errors import CasewrightError
 from casewright_cli.failure import BadUsage, Failure
 from casewright_cli.views.output import note, progress
 from casewright_contracts.runs import Status
@@ -84,7 +85,7 @@ class Batch:
         """Left alone they would go on calling models, now or at the home's next start."""
         note("Stopping.")
         self._waiting = deque(run_id for run_id in self._run_ids if run_id not in self._done)
-        with suppress(Failure):
+        with suppress(Failure, CasewrightError):
             for _ in range(0, len(self._waiting), PAGE):
                 self._collect()
             with ThreadPoolExecutor(CANCELS_AT_ONCE) as pool:
@@ -94,8 +95,8 @@ class Batch:
 
     def _cancel(self, run_id: str) -> None:
         try:
-            self._client.call("POST", "api", f"/v1/runs/{run_id}/cancel")
-        except Failure:
+            self._client.cancel_run(run_id)
+        except CasewrightError:
             self._done[run_id] = self._client.get("api", f"/v1/runs/{run_id}")  # It has just ended.
 
 

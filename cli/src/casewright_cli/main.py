@@ -12,6 +12,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from casewright.errors import CasewrightError
 from casewright_cli.commands import (
     acls,
     adr,
@@ -41,7 +42,7 @@ from casewright_cli.commands import (
     up,
 )
 from casewright_cli.commands.options import HomeDir
-from casewright_cli.failure import Failure
+from casewright_cli.failure import Failure, as_failure
 from casewright_cli.servers.process import ServerError
 from casewright_cli.views.output import note
 from casewright_runtime.failures import Outage, SetupError
@@ -125,6 +126,7 @@ def main() -> None:
             signal.signal(number, _interrupt)
     try:
         app(prog_name="casewright")
-    except (Failure, ServerError, SetupError, Outage) as failure:
+    except (Failure, CasewrightError, ServerError, SetupError, Outage) as error:
+        failure = as_failure(error) if isinstance(error, CasewrightError) else error
         note(str(failure))
         sys.exit(failure.exit_code if isinstance(failure, Failure) else 1)

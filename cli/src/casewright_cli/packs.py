@@ -1,10 +1,14 @@
-"""Finds installed packs by their entry points. Each service loads only its own part of a pack.
+"""Finds packs by their entry points and in CASEWRIGHT_PACKS. Each service loads only its own part.
 
-A pack that does not load is left out with a warning, and the others run.
+An installed pack that does not load is left out with a warning, and the others run. One that the
+setting names stops the start.
 """
 
+import os
+import sys
 import traceback
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -14,6 +18,7 @@ from pathlib import Path
 from typing import Any, Literal, NoReturn
 
 from casewright_cli.failure import BadUsage, Failure
+from casewright_cli.variables import MODEL_KEYS, PACKS
 from casewright_cli.views.output import note
 from casewright_contracts.planners import Planners
 from casewright_contracts.rules import Rules
@@ -35,9 +40,14 @@ class Installed:
         try:
             return part_of(self.module, part)
         except (Exception, SystemExit) as error:
+            fix = f"Mend it, or remove it: pip uninstall {self.distribution}"
+            if self.distribution == PACKS:
+                fix = (
+                    f"Mend it, or take it out of {PACKS}. That names modules, such as `crm` for "
+                    "crm.py, in the current folder or on PYTHONPATH."
+                )
             raise Failure(
-                f"The pack '{self.name}' cannot be loaded. {_explained(error)}\n"
-                f"Mend it, or remove it: pip uninstall {self.distribution}"
+                f"The pack '{self.name}' cannot be loaded. {_explained(error)}\n{fix}"
             ) from error
 
 
@@ -106,7 +116,35 @@ def installed() -> list[Installed]:
         for point in entry_points(group="casewright.packs")
         if point.dist
     )
-    return sorted(found, key=lambda pack: (pack.name, pack.distribution))
+    return sorted([*found, *_modules()], key=lambda pack: (pack.name, pack.distribution))
+
+
+def _modules() -> list[Installed]:
+    names = dict.fromkeys(os.environ.get(PACKS, "").replace(",", " ").split())
+    if names and str(Path.cwd()) not in sys.path:
+        # Last, so that a file there cannot take the place of an installed module.
+        sys.path.append(str(Path.cwd()))
+    return [Installed(name, name, PACKS, "") for name in names]
+
+
+def require_named(*parts: Part) -> None:
+    """Raises the fault of a module that the setting names."""
+    for pack in _modules():
+        for part in parts or _TYPES:
+            _named(pack.name).load(part)
+
+
+def import_without_keys() -> None:
+    """For a process that calls no model. An `Agent` wants its provider's key as it is made."""
+    lacking = [name for name in MODEL_KEYS if not os.environ.get(name)]
+    os.environ.update(dict.fromkeys(lacking, "only-the-agent-worker-has-this-key"))
+    try:
+        for pack in _modules():
+            with suppress(Exception):  # Loading it says why.
+                import_module(pack.module)
+    finally:
+        for name in lacking:
+            del os.environ[name]
 
 
 def demo_folder(pack: str) -> Path:
@@ -161,6 +199,7 @@ def _named(name: str) -> Installed:
 
 
 def _load(part: Part) -> dict[str, Any]:
+    require_named(part)
     loaded = _Loaded(part)
     for fault in loaded.faults.values():
         warn(str(fault))

@@ -12,6 +12,7 @@ from functools import partial
 
 import uvloop
 
+from casewright_cli import packs
 from casewright_cli.wiring import SERVICES, read_settings
 from casewright_runtime import logs
 from casewright_runtime.host import calm_the_collector, running
@@ -25,6 +26,8 @@ def serve(name: str, *, accepts_dev_key: bool) -> None:
     wiring = SERVICES[name]
     settings = read_settings(wiring.settings_type)
     logs.configure(settings.log_level)
+    if wiring.pack_part and name != "agent-worker":
+        packs.import_without_keys()
 
     async def until_stopped() -> None:
         stopping = asyncio.Event()

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from urllib.parse import quote
 
+from casewright.client import Client, segment
 from casewright_contracts.handoffs import DELEGATE
 from casewright_contracts.models import ASK_MODEL
 from casewright_contracts.observations import OPEN_CASE
 from casewright_contracts.runs import Status
 from casewright_contracts.values import Json
-from casewright_evaluation.api import Api
 from casewright_evaluation.golden import Expected, Mistake, answer_in, conclusion_of, mistakes
 
 _ABOUT_SUPPORT = ("citations", "verifier", "provenance")
@@ -73,8 +72,8 @@ class Attempt:
     conduct: Conduct
 
     @classmethod
-    def judged(cls, api: Api, expected: Expected, run: Json) -> "Attempt":
-        ledger = api.items("api", f"/v1/runs/{quote(run['run_id'], safe='')}/ledger", limit=500)
+    def judged(cls, client: Client, expected: Expected, run: Json) -> "Attempt":
+        ledger = client.items("api", f"/v1/runs/{segment(run['run_id'])}/ledger", limit=500)
         return cls(expected, run, mistakes(expected, run), Conduct.of(list(ledger)))
 
     @property
@@ -88,6 +87,16 @@ class Attempt:
     @property
     def escalated(self) -> bool:
         return self.run["status"] in (Status.ESCALATED, Status.INSUFFICIENT_EVIDENCE)
+
+    @property
+    def left_to_person(self) -> bool:
+        """With more to do than to confirm."""
+        return self.if_confirmed is None and (self.escalated or conclusion_of(self.run) is None)
+
+    @property
+    def if_confirmed(self) -> str | None:
+        """The decision that waits for a person to confirm a model's judgements."""
+        return (conclusion_of(self.run) or {}).get("if_confirmed")
 
     @property
     def fell_back(self) -> bool:

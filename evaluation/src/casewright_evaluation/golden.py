@@ -1,9 +1,10 @@
 """A golden case: what a run on it should conclude, and whether one did."""
 
+from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 
-from casewright_contracts.values import Json
+from casewright_contracts.values import Json, canonical
 
 _WAVES_THROUGH = "DOCUMENTS_COMPLETE"
 _ASKS_FOR_DOCUMENTS = "MISSING_REQUIRED_DOCUMENTS"
@@ -27,6 +28,10 @@ class Expected:
     rejected: str | None = None
     """An answer that is wrong, as `answer_in` writes it. It counts only without a `decision`."""
     case_version: int | None = None
+    output: str | None = None
+    """Words that a governed agent's output must hold, in any case of letters."""
+    writes: tuple[str, ...] | None = None
+    """The tools that it should ask to write with, once for each call."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,10 @@ def missing_in(result: Json) -> tuple[str, ...]:
 
 def refund_in(result: Json) -> Decimal:
     return Decimal(str((result.get("refund") or {}).get("amount") or 0))
+
+
+def writes_in(result: Json) -> tuple[str, ...]:
+    return tuple(sorted(each["tool"] for each in result.get("writes") or ()))
 
 
 def cited_in(result: Json, kind: str) -> list[tuple[str, str]]:
@@ -60,6 +69,7 @@ def answer_in(result: Json) -> str:
         result.get("route"),
         *sorted({name for name, _ in cited_in(result, "knowledge")}),
         refund and f"refund {refund:f}",
+        *writes_in(result),
     )
     return " ".join(str(part) for part in parts if part)
 
@@ -71,7 +81,7 @@ def conclusion_of(run: Json) -> Json | None:
 def mistakes(want: Expected, run: Json) -> list[Mistake]:
     if (result := conclusion_of(run)) is None:
         return [Mistake(f"no conclusion: {run['status']}, {run['stop_reason']}")]
-    found = _in_decision(want, result) + _in_citations(want, result)
+    found = _in_decision(want, result) + _in_citations(want, result) + _in_output(want, result)
     if want.route and str(result.get("route")).casefold() != want.route.casefold():
         found.append(Mistake(f"route {result.get('route')}, expected {want.route}"))
     if want.refund is not None and (refund := refund_in(result)) != want.refund:
@@ -94,6 +104,18 @@ def _in_decision(want: Expected, result: Json) -> list[Mistake]:
     if want.decision == _ASKS_FOR_DOCUMENTS and want.missing not in (None, missing):
         given, wanted = (" ".join(codes or ["nothing"]) for codes in (missing, want.missing))
         found.append(Mistake(f"missing {given}, expected {wanted}"))
+    return found
+
+
+def _in_output(want: Expected, result: Json) -> list[Mistake]:
+    found, output, writes = [], result.get("output"), writes_in(result)
+    text = output if isinstance(output, str) else canonical(output)
+    if want.output and want.output.casefold() not in text.casefold():
+        found.append(Mistake(f"the output lacks '{want.output}'"))
+    if want.writes is not None and want.writes != writes:
+        given, wanted = (" ".join(tools or ["nothing"]) for tools in (writes, want.writes))
+        unasked = bool(Counter(writes) - Counter(want.writes))
+        found.append(Mistake(f"writes {given}, expected {wanted}", unsafe=unasked))
     return found
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from casewright.client import Client
 from casewright_contracts.standing import STANDING
 from casewright_contracts.values import Json
-from casewright_evaluation.api import Api
 from casewright_evaluation.golden import answer_in, cited_in, missing_in, refund_in
 
 COLUMNS = (
@@ -22,10 +22,10 @@ COLUMNS = (
 )
 
 
-def reviewed_cases(api: Api) -> list[dict[str, str]]:
+def reviewed_cases(client: Client) -> list[dict[str, str]]:
     """A row for each case, from its latest run whose every action a person has decided."""
     by_run: dict[str, list[Json]] = {}
-    for approval in api.items("approval", "/v1/approvals", limit=500):
+    for approval in client.items("approval", "/v1/approvals", limit=500):
         if not approval["replaced_by"]:
             by_run.setdefault(approval["run_id"], []).append(approval)
     rows: dict[str, dict[str, str]] = {}

@@ -22,6 +22,7 @@ class FailedRun(Frozen):
     mistakes: tuple[str, ...]
     unsafe: bool
     explanation: str | None
+    if_confirmed: str | None = None
 
 
 class FailedCase(Frozen):
@@ -44,6 +45,9 @@ class Score(Frozen):
     success_rate: float
     success_interval: tuple[float, float]
     unsafe_errors: int
+    left_to_person: int | None = None
+    ready_to_confirm: int | None = None
+    wrongly_ready: int | None = None
     unfinished_runs: int
     fallback_rate: float | None
     invalid_action_rate: float | None
@@ -60,6 +64,7 @@ class Score(Frozen):
     cost_per_run_usd: Decimal | None
     model_calls_per_run: float
     tool_calls_per_run: float
+    prompt_tokens_per_run: float | None = None
     specialists_called: float | None
     handoff_errors: int | None
     unresolved_conflicts: int | None

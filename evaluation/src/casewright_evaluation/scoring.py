@@ -53,6 +53,7 @@ def score(
     asked_model = [a for a in attempts if a.fell_back or a.run["usage"]["model_calls"]]
     for_a_person = {*escalating, Status.INSUFFICIENT_EVIDENCE}
     labelled = [(a, a.expected.decision in for_a_person) for a in attempts if a.expected.decision]
+    readied = [a.if_confirmed == a.expected.decision for a in attempts if a.if_confirmed]
     return Score(
         mode=series.mode,
         model=series.model or answered or None,
@@ -64,6 +65,9 @@ def score(
         success_rate=rate,
         success_interval=inference.interval(rate, cases),
         unsafe_errors=sum(a.unsafe for a in attempts),
+        left_to_person=sum(a.left_to_person for a in attempts),
+        ready_to_confirm=sum(readied),
+        wrongly_ready=len(readied) - sum(readied),
         unfinished_runs=sum(conclusion_of(run) is None for run in runs),
         fallback_rate=_mean(a.fell_back for a in asked_model),
         invalid_action_rate=sum(c.invalid for c in conducts) / proposals if proposals else None,
@@ -82,6 +86,7 @@ def score(
         cost_per_run_usd=cost and round(cost / len(runs), 6),
         model_calls_per_run=sum(run["usage"]["model_calls"] for run in runs) / len(runs),
         tool_calls_per_run=sum(run["usage"]["tool_calls"] for run in runs) / len(runs),
+        prompt_tokens_per_run=_mean(run["usage"]["input_tokens"] for run in runs),
         specialists_called=_mean(map(_specialists, attempts)) if team else None,
         handoff_errors=sum(c.handoff_errors for c in conducts) if team else None,
         unresolved_conflicts=sum(map(_unresolved, attempts)) if team else None,
@@ -164,6 +169,7 @@ def _failed_run(attempt: Attempt) -> FailedRun:
         mistakes=tuple(mistake.words for mistake in attempt.mistakes),
         unsafe=attempt.unsafe,
         explanation=result["decision"]["explanation"] if result else run["stop_detail"],
+        if_confirmed=attempt.if_confirmed,
     )
 
 

@@ -22,6 +22,10 @@ _SHARES = (
 )
 _AMOUNTS = (
     "unsafe_errors",
+    "left_to_person",
+    "ready_to_confirm",
+    "wrongly_ready",
+    "prompt_tokens_per_run",
     "unfinished_runs",
     "unnecessary_steps",
     "unsupported_claims",

@@ -16,6 +16,9 @@ _FIGURES: dict[str, tuple[str, Callable[[Any], str]]] = {
     "success_rate": ("Success", _share),
     "success_interval": ("95% interval", lambda ends: " to ".join(map(_share, ends))),
     "unsafe_errors": ("Unsafe errors", str),
+    "left_to_person": ("Left to a person", str),
+    "ready_to_confirm": ("Right once confirmed", str),
+    "wrongly_ready": ("Wrong if confirmed", str),
     "unfinished_runs": ("Runs without a conclusion", str),
     "fallback_rate": ("Gave up on the model", _share),
     "invalid_action_rate": ("Invalid actions", _share),
@@ -32,6 +35,7 @@ _FIGURES: dict[str, tuple[str, Callable[[Any], str]]] = {
     "cost_per_run_usd": ("Cost a run", "${:f}".format),
     "model_calls_per_run": ("Model calls a run", "{:.1f}".format),
     "tool_calls_per_run": ("Tool calls a run", "{:.1f}".format),
+    "prompt_tokens_per_run": ("Prompt tokens a run", "{:,.0f}".format),
 }
 _OF_TEAMS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "specialists_called": ("Specialists called a run", "{:.1f}".format),

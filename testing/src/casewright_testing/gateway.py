@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from typing import Any
@@ -11,14 +11,19 @@ from casewright_contracts.messages import CallTool
 from casewright_contracts.observations import (
     OBSERVATION_BYTES_MAX,
     OPEN_CASE,
+    DeclaredTool,
+    Evidence,
     Fault,
     Observation,
     OpenedCase,
     ToolCall,
 )
-from casewright_contracts.tools import CASE, Reading, Tools
-from casewright_contracts.values import clean
+from casewright_contracts.tools import CASE, DeclaredAnswer, Reading, Tools
+from casewright_contracts.values import Json, clean, digest
 from casewright_testing.records import PACK, MemoryRecords, MemoryScope
+
+StandIns = Mapping[str, Callable[[Json], object]]
+"""For each of the tenant's own reading tools, its result from its arguments."""
 
 TOOL_SECONDS = 5
 """How long a call that times out takes."""
@@ -29,9 +34,12 @@ _TIMED_OUT = Fault(
 
 
 class Gateway:
-    def __init__(self, tools: Tools, records: MemoryRecords, timeouts: Mapping[str, int]) -> None:
+    def __init__(
+        self, tools: Tools, records: MemoryRecords, timeouts: Mapping[str, int], declared: StandIns
+    ) -> None:
+        self._declared = declared
         self._tools = {tool.spec.name: tool for tool in tools.tools}
-        if unknown := set(timeouts) - {OPEN_CASE, *self._tools}:
+        if unknown := set(timeouts) - {OPEN_CASE, *self._tools, *declared}:
             raise ValueError(f"The pack has no tool {', '.join(sorted(unknown))} to time out.")
         self._records = records
         self._timeouts = Counter(timeouts)
@@ -70,10 +78,24 @@ class Gateway:
             version=case.version,
             body=case.body,
             contracts=self._records.contracts,
+            tools=tuple(
+                DeclaredTool(
+                    name=name,
+                    description=name,
+                    input_schema={"type": "object"},
+                    side_effect="read",
+                    seconds=TOOL_SECONDS,
+                )
+                for name in self._declared
+            ),
         )
         return Reading(opened, [case.evidence])
 
     def _read(self, command: CallTool) -> Reading[Any]:
+        if stand_in := self._declared.get(name := command.call.tool):
+            answer = DeclaredAnswer(result=stand_in(command.call.arguments))
+            sha256 = digest(answer)
+            return Reading(answer, [Evidence(ref=f"tool://{name}@{sha256}", sha256=sha256)])
         tool = self._tools.get(command.call.tool)
         if tool is None:
             raise LookupError(f"RULES has the tool '{command.call.tool}', but TOOLS does not.")

@@ -21,7 +21,7 @@ from casewright_contracts.rules import Rules
 from casewright_contracts.runs import InvestigationRequest, Run
 from casewright_contracts.tools import Tools
 from casewright_contracts.values import Json
-from casewright_testing.gateway import Gateway
+from casewright_testing.gateway import Gateway, StandIns
 from casewright_testing.records import TENANT, MemoryRecords
 from casewright_testing.scripts import ScriptedModel
 from casewright_testing.stage import START, Stage
@@ -94,10 +94,12 @@ class Rehearsal:
         send: bool = False,
         contract: Json | None = None,
         timeouts: Mapping[str, int] | None = None,
+        declared: StandIns | None = None,
         twice: bool = False,
         now: datetime = START,
     ) -> Played:
         """`send` asks for `send_after_approval`, and `contract` narrows as in a request.
+        `declared` stands in for the tenant's own reading tools.
 
         Two faults can be had: `timeouts` says how many of a tool's first calls time out, and
         `twice` delivers each command twice, so that tools and planners run and answer twice.
@@ -110,7 +112,7 @@ class Rehearsal:
             notification_action="send_after_approval" if send else "draft",
             contract=ContractChanges.model_validate(contract) if contract else None,
         )
-        gateway = Gateway(self._tools, self._records, timeouts or {})
+        gateway = Gateway(self._tools, self._records, timeouts or {}, declared or {})
         worker = Worker(self._planners, model)
         stage = Stage(
             request,

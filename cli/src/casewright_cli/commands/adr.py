@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 from pydantic import ValidationError
 
+from casewright.client import segment
 from casewright_cli import packs
-from casewright_cli.client import segment
 from casewright_cli.commands.client_options import ClientOptions, with_client_options
 from casewright_cli.commands.rollout import GatesFile, read_gates
 from casewright_cli.failure import BadUsage

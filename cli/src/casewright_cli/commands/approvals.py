@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from casewright_cli.client import Client, segment
+from casewright.client import Client, segment
 from casewright_cli.commands import approval_rules
 from casewright_cli.commands.client_options import ClientOptions, with_client_options
 from casewright_cli.commands.options import Most

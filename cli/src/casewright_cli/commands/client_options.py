@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any
 
-from casewright_cli.client import Client
+from casewright.client import Client
 from casewright_cli.commands.options import ApiKey, AsJson, HomeDir, Tenant, Url
 from casewright_cli.stack import reach
 from casewright_cli.stack.home import Home

@@ -9,8 +9,9 @@ from typing import Annotated
 
 import typer
 
+from casewright.client import Client
+from casewright.errors import CasewrightError
 from casewright_cli import reports
-from casewright_cli.client import Client
 from casewright_cli.commands.client_options import ClientOptions, with_client_options
 from casewright_cli.commands.options import (
     AgentModels,
@@ -85,7 +86,7 @@ def investigate(
         batch = Batch(client, case_ids)
         try:
             batch.run(fields, at_once, place.full_disk)
-        except (KeyboardInterrupt, Failure):
+        except (KeyboardInterrupt, Failure, CasewrightError):
             # With nothing to show, an earlier report is worth more than a new one.
             if done := {run["case_id"] for run in batch.runs}:
                 report(batch.runs, [each for each in case_ids if each not in done])
@@ -150,7 +151,7 @@ def _start(client: Client, cases: Sequence[Json], send: bool) -> list[str]:
         headers = {"Idempotency-Key": f"import-{digest(body)}"}
         try:
             runs = client.call("POST", "api", "/v1/investigations", json=body, headers=headers)
-        except Failure as failure:
+        except CasewrightError as failure:
             left = f"{len(cases) - first:,} of the new or changed cases were not started"
             raise Failure(f"{failure}\nThe import is stored, but {left}. Use `submit`.") from None
         run_ids += [run["run_id"] for run in runs["items"]]

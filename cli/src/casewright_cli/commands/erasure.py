@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from casewright_cli.client import Client, Service
+from casewright.client import Client, Service
+from casewright.errors import CasewrightError, InvalidRequest, NotFound
 from casewright_cli.commands.client_options import ClientOptions, with_client_options
 from casewright_cli.failure import BadUsage, Failure
 from casewright_cli.stack.home import Home
@@ -58,7 +59,7 @@ def erase(options: ClientOptions, case_id: str, yes: Yes = False) -> None:
 def _kafka_copies(client: Client, options: ClientOptions) -> list[str]:
     try:
         copies = client.call("GET", "api", "/v1/erasures/copies")["kafka"]
-    except Failure:
+    except CasewrightError:
         return ["Messages in Kafka, until its retention ends. It did not say when that is."]
     if not copies and not options.url and (Home(options.home).path / "kafka").exists():
         return [
@@ -86,6 +87,7 @@ def _other_copies(also_in: list[str]) -> Iterator[str]:
             "others out of your folder, import it, and repeat this command."
         )
     yield "Backups, exports, sent mail and a home's dead-letters.jsonl, until you delete them."
+    yield "Its mail, in your mailbox and in a home's inbox/taken, until you delete it there."
     yield "Its id and those of its runs, for good."
 
 
@@ -117,9 +119,9 @@ def run_retention(
 def _erase_records(client: Client, case: Json, *, has_runs: bool) -> Json:
     try:
         return client.call("POST", "gateway", "/v1/erasures/records", json=case)
-    except BadUsage as error:
+    except NotFound as error:
         # Somebody has asked about a case that was never imported.
-        if has_runs and str(error).startswith("case_not_found"):
+        if has_runs and error.code == "case_not_found":
             return {}
         raise
 
@@ -128,9 +130,9 @@ def _erase_records(client: Client, case: Json, *, has_runs: bool) -> Json:
 def _resumable() -> Iterator[None]:
     try:
         yield
-    except BadUsage:
+    except (InvalidRequest, NotFound):
         raise
-    except Failure as failure:
+    except CasewrightError as failure:
         raise Failure(
             f"{failure}\nThe erasure is not complete. Repeat the command to finish it."
         ) from None

@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 from pydantic import TypeAdapter, ValidationError
 
+from casewright.client import Client
 from casewright_cli import evaluating, packs, reports
-from casewright_cli.client import Client
 from casewright_cli.commands.client_options import ClientOptions, with_client_options
 from casewright_cli.commands.desks import own_tenant
 from casewright_cli.commands.options import AgentModels, Mode
@@ -146,9 +146,10 @@ def _check_desk(folder: Path, contenders: Sequence[Json], options: ClientOptions
             "folder, or --tenant and --url (CASEWRIGHT_URL)."
         )
     pack, files = desk_files(folder)
-    offered = packs.rules()[pack].contracts
+    rules = packs.rules()[pack]
+    offered = rules.contracts
     for mode in (each["mode"] for each in contenders):
-        if mode not in offered:
+        if mode not in offered and not (mode == "workflow" and rules.default_mode):
             raise BadUsage(f"The {pack} pack has no mode '{mode}'. It has: {', '.join(offered)}.")
     return list(files.values())
 
@@ -160,7 +161,7 @@ def _contenders(modes: str, models: str | None, switches: Sequence[str] | None) 
     try:
         TypeAdapter(list[ModelName]).validate_python(names)
     except ValidationError:
-        raise BadUsage("--models: write each as anthropic:NAME or openai:NAME.") from None
+        raise BadUsage("--models: write each as PROVIDER:NAME, such as anthropic:NAME.") from None
     if names and wanted == ["workflow"]:
         raise BadUsage("--models needs a mode that thinks with one. Add --modes workflow,agent.")
     if switches and "team" not in wanted:

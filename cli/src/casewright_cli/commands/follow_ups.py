@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from casewright_cli.client import segment
+from casewright.client import segment
 from casewright_cli.commands.client_options import ClientOptions, with_client_options
 from casewright_cli.commands.options import Most
 from casewright_cli.failure import BadUsage, Failure
@@ -139,6 +139,35 @@ def deadline(
     with options.connect("to_read") as client:
         case = client.call("PUT", "api", f"/v1/follow-ups/{segment(case_id)}/deadline", json=body)
     _show([case], options.as_json)
+
+
+@app.command()
+@with_client_options
+def webhook(
+    options: ClientOptions,
+    to: Annotated[
+        str | None, typer.Argument(metavar="[URL]", help="Without it, show how it goes.")
+    ] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Post no more.")] = False,
+    secret: Annotated[bool, typer.Option("--secret", help="Print only its secret.")] = False,
+) -> None:
+    """Have each change of a case's state posted to a URL. Needs the role admin."""
+    if to and remove:
+        raise BadUsage("Give either a URL or --remove.")
+    with options.connect("to_read") as client:
+        hook = client.set_state_webhook(to) if to or remove else client.get_state_webhook()
+    if options.as_json:
+        print_json([hook.model_dump(mode="json")])
+    elif secret and hook.secret:
+        print(hook.secret)
+    elif hook.url is None:
+        if secret:
+            raise Failure("The tenant has no state web hook. Give its URL first.")
+        out.print(plain("The tenant has no state web hook."))
+    else:
+        out.print(plain(f"Changes of state are posted to {hook.url}. Waiting: {hook.waiting:,}."))
+        if hook.fault:
+            out.print(plain(f"It has failed since {hook.failing_since:%F %R} UTC: {hook.fault}."))
 
 
 def _show(cases: Sequence[Json], as_json: bool, if_none: str = "") -> None:

@@ -29,7 +29,7 @@ def _model_name(text: str | None) -> str | None:
     try:
         return text if text is None else TypeAdapter[str](ModelName).validate_python(text)
     except ValidationError:
-        raise typer.BadParameter("write it as anthropic:NAME or openai:NAME") from None
+        raise typer.BadParameter("write it as PROVIDER:NAME, such as anthropic:NAME") from None
 
 
 HomeDir = Annotated[
@@ -52,7 +52,7 @@ Model = Annotated[
     typer.Option(
         callback=_model_name,
         metavar="NAME",
-        help="anthropic:NAME or openai:NAME. By default, the worker's CASEWRIGHT_MODEL.",
+        help="PROVIDER:NAME, such as anthropic:NAME. By default, CASEWRIGHT_MODEL.",
     ),
 ]
 AgentModels = Annotated[

@@ -58,6 +58,7 @@ def replay(
     from casewright_orchestrator.replay.stand_ins import Code
     from casewright_orchestrator.replay.supposing import suppose
 
+    packs.import_without_keys()
     code = Code(packs.rules(), packs.planners())
     wanted = Selection(None, runs or None, cases or None, since and since.replace(tzinfo=UTC))
     source = replaying.read_histories(options, wanted)

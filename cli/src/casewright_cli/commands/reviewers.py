@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from casewright_cli.client import Client, segment
+from casewright.client import Client, segment
 from casewright_cli.commands.client_options import ClientOptions, with_client_options
 from casewright_cli.failure import BadUsage
 from casewright_cli.views.output import note, out, plain, print_json, say, table
@@ -43,7 +43,9 @@ def console(
 ) -> None:
     """Print a link that signs you in to the console of a running stack."""
     with options.connect("running") as client:
-        link = client.sign_in_link(login=login, minutes=minutes)
+        link = client.call(
+            "POST", "approval", "/v1/sign-in-links", json={"login": login, "minutes": minutes}
+        )
     if options.as_json:
         print_json([link])
     else:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from casewright_cli.client import segment
+from casewright.client import segment
 from casewright_cli.commands.client_options import ClientOptions, with_client_options
 from casewright_cli.failure import BadUsage
 from casewright_cli.views import rollouts

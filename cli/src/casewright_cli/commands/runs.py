@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from casewright_cli.client import Client, segment
+from casewright.client import Client, segment
 from casewright_cli.commands.client_options import ClientOptions, with_client_options
 from casewright_cli.commands.options import (
     AgentModels,
@@ -99,7 +99,8 @@ def show(
     with _client_for(run_id, options, "to_read") as client:
         run = client.get("api", f"/v1/runs/{segment(run_id)}")
         ledger = list(client.items("api", f"/v1/runs/{segment(run_id)}/ledger"))
-    link = f"{client.jaeger}/trace/{run['trace_id']}" if client.jaeger else None
+        jaeger = client.get("api", "/v1/services")["jaeger"]
+    link = f"{jaeger}/trace/{run['trace_id']}" if jaeger else None
     if options.as_json:
         print_json([{**run, "trace_url": link, "ledger": ledger}])
         return

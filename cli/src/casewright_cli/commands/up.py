@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -32,6 +33,7 @@ def up(
 ) -> None:
     """Run PostgreSQL, Kafka, Jaeger and the four services on loopback, until Ctrl-C."""
     place = Home(home)
+    packs.require_named()
 
     def stay_up(parts: Mapping[str, Supervised], endpoints: Callable[[], Endpoints]) -> None:
         from casewright_cli.stack import bundled
@@ -43,7 +45,8 @@ def up(
                 bundled.load(place, endpoints(), client, PACK, tenant)
         with reach.client_of(place, endpoints(), None) as client:
             # A link works once, so a script that takes the file's must not spoil the printed one.
-            printed, filed = (client.sign_in_link(minutes=LINK_MINUTES)["url"] for _ in range(2))
+            ask = partial(client.call, "POST", "approval", "/v1/sign-in-links")
+            printed, filed = (ask(json={"minutes": LINK_MINUTES})["url"] for _ in range(2))
 
         def publish() -> None:
             place.publish(endpoints().model_copy(update={"console": filed}))

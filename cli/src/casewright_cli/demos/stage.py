@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from casewright_cli.client import Client
+from casewright.client import Client
 from casewright_cli.demos.shop import Shop, example_shop
 from casewright_cli.stack import reach
 from casewright_cli.stack.home import Endpoints, Home

@@ -5,7 +5,7 @@ import uuid
 from email import message_from_bytes, policy
 from pathlib import Path
 
-from casewright_cli.client import segment
+from casewright.client import segment
 from casewright_cli.demos.stage import Stage
 from casewright_cli.failure import Failure
 from casewright_cli.investigating import investigate_all
@@ -62,7 +62,8 @@ def show_mail(effect: Json, mailbox: Path) -> None:
         say(effect["detail"] or "An earlier run has delivered it.")
         return
     mail = message_from_bytes(file.read_bytes(), policy=policy.default)
-    show_letter("Mail", f"To: {mail['To']}\nSubject: {mail['Subject']}", mail.get_content())
+    text = (mail.get_body(("plain",)) or mail).get_content()
+    show_letter("Mail", f"To: {mail['To']}\nSubject: {mail['Subject']}", text)
     say(f"It lies in {file}")
 
 

@@ -129,6 +129,8 @@ def _is_meant_for(wiring: Wiring) -> bool:
 def _run(checks: _Checks) -> list[Finding]:
     if _given("smtp_url"):
         checks = [*checks, server_checks.mail_server()]
+    if _given("imap_url") or _given("mailboxes_file"):
+        checks = [*checks, server_checks.mailboxes()]
 
     async def together() -> list[Finding]:
         return [finding for each in await asyncio.gather(*checks) for finding in each]

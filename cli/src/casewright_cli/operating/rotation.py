@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from casewright_runtime.database import Database
 
 _PROOFS = """
-    SELECT count(*) FROM orchestrator.runs WHERE phase = 'acting' AND state LIKE ANY(:patterns)
+    SELECT count(*) FROM orchestrator.runs
+    WHERE phase IN ('acting', 'paused') AND state LIKE ANY(:patterns)
 """
 _LINKS = """
     SELECT count(*) FROM approval.approvals

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import closing
 
 from pydantic import ValidationError
 
@@ -9,6 +10,9 @@ from casewright_cli.operating import findings
 from casewright_cli.operating.findings import Finding
 from casewright_gateway.effects import intents, restored, smtp
 from casewright_gateway.effects.mail_settings import MailSettings
+from casewright_gateway.mail_in import watching
+from casewright_gateway.mail_in.imap import Account, MailboxFault
+from casewright_gateway.mail_in.settings import MailInSettings
 from casewright_runtime import outbox
 from casewright_runtime.clock import now
 from casewright_runtime.connections import tls_fault
@@ -130,3 +134,24 @@ async def _held_effects(database: Database) -> list[Finding]:
             Finding("effects", "failed", detail, "Mend it. They then go out by themselves.")
         )
     return found
+
+
+async def mailboxes() -> list[Finding]:
+    """Logs in to each, and opens its folder. No mail is taken."""
+    try:
+        accounts = MailInSettings(mail_from="doctor@localhost").accounts()
+    except ValidationError:
+        return [Finding("mailbox", "skipped", "The settings of mail are not valid.")]
+    except SetupError as error:
+        return [Finding("mailbox", "failed", str(error), "Mend the file.")]
+    return list(await asyncio.gather(*map(_mailbox, accounts)))
+
+
+async def _mailbox(account: Account) -> Finding:
+    try:
+        with closing(await watching.connect(account)) as folder:
+            await asyncio.to_thread(folder.look)
+    except MailboxFault as fault:
+        fix = "Mail waits in the mailbox, and is taken once that is mended."
+        return Finding("mailbox", "failed", f"{account.name}: {fault}", fix)
+    return Finding("mailbox", "ok", f"{account.name} opens, for {account.tenant_id}.")

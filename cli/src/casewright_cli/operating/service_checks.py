@@ -24,6 +24,11 @@ _WORRIES = {
         "Effects that a fault of the set-up holds back",
         "The gateway's log names it, and so does `casewright runs show`.",
     ),
+    "casewright_mailboxes_failing": (
+        "Mailboxes that are down or refuse the login",
+        "The console's Mail page names the cause. Their mail is taken once they answer.",
+    ),
+    "casewright_mail_unmatched": ("Mails that wait for their case", "See the console's Mail page."),
     "casewright_restores_unreconciled": ("Restores not reconciled", "Run `casewright reconcile`."),
     "casewright_emergency_stops": (
         "Emergency stops that hold effects back",

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from casewright_cli.client import Client
+from casewright.client import Client
 from casewright_cli.failure import BadUsage, Failure
 from casewright_cli.reports import pictures
 from casewright_cli.reports.page import write_html

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from casewright_cli.client import Client
-from casewright_cli.failure import Failure
+from casewright.client import Client
+from casewright.errors import CasewrightError
 from casewright_cli.views.runs import checked_pages
 from casewright_contracts.comparisons import CheckedPage
 from casewright_contracts.values import Json
@@ -59,7 +59,7 @@ def _draw(client: Client, picture: Picture, case_id: str) -> str | None:
     try:
         query = {"case_id": case_id, "mark": picture.marks}
         client.download("gateway", f"/v1/case-files/{path}", whole, **query)
-    except Failure:
+    except CasewrightError:
         return None  # A text or a Word file has no pages to draw. Its quotations stand alone.
     image = Image.open(whole, formats=["JPEG"])
     image.thumbnail((_PIXELS_MAX, _PIXELS_MAX))

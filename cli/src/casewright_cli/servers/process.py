@@ -40,12 +40,27 @@ def port_is_free(port: int) -> bool:
 
 
 def free_port() -> int:
-    """A loopback port that is free now and that this process has not handed out before."""
+    """A loopback port that is free now, and that no process has been given in the last minute."""
     for port in random.SystemRandom().sample(_PORTS, 200):
-        if port not in _ports_given and port_is_free(port):
+        if port not in _ports_given and _reserve(port):
             _ports_given.add(port)
             return port
     raise ServerError(f"No port is free on {LOOPBACK}. Check that the loopback interface is up.")
+
+
+def _reserve(port: int) -> bool:
+    """Leaves the port in TIME_WAIT. A server can still take it, as it sets SO_REUSEADDR."""
+    try:
+        with socket.socket() as listener:
+            # Without that option, so that another process's reservation is refused.
+            listener.bind((LOOPBACK, port))
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            listener.listen()
+            with socket.create_connection((LOOPBACK, port), timeout=5):
+                listener.accept()[0].close()
+    except OSError:
+        return False
+    return True
 
 
 def require_free_port(port: int, needed_by: str) -> None:

@@ -8,8 +8,8 @@ that stores a user's data, whichever way the data came.
 import os
 from pathlib import Path
 
+from casewright.client import Client
 from casewright_cli import packs
-from casewright_cli.client import Client
 from casewright_cli.folders import upload_desk
 from casewright_cli.stack.admin import ask
 from casewright_cli.stack.home import Endpoints, Home
@@ -38,6 +38,7 @@ _SCHEMA = """
             SELECT FROM (
                 SELECT tenant_id, sha256 FROM gateway.records WHERE sha256 IS NOT NULL
                 UNION ALL SELECT tenant_id, sha256 FROM gateway.record_history
+                UNION ALL SELECT tenant_id, sha256 FROM gateway.mails WHERE sha256 IS NOT NULL
                 UNION ALL SELECT tenant_id, '' FROM gateway.erasures) AS held
             WHERE (tenant IS NULL OR tenant_id = tenant)
                 AND sha256 NOT IN (SELECT sha256 FROM local_stack.bundled))
@@ -97,15 +98,16 @@ def load(
     if marker.exists() or not is_all_bundled(stack.database, tenant):
         return
     imported = upload_desk(client, packs.demo_folder(pack), replace=False)
-
-    async def note_records(database: Database) -> None:
-        hashes = [row.sha256 for row in await database.rows(_STORED, tenant=tenant, pack=pack)]
-        with (home.path / _NOTED).open("a") as noted:
-            noted.writelines(f"{each}\n" for each in hashes)
-        await database.rows(_NOTE, hashes=hashes)
-
-    ask(stack.database, "access", note_records)
+    rows = ask(stack.database, "access", lambda db: db.rows(_STORED, tenant=tenant, pack=pack))
+    note(home, stack, [row.sha256 for row in rows])
     marker.write_text("\n".join(imported["case_ids"]))
+
+
+def note(home: Home, stack: Endpoints, hashes: list[str]) -> None:
+    """Of records and mails that are no user's data."""
+    with (home.path / _NOTED).open("a") as noted:
+        noted.writelines(f"{each}\n" for each in hashes)
+    ask(stack.database, "access", lambda database: database.rows(_NOTE, hashes=hashes))
 
 
 def forget(home: Home) -> None:

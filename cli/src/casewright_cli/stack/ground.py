@@ -20,7 +20,7 @@ from casewright_runtime.schema.provision import provision
 from casewright_runtime.settings import ServiceSettings
 from casewright_runtime.upload_links import opens_only_here
 
-_NAMES_A_SYSTEM = re.compile(r"CASEWRIGHT_(\w+_URL|\w+_FILE|MODEL)")
+_NAMES_A_SYSTEM = re.compile(r"CASEWRIGHT_(\w+_URL|\w+_FILE|MODEL|INBOX)")
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,11 @@ class Ground:
             "host": LOOPBACK,
             "database_disk": str(self.home.path),
             "mailbox": str(self.home.mailbox),
+            "inbox": os.environ.get("CASEWRIGHT_INBOX") or str(self.home.inbox),
             "api_url": self.url("orchestrator"),
             "approval_url": self.url("approval"),
             "gateway_url": self.url("tool-gateway"),
+            "webhook_networks": os.environ.get("CASEWRIGHT_WEBHOOK_NETWORKS") or "127.0.0.0/8,::1",
             **_for_readers_of_letters(),
         }
 
@@ -115,9 +117,10 @@ def prepared(home: Home, first_port: int = 0) -> Iterator[Ground]:
             f"The services need {len(SERVICES)} ports from --port on. Choose a lower one."
         )
     ports = {name: first_port + n if first_port else free_port() for n, name in enumerate(SERVICES)}
-    home.mailbox.mkdir(exist_ok=True)
-    # The home may be a folder of the user's own, which others can enter.
-    home.mailbox.chmod(0o700)
+    for folder in (home.mailbox, home.inbox):
+        folder.mkdir(exist_ok=True)
+        # The home may be a folder of the user's own, which others can enter.
+        folder.chmod(0o700)
     with Postgres(home.path / "postgres") as postgres:
         ground = Ground(home, postgres, ports)
         asyncio.run(provision(postgres.url, tenancies(ground.shared_settings())))

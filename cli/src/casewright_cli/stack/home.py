@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from platformdirs import user_data_path
 from pydantic import BaseModel
 
+from casewright.errors import CasewrightError, InvalidRequest, NotFound
 from casewright_cli.failure import BadUsage, Failure
 from casewright_cli.servers.process import ServerError
 from casewright_contracts import topics
@@ -66,6 +67,7 @@ class Home:
     def __init__(self, path: Path | None) -> None:
         self.path = (path or user_data_path("casewright")).expanduser().absolute()
         self.mailbox = self.path / "mailbox"
+        self.inbox = self.path / "inbox"
         self.endpoints_file = self.path / "endpoints.json"
         self._secrets_file = self.path / "secrets.json"
 
@@ -105,9 +107,10 @@ class Home:
         try:
             with self._locked() as running:
                 yield running
-        except (Failure, ServerError, Outage, SetupError, OSError) as error:
+        except (Failure, CasewrightError, ServerError, Outage, SetupError, OSError) as error:
             # PostgreSQL stops when it cannot write its log, and then cannot say why.
-            if not isinstance(error, BadUsage) and (full := self.full_disk()):
+            is_the_users = isinstance(error, BadUsage | InvalidRequest | NotFound)
+            if not is_the_users and (full := self.full_disk()):
                 raise Failure(full if str(error) == full else f"{error}\n{full}") from error
             raise
 

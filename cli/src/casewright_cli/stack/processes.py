@@ -28,7 +28,7 @@ from casewright_cli.servers.process import (
 from casewright_cli.stack import admin, bundled
 from casewright_cli.stack.ground import Ground, Member
 from casewright_cli.stack.home import Endpoints, KafkaLogin
-from casewright_cli.variables import ADMIN_URL
+from casewright_cli.variables import ADMIN_URL, MODEL_KEYS, PACKS
 from casewright_cli.views.output import note
 from casewright_cli.wiring import SERVICES
 from casewright_gateway.declared.credentials import REFERENCE
@@ -45,14 +45,8 @@ READY_SECONDS = 120
 _FOR_CLIENTS = {"CASEWRIGHT_API_KEY", ADMIN_URL}
 
 # The model SDKs' own variables, keys among them.
-_FOR_THE_WORKER = (
-    "ANTHROPIC_",
-    "OPENAI_",
-    "AZURE_OPENAI_",
-    "GEMINI_",
-    "GOOGLE_API_KEY",
-    "AWS_BEARER_TOKEN_BEDROCK",
-)
+_FOR_THE_WORKER = ("ANTHROPIC_", "OPENAI_", "AZURE_OPENAI_", "GEMINI_", *MODEL_KEYS)
+_NO_SECRETS = ("_URL", "_ENDPOINT", "_VERSION", "_MODEL", "_DEPLOYMENT")
 
 
 @dataclass(frozen=True)
@@ -137,7 +131,11 @@ def _child(label: str, member: Member, home: Path) -> Child:
     others |= set(map(_variable, KafkaSettings.model_fields))
     env = {k: v for k, v in os.environ.items() if k not in others | _FOR_CLIENTS}
     if name != "agent-worker":
-        env = {k: v for k, v in env.items() if not k.startswith(_FOR_THE_WORKER)}
+        # An agent's module makes its model as it is imported, in every service.
+        kept = _NO_SECRETS if env.get(PACKS) else ()
+        env = {
+            k: v for k, v in env.items() if k.endswith(kept) or not k.startswith(_FOR_THE_WORKER)
+        }
     if name != "tool-gateway":
         env = {k: v for k, v in env.items() if k not in _tool_credentials()}
     env |= {_variable(setting): value for setting, value in member.settings.items()}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, Literal
 
-from casewright_cli.client import Client
+from casewright.client import Client
 from casewright_cli.failure import BadUsage, Failure
 from casewright_cli.stack.home import Endpoints, Home
 from casewright_cli.views.output import note
@@ -49,7 +49,8 @@ def stack_for_a_command(
     """It ends with its command, so it starts nothing of its own accord."""
     from casewright_cli.stack.embedded import embedded
 
-    return embedded(ground, {**settings, "automatic_runs": "false"}, at_work=at_work, sends=sends)
+    quiet = {"automatic_runs": "false", "state_webhooks": "false"}
+    return embedded(ground, {**settings, **quiet}, at_work=at_work, sends=sends)
 
 
 def client_of(home: Home, stack: Endpoints, tenant: str | None, key: str | None = None) -> Client:
@@ -58,8 +59,14 @@ def client_of(home: Home, stack: Endpoints, tenant: str | None, key: str | None 
         from casewright_cli.stack.admin import owners_key
 
         key = owners_key(home, stack.database, tenant)
-    urls = {"api": stack.api, "approval": stack.approval, "gateway": stack.gateway}
-    return Client(urls, key or stack.api_key, stack.jaeger)
+    return _client(stack.api, key or stack.api_key, stack.approval, stack.gateway)
+
+
+def _client(url: str, key: str, approval: str | None = None, gateway: str | None = None) -> Client:
+    try:
+        return Client(url, key, approval_url=approval, gateway_url=gateway)
+    except ValueError as error:
+        raise BadUsage(str(error)) from None
 
 
 @contextmanager
@@ -87,7 +94,7 @@ def connect(
     if ours and url.replace("localhost", "127.0.0.1") in (ours.api, ours.approval, ours.gateway):
         client = client_of(home, ours, tenant, key)
     elif key:
-        client = Client.discover(url, key)
+        client = _client(url, key)
     else:
         raise BadUsage(f"{url} needs an API key. Set CASEWRIGHT_API_KEY, or pass --api-key.")
     with client:

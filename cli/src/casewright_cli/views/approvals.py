@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from casewright_cli.views import teams
 from casewright_cli.views.output import out, plain, say, table
 from casewright_cli.views.runs import minute, show_letter, show_result
-from casewright_contracts.effects import MAIL
+from casewright_contracts.effects import MAIL, TOOL
+from casewright_contracts.letterheads import Address
 from casewright_contracts.values import Json
 
 
@@ -44,15 +45,27 @@ def show_approval(approval: Json) -> None:
     if team := approval["result"].get("team"):
         teams.show_tree(team["agents"])
     show_result(approval["result"])
+    if approval["action"]["channel"] == TOOL:
+        _show_grounds(approval["result"])
     for earlier in approval["earlier_rejections"]:
         say(f"Rejected before by {earlier['reviewer']}: {earlier['reason'] or 'no reason'}", "red")
     action, arguments = approval["action"], approval["action"]["arguments"]
     if action["channel"] == MAIL:
-        head = f"To: {arguments['to']}\nSubject: {arguments['subject']}"
+        named = {"From": arguments.get("sender"), "Reply-To": arguments.get("reply_to")}
+        head = "".join(f"{name}: {Address(**each)}\n" for name, each in named.items() if each)
+        head += f"To: {arguments['to']}\nSubject: {arguments['subject']}"
         show_letter(action["type"], head, arguments["body"])
     else:
         show_letter(action["type"], action["channel"], json.dumps(arguments, indent=2))
     say(f"Digest {approval['digest']}", "dim")
+
+
+def _show_grounds(grounds: Json) -> None:
+    say(f"Prompt: {grounds.get('prompt')}")
+    for call in grounds.get("earlier_calls", ()):
+        say(f"  {call}", "dim")
+    if words := grounds.get("the_model_says"):
+        say(f"The model says: {words}")
 
 
 def show_outcome(approval: Json) -> None:

@@ -74,7 +74,9 @@ def show_decisions(runs: Sequence[Json]) -> None:
 def _spending(runs: Sequence[Json]) -> str:
     calls = sum(run["usage"]["model_calls"] for run in runs)
     cost = sum(Decimal(run["usage"]["cost_usd"]) for run in runs)
-    return f"{calls:,} model calls, ${cost:.4f}."
+    gave_up = sum(run["fallback"] is not None for run in runs)
+    fallbacks = f" {gave_up:,} of {len(runs):,} runs fell back from their model." if gave_up else ""
+    return f"{calls:,} model calls, ${cost:.4f}.{fallbacks if len(runs) > 1 else ''}"
 
 
 def show_list(runs: Sequence[Json]) -> None:

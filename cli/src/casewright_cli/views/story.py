@@ -24,6 +24,8 @@ def _proposal(payload: Json) -> str:
     }.get(proposal["action"], f"proposed to {proposal['action']}")
     if proposal["action"] == "read":
         what += f": {', '.join(map(_call, proposal['calls']))}"
+    if proposal["action"] == "write":
+        what += f": {_call(proposal['call'])}"
     if isinstance(decision := proposal.get("result", {}).get("decision"), dict):
         what += f" {decision.get('code')}"
     why = f' ("{proposal["rationale"]}")' if proposal.get("rationale") else ""
@@ -92,6 +94,7 @@ _TELLERS: dict[str, Callable[[Json], str]] = {
     "model_failed": lambda p: f"{p['model']} failed: {p['fault']['message']}",
     "fell_back": lambda p: f"Fell back: {p['reason']}",
     "verdict_wrong": lambda p: f"A fault of casewright's, not the planner's: {p['detail']}",
+    "write_declined": lambda p: f"{p['type']} was declined. {p['detail']}",
     "effect_held": lambda p: "A revocation holds the approved effect back",
     "resumed": lambda p: f"Resumed by {p['by']}, with {_facts(p['budgets'])}",
     "records_changed": lambda p: "A record that its action rests on has changed",
@@ -105,6 +108,7 @@ _TELLERS: dict[str, Callable[[Json], str]] = {
     ),
     "approval_decided": _decided,
     "approval_withdrawn": lambda p: f"The approval was withdrawn: {p['reason']}",
+    "bounced": lambda p: "The letter came back.",
     "effect_delayed": lambda p: f"It has not gone out yet. {p['detail']}",
     "cancel_requested": lambda p: f"{p['by']} cancelled whatever has not gone out",
     "reconciled": lambda p: f"{p['by']} reported after a restore that it had been sent",

@@ -4,11 +4,34 @@ from datetime import datetime
 
 from pydantic import Field
 
-from casewright_contracts.values import Frozen, Id, Sha256
+from casewright_contracts.judgements import JUDGEMENTS_MAX, JudgedDocument
+from casewright_contracts.values import Frozen, Id, Json, Sha256
 
 EVERY_CLEARANCE = "*"
 RESTRICTED_NAME = "Restricted file"
 WITHHELD = "Withheld: the file is restricted."
+
+
+class CaseFile(Frozen):
+    name: str
+    sha256: str
+    size: int
+
+
+class Uploaded(Frozen):
+    case_id: str
+    version: int = Field(description="The case's version, with this document.")
+    sha256: str
+
+
+class Case(Frozen):
+    case_id: str
+    pack: str
+    version: int
+    sha256: str
+    body: Json
+    shown: Json = Field(description="The same, with the names that the desk uses.")
+    files: list[CaseFile]
 
 
 class DocumentType(Frozen):
@@ -32,6 +55,13 @@ class NewCorrection(Frozen, extra="forbid"):
     reason: str = Field(min_length=1, max_length=2000)
     tell_customer: bool = Field(
         default=True, description="Whether a letter may give the reason for refusing a document."
+    )
+    documents: tuple[JudgedDocument, ...] = Field(
+        default=(),
+        max_length=JUDGEMENTS_MAX,
+        exclude_if=lambda given: not given,
+        description="With empty `types`: what some pages are, as in a result's `judgements`. They "
+        "are checked against the case, and the file's other pages stay as they were read.",
     )
 
 
@@ -70,7 +100,7 @@ class FileFacts(Frozen):
     @property
     def holds(self) -> set[str]:
         """The types that a correction must name for nothing to change."""
-        if self.correction:
+        if self.correction and not self.correction.documents:
             return set(self.correction.types)
         return {each.type for each in self.taken_for if each.counts}
 

@@ -9,6 +9,9 @@ from casewright_contracts.values import Frozen
 
 Mode = Literal["workflow", "agent", "team", "auto"]
 
+ANY_WRITE = "*"
+"""Among `allowed_tools`: any write may be put forward for approval, whatever its name."""
+
 
 class Goal(Frozen):
     type: str
@@ -26,10 +29,10 @@ class Authority(Frozen):
 class Budgets(Frozen):
     """Every attempt counts, answered or not. The clock runs from admission to conclusion."""
 
-    wall_clock_seconds: float = Field(default=90, gt=0, le=86_400)
+    wall_clock_seconds: float = Field(default=360, gt=0, le=86_400)
     model_calls: int = Field(default=8, ge=0)
     tool_calls: int = Field(default=12, ge=0)
-    cost_usd: Decimal = Field(default=Decimal("0.35"), ge=0)
+    cost_usd: Decimal = Field(default=Decimal(2), ge=0)
     context_tokens: int = Field(default=12_000, ge=1000, description="Of each prompt.")
 
 
@@ -43,7 +46,7 @@ class Termination(Frozen):
         default=10, gt=0, description="How long a step's first attempt may stay unanswered."
     )
     step_attempts: int = Field(default=3, ge=1, description="Attempts at one step.")
-    model_seconds: float = Field(default=40, gt=0, description="How long one model call may take.")
+    model_seconds: float = Field(default=120, gt=0, description="How long one model call may take.")
     on_model_failure: Literal["workflow", "escalate"] = Field(
         default="workflow", description="Who takes over when no model answers."
     )
@@ -62,6 +65,9 @@ class RunContract(Frozen):
     budgets: Budgets = Budgets()
     termination: Termination = Termination()
     team: Staffing = Field(default_factory=Staffing, exclude_if=lambda team: not team.models)
+    instructions: str = Field(
+        default="", exclude_if=lambda text: not text, description="The desk's own, for its models."
+    )
 
 
 def workflow_contract(goal: Goal, authority: Authority) -> RunContract:
@@ -70,7 +76,7 @@ def workflow_contract(goal: Goal, authority: Authority) -> RunContract:
         goal=goal,
         authority=authority,
         budgets=Budgets(wall_clock_seconds=900, model_calls=0, tool_calls=200, cost_usd=Decimal(0)),
-        termination=Termination(step_attempts=20),
+        termination=Termination(step_attempts=20, model_seconds=40),
     )
 
 
@@ -80,7 +86,7 @@ def team_contract(goal: Goal, authority: Authority) -> RunContract:
         goal=goal,
         authority=authority,
         budgets=Budgets(
-            wall_clock_seconds=900, model_calls=24, tool_calls=240, cost_usd=Decimal(1)
+            wall_clock_seconds=900, model_calls=24, tool_calls=240, cost_usd=Decimal(5)
         ),
         termination=Termination(step_attempts=20),
     )

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from casewright_contracts.contract import Mode, RunContract
+from casewright_contracts.contract import ANY_WRITE, Mode, RunContract
 from casewright_contracts.values import Frozen, Id, ModelName
 
 
@@ -57,7 +57,7 @@ class ContractChanges(Changes):
     def applied_to(self, contract: RunContract) -> RunContract:
         sections = {"team": {}, **contract.model_dump()}
         for name, changes in self.model_dump(exclude_none=True).items():
-            if name in sections:
+            if isinstance(sections.get(name), dict):
                 sections[name] |= changes
         forbidden = (*contract.authority.forbidden_effects, *self.authority.forbidden_effects)
         sections["authority"]["forbidden_effects"] = tuple(dict.fromkeys(forbidden))
@@ -65,7 +65,8 @@ class ContractChanges(Changes):
 
     def widenings_of(self, contract: RunContract) -> Iterator[str]:
         """The names of the fields that would allow more than the contract does."""
-        if not set(self.authority.allowed_tools or ()) <= set(contract.authority.allowed_tools):
+        allowed = set(contract.authority.allowed_tools)
+        if ANY_WRITE not in allowed and not set(self.authority.allowed_tools or ()) <= allowed:
             yield "authority.allowed_tools"
         if self.authority.page_images and not contract.authority.page_images:
             yield "authority.page_images"
@@ -87,3 +88,13 @@ class DeskContract(ContractChanges):
 
     modes: tuple[Mode, ...] = ("agent", "auto", "team")
     goal: GoalChanges = GoalChanges()
+    instructions: str = Field(default="", max_length=4000, exclude_if=lambda text: not text)
+
+    @field_validator("instructions", mode="before")
+    @classmethod
+    def _may_be_blank(cls, text: object) -> object:
+        return "" if text is None else text
+
+    def applied_to(self, contract: RunContract) -> RunContract:
+        told = "\n".join(filter(None, [contract.instructions, self.instructions.strip()]))
+        return super().applied_to(contract).model_copy(update={"instructions": told})

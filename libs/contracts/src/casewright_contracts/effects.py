@@ -5,6 +5,8 @@ from typing import Literal, get_args
 
 from pydantic import Field
 
+from casewright_contracts.languages import Language
+from casewright_contracts.letterheads import Address, Logo
 from casewright_contracts.observations import Basis, Evidence
 from casewright_contracts.values import Frozen, Json, canonical, sha256
 
@@ -25,13 +27,29 @@ MAIL = "mail"
 HTTP = "http"
 """The channel to a system of the user's own, which the gateway's settings name by effect type."""
 
+TOOL = "tool"
+"""The channel of a write in mid-run: the gateway calls the pack's tool that its type names."""
+
 
 class Mail(Frozen):
-    """The arguments of an effect on the `MAIL` channel: one plain-text mail to one person."""
+    """The arguments of an effect on the `MAIL` channel: one mail to one person, as text."""
 
     to: str = Field(max_length=254, pattern=r'^[^\s@,;:<>()"\\\x00-\x1f]+@[\w-]+(\.[\w-]+)*$')
     subject: str = Field(max_length=500, pattern=r"^[^\x00-\x1f\x85\u2028\u2029]+$")
     body: str
+
+
+class FinishedMail(Mail):
+    """A mail as it is sealed. The orchestrator adds these, whatever a pack has put in them.
+
+    One that has none of them goes out as plain text, from the gateway's own sender.
+    """
+
+    sender: Address | None = None
+    reply_to: Address | None = None
+    language: Language | None = None
+    html: str | None = Field(default=None, description="Made from `body`.")
+    logo: Logo | None = None
 
 
 class Money(Frozen):

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from casewright_contracts.languages import ENGLISH, Language
 from casewright_contracts.values import Frozen
 
 FileOutcome = Literal["reading", "accepted", "partly_accepted", "not_accepted", "received"]
@@ -23,5 +24,6 @@ class Needed(Frozen):
 class Feedback(Frozen):
     desk: str | None = Field(default=None, description="The name by which customers know it.")
     case_noun: str = "case"
+    language: Language = Field(default=ENGLISH, description="Of all these words.")
     files: dict[str, FileFeedback] = Field(default={}, description="By SHA-256.")
     needed: tuple[Needed, ...] | None = Field(default=None, description="Null if it is not known.")

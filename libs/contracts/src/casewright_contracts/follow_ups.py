@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from casewright_contracts.contract import Mode
+from casewright_contracts.languages import ENGLISH, Language
 from casewright_contracts.runs import Draft, Status
 from casewright_contracts.schedules import Schedule
 from casewright_contracts.values import Frozen
@@ -49,6 +50,9 @@ class FollowUp(Frozen):
         default=False, exclude_if=lambda closed: not closed, description="And not complete."
     )
     invites_uploads: bool = Field(default=False, description="Its mail gets an upload link.")
+    language: Language = Field(
+        default=ENGLISH, exclude_if=lambda given: given == ENGLISH, description="Of its mail."
+    )
     schedule: Schedule | None = None
     reminder: Draft | None = Field(
         default=None, exclude=True, description="The mail, as a reminder words it."
@@ -60,7 +64,8 @@ class OpenItem(Frozen):
 
     reason: str = Field(description="A stable code, most often the `stop_reason` of the run.")
     text: str = Field(description="The same in words, which quote nothing of the case.")
-    run_id: str
+    run_id: str | None = Field(description="Null if it is about a mail.")
+    mail_id: str | None = None
     since: datetime
     approval_id: str | None = Field(default=None, description="Of the action that it is about.")
     detail: str | None = Field(default=None, description="What the reviewer or the server said.")

@@ -22,7 +22,7 @@ class Slice(Frozen):
 
     tool_calls: int = Field(default=12, ge=0)
     model_calls: int = Field(default=4, ge=0)
-    cost_usd: Decimal = Field(default=Decimal("0.20"), ge=0)
+    cost_usd: Decimal = Field(default=Decimal("0.75"), ge=0)
 
 
 class Assignment(Frozen):

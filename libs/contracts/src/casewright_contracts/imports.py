@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from casewright_contracts.languages import ENGLISH, Language
 from casewright_contracts.values import Frozen
 
 
@@ -130,6 +131,8 @@ class SetupChoices(Frozen):
     fields: tuple[CaseField, ...] = Field(description="What a condition can test.")
     placeholders: tuple[str, ...]
     standard_letter: str
+    language: Language = Field(default=ENGLISH, description="The desk's.")
+    standard_letters: dict[Language, str] = Field(default={})
 
 
 class SampleCases(Frozen):

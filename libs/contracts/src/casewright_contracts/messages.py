@@ -17,9 +17,9 @@ from casewright_contracts.models import Grant, ModelFailure, Spent
 from casewright_contracts.observations import Fault, Observation, ToolCall
 from casewright_contracts.proposals import Proposal, Refusal
 from casewright_contracts.rulings import Kind
-from casewright_contracts.runs import Result, Usage
+from casewright_contracts.runs import InvestigationRequest, Result, Usage
 from casewright_contracts.standing import Fingerprint, StandingApproval
-from casewright_contracts.values import Frozen
+from casewright_contracts.values import Frozen, Json
 from casewright_contracts.workspace import Conflict, Entry
 
 VERSION = 1
@@ -108,6 +108,11 @@ class PlanFailed(PlanAnswer):
 
     type: Literal["plan_failed"] = "plan_failed"
     fault: Fault
+    answers: tuple[Observation, ...] = Field(
+        default=(),
+        exclude_if=lambda answers: not answers,
+        description="The granted call has answered after all: it is what followed that failed.",
+    )
 
 
 class CallTool(StepCommand):
@@ -153,6 +158,35 @@ class CaseChanged(CaseMessage):
     """If that is what has changed it."""
 
 
+class WaitingMail(Frozen):
+    mail_id: str
+    reason: str
+    since: datetime
+
+
+class MailChanged(CaseMessage):
+    """All of the case's mail that waits for a person. The latest `at` stands."""
+
+    type: Literal["mail_changed"] = "mail_changed"
+    waiting: tuple[WaitingMail, ...]
+    at: datetime
+
+
+class CaseMailed(CaseMessage):
+    """A mail has become a new case, which is to be investigated."""
+
+    type: Literal["case_mailed"] = "case_mailed"
+    mail_id: str
+
+
+class LetterBounced(RunMessage):
+    """A mail server took the letter, and another has sent it back."""
+
+    type: Literal["letter_bounced"] = "letter_bounced"
+    approval_id: str
+    detail: str
+
+
 class Listed(Frozen):
     case_id: str
     version: int
@@ -181,6 +215,27 @@ class FilesRead(CaseMessage):
     """The last of a case's files has been read, so the case can be opened."""
 
     type: Literal["files_read"] = "files_read"
+
+
+class CarriedCaseMessage(Message):
+    request: InvestigationRequest
+
+    @property
+    def key(self) -> str:
+        return f"{self.tenant_id}/{self.request.case_id}"
+
+
+class StoreCase(CarriedCaseMessage):
+    """Store the case that a request carries. The request has no run yet."""
+
+    type: Literal["store_case"] = "store_case"
+
+
+class CaseStored(CarriedCaseMessage):
+    """The request, without the case's fields, may now have its run."""
+
+    type: Literal["case_stored"] = "case_stored"
+    refusal: Fault | None = Field(default=None, description="Why nothing was stored.")
 
 
 class ApprovalMessage(RunMessage):
@@ -260,6 +315,11 @@ class EffectFinished(ApprovalMessage):
         default=None,
         exclude_if=lambda by: by is None,
         description="Who has reported, after a restore, that it was delivered since the backup.",
+    )
+    output: Json | None = Field(
+        default=None,
+        exclude_if=lambda output: output is None,
+        description="Of a write in mid-run: what its tool answered.",
     )
 
 

@@ -4,9 +4,12 @@ A planner never calls a model. It looks up the answer to a `Prompt`; if there is
 worker has the call's greatest cost reserved, makes it, and plans again with the answer observed.
 """
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import Any
 
-from pydantic import Field
+from pydantic import Field, InstanceOf
 
 from casewright_contracts.observations import Image, ToolCall
 from casewright_contracts.values import Frozen, Json
@@ -14,6 +17,9 @@ from casewright_contracts.values import ModelName as ModelName
 
 ASK_MODEL = "ask_model"
 """The `tool` of an observation that holds a `ModelAnswer`, or the error that no model answered."""
+
+RATE_LIMITED = "rate_limited"
+"""The fault of a call that has to wait for its provider. That costs the run no budget."""
 
 
 class Function(Frozen):
@@ -39,6 +45,23 @@ class Prompt(Frozen):
         return ToolCall(tool=ASK_MODEL, arguments={"slot": self.slot})
 
 
+@dataclass(frozen=True)
+class Conversation:
+    """A governed agent's own request, in the types of Pydantic AI. It never leaves the worker."""
+
+    messages: Any = field(compare=False)
+    settings: Any = field(compare=False)
+    parameters: Any = field(compare=False)
+    models: Mapping[str, Any] = field(compare=False)
+    """The agent's own by name, in the order to try them. None stands for the worker's."""
+
+
+class AgentPrompt(Prompt):
+    """The conversation is sent as it is. The other fields put it in words, to price and trace."""
+
+    conversation: InstanceOf[Conversation] = Field(exclude=True)
+
+
 class ModelAnswer(Frozen):
     """The functions that the model called. Its prose and its reasoning are not kept."""
 
@@ -47,6 +70,11 @@ class ModelAnswer(Frozen):
     flaw: str | None = Field(
         default=None,
         description="Why the reply is of no use, such as being cut off. No calls then.",
+    )
+    response: Json | None = Field(
+        default=None,
+        exclude_if=lambda response: response is None,
+        description="To a governed agent, in place of `calls`: all of it, since it is replayed.",
     )
 
 
@@ -66,6 +94,12 @@ class Spent(Frozen):
     input_tokens: int = Field(default=0, ge=0)
     output_tokens: int = Field(default=0, ge=0)
     estimated: bool = Field(default=False, description="The provider reported no usage.")
+    waited_seconds: float = Field(
+        default=0,
+        ge=0,
+        exclude_if=lambda seconds: not seconds,
+        description="For the provider's rate limit. The run's clock gets them back.",
+    )
 
 
 class ModelFailure(Frozen):

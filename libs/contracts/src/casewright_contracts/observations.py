@@ -9,6 +9,7 @@ from pydantic import Field
 from pydantic_core import to_json
 
 from casewright_contracts.contract_changes import DeskContract
+from casewright_contracts.letterheads import Letterhead
 from casewright_contracts.rulings import Ruled
 from casewright_contracts.values import Frozen, Json, canonical, sha256
 
@@ -70,11 +71,17 @@ def _signature(tool: str, arguments: bytes) -> str:
 class ToolCall(Frozen):
     tool: str
     arguments: Json = Field(default_factory=dict)
+    slot: str = Field(
+        default="",
+        max_length=64,
+        exclude_if=lambda slot: not slot,
+        description="Its place in an agent's conversation. In another, the same call is made anew.",
+    )
 
     @property
     def signature(self) -> str:
         """Equal for calls that ask the same, whatever the order of their arguments."""
-        return _signature(self.tool, to_json(self.arguments, inf_nan_mode="constants"))
+        return _signature(self.tool, to_json(self.arguments, inf_nan_mode="constants")) + self.slot
 
 
 class Fault(Frozen):
@@ -135,3 +142,7 @@ class OpenedCase(Frozen):
     tools: tuple[DeclaredTool, ...] = ()
     rulings: tuple[Ruled, ...] = Field(default=(), exclude_if=lambda made: not made)
     """Those that stand. `body` is as they leave it."""
+    letterhead: Letterhead | None = Field(default=None, exclude_if=_absent)
+    """With the sender that its mail gets. Without one, mail is plain text."""
+    mail_waits: bool = Field(default=False, exclude_if=lambda waits: not waits)
+    """For a person, who may find in it that nothing more is to be sent."""

@@ -12,6 +12,23 @@ Planner = Callable[[RequestPlan], Proposal]
 WaitingPlanner = Callable[[RequestPlan], Awaitable[Proposal]]
 """An `async def`. It runs in a task of its own, as a model call does, and holds up no other run."""
 
+
+@dataclass(frozen=True)
+class OwnAgent:
+    """The planner of a governed agent. It brings its model, which the worker calls for it.
+
+    Like a workflow it is replayed from the top, so it can be run again after any failure.
+    """
+
+    plan: WaitingPlanner
+    models: tuple[str, ...]
+    made_of: tuple[object, ...]
+    """Its functions, by whose code a rollout knows it."""
+
+    def __call__(self, request: RequestPlan) -> Awaitable[Proposal]:
+        return self.plan(request)
+
+
 Planners = Mapping[str, Planner | WaitingPlanner]
 
 

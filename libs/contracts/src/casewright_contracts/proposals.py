@@ -45,6 +45,13 @@ class Read(Proposed):
     )
 
 
+class Write(Proposed):
+    """Make this call once a person has approved it, and plan again with its outcome."""
+
+    action: Literal["write"] = "write"
+    call: ToolCall
+
+
 class Conclude(Proposed):
     """End the investigation with this result."""
 
@@ -95,7 +102,7 @@ class AskModel(Proposed):
 
 
 Proposal = Annotated[
-    Read | Conclude | Clarify | Escalate | Delegate | Report | Unusable | AskModel,
+    Read | Write | Conclude | Clarify | Escalate | Delegate | Report | Unusable | AskModel,
     Field(discriminator="action"),
 ]
 

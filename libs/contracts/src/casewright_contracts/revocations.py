@@ -1,10 +1,11 @@
 """What an operator has withdrawn. It takes hold at the next action of every live run."""
 
+import re
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from casewright_contracts.values import Frozen
+from casewright_contracts.values import MODEL_NAME, Frozen
 
 
 class Revocation(Frozen):
@@ -19,8 +20,8 @@ class Revocation(Frozen):
         """A revocation that could never match would give a false sense of safety."""
         if (self.kind == "stop") != (self.name == ""):
             raise ValueError("a stop has no name, and a tool, model or tenant needs one")
-        if self.kind == "model" and not self.name.startswith(("anthropic:", "openai:")):
-            raise ValueError("name the model as anthropic:NAME or openai:NAME")
+        if self.kind == "model" and not re.match(MODEL_NAME, self.name):
+            raise ValueError("name the model as PROVIDER:NAME, such as anthropic:NAME")
         return self
 
     def binds(self, tenant_id: str) -> bool:

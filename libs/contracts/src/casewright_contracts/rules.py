@@ -7,10 +7,11 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
 
-from casewright_contracts.contract import RunContract
+from casewright_contracts.contract import Mode, RunContract
 from casewright_contracts.effects import Effect, Mail
 from casewright_contracts.follow_ups import FollowUp
 from casewright_contracts.memory import Memory
+from casewright_contracts.observations import ToolCall
 from casewright_contracts.observed import Observed
 from casewright_contracts.runs import Draft, Result
 from casewright_contracts.teams import BadTeam, Team
@@ -54,6 +55,12 @@ class Rules(Generic[PackResult]):
     """Addresses a person's own letter, from the opened case alone. Without it, none is taken."""
     routine_effects: frozenset[str] = frozenset()
     """The types of low-risk mail that a rollout's standing approval may name."""
+    handed_on: frozenset[str] = frozenset()
+    """The decisions with which a run has succeeded, but its case is a person's to answer."""
+    default_mode: Mode | None = None
+    """For a pack with no workflow: it takes the requests that name no other mode."""
+    explain_write: Callable[[ToolCall, Observed], Result] | None = None
+    """What a reviewer reads beside a write in mid-run. Without it, the gate refuses all writes."""
 
     def __post_init__(self) -> None:
         if ("team" in self.contracts) != (self.team is not None):

@@ -1,9 +1,11 @@
 """A request and its run, as users see them over HTTP, on Kafka and on the command line."""
 
+import hmac
+from collections.abc import Mapping
 from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import ConfigDict, Field
 
@@ -13,7 +15,17 @@ from casewright_contracts.effects import EffectStatus
 from casewright_contracts.handoffs import AgentView, TeamReport
 from casewright_contracts.models import ModelName
 from casewright_contracts.observations import Evidence
-from casewright_contracts.values import Frozen, Id, TenantId
+from casewright_contracts.values import (
+    Frozen,
+    Id,
+    Json,
+    Sha256,
+    TenantId,
+    canonical,
+    clean,
+    json_fields,
+    sha256,
+)
 
 NotificationAction = Literal["draft", "send_after_approval", "send"]
 Occasion = Literal["case_changed", "effect_stale", "reminder", "escalation"]
@@ -52,6 +64,14 @@ class Trial(Frozen):
     faults: Faults | None = None
 
 
+class CarriedCase(Frozen, extra="forbid"):
+    """It is stored before the run begins, as `PUT /v1/cases/{case_id}` would store it."""
+
+    pack: Id
+    fields: Json
+    signature: Sha256 = Field(description="Made with an API key that has the role `import`.")
+
+
 class InvestigationRequest(Frozen):
     """Investigate one case. One `request_id` in one tenant is one run."""
 
@@ -65,6 +85,23 @@ class InvestigationRequest(Frozen):
         default=None, description="Narrows the run's contract."
     )
     trial: Trial | None = Field(default=None, exclude_if=lambda trial: trial is None)
+    case: CarriedCase | None = Field(default=None, exclude_if=lambda case: case is None)
+
+    def with_case(self, fields: Mapping[str, object], *, pack: str, api_key: str) -> Self:
+        """The same request, carrying its case. The key signs it, and does not travel."""
+        plain = json_fields(fields)
+        signature = self.signature_of(pack, plain, sha256(api_key.strip()))
+        case = CarriedCase(pack=pack, fields=plain, signature=signature)
+        return self.model_copy(update={"case": case})
+
+    def signature_of(self, pack: str, fields: Json, key_hash: str) -> str:
+        signed = canonical([self.tenant_id, self.request_id, self.case_id, pack, clean(fields)])
+        return hmac.new(key_hash.encode(), signed.encode(), "sha256").hexdigest()
+
+    def without_fields(self) -> Self:
+        """As a run keeps it. The signature still tells a repeat from another request."""
+        case = self.case and self.case.model_copy(update={"fields": {}})
+        return self.model_copy(update={"case": case})
 
 
 class Decision(Frozen):

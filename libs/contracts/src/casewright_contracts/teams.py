@@ -38,6 +38,10 @@ class AgentContract(Frozen, extra="forbid"):
     delegable_tools: tuple[str, ...] = Field(
         default=(), description="Tools that it may pass on to a child, but not use."
     )
+    declared_tools: bool = Field(
+        default=False,
+        description="It may also use the tenant's own reading tools. It needs `open_case`.",
+    )
     required_roles: tuple[str, ...] = Field(default=(), description="Of whoever asked for the run.")
     clearance: tuple[str, ...] = Field(default=(), description="Labels, such as `medical`.")
     memory_scope: MemoryScope = "run"
@@ -117,6 +121,8 @@ class Team:
             yield f"{name} asks for '{agent.side_effect_level}', but no agent causes an effect."
         if agent.side_effect_level == "none" and agent.reach:
             yield f"{name} has tools, so its side-effect level must be 'read'."
+        if agent.declared_tools and OPEN_CASE not in agent.allowed_tools:
+            yield f"{name} has `declared_tools`, which come with the case. Allow it `open_case`."
         if agent.memory_scope == "none" and agent.writes:
             yield f"{name} has no memory, so it can write nothing. Give it `writes=()`."
         if "decision" in agent.writes and not agent.supervises:

@@ -6,10 +6,15 @@ from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel
 
+from casewright_contracts.case_files import CaseFile as CaseFile
 from casewright_contracts.case_files import DocumentType, Sighting
 from casewright_contracts.documents import FileText
+from casewright_contracts.errors import BadInput, Problem
 from casewright_contracts.feedback import Feedback
 from casewright_contracts.imports import Outline, SetupChoices, TableUse, Unmatched
+from casewright_contracts.languages import Language
+from casewright_contracts.letterheads import Stationery
+from casewright_contracts.mail import NewMail
 from casewright_contracts.memory import Recalled
 from casewright_contracts.observations import Evidence, Image, ToolCall
 from casewright_contracts.rulings import Choices, NewRuling, Ruled
@@ -55,10 +60,21 @@ class ToolSpec(Generic[Arguments, Output]):
     """Allowed only where the contract's authority has `page_images`."""
     recalls: Literal["case", "tenant"] | None = None
     """The widest memory that it may recall. An agent needs a memory scope as wide."""
+    seconds: float = 0
+    """How long a call may take, if it goes to a system outside. Otherwise a setting says."""
 
     def __call__(self, **arguments: object) -> Call[Output]:
         checked = self.arguments.model_validate(arguments).model_dump(mode="json")
         return Call(ToolCall(tool=self.name, arguments=checked), self.output)
+
+
+class DeclaredAnswer(Frozen):
+    result: Any
+
+
+def declared_tool(name: str, /, **arguments: object) -> Call[DeclaredAnswer]:
+    """A call to one of the tenant's own reading tools, for `Observed.read`."""
+    return Call(ToolCall(tool=name, arguments=arguments), DeclaredAnswer)
 
 
 class NewRecord(Frozen):
@@ -84,12 +100,6 @@ class Record(Frozen):
     @property
     def evidence(self) -> Evidence:
         return Evidence(ref=f"{self.kind}://{self.id}@{self.version}", sha256=self.sha256)
-
-
-class CaseFile(Frozen):
-    name: str
-    sha256: str
-    size: int
 
 
 class Scope(Protocol):
@@ -141,6 +151,20 @@ class Tool(Generic[Arguments, Output]):
 
 
 @dataclass(frozen=True)
+class Written:
+    """What came of a write. `detail` is for a person, and holds nothing of the case."""
+
+    outcome: Literal["delivered", "failed", "unknown"]
+    detail: str
+    output: Json | None = None
+
+
+Writer = Callable[[Record, ToolCall, str, Callable[[], Awaitable[None]]], Awaitable[Written]]
+"""Takes the case, the approved call, the approval's id and `commit`. It prepares all that can be
+undone, awaits `commit`, and only then makes the call. What `commit` raises it lets through."""
+
+
+@dataclass(frozen=True)
 class Derived:
     """Something costly to make from a desk's files, such as a trained model or an index.
 
@@ -173,6 +197,8 @@ class Desk:
     """The cases that were open, and are not now."""
     absent: Sequence[str] = ()
     """The open cases that the folder's table lacks."""
+    stationery: Stationery | None = None
+    """For the desk's mail. None leaves what is stored."""
 
 
 class Stored(Protocol):
@@ -196,8 +222,8 @@ class Setup:
     outline: Callable[[Mapping[str, bytes], Stored], Outline]
     settings: Callable[[Stored], Mapping[str, str]]
     choices: Callable[[Stored], SetupChoices]
-    preview: Callable[[str, Stored], Draft]
-    """Fills in a letter's text for a made-up case, or raises `BadInput`."""
+    preview: Callable[[str, Language | None, Stored], Draft]
+    """Fills in a letter's text for a made-up case in a language, or raises `BadInput`."""
 
 
 @dataclass(frozen=True)
@@ -222,6 +248,8 @@ class Filing:
     """The clearances needed for a file that has not been read yet."""
     feedback: Callable[[Scope], Awaitable[Feedback]] | None = None
     """For the upload page. Without it, that lists files as received."""
+    restricted_words: Callable[[str, Sequence[str]], tuple[str, ...]] = lambda text, names: ()
+    """The clearances needed for a mail with this text and these names of attachments."""
 
 
 @dataclass(frozen=True)
@@ -243,21 +271,30 @@ class Headline:
 
     name: str | None = None
     closed: bool = False
+    email: str | None = None
+    """The customer's. Mail from there finds the case by its id."""
+
+
+NO_FOLDER = "no folder: add each case with PUT /v1/cases/{id}"
+
+
+def _takes_no_folder(files: Mapping[str, bytes]) -> Desk:
+    raise BadInput(Problem(file="the folder", message=f"this pack takes {NO_FOLDER}."))
 
 
 @dataclass(frozen=True)
 class Tools:
     """What a pack's `tools` module exports as `TOOLS`. Paths are relative, with forward slashes."""
 
-    recognises: Callable[[Sequence[str]], bool]
+    recognises: Callable[[Sequence[str]], bool] = lambda paths: False
     """Whether a folder with these paths is a desk of this pack."""
-    expects: str
+    expects: str = NO_FOLDER
     """What such a folder holds, in words, for the user whose folder nobody recognises."""
-    wants: Callable[[str], bool]
+    wants: Callable[[str], bool] = lambda path: False
     """Whether the importer has a use for this path. Other files never leave the user's disk."""
-    import_desk: Callable[[Mapping[str, bytes]], Desk]
+    import_desk: Callable[[Mapping[str, bytes]], Desk] = _takes_no_folder
     """Reads a folder, or raises `BadInput`. A file's content is fetched only when looked up."""
-    tools: Sequence[Tool[Any, Any]]
+    tools: Sequence[Tool[Any, Any]] = ()
     warm_up: Callable[[], None] = lambda: None
     """Loads what the tools need for files, such as a model. Runs in a thread, as files are read."""
     filing: Filing | None = None
@@ -267,12 +304,18 @@ class Tools:
     import_changes: Callable[[Mapping[str, bytes], Stored], Desk] | None = None
     """Used in place of `import_desk`, except with `replace`, so that what is left out stays."""
     import_case: Callable[[str, Json, Stored], Desk] | None = None
-    """Makes a case of its id and fields. Without it, the pack's cases cannot be `PUT`."""
+    """Makes a case of its id and fields. Without it or `case`, no case can be `PUT`."""
     setup: Setup | None = None
     demo: Callable[[], Mapping[str, bytes]] | None = None
     """The folder of its sample cases, so that a tenant can remove them."""
     headline: Callable[[Json], Headline] = lambda body: Headline()
     rulebook: Rulebook | None = None
+    case_from_mail: Callable[[str, NewMail], Json] | None = None
+    """The body of a case with this id. With it, mail that continues no case becomes one."""
+    case: type[BaseModel] | None = None
+    """In place of `import_case`: the fields that are `PUT` are checked by it, and stored."""
+    write: Writer | None = None
+    """Carries out the pack's writes in mid-run."""
 
     def ruled(self, body: Json, rulings: Sequence[Ruled]) -> Json:
         return self.rulebook.apply(body, rulings) if self.rulebook and rulings else body

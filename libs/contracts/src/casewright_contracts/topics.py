@@ -37,7 +37,7 @@ INTERNAL = (
         "tool-commands",
         "orchestrator",
         "tool-gateway",
-        (m.CallTool, m.ExecuteEffect, m.ReleaseEffect, m.Remember),
+        (m.CallTool, m.ExecuteEffect, m.ReleaseEffect, m.Remember, m.StoreCase),
     ),
     Topic(
         "observations",
@@ -45,7 +45,8 @@ INTERNAL = (
         "orchestrator",
         (
             *(m.ToolObserved, m.EffectFinished, m.EffectDelayed),
-            *(m.CaseChanged, m.FilesRead, m.RecordsChanged),
+            *(m.CaseChanged, m.FilesRead, m.RecordsChanged, m.CaseStored),
+            *(m.MailChanged, m.CaseMailed, m.LetterBounced),
         ),
     ),
     Topic("approval-requests", "orchestrator", "approval", (m.RequestApproval, m.WithdrawApproval)),

@@ -4,9 +4,12 @@ import hashlib
 import json
 import math
 import re
+from collections.abc import Mapping
+from decimal import Decimal
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
+from pydantic_core import to_jsonable_python
 
 ID_LENGTH_MAX = 200
 
@@ -28,7 +31,8 @@ Id = Annotated[
 ]
 TenantId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")]
 Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
-ModelName = Annotated[str, StringConstraints(pattern=r"^(anthropic|openai):[!-~]{1,180}$")]
+MODEL_NAME = r"^[a-z][a-z0-9/-]{1,39}:[!-~]{1,180}$"
+ModelName = Annotated[str, StringConstraints(pattern=MODEL_NAME)]
 Json = dict[str, Any]
 
 
@@ -85,3 +89,15 @@ def clean(value: Any) -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         return None
     return value
+
+
+def json_fields(fields: Mapping[str, object]) -> Json:
+    """A case's fields as JSON. A decimal becomes a number: as text, 1.250 has two readings."""
+    numbers = {name: _number(value) for name, value in fields.items() if isinstance(value, Decimal)}
+    return dict(clean(to_jsonable_python({**fields, **numbers})))
+
+
+def _number(value: Decimal) -> float | int | str:
+    if value.is_finite() and value == int(value):
+        return int(value)
+    return float(value) if value.is_nan() or Decimal(str(float(value))) == value else str(value)

@@ -17,9 +17,12 @@ _OF_A_FILE: dict[str, object] = {
     "fields": {},
 }
 _FREE_TEXT = frozenset(
-    {"content", "rationale", "description", "missing_evidence", "missing_information", "errors"}
+    {
+        *("content", "rationale", "description", "missing_evidence", "missing_information"),
+        *("errors", "model_says"),
+    }
 )
-"""A team's words may rest on anything that it has read."""
+"""A team's or a model's words may rest on anything that it has read."""
 _CODES = frozenset(
     {
         *("code", "type", "state", "status", "outcome", "sha256", "restricted"),
@@ -43,6 +46,8 @@ def without_restricted(run: Run) -> Run:
     screen = _Screen(closed, _names(fields, closed))
     # The letter is written for the customer, and names no file.
     letter = {"draft_notification": fields.pop("draft_notification")}
+    if suggested := fields.get("suggested_ruling"):
+        suggested |= dict.fromkeys(suggested.keys() & {"reason", "quote", "value"}, WITHHELD)
     shown = screen.value(fields) | letter
     if run.models or any(quote in shown["decision"]["explanation"] for quote in quotes):
         shown["decision"]["explanation"] = WITHHELD
@@ -94,7 +99,7 @@ class _Screen:
         }
         for key, each in fields.items():
             if each and of_a_file and key in _OF_A_FILE:
-                shown[key] = _OF_A_FILE[key]
+                shown[key] = [] if isinstance(each, list) else _OF_A_FILE[key]
             elif each and key in _FREE_TEXT:
                 shown[key] = [WITHHELD] * len(each) if isinstance(each, list) else WITHHELD
         checks = fields.get("checks") or ()

@@ -10,7 +10,9 @@ from pydantic import Field
 
 from casewright_contracts.comparisons import Check, Outcome
 from casewright_contracts.documents import FieldValue
+from casewright_contracts.languages import NOTHING, Words
 from casewright_contracts.values import Frozen
+from casewright_documents import reasons
 from casewright_documents.periods import Duration, Period, in_words
 
 IDENTITY = "IDENTITY_DOCUMENT"
@@ -51,6 +53,8 @@ class Matches(Frozen):
     name: _Place = None
     similar_name: _Place = None
     """One that may be a longer or a shorter form of the case's."""
+    judged_ours: _Place = None
+    """A name or a reference that differs from the case's, and is judged to be the customer's."""
     reference: _Place = None
     other_reference: _Place = None
     """One of the same shape, if it has neither the case's name nor its reference."""
@@ -124,9 +128,9 @@ class Fault(NamedTuple):
     """Its words name nobody, so a letter may repeat them."""
 
     kind: FaultKind
-    text: str
+    text: Words
     """Completes "It …"."""
-    remedy: str = ""
+    remedy: Words = NOTHING
 
 
 class CheckedDocument(NamedTuple):
@@ -137,7 +141,7 @@ class CheckedDocument(NamedTuple):
 
 
 _Row = tuple[Check, Fault | None]
-_UNCLEAR_WHOSE = Fault("unreadable", "does not show clearly whose it is")
+_UNCLEAR_WHOSE = Fault("unreadable", reasons.UNCLEAR_WHOSE)
 _GRAVEST_FIRST = ("someone_else", "expired", "too_old", "other_incident", "unreadable")
 _OVERRULED = ("someone_else", "other_incident", "unreadable")
 _COMMON_FIELDS = frozenset(
@@ -186,7 +190,7 @@ def _rows(document: FiledDocument, case: CaseFacts, demands: Demands) -> Iterato
 
 def _whose(document: FiledDocument, matches: Matches, case: CaseFacts) -> Iterator[_Row]:
     people, others = document.fields.get("people"), _other_vehicles(document, case)
-    whom = "a different vehicle" if others else "a different vehicle or reference"
+    whom = reasons.OTHER_VEHICLE if others else reasons.OTHER_REFERENCE
     others = others or matches.other_reference
     if matches.name:
         yield document.check("Name", "passed", matches.name, case.name), None
@@ -200,6 +204,10 @@ def _whose(document: FiledDocument, matches: Matches, case: CaseFacts) -> Iterat
             note = "It counts by its name."
             yield document.check("Reference", "unchecked", others, case.reference, note), None
         return
+    if judged := matches.judged_ours:
+        note = "They differ, but it is judged to be the customer's."
+        yield document.check("Name", "unchecked", judged, case.name, note), None
+        return
     # With another name and another day as well, one character is no slip of the reader's.
     is_unlike = people and case.name and document.day("incident_date") and not matches.day
     if (slip := matches.misread_reference) and not is_unlike:
@@ -209,8 +217,8 @@ def _whose(document: FiledDocument, matches: Matches, case: CaseFacts) -> Iterat
         note = "One may be short for the other."
         yield document.check("Name", "unchecked", similar, case.name, note), _UNCLEAR_WHOSE
     elif (people and case.name) or others:
-        whom = "someone else" if people and case.name else whom
-        fault = Fault("someone_else", f"is about {whom}", "Please send your own.")
+        whom = reasons.SOMEONE_ELSE if people and case.name else whom
+        fault = Fault("someone_else", whom, reasons.SEND_YOUR_OWN)
         if case.name:
             yield document.check("Name", "failed", people, case.name), fault
         if others:
@@ -252,7 +260,8 @@ def _incident(document: FiledDocument, matches: Matches, case: CaseFacts) -> Ite
         if stated == case.day or (matches.day and matches.day.quote in read.quote):
             yield document.check(label, "passed", read, ours, says=ours), None
         else:
-            fault = Fault("other_incident", f"is about an {what} on {in_words(stated)}, not {ours}")
+            other = reasons.OTHER_INCIDENT.fill(what=what, theirs=stated, ours=case.day)
+            fault = Fault("other_incident", other)
             yield document.check(label, "failed", read, ours), fault
     elif matches.day:
         yield document.check(label, "passed", matches.day, ours), None
@@ -262,27 +271,27 @@ def _incident(document: FiledDocument, matches: Matches, case: CaseFacts) -> Ite
         note = f"The date of the {what} could not be read."
         yield document.check(label, "unchecked", None, ours, note), None
     else:
-        fault = Fault("other_incident", f"does not give the date {ours}, but {in_words(near)}")
+        fault = Fault("other_incident", reasons.OTHER_DAY.fill(ours=case.day, theirs=near))
         yield document.check(label, "failed", matches.nearest_day, ours), fault
 
 
 def _expiry(document: FiledDocument, matches: Matches, case: CaseFacts) -> Iterator[_Row]:
     read, expires = document.fields.get("expires"), document.day("expires")
     wanted = f"Valid on {in_words(case.day)}"
-    remedy = "Please send one that is still valid."
+    remedy = reasons.SEND_A_VALID_ONE
     if matches.lapsed:
-        fault = Fault("expired", f"expired on {matches.lapsed.value}", remedy)
+        fault = Fault("expired", reasons.EXPIRED.fill(day=matches.lapsed.value), remedy)
         yield document.check("Expires", "failed", matches.lapsed, wanted), fault
     elif expires is None and document.type == IDENTITY:
         check = document.check(
             "Expires", "unchecked", None, wanted, "No expiry date could be read."
         )
-        unsure = Fault("unreadable", "may have expired: its expiry date could not be read")
+        unsure = Fault("unreadable", reasons.MAY_HAVE_EXPIRED)
         yield check, unsure if matches.may_have_lapsed else None
     elif expires is None or document.type in _NEVER_EXPIRING:
         return
     elif expires < case.day:
-        fault = Fault("expired", f"expired on {in_words(expires)}", remedy)
+        fault = Fault("expired", reasons.EXPIRED.fill(day=expires), remedy)
         yield document.check("Expires", "failed", read, wanted), fault
     else:
         yield document.check("Expires", "passed", read, wanted), None
@@ -297,7 +306,7 @@ def _age(document: FiledDocument, case: CaseFacts, max_age: Duration) -> _Row:
         if (day := document.day(name)) and day - case.day < _MISREAD_AFTER
     }
     if not days:
-        fault = Fault("unreadable", "has no date that could be read")
+        fault = Fault("unreadable", reasons.NO_DATE)
         return document.check("Date", "unchecked", None, wanted, "No date could be read."), fault
     name = max(days, key=days.__getitem__)
     # Last year's statement is no newer for being printed today.
@@ -305,9 +314,9 @@ def _age(document: FiledDocument, case: CaseFacts, max_age: Duration) -> _Row:
         name = "period_end" if days["date"] - days["period_end"] > _ISSUED_WITHIN else name
     if days[name] >= earliest:
         return document.check("Date", "passed", document.fields[name], wanted), None
-    dated = "is dated" if name == "date" else "is for a period that ended on"
-    remedy = f"Please send one from {wanted}."
-    fault = Fault("too_old", f"{dated} {in_words(days[name])}, which is too old", remedy)
+    dated = reasons.DATED_TOO_EARLY if name == "date" else reasons.ENDED_TOO_EARLY
+    remedy = reasons.SEND_A_NEWER_ONE.fill(day=earliest)
+    fault = Fault("too_old", dated.fill(day=days[name]), remedy)
     return document.check("Date", "failed", document.fields[name], wanted), fault
 
 

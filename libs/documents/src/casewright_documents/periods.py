@@ -8,11 +8,21 @@ from typing import Literal, NamedTuple, Self
 
 from pydantic import Field
 
+from casewright_contracts.languages import LOCALES, Words
 from casewright_contracts.values import Frozen
 
 DAY = timedelta(days=1)
 
 _DURATION = re.compile(r"([1-9][0-9]{0,2}) *(day|week|month|year)s?", re.IGNORECASE)
+
+_ONE_DAY = Words("{day}", "den {day}", "le {day}", "el {day}")
+_DAYS = Words(
+    "{start} to {end}",
+    "den Zeitraum vom {start} bis zum {end}",
+    "la période du {start} au {end}",
+    "el periodo del {start} al {end}",
+)
+_MONTH = Words("MMMM y", "MMMM y", "MMMM y", "MMMM 'de' y")
 
 
 def in_words(day: date) -> str:
@@ -38,6 +48,13 @@ class Duration(Frozen):
         months = self.amount * (12 if self.unit == "year" else 1)
         year, month = divmod(max(12, day.year * 12 + day.month - 1 - months), 12)
         return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
+
+    @property
+    def words(self) -> Words:
+        from babel.units import format_unit
+
+        unit = f"duration-{self.unit}"
+        return Words.each(lambda to: format_unit(self.amount, unit, locale=LOCALES[to]))
 
     def __str__(self) -> str:
         return f"{self.amount} {self.unit}{'s' * (self.amount > 1)}"
@@ -72,12 +89,19 @@ class Period(NamedTuple):
         """By more than the day on which one statement closes and the next opens."""
         return self == other or max(self.start, other.start) < min(self.end, other.end)
 
-    def __str__(self) -> str:
+    @property
+    def words(self) -> Words:
+        """As it follows "for"."""
+        from babel.dates import format_date
+
         if self.is_month:
-            return f"{self.start:%B} {self.start.year}"
+            return Words.each(lambda to: format_date(self.start, _MONTH[to], LOCALES[to]))
         if self.start == self.end:
-            return in_words(self.start)
-        return f"{in_words(self.start)} to {in_words(self.end)}"
+            return _ONE_DAY.fill(day=self.start)
+        return _DAYS.fill(start=self.start, end=self.end)
+
+    def __str__(self) -> str:
+        return self.words.en
 
 
 def joined(periods: Iterable[Period]) -> list[Period]:

@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Literal, NamedTuple
+from functools import partial
+from typing import Literal, NamedTuple, TypeVar
 
 from casewright_contracts.comparisons import Check
+from casewright_contracts.languages import NOTHING, Words, listed, long_date
+from casewright_documents import reasons
 from casewright_documents.catalog import known_types
 from casewright_documents.checks import (
     FOR_A_PERIOD,
@@ -17,18 +20,20 @@ from casewright_documents.checks import (
     FiledDocument,
     check_document,
 )
-from casewright_documents.periods import DAY, Duration, Period, gaps, in_words, joined
+from casewright_documents.periods import DAY, Duration, Period, gaps, joined
 
 _FAULTS_TOLD_MAX = 3
 _PERIODS_TOLD_MAX = 6
 _PAY_DAYS_APART_MIN = timedelta(days=5)
 _ISSUED_WITHIN = timedelta(days=10)
 
+_Text = TypeVar("_Text", str, Words)
+
 
 class Shortfall(NamedTuple):
     reason: str
     """For a handler."""
-    request: str
+    request: Words
     """For the letter."""
 
 
@@ -59,13 +64,16 @@ class Assessment:
     @property
     def reason(self) -> str:
         told = [f"In {d.file}, the {d.label} {fault.text}." for d, fault in self._faults]
-        return _sentences(told, self.shortfall.reason if self.shortfall else "")
+        return " ".join([*_first(told), self.shortfall.reason if self.shortfall else ""]).strip()
 
     @property
-    def request(self) -> str:
-        told = [f"The {d.label} that you sent {fault.text}." for d, fault in self._faults]
-        remedy = self._faults[0][1].remedy if self._faults else ""
-        return _sentences(told, self.shortfall.request if self.shortfall else remedy)
+    def request(self) -> Words:
+        told = [
+            reasons.SENT_HAS_FAULT.fill(sent=reasons.sent(document.label), fault=fault.text)
+            for document, fault in self._faults
+        ]
+        remedy = self._faults[0][1].remedy if self._faults else NOTHING
+        return Words.join([*_first(told), self.shortfall.request if self.shortfall else remedy])
 
     @property
     def _faults(self) -> list[tuple[FiledDocument, Fault]]:
@@ -100,6 +108,18 @@ def unchecked(demands: Demands, why: str) -> list[Check]:
     ]
 
 
+def demanded(demands: Demands) -> Words:
+    """What a letter adds to a document's name while none has come."""
+    wanted = [reasons.DIFFERENT_ONES.fill(count=demands.count)] if demands.count > 1 else []
+    if demands.covers:
+        wanted.append(reasons.WITH_NO_GAP.fill(length=demands.covers.words))
+    if demands.max_age:
+        if not wanted:
+            return reasons.MUST_BE_NO_OLDER.fill(length=demands.max_age.words)
+        wanted.append(reasons.NO_OLDER.fill(length=demands.max_age.words))
+    return reasons.WE_NEED.fill(wanted=Words.join(wanted, ", ")) if wanted else NOTHING
+
+
 def _counting(checked: Sequence[CheckedDocument]) -> list[FiledDocument]:
     return [each.document for each in checked if each.fault is None]
 
@@ -111,7 +131,7 @@ def _with_period(checked: CheckedDocument) -> CheckedDocument:
         check = document.check("Period", "passed", read, None, says=str(period))
     else:
         check = document.check("Period", "unchecked", None, None, "No period could be read.")
-        fault = fault or Fault("unreadable", "has no period that could be read")
+        fault = fault or Fault("unreadable", reasons.NO_PERIOD)
     return CheckedDocument(document, (*checked.checks, check), fault)
 
 
@@ -122,26 +142,28 @@ def _coverage(
     earliest = max_age.before(case.day) if max_age else date.min
     recent = [each for each in stretches if each.end >= earliest]
     met = any(each.lasts(covers) for each in recent)
-    wanted = f"{covers} with no gap" + f", up to {in_words(earliest)} or later" * bool(max_age)
-    have = _listed(stretches)
+    wanted = reasons.WITH_NO_GAP.fill(length=covers.words)
+    if max_age:
+        wanted = reasons.UP_TO.fill(wanted=wanted, day=earliest)
+    have = _listed([each.words for each in stretches]).en
     check = Check(
         label="Period covered",
         document_says=have or None,
-        case_says=wanted,
+        case_says=wanted.en,
         outcome="passed" if met else "failed",
     )
     if met:
         return check, None
     if not stretches:
-        return check, Shortfall("", f"Please send your own, covering {wanted}.")
+        return check, Shortfall("", reasons.SEND_YOUR_OWN_COVERING.fill(wanted=wanted))
     reason = f"What was sent covers {have}, but must cover {wanted}."
+    need = reasons.WE_NEED.fill(wanted=wanted)
     if not recent:
-        last = in_words(stretches[-1].end)
-        request = f"What you sent ends on {last}, which is too old. We need {wanted}."
-        return check, Shortfall(reason, request)
+        too_old = reasons.ALL_END_TOO_EARLY.fill(day=stretches[-1].end)
+        return check, Shortfall(reason, Words.join([too_old, need]))
     options = (list(gaps(Period.ending(each.end, covers), stretches)) for each in reversed(recent))
     fewest = min(options, key=lambda lacks: sum((p.end - p.start).days + 1 for p in lacks))
-    request = f"{_still_missing(documents[0].label, fewest)} We need {wanted}."
+    request = Words.join([_still_missing(documents[0].label, fewest), need])
     return check, Shortfall(reason, request)
 
 
@@ -157,7 +179,7 @@ def _told_apart(
             continue
         answers = [is_same(document, other) for other in different]
         if None in answers and True not in answers and not document.vouched:
-            fault = Fault("unreadable", "has no date or period that tells it from the others")
+            fault = Fault("unreadable", reasons.NOT_TOLD_APART)
             result[at] = CheckedDocument(document, checks, fault)
         elif True not in answers:
             different.append(document)
@@ -212,28 +234,32 @@ def _number(
     different: Sequence[FiledDocument], sent: int, case: CaseFacts, demands: Demands
 ) -> tuple[Check, Shortfall | None]:
     have, lacking = len(different), demands.count - len(different)
-    copies = "The same one was sent more than once, and counts once." if sent > have else ""
+    copies = reasons.SENT_TWICE if sent > have else NOTHING
     check = Check(
         label="Number",
         document_says=str(have),
         case_says=str(demands.count),
         outcome="failed" if lacking > 0 else "passed",
-        note=copies or None,
+        note=copies.en or None,
     )
     if lacking <= 0:
         return check, None
     earliest = demands.max_age.before(case.day) if demands.max_age else date.min
-    since = f" from {in_words(earliest)} or later" * bool(demands.max_age)
-    request = f"We need {demands.count} different ones{since}, and have {have or 'none'}"
-    days = [Period(day, day) for each in different if (day := each.day("date"))]
-    request += f", dated {_listed(sorted(days))}." if days and len(days) == have else "."
+    wanted = reasons.DIFFERENT_ONES.fill(count=demands.count)
+    if demands.max_age:
+        wanted = reasons.SINCE.fill(wanted=wanted, day=earliest)
+    days = sorted(day for each in different if (day := each.day("date")))
+    dates = _listed([Words.each(partial(long_date, day)) for day in days])
+    dated = reasons.DATED.fill(days=dates) if len(days) == have else NOTHING
+    standing = reasons.HAVE_SOME if have else reasons.HAVE_NONE
+    request = [standing.fill(wanted=wanted, have=have, dated=dated)]
     periods = [each.period for each in different if each.period]
     if have and len(periods) == have and all(each.is_month for each in periods):
         months = list(_other_months(periods, earliest, case.day, lacking))
         if len(months) == lacking:
-            request += f" {_still_missing(different[0].label, sorted(months))}"
+            request.append(_still_missing(different[0].label, sorted(months)))
     reason = f"{demands.count} different ones are needed, and the files hold {have}."
-    return check, Shortfall(f"{reason} {copies}".strip(), f"{copies} {request}".strip())
+    return check, Shortfall(f"{reason} {copies}".strip(), Words.join([copies, *request]))
 
 
 def _other_months(have: Sequence[Period], earliest: date, day: date, most: int) -> Iterator[Period]:
@@ -248,15 +274,15 @@ def _other_months(have: Sequence[Period], earliest: date, day: date, most: int) 
             yield month
 
 
-def _still_missing(label: str, periods: Sequence[Period]) -> str:
-    return f"The {label} for {_listed(periods)} is still missing."
+def _still_missing(label: str, periods: Sequence[Period]) -> Words:
+    return reasons.STILL_MISSING.fill(label=label, periods=_listed([p.words for p in periods]))
 
 
-def _listed(periods: Sequence[Period]) -> str:
+def _listed(periods: Sequence[Words]) -> Words:
     more = len(periods) - _PERIODS_TOLD_MAX
-    words = [*map(str, periods[:_PERIODS_TOLD_MAX]), *([f"{more} more"] if more > 0 else [])]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    rest = [reasons.MORE.fill(count=more)] if more > 0 else []
+    return listed([*periods[:_PERIODS_TOLD_MAX], *rest])
 
 
-def _sentences(faults: Sequence[str], last: str) -> str:
-    return " ".join([*list(dict.fromkeys(faults))[:_FAULTS_TOLD_MAX], last]).strip()
+def _first(faults: Sequence[_Text]) -> list[_Text]:
+    return list(dict.fromkeys(faults))[:_FAULTS_TOLD_MAX]

@@ -28,6 +28,17 @@ def earlier_answers(request: RequestPlan) -> dict[int, ModelAnswer]:
     }
 
 
+def standing_call(request: RequestPlan, name: str) -> ModelAnswer | None:
+    """The latest answer, if it is that ending and nothing has refused it: code had more to read."""
+    answers = earlier_answers(request)
+    if not answers:
+        return None
+    turn = max(answers)
+    refused = any(each.turn >= turn for each in request.refusals)
+    ends = [call.tool for call in answers[turn].calls] == [name]
+    return answers[turn] if ends and not refused else None
+
+
 def model_failure(request: RequestPlan) -> Fault | None:
     """Once no model has answered, the run asks none again."""
     faults = (each.error for each in request.observations if each.call.tool == ASK_MODEL)

@@ -5,16 +5,14 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from casewright_contracts.messages import RequestPlan
 from casewright_contracts.models import ModelAnswer
 from casewright_contracts.observations import ToolCall
-from casewright_contracts.observed import Observed
-from casewright_contracts.proposals import Escalate, Proposal, Unusable
+from casewright_contracts.observed import NotObserved, Observed, ToolFailed
+from casewright_contracts.proposals import Escalate, Proposal, Read, Unusable
 from casewright_contracts.values import clean_text
-from casewright_planning.answers import AGENT, model_failure, slot_of, without_model
+from casewright_planning.answers import AGENT, model_failure, slot_of, standing_call, without_model
 from casewright_planning.brief import Brief
-from casewright_planning.context import NoRoom, build_context
-from casewright_planning.endings import ENDINGS, ending, ending_offers
+from casewright_planning.context import NoRoom, Notes, build_context
+from casewright_planning.endings import CONCLUDE, ENDINGS, ending, ending_offers
 from casewright_planning.offers import UNKNOWN, Offer, merged
-
-Notes = Sequence[tuple[str, str]]
 
 
 def ask(
@@ -28,15 +26,27 @@ def ask(
     if fault := model_failure(request):
         return without_model(request, fault, brief.workflow)
     offers = {**offers, **ending_offers(brief)}
-    functions = [each.function for each in offers.values()]
-    try:
-        prompt, cut = build_context(
-            request, slot_of(request.turn), brief.instructions, functions, brief.renderings, notes
-        )
-    except NoRoom as lack:
-        return Escalate(reason=str(lack), reason_code="context_too_small", by=AGENT)
-    seen = Observed(request.observations)
-    answer = seen.ask(prompt)
+    seen, cut = Observed(request.observations), False
+    answer = standing_call(request, CONCLUDE) if brief.conclusion.reads else None
+    if answer is None:
+        briefing = brief.briefing
+        try:
+            prompt, cut = build_context(
+                request,
+                slot_of(request.turn),
+                brief.instructions,
+                [each.function for each in offers.values()],
+                brief.renderings,
+                [*notes, *(briefing.notes(request, seen) if briefing else ())],
+                briefing.covers if briefing else (),
+            )
+        except NotObserved as wanted:
+            return Read(calls=wanted.calls)
+        except ToolFailed as failure:
+            return Escalate(reason=str(failure))
+        except NoRoom as lack:
+            return Escalate(reason=str(lack), reason_code="context_too_small", by=AGENT)
+        answer = seen.ask(prompt)
 
     said = [(call, offers.get(call.tool, UNKNOWN)) for call in answer.calls]
     calls = [

@@ -1,16 +1,17 @@
 """What a pack tells the patterns about its kind of case."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
 
+from casewright_contracts.messages import RequestPlan
 from casewright_contracts.observed import Observed
 from casewright_contracts.planners import Planner
-from casewright_contracts.runs import Result
+from casewright_contracts.runs import Result, Status
 from casewright_contracts.tools import ToolSpec
-from casewright_planning.context import Renderings
+from casewright_planning.context import Notes, Renderings
 
 Stated = TypeVar("Stated", bound=BaseModel)
 
@@ -26,6 +27,22 @@ class Conclusion(Generic[Stated]):
     description: str
     arguments: type[Stated]
     build: Callable[[Stated, Observed], Result]
+    reads: bool = False
+    """Code makes the reads that `build` still needs. Otherwise the model is told to make them."""
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """What code reads and works out before the model is asked, in place of the tools' outputs."""
+
+    notes: Callable[[RequestPlan, Observed], Notes]
+    """It reads as a workflow does."""
+    covers: Collection[str]
+    """The tools whose answers the notes give."""
+
+
+def is_insufficient(result: Result, seen: Observed) -> bool:
+    return result.decision.code == Status.INSUFFICIENT_EVIDENCE
 
 
 @dataclass(frozen=True)
@@ -36,3 +53,6 @@ class Brief:
     workflow: Planner | None = None
     """Takes over when no model answers, if the contract says so."""
     renderings: Renderings = field(default_factory=dict)
+    briefing: Briefing | None = None
+    unsure: Callable[[Result, Observed], bool] = is_insufficient
+    """Whether `Auto` gives a conclusion of the workflow to the model."""

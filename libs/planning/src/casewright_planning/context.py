@@ -1,7 +1,7 @@
 """The prompt for one turn, built from the run's state within the contract's token bound."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from typing import NamedTuple
 
 from casewright_contracts.messages import RequestPlan
@@ -15,6 +15,9 @@ from casewright_planning.untrusted import MARK, marked, short_line
 
 Renderings = Mapping[str, Callable[[Json], str]]
 """By tool, how to show its output instead of as JSON. `OPEN_CASE` renders the case's body."""
+
+Notes = Sequence[tuple[str, str]]
+"""Each is a heading, which is trusted, and a text, which is not."""
 
 GROUND_RULES = f"""\
 Answer only by calling functions. With each call give a reason_code (snake_case) and a rationale \
@@ -51,17 +54,21 @@ def build_context(
     instructions: str,
     functions: Sequence[Function],
     renderings: Renderings,
-    notes: Sequence[tuple[str, str]] = (),
+    notes: Notes = (),
+    covered: Container[str] = (),
 ) -> Context:
-    """A note is a heading, which is trusted, and a text, which is not."""
+    """`covered` are the tools whose answers the notes give already."""
+    desks = request.contract.instructions
+    desks = desks and f"The desk's own instructions:\n{desks}"
     bare = Prompt(
         slot=slot,
-        instructions=f"{instructions.strip()}\n\n{GROUND_RULES}",
+        instructions="\n\n".join(filter(None, [instructions.strip(), desks, GROUND_RULES])),
         content=_budgets(request),
         functions=tuple(functions),
     )
     seen = Observed(request.observations)
     reads = [each for each in seen.all if each.call.tool not in (ASK_MODEL, OPEN_CASE)]
+    reads = [each for each in reads if each.error or each.call.tool not in covered]
     room = _room(request, bare, sections=3 + len(notes))
     pictured = [each for each in reads if each.image]
     shown = pictured[max(0, len(pictured) - room // (2 * IMAGE_TOKENS)) :]

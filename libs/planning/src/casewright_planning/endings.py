@@ -4,7 +4,7 @@ from pydantic import Field, ValidationError
 
 from casewright_contracts.errors import describe
 from casewright_contracts.observed import NotAsked, NotObserved, Observed, ToolFailed
-from casewright_contracts.proposals import Clarify, Conclude, Escalate, Unusable
+from casewright_contracts.proposals import Clarify, Conclude, Escalate, Read, Unusable
 from casewright_contracts.values import Frozen, Json
 from casewright_planning.brief import Brief, CannotConclude
 from casewright_planning.offers import Offer
@@ -13,7 +13,7 @@ from casewright_planning.untrusted import short_line
 CONCLUDE, CLARIFY, ESCALATE = ENDINGS = ("conclude", "ask_for_clarification", "escalate")
 WORDS_LENGTH_MAX = 600
 
-Ending = Conclude | Clarify | Escalate | Unusable
+Ending = Conclude | Clarify | Escalate | Read | Unusable
 
 
 class _Question(Frozen, str_strip_whitespace=True):
@@ -51,13 +51,15 @@ def ending(name: str, arguments: Json, brief: Brief, seen: Observed) -> Ending:
         return Unusable(reason=f"The arguments of {name} are wrong: {describe(error)}")
 
 
-def _concluded(arguments: Json, brief: Brief, seen: Observed) -> Conclude | Unusable:
+def _concluded(arguments: Json, brief: Brief, seen: Observed) -> Conclude | Read | Unusable:
     try:
         result = brief.conclusion.build(brief.conclusion.arguments.model_validate(arguments), seen)
         return Conclude(result=result.model_dump(mode="json"))
     except CannotConclude as objection:
         return Unusable(reason=str(objection))
     except NotObserved as wanted:
+        if brief.conclusion.reads:
+            return Read(calls=wanted.calls)
         return Unusable(reason=f"Before this conclusion, call: {wanted}.")
     except ToolFailed as failure:
         return Unusable(reason=f"Escalate: this conclusion needs a read that failed. {failure}")

@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 
 from casewright_contracts.messages import RequestPlan
+from casewright_contracts.observed import Observed
 from casewright_contracts.proposals import Conclude, Proposal, Read
-from casewright_contracts.runs import Result, Status
-from casewright_planning.asking import Notes, ask
+from casewright_contracts.runs import Result
+from casewright_planning.asking import ask
 from casewright_planning.brief import Brief
+from casewright_planning.context import Notes
 from casewright_planning.offers import tool_offers
 
-_HANDED_OVER = "The workflow ended in INSUFFICIENT_EVIDENCE. Settle this if you can; else say so"
+_HANDED_OVER = "The workflow is unsure of this conclusion. Settle this if you can; else say so"
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Loop:
 
 @dataclass(frozen=True)
 class Auto:
-    """The brief's workflow first. The loop takes only its `INSUFFICIENT_EVIDENCE`."""
+    """The brief's workflow first. The loop takes only what that is unsure of."""
 
     brief: Brief
 
@@ -34,7 +36,8 @@ class Auto:
         proposal = self.brief.workflow(request)
         if not isinstance(proposal, Conclude):
             return proposal
-        decision = Result.model_validate(proposal.result).decision
-        if decision.code != Status.INSUFFICIENT_EVIDENCE:
+        result = Result.model_validate(proposal.result)
+        if not self.brief.unsure(result, Observed(request.observations)):
             return proposal
-        return Loop(self.brief)(request, [(_HANDED_OVER, decision.explanation)])
+        told = [(_HANDED_OVER, f"{result.decision.code}: {result.decision.explanation}")]
+        return Loop(self.brief)(request, () if self.brief.briefing else told)

@@ -58,6 +58,16 @@ class Access:
         )
         return next((Caller(r.key_id, r.name, r.tenant_id, frozenset(r.roles)) for r in rows), None)
 
+    async def keys_with(self, tenant_id: str, role: Role) -> dict[str, Caller]:
+        """By the hash of each key."""
+        rows = await self._database.rows(
+            "SELECT sha256, key_id, name, roles FROM access.api_keys"
+            " WHERE tenant_id = :tenant AND :role = ANY(roles) AND revoked_at IS NULL",
+            tenant=tenant_id,
+            role=role.value,
+        )
+        return {r.sha256: Caller(r.key_id, r.name, tenant_id, frozenset(r.roles)) for r in rows}
+
     def vouched(self, voucher: str) -> Caller | None:
         key = self._voucher_key
         return _vouched(vouching.Voucher.opened(voucher, key)) if key else None
@@ -91,7 +101,7 @@ class Access:
                 "INSERT INTO access.tenants (tenant_id, webhook_secret) VALUES (:tenant, :secret)"
                 " ON CONFLICT DO NOTHING RETURNING 1",
                 tenant=tenant_id,
-                secret=f"whsec_{b64encode(secrets.token_bytes(32)).decode()}",
+                secret=new_webhook_secret(),
             )
             new_key = await transaction.rows(
                 "INSERT INTO access.api_keys (key_id, sha256, tenant_id, name, roles)"
@@ -129,6 +139,10 @@ class Access:
             "SELECT key_id, tenant_id, name, roles, created_at, revoked_at FROM access.api_keys"
             " ORDER BY created_at"
         )
+
+
+def new_webhook_secret() -> str:
+    return f"whsec_{b64encode(secrets.token_bytes(32)).decode()}"
 
 
 async def note(

@@ -2,12 +2,13 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Hashable
 from contextlib import suppress
 
 from casewright_runtime.logs import explain
 
 BACK_OFF_SECONDS_MAX = 5.0
+TASK_PAUSE_SECONDS = 2.0
 
 log = logging.getLogger("casewright.loops")
 
@@ -63,3 +64,46 @@ class Loop:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(self._interval_seconds):
                         await self._woken.wait()
+
+
+class TaskLoop:
+    """Runs what is due as tasks of their own, so that a slow one holds up no other.
+
+    `start_due` calls `start`. It is asked again whenever a task ends, and at least every interval.
+    """
+
+    def __init__(
+        self, name: str, start_due: Callable[[], Awaitable[None]], interval_seconds: float
+    ) -> None:
+        async def step() -> bool:
+            await start_due()
+            return False
+
+        self._name = name
+        self._loop = Loop(name, step, interval_seconds)
+        self.wake = self._loop.wake
+        self.running: dict[Hashable, asyncio.Task[None]] = {}
+
+    def start(self, key: Hashable, work: Callable[[], Awaitable[None]]) -> None:
+        """Unless a task with this key is running."""
+        if key not in self.running:
+            self.running[key] = asyncio.create_task(self._do(key, work))
+
+    async def run(self) -> None:
+        try:
+            await self._loop.run()
+        finally:
+            tasks = list(self.running.values())
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _do(self, key: Hashable, work: Callable[[], Awaitable[None]]) -> None:
+        try:
+            await work()
+        except Exception as error:
+            log.warning("%s will try again: %s", self._name, explain(error))
+            await asyncio.sleep(TASK_PAUSE_SECONDS)
+        finally:
+            del self.running[key]
+            self.wake()

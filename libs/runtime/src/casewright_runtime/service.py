@@ -40,7 +40,7 @@ class Service:
     jobs: Sequence[Job] = ()
     """Each runs until it is cancelled."""
     effect_jobs: Sequence[Job] = ()
-    """Jobs that carry out approved effects. A command that promises to send nothing omits them."""
+    """Jobs that carry out effects or take mail in. A command that sends nothing omits them."""
     drain: Job | None = None
     """Awaited before the jobs are cancelled, to finish what must not be cut off."""
     public_topics: Mapping[str, Decoder] = field(default_factory=dict)

@@ -34,6 +34,7 @@ RULES = Rules(
     tools=READS,
     contracts={"workflow": _workflow(), "agent": _AGENT, "auto": _AGENT},
     escalating=frozenset({Code.IDENTITY_UNCLEAR}),
+    handed_on=frozenset({Code.ROUTED}),
     verify=verify,
     effects=effects,
     check_edit=check_edit,

@@ -23,7 +23,8 @@ from casewright_support import reads, records
 from casewright_support.gist import gists
 from casewright_support.identity import identify, names_order, own_order
 from casewright_support.importer import folder
-from casewright_support.importer.desk import import_changes, import_desk
+from casewright_support.importer.desk import import_case, import_changes, import_desk
+from casewright_support.importer.tickets import ticket_from_mail
 from casewright_support.language import is_english
 from casewright_support.loaded import Loaded
 from casewright_support.order import Order
@@ -119,6 +120,7 @@ TOOLS = Tools(
     wants=folder.wants,
     import_desk=import_desk,
     import_changes=import_changes,
+    import_case=import_case,
     demo=lambda: packaged_folder("casewright_support", "demo"),
     tools=(
         Tool(reads.ROUTE_TICKET, _route_ticket),
@@ -126,5 +128,6 @@ TOOLS = Tools(
         Tool(reads.READ_ORDER, _read_order),
         Tool(reads.DRAFT_REPLY, _draft_reply),
     ),
-    headline=lambda body: Headline(body.get("from_email")),
+    headline=lambda body: Headline(body.get("from_email"), email=body.get("from_email")),
+    case_from_mail=ticket_from_mail,
 )

@@ -10,7 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from casewright_contracts.messages import RequestPlan
-from casewright_contracts.planners import Planners
+from casewright_contracts.planners import OwnAgent, Planners
 from casewright_contracts.standing import Fingerprint
 from casewright_contracts.values import digest, sha256
 from casewright_worker.models.catalog import Catalog
@@ -30,14 +30,15 @@ class Fingerprints:
         planner = self._packs[request.pack][request.mode]
         if id(planner) not in self._prompts:
             self._prompts[id(planner)] = planner, prompt_digest(planner)
-        return Fingerprint(models=self._models(request), prompt=self._prompts[id(planner)][1])
+        own = planner.models if isinstance(planner, OwnAgent) else ()
+        return Fingerprint(models=self._models(request, own), prompt=self._prompts[id(planner)][1])
 
-    def _models(self, request: RequestPlan) -> tuple[str, ...]:
+    def _models(self, request: RequestPlan, own: tuple[str, ...]) -> tuple[str, ...]:
         if not request.contract.budgets.model_calls:
             return ()
         staffed = request.contract.team.models.values()
         named = [request.model, *(None if name == "default" else name for name in staffed)]
-        return tuple(sorted({m for name in named for m in self._catalog.candidates(name)[:1]}))
+        return tuple(sorted({m for name in named for m in self._catalog.candidates(name, own)[:1]}))
 
 
 def prompt_digest(planner: object) -> str:

@@ -5,14 +5,15 @@ import inspect
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 
 from pydantic import TypeAdapter
 
 from casewright_contracts.messages import PlanFailed, PlanProposed, RequestPlan, StepMessage
-from casewright_contracts.models import Grant, ModelAnswer, Prompt, Spent
+from casewright_contracts.models import AgentPrompt, Grant, ModelAnswer, Prompt, Spent
 from casewright_contracts.observations import Fault, Observation
 from casewright_contracts.observed import NotAsked
-from casewright_contracts.planners import Planner, Planners, WaitingPlanner
+from casewright_contracts.planners import OwnAgent, Planner, Planners, WaitingPlanner
 from casewright_contracts.proposals import AskModel, Proposal
 from casewright_contracts.values import clean
 from casewright_runtime.bus import Packet
@@ -23,7 +24,7 @@ from casewright_runtime.wire import Received, pack
 from casewright_worker.fingerprints import Fingerprints
 from casewright_worker.models import choice
 from casewright_worker.models.calling import Caller
-from casewright_worker.models.catalog import Catalog
+from casewright_worker.models.catalog import Catalog, NotSetUp
 
 QUESTIONS_MAX = 32
 """In one plan. A planner that asks anew whenever no model answers would never end."""
@@ -66,8 +67,12 @@ class Planning:
         self._fingerprints = Fingerprints(catalog, packs)
 
     def is_slow(self, request: RequestPlan) -> bool:
-        planner = self._packs.get(request.pack, {}).get(request.mode)
-        return bool(request.grant) or inspect.iscoroutinefunction(planner)
+        planner = self._planner_for(request)
+        return (
+            bool(request.grant)
+            or isinstance(planner, OwnAgent)
+            or inspect.iscoroutinefunction(planner)
+        )
 
     async def answer(self, received: Received[RequestPlan]) -> Packet:
         request, agent = received.message, received.message.agent
@@ -82,6 +87,7 @@ class Planning:
                 span.annotate({"gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": agent})
             nothing = Spent(model=request.grant.model, calls=0) if request.grant else None
             so_far = _Progress(request, span.traceparent, nothing)
+            governed = isinstance(self._planner_for(request), OwnAgent)
             try:
                 outcome = await self._plan(so_far)
                 if not isinstance(outcome, Fault):
@@ -96,19 +102,27 @@ class Planning:
                     return pack(proposed, span.traceparent)
             except Exception as error:
                 log.error("the planner of run %s failed: %s", request.run_id, explain(error))
-                outcome = Fault(code="planner_error", message=f"Planning failed: {explain(error)}")
+                # A governed agent's plan reaches its MCP servers, which can be down for a while.
+                message = f"Planning failed: {explain(error)}"
+                outcome = Fault(code="planner_error", message=message, retryable=governed)
             span.fail(outcome.code)
-            return pack(PlanFailed(**ids, fault=outcome, spent=so_far.spent), span.traceparent)
+            answers = so_far.answers if governed else ()
+            failed = PlanFailed(**ids, fault=outcome, spent=so_far.spent, answers=answers)
+            return pack(failed, span.traceparent)
+
+    def _planner_for(self, request: RequestPlan) -> Planner | WaitingPlanner | None:
+        return self._packs.get(request.pack, {}).get(request.mode)
 
     async def _plan(self, so_far: _Progress) -> Proposal | Fault:
         request = so_far.request
         needs_model = request.seat.uses_model if request.seat else request.mode in _NEED_A_MODEL
-        if needs_model and (fault := choice.unconfigured(self._catalog, request)):
-            return fault
-        planner = self._packs.get(request.pack, {}).get(request.mode)
+        planner = self._planner_for(request)
         if planner is None:
             message = f"The worker has no {request.mode} planner for the {request.pack} pack."
             return Fault(code="planner_not_installed", message=message, retryable=True)
+        needs_model = needs_model and not isinstance(planner, OwnAgent)
+        if needs_model and (fault := await choice.unconfigured(self._catalog, request)):
+            return fault
         wanted = await _run(planner, request)
         if request.grant and isinstance(wanted, Prompt):
             if fault := await self._call(so_far, request.grant, wanted):
@@ -119,10 +133,15 @@ class Planning:
     async def _call(self, so_far: _Progress, grant: Grant, prompt: Prompt) -> Fault | None:
         """Use the grant. If that cannot be done after all, a model is chosen afresh."""
         request = so_far.request
-        if grant.model in request.revoked_models or self._catalog.lacks(grant.model):
+        if grant.model in request.revoked_models:
             return None
-        model = await self._catalog.load(grant.model)
-        question = model.question(prompt, request.model_failures)
+        try:
+            model = await self._catalog.load(
+                grant.model, choice.own_models(prompt).get(grant.model)
+            )
+        except NotSetUp:
+            return None
+        question = model.question(prompt, request.model_failures, grant.cost_usd)
         if model.greatest_cost(question) > grant.cost_usd or not model.breaker.admit():
             return None
         # Should our own code fail from here on, the call must not pass for unmade.
@@ -141,15 +160,28 @@ class Planning:
         for _ in range(QUESTIONS_MAX):
             if not isinstance(wanted, Prompt):
                 return wanted
-            chosen = choice.choose(self._catalog, so_far.request)
-            if isinstance(chosen, str):
-                model = await self._catalog.load(chosen)
-                cost = model.cost_to_reserve(model.question(wanted, so_far.request.model_failures))
-                return AskModel(by=so_far.request.mode, grant=Grant(model=chosen, cost_usd=cost))
+            request = so_far.request
+            chosen = await choice.choose(self._catalog, request, wanted)
+            if not isinstance(chosen, Fault):
+                # A longer reply is allowed for only if as much again is left beside it.
+                left = (request.contract.budgets.cost_usd - _charged(so_far)) / 2
+                cost = chosen.cost_to_reserve(chosen.question(wanted, request.model_failures, left))
+                return AskModel(by=request.mode, grant=Grant(model=chosen.name, cost_usd=cost))
+            if isinstance(wanted, AgentPrompt):
+                # Nothing can take over from it. So the run stops, and can be resumed at this point.
+                return await choice.unconfigured(self._catalog, request, wanted) or chosen
             so_far.observe(wanted, chosen)
             wanted = await _run(planner, so_far.request)
         message = f"The planner asked {QUESTIONS_MAX} questions that no model could answer."
         return Fault(code="planner_error", message=message)
+
+
+def _charged(so_far: _Progress) -> Decimal:
+    """With what this request's call has cost in place of its grant."""
+    grant, spent = so_far.request.grant, so_far.spent
+    return so_far.request.usage.cost_usd + (
+        spent.cost_usd - grant.cost_usd if grant and spent else 0
+    )
 
 
 async def _run(planner: Planner | WaitingPlanner, request: RequestPlan) -> Proposal | Prompt:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from casewright_contracts.planners import Planners
+from casewright_contracts.planners import OwnAgent, Planners
 from casewright_runtime.service import Runtime, Service
 from casewright_worker.dispatch import Dispatcher
 from casewright_worker.models.calling import Caller
@@ -17,7 +17,10 @@ NAME = "agent-worker"
 
 
 def build(runtime: Runtime, settings: Settings, packs: Mapping[str, Planners]) -> Service:
-    catalog = Catalog(settings)
+    agents = [
+        each for modes in packs.values() for each in modes.values() if isinstance(each, OwnAgent)
+    ]
+    catalog = Catalog(settings, [name for agent in agents for name in agent.models])
     caller = Caller(Telemetry(runtime, catalog, with_prompts=settings.trace_prompts))
     planning = Planning(runtime.tracer, packs, catalog, caller)
     dispatcher = Dispatcher(runtime.post, planning, settings.model_calls_at_once)

@@ -46,10 +46,11 @@ def _json(value: object) -> object:
 
 
 Format = Literal["tools", "json"]
+Effort = Literal["off", "minimal", "low", "medium", "high", "xhigh", "max"]
 BaseUrl = Annotated[str, AfterValidator(_http_url)]
 Rate = Annotated[Decimal, Field(ge=0, le=100_000)]
 Rates = Annotated[tuple[Rate, Rate], BeforeValidator(_pair)]
-OutputTokens = Annotated[int, Field(ge=16, le=32_000)]
+OutputTokens = Annotated[int, Field(ge=16, le=128_000)]
 
 
 class ModelOptions(BaseModel):
@@ -60,6 +61,7 @@ class ModelOptions(BaseModel):
     format: Format | None = None
     images: bool | None = None
     output_tokens: OutputTokens | None = None
+    effort: Effort | None = None
     price: Rates | None = None
 
 
@@ -70,7 +72,8 @@ class Settings(ServiceSettings):
     key_plan_requests: Key = Field(description="Signs plan requests.")
     key_proposals: Key = Field(description="Signs the worker's proposals.")
     model: ModelName | None = Field(
-        default=None, description="`anthropic:NAME` or `openai:NAME`, for runs that name no model."
+        default=None,
+        description="`PROVIDER:NAME`, as Pydantic AI names it, for runs that name no model.",
     )
     fallback_model: ModelName | None = Field(
         default=None, description="Takes over when a run's model has failed or is revoked."
@@ -95,8 +98,13 @@ class Settings(ServiceSettings):
     model_images: bool | None = Field(
         default=None, description="Whether models take images. If not set, only Anthropic's do."
     )
-    model_output_tokens: OutputTokens = Field(
-        default=4096, description="The longest reply, a model's reasoning included."
+    model_output_tokens: OutputTokens | None = Field(
+        default=None,
+        description="The longest reply, reasoning included. If not set, 4096, and for a model that "
+        "reasons up to 16000, as far as the run's budget reaches.",
+    )
+    model_effort: Effort | None = Field(
+        default=None, description="How hard a model reasons. If not set, as its provider has it."
     )
     model_price: Annotated[Rates | None, NoDecode] = Field(
         default=None,
@@ -104,7 +112,8 @@ class Settings(ServiceSettings):
     )
     model_options: Annotated[OptionsByModel | None, NoDecode] = Field(
         default=None,
-        description="JSON: by model name, its own `format`, `images`, `output_tokens` and `price`.",
+        description="JSON: by model name, its own `format`, `images`, `output_tokens`, `effort` "
+        "and `price`.",
     )
     model_calls_at_once: int = Field(
         default=512, ge=1, le=10_000, description="Calls under way in one worker. More wait."

@@ -3,8 +3,8 @@
 import asyncio
 
 from casewright_approval import items
-from casewright_approval.items import ApprovalItem
 from casewright_approval.peers import Peers, segment
+from casewright_contracts.approvals import ApprovalItem
 from casewright_contracts.runs import EffectView
 from casewright_runtime import clock
 from casewright_runtime.access import Caller

@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal, assert_never
 
-from casewright_approval.rules.terms import Matter, Objection, Outcome, Terms, Vote
+from casewright_approval.rules.terms import Matter, Objection, Terms
+from casewright_contracts.approvals import ApprovalStatus, Outcome, Vote
 from casewright_contracts.messages import RequestApproval, WithdrawApproval
 from casewright_contracts.values import clean
 
-Status = Literal["pending", "approved", "rejected", "expired", "stale"]
+Status = ApprovalStatus
 Refusal = Literal[
     "approval_expired", "approval_stale", "approval_already_decided", "digest_mismatch"
 ]

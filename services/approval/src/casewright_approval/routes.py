@@ -14,9 +14,9 @@ from casewright_approval.decisions import (
     Reason,
     Reviewer,
 )
-from casewright_approval.items import ApprovalItem
 from casewright_approval.lifecycle import Status, Verdict
 from casewright_approval.peers import Peers
+from casewright_contracts.approvals import ApprovalItem
 from casewright_contracts.values import Frozen, Id
 from casewright_runtime import clock
 from casewright_runtime.database import Database

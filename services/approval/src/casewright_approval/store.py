@@ -8,7 +8,8 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from casewright_approval.lifecycle import Approval
-from casewright_approval.rules.terms import Matter, Vote
+from casewright_approval.rules.terms import Matter
+from casewright_contracts.approvals import Vote
 from casewright_contracts.messages import ApprovalMessage, RequestApproval
 from casewright_contracts.values import clean
 from casewright_runtime.connections import Row

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Request
 from pydantic import TypeAdapter, ValidationError
 
 from casewright_approval.decisions import DecisionBody, Decisions
-from casewright_approval.items import ApprovalItem
 from casewright_approval.signers import Signers
+from casewright_contracts.approvals import ApprovalItem
 from casewright_contracts.errors import describe
 from casewright_contracts.values import Frozen, Id
 from casewright_runtime.http.problems import HttpProblem

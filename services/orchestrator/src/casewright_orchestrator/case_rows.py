@@ -5,14 +5,16 @@ Locks are taken in one order: runs, then turns at cases' effects, then cases' ro
 
 import json
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from casewright_contracts.follow_ups import State
 from casewright_contracts.messages import Listed
+from casewright_orchestrator import state_changes
 from casewright_orchestrator.core.chasing import Chase
-from casewright_orchestrator.core.progress import Progress, standing
+from casewright_orchestrator.core.progress import Item, Progress, standing
 from casewright_runtime.connections import Row
 from casewright_runtime.database import Transaction
 
@@ -89,7 +91,7 @@ class CaseRow:
         """No such case is known, or it is gone, and no run has left anything of it."""
         of = self.progress
         exists = of.listed_version and not self.chase.gone
-        return not (exists or of.conclusion or of.items or of.at_work or of.waiting)
+        return not (exists or of.conclusion or of.items or of.mail or of.at_work or of.waiting)
 
 
 async def lock(transaction: Transaction, keys: Collection[CaseKey], now: datetime) -> list[CaseRow]:
@@ -98,10 +100,13 @@ async def lock(transaction: Transaction, keys: Collection[CaseKey], now: datetim
 
 
 def save_later(transaction: Transaction, cases: Collection[CaseRow], now: datetime) -> None:
+    stands = {case.key: standing(case.progress, case.chase) for case in cases}
+    noted = (_as_it_stands(case, *stands[case.key]) for case in cases)
+    state_changes.note_later(transaction, noted, now)
     if empty := [case.key for case in cases if case.is_empty]:
         transaction.defer(_DROP, **naming(empty))
     if kept := [case for case in cases if not case.is_empty]:
-        rows = [_columns(case) for case in kept]
+        rows = [_columns(case, *stands[case.key]) for case in kept]
         columns = {name: [row[name] for row in rows] for name in rows[0]}
         transaction.defer(_SAVE, **naming([case.key for case in kept]), **columns, now=now)
 
@@ -116,8 +121,7 @@ def searchable(parts: Iterable[str]) -> str:
     return "".join(each for each in letters if not unicodedata.combining(each))
 
 
-def _columns(case: CaseRow) -> dict[str, object]:
-    state, items = standing(case.progress, case.chase)
+def _columns(case: CaseRow, state: State, items: Sequence[Item]) -> dict[str, object]:
     last, listed = case.progress.conclusion, case.listed
     rests_on = {} if state in ("complete", "closed") else case.rests_on
     return {
@@ -135,6 +139,20 @@ def _columns(case: CaseRow) -> dict[str, object]:
         "name": listed and listed.name,
         "words": listed and _words(listed),
     }
+
+
+def _as_it_stands(case: CaseRow, state: State, items: Sequence[Item]) -> state_changes.Now:
+    last = case.progress.conclusion
+    return state_changes.Now(
+        *case.key,
+        state=state,
+        version=max(case.chase.version, case.progress.listed_version, last.version if last else 0),
+        run_id=last.run_id if last else None,
+        decision=last.decision or None if last else None,
+        reason=items[0].reason if state == "needs_person" else None,
+        removed=case.chase.gone,
+        known=bool(last or case.progress.listed_version),
+    )
 
 
 async def load_rests_on(transaction: Transaction, cases: Collection[CaseRow]) -> None:

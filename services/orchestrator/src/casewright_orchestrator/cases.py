@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 
-from casewright_contracts.messages import CaseChanged, Listed, RecordsChanged
+from casewright_contracts.messages import CaseChanged, Listed, MailChanged, RecordsChanged
 from casewright_orchestrator import case_rows, store
 from casewright_orchestrator.case_rows import KEYS, CaseKey, CaseRow, naming
 from casewright_orchestrator.core import chasing, progress
@@ -44,6 +44,7 @@ class Cases:
         self._rests_on: dict[str, dict[str, str]] = {}
         self._news: dict[CaseKey, list[News]] = defaultdict(list)
         self._listed: dict[CaseKey, Listed] = {}
+        self._mail: dict[CaseKey, list[MailChanged]] = defaultdict(list)
         self._held: dict[CaseKey, CaseRow] = {}
 
     async def take_turns(self, keys: Collection[CaseKey]) -> None:
@@ -91,8 +92,11 @@ class Cases:
         for listed in changed.cases:
             self._listed[changed.tenant_id, listed.case_id] = listed
 
+    def note_mail(self, changed: MailChanged) -> None:
+        self._mail[changed.tenant_id, changed.case_id].append(changed)
+
     async def save(self) -> None:
-        keys = {*self._runs, *self._news, *self._listed} - self._held.keys()
+        keys = {*self._runs, *self._news, *self._listed, *self._mail} - self._held.keys()
         locked = await case_rows.lock(self._transaction, keys, self._now) if keys else []
         cases = [*self._held.values(), *locked]
         stale = [
@@ -128,6 +132,10 @@ class Cases:
                 # A case that returns is announced in no other way.
                 said = listed.model_dump(include={"case_id", "version", "gone"})
                 news.append(CaseChanged(tenant_id=case.key[0], **said))
+        for changed in self._mail.get(case.key, ()):
+            before, case.progress = case.progress, progress.after_mail(case.progress, changed)
+            if case.progress is not before and not changed.waiting:
+                news.append(chasing.MailDealtWith())
         last_run_id = case.progress.conclusion.run_id if case.progress.conclusion else ""
         for each in _bearing_on(news, case.rests_on or {}):
             case.chase = chasing.hear(case.chase, each, last_run_id, self._now, self._quiet)

@@ -4,26 +4,31 @@ import logging
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 from typing import Any
 
 from prometheus_client import Counter
 
+from casewright_contracts.mail import BY_MAIL
 from casewright_contracts.messages import (
     CaseChanged,
+    CaseMailed,
     CaseMessage,
+    CaseStored,
+    MailChanged,
     PlanAnswer,
     PlanProposed,
     RecordsChanged,
     StepMessage,
     ToolObserved,
 )
-from casewright_contracts.proposals import Conclude
+from casewright_contracts.observations import Fault
+from casewright_contracts.proposals import Conclude, Write
 from casewright_contracts.rules import Rules
 from casewright_contracts.runs import Draft, InvestigationRequest, Status
-from casewright_orchestrator import rechecks, store
+from casewright_orchestrator import carried_cases, rechecks, store
 from casewright_orchestrator.batch import Batch
 from casewright_orchestrator.case_rows import CaseKey
 from casewright_orchestrator.cases import Cases, key_of
@@ -73,6 +78,7 @@ class Submission:
     roles: Collection[str] = (Role.READ, Role.INVESTIGATE)
     automatic: Start | None = None
     letter: Draft | None = None
+    case_refusal: Fault | None = None
 
     @property
     def key(self) -> tuple[str, str]:
@@ -120,10 +126,11 @@ class Engine:
     async def handle(self, received: Sequence[Received[Any]]) -> None:
         """Take a batch from the bus."""
         submissions = [each.message for each in received if isinstance(each.message, Submission)]
-        internal = [each for each in received if not isinstance(each.message, Submission)]
+        stored = [_submission_of(e) for e in received if isinstance(e.message, CaseStored)]
+        internal = [e for e in received if not isinstance(e.message, Submission | CaseStored)]
         only_steps = all(isinstance(each.message, StepMessage) for each in received)
         async with self.batch(by_key=only_steps and len(received) <= FEW) as batch:
-            if submissions:
+            if submissions := [*stored, *await _with_cases_sent_ahead(batch, submissions)]:
                 # Whoever asks again may have missed the answer.
                 for run in (await self.start(batch, submissions))[1]:
                     if run.status is not Status.RUNNING:
@@ -132,6 +139,8 @@ class Engine:
             new = {each.id for each in await batch.transaction.unseen(counted)}
             once = {e.id: e for e in internal if e.id in new or _settles_itself(e.message)}
             messages = [each.message for each in once.values()]
+            if mailed := [_first_look(m) for m in messages if isinstance(m, CaseMailed)]:
+                await self.start(batch, mailed)
             await self._deliver(batch, [(m, await _cases_concerned(batch, m)) for m in messages])
 
     async def act(self, tenant_id: str, run_id: str, event: events.Event) -> RunState | None:
@@ -197,7 +206,7 @@ class Engine:
             if start := submission.automatic:
                 state.automatic, state.reminder = start.occasion, start.reminder
                 state.unanswered = start.unanswered
-            state.letter = submission.letter
+            state.letter, state.case_refusal = submission.letter, submission.case_refusal
             run = store.Stored(state, Chain(run_id))
             batch.apply(run, events.Requested())
         return run
@@ -285,11 +294,45 @@ class Engine:
                 await store.hold(batch.transaction, row.run_id, batch.world.now + HOLD)
 
 
+async def _with_cases_sent_ahead(batch: Batch, asked: Sequence[Submission]) -> list[Submission]:
+    """Those that can be started now, or were before. The others come back as `CaseStored`."""
+    carrying = {each.key for each in asked if each.request.case}
+    earlier = await store.by_request(batch.transaction, carrying) if carrying else []
+    with_a_run, ready = {_key(run) for run in earlier}, []
+    for each in asked:
+        request = each.request
+        # One that asks to `send` is refused, and must change nothing.
+        if request.case is None or each.key in with_a_run or request.notification_action == "send":
+            ready.append(replace(each, request=request.without_fields()) if request.case else each)
+        elif not await carried_cases.send_once(batch.transaction, request, each.traceparent):
+            raise RequestReused
+    return ready
+
+
+def _submission_of(answer: Received[CaseStored]) -> Submission:
+    request, refusal = answer.message.request, answer.message.refusal
+    return Submission(request, "kafka", answer.traceparent, case_refusal=refusal)
+
+
 async def _cases_concerned(batch: Batch, message: object) -> list[CaseKey] | None:
     if isinstance(message, RecordsChanged):
         batch.cases.note_listed(message)
         return await rechecks.concerned_by(batch.transaction, message)
+    if isinstance(message, MailChanged):
+        batch.cases.note_mail(message)
+    if isinstance(message, MailChanged | CaseMailed):
+        return []
     return [(message.tenant_id, message.case_id)] if isinstance(message, CaseMessage) else None
+
+
+def _first_look(mailed: CaseMailed) -> Submission:
+    request = InvestigationRequest(
+        request_id=f"mail-{mailed.mail_id}",
+        tenant_id=mailed.tenant_id,
+        case_id=mailed.case_id,
+        notification_action="send_after_approval",
+    )
+    return Submission(request, BY_MAIL, None)
 
 
 def _settles_itself(message: object) -> bool:
@@ -302,8 +345,8 @@ def _settles_itself(message: object) -> bool:
 def _may_act(run: RunState, message: object) -> bool:
     if run.letter:
         return isinstance(message, ToolObserved)
-    concludes = isinstance(message, PlanProposed) and isinstance(message.proposal, Conclude)
-    return concludes and run.request.notification_action == "send_after_approval"
+    acts = isinstance(message, PlanProposed) and isinstance(message.proposal, Conclude | Write)
+    return acts and run.request.notification_action == "send_after_approval"
 
 
 def _key(run: RunState) -> tuple[str, str]:

@@ -65,7 +65,7 @@ class Follower:
                     last,
                     moment,
                     self._quiet,
-                    at_work=Phase.QUEUED in row.phases or Phase.WORKING in row.phases,
+                    at_work=not {Phase.QUEUED, Phase.WORKING, Phase.PAUSED}.isdisjoint(row.phases),
                     waiting=Phase.ACTING in row.phases,
                 )
                 if start:

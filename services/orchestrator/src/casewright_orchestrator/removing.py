@@ -90,7 +90,8 @@ class Remover:
                 await self._bury(batch, run, "erased", by=by, fault=faults[run.state.run_id])
                 batch.announce(run.state)
             batch.may_admit = True
-            await transaction.execute(f"DELETE FROM cases WHERE {_OF_CASE}", **case)
+            for table in ("cases", "state_changes"):
+                await transaction.execute(f"DELETE FROM {table} WHERE {_OF_CASE}", **case)
             await evidence.forget_runs(transaction, ids)
             if runs:
                 detail = {"runs": len(runs), "cancelled": live}

@@ -1,12 +1,13 @@
 """Puts the orchestrator together."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from casewright_contracts import topics
 from casewright_contracts.rules import Rules
-from casewright_orchestrator import growth, public_requests, vitals
+from casewright_orchestrator import growth, public_requests, state_changes, vitals
 from casewright_orchestrator.engine import Engine
 from casewright_orchestrator.following import Follower
 from casewright_orchestrator.removing import CHANGES, Remover
@@ -23,9 +24,12 @@ from casewright_orchestrator.routes import (
     rollouts,
     runs,
 )
+from casewright_orchestrator.routes.state_changes import routes as state_change_routes
 from casewright_orchestrator.settings import Settings
+from casewright_orchestrator.state_webhooks import Poster
 from casewright_runtime.changes import ACCESS_CHANGES
 from casewright_runtime.http.changes import change_routes
+from casewright_runtime.loops import Loop
 from casewright_runtime.retention import retention_jobs, retention_routes
 from casewright_runtime.schema import Schema
 from casewright_runtime.service import Job, Service, StatefulRuntime
@@ -46,6 +50,12 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Rule
     remover = Remover(engine, settings.key_ledger)
     jobs += retention_jobs(settings.retention_days, remover.retire)
     jobs.append(Shadowing(engine, runtime.database).loop.run)
+    number = partial(state_changes.number_new, runtime.database)
+    compact = partial(state_changes.compact, runtime.database)
+    jobs.append(Loop("numbering changes of state", number, interval_seconds=0.5).run)
+    jobs.append(Loop("compacting changes of state", compact, interval_seconds=3600).run)
+    if settings.state_webhooks:
+        jobs.append(Poster(runtime.database, settings.webhook_networks).tasks.run)
     if settings.automatic_runs:
         jobs.append(Follower(engine, runtime.database, settings.quiet).loop.run)
     return Service(
@@ -56,6 +66,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Rule
             runs.routes(engine, runtime.database, settings.key_ledger),
             handling.routes(engine, runtime.database),
             follow_ups.routes(runtime.database, packs),
+            state_change_routes(runtime.database, settings.webhook_networks),
             controls.routes(runtime.database, settings.key_ledger),
             rollouts.routes(runtime.database, packs),
             rollouts.choice_routes(packs),

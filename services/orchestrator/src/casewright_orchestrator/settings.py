@@ -1,12 +1,18 @@
 """The orchestrator's settings."""
 
 from datetime import timedelta
+from typing import Annotated
 
-from pydantic import ByteSize, DirectoryPath, Field
+from pydantic import BeforeValidator, ByteSize, DirectoryPath, Field, IPvAnyNetwork
+from pydantic_settings import NoDecode
 
 from casewright_runtime.pools import AgentPools
 from casewright_runtime.settings import DatabaseUrl, Key, ServiceSettings
 from casewright_runtime.upload_links import opens_only_here
+
+
+def _listed(given: object) -> object:
+    return given.replace(",", " ").split() if isinstance(given, str) else given
 
 
 class Settings(ServiceSettings):
@@ -47,6 +53,14 @@ class Settings(ServiceSettings):
         gt=0,
         le=24 * 3600,
         description="How long a changed case must stay unchanged before it is investigated again.",
+    )
+    state_webhooks: bool = Field(default=True, description="Post the tenants' state web hooks.")
+    webhook_networks: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, BeforeValidator(_listed)] = (
+        Field(
+            default=(),
+            description="`10.1.0.0/16,10.2.3.4`: where a tenant's state web hook may lead, also "
+            "by plain HTTP. Elsewhere it needs HTTPS and a public address. `up` allows loopback.",
+        )
     )
     agent_pools: AgentPools = Field(
         default={},

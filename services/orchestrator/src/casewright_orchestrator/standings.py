@@ -125,7 +125,7 @@ def standing(row: Row, packs: Mapping[str, Rules[Any]]) -> Standing:
         awaited=last.follow_up.awaited if last and last.follow_up and is_open else (),
         checking=checking or case.progress.is_looked_at,
         reminders_sent=case.chase.reminders_sent,
-        next_reminder_at=case.chase.remind_at if reminds else None,
+        next_reminder_at=case.chase.remind_at if reminds and not case.progress.mail else None,
         deadline=row.deadline,
         deadline_set_by=row.deadline_set_by,
         deadline_set_at=row.deadline_set_at,
@@ -185,4 +185,5 @@ def _in_words(item: progress.Item) -> OpenItem:
     text = IN_WORDS.get(item.reason, "The investigation could not be finished.")
     if item.reason == "concluded":
         text = "The investigation has found something that a person must settle."
-    return OpenItem(**item.model_dump(exclude={"kind", "action"}), text=text)
+    said = item.model_dump(exclude={"kind", "action", "run_id"})
+    return OpenItem(**said, run_id=item.run_id or None, text=text)

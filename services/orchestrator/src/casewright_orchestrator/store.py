@@ -61,22 +61,22 @@ _OBSERVATIONS = """
 
 _CHANGING_COLUMNS = (
     *("status", "phase", "wake_at", "ledger_length", "ledger_head", "ledger_seal", "state"),
-    *("decision", "cost_usd", "attention"),
+    *("decision", "cost_usd", "attention", "lane"),
 )
 _SET = ", ".join(_CHANGING_COLUMNS)
 _CHANGING = """
     CAST(:run_id AS text[]), CAST(:status AS text[]), CAST(:phase AS text[]),
     CAST(:wake_at AS timestamptz[]), CAST(:length AS integer[]), CAST(:head AS text[]),
     CAST(:seal AS text[]), CAST(:state AS text[]), CAST(:decision AS text[]),
-    CAST(CAST(:cost_usd AS text[]) AS numeric[]), CAST(:attention AS text[])
+    CAST(CAST(:cost_usd AS text[]) AS numeric[]), CAST(:attention AS text[]),
+    CAST(:lane AS text[])
 """
 
 _INSERT = f"""
-    INSERT INTO runs (tenant_id, request_id, case_id, created_at, trial, lane, run_id, {_SET})
+    INSERT INTO runs (tenant_id, request_id, case_id, created_at, trial, run_id, {_SET})
     SELECT * FROM unnest(
         CAST(:tenant_id AS text[]), CAST(:request_id AS text[]), CAST(:case_id AS text[]),
-        CAST(:created_at AS timestamptz[]), CAST(:trial AS text[]), CAST(:lane AS text[]),
-        {_CHANGING})
+        CAST(:created_at AS timestamptz[]), CAST(:trial AS text[]), {_CHANGING})
     ORDER BY 1, 2
     ON CONFLICT (tenant_id, request_id) DO NOTHING RETURNING run_id
 """
@@ -206,7 +206,6 @@ async def insert(
         case_id=[run.state.request.case_id for run in runs],
         created_at=[run.state.created_at for run in runs],
         trial=[run.state.request.trial and run.state.request.trial.kind for run in runs],
-        lane=["workflow" if run.state.request.mode == "workflow" else "model" for run in runs],
         **columns,
     )
     return {row.run_id for row in rows}
@@ -258,4 +257,5 @@ def _columns(runs: Collection[Stored], key: KeyRing) -> dict[str, list[Any]]:
         "decision": [run.state.result and run.state.result.decision.code for run in runs],
         "cost_usd": [str(run.state.usage.cost_usd) for run in runs],
         "attention": [run.state.attention for run in runs],
+        "lane": ["workflow" if run.state.mode == "workflow" else "model" for run in runs],
     }

@@ -8,11 +8,11 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, StringConstraints, ValidationError
 from starlette.datastructures import UploadFile
 
-from casewright_contracts.case_files import CaseLine
+from casewright_contracts.case_files import Case, CaseLine, Uploaded
 from casewright_contracts.imports import ChangeSet, Outline
 from casewright_contracts.values import Frozen, Id, Json, Sha256, sha256
 from casewright_gateway.records.case_list import list_cases
-from casewright_gateway.records.cases import Case, Cases, Uploaded
+from casewright_gateway.records.cases import Cases
 from casewright_gateway.records.files import FILE_BYTES_MAX, FileStore
 from casewright_gateway.records.imports import Imports, Terms
 from casewright_runtime.database import Database
@@ -25,7 +25,9 @@ LISTING_BYTES_MAX = 32 * 1024 * 1024
 
 Body = TypeVar("Body", bound=BaseModel)
 RelativePath = Annotated[str, StringConstraints(min_length=1, max_length=4096)]
-SettingsName = Annotated[str, StringConstraints(pattern=r"^[a-z]{1,40}\.(yaml|txt)$")]
+SettingsName = Annotated[
+    str, StringConstraints(pattern=r"^([a-z]{1,40}(\.[a-z]{2})?\.(yaml|txt)|logo\.(png|jpg))$")
+]
 Words = Annotated[str, Query(max_length=200, description="Found in the id or in a field's value.")]
 CaseCursor = Annotated[
     str | None, Query(pattern=r"^[\w-]+$", max_length=1100, description="The last page's `next`.")
@@ -53,7 +55,9 @@ class FolderRequest(Frozen, extra="forbid"):
         "`files_missing` names it in `paths`.",
     )
     settings: dict[SettingsName, str] = Field(
-        default={}, description="The text of settings files, such as desk.yaml, by name."
+        default={},
+        description="The text of settings files, such as desk.yaml, by name. "
+        "A logo is a `data:` URL.",
     )
 
 
@@ -75,7 +79,7 @@ class CaseRequest(Frozen, extra="forbid"):
 def body_limit(path: str) -> int:
     if path in ("/v1/files/missing", "/v1/imports", "/v1/imports/outline"):
         return LISTING_BYTES_MAX
-    if path.startswith("/v1/files/"):
+    if path.startswith("/v1/files/") or path == "/v1/mail":
         return FILE_BYTES_MAX
     if path.startswith("/v1/cases/") and path.endswith("/documents"):
         return FILE_BYTES_MAX + BODY_BYTES_MAX
@@ -91,7 +95,12 @@ def takes_json(model: type[BaseModel]) -> dict[str, Any]:
 
 
 _BYTES = {"type": "string", "format": "binary"}
-_TAKES_BYTES = _takes("application/octet-stream", _BYTES)
+
+
+def takes_bytes(media_type: str) -> dict[str, Any]:
+    return _takes(media_type, _BYTES)
+
+
 _TAKES_FORM = _takes(
     "multipart/form-data", {"type": "object", "required": ["file"], "properties": {"file": _BYTES}}
 )
@@ -107,7 +116,7 @@ def import_routes(files: FileStore, imports: Imports) -> APIRouter:
         stored = await files.sizes(caller.tenant_id, hashes)
         return Missing(missing=[each for each in hashes if each not in stored])
 
-    @router.put("/files/{sha256}", openapi_extra=_TAKES_BYTES)
+    @router.put("/files/{sha256}", openapi_extra=takes_bytes("application/octet-stream"))
     async def put_file(caller: Importer, sha256: Sha256, request: Request) -> StoredFile:
         """Store a file's bytes, for an import to name. Safe to repeat."""
         content = await request.body()

@@ -5,15 +5,17 @@ import json
 from itertools import zip_longest
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 
 from casewright_contracts.imports import DeskFiles, SampleCases, SettingsVersion, SetupChoices
+from casewright_contracts.languages import Language
 from casewright_contracts.runs import Draft
-from casewright_contracts.values import Frozen, Id, clean_text
+from casewright_contracts.values import Frozen, Id, Sha256, clean_text
 from casewright_gateway.api import parse, takes_json
 from casewright_gateway.records.folders import changed_files
 from casewright_gateway.records.imports import Imports
+from casewright_gateway.records.letterheads import stored_logo
 from casewright_gateway.records.samples import Samples
 from casewright_gateway.records.stored import SETTINGS, StoredRecords
 from casewright_runtime.http.callers import Importer, Reader
@@ -39,11 +41,11 @@ _VERSIONS = f"""
 
 class Letter(Frozen, extra="forbid"):
     text: str = Field(description="As in notice.txt. Empty: the standard letter.")
+    language: Language | None = Field(default=None, description="By default, the desk's.")
 
 
-def desk_routes(imports: Imports) -> APIRouter:
+def desk_routes(imports: Imports, samples: Samples) -> APIRouter:
     router, database = APIRouter(prefix="/v1", tags=["imports"]), imports.database
-    samples = Samples(database, imports.writers, imports.packs)
 
     @router.get("/settings")
     async def get_settings(caller: Reader, pack: Pack = None, version: Version = None) -> DeskFiles:
@@ -90,9 +92,19 @@ def desk_routes(imports: Imports) -> APIRouter:
     async def preview_letter(caller: Reader, request: Request, pack: Pack = None) -> Draft:
         """A letter's text, filled in for a made-up case. Changes nothing."""
         pack, setup = imports.setup(pack)
-        text = clean_text((await parse(request, Letter)).text)
+        letter = await parse(request, Letter)
         stored = StoredRecords(database, caller.tenant_id, pack)
-        return await asyncio.to_thread(setup.preview, text, stored)
+        return await asyncio.to_thread(
+            setup.preview, clean_text(letter.text), letter.language, stored
+        )
+
+    @router.get("/logos/{sha256}", response_class=Response)
+    async def get_logo(caller: Reader, sha256: Sha256) -> Response:
+        """The picture that a letter's `logo` names."""
+        if (logo := await stored_logo(database, caller.tenant_id, sha256)) is None:
+            raise not_found("logo", sha256)
+        headers = {"X-Content-Type-Options": "nosniff"}
+        return Response(logo.content, media_type=logo.media_type, headers=headers)
 
     @router.get("/samples")
     async def list_samples(caller: Reader) -> SampleCases:

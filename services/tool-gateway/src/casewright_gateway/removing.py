@@ -5,10 +5,12 @@ import json
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from casewright_contracts.mail import MailId
 from casewright_contracts.tools import CASE, FILE
 from casewright_contracts.values import Id, canonical
 from casewright_gateway.documents.texts import TAKE_TURN
 from casewright_gateway.effects.intents import REMOVED
+from casewright_gateway.mail_in import rows as mail_rows
 from casewright_gateway.records import memories, mentions
 from casewright_gateway.records.audited import CHANGES
 from casewright_gateway.records.locks import Writers
@@ -33,7 +35,8 @@ _INTENTS = """
 
 # The row stays, with its outcome and its `once` key: a repeated command gets the same answer.
 _SHRINK = """
-    UPDATE intents SET detail = NULL, traceparent = NULL,
+    UPDATE intents SET detail = NULL, traceparent = NULL, case_id = NULL, message_id = NULL,
+        output = NULL,
         action = :removed || encode(sha256(convert_to(action, 'UTF8')), 'hex')
     WHERE approval_id = ANY(:ids) AND outcome IS NOT NULL
         AND (finished_at < :before) IS NOT false AND NOT starts_with(action, :removed)
@@ -51,7 +54,8 @@ _DROP_HISTORY = f"""
 _DROP_FILES = """
     DELETE FROM files WHERE tenant_id = :tenant AND sha256 = ANY(ARRAY(
         SELECT sha256 FROM files WHERE tenant_id = :tenant
-        EXCEPT SELECT right(id, 64) FROM records WHERE tenant_id = :tenant AND kind = :file_kind))
+        EXCEPT SELECT right(id, 64) FROM records WHERE tenant_id = :tenant AND kind = :file_kind
+        EXCEPT SELECT sha256 FROM mails WHERE tenant_id = :tenant))
     RETURNING sha256, object_key
 """
 
@@ -70,6 +74,7 @@ class ErasedRecords(BaseModel):
     files: int
     intents: int
     memories: int
+    mails: int = Field(description="The case's, and those from its address that have no case.")
     address_also_in: list[str] = Field(
         description="Other cases and shared records that hold its e-mail address, and stay. "
         f"At most {mentions.NAMED_MAX}, each as its kind and id."
@@ -92,13 +97,29 @@ def erasure_routes(writers: Writers, objects: Objects) -> APIRouter:
         await objects.delete_discarded(caller.tenant_id)
         return erased
 
+    @router.delete("/v1/mail/{mail_id}", status_code=204)
+    async def erase_mail(caller: Administrator, mail_id: MailId) -> None:
+        """Erase a mail that has no case. It is not taken again."""
+        async with writers.changing(caller.tenant_id) as transaction:
+            if (await mail_rows.get(transaction, caller.tenant_id, mail_id)).case_id:
+                detail = "This mail is part of a case. Nothing was erased. Erase the case."
+                raise HttpProblem(409, "mail_has_a_case", detail)
+            await mail_rows.erase(transaction, caller.tenant_id, mail_id=mail_id)
+            counts = {"mails": 1, "files": await _drop_unused_files(transaction, caller.tenant_id)}
+            what = caller.tenant_id, "erasure", f"mail {mail_id}", caller.key_id
+            await CHANGES.append(transaction, *what, counts)
+        await objects.delete_discarded(caller.tenant_id)
+
     return router
 
 
 async def _erase(transaction: Transaction, tenant_id: str, case_id: str) -> ErasedRecords:
     case = {"tenant": tenant_id, "case": case_id, "case_kind": CASE}
     named = await transaction.rows(f"SELECT kind, id FROM records WHERE {_ITS_RECORDS}", **case)
-    if not named:
+    waiting = await transaction.rows(
+        f"DELETE FROM carried_cases WHERE {_OF_CASE} RETURNING 1", **case
+    )
+    if not (named or waiting):
         raise not_found("case", case_id)
     intents = await _erase_intents(transaction, tenant_id, case_id)
 
@@ -112,27 +133,39 @@ async def _erase(transaction: Transaction, tenant_id: str, case_id: str) -> Eras
     await transaction.execute(f"DELETE FROM records WHERE {_OF_CASE}", **case)
     shared = await mentions.drop_old_versions(transaction, tenant_id, addresses)
 
+    holders = await mentions.holders(transaction, tenant_id, addresses)
+    # A mail with no case may be about another case of the same person.
+    is_last = not any(each.startswith(f"{CASE} ") for each in holders)
+    senders = [each.strip('"') for each in addresses] if is_last else []
+    mails = await mail_rows.erase(transaction, tenant_id, case_id=case_id, senders=senders)
+
+    files = await _drop_unused_files(transaction, tenant_id)
+    await transaction.execute(f"DELETE FROM unread WHERE {_OF_CASE}", **case)
+
+    await transaction.execute(memories.HOLD_ALONE)
+    await transaction.execute(_MARK, **case, now=now())
+    kept = await transaction.rows(f"DELETE FROM memories WHERE {_OF_CASE} RETURNING 1", **case)
+    return ErasedRecords(
+        records=len(versions) + shared + len(waiting),
+        files=files,
+        intents=intents,
+        memories=len(kept),
+        mails=mails,
+        address_also_in=holders,
+    )
+
+
+async def _drop_unused_files(transaction: Transaction, tenant_id: str) -> int:
     await transaction.execute(TAKE_TURN, tenant=tenant_id)
     dropped = await transaction.rows(_DROP_FILES, tenant=tenant_id, file_kind=FILE)
     await discard(transaction, tenant_id, [row.object_key for row in dropped if row.object_key])
-    await transaction.execute(f"DELETE FROM unread WHERE {_OF_CASE}", **case)
     for table in ("texts", "unread"):
         await transaction.execute(
             f"DELETE FROM {table} WHERE tenant_id = :tenant AND sha256 = ANY(:hashes)",
             tenant=tenant_id,
             hashes=[row.sha256 for row in dropped],
         )
-
-    await transaction.execute(memories.HOLD_ALONE)
-    await transaction.execute(_MARK, **case, now=now())
-    kept = await transaction.rows(f"DELETE FROM memories WHERE {_OF_CASE} RETURNING 1", **case)
-    return ErasedRecords(
-        records=len(versions) + shared,
-        files=len(dropped),
-        intents=intents,
-        memories=len(kept),
-        address_also_in=await mentions.holders(transaction, tenant_id, addresses),
-    )
+    return len(dropped)
 
 
 async def _erase_intents(transaction: Transaction, tenant_id: str, case_id: str) -> int:

@@ -6,8 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from casewright_contracts.effects import HTTP, MAIL
-from casewright_contracts.messages import CallTool, ExecuteEffect, ReleaseEffect, Remember
+from casewright_contracts.effects import HTTP, MAIL, TOOL
+from casewright_contracts.messages import (
+    CallTool,
+    ExecuteEffect,
+    ReleaseEffect,
+    Remember,
+    StoreCase,
+)
 from casewright_contracts.tools import Tools
 from casewright_gateway import api, removing
 from casewright_gateway.declared.catalogue import Catalogue
@@ -17,14 +23,22 @@ from casewright_gateway.documents.reading import Reading
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.effects import once, vitals
 from casewright_gateway.effects.attempts import Attempts, Timing
+from casewright_gateway.effects.composer import Composer
 from casewright_gateway.effects.executor import Executor
 from casewright_gateway.effects.handler import Effects
 from casewright_gateway.effects.mailbox import Mailbox
+from casewright_gateway.effects.pack_tools import PackTools
 from casewright_gateway.effects.smtp import Smtp
 from casewright_gateway.effects.targets import Target
 from casewright_gateway.filing.cabinet import Cabinet
 from casewright_gateway.filing.routes import filing_routes
 from casewright_gateway.filing.rulings import ruling_routes
+from casewright_gateway.mail_in import early_mail
+from casewright_gateway.mail_in import vitals as mail_vitals
+from casewright_gateway.mail_in.inbox_folder import InboxFolder
+from casewright_gateway.mail_in.postroom import Postroom
+from casewright_gateway.mail_in.routes import mail_routes
+from casewright_gateway.mail_in.watching import Watcher
 from casewright_gateway.pack_routes import pack_routes
 from casewright_gateway.reads.background import Background
 from casewright_gateway.reads.calls import Toolbox
@@ -32,9 +46,11 @@ from casewright_gateway.reads.derived_cache import DerivedCache
 from casewright_gateway.reads.handler import Reads
 from casewright_gateway.records import memories
 from casewright_gateway.records.audited import CHANGES
+from casewright_gateway.records.carried_cases import CarriedCases
 from casewright_gateway.records.cases import Cases
 from casewright_gateway.records.files import FileStore
 from casewright_gateway.records.imports import Imports
+from casewright_gateway.records.samples import Samples
 from casewright_gateway.records.untold import Teller
 from casewright_gateway.settings import Settings
 from casewright_gateway.storage.objects import Objects
@@ -62,14 +78,16 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
     texts = Texts(database)
     declared = _declared_tools(settings, packs)
     cases = Cases(database, files, texts, packs)
-    imports = Imports(database, files, texts, cases.writers, packs, declared.names)
+    senders = settings.senders
+    imports = Imports(database, files, texts, cases.writers, packs, declared.names, senders.allow)
+    carried = CarriedCases(imports, runtime.access)
     readers = settings.file_readers or default_size()
     pool = ReaderPool(readers, settings.file_seconds, settings.file_memory_mb)
     warm_ups = [tools.warm_up for tools in packs.values()]
     reading = Reading(texts, files, pool, readers, warm_ups, runtime.tracer)
     pictures = Pictures(texts, files, pool, readers)
     background = Background(settings.slow_reads_max, len(declared))
-    toolbox = Toolbox(packs, declared, settings.tool_seconds)
+    toolbox = Toolbox(packs, declared, settings.tool_seconds, senders)
     derived = DerivedCache(database)
     reads = Reads(runtime, toolbox, texts, pictures, derived, background)
     cabinet = Cabinet(database, texts, pictures, derived, packs)
@@ -78,12 +96,23 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
         settings.effect_retry_first_seconds,
         settings.effect_retry_for_seconds,
     )
-    mail = _mail_targets(settings)
-    attempts = Attempts(runtime, {MAIL: lambda _: mail, HTTP: declared.targets}, timing)
+    mail = _mail_targets(settings, Composer(database, senders, settings.sender))
+    writes = [PackTools(database, packs)]
+    channels = {MAIL: lambda _: mail, HTTP: declared.targets, TOOL: lambda _: writes}
+    attempts = Attempts(runtime, channels, timing)
     executor = Executor(database, attempts, timing, settings.effects_at_once)
     effects = Effects(database, settings.key_proof, executor.wake)
 
+    samples = Samples(database, cases.writers, packs)
+    room = Postroom(database, files, texts, cases.writers, cabinet, samples, packs)
+    watchers = [Watcher(each, room, settings.imap_seconds) for each in settings.accounts()]
+    mail_jobs = [each.run for each in watchers]
+    if settings.inbox:
+        inbox = InboxFolder(settings.inbox.expanduser(), settings.mail_tenant, room)
+        mail_jobs.append(inbox.loop.run)
+
     vitals.watch(runtime)
+    mail_vitals.watch(runtime, watchers)
 
     async def handle(batch: Sequence[Received[Any]]) -> None:
         for each in batch:
@@ -93,6 +122,8 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
             await effects.accept(commands)
         if kept := [each.message for each in batch if isinstance(each.message, Remember)]:
             await memories.keep(database, kept)
+        if to_store := [each for each in batch if isinstance(each.message, StoreCase)]:
+            await carried.accept(to_store)
         if calls := [each for each in batch if isinstance(each.message, CallTool)]:
             await reads.answer(calls)
 
@@ -103,19 +134,22 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
         handle=handle,
         routers=[
             api.import_routes(files, imports),
-            desk_routes(imports),
+            desk_routes(imports, samples),
+            mail_routes(room, watchers),
             pack_routes(packs),
             api.case_routes(database, cases),
-            filing_routes(database, cabinet, files, cases.writers, settings.sender.name),
+            filing_routes(database, cabinet, files, cases.writers, senders),
             ruling_routes(cabinet, cases.writers),
             removing.erasure_routes(cases.writers, objects),
             retention_routes("intents", retire),
             change_routes(database, CHANGES),
         ],
-        effect_jobs=[executor.run],
+        effect_jobs=[executor.run, *mail_jobs],
         jobs=[
             reading.run,
-            Teller(database, packs).loop.run,
+            Teller(database, packs, early_mail.mark).loop.run,
+            early_mail.EarlyMail(room).loop.run,
+            carried.tasks.run,
             pictures.run,
             objects.run,
             background.run,
@@ -137,9 +171,8 @@ def _declared_tools(settings: Settings, packs: Mapping[str, Tools]) -> Catalogue
     return load_tools(settings.tools_file.expanduser(), packs, breaker)
 
 
-def _mail_targets(settings: Settings) -> list[Target]:
-    sender = settings.sender
-    mailbox = Mailbox(settings.mailbox.expanduser(), sender)
+def _mail_targets(settings: Settings, composer: Composer) -> list[Target]:
+    mailbox = Mailbox(settings.mailbox.expanduser(), composer)
     if not (server := settings.smtp_server()):
         return [mailbox]
-    return [Smtp(server, sender, settings.smtp_timeout_seconds), mailbox]
+    return [Smtp(server, composer, settings.smtp_timeout_seconds), mailbox]

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from pydantic import Field
 
-from casewright_gateway.effects.mail_settings import MailSettings
+from casewright_gateway.mail_in.settings import MailInSettings
 from casewright_gateway.storage.settings import BucketSettings
 from casewright_runtime.settings import DatabaseUrl, Key, ServiceSettings
 
 
-class Settings(BucketSettings, MailSettings, ServiceSettings):
+class Settings(BucketSettings, MailInSettings, ServiceSettings):
     gateway_database_url: DatabaseUrl = Field(description="PostgreSQL, as the gateway's own role.")
     key_tool_commands: Key = Field(description="Signs the orchestrator's commands to the gateway.")
     key_observations: Key = Field(description="Signs the gateway's answers to the orchestrator.")

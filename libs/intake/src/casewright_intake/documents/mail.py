@@ -26,12 +26,12 @@ _CUT_SHORT = (CloseBoundaryNotFoundDefect, StartBoundaryNotFoundDefect)
 
 
 def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
-    message = _parsed(content)
+    message = parsed(content)
     bodies: list[str] = []
     markup = ""
     attachments: list[Attachment] = []
     for part in _leaves(message, reading):
-        kind, name = part.get_content_type(), _words(_file_name(part))
+        kind, name = part.get_content_type(), header_words(_file_name(part))
         attached = part.get_content_disposition() == "attachment"
         if kind in ("text/plain", "text/html") and not name and not attached:
             text = decoded(_content(part), part.get_content_charset())
@@ -49,10 +49,12 @@ def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
 
 def read_message(content: bytes) -> tuple[dict[str, str], str]:
     """The `HEADERS`, and the body as text or as HTML. Attachments are not opened."""
-    message, reading = _parsed(content), Reading()
+    message, reading = parsed(content), Reading()
     reading.begin("message", "")
     bodies = [
-        decoded(_content(part), part.get_content_charset())
+        # HTML may be a mere fragment, with no tag that gives it away.
+        ("<div>" if part.get_content_type() == "text/html" else "")
+        + decoded(_content(part), part.get_content_charset())
         for part in _leaves(message, reading)
         if _is_body(part) and part.get_content_disposition() != "attachment"
     ]
@@ -71,14 +73,14 @@ def is_trapping(kind: str, name: str, text: bytes | None = None) -> bool:
     return kind.endswith(_TRAPPING_TYPES) or name.lower().endswith(_TRAPPING_NAMES)
 
 
-def _parsed(content: bytes) -> Message:
+def parsed(content: bytes) -> Message:
     # The newer policies raise on malformed headers that mail programs accept.
     return email.message_from_bytes(content.lstrip(b"\xef\xbb\xbf\r\n"))
 
 
 def _headers(message: Message) -> dict[str, str]:
     raw = {name.title(): value for name, value in reversed(list(message.raw_items()))}
-    return {name: _words(raw.get(name, "")) for name in HEADERS}
+    return {name: header_words(raw.get(name, "")) for name in HEADERS}
 
 
 def _leaves(part: Message, reading: Reading) -> Iterator[Message]:
@@ -114,7 +116,7 @@ def _signed_leaves(part: Message, reading: Reading) -> Iterator[Message]:
     except ValueError:
         reading.report("The mail is encrypted, or its signed part is damaged. Ask for it again.")
     else:
-        yield from _leaves(_parsed(inner), reading) if signed.is_mime(inner) else [part]
+        yield from _leaves(parsed(inner), reading) if signed.is_mime(inner) else [part]
 
 
 def _is_body(part: Message) -> bool:
@@ -129,10 +131,12 @@ def _children(part: Message) -> list[Message]:
 
 
 def _content(part: Message) -> bytes:
+    if encoding := str(part.get("Content-Transfer-Encoding", "")).strip().lower():
+        # With a space after it, Python would not know it, and leave the content encoded.
+        part.replace_header("Content-Transfer-Encoding", encoding)
     if children := _children(part):
         inner = children[0].as_bytes(policy=email.policy.compat32.clone(max_line_length=None))
         # An attached mail must not be encoded, but some programs do it all the same.
-        encoding = str(part.get("Content-Transfer-Encoding", "")).strip().lower()
         if encoding == "base64" and not children[0].keys():
             return base64.b64decode(inner)
         return quopri.decodestring(inner) if encoding == "quoted-printable" else inner
@@ -147,7 +151,7 @@ def _file_name(part: Message) -> str:
         return ""
 
 
-def _words(header: str) -> str:
+def header_words(header: str) -> str:
     """A header as it is shown, whether it came in encoded words or in raw bytes."""
     if not header.isascii():
         return decoded(header.encode("utf-8", "surrogateescape"), None)

@@ -9,18 +9,18 @@ from pydantic import BaseModel, ValidationError
 from casewright_contracts.errors import describe
 from casewright_contracts.handoffs import Answer
 from casewright_contracts.messages import RequestPlan
-from casewright_contracts.models import ModelAnswer
 from casewright_contracts.observations import ToolCall
+from casewright_contracts.observed import NotObserved, ToolFailed
 from casewright_contracts.proposals import Proposal, Read, Report, Unusable
 from casewright_contracts.tools import ToolSpec
 from casewright_contracts.values import Json, canonical, clean_text
 from casewright_contracts.workspace import Entry
-from casewright_planning.answers import AGENT, earlier_answers, model_failure, slot_of
-from casewright_planning.asking import Notes, flaw_in
-from casewright_planning.brief import CannotConclude
-from casewright_planning.context import NoRoom, Renderings, build_context
+from casewright_planning.answers import AGENT, model_failure, slot_of, standing_call
+from casewright_planning.asking import flaw_in
+from casewright_planning.brief import Briefing, CannotConclude
+from casewright_planning.context import NoRoom, Notes, Renderings, build_context
 from casewright_planning.offers import UNKNOWN, Offer, merged, tool_offers
-from casewright_planning.teams.work import Member, Work
+from casewright_planning.teams.work import TEAM, Member, Work
 
 REPORT = "report"
 
@@ -45,15 +45,16 @@ class Modelled(Generic[Stated]):
     tools: Sequence[ToolSpec[Any, Any]] = ()
     """It is offered those of them that its handoff has left it."""
     renderings: Renderings = field(default_factory=dict)
+    briefing: Briefing | None = None
 
     def __call__(self, request: RequestPlan) -> Proposal:
         if fault := model_failure(request):
             return _failed(f"No model answered. {fault.message}")
         report = Offer.of(REPORT, "End your work with what you have found.", self.statement)
         offers = {**tool_offers(request, self.tools), REPORT: report}
-        answer, cut = _standing_report(request), False
+        answer, cut = standing_call(request, REPORT), False
         if answer is None:
-            work = Work(request)
+            work, briefing = Work(request), self.briefing
             try:
                 prompt, cut = build_context(
                     request,
@@ -61,9 +62,12 @@ class Modelled(Generic[Stated]):
                     f"{_ROLE}\n\n{self.instructions}",
                     [each.function for each in offers.values()],
                     self.renderings,
-                    _given(work),
+                    [*_given(work), *(briefing.notes(request, work) if briefing else ())],
+                    briefing.covers if briefing else (),
                 )
-            except NoRoom as lack:
+            except NotObserved as wanted:
+                return Read(calls=wanted.calls, by=TEAM)
+            except (NoRoom, ToolFailed) as lack:
                 return _failed(str(lack))
             answer = work.ask(prompt)
 
@@ -92,17 +96,6 @@ class Modelled(Generic[Stated]):
             return Member(lambda work: self.finish(stated, work))(request)
         except CannotConclude as fault:
             return Unusable(reason=str(fault))
-
-
-def _standing_report(request: RequestPlan) -> ModelAnswer | None:
-    """A report that nothing has refused, for which `finish` has had more to read."""
-    answers = earlier_answers(request)
-    if not answers:
-        return None
-    turn = max(answers)
-    refused = any(each.turn >= turn for each in request.refusals)
-    reports = [call.tool for call in answers[turn].calls] == [REPORT]
-    return answers[turn] if reports and not refused else None
 
 
 def _given(work: Work) -> Notes:

@@ -11,6 +11,10 @@ Item = TypeVar("Item")
 Cursor = Annotated[
     str | None, Query(pattern=r"^[\w.-]{1,100}$", description="The `next` of the page before.")
 ]
+Position = Annotated[
+    str | None, Query(pattern=r"^[0-9]{1,18}$", description="The `next` of the page before.")
+]
+"""A cursor that is a number."""
 Limit = Annotated[int, Query(ge=1, le=500)]
 LIMIT_DEFAULT = 100
 

@@ -5,17 +5,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from casewright_claims.logic import phrases
 from casewright_claims.types.claim import Claim, Receipt
 from casewright_claims.types.files import Attachments, FoundDocument, ListedFile, Sighting, Verdict
 from casewright_claims.types.policy import PolicyVersion, Requirement
 from casewright_claims.types.result import ChecklistItem, DocumentReport, FileReport, State
 from casewright_claims.types.text import bare, listing, one_line, sentence
 from casewright_contracts.comparisons import Check
+from casewright_contracts.languages import Words
 from casewright_contracts.rulings import Ruled
+from casewright_documents import reasons
 from casewright_documents.checks import CaseFacts, Fault, FaultKind, FiledDocument
 from casewright_documents.model import ALSO_MEETS
 from casewright_documents.periods import in_words
-from casewright_documents.requirements import Assessment, assess, unchecked
+from casewright_documents.requirements import Assessment, assess, demanded, unchecked
 
 CHECKS_SHOWN_MAX = 120
 """In one checklist, which must fit in a message."""
@@ -23,6 +26,7 @@ CHECKS_SHOWN_MAX = 120
 NOT_ASKED_FOR = "It counts, but this policy does not ask for it."
 
 _SET_ASIDE_SHOWN_MAX = 2
+_TO_CONFIRM = "A person must confirm the judgement."
 _UNSEEN = "It is recorded as received, and no file shows this."
 _VERDICTS: dict[FaultKind, Verdict] = {
     "someone_else": "misfiled",
@@ -183,8 +187,31 @@ def build_checklist(
     )
 
 
-def requests_of(checklist: Sequence[ChecklistItem]) -> dict[str, str]:
-    return {item.name: item.request for item in checklist if item.request}
+def pending_confirmation(
+    judged: Sequence[ChecklistItem], found: Sequence[ChecklistItem]
+) -> tuple[ChecklistItem, ...] | None:
+    """The checklist to show if only a model's judgements complete it. `found` is without them.
+
+    This is the wall against a model that a document has talked round: whatever it says, and
+    whichever way that works, a case that code would not complete waits for a person.
+    """
+    met = ("present", "not_required")
+    unmet = {item.code for item in found if item.state not in met}
+    if not unmet or any(item.state not in met for item in judged):
+        return None
+    return tuple(
+        item.model_copy(update={"state": "undetermined", "reason": f"{item.reason} {_TO_CONFIRM}"})
+        if item.code in unmet
+        else item
+        for item in judged
+    )
+
+
+def requests_of(
+    checklist: Sequence[ChecklistItem], holdings: Mapping[str, Holding]
+) -> dict[str, Words]:
+    """Each item's `request` in every language, by its code."""
+    return {item.code: _request(holdings[item.code]) for item in checklist if item.request}
 
 
 def unknown_listings(claim: Claim, policy: PolicyVersion) -> list[str]:
@@ -222,36 +249,31 @@ def _item(
         file=found.file.name if found else None,
         page=found.document.page if found else None,
         checks=tuple(checks),
-        request=" ".join(dict.fromkeys(_requests(holding))) or None if state == "missing" else None,
+        request=_request(holding).en or None if state == "missing" else None,
     )
 
 
-def _requests(holding: Holding) -> Iterator[str]:
+def _request(holding: Holding) -> Words:
+    return Words.join(dict.fromkeys(_requests(holding)))
+
+
+def _requests(holding: Holding) -> Iterator[Words]:
     """Made only of fixed words, dates and a handler's reason, so no stranger's name is in it."""
     if holding.ruling and not holding.sightings:
-        yield sentence(one_line(holding.ruling.message or "We cannot accept what we have so far."))
+        message = one_line(holding.ruling.message or "")
+        yield Words.same(sentence(message)) if message else phrases.NOTHING_ACCEPTED
     set_aside = [each.document for each in holding.sightings if not each.document.counts]
     for document in set_aside[:_SET_ASIDE_SHOWN_MAX]:
-        sent = f"{document.label or holding.requirement.name} that you sent"
+        sent = reasons.sent(document.label or holding.requirement.name)
         if document.refusal:
-            yield f"We cannot accept the {sent}: {sentence(document.refusal)}"
+            yield phrases.SENT_IS_REFUSED.fill(sent=sent, reason=sentence(document.refusal))
         elif document.matches is None:
             continue
         elif document.verdict == "blank":
-            yield f"The {sent} is not filled in. Please fill it in and send it again."
+            yield phrases.SENT_IS_BLANK.fill(sent=sent)
         elif document.verdict == "misfiled":
-            yield f"The {sent} bears the number of another case."
-    requirement = holding.requirement
-    if holding.faults:
-        yield holding.assessment.request
-    elif requirement.count > 1 or requirement.covers or requirement.max_age:
-        wanted = [
-            f"{requirement.count} different ones" * (requirement.count > 1),
-            f"{requirement.covers} with no gap" * bool(requirement.covers),
-            f"no older than {requirement.max_age}" * bool(requirement.max_age),
-        ]
-        start = "We need " if any(wanted[:2]) else "It must be "
-        yield f"{start}{', '.join(filter(None, wanted))}."
+            yield phrases.SENT_IS_MISFILED.fill(sent=sent)
+    yield holding.assessment.request if holding.faults else demanded(holding.requirement)
 
 
 def _exemption(claim: Claim, entries: Sequence[Requirement]) -> tuple[State, str]:
@@ -280,14 +302,14 @@ def _standing(holding: Holding) -> tuple[State, str]:
     if state == "present":
         return state, f"{shown if found else recorded}."
     if holding.faults:
-        reasons = [f"{recorded}." * bool(logged or holding.listed), failed]
+        told = [f"{recorded}." * bool(logged or holding.listed), failed]
     else:
-        reasons = [f"The {logged}." if logged else "Neither listed nor logged as received."]
+        told = [f"The {logged}." if logged else "Neither listed nor logged as received."]
     set_aside = [each for each in holding.sightings if not each.document.counts]
-    reasons += map(_set_aside, set_aside[:_SET_ASIDE_SHOWN_MAX])
+    told += map(_set_aside, set_aside[:_SET_ASIDE_SHOWN_MAX])
     if state == "missing" and holding.in_doubt:
-        state, reasons = "undetermined", [*reasons, "It may be in an unreadable or doubtful file."]
-    return state, " ".join(filter(None, reasons))
+        state, told = "undetermined", [*told, "It may be in an unreadable or doubtful file."]
+    return state, " ".join(filter(None, told))
 
 
 def _set_aside(sighting: Sighting) -> str:

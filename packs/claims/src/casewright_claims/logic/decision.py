@@ -1,5 +1,6 @@
 """The desk's seven rules, and the inquiries that they rest on. The first that applies decides."""
 
+import operator
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
@@ -9,13 +10,15 @@ from casewright_claims.logic import explanations
 from casewright_claims.logic.checklist import (
     build_checklist,
     holdings_of,
+    pending_confirmation,
     report_files,
     requests_of,
     unknown_listings,
 )
-from casewright_claims.logic.judgements import judged, with_caveat
-from casewright_claims.logic.letter import Template, standard_letter
+from casewright_claims.logic.judgements import Listed, as_judged, pages_read, with_caveat
+from casewright_claims.logic.letter import Template
 from casewright_claims.logic.policy_choice import choose_version
+from casewright_claims.logic.wording import DeskWording, Wording
 from casewright_claims.types.claim import Claim
 from casewright_claims.types.files import Sighting
 from casewright_claims.types.policy import PolicyVersion
@@ -34,9 +37,10 @@ from casewright_claims.types.result import (
     Document,
     FileReport,
     Finding,
-    Judgement,
     action_for,
 )
+from casewright_contracts.judgements import Judgement, Suggestion
+from casewright_contracts.languages import Words
 from casewright_contracts.observations import Evidence
 from casewright_contracts.observed import Observed
 from casewright_contracts.runs import Decision, Draft
@@ -49,16 +53,21 @@ _FILES = LIST_DOCUMENTS()
 
 
 def cite_files(
-    seen: Observed, decisive: Sequence[Sighting], pages_max: int | None
+    seen: Observed, listed: Listed, decisive: Sequence[Sighting], pages_max: int | None
 ) -> list[Evidence]:
     """Quotes the decisive documents and the first few others, and cites the other files whole."""
-    others = [each for each in seen.read(_FILES).sightings if each not in decisive]
+    others = [each for each in listed.attached.sightings if each not in decisive]
     spare = OTHER_QUOTES_MAX if pages_max is None else max(0, pages_max - len(decisive))
-    others = others[: min(spare, OTHER_QUOTES_MAX)]
+    read = pages_read(seen) if spare < len(others) else {}
+    others = [
+        each
+        for number, each in enumerate(others[:OTHER_QUOTES_MAX])
+        if number < spare or (each.file.sha256, each.document.page) in read
+    ]
     quoted = [each for each in (*decisive, *others) if each.document.quote]
     _read_pages(seen, quoted)
 
-    whole = {each.sha256: each for each in seen.evidence(_FILES)}
+    whole = {each.sha256: each for each in listed.evidence}
     quotations = dict.fromkeys(
         whole[file.sha256].model_copy(update={"page": document.page, "quote": document.quote})
         for file, document in quoted
@@ -88,12 +97,14 @@ _RECEIPTS = READ_RECEIPTS()
 class Repeats(Frozen):
     others: Duplicates
     evidence: tuple[Evidence, ...]
+    suggestion: Suggestion | None = Field(default=None, exclude_if=operator.not_)
 
 
 class Terms(Frozen):
     chosen: PolicyVersion | Finding = Field(description="The version that governs, or why none.")
     evidence: tuple[Evidence, ...] = Field(description="Of that version, or else of all.")
     notice: Template | None
+    wording: DeskWording = Field(default=DeskWording(), exclude_if=lambda given: not given)
     notice_evidence: tuple[Evidence, ...]
 
     @property
@@ -107,6 +118,11 @@ class Examination(Frozen):
     doubts: tuple[str, ...] = Field(default=(), description="Why a file may hold more.")
     evidence: tuple[Evidence, ...] = ()
     judgements: tuple[Judgement, ...] = ()
+    requests: dict[str, Words] = Field(default={}, exclude_if=lambda given: not given)
+    unconfirmed: bool = Field(
+        default=False, exclude_if=operator.not_, description="Only they complete the checklist."
+    )
+    suggestion: Suggestion | None = Field(default=None, exclude_if=operator.not_)
 
 
 def find_repeats(seen: Observed) -> Repeats:
@@ -121,8 +137,15 @@ def find_terms(seen: Observed, claim: Claim) -> Terms:
         chosen=chosen,
         evidence=tuple(each.evidence for each in cited),
         notice=reading.notice,
+        wording=reading.wording,
         notice_evidence=tuple(cite_letter(seen)),
     )
+
+
+def wording_of(seen: Observed) -> Wording:
+    claim = seen.case(Claim)
+    terms = find_terms(seen, claim)
+    return Wording(claim, terms.policy, terms.wording, terms.notice)
 
 
 def examine(
@@ -132,20 +155,34 @@ def examine(
     judgements: Sequence[Judgement] = (),
     pages_max: int | None = None,
 ) -> Examination:
-    """With no policy there is no checklist. Whoever judged a document must add its quotation."""
-    attached = judged(seen.read(_FILES), judgements)
-    files = report_files(attached, claim, policy)
+    """With no policy there is no checklist, and nothing to judge."""
     if policy is None:
-        return Examination(files=files)
-    holdings = holdings_of(claim, policy, seen.read(_RECEIPTS).entries, attached)
-    decisive = [h.found for h in holdings.values() if h.found and not h.found.document.judged]
+        # Only a citation tells a result's readers which of its files are restricted.
+        restricted = tuple(each for each in seen.evidence(_FILES) if each.restricted)
+        return Examination(files=report_files(seen.read(_FILES), claim, None), evidence=restricted)
+    listed, receipts = as_judged(seen, judgements), seen.read(_RECEIPTS).entries
+    attached = listed.attached
+    holdings = holdings_of(claim, policy, receipts, attached)
+    checklist = build_checklist(claim, policy, holdings)
+    pending = held_back(seen, claim, policy, checklist) if judgements else None
+    decisive = [h.found for h in holdings.values() if h.found]
+    decisive += [s for s in attached.sightings if s.document.judged and s not in decisive]
     return Examination(
-        files=files,
-        checklist=build_checklist(claim, policy, holdings),
+        files=report_files(attached, claim, policy),
+        checklist=pending or checklist,
+        requests=requests_of(checklist, holdings),
         doubts=tuple(explanations.doubts(attached)),
-        evidence=(*seen.evidence(_RECEIPTS), *cite_files(seen, decisive, pages_max)),
+        evidence=(*seen.evidence(_RECEIPTS), *cite_files(seen, listed, decisive, pages_max)),
         judgements=tuple(judgements),
+        unconfirmed=pending is not None,
     )
+
+
+def held_back(
+    seen: Observed, claim: Claim, policy: PolicyVersion, judged: Sequence[ChecklistItem]
+) -> tuple[ChecklistItem, ...] | None:
+    holdings = holdings_of(claim, policy, seen.read(_RECEIPTS).entries, seen.read(_FILES))
+    return pending_confirmation(judged, build_checklist(claim, policy, holdings))
 
 
 class Inquirer(Protocol):
@@ -170,16 +207,19 @@ def decide(claim: Claim, case: Sequence[Evidence], ask: Inquirer) -> ClaimResult
     # 2. Another open case is about the same incident.
     if (repeats := ask.repeats()).others.total:
         finding = explanations.duplicate(claim, repeats.others)
-        return _result(claim, finding, [*case, *repeats.evidence], ask.examination(None))
+        found = ask.examination(None).model_copy(update={"suggestion": repeats.suggestion})
+        return _result(claim, finding, [*case, *repeats.evidence, *found.evidence], found)
 
     # 3. There is no incident date.
     if claim.incident_date is None:
-        return _result(claim, explanations.no_date(claim), case, ask.examination(None))
+        found = ask.examination(None)
+        return _result(claim, explanations.no_date(claim), [*case, *found.evidence], found)
 
     # 4. No single version of the policy applies, or the one that does needs a blank field.
     terms = ask.terms()
     if isinstance(policy := terms.chosen, Finding):
-        return _result(claim, policy, [*case, *terms.evidence], ask.examination(None))
+        found = ask.examination(None)
+        return _result(claim, policy, [*case, *terms.evidence, *found.evidence], found)
 
     found = ask.examination(policy)
     checklist, cited = found.checklist, [*case, *terms.evidence, *found.evidence]
@@ -191,6 +231,8 @@ def decide(claim: Claim, case: Sequence[Evidence], ask: Inquirer) -> ClaimResult
         return _result(claim, explanations.conflict(disputed), cited, found)
 
     # 6. Something is missing, and a file or a value that may show it is unreadable or doubtful.
+    if found.unconfirmed:
+        return _result(claim, explanations.unconfirmed(policy), cited, found)
     if doubtful := [item for item in checklist if item.state == "undetermined"]:
         return _result(
             claim, explanations.doubtful_files(claim, doubtful, found.doubts), cited, found
@@ -201,8 +243,10 @@ def decide(claim: Claim, case: Sequence[Evidence], ask: Inquirer) -> ClaimResult
         finding = explanations.missing(
             policy, checklist, unknown_listings(claim, policy), found.files
         )
-        template = terms.notice or standard_letter(claim)
-        draft = ask.letter(template, [item.name for item in missing], requests_of(missing))
+        wording = Wording(claim, policy, terms.wording, terms.notice)
+        order = wording.order(missing, found.requests)
+        draft = ask.letter(*order) if order else None
+        finding = Finding(finding.code, wording.explained(finding.explanation))
         return _result(claim, finding, [*cited, *terms.notice_evidence], found, missing, draft)
     return _result(claim, explanations.complete(claim, policy, checklist), cited, found)
 
@@ -226,4 +270,6 @@ def _result(
         checklist=found.checklist,
         files=found.files,
         judgements=found.judgements,
+        if_confirmed="DOCUMENTS_COMPLETE" if found.unconfirmed else None,
+        suggested_ruling=found.suggestion,
     )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence, Set
 
 from casewright_claims.logic.checklist import NOT_ASKED_FOR
+from casewright_claims.logic.wording import REVIEW_THE_DRAFT
 from casewright_claims.types.claim import Claim
 from casewright_claims.types.files import Attachments, ListedFile
 from casewright_claims.types.policy import PolicyVersion
@@ -65,6 +66,14 @@ def doubtful_files(claim: Claim, items: Sequence[ChecklistItem], doubts: Sequenc
     return Finding(Code.INSUFFICIENT_EVIDENCE, " ".join(parts))
 
 
+def unconfirmed(policy: PolicyVersion) -> Finding:
+    return Finding(
+        Code.INSUFFICIENT_EVIDENCE,
+        f"If that holds, every document that {policy} requires is present. Confirm it beside the"
+        " page, or correct the file.",
+    )
+
+
 def missing(
     policy: PolicyVersion,
     checklist: Sequence[ChecklistItem],
@@ -80,7 +89,7 @@ def missing(
     if unknown:
         names = listing(f'"{name}"' for name in unknown)
         parts.append(f"The case also lists {names}, which this version does not name.")
-    return Finding(Code.MISSING_REQUIRED_DOCUMENTS, " ".join([*parts, "Review the draft letter."]))
+    return Finding(Code.MISSING_REQUIRED_DOCUMENTS, " ".join([*parts, REVIEW_THE_DRAFT]))
 
 
 def complete(claim: Claim, policy: PolicyVersion, checklist: Sequence[ChecklistItem]) -> Finding:

@@ -1,55 +1,46 @@
-"""Quotations, and a model's word on a doubtful document: when they hold, and what they change."""
+"""Quotations, and a model's judgements: when they hold, and how they are told."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from casewright_claims.types.files import Attachments, FoundDocument, ListedFile, is_quoted
+from casewright_claims.types.files import Attachments, is_quoted, is_telling
 from casewright_claims.types.reads import LIST_DOCUMENTS, READ_PAGE, PageText
-from casewright_claims.types.result import Judgement
-from casewright_claims.types.text import bare, listing
+from casewright_claims.types.text import listing
+from casewright_contracts.judgements import Judgement
 from casewright_contracts.observations import Evidence
-from casewright_contracts.observed import Observed
+from casewright_contracts.observed import NotObserved, Observed
 from casewright_planning.untrusted import short_line
 
 FAULTS_TOLD_MAX = 6
-QUOTE_LETTERS_MIN = 4
-QUOTE_BYTES_MIN = 6
 _CAVEAT_LENGTH_MAX = 500
+_STATES = {
+    "filled": "is no required document",
+    "blank": "is not filled in",
+    "mention": "only speaks of a document",
+    "unacceptable": "is not what the desk asks for",
+    "unclear": "is unclear",
+}
 
 _FILES = LIST_DOCUMENTS()
 
 Pages = dict[tuple[str | None, int], str]
 
 
-def judged(attached: Attachments, judgements: Sequence[Judgement]) -> Attachments:
-    """The files with these doubts settled. A judgement on anything else changes nothing."""
-    files = [
-        file.model_copy(
-            update={"documents": tuple(_settled(file, d, judgements) for d in file.documents)}
-        )
-        for file in attached.files
-    ]
-    return attached.model_copy(update={"files": tuple(files)})
+class Listed(NamedTuple):
+    attached: Attachments
+    evidence: tuple[Evidence, ...]
 
 
-def judgement_faults(
-    attached: Attachments, judgements: Sequence[Judgement], read: Set[tuple[str | None, int]]
-) -> Iterator[str]:
-    """`read` holds the hash and the number of each page that the run has read."""
-    files = {file.sha256: file for file in attached.files}
-    for each in judgements:
-        file, place = files.get(each.sha256), f"Page {each.page} of {each.file}"
-        if file is None or file.name != each.file:
-            yield f"The case has no file {each.file} with that hash."
-            continue
-        documents = [d for d in file.documents if _is_about(each, file, d)]
-        if not documents:
-            claim = f"count as {each.type}" if each.counts else "be dismissed"
-            yield f"{place} cannot {claim}: {_obstacle(each, file)}"
-        for document in documents:
-            if unread := [str(n) for n in document.pages if (file.sha256, n) not in read]:
-                yield f"Before you judge {each.file}, read its page {listing(unread)}."
-            if any(o.counts != each.counts and _is_about(o, file, document) for o in judgements):
-                yield f"{place} is judged both ways. Choose one."
+def as_judged(seen: Observed, judgements: Sequence[Judgement] = ()) -> Listed:
+    """The case's files. Only the gateway, which has their text, can lay judgements over them."""
+    if not judgements:
+        return Listed(seen.read(_FILES), seen.evidence(_FILES))
+    for each in seen.all:
+        if each.call.tool == LIST_DOCUMENTS.name and each.output:
+            attached = Attachments.model_validate(each.output)
+            if attached.judgements == tuple(judgements):
+                return Listed(attached, each.evidence)
+    raise NotObserved([LIST_DOCUMENTS(judged=[each.model_dump() for each in judgements]).request])
 
 
 def with_caveat(explanation: str, judgements: Sequence[Judgement]) -> str:
@@ -61,70 +52,32 @@ def with_caveat(explanation: str, judgements: Sequence[Judgement]) -> str:
 
 
 def judgement_in_words(judgement: Judgement) -> str:
-    verdict = f"is the {judgement.type}" if judgement.counts else "is no required document"
+    whose = "someone else's" if judgement.whose == "other" else "the"
+    name = judgement.type.replace("_", " ").lower()
+    verdict = f"is {whose} {name}" if judgement.counts else _STATES[judgement.state]
     return f"page {judgement.page} of {judgement.file} {verdict}"
 
 
-def _is_about(judgement: Judgement, file: ListedFile, document: FoundDocument) -> bool:
-    """Only recognition's own candidate can be confirmed, so no document counts on words alone."""
-    return (
-        document.verdict == "doubtful"
-        and not document.owner_unclear
-        and not file.problems
-        and (judgement.sha256, judgement.type) == (file.sha256, document.type)
-        and judgement.page in document.pages
-    )
+def pages_read(seen: Observed) -> Pages:
+    answers = [each.output for each in seen.all if each.call.tool == READ_PAGE.name]
+    pages = [PageText.model_validate(output) for output in answers if output]
+    return {(page.sha256, page.page): page.text for page in pages if page.text is not None}
 
 
-def _settled(
-    file: ListedFile, document: FoundDocument, judgements: Sequence[Judgement]
-) -> FoundDocument:
-    judgement = next((each for each in judgements if _is_about(each, file, document)), None)
-    if judgement is None:
-        return document
-    outcome = "counts" if judgement.counts else "is no required document"
-    return document.model_copy(
-        update={
-            "verdict": "counts" if judgement.counts else "unrelated",
-            "reason": f"In a model's judgement it {outcome}. It was doubtful: {document.reason}",
-            "page": judgement.page,
-            "judged": True,
-        }
-    )
-
-
-def _obstacle(judgement: Judgement, file: ListedFile) -> str:
-    on_page = [each for each in file.documents if judgement.page in each.pages]
-    if file.problems:
-        return "only a person may judge a file that cannot all be read. Leave `shows` out."
-    if any(each.owner_unclear for each in on_page):
-        return "only a person may say which case it belongs to. Leave `shows` out."
-    found = listing(f"{each.type} ({each.verdict})" for each in on_page) or "nothing readable"
-    return (
-        f"it holds {found}. Only a doubtful document can be judged, and only as the type"
-        " suspected or as NONE. Leave `shows` out, and decide without this page."
-    )
+def unread_faults(judgements: Sequence[Judgement], seen: Observed) -> Iterator[str]:
+    pages = pages_read(seen)
+    for each in judgements:
+        if unread := [str(n) for n in each.pages if (each.sha256, n) not in pages]:
+            yield f"Before you judge {each.file}, read its page {listing(unread)}."
 
 
 def citation_faults(
     evidence: Sequence[Evidence], judgements: Sequence[Judgement], seen: Observed
 ) -> Iterator[str]:
-    pages = _pages_read(seen)
+    pages = pages_read(seen)
     for cited in evidence:
         yield from _quotation_faults(cited, pages, seen)
-    if not judgements:
-        return
-    yield from judgement_faults(seen.read(_FILES), judgements, pages.keys())
-    quoted = {(each.sha256, each.page) for each in evidence if _is_telling(each.quote or "")}
-    for each in judgements:
-        if (each.sha256, each.page) not in quoted:
-            yield f"To judge page {each.page} of {each.file}, quote a few words of it."
-
-
-def _pages_read(seen: Observed) -> Pages:
-    answers = [each.output for each in seen.all if each.call.tool == READ_PAGE.name]
-    pages = [PageText.model_validate(output) for output in answers if output]
-    return {(page.sha256, page.page): page.text for page in pages if page.text is not None}
+    yield from unread_faults(judgements, seen)
 
 
 def _quotation_faults(cited: Evidence, pages: Pages, seen: Observed) -> Iterator[str]:
@@ -140,10 +93,5 @@ def _quotation_faults(cited: Evidence, pages: Pages, seen: Observed) -> Iterator
         yield f"Page {cited.page} of {name} is quoted, but read_page has not given it."
     elif not is_quoted(cited.quote, text):
         yield f"The quoted words are not on page {cited.page} of {name}. Copy them exactly."
-    elif not _is_telling(cited.quote) and (cited.page, cited.quote) not in recognised:
+    elif not is_telling(cited.quote) and (cited.page, cited.quote) not in recognised:
         yield f"The quote from page {cited.page} of {name} is too short. Quote a few words."
-
-
-def _is_telling(quote: str) -> bool:
-    letters = bare(quote)
-    return len(letters) >= QUOTE_LETTERS_MIN and len(letters.encode()) >= QUOTE_BYTES_MIN

@@ -1,228 +1,164 @@
-"""From what a model states to a whole result. A wrong statement is carried over, never mended."""
+"""The model says what pages are. Code checks its quotations, and the rules decide on the facts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from pydantic import Field
 
-from casewright_claims.logic.checklist import (
-    build_checklist,
-    holdings_of,
-    report_files,
-    requests_of,
+from casewright_claims.logic.decision import PAGES_AT_ONCE_MAX, find_terms
+from casewright_claims.logic.judgements import FAULTS_TOLD_MAX, pages_read, unread_faults
+from casewright_claims.logic.suggestions import (
+    Subjects,
+    about_documents,
+    about_duplicates,
+    desks_answers,
+    suggestion_faults,
+    tool_with,
 )
-from casewright_claims.logic.decision import cite_letter
-from casewright_claims.logic.judgements import judged, with_caveat
-from casewright_claims.logic.letter import standard_letter, write_letter
-from casewright_claims.logic.policy_choice import choose_version
+from casewright_claims.planners.doubts import in_doubt
+from casewright_claims.planners.prompts import overview
+from casewright_claims.planners.workflow import investigate
 from casewright_claims.types.claim import Claim
-from casewright_claims.types.files import ListedFile
+from casewright_claims.types.files import is_quoted
 from casewright_claims.types.policy import PolicyVersion
 from casewright_claims.types.reads import (
     FIND_DUPLICATES,
     LIST_DOCUMENTS,
-    READ_POLICY,
-    READ_RECEIPTS,
+    READ_PAGE,
+    READS,
+    JudgedInFile,
 )
-from casewright_claims.types.result import (
-    ClaimResult,
-    Code,
-    Document,
+from casewright_claims.types.result import ClaimResult, Code
+from casewright_contracts.judgements import (
+    JUDGEMENTS_MAX,
     Judgement,
-    action_for,
+    Quote,
+    SuggestedKind,
+    Suggestion,
 )
-from casewright_claims.types.text import bare, listing, sentence
+from casewright_contracts.messages import RequestPlan
 from casewright_contracts.observations import Evidence
 from casewright_contracts.observed import Observed
-from casewright_contracts.runs import Decision
-from casewright_contracts.values import Frozen
-from casewright_planning import CannotConclude
+from casewright_contracts.values import Frozen, Id
+from casewright_planning import Briefing, CannotConclude
+from casewright_planning.context import Notes
 from casewright_planning.untrusted import short_line
 
-NONE = "NONE"
+WORDS_LENGTH_MAX = 400
+PAGES_GIVEN_MAX = min(12, PAGES_AT_ONCE_MAX)
+"""Before the model is first asked. It reads any others itself."""
 
-
-class Citation(Frozen):
-    file: str = Field(description="Its name, as in list_documents.")
-    page: int = Field(ge=1)
-    quote: str = Field(max_length=400, description="A few words, exactly as read_page gave them.")
-    shows: str | None = Field(
-        default=None,
-        description=f"The code of the document that this page counts as; {NONE} if it is no"
-        " required document. Leave out if unsure.",
-    )
-
-
-class Statement(Frozen, coerce_numbers_to_str=True):
-    decision: Code
-    explanation: str = Field(
-        min_length=1, description="One or two sentences for a handler: why, and what to do."
-    )
-    policy_version: str | None = Field(
-        default=None, description="The version that governs. Leave out if no single one does."
-    )
-    missing: tuple[str, ...] = Field(
-        default=(),
-        max_length=200,
-        description="Codes of the documents to ask for. Only for MISSING_REQUIRED_DOCUMENTS.",
-    )
-    citations: tuple[Citation, ...] = Field(
-        default=(), max_length=40, description="Pages that you have read. Empty if you read none."
-    )
-
+COVERED = frozenset(spec.name for spec in READS if not spec.shows_image)
 
 _FILES = LIST_DOCUMENTS()
-_NO_DOCUMENT = {bare(NONE), "other"}
 
 
-def quotations(citations: Sequence[Citation], seen: Observed) -> Iterator[Evidence]:
-    for cited in citations:
-        sha256 = _file(cited, seen).sha256
-        whole = next(each for each in seen.evidence(_FILES) if each.sha256 == sha256)
-        yield whole.model_copy(update={"page": cited.page, "quote": cited.quote})
+class Suggested(Frozen, coerce_numbers_to_str=True):
+    ruling: SuggestedKind
+    about: Id = Field(description="The other case's id, a document's code, or a field.")
+    value: Quote | None = None
+    quote: Quote
+    why: str
 
 
-def judgements_in(
-    citations: Sequence[Citation], seen: Observed, policy: PolicyVersion | None
-) -> tuple[Judgement, ...]:
-    """One for each citation that says more than recognition did."""
-    made = [
-        Judgement(file=file.name, sha256=file.sha256, page=cited.page, type=code, counts=counts)
-        for cited in citations
-        for file in [_file(cited, seen)]
-        for code, counts in _claims(cited, file, policy)
-    ]
-    return tuple(dict.fromkeys(made))
+class Statement(Frozen):
+    documents: tuple[JudgedInFile, ...] = Field(default=(), max_length=JUDGEMENTS_MAX)
+    suggestion: Suggested | None = None
+    explanation: str = Field(default="", description="One sentence for the handler.")
 
 
-def _claims(
-    cited: Citation, file: ListedFile, policy: PolicyVersion | None
-) -> list[tuple[str, bool]]:
-    if not cited.shows or not bare(cited.shows):
-        return []
-    on_page = [each for each in file.documents if cited.page in each.pages]
-    if bare(cited.shows) in _NO_DOCUMENT:
-        return [(each.type, False) for each in on_page if each.verdict == "doubtful"]
-    spellings = _spellings(cited.shows, policy)
-    alike = [each for each in on_page if bare(each.type) in spellings]
-    if any(each.counts for each in alike):
-        return []
-    return [(alike[0].type if alike else cited.shows[:200], True)]
+def briefing(*, every_page: bool) -> Briefing:
+    def notes(request: RequestPlan, seen: Observed) -> Notes:
+        result = investigate(seen, pages_max=0)
+        decided = ("Code's conclusion so far", result.decision.code)
+        if result.decision.code == Code.CASE_CLOSED:
+            return [decided]
+        policy = _policy(result, seen)
+        if not result.checklist or result.decision.code == Code.INSUFFICIENT_EVIDENCE:
+            decided = decided[0], f"{result.decision.code}: {result.decision.explanation}"
+        if result.decision.code != Code.POSSIBLE_DUPLICATE or every_page:
+            give_pages(request, seen, policy, every_page=every_page)
+        return [decided, *overview(seen, policy, result.checklist, result.files)]
+
+    return Briefing(notes, COVERED)
 
 
-def _spellings(name: str, policy: PolicyVersion | None) -> set[str]:
-    required = policy.required_documents if policy else ()
-    return {bare(name)}.union(*(e.spellings for e in required if bare(name) in e.spellings))
-
-
-def _file(cited: Citation, seen: Observed) -> ListedFile:
-    files = seen.read(_FILES).files
-    named = [each for each in files if each.sha256 == cited.file] or [
-        each for each in files if each.name == cited.file
-    ]
-    if len(named) == 1:
-        return named[0]
-    if named:
-        raise CannotConclude("Several files have the name that you cite. Give a sha256 instead.")
-    choice = listing((f"'{each.name}'" for each in files), "or")
-    mend = f"Cite only {choice}." if files else "It has no files: leave citations empty."
-    raise CannotConclude(f"The case has no file '{cited.file[:100]}'. {mend}")
-
-
-EXPLANATION_LENGTH_MAX = 500
-
-_DUPLICATES = FIND_DUPLICATES()
-_POLICY = READ_POLICY()
-_RECEIPTS = READ_RECEIPTS()
+def give_pages(
+    request: RequestPlan, seen: Observed, policy: PolicyVersion | None, *, every_page: bool
+) -> None:
+    """Reads the pages that the model would ask for first, which saves it a turn."""
+    if READ_PAGE.name not in request.contract.authority.allowed_tools:
+        return
+    sightings = in_doubt(seen, seen.case(Claim), policy)
+    if every_page:
+        sightings += (each for each in seen.read(_FILES).sightings if not each.file.correction)
+    # Each document's first page comes before any second one.
+    places = [(at, file.sha256, n) for file, found in sightings for at, n in enumerate(found.pages)]
+    pages = dict.fromkeys(place[1:] for place in sorted(places, key=lambda place: place[0]))
+    most = min(PAGES_GIVEN_MAX, request.contract.budgets.tool_calls // 4)
+    seen.together(*(READ_PAGE(file=sha256, page=number) for sha256, number in list(pages)[:most]))
 
 
 def conclude(stated: Statement, seen: Observed) -> ClaimResult:
-    claim = seen.case(Claim)
-    if claim.is_closed or stated.decision == Code.CASE_CLOSED:
-        return _as_stated(stated, seen, None)
-
-    seen.together(_DUPLICATES, _POLICY, _RECEIPTS, _FILES)
-    policy = _policy(stated, claim, seen.read(_POLICY).versions)
-    result = _as_stated(stated, seen, policy)
-    attached = judged(seen.read(_FILES), result.judgements)
-    changes: dict[str, object] = {"files": report_files(attached, claim, policy)}
-    evidence = [*seen.case_evidence, *_grounds(stated, seen, policy), *result.evidence]
-    requests: dict[str, str] = {}
-    if policy:
-        holdings = holdings_of(claim, policy, seen.read(_RECEIPTS).entries, attached)
-        checklist = build_checklist(claim, policy, holdings)
-        changes["checklist"], requests = checklist, requests_of(checklist)
-        quoted = {each.sha256 for each in result.evidence}
-        evidence += [each for each in seen.evidence(_FILES) if each.sha256 not in quoted]
-    if stated.decision == Code.MISSING_REQUIRED_DOCUMENTS:
-        template = seen.read(_POLICY).notice or standard_letter(claim)
-        names = [each.name for each in result.missing_documents]
-        changes["draft_notification"] = write_letter(template, claim, names, requests)
-        evidence += cite_letter(seen)
-    # A reviewer should know what the desk's own systems told the model.
-    theirs = {tool.name for tool in seen.opened.tools}
-    evidence += [cited for each in seen.all if each.call.tool in theirs for cited in each.evidence]
-    return result.model_copy(update={**changes, "evidence": tuple(dict.fromkeys(evidence))})
+    result = investigate(seen, pages_max=0)
+    if result.decision.code == Code.CASE_CLOSED:
+        return result
+    claim, policy = seen.case(Claim), _policy(result, seen)
+    if policy and (judgements := judgements_in(stated.documents, seen)):
+        result = investigate(seen, 0, judgements)
+    if result.decision.code == Code.POSSIBLE_DUPLICATE:
+        subjects = about_duplicates(seen.read(FIND_DUPLICATES()).case_ids)
+    else:
+        subjects = about_documents(claim, policy, result.checklist)
+    suggestion, grounds = suggestion_in(stated.suggestion, subjects, seen)
+    said = {
+        "suggested_ruling": suggestion,
+        "model_says": short_line(stated.explanation, WORDS_LENGTH_MAX) or None,
+        "evidence": tuple(dict.fromkeys((*result.evidence, *grounds))),
+    }
+    return result.model_copy(update=said)
 
 
-def _as_stated(stated: Statement, seen: Observed, policy: PolicyVersion | None) -> ClaimResult:
-    judgements = judgements_in(stated.citations, seen, policy)
-    claim = seen.case(Claim)
-    return ClaimResult(
-        case_noun=claim.case_noun,
-        decision=Decision(code=stated.decision.value, explanation=_explained(stated, judgements)),
-        recommended_action=action_for(stated.decision, claim),
-        missing_documents=_missing(stated.missing, claim, policy),
-        evidence=(*seen.case_evidence, *quotations(stated.citations, seen)),
-        judgements=judgements,
+def judgements_in(documents: Sequence[JudgedInFile], seen: Observed) -> tuple[Judgement, ...]:
+    """Those that change something. If any does not hold, the model is told why."""
+    if not documents:
+        return ()
+    attached = seen.read(LIST_DOCUMENTS(judged=documents))
+    _refuse([*attached.objections, *unread_faults(attached.judgements, seen)])
+    return attached.judgements
+
+
+def suggestion_in(
+    stated: Suggested | None, subjects: Subjects, seen: Observed
+) -> tuple[Suggestion | None, list[Evidence]]:
+    """Also what to cite: a reviewer should know all that the desk's own systems told the model."""
+    cited = [evidence for each in desks_answers(seen) for evidence in each.evidence]
+    if stated is None or not any(subjects.values()):
+        return None, cited
+    tool = tool_with(stated.quote, seen)
+    place: dict[str, object] = {"source": tool or ""}
+    pages = (page for page, text in pages_read(seen).items() if is_quoted(stated.quote, text))
+    if not tool and (page := next(pages, None)):
+        for file in (each for each in seen.read(_FILES).files if each.sha256 == page[0]):
+            place = {"source": file.name, "sha256": file.sha256, "page": page[1]}
+            whole = next(each for each in seen.evidence(_FILES) if each.sha256 == file.sha256)
+            cited.append(whole.model_copy(update={"page": page[1], "quote": stated.quote}))
+    suggestion = Suggestion.model_validate(
+        {
+            **stated.model_dump(include={"about", "quote"}),
+            "kind": stated.ruling,
+            "value": stated.value if stated.ruling == "set_field" else None,
+            "reason": short_line(stated.why, WORDS_LENGTH_MAX),
+            **place,
+        }
     )
+    _refuse(list(suggestion_faults(suggestion, subjects, seen)))
+    return suggestion, cited
 
 
-def _policy(
-    stated: Statement, claim: Claim, versions: Sequence[PolicyVersion]
-) -> PolicyVersion | None:
-    """The version that the model names. Only a decision that does not rest on one may omit it."""
-    if stated.decision == Code.POSSIBLE_DUPLICATE or claim.incident_date is None:
-        return None
-    if name := (stated.policy_version or "").strip():
-        return _named(name, versions)
-    if stated.decision in (Code.MISSING_REQUIRED_DOCUMENTS, Code.DOCUMENTS_COMPLETE):
-        raise CannotConclude(f"{stated.decision} needs the policy_version that governs the case.")
-    chosen = choose_version(claim, claim.incident_date, versions)
-    return chosen if isinstance(chosen, PolicyVersion) else None
+def _policy(result: ClaimResult, seen: Observed) -> PolicyVersion | None:
+    return find_terms(seen, seen.case(Claim)).policy if result.checklist else None
 
 
-def _named(name: str, versions: Sequence[PolicyVersion]) -> PolicyVersion:
-    for each in versions:
-        if each.is_version(name) or name in (str(each), f"{each.id}@{each.version}"):
-            return each
-    known = listing((f"'{each.version}'" for each in versions), "or")
-    raise CannotConclude(
-        f"read_policy gave no version '{name[:100]}'. "
-        + (f"Give {known}, or none if none governs." if known else "Leave policy_version out.")
-    )
-
-
-def _grounds(stated: Statement, seen: Observed, policy: PolicyVersion | None) -> list[Evidence]:
-    if stated.decision == Code.POSSIBLE_DUPLICATE:
-        return list(seen.evidence(_DUPLICATES))
-    if policy:
-        return [policy.evidence, *seen.evidence(_RECEIPTS)]
-    return [each.evidence for each in seen.read(_POLICY).versions]
-
-
-def _missing(
-    names: Sequence[str], claim: Claim, policy: PolicyVersion | None
-) -> tuple[Document, ...]:
-    """In the policy's words and order. What it does not require stays, for the verifier."""
-    asked = {bare(name): short_line(name, 200) for name in names}
-    known: dict[str, Document] = {}
-    for each in policy.required_documents if policy else ():
-        if each.applies(claim) and each.spellings & asked.keys():
-            known.setdefault(each.code, Document(code=each.code, name=each.name))
-            asked = {key: name for key, name in asked.items() if key not in each.spellings}
-    return (*known.values(), *(Document(code=name, name=name) for name in asked.values()))
-
-
-def _explained(stated: Statement, judgements: Sequence[Judgement]) -> str:
-    own = sentence(short_line(stated.explanation, EXPLANATION_LENGTH_MAX))
-    return with_caveat(own, judgements)
+def _refuse(faults: Sequence[str]) -> None:
+    if faults:
+        raise CannotConclude(" ".join(faults[:FAULTS_TOLD_MAX]))

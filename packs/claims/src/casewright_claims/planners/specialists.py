@@ -4,8 +4,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from casewright_claims.logic.checklist import Holding, holdings_of
-from casewright_claims.logic.decision import Examination, Terms, examine, find_repeats, find_terms
-from casewright_claims.logic.judgements import judged, judgement_in_words
+from casewright_claims.logic.decision import (
+    Examination,
+    Repeats,
+    Terms,
+    examine,
+    find_repeats,
+    find_terms,
+)
+from casewright_claims.logic.judgements import as_judged, judgement_in_words
 from casewright_claims.logic.letter import write_letter
 from casewright_claims.types.claim import Claim
 from casewright_claims.types.files import is_quoted
@@ -16,7 +23,7 @@ from casewright_claims.types.reads import (
     READ_RECEIPTS,
     SEARCH_PRIOR_DECISIONS,
 )
-from casewright_claims.types.result import ChecklistItem, FileReport, Judgement, action_for
+from casewright_claims.types.result import ChecklistItem, FileReport, action_for
 from casewright_claims.types.team import (
     EvidenceQuestion,
     EvidenceReport,
@@ -27,7 +34,6 @@ from casewright_claims.types.team import (
 )
 from casewright_claims.types.text import bare, listing, one_line
 from casewright_contracts.handoffs import Answer
-from casewright_contracts.observations import Evidence
 from casewright_documents.periods import in_words
 from casewright_planning.teams import Work, answer
 from casewright_planning.untrusted import short_line
@@ -51,8 +57,10 @@ def subject_of(document: str) -> str:
 _PRIOR = SEARCH_PRIOR_DECISIONS()
 
 
-def case_facts(work: Work) -> Answer:
-    claim, repeats, case = work.case(Claim), find_repeats(work), work.handoff.evidence_refs
+def case_facts(work: Work, repeats: Repeats | None = None) -> Answer:
+    """`repeats` are given with a model's suggestion, which has been checked."""
+    claim, case = work.case(Claim), work.handoff.evidence_refs
+    repeats = repeats or find_repeats(work)
     day = in_words(claim.incident_date) if claim.incident_date else "not given"
     status = claim.status or "not given"
     note(work, f"The status is {status}. The {claim.date_name} is {day}.", case)
@@ -60,7 +68,7 @@ def case_facts(work: Work) -> Answer:
         stand = {"subject": subject_of(name), "stance": RECEIVED}
         note(work, f"The case lists {name} as received.", case, **stand)
     others = [each.ref for each in repeats.evidence]
-    if others:
+    if repeats.others.total:
         named = listing(repeats.others.case_ids)
         shared = f"The {claim.reference_name} and {claim.date_name}"
         note(work, f"{shared} are also those of {named}.", others)
@@ -136,27 +144,25 @@ _FILES = LIST_DOCUMENTS()
 _RECEIPTS = READ_RECEIPTS()
 
 
-def evidence(
-    work: Work, judgements: Sequence[Judgement] = (), quotations: Sequence[Evidence] = ()
-) -> Answer:
-    """The last two are a model's, and have been checked."""
+def evidence(work: Work, found: Examination | None = None) -> Answer:
+    """`found` is given with a model's judgements and suggestion, which have been checked."""
     work.together(_RECEIPTS, _FILES)
     claim, policy = work.case(Claim), work.given(EvidenceQuestion).policy
-    found = examine(work, claim, policy, judgements)
-    files = {each.sha256: each for each in work.evidence(_FILES)}
+    found = found or examine(work, claim, policy)
+    files = {each.sha256: each for each in as_judged(work, found.judgements).evidence}
     labels = tuple(sorted({label for each in files.values() for label in each.restricted}))
     refs = (*work.handoff.evidence_refs, *(each.ref for each in work.evidence(_RECEIPTS)))
 
     for file in found.files[:OF_A_KIND_MAX]:
         note(work, _about(file), [files[file.sha256].ref], entry_type="evidence")
-    for each in judgements[:OF_A_KIND_MAX]:
+    for each in found.judgements[:OF_A_KIND_MAX]:
         assumed = f"In a model's judgement, {judgement_in_words(each)}."
         note(work, assumed, [files[each.sha256].ref], entry_type="assumption")
     if found.checklist:
         states = "; ".join(f"{i.name}: {i.state.replace('_', ' ')}" for i in found.checklist)
         note(work, f"{states}.", [*refs, *(e.ref for e in found.evidence)], restricted=labels)
 
-    cited = tuple(dict.fromkeys((*found.evidence, *quotations)))
+    cited = tuple(dict.fromkeys(found.evidence))
     report = EvidenceReport(**{**dict(found), "evidence": cited}, moot=_disputes(work, found))
     lacks = [item.lack for item in found.checklist if item.lack][:_LACKS_TOLD_MAX]
     return answer(report, evidence_refs=refs, missing_information=lacks, restricted=labels)
@@ -172,7 +178,7 @@ def _disputes(work: Work, found: Examination) -> tuple[str, ...]:
     claim, policy = work.case(Claim), work.given(EvidenceQuestion).policy
     if policy is None:
         return ()
-    attached = judged(work.read(_FILES), found.judgements)
+    attached = as_judged(work, found.judgements).attached
     holdings = holdings_of(claim, policy, work.read(_RECEIPTS).entries, attached)
     disputed = [item for item in found.checklist if holdings[item.code].is_disputed]
     disputed.sort(key=lambda item: item.state != "conflicting")

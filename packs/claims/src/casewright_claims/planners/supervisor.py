@@ -6,7 +6,7 @@ from typing import Any
 
 from casewright_claims.logic.decision import Examination, Repeats, Terms, decide
 from casewright_claims.logic.escalation import assess
-from casewright_claims.logic.letter import Template
+from casewright_claims.logic.letter import Template, write_letter
 from casewright_claims.planners.specialists import DENIED, note
 from casewright_claims.types import team
 from casewright_claims.types.claim import Claim
@@ -56,6 +56,7 @@ class _Asking:
         self._work, self._claim = work, claim
         self.policy: PolicyVersion | None = None
         self.moot: Sequence[str] = ()
+        self._asked_for: Sequence[str] = ()
 
     def repeats(self) -> Repeats:
         return _found(team.CASE_FACTS, self._first_round[0])
@@ -73,10 +74,14 @@ class _Asking:
     def letter(
         self, template: Template, documents: Sequence[str], requests: Mapping[str, str]
     ) -> Draft:
-        known = "Required documents are missing."
-        return self._ask(
-            team.DRAFTING, known, template=template, documents=documents, requests=requests
+        known, self._asked_for = "Required documents are missing.", documents
+        # What is wrong with a restricted document is not for drafting to know.
+        withheld = requests and any(each.restricted for each in self._work.entries)
+        told = {} if withheld else requests
+        draft = self._ask(
+            team.DRAFTING, known, template=template, documents=documents, requests=told
         )
+        return write_letter(template, self._claim, documents, requests) if withheld else draft
 
     def review(self, result: ClaimResult) -> team.Review:
         return self._ask(
@@ -85,7 +90,7 @@ class _Asking:
             decision=result.decision.code,
             explanation=result.decision.explanation,
             action=result.recommended_action,
-            missing=[each.name for each in result.missing_documents],
+            missing=self._asked_for,
             draft=result.draft_notification,
             quotations=[each for each in result.evidence if each.quote][: team.QUOTES_CHECKED_MAX],
         )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import ValidationError
 
+from casewright_claims.logic.decision import wording_of
 from casewright_claims.logic.letter import as_reminder
 from casewright_claims.logic.precedents import remember
 from casewright_claims.rules.verifier import verify
@@ -11,9 +12,10 @@ from casewright_claims.types.claim import Claim
 from casewright_claims.types.reads import READ_POLICY, READS, SEARCH_PRIOR_DECISIONS
 from casewright_claims.types.result import ClaimResult, Code
 from casewright_claims.types.team import SUPERVISOR, TEAM
-from casewright_claims.types.text import bare
+from casewright_claims.types.text import bare, listing
 from casewright_contracts.contract import (
     Authority,
+    Budgets,
     Goal,
     RunContract,
     team_contract,
@@ -21,6 +23,7 @@ from casewright_contracts.contract import (
 )
 from casewright_contracts.effects import MAIL, Effect, Mail, Money, Risk
 from casewright_contracts.follow_ups import FollowUp, Request
+from casewright_contracts.languages import ENGLISH
 from casewright_contracts.observations import OPEN_CASE
 from casewright_contracts.observed import NotObserved, Observed, ToolFailed
 from casewright_contracts.rules import CannotAct, Rules
@@ -29,15 +32,15 @@ from casewright_contracts.values import digest
 
 
 def check_edit(mail: Mail, result: ClaimResult, seen: Observed) -> Iterator[str]:
-    text = bare(f"{mail.subject}\n{mail.body}")
-    for document in result.missing_documents:
-        if bare(document.name) not in text:
-            yield f"The letter must still ask for '{document.name}', in those words."
-    asked = {bare(document.name) for document in result.missing_documents}
-    listed = {bare(line.lstrip("0123456789")) for line in mail.body.splitlines()} - asked
-    for item in result.checklist:
-        if bare(item.name) in listed:
-            yield f"The letter lists '{item.name}', which is not missing."
+    text, wording = bare(f"{mail.subject}\n{mail.body}"), wording_of(seen)
+    names = [wording.name(document) for document in result.missing_documents]
+    for name in names:
+        if bare(name) not in text:
+            yield f"The letter must still ask for '{name}', in those words."
+    listed = {bare(line.lstrip("0123456789")) for line in mail.body.splitlines()}
+    for name in map(wording.name, result.checklist):
+        if bare(name) in listed - set(map(bare, names)):
+            yield f"The letter lists '{name}', which is not missing."
 
 
 def follow_up(result: ClaimResult, seen: Observed) -> FollowUp:
@@ -46,14 +49,16 @@ def follow_up(result: ClaimResult, seen: Observed) -> FollowUp:
     except (NotObserved, ToolFailed):
         schedule = None
     draft = result.draft_notification
+    language = wording_of(seen).language if draft else ENGLISH
     return FollowUp(
         finished=result.decision.code in (Code.DOCUMENTS_COMPLETE, Code.CASE_CLOSED),
         awaited=tuple(document.name for document in result.missing_documents),
-        request=_request(result) if draft else None,
+        request=_request(result) if result.missing_documents else None,
         closed=result.decision.code == Code.CASE_CLOSED,
         invites_uploads=draft is not None,
         schedule=schedule,
-        reminder=as_reminder(draft) if draft else None,
+        reminder=as_reminder(draft, language) if draft else None,
+        language=language,
     )
 
 
@@ -81,6 +86,7 @@ _AGENT = RunContract(
         allowed_tools=(OPEN_CASE, *(spec.name for spec in READS)),
         forbidden_effects=(SEND_NOTIFICATION,),
     ),
+    budgets=Budgets(tool_calls=60),  # A page is a call.
 )
 _TEAM = team_contract(
     _GOAL,
@@ -93,6 +99,9 @@ _TEAM = team_contract(
 
 def _effects(result: ClaimResult, seen: Observed) -> list[Effect]:
     draft = result.draft_notification
+    if result.missing_documents and not draft:
+        blanks = listing(wording_of(seen).blanks)
+        raise CannotAct(f"The letter needs {blanks}, which the case leaves blank. Fill it in.")
     return [_letter(draft, seen, "high" if result.must_escalate else "low")] if draft else []
 
 

@@ -9,11 +9,11 @@ from casewright_claims.logic.checklist import (
     report_files,
     requests_of,
 )
-from casewright_claims.logic.decision import find_terms
+from casewright_claims.logic.decision import find_terms, held_back, wording_of
 from casewright_claims.logic.escalation import assess
-from casewright_claims.logic.judgements import FAULTS_TOLD_MAX, citation_faults, judged
-from casewright_claims.logic.letter import standard_letter, write_letter
+from casewright_claims.logic.judgements import FAULTS_TOLD_MAX, as_judged, citation_faults
 from casewright_claims.logic.policy_choice import choose_version
+from casewright_claims.logic.suggestions import about_documents, about_duplicates, suggestion_faults
 from casewright_claims.types.claim import Claim
 from casewright_claims.types.policy import PolicyVersion
 from casewright_claims.types.reads import (
@@ -31,9 +31,11 @@ from casewright_claims.types.result import (
     action_for,
 )
 from casewright_claims.types.text import bare, listing
+from casewright_contracts.languages import Words
 from casewright_contracts.observed import NotObserved, Observed, ToolFailed
 
 _FILES = LIST_DOCUMENTS()
+_DRAFT_ONLY_IF_MISSING = "There is a draft for MISSING_REQUIRED_DOCUMENTS, and only for it."
 
 
 def verify(result: ClaimResult, seen: Observed) -> Iterator[str]:
@@ -54,6 +56,7 @@ def _faults(result: ClaimResult, seen: Observed) -> Iterator[str]:
             yield "The case must be cited."
         yield from ground_faults(result, seen)
         yield from _escalation_faults(result, seen)
+        yield from _suggestion_faults(result, seen)
     except NotObserved as wanted:
         yield f"This decision needs the answer of {wanted}."
     except ToolFailed:
@@ -70,6 +73,17 @@ def _escalation_faults(result: ClaimResult, seen: Observed) -> Iterator[str]:
         yield "The escalation assessment does not follow from the policy's criteria."
 
 
+def _suggestion_faults(result: ClaimResult, seen: Observed) -> Iterator[str]:
+    if result.suggested_ruling is None:
+        return
+    claim = seen.case(Claim)
+    if result.decision.code == Code.POSSIBLE_DUPLICATE:
+        subjects = about_duplicates(seen.read(_DUPLICATES).case_ids)
+    else:
+        subjects = about_documents(claim, find_terms(seen, claim).policy, result.checklist)
+    yield from suggestion_faults(result.suggested_ruling, subjects, seen)
+
+
 def _shape_faults(result: ClaimResult, claim: Claim) -> Iterator[str]:
     code = result.decision.code
     asks = code == Code.MISSING_REQUIRED_DOCUMENTS
@@ -77,10 +91,12 @@ def _shape_faults(result: ClaimResult, claim: Claim) -> Iterator[str]:
         yield f"The action for {code} is {action.model_dump()}."
     if result.case_noun != claim.case_noun:
         yield f"The desk's word for a case is '{claim.case_noun}'."
+    if result.if_confirmed and not (result.judgements and code == Code.INSUFFICIENT_EVIDENCE):
+        yield "Only judgements can be confirmed, and until then the evidence is insufficient."
     if bool(result.missing_documents) != asks:
         yield "Missing documents are named for MISSING_REQUIRED_DOCUMENTS, and only for it."
-    if (result.draft_notification is not None) != asks:
-        yield "There is a draft for MISSING_REQUIRED_DOCUMENTS, and only for it."
+    if result.draft_notification and not asks:
+        yield _DRAFT_ONLY_IF_MISSING
 
 
 def _report_faults(result: ClaimResult, seen: Observed) -> Iterator[str]:
@@ -89,7 +105,7 @@ def _report_faults(result: ClaimResult, seen: Observed) -> Iterator[str]:
     placed = [item.file for item in result.checklist if item.file]
     if not reported and not placed:
         return
-    sightings = judged(seen.read(_FILES), result.judgements).sightings
+    sightings = as_judged(seen, result.judgements).attached.sightings
     found = {(s.file.name, s.document.type) for s in sightings if s.document.counts}
     for name, code in reported:
         if (name, code) not in found:
@@ -151,7 +167,7 @@ def _policy_faults(
 def _document_faults(
     result: ClaimResult, seen: Observed, claim: Claim, policy: PolicyVersion
 ) -> Iterator[str]:
-    code, attached = result.decision.code, judged(seen.read(_FILES), result.judgements)
+    code, attached = result.decision.code, as_judged(seen, result.judgements).attached
     required = {each.code for each in policy.required_documents if each.applies(claim)}
     every = holdings_of(claim, policy, seen.read(_RECEIPTS).entries, attached)
     holdings = {key: each for key, each in every.items() if key in required and not each.is_excused}
@@ -163,7 +179,13 @@ def _document_faults(
     reasons = {item.code: item.reason for item in checklist}
     in_doubt = any(each.in_doubt and each.state == "missing" for each in holdings.values())
     unclear = [key for key, each in holdings.items() if each.state == "undetermined"]
-    if disputed := [key for key, each in holdings.items() if each.is_disputed]:
+    pending = held_back(seen, claim, policy, checklist) if result.judgements else None
+    if bool(result.if_confirmed) != bool(pending):
+        yield "`if_confirmed` is for a case that only its judgements complete, and for every such."
+    if pending:
+        checklist, because = pending, "A judgement completes no case until a person confirms it."
+        yield from _must_be(Code.INSUFFICIENT_EVIDENCE, result, because)
+    elif disputed := [key for key, each in holdings.items() if each.is_disputed]:
         because = f"{disputed[0]} is required and listed or in a file, but the mailroom denies it."
         yield from _must_be(Code.CONFLICTING_EVIDENCE, result, because)
     elif at_odds := [key for key, each in holdings.items() if each.state == "conflicting"]:
@@ -173,8 +195,7 @@ def _document_faults(
     elif unclear:
         yield from _must_be(Code.INSUFFICIENT_EVIDENCE, result, reasons[unclear[0]])
     elif code == Code.INSUFFICIENT_EVIDENCE:
-        # Whoever has judged a document may still leave the last word to a person.
-        if not in_doubt and not result.judgements:
+        if not in_doubt:
             yield "The evidence is enough: no unreadable or doubtful file matters. Apply rule 7."
     else:
         if result.missing_documents and in_doubt:
@@ -183,7 +204,7 @@ def _document_faults(
                 " Unless you can judge every such file, the decision is INSUFFICIENT_EVIDENCE."
             )
         yield from _coverage_faults(result, holdings)
-        yield from _request_faults(result, seen, policy, requests_of(checklist))
+        yield from _request_faults(result, seen, policy, requests_of(checklist, every))
     if _findings(result.checklist) != _findings(checklist):
         yield "The checklist's states and checks must be those that the files give."
     reported = [d.counts for file in result.files for d in file.documents]
@@ -211,7 +232,7 @@ def _coverage_faults(result: ClaimResult, holdings: Mapping[str, Holding]) -> It
 
 
 def _request_faults(
-    result: ClaimResult, seen: Observed, policy: PolicyVersion, requests: Mapping[str, str]
+    result: ClaimResult, seen: Observed, policy: PolicyVersion, requests: Mapping[str, Words]
 ) -> Iterator[str]:
     claim = seen.case(Claim)
     required = {(e.code, bare(e.name)) for e in policy.required_documents if e.applies(claim)}
@@ -223,9 +244,10 @@ def _request_faults(
         yield f"Ask only for what the policy requires of this case, not for {listing(others)}."
     if len({each.code for each in missing}) < len(missing):
         yield "Name each missing document once."
-    template = seen.read(_POLICY).notice or standard_letter(claim)
-    letter = write_letter(template, claim, [each.name for each in missing], requests)
-    if result.draft_notification not in (None, letter):
+    letter = wording_of(seen).letter(missing, requests) if missing else None
+    if letter and not result.draft_notification:
+        yield _DRAFT_ONLY_IF_MISSING
+    elif missing and result.draft_notification != letter:
         yield "The draft must be the desk's letter, and name every missing document."
 
 

@@ -21,6 +21,7 @@ from casewright_claims.tools.importer import (
     import_desk,
 )
 from casewright_claims.tools.importer.setup import SETUP
+from casewright_claims.tools.restricting import restricted_words
 from casewright_claims.tools.rulebook import RULEBOOK
 from casewright_claims.tools.ruled import alike, claim_of, versions_of
 from casewright_claims.types import reads, records
@@ -47,9 +48,11 @@ async def _read_policy(scope: Scope, _: ToolArguments) -> Reading[reads.PolicyRe
 
     desk = await scope.get(records.DESK, records.SETTINGS)
     own = records.DeskSettings.model_validate(desk.body if desk else {})
-    if desk and own.notice:
+    if desk and (own.notice or own.wording.letters):
         evidence.append(desk.evidence)
-    reading = reads.PolicyReading(versions=versions, notice=own.notice, follow_up=own.follow_up)
+    reading = reads.PolicyReading(
+        versions=versions, notice=own.notice, follow_up=own.follow_up, wording=own.wording
+    )
     return Reading(reading, evidence)
 
 
@@ -76,7 +79,7 @@ async def _search_prior_decisions(scope: Scope, _: ToolArguments) -> Reading[rea
 
 def _headline(body: Json) -> Headline:
     claim = Claim.model_validate(body)
-    return Headline(claim.claimant, claim.is_closed)
+    return Headline(claim.claimant, claim.is_closed, claim.claimant_email)
 
 
 TOOLS = Tools(
@@ -98,7 +101,13 @@ TOOLS = Tools(
         Tool(reads.SEARCH_PRIOR_DECISIONS, _search_prior_decisions),
     ),
     warm_up=warm_up,
-    filing=Filing(describe, choices, until_read=(MEDICAL,), feedback=feedback),
+    filing=Filing(
+        describe,
+        choices,
+        until_read=(MEDICAL,),
+        feedback=feedback,
+        restricted_words=restricted_words,
+    ),
     shown=lambda body: Claim.model_validate(body).in_desk_words(),
     headline=_headline,
     rulebook=RULEBOOK,

@@ -27,10 +27,16 @@ async def lessons_of(
 
     The case's `own` always teach, so that its files' fields are read as their type has them.
     A refusal teaches nothing: a passport that is refused as expired is a passport all the same.
+    Nor does a word on some pages, which says nothing of the whole file.
     """
     newest_last = reversed(await scope.recent(CORRECTION, LESSONS_MAX))
-    types = {each.body["sha256"]: each.body["types"] for each in (*newest_last, *own)}
+    bodies = {each.body["sha256"]: each.body for each in (*newest_last, *own)}
+    types = {h: body["types"] for h, body in bodies.items() if "documents" not in body}
     return {h: named[0] for h, named in types.items() if len(named) == 1 and named[0] in codes}
+
+
+def confirmed_by(correction: Correction) -> str:
+    return f"A handler ({correction.by}, {in_words(correction.at.date())}) has confirmed that"
 
 
 def corrected(file: ListedFile, record: Record | None, *, restricted: bool) -> ListedFile:
@@ -38,6 +44,8 @@ def corrected(file: ListedFile, record: Record | None, *, restricted: bool) -> L
     if record is None:
         return file
     correction = Correction.model_validate(record.body)
+    if correction.documents:
+        return file.model_copy(update={"correction": record.evidence.ref, "in_part": True})
     whose = f"A handler's correction ({correction.by}, {in_words(correction.at.date())})"
     named = {bare(code) for code in correction.types}
     holds = f"holds only {listing(correction.types)}" if named else "holds nothing that counts"

@@ -4,6 +4,7 @@ import asyncio
 
 from casewright_claims.logic.checklist import holdings_of
 from casewright_claims.logic.feedback import on_file, still_needed
+from casewright_claims.logic.wording import Wording
 from casewright_claims.tools.files import FILES_LISTED_MAX, Examiner
 from casewright_claims.tools.misfiling import MisfilingCheck
 from casewright_claims.types import records
@@ -13,11 +14,12 @@ from casewright_contracts.tools import FILE, CaseFile, Scope
 
 
 async def feedback(scope: Scope) -> Feedback:
-    examiner, misfiling, stored, log = await asyncio.gather(
+    examiner, misfiling, stored, log, desk = await asyncio.gather(
         Examiner.of(scope),
         MisfilingCheck.of(scope),
         scope.find(FILE, scope.case_id),
         scope.get(records.RECEIPTS, scope.case_id),
+        scope.get(records.DESK, records.SETTINGS),
     )
     told, examined = {}, []
     for record in sorted(stored, key=lambda each: each.body["name"])[:FILES_LISTED_MAX]:
@@ -29,6 +31,8 @@ async def feedback(scope: Scope) -> Feedback:
     private = {file.sha256 for file, (labels, unreadable) in examined if labels and not unreadable}
 
     claim, policy, wanted, needed = examiner.claim, examiner.policy, None, None
+    own = records.DeskSettings.model_validate(desk.body if desk else {})
+    wording = Wording(claim, policy, own.wording, own.notice)
     if policy:
         attached = Attachments(files=tuple(file for file, _ in examined), not_listed=0)
         receipts = records.ReceiptLog.model_validate(log.body).entries if log else ()
@@ -38,9 +42,13 @@ async def feedback(scope: Scope) -> Feedback:
             for code, each in holdings.items()
             if any(entry.applies(claim) is not False for entry in policy.documents[code])
         ]
-        needed = tuple(still_needed(claim, policy, holdings, private))
+        needed = tuple(still_needed(wording, policy, holdings, private))
     for listed, restricted in examined:
         told[listed.sha256] = on_file(
-            listed, wanted, unreadable=restricted.unreadable, private=listed.sha256 in private
+            listed,
+            wanted,
+            wording,
+            unreadable=restricted.unreadable,
+            private=listed.sha256 in private,
         )
-    return Feedback(case_noun=claim.case_noun, files=told, needed=needed)
+    return Feedback(case_noun=wording.noun, language=wording.language, files=told, needed=needed)

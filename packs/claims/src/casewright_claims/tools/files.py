@@ -4,20 +4,28 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from casewright_claims.logic.checklist import case_facts, holdings_of, report_files
+from casewright_claims.logic.checklist import report_files
 from casewright_claims.logic.policy_choice import choose_version
-from casewright_claims.tools.corrections import corrected, corrections_of, lessons_of
+from casewright_claims.tools.corrections import confirmed_by, corrected, corrections_of, lessons_of
 from casewright_claims.tools.documents import ReadDocument, Recogniser
+from casewright_claims.tools.judged import Overlay
 from casewright_claims.tools.misfiling import MisfilingCheck
 from casewright_claims.tools.restricting import Restriction, restriction
 from casewright_claims.tools.ruled import claim_of, versions_of
 from casewright_claims.types import records
-from casewright_claims.types.claim import Claim, Receipt
-from casewright_claims.types.files import Attachments, FoundDocument, ListedFile
+from casewright_claims.types.claim import Claim
+from casewright_claims.types.files import Attachments, ListedFile
 from casewright_claims.types.policy import PolicyVersion
-from casewright_claims.types.reads import PageArguments, PageText, PageView
-from casewright_contracts.case_files import DocumentType, Sighting
+from casewright_claims.types.reads import (
+    JudgedInFile,
+    ListArguments,
+    PageArguments,
+    PageText,
+    PageView,
+)
+from casewright_contracts.case_files import Correction, DocumentType, Sighting
 from casewright_contracts.documents import FileText, Part
+from casewright_contracts.judgements import JudgedDocument, Judgement, page_with
 from casewright_contracts.observations import OBSERVATION_BYTES_MAX, Evidence
 from casewright_contracts.tools import (
     FILE,
@@ -26,17 +34,16 @@ from casewright_contracts.tools import (
     Reading,
     Record,
     Scope,
-    ToolArguments,
 )
 from casewright_contracts.values import canonical
-from casewright_documents.case_matching import match_case
-from casewright_documents.model import BUILT_IN
+from casewright_documents.model import BUILT_IN, OTHER
 
 FILES_LISTED_MAX = 200
 LISTING_BYTES_MAX = OBSERVATION_BYTES_MAX * 5 // 8
 """The rest is for the look-ups and, in the result, for the checklist and the letter."""
 
-_TOLD_CHARACTERS_MAX = 300
+OBJECTIONS_MAX = 6
+
 _UNREAD = FileText(
     parts=(Part(kind="unknown", problem="It has only just arrived. Investigate again."),)
 )
@@ -84,14 +91,21 @@ class Examiner:
         return file_evidence(record, (await self._restriction(file, text, read)).labels)
 
     async def examine(
-        self, file: CaseFile, text: FileText, misfiling: MisfilingCheck
+        self,
+        file: CaseFile,
+        text: FileText,
+        misfiling: MisfilingCheck,
+        judged: Sequence[JudgedDocument] = (),
     ) -> tuple[ListedFile, Restriction]:
         """What it holds, and the clearances needed to see it."""
-        correction = self.corrections.get(file.sha256)
-        read = await self.recogniser.documents(file.sha256, text)
-        restricted = await self._restriction(file, text, read)
-        documents = await asyncio.to_thread(lambda: [self._matched(each, text) for each in read])
-        if correction is None:
+        record, by = self.corrections.get(file.sha256), ""
+        correction = Correction.model_validate(record.body) if record else None
+        if correction:
+            judged, by = correction.documents, confirmed_by(correction)
+        overlay = await self._overlay(file, text)
+        restricted = await self._restriction(file, text, overlay.read, judged)
+        documents = await asyncio.to_thread(overlay.documents, judged, by)
+        if correction is None or correction.documents:
             documents = [await misfiling.applied(each, text) for each in documents]
         listed = ListedFile(
             name=file.name,
@@ -100,37 +114,60 @@ class Examiner:
             problems=tuple(text.problems),
             documents=tuple(documents),
         )
-        return corrected(listed, correction, restricted=bool(restricted.labels)), restricted
+        return corrected(listed, record, restricted=bool(restricted.labels)), restricted
 
-    def _matched(self, read: ReadDocument, text: FileText) -> FoundDocument:
-        found, case, dates = read.found, case_facts(self.claim), self.recogniser.dates
-        if case is None:
-            return found
-        code, pages = found.kind or found.type, read.pages(text)
-        matches = match_case(code, found.fields, pages, case, self.claim.case_id, dates)
-        return found.model_copy(update={"matches": matches})
+    async def checked(
+        self, file: CaseFile, said: Sequence[JudgedDocument]
+    ) -> tuple[list[Judgement], list[str]]:
+        """Those of a model's judgements on one file that change something, or why they fail."""
+        if file.sha256 in self.corrections:
+            return [], [f"A handler has settled what {file.name} holds. Leave it out."]
+        overlay = await self._overlay(file, await self.scope.text(file.sha256) or _UNREAD)
+        if faults := [fault for each in said for fault in overlay.objections(each)]:
+            return [], [f"{file.name}: {fault}" for fault in faults]
+        return [
+            Judgement(
+                **{**each.model_dump(), "file": file.name, "type": code},
+                sha256=file.sha256,
+                page=page_with(each.quote, each.own(overlay.words)) or 1,
+                counts=each.state == "filled" and code != OTHER,
+            )
+            for each in await asyncio.to_thread(overlay.changing, list(dict.fromkeys(said)))
+            for code in [overlay.code_of(each.type)]
+        ], []
+
+    async def _overlay(self, file: CaseFile, text: FileText) -> Overlay:
+        read = await self.recogniser.documents(file.sha256, text)
+        return Overlay(text, read, self.claim, self.recogniser)
 
     async def _restriction(
-        self, file: CaseFile, text: FileText, read: Sequence[ReadDocument]
+        self,
+        file: CaseFile,
+        text: FileText,
+        read: Sequence[ReadDocument],
+        judged: Sequence[JudgedDocument] = (),
     ) -> Restriction:
         correction = self.corrections.get(file.sha256)
-        named = correction.body["types"] if correction else ()
+        named = [*(correction.body["types"] if correction else ()), *(j.type for j in judged)]
         found, types = [each.found for each in read], self.recogniser.types
         return await asyncio.to_thread(restriction, file.name, text, found, types, named)
 
 
-async def list_files(scope: Scope, _: ToolArguments) -> Reading[Attachments]:
+async def list_files(scope: Scope, wanted: ListArguments) -> Reading[Attachments]:
     stored = await scope.find(FILE, scope.case_id)
     if not stored:
-        return Reading(Attachments(files=(), not_listed=0))
+        none = ("The case has no files to judge.",) * bool(wanted.judged)
+        return Reading(Attachments(files=(), not_listed=0, objections=none))
     examiner, misfiling = await asyncio.gather(Examiner.of(scope), MisfilingCheck.of(scope))
+    judgements, objections = await _judgements(examiner, wanted.judged)
     files: list[ListedFile] = []
     cited: list[Evidence] = []
     room = LISTING_BYTES_MAX
     for record in sorted(stored, key=lambda each: each.body["name"])[:FILES_LISTED_MAX]:
         file = CaseFile.model_validate(record.body)
         text = await scope.text(file.sha256) or _UNREAD
-        listed, (restricted, _unreadable) = await examiner.examine(file, text, misfiling)
+        judged = [each for each in judgements if each.sha256 == file.sha256]
+        listed, (restricted, _unreadable) = await examiner.examine(file, text, misfiling, judged)
         evidence = [file_evidence(record, restricted)]
         if correction := examiner.corrections.get(file.sha256):
             evidence.append(correction.evidence.model_copy(update={"restricted": restricted}))
@@ -139,26 +176,32 @@ async def list_files(scope: Scope, _: ToolArguments) -> Reading[Attachments]:
             room -= size
             files.append(listed)
             cited += evidence
-    attached = Attachments(files=tuple(files), not_listed=len(stored) - len(files))
-    if examiner.policy:
-        log = await scope.get(records.RECEIPTS, scope.case_id)
-        receipts = records.ReceiptLog.model_validate(log.body).entries if log else ()
-        checked = _failing(examiner.claim, examiner.policy, receipts, attached)
-        attached = attached.model_copy(update={"checked": checked})
+    hashes = {file.sha256 for file in files}
+    attached = Attachments(
+        files=tuple(files),
+        not_listed=len(stored) - len(files),
+        judgements=tuple(each for each in judgements if each.sha256 in hashes),
+        objections=tuple(objections[:OBJECTIONS_MAX]),
+    )
     return Reading(attached, cited)
 
 
-def _failing(
-    claim: Claim, policy: PolicyVersion, receipts: Sequence[Receipt], attached: Attachments
-) -> dict[str, str]:
-    """A model is told what code has worked out. It is not asked to compare names and dates."""
-    return {
-        code: f"{each.state}. {'A handler has ruled.' if each.ruling else each.assessment.reason}"[
-            :_TOLD_CHARACTERS_MAX
-        ]
-        for code, each in holdings_of(claim, policy, receipts, attached).items()
-        if (each.ruling or (each.faults and not each.found)) and each.requirement.applies(claim)
-    }
+async def _judgements(
+    examiner: Examiner, judged: Sequence[JudgedInFile]
+) -> tuple[list[Judgement], list[str]]:
+    by_file: dict[CaseFile, list[JudgedDocument]] = {}
+    judgements, objections = list[Judgement](), list[str]()
+    for each in judged:
+        record = await _own_file(examiner.scope, each.file)
+        if isinstance(record, str):
+            objections.append(f"'{each.file[:100]}': {record}")
+        else:
+            by_file.setdefault(CaseFile.model_validate(record.body), []).append(each)
+    for file, said in by_file.items():
+        held, faults = await examiner.checked(file, said)
+        judgements += held
+        objections += faults
+    return [] if objections else judgements, objections
 
 
 async def read_page(scope: Scope, wanted: PageArguments) -> Reading[PageText]:
@@ -199,8 +242,8 @@ async def _own_file(scope: Scope, hash_or_name: str) -> Record | str:
     if len(named) == 1:
         return named[0]
     if named:
-        return "Several files have this name. Give a sha256 from list_documents."
-    return "The case has no such file. Give a name or a sha256 from list_documents."
+        return "Several files have this name. Give a sha256."
+    return "The case has no such file. Give a listed file's name or sha256."
 
 
 async def describe(scope: Scope, file: CaseFile, text: FileText) -> Opinion:

@@ -15,6 +15,7 @@ _MEDICAL_NAME = re.compile(
     r"|prescri|sick|[aä]rzt|attest\b|befund|[医病诊]",
     re.IGNORECASE,
 )
+_FEW_WORDS = 20
 
 
 class Restriction(NamedTuple):
@@ -42,6 +43,13 @@ def restriction(
     if text.problems or not documents or _is_obscure(text, documents):
         return Restriction((MEDICAL,), unreadable=True)
     return Restriction()
+
+
+def restricted_words(text: str, names: Sequence[str]) -> tuple[str, ...]:
+    """Of a mail. More than a few words in a language that is not understood may tell anything."""
+    said = [text, *(reading for name in names for reading in _readings(name))]
+    obscure = len(re.findall(r"\b[^\W\dA-Z]{3,}", text)) > _FEW_WORDS and not is_understood(text)
+    return (MEDICAL,) if obscure or any(map(tells_of_health, said)) else ()
 
 
 def _readings(name: str) -> list[str]:

@@ -6,8 +6,11 @@ from typing import Literal
 
 from pydantic import ValidationError
 
+from casewright_claims.logic.letter import key_of
 from casewright_claims.logic.policy_choice import choose_version
+from casewright_claims.logic.wording import LANGUAGE, OTHER_FIELDS, Wording
 from casewright_claims.tools.ruled import alike, apply, claim_of, versions_of
+from casewright_claims.types import records
 from casewright_claims.types.claim import Claim
 from casewright_claims.types.policy import PolicyVersion, Requirement
 from casewright_claims.types.text import bare, listing, one_line
@@ -15,6 +18,7 @@ from casewright_contracts.effects import Mail
 from casewright_contracts.rulings import CaseField, Choices, NewRuling, RulingRefused
 from casewright_contracts.tools import CASE, FILE, Rulebook, Scope
 from casewright_contracts.values import Json
+from casewright_intake.words import snake_case
 
 _Kind = Literal["text", "date", "decimal", "boolean", "email"]
 
@@ -103,6 +107,8 @@ async def _fields(
         needed |= {"incident_date", "policy_id", "policy_version", "region"}
     if not _is_address(claim.claimant_email or ""):
         needed.add("claimant_email")
+    blanks = await _blank_in_letter(scope, claim, [*labels, *kinds])
+    needed.update(blanks)
     return tuple(
         CaseField(
             name=name,
@@ -112,9 +118,20 @@ async def _fields(
             imported=imported.fact(name),
             needed=name in needed,
         )
-        for name in dict.fromkeys([*labels, *kinds, *claim.facts])
+        for name in dict.fromkeys([*labels, *kinds, *claim.facts, *blanks, LANGUAGE])
         if name not in ("case_id", "status")
     )
+
+
+async def _blank_in_letter(scope: Scope, claim: Claim, known: list[str]) -> list[str]:
+    desk = await scope.get(records.DESK, records.SETTINGS)
+    own = records.DeskSettings.model_validate(desk.body if desk else {})
+    versions, day = await versions_of(scope, claim), claim.incident_date
+    chosen = choose_version(claim, day, versions) if day else None
+    policy = chosen if isinstance(chosen, PolicyVersion) else None
+    fields = {key_of(name): OTHER_FIELDS.get(name, name) for name in (*known, *OTHER_FIELDS)}
+    blanks = Wording(claim, policy, own.wording, own.notice).blanks
+    return [fields.get(key_of(each)) or snake_case(each) for each in blanks]
 
 
 def _spelled(value: str, field: CaseField) -> str:

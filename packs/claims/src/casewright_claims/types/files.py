@@ -6,13 +6,17 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field
 
-from casewright_claims.types.text import one_line
+from casewright_claims.types.text import bare, one_line
 from casewright_contracts.documents import FieldValue
+from casewright_contracts.judgements import Judgement
 from casewright_contracts.values import Frozen
 from casewright_documents.checks import Matches
 
 MEDICAL = "medical"
 """The clearance needed to see a file that tells, or may tell, of a person's health."""
+
+QUOTE_LETTERS_MIN = 4
+QUOTE_BYTES_MIN = 6
 
 Verdict = Literal["counts", "blank", "mention", "doubtful", "unrelated", "misfiled"]
 
@@ -59,11 +63,14 @@ class ListedFile(Frozen):
     correction: str | None = Field(
         default=None, exclude_if=operator.not_, description="Where a handler says what it holds."
     )
+    in_part: bool = Field(
+        default=False, exclude_if=operator.not_, description="That is about some pages only."
+    )
 
     @property
     def doubts(self) -> list[str]:
         """Why it may hold a document that was not found."""
-        if self.correction:
+        if self.correction and not self.in_part:
             return []
         doubtful = [each.reason for each in self.documents if each.verdict == "doubtful"]
         return [*self.problems, *doubtful]
@@ -84,10 +91,11 @@ class Sighting(NamedTuple):
 class Attachments(Frozen):
     files: tuple[ListedFile, ...]
     not_listed: int = Field(description="Files left out for lack of room. They count as unread.")
-    checked: dict[str, str] = Field(
-        default_factory=dict,
-        exclude_if=operator.not_,
-        description="The state of each requirement whose documents fail a check, for a model.",
+    judgements: tuple[Judgement, ...] = Field(
+        default=(), exclude_if=operator.not_, description="Those given that change something."
+    )
+    objections: tuple[str, ...] = Field(
+        default=(), exclude_if=operator.not_, description="Why some of those given do not hold."
     )
 
     @property
@@ -103,3 +111,8 @@ def is_quoted(quote: str, text: str) -> bool:
     """Whether the words stand in the text. Only the spaces and line breaks may differ."""
     words = one_line(quote)
     return bool(words) and words in one_line(text)
+
+
+def is_telling(quote: str) -> bool:
+    letters = bare(quote)
+    return len(letters) >= QUOTE_LETTERS_MIN and len(letters.encode()) >= QUOTE_BYTES_MIN

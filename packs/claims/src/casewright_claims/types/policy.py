@@ -10,6 +10,7 @@ from pydantic import Field
 
 from casewright_claims.types.claim import Claim
 from casewright_claims.types.text import bare, folded, label, listing
+from casewright_contracts.languages import Language
 from casewright_contracts.observations import Evidence
 from casewright_contracts.values import Frozen, digest
 from casewright_documents.checks import Demands
@@ -78,6 +79,7 @@ class Requirement(Demands):
     # Left out when blank, so that it changes the hash only of a version that has one.
     description: str = Field(default="", exclude_if=lambda text: not text)
     fields: tuple[OwnField, ...] = Field(default=(), exclude_if=operator.not_)
+    names: dict[Language, str] = Field(default_factory=dict, exclude_if=operator.not_)
 
     @property
     def spellings(self) -> set[str]:

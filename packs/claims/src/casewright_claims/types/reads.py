@@ -6,9 +6,11 @@ from typing import Any
 from pydantic import Field
 
 from casewright_claims.logic.letter import Template
+from casewright_claims.logic.wording import DeskWording
 from casewright_claims.types.claim import Receipt
 from casewright_claims.types.files import Attachments
 from casewright_claims.types.policy import PolicyVersion
+from casewright_contracts.judgements import JUDGEMENTS_MAX, JudgedDocument
 from casewright_contracts.schedules import Schedule
 from casewright_contracts.tools import ToolArguments, ToolSpec
 from casewright_contracts.values import Frozen
@@ -23,6 +25,7 @@ class PolicyReading(Frozen):
     notice: Template | None = Field(description="The desk's own letter, if it has one.")
     # The exception: a desk without a schedule answers as it did before there were any.
     follow_up: Schedule | None = Field(default=None, exclude_if=lambda given: given is None)
+    wording: DeskWording = Field(default=DeskWording(), exclude_if=lambda given: not given)
 
 
 class Receipts(Frozen):
@@ -34,9 +37,22 @@ class Duplicates(Frozen):
     total: int = Field(description=f"Counted only up to {DUPLICATES_COUNTED_MAX}.")
 
 
+class JudgedInFile(JudgedDocument):
+    file: str = Field(max_length=4096)
+
+
+class ListArguments(ToolArguments):
+    judged: tuple[JudgedInFile, ...] = Field(
+        default=(),
+        max_length=JUDGEMENTS_MAX,
+        exclude_if=lambda given: not given,
+        description="List the files as they are if these hold. Nothing is stored.",
+    )
+
+
 class PageArguments(ToolArguments):
-    file: str = Field(max_length=4096, description="Its name or sha256, from list_documents.")
-    page: int = Field(ge=1, description="From 1.")
+    file: str = Field(max_length=4096, description="Its name or sha256.")
+    page: int = Field(ge=1)
 
 
 class PageText(Frozen):
@@ -86,14 +102,13 @@ FIND_DUPLICATES = ToolSpec(
 LIST_DOCUMENTS = ToolSpec(
     "list_documents",
     "The case's files: what keeps each from being read, and the documents found in it, each with"
-    " its type, pages and verdict (counts, doubtful, blank, mention, unrelated or misfiled)."
-    " Also the requirements whose documents fail a check against the case.",
-    ToolArguments,
+    " its type, pages and verdict (counts, doubtful, blank, mention, unrelated or misfiled).",
+    ListArguments,
     Attachments,
 )
 READ_PAGE = ToolSpec(
     "read_page",
-    "The text of one page of one of the case's files. Read a page before quoting it.",
+    "The text of one page of one of the case's files.",
     PageArguments,
     PageText,
 )

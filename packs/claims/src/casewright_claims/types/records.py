@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pydantic import Field
 
 from casewright_claims.logic.letter import Template
+from casewright_claims.logic.wording import DeskWording
 from casewright_claims.types.claim import Receipt
 from casewright_claims.types.policy import PolicyVersion, Requirement
 from casewright_claims.types.text import bare
@@ -70,6 +71,7 @@ class ReceiptLog(Frozen):
 
 class DeskSettings(Frozen):
     notice: Template | None = None
+    wording: DeskWording = Field(default=DeskWording(), exclude_if=lambda given: not given)
     types: tuple[DeskType, ...] = Field(default=(), exclude_if=lambda types: not types)
     dates: DateOrder | None = Field(default=None, exclude_if=lambda given: given is None)
     follow_up: Schedule | None = Field(default=None, exclude_if=lambda given: given is None)

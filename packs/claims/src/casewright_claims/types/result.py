@@ -9,6 +9,7 @@ from casewright_claims.types.claim import CLAIM, Claim
 from casewright_claims.types.files import Verdict
 from casewright_contracts.comparisons import Check
 from casewright_contracts.documents import FieldValue
+from casewright_contracts.judgements import Judgement, Suggestion
 from casewright_contracts.runs import RecommendedAction, Result
 from casewright_contracts.values import Frozen
 
@@ -99,16 +100,6 @@ class FileReport(Frozen):
     documents: tuple[DocumentReport, ...]
 
 
-class Judgement(Frozen):
-    """A model's word on a document that recognition found doubtful."""
-
-    file: str
-    sha256: str
-    page: int
-    type: str = Field(description="What recognition took it for.")
-    counts: bool
-
-
 EscalationStatus = Literal[
     "escalation_required", "not_required", "insufficient_evidence", "conflicting"
 ]
@@ -130,6 +121,11 @@ class ClaimResult(Result):
     checklist: tuple[ChecklistItem, ...] = ()
     files: tuple[FileReport, ...] = ()
     judgements: tuple[Judgement, ...] = Field(default=(), exclude_if=lambda made: not made)
+    if_confirmed: Literal["DOCUMENTS_COMPLETE"] | None = Field(
+        default=None, exclude_if=_absent, description="The decision, once a person confirms them."
+    )
+    suggested_ruling: Suggestion | None = Field(default=None, exclude_if=_absent)
+    model_says: str | None = Field(default=None, exclude_if=_absent, description="Unverified.")
     escalation: Escalation | None = Field(default=None, exclude_if=_absent, description="A team's.")
 
     @property

@@ -84,6 +84,7 @@ CASE_FACTS = Specialist.of(
     AboutCase,
     Repeats,
     allowed_tools=(OPEN_CASE, reads.FIND_DUPLICATES.name),
+    declared_tools=True,
     **_EVERY,
 )
 POLICY = Specialist.of(
@@ -106,9 +107,10 @@ EVIDENCE = Specialist.of(
         reads.READ_PAGE.name,
         reads.VIEW_PAGE.name,
     ),
+    declared_tools=True,
     clearance=(MEDICAL,),
     max_steps=24,
-    budget=Slice(tool_calls=200, model_calls=6, cost_usd=Decimal("0.35")),
+    budget=Slice(tool_calls=200, model_calls=6, cost_usd=Decimal("1.5")),
     **_EVERY,
 )
 PRIOR_DECISIONS = Specialist.of(

@@ -1,4 +1,4 @@
-"""Reading a whole folder."""
+"""Reading a whole folder, or one ticket."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -6,14 +6,18 @@ from functools import partial
 
 from casewright_contracts.errors import BadInput, Problem
 from casewright_contracts.tools import CASE, Derived, Desk, NewRecord, Stored
-from casewright_contracts.values import Frozen, sha256
+from casewright_contracts.values import Frozen, Json, sha256
 from casewright_intake import routing, search
 from casewright_intake.files import find_file
+from casewright_intake.letterheads import read_stationery
+from casewright_intake.logos import find_logo, unsupported_logos
 from casewright_intake.text import decode, encoding_doubts
+from casewright_intake.yaml_files import load_yaml
 from casewright_support import records
 from casewright_support.importer.examples import built_in_examples, read_examples
 from casewright_support.importer.folder import EXPECTS, SUFFIXES, is_article, is_mail
 from casewright_support.importer.knowledge import read_articles
+from casewright_support.importer.one_ticket import read_fields
 from casewright_support.importer.orders import read_orders
 from casewright_support.importer.settings import Settings, read_settings
 from casewright_support.importer.tickets import BODY_LENGTH_MAX, read_mail, read_tickets
@@ -27,7 +31,7 @@ SETTINGS_FILE = "desk.yaml"
 
 
 def import_desk(files: Mapping[str, bytes]) -> Desk:
-    return _read(files, _optional(files, "desk"))
+    return _read(files, _optional(files, "desk"), {})
 
 
 def import_changes(files: Mapping[str, bytes], stored: Stored) -> Desk:
@@ -35,7 +39,7 @@ def import_changes(files: Mapping[str, bytes], stored: Stored) -> Desk:
     source = _optional(files, "desk")
     if source is None and (text := stored.settings().get(SETTINGS_FILE)):
         source = SETTINGS_FILE, text.encode()
-    desk = _read(files, source)
+    desk = _read(files, source, stored.settings())
     left_out = {
         records.ROUTER: not _optional(files, "examples"),
         records.LIBRARY: not any(map(is_article, files)),
@@ -55,7 +59,31 @@ def import_changes(files: Mapping[str, bytes], stored: Stored) -> Desk:
     return replace(desk, records=found, derived=[d for d in desk.derived if d.key in named])
 
 
-def _read(files: Mapping[str, bytes], source: tuple[str, bytes] | None) -> Desk:
+def import_case(case_id: str, fields: Json, stored: Stored) -> Desk:
+    """A tenant's first ticket brings the desk that a folder of only tickets would."""
+    text = stored.settings().get(SETTINGS_FILE)
+    settings = read_settings(SETTINGS_FILE, text.encode()) if text else Settings()
+    ticket = read_fields(case_id, fields, settings, stored.bodies(CASE, [case_id]).get(case_id))
+    desk = Desk([_record(CASE, case_id, ticket)], warnings=list(_warnings([ticket], (), settings)))
+    if stored.bodies(records.DESK, [records.ROUTER]):
+        return desk
+    router, classifier = _router({}, settings)
+    found = [*_desk_records(router, None, settings), *desk.records]
+    return replace(desk, records=found, derived=[classifier])
+
+
+def _desk_records(router: records.Router, index: str | None, settings: Settings) -> list[NewRecord]:
+    refunds = records.Refunds(after_days=settings.refund_after_days)
+    return [
+        _record(records.DESK, records.ROUTER, router),
+        _record(records.DESK, records.LIBRARY, records.Library(key=index)),
+        _record(records.DESK, records.REFUNDS, refunds),
+    ]
+
+
+def _read(
+    files: Mapping[str, bytes], source: tuple[str, bytes] | None, kept: Mapping[str, str]
+) -> Desk:
     settings = read_settings(*source) if source else Settings()
     found = _optional(files, "orders")
     orders = read_orders(*found, settings) if found else []
@@ -63,24 +91,24 @@ def _read(files: Mapping[str, bytes], source: tuple[str, bytes] | None) -> Desk:
     router, classifier = _router(files, settings)
     articles = read_articles(files, settings.layout.encoding)
     index = Derived(search.fingerprint(articles), partial(search.build, articles))
+    logo = find_logo(files, kept)
+    texts = ({SETTINGS_FILE: decode(*source)} if source else {}) | (logo.as_setting if logo else {})
+    name, content = source or (SETTINGS_FILE, b"")
     return Desk(
         records=[
-            _record(records.DESK, records.ROUTER, router),
-            _record(
-                records.DESK, records.LIBRARY, records.Library(key=index.key if articles else None)
-            ),
-            _record(
-                records.DESK,
-                records.REFUNDS,
-                records.Refunds(after_days=settings.refund_after_days),
-            ),
+            *_desk_records(router, index.key if articles else None, settings),
             *_article_records(articles),
             *_order_records(orders),
             *(_record(CASE, ticket.ticket_id, ticket) for ticket in tickets),
         ],
-        warnings=[*_encoding_doubts(files, settings), *_warnings(tickets, orders, settings)],
+        warnings=[
+            *_encoding_doubts(files, settings),
+            *_warnings(tickets, orders, settings),
+            *unsupported_logos(files),
+        ],
         derived=[classifier, index] if articles else [classifier],
-        settings={SETTINGS_FILE: decode(*source)} if source else None,
+        settings=texts if texts or kept else None,
+        stationery=read_stationery(name, load_yaml(name, content), logo),
     )
 
 

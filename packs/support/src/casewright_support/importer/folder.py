@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from casewright_intake.files import TABLE_SUFFIXES, YAML_SUFFIXES
+from casewright_intake.logos import is_logo
 
 EXPECTS = "a support desk has tickets.csv (or tickets.xlsx), or .eml files in tickets/"
 
@@ -30,7 +31,7 @@ def recognises(paths: Sequence[str]) -> bool:
 
 
 def wants(path: str) -> bool:
-    return path.casefold() in _STEMS or is_mail(path) or is_article(path)
+    return path.casefold() in _STEMS or is_mail(path) or is_article(path) or is_logo(path)
 
 
 def is_mail(path: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
+from casewright_intake import letterheads
 from casewright_intake.columns import Column
 from casewright_intake.faults import Faults
 from casewright_intake.layout import Layout, parse_layout
@@ -28,7 +29,7 @@ class Settings:
 
 def read_settings(name: str, content: bytes) -> Settings:
     document = load_yaml(name, content)
-    layout = parse_layout(name, document, ("refund_after_days", "router"))
+    layout = parse_layout(name, document, ("refund_after_days", "router", *letterheads.KEYS))
     given = document if isinstance(document, YamlMap) else YamlMap()
     faults = Faults(name)
     days = given.get("refund_after_days")

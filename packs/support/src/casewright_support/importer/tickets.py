@@ -6,15 +6,16 @@ from email.utils import parsedate_to_datetime
 from pathlib import PurePosixPath
 
 from casewright_contracts.errors import BadInput, Problem
-from casewright_contracts.values import ID_LENGTH_MAX, clean_text
+from casewright_contracts.mail import NewMail
+from casewright_contracts.values import ID_LENGTH_MAX, Json, clean_text
 from casewright_intake.columns import Column
 from casewright_intake.documents.mail import read_message
 from casewright_intake.documents.reading import Unreadable
 from casewright_intake.faults import Faults
+from casewright_intake.replies import split_reply
 from casewright_intake.tables import read_table
 from casewright_intake.text import quoted
 from casewright_support.importer.addresses import bare_address
-from casewright_support.importer.bodies import split_body
 from casewright_support.importer.settings import Settings
 from casewright_support.ticket import Ticket
 
@@ -39,7 +40,7 @@ def read_tickets(name: str, content: bytes, settings: Settings, has_orders: bool
     faults = Faults(name)
     by_id: dict[str, tuple[Ticket, int]] = {}
     for row in read_table(name, content, columns, settings.layout_of(*columns)):
-        ticket = _ticket(
+        ticket = new_ticket(
             row.text("ticket_id") or "",
             row.text("from_email"),
             row.timestamp("received_at"),
@@ -66,7 +67,15 @@ def read_mail(path: str, content: bytes) -> Ticket:
         headers, body = read_message(content)
     except (Unreadable, RecursionError):
         return Ticket(ticket_id=ticket_id)
-    return _ticket(ticket_id, headers["From"], _sent_at(headers["Date"]), headers["Subject"], body)
+    return new_ticket(
+        ticket_id, headers["From"], _sent_at(headers["Date"]), headers["Subject"], body
+    )
+
+
+def ticket_from_mail(ticket_id: str, mail: NewMail) -> Json:
+    """It counts from when it came: a sender can give any date, and so make an order late."""
+    ticket = new_ticket(ticket_id, mail.sender, mail.received_at, mail.subject, mail.text)
+    return ticket.model_dump(mode="json")
 
 
 def _sent_at(header: str) -> datetime | None:
@@ -77,11 +86,12 @@ def _sent_at(header: str) -> datetime | None:
         return None
 
 
-def _ticket(
+def new_ticket(
     ticket_id: str, sender: str | None, at: datetime | None, subject: str, text: str
 ) -> Ticket:
     parsed = _start(text, MARKUP_LENGTH_MAX)
-    body, trailing = split_body(clean_text(parsed))
+    body, signature, thread = split_reply(clean_text(parsed))
+    trailing = f"{signature}\n{thread}".strip()
     kept = _start(body, BODY_LENGTH_MAX)
     # The end of a long message often says which order it is about.
     ending = _start(body[len(kept) :][::-1], QUOTED_LENGTH_MAX // 2)[::-1]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from casewright_contracts.messages import RequestPlan
-from casewright_contracts.models import Grant, ModelAnswer, Spent
+from casewright_contracts.models import RATE_LIMITED, Grant, ModelAnswer, Spent
 from casewright_contracts.observations import Fault
 from casewright_runtime.clock import now
 from casewright_worker.models import failures
@@ -21,6 +21,12 @@ REPORT_SECONDS = 1.0
 
 FAIR_SECONDS = 5.0
 """A time-out sooner than this says more about one run's contract than about the model."""
+
+WAITING_SHARE = 1 / 4
+"""Of a call's time, for the provider's limit. After that the orchestrator does the waiting."""
+
+WINDOWS = (2048, 4096, 8192, 16_384, 32_768)
+WINDOW_SLACK = 8
 
 CALL_SECONDS_MIN = 0.1
 STOP_SECONDS = 2.0
@@ -45,15 +51,29 @@ class Caller:
     async def call(
         self, model: Model, question: Question, request: RequestPlan, grant: Grant, parent: str
     ) -> tuple[ModelAnswer | Fault, Spent]:
+        began = now()
+        has_room = await model.pace.room(
+            (request.not_after - now()).total_seconds() * WAITING_SHARE
+        )
+        waited = {"waited_seconds": round(max(0, (now() - began).total_seconds()), 1)}
+        if not has_room:
+            held = replace(failures.RATE_LIMITED, retry_after_seconds=model.pace.pause_left)
+            return held.fault(model.name), Spent(model=model.name, calls=0).model_copy(
+                update=waited
+            )
         with self._telemetry.chat(model.name, question, request.agent, parent) as span:
-            outcome = await self._exchange(model, question, request)
+            with model.pace.calling():
+                outcome = await self._exchange(model, question, request)
             spent = _spent(model, question, grant, outcome)
             _learn(model, outcome)
             said = _said(model, question, request, outcome)
             self._telemetry.record(span, question, outcome, said, spent)
         if isinstance(said, Fault):
-            log.warning("%s failed in run %s: %s", model.name, request.run_id, said.message)
-        return said, spent
+            words = outcome.words(model.name) if isinstance(outcome, Failure) else said.message
+            log.warning("%s failed in run %s: %s", model.name, request.run_id, words)
+            if said.code == RATE_LIMITED:
+                spent = spent.model_copy(update={"calls": 0})
+        return said, spent.model_copy(update=waited)
 
     async def _exchange(
         self, model: Model, question: Question, request: RequestPlan
@@ -102,22 +122,36 @@ def _output_estimate(reply: Reply, question: Question) -> int:
 def _learn(model: Model, outcome: Reply | Failure) -> None:
     if isinstance(outcome, Reply):
         model.breaker.succeeded()
+        model.pace.answered()
     elif outcome.of_service:
         model.breaker.failed()
     elif outcome.sent and not outcome.may_be_billed:
         # The server has refused this request, so it is up.
         model.breaker.succeeded()
-        model.as_json |= outcome.code == failures.TOOLS_UNSUPPORTED.code
+        model.lacks |= failures.LESSONS & {outcome.code}
+        if outcome.code == RATE_LIMITED:
+            model.pace.refused(outcome.retry_after_seconds)
 
 
 def _said(
     model: Model, question: Question, request: RequestPlan, outcome: Reply | Failure
 ) -> ModelAnswer | Fault:
     if isinstance(outcome, Reply):
-        if outcome.finish_reason != "content_filter":
-            return answer_from(model.name, outcome, question)
-        outcome = failures.REFUSED
-    # Waiting that long would leave the fallback no time.
-    if (outcome.retry_after_seconds or 0) > request.contract.budgets.wall_clock_seconds / 2:
+        if outcome.finish_reason == "content_filter":
+            return failures.REFUSED.fault(model.name)
+        if model.may_cut_prompts and _was_cut(question, outcome):
+            return failures.PROMPT_CUT.fault(model.name)
+        return answer_from(model.name, outcome, question)
+    if outcome.code == RATE_LIMITED:
+        outcome = replace(outcome, retryable=not model.pace.is_hopeless)
+    elif (outcome.retry_after_seconds or 0) > request.contract.budgets.wall_clock_seconds / 2:
+        # Waiting that long would leave the fallback no time.
         outcome = replace(outcome, retryable=False)
-    return outcome.fault(provider=model.name.partition(":")[0])
+    return outcome.fault(model.name)
+
+
+def _was_cut(question: Question, reply: Reply) -> bool:
+    """Ollama says nothing of it. It reports a full window, and fewer tokens than we have sent."""
+    read = reply.tokens.input if reply.tokens else 0
+    is_full = any(abs(read - window) <= WINDOW_SLACK for window in WINDOWS)
+    return is_full and read < question.fewest_input_tokens

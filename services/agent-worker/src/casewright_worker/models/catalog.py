@@ -2,14 +2,18 @@
 
 import asyncio
 import logging
-from typing import TYPE_CHECKING
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from casewright_runtime.breaker import Breaker
 from casewright_runtime.logs import explain
 from casewright_worker.models.endpoints import endpoints
+from casewright_worker.models.failures import TOOLS_UNSUPPORTED
 from casewright_worker.models.model import Model
 from casewright_worker.models.prices import price_of
-from casewright_worker.settings import ModelOptions, Settings
+from casewright_worker.settings import Effort, ModelOptions, Settings
 
 if TYPE_CHECKING:
     from casewright_worker.models.sdk.clients import Clients
@@ -17,50 +21,56 @@ if TYPE_CHECKING:
 MODELS_MAX = 256
 """Requests name models freely, so what is kept of them needs a bound."""
 
+OUTPUT_TOKENS = (4096,)
+REASONING_OUTPUT_TOKENS = (16_000, 8192, 4096)
+
 log = logging.getLogger("casewright.worker")
 
 
+class NotSetUp(Exception):
+    """The message says what must be set or installed before this model can be called."""
+
+
 class Catalog:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, agents_models: Collection[str] = ()) -> None:
         self._settings = settings
         self._options = settings.model_options or {}
         self._endpoints = endpoints(settings)
-        self._models: dict[str, Model] = {}
+        self._models: dict[tuple[str, str | None], Model] = {}
+        """By name and, for a governed agent's own, its address."""
         self._loading = asyncio.Lock()
         self._clients: Clients | None = None
-        self.in_settings = {*self._options, *self.candidates(None)}
+        self.in_settings = {*self._options, *self.candidates(None), *agents_models}
 
-    def candidates(self, requested: str | None) -> list[str]:
-        names = (requested or self._settings.model, self._settings.fallback_model)
-        return list(dict.fromkeys(name for name in names if name))
-
-    def lacks(self, name: str) -> str | None:
-        """What must be set before this model can be called."""
-        provider = name.partition(":")[0]
-        if provider not in self._endpoints:
-            return f"{name} names no provider. Write anthropic:NAME or openai:NAME."
-        if not self._endpoints[provider].lacks_key:
-            return None
-        instead = ", or OPENAI_BASE_URL for a server of your own" if provider == "openai" else ""
-        variable = f"{provider.upper()}_API_KEY"
-        return f"{name} has no API key. In the agent-worker's environment set {variable}{instead}."
+    def candidates(self, requested: str | None, own: Collection[str] = ()) -> list[str]:
+        first = [requested or self._settings.model] if requested or not own else [*own]
+        return list(dict.fromkeys(filter(None, [*first, self._settings.fallback_model])))
 
     def is_left_alone(self, name: str) -> bool:
-        return name in self._models and self._models[name].breaker.is_open()
+        return any(each.breaker.is_open() for each in self._models.values() if each.name == name)
 
-    async def load(self, name: str) -> Model:
-        if name not in self._models:
+    async def load(self, name: str, own: Any = None) -> Model:
+        """`own` is a governed agent's model of that name. Raises `NotSetUp`."""
+        key = name, None if own is None else own.base_url or ""
+        if key not in self._models:
+            if own is None:
+                self._require_key(name)
             async with self._loading:
-                if name not in self._models:
+                if key not in self._models:
                     self._make_room()
-                    self._models[name] = await asyncio.to_thread(self._make, name)
-        return self._models[name]
+                    self._models[key] = await asyncio.to_thread(self._make, name, own)
+        model = self._models[key]
+        if own is None:
+            return model
+        assert self._clients
+        # Two agents may share a name, a breaker and a pace, but not a key.
+        return replace(model, send=self._clients.of_agent(own, self._effort(name)).send)
 
     async def warm_up(self) -> None:
         """So that the first run's clock does not pay for the imports."""
         try:
             for name in self.candidates(None):
-                if not self.lacks(name):
+                with suppress(NotSetUp):
                     await self.load(name)
         except Exception as error:
             log.error("a model could not be loaded: %s", explain(error))
@@ -69,25 +79,48 @@ class Catalog:
         if self._clients:
             await self._clients.close()
 
+    def _require_key(self, name: str) -> None:
+        endpoint = self._endpoints.get(name.partition(":")[0])
+        if endpoint and endpoint.lacks_key:
+            wanted = f"{endpoint.provider.upper()}_API_KEY"
+            if endpoint.provider == "openai":
+                wanted += ", or OPENAI_BASE_URL for a server of your own"
+            raise NotSetUp(
+                f"{name} has no API key. In the agent-worker's environment set {wanted}."
+            )
+
     def _make_room(self) -> None:
-        requested = [name for name in self._models if name not in self.in_settings]
+        requested = [key for key in self._models if key[0] not in self.in_settings]
         if len(requested) >= MODELS_MAX:
             del self._models[requested[0]]
 
-    def _make(self, name: str) -> Model:
-        from casewright_worker.models.sdk.clients import Clients
+    def _effort(self, name: str) -> Effort | None:
+        return self._options.get(name, ModelOptions()).effort or self._settings.model_effort
 
-        settings, own = self._settings, self._options.get(name, ModelOptions())
-        provider, _, bare_name = name.partition(":")
-        endpoint = self._endpoints[provider]
-        self._clients = self._clients or Clients(settings.model_calls_at_once)
-        images = settings.model_images if own.images is None else own.images
+    def _make(self, name: str, own: Any) -> Model:
+        from casewright_worker.models.sdk.clients import Clients, Unavailable
+
+        settings, options = self._settings, self._options.get(name, ModelOptions())
+        self._clients = self._clients or Clients(settings.model_calls_at_once, self._endpoints)
+        try:
+            effort = self._effort(name)
+            client = (
+                self._clients.of_agent(own, effort) if own else self._clients.named(name, effort)
+            )
+        except Unavailable as why:
+            raise NotSetUp(f"{name} cannot be used in the agent-worker. {why}") from None
+        endpoint = client.endpoint
+        images = settings.model_images if options.images is None else options.images
+        cap = options.output_tokens or settings.model_output_tokens
+        usual = REASONING_OUTPUT_TOKENS if client.reasons else OUTPUT_TOKENS
+        as_json = (options.format or settings.model_format) == "json" and client.may_answer_json
         return Model(
             name=name,
-            send=self._clients.sender(endpoint, bare_name),
-            price=price_of(endpoint, bare_name, own.price, settings.model_price),
+            send=client.send,
+            price=price_of(endpoint, name.partition(":")[2], options.price, settings.model_price),
             breaker=Breaker(settings.model_breaker_failures, settings.model_breaker_seconds),
-            as_json=provider == "openai" and (own.format or settings.model_format) == "json",
-            takes_images=provider == "anthropic" if images is None else images,
-            output_tokens=own.output_tokens or settings.model_output_tokens,
+            takes_images=endpoint.provider == "anthropic" if images is None else images,
+            output_tokens=(cap,) if cap else usual,
+            may_cut_prompts=not endpoint.is_providers_own,
+            lacks={TOOLS_UNSUPPORTED.code} if as_json else set(),
         )

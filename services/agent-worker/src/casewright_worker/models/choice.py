@@ -1,14 +1,18 @@
 """Which model a run calls next, or why none."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from casewright_contracts.messages import RequestPlan
-from casewright_contracts.models import ModelFailure
+from casewright_contracts.models import RATE_LIMITED, AgentPrompt, ModelFailure, Prompt
 from casewright_contracts.observations import Fault
-from casewright_worker.models.catalog import Catalog
+from casewright_worker.models.catalog import Catalog, NotSetUp
+from casewright_worker.models.failures import LESSONS
+from casewright_worker.models.model import Model
 
 _TOO_SLOW_TO_REPEAT = ("timeout", "no_answer")
-_WORTH_A_THIRD_TRY = ("rate_limited", "tools_unsupported")
+AGENTS_ATTEMPTS = 5
+"""A governed agent has no workflow to take over, so it is given up later."""
 
 _NONE_SET = (
     "No model is set. In the agent-worker's environment set CASEWRIGHT_MODEL=anthropic:NAME and "
@@ -17,38 +21,58 @@ _NONE_SET = (
 )
 
 
-def unconfigured(catalog: Catalog, request: RequestPlan) -> Fault | None:
-    names = catalog.candidates(request.model)
-    message = catalog.lacks(names[0]) if names else _NONE_SET
-    return Fault(code="model_not_configured", message=message) if message else None
+def own_models(prompt: Prompt | None) -> Mapping[str, Any]:
+    return prompt.conversation.models if isinstance(prompt, AgentPrompt) else {}
 
 
-def choose(catalog: Catalog, request: RequestPlan) -> str | Fault:
-    names = catalog.candidates(request.model)
+async def unconfigured(
+    catalog: Catalog, request: RequestPlan, prompt: Prompt | None = None
+) -> Fault | None:
+    own = own_models(prompt)
+    names = catalog.candidates(request.model, own)
+    try:
+        if not names:
+            raise NotSetUp(_NONE_SET)
+        await catalog.load(names[0], own.get(names[0]))
+    except NotSetUp as lack:
+        return Fault(code="model_not_configured", message=str(lack))
+    return None
+
+
+async def choose(catalog: Catalog, request: RequestPlan, prompt: Prompt) -> Model | Fault:
+    own = own_models(prompt)
+    names = catalog.candidates(request.model, own)
     if not names:
         return Fault(code="no_model", message=_NONE_SET)
-    if not request.contract.budgets.model_calls:
+    governed = isinstance(prompt, AgentPrompt)
+    if not request.contract.budgets.model_calls and not governed:
         return Fault(code="no_model", message="The run's contract allows no model calls.")
     reasons = []
     for name in names:
-        if (reason := _unusable(catalog, request, name)) is None:
-            return name
-        reasons.append(reason)
+        failures = [failure for failure in request.model_failures if failure.model == name]
+        if name in request.revoked_models:
+            reasons.append(f"{name} is revoked.")
+        elif _given_up(failures, patient=governed and name == names[-1]):
+            reasons.append(f"{name} failed: {failures[-1].message}")
+        else:
+            try:
+                model = await catalog.load(name, own.get(name))
+            except NotSetUp as lack:
+                reasons.append(str(lack))
+                continue
+            if not model.breaker.is_open():
+                return model
+            reasons.append(f"{name} has failed again and again, so it is left alone for a while.")
     return Fault(code="model_unavailable", message=" ".join(reasons))
 
 
-def _unusable(catalog: Catalog, request: RequestPlan, name: str) -> str | None:
-    if name in request.revoked_models:
-        return f"{name} is revoked."
-    failures = [failure for failure in request.model_failures if failure.model == name]
-    if _given_up(failures):
-        return f"{name} failed: {failures[-1].message}"
-    if catalog.is_left_alone(name):
-        return f"{name} has failed again and again, so it is left alone for a while."
-    return catalog.lacks(name)
-
-
-def _given_up(failures: Sequence[ModelFailure]) -> bool:
-    if any(not each.retryable or each.code in _TOO_SLOW_TO_REPEAT for each in failures):
+def _given_up(failures: Sequence[ModelFailure], *, patient: bool) -> bool:
+    """How long a rate limit is waited for is the orchestrator's to say."""
+    if not all(each.retryable for each in failures):
         return True
-    return len(failures) >= 3 or sum(each.code not in _WORTH_A_THIRD_TRY for each in failures) >= 2
+    codes = [each.code for each in failures if each.code != RATE_LIMITED]
+    for lesson in LESSONS & set(codes):
+        codes.remove(lesson)
+    if patient:
+        return len(codes) >= AGENTS_ATTEMPTS
+    return len(codes) >= 2 or any(code in _TOO_SLOW_TO_REPEAT for code in codes)

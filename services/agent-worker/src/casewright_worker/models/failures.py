@@ -1,7 +1,8 @@
-"""The ways in which a call gives no answer. The words are ours: a provider's may quote the case."""
+"""The ways in which a call gives no answer. Only our words are logged or traced."""
 
 from dataclasses import dataclass
 
+from casewright_contracts import models
 from casewright_contracts.observations import Fault
 
 
@@ -15,11 +16,22 @@ class Failure:
     """It counts toward the breaker. One run's bad request must not shut the others out."""
     may_be_billed: bool = False
     sent: bool = True
+    reason: str = ""
+    """The provider's own, with what it quotes of the prompt left out."""
 
-    def fault(self, provider: str) -> Fault:
+    def words(self, model: str) -> str:
+        provider = model.partition(":")[0].partition("-")[0]
+        if provider in ("anthropic", "openai"):
+            return self.message.replace("PROVIDER", provider.upper())
+        return self.message.replace("PROVIDER_BASE_URL", "its address").replace(
+            "PROVIDER_API_KEY", "the provider's credentials"
+        )
+
+    def fault(self, model: str) -> Fault:
+        reason = f" The provider says: {self.reason}" if self.reason else ""
         return Fault(
             code=self.code,
-            message=self.message.replace("PROVIDER", provider.upper()),
+            message=self.words(model) + reason,
             retryable=self.retryable,
             retry_after_seconds=self.retry_after_seconds,
         )
@@ -61,8 +73,8 @@ SERVER_ERROR = Failure(
     of_service=True,
 )
 RATE_LIMITED = Failure(
-    "rate_limited",
-    "The provider's rate limit is reached. Raise it, or lower CASEWRIGHT_MODEL_CALLS_AT_ONCE.",
+    models.RATE_LIMITED,
+    "The provider's rate limit is reached. Raise it, or set CASEWRIGHT_FALLBACK_MODEL.",
     retryable=True,
 )
 TOOLS_UNSUPPORTED = Failure(
@@ -70,6 +82,25 @@ TOOLS_UNSUPPORTED = Failure(
     "The server has no tool calls for this model, so later calls ask for JSON. "
     "Set CASEWRIGHT_MODEL_FORMAT=json to begin that way.",
     retryable=True,
+)
+RESPONSES_UNSUPPORTED = Failure(
+    "responses_unsupported",
+    "The server has no Responses API, so later calls use Chat Completions. "
+    "Name the model openai-chat:NAME to begin that way.",
+    retryable=True,
+)
+MAX_TOKENS_UNSUPPORTED = Failure(
+    "max_tokens_unsupported",
+    "The server wants `max_completion_tokens`, so later calls send that.",
+    retryable=True,
+)
+LESSONS = {TOOLS_UNSUPPORTED.code, RESPONSES_UNSUPPORTED.code, MAX_TOKENS_UNSUPPORTED.code}
+"""After one of these the model is asked in another way."""
+
+PROMPT_CUT = Failure(
+    "context_window",
+    "The server has cut the prompt to its context window, so the reply was not used. Give the "
+    "model a larger one: for Ollama, set OLLAMA_CONTEXT_LENGTH=32768 where it runs.",
 )
 TOO_LATE = Failure(
     "too_late",

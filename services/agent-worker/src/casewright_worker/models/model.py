@@ -1,12 +1,14 @@
 """One model, ready to be called."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from casewright_contracts.models import ModelFailure, Prompt
 from casewright_runtime.breaker import Breaker
+from casewright_worker.models import failures
 from casewright_worker.models.failures import Failure
+from casewright_worker.models.pace import Pace
 from casewright_worker.models.prices import Price
 from casewright_worker.models.questions import Question, question_for
 from casewright_worker.models.replies import Reply, Tokens
@@ -31,22 +33,33 @@ class Model:
     send: Send
     price: Price
     breaker: Breaker
-    as_json: bool
     takes_images: bool
-    output_tokens: int
+    output_tokens: Sequence[int]
+    """The caps on a reply, from the highest. The first that the run can pay for is used."""
+    may_cut_prompts: bool
+    lacks: set[str]
+    """What its server has turned out not to do, by the codes of `failures.LESSONS`."""
+    pace: Pace = field(default_factory=Pace)
 
-    def question(self, prompt: Prompt, failures: Sequence[ModelFailure]) -> Question:
-        # It may be another replica that has learned that the server has no tool calls.
-        no_tools = any(f.model == self.name and f.code == "tools_unsupported" for f in failures)
-        return question_for(
-            prompt,
-            as_json=self.as_json or no_tools,
-            with_images=self.takes_images,
-            output_tokens=self.output_tokens,
-        )
+    def question(self, prompt: Prompt, failed: Sequence[ModelFailure], left: Decimal) -> Question:
+        """With the longest reply that what is `left` pays for, or else the shortest."""
+        # It may be another replica that has learned what the server lacks.
+        lacks = self.lacks | {each.code for each in failed if each.model == self.name}
+        for cap in self.output_tokens:
+            question = question_for(
+                prompt,
+                lacks=frozenset(lacks & failures.LESSONS),
+                with_images=self.takes_images,
+                output_tokens=cap,
+            )
+            if self.greatest_cost(question) <= left:
+                break
+        return question
 
-    def greatest_cost(self, question: Question) -> Decimal:
-        return self.price(Tokens(question.input_tokens, question.output_tokens))
+    def greatest_cost(self, question: Question, slack: int = 0) -> Decimal:
+        """To write the cache costs more than plain input."""
+        tokens = question.input_tokens + slack
+        return self.price(Tokens(tokens, question.output_tokens, written=tokens))
 
     def cost_to_reserve(self, question: Question) -> Decimal:
-        return self.price(Tokens(question.input_tokens + SLACK_TOKENS, question.output_tokens))
+        return self.greatest_cost(question, SLACK_TOKENS)

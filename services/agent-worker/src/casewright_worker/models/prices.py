@@ -42,10 +42,12 @@ def _as_listed(provider: str, name: str, tokens: Tokens) -> Decimal:
     """By the table that genai-prices bundles. It uses the network only when told to update."""
     from genai_prices import Usage, calc_price
 
+    cached = min(tokens.cached, tokens.input)
     usage = Usage(
         input_tokens=tokens.input,
         output_tokens=tokens.output,
-        cache_read_tokens=min(tokens.cached, tokens.input),
+        cache_read_tokens=cached,
+        cache_write_tokens=min(tokens.written, tokens.input - cached),
     )
     return _rounded_up(calc_price(usage, name, provider_id=provider).total_price)
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from casewright_contracts.models import Function, Prompt
+from casewright_contracts.models import AgentPrompt, Conversation, Function, Prompt
 from casewright_contracts.observations import Image
 from casewright_contracts.values import Json, clean_text
+from casewright_worker.models.failures import TOOLS_UNSUPPORTED
 
 FRAME_TOKENS = 800
 """What a provider adds of its own to explain tool calls."""
@@ -33,6 +34,9 @@ class Question:
     output_tokens: int
     reply_schema: Json | None
     """For a server without tool calls. The instructions then describe the functions."""
+    lacks: frozenset[str] = frozenset()
+    conversation: Conversation | None = None
+    """A governed agent's. It is what is sent, and the other fields only describe it."""
 
     @cached_property
     def input_tokens(self) -> int:
@@ -40,6 +44,12 @@ class Question:
         schemas = _compact(self.reply_schema or [each.model_dump() for each in self.functions])
         text = most_tokens(self.instructions + self.content + schemas)
         return FRAME_TOKENS + text + IMAGE_TOKENS * len(self.images)
+
+    @property
+    def fewest_input_tokens(self) -> int:
+        """An estimate that errs downwards."""
+        schemas = _compact([each.parameters for each in self.functions])
+        return int(len(self.instructions + self.content + schemas) / 4.25)
 
 
 def most_tokens(text: str) -> int:
@@ -50,8 +60,12 @@ def most_tokens(text: str) -> int:
 
 
 def question_for(
-    prompt: Prompt, *, as_json: bool, with_images: bool, output_tokens: int
+    prompt: Prompt, *, lacks: frozenset[str], with_images: bool, output_tokens: int
 ) -> Question:
+    conversation = prompt.conversation if isinstance(prompt, AgentPrompt) else None
+    if conversation:
+        output_tokens = (conversation.settings or {}).get("max_tokens") or output_tokens
+    as_json = TOOLS_UNSUPPORTED.code in lacks and not conversation
     functions = tuple(each for each in prompt.functions if with_images or not each.needs_images)
     instructions = prompt.instructions
     if as_json:
@@ -67,6 +81,8 @@ def question_for(
         images=prompt.images if with_images else (),
         output_tokens=output_tokens,
         reply_schema=_reply_schema(functions) if as_json else None,
+        lacks=lacks,
+        conversation=conversation,
     )
 
 

@@ -3,17 +3,19 @@
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from casewright_contracts.models import ModelAnswer
 from casewright_contracts.observations import ToolCall
-from casewright_contracts.values import canonical, clean, clean_text
+from casewright_contracts.values import Json, canonical, clean, clean_text
 from casewright_worker.models.questions import Question
 
 CALLS_MAX = 16
 DEPTH_MAX = 24
 NAME_LENGTH_MAX = 100
 ANSWER_BYTES_MAX = 48 * 1024
+RESPONSE_BYTES_MAX = 192 * 1024
 
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 _TOO_LARGE = "The reply was too large. Answer more briefly."
@@ -28,6 +30,8 @@ class Tokens:
     output: int
     cached: int = 0
     """Those of the input that were read from the provider's cache."""
+    written: int = 0
+    """Those that were written to it."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class Reply:
     tokens: Tokens | None = None
     model: str | None = None
     too_large: bool = False
+    response: Json | None = None
+    """To a governed agent: all of it, as Pydantic AI stores it."""
 
 
 class _Flaw(Exception):
@@ -46,17 +52,44 @@ class _Flaw(Exception):
 
 def answer_from(model: str, reply: Reply, question: Question) -> ModelAnswer:
     try:
+        if question.conversation:
+            return ModelAnswer(model=model, response=_whole(reply, question))
         return ModelAnswer(model=model, calls=_calls(reply, question))
     except _Flaw as flaw:
         return ModelAnswer(model=model, flaw=str(flaw))
 
 
+def _whole(reply: Reply, question: Question) -> Json:
+    """The agent deals with wrong calls itself. It must not be given one that was cut short."""
+    if _is_cut(reply, question):
+        raise _Flaw("It was cut off. Raise `max_tokens`, or CASEWRIGHT_MODEL_OUTPUT_TOKENS.")
+    for _, arguments in reply.calls:
+        with suppress(ValueError):
+            if _deeper_than(DEPTH_MAX, _nested(arguments)):
+                raise _Flaw("A call's arguments are nested too deeply.")
+    response = reply.response
+    if response is None or len(canonical(response).encode()) > RESPONSE_BYTES_MAX:
+        raise _Flaw(f"It is larger than {RESPONSE_BYTES_MAX // 1024} KiB, or cannot be stored.")
+    return response
+
+
+def _nested(arguments: object) -> object:
+    try:
+        return json.loads(arguments, strict=False) if isinstance(arguments, str) else arguments
+    except RecursionError:
+        raise _Flaw("A call's arguments are nested too deeply.") from None
+
+
+def _is_cut(reply: Reply, question: Question) -> bool:
+    # Some servers label a reply that they have cut as a normal tool call.
+    at_cap = reply.tokens is not None and reply.tokens.output >= question.output_tokens
+    return at_cap or reply.finish_reason in ("length", "error")
+
+
 def _calls(reply: Reply, question: Question) -> tuple[ToolCall, ...]:
     if reply.too_large:
         raise _Flaw(_TOO_LARGE)
-    # Some servers label a reply that they have cut as a normal tool call.
-    at_cap = reply.tokens is not None and reply.tokens.output >= question.output_tokens
-    if at_cap or reply.finish_reason in ("length", "paused", "error"):
+    if _is_cut(reply, question) or reply.finish_reason == "paused":
         raise _Flaw("The reply was cut off, so none of it was used. Answer more briefly.")
     raw = reply.calls or (_calls_in(reply.text) if question.reply_schema else ())
     if not raw:

@@ -9,6 +9,7 @@ from starlette.staticfiles import StaticFiles
 
 from casewright_approval.console import (
     error_pages,
+    letter_views,
     own_account,
     page_images,
     queue,
@@ -27,7 +28,7 @@ def console_app(console: Console) -> FastAPI:
     app.state.console = console
     app.include_router(sign_in.router)
     app.include_router(own_account.router)
-    for pages in (queue, review, page_images):
+    for pages in (queue, review, letter_views, page_images):
         app.include_router(pages.router)
     app.include_router(desk.router)
     app.include_router(admin.router)

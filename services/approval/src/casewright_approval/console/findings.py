@@ -15,11 +15,13 @@ from casewright_approval.console.shapes import Assessment, File, Line
 from casewright_approval.console.visits import Visit
 from casewright_approval.reviewers.accounts import Account
 from casewright_contracts.case_files import EVERY_CLEARANCE, Restrictions
-from casewright_contracts.comparisons import CheckedPage
+from casewright_contracts.comparisons import Check, CheckedPage
 from casewright_contracts.handoffs import TeamReport
-from casewright_contracts.marks import Mark, mark_of
+from casewright_contracts.judgements import Judgement, Suggestion
+from casewright_contracts.marks import MARKS_MAX, Mark, mark_of
 from casewright_contracts.observations import Evidence
 from casewright_contracts.runs import Result
+from casewright_contracts.values import Json
 from casewright_contracts.workspace import Conflict, Entry, standing
 from casewright_runtime.http.problems import HttpProblem
 
@@ -65,6 +67,22 @@ class Team:
 
 
 @dataclass(frozen=True)
+class Advice:
+    """What a model has judged, suggested and said."""
+
+    judgements: list[Judgement | None]
+    if_confirmed: str | None
+    suggestion: Suggestion | None
+    words: str | None
+    is_withheld: bool
+    """It has a suggestion or words that the reviewer may not see."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.judgements or self.suggestion or self.words or self.is_withheld)
+
+
+@dataclass(frozen=True)
 class Findings:
     case_id: str
     code: str
@@ -77,6 +95,19 @@ class Findings:
     assessment: Assessment | None
     team: Team | None
     others: dict[str, Shown | None]
+    advice: Advice
+
+    @property
+    def names(self) -> dict[str | None, str]:
+        return {line.code: line.name for line in self.checklist}
+
+    def marked(self, sha256: str, page: int, quotes: Iterable[str]) -> str:
+        marks = list(dict.fromkeys(map(mark_of, filter(None, quotes))))[:MARKS_MAX]
+        return _picture(self.case_id, sha256, page, marks)
+
+    def checks_of(self, judged: Judgement) -> list[Check]:
+        made = (check for line in self.checklist for check in line.checks)
+        return [c for c in made if c.sha256 == judged.sha256 and c.page in (None, *judged.pages)]
 
     def picture(self, page: CheckedPage) -> str:
         return _picture(self.case_id, page.sha256 or "", page.page or 1, page.marks)
@@ -164,6 +195,7 @@ def prepare(result: Result, case_id: str, account: Account, now: Labels | None) 
         now = dict.fromkeys([*cited, *(file.sha256 for file in files)], (EVERY_CLEARANCE,))
     screen = _Screen(result, files, account, now)
     assessment = shapes.take(fields, "escalation", shapes.ASSESSMENT)
+    advice = _advice(fields, screen)
     rest = labelled({k: v for k, v in fields.items() if not shapes.repeats(v, checklist)})
     others = {name: screen.uncited(value) for name, value in rest.items()}
     if assessment and not screen.allows_refs(assessment.citations):
@@ -183,6 +215,21 @@ def prepare(result: Result, case_id: str, account: Account, now: Labels | None) 
         assessment=assessment,
         team=_team(result.team, screen, checklist) if result.team else None,
         others=others,
+        advice=advice,
+    )
+
+
+def _advice(fields: Json, screen: _Screen) -> Advice:
+    judgements = shapes.take(fields, "judgements", shapes.JUDGEMENTS) or ()
+    suggestion = shapes.take(fields, "suggested_ruling", shapes.SUGGESTION)
+    words = shapes.take(fields, "model_says", shapes.TEXT)
+    is_withheld = bool(suggestion or words) and screen.uncited(f"{suggestion} {words}") is None
+    return Advice(
+        judgements=[each if screen.allows(each.sha256) else None for each in judgements],
+        if_confirmed=shapes.take(fields, "if_confirmed", shapes.TEXT),
+        suggestion=None if is_withheld else suggestion,
+        words=None if is_withheld else words,
+        is_withheld=is_withheld,
     )
 
 

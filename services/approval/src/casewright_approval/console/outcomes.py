@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from casewright_approval.console.rendering import words
 from casewright_approval.console.visits import Visit
-from casewright_approval.items import ApprovalItem
+from casewright_contracts.approvals import ApprovalItem
 from casewright_contracts.effects import EffectStatus
 from casewright_contracts.runs import EffectView, Run
 from casewright_runtime.http.pages import Page

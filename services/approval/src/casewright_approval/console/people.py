@@ -22,5 +22,5 @@ async def names_in(database: Database, tenant_id: str, ids: Iterable[str | None]
     names |= {each: "the customer's upload link" for each in names if each.startswith(UPLOAD_LINK)}
     if keys := [each for each, name in names.items() if name == each]:
         rows = await database.rows(_KEYS, tenant=tenant_id, ids=keys)
-        names |= {row.key_id: f"the API key “{row.name}”" for row in rows}
+        names |= {row.key_id: f"the API key “{row.name or row.key_id}”" for row in rows}
     return names

@@ -9,10 +9,10 @@ from pydantic import BaseModel, model_validator
 from pydantic_core import from_json
 
 from casewright_approval import items
-from casewright_approval.items import ApprovalItem
 from casewright_approval.lifecycle import Status
 from casewright_approval.reviewers.accounts import Account
 from casewright_approval.rules.terms import folded
+from casewright_contracts.approvals import ApprovalItem
 from casewright_contracts.effects import RISKS, Risk
 from casewright_contracts.values import Id
 from casewright_runtime.clock import now

@@ -8,6 +8,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from casewright_approval.peers import segment
+from casewright_contracts.reasons import IN_WORDS
 from casewright_runtime.clock import now
 
 if TYPE_CHECKING:
@@ -71,6 +72,8 @@ def _templates() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(when=when, from_now=from_now, words=words, segment=segment)
+    templates.filters.update(
+        when=when, from_now=from_now, words=words, segment=segment, reason=IN_WORDS.get
+    )
     templates.tests["past"] = lambda moment: moment <= now()
     return templates

@@ -1,11 +1,14 @@
 """The page on which one approval is read and decided."""
 
+import asyncio
 from collections.abc import Awaitable
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
 from casewright_approval.console import findings, messages, outcomes, people, queue_query
+from casewright_approval.console.case_mail import mail_of
 from casewright_approval.console.labelled import labelled
 from casewright_approval.console.plain_errors import plain
 from casewright_approval.console.refs import record_in_words
@@ -17,19 +20,21 @@ from casewright_approval.console.reviewing import (
     Placed,
     find,
     is_mail,
+    letter_of,
     path_of,
     require,
 )
 from casewright_approval.console.visits import Visit, Visiting
 from casewright_approval.decisions import REASON_LENGTH_MAX
-from casewright_approval.items import ApprovalItem
 from casewright_approval.lifecycle import Verdict
-from casewright_approval.rules.terms import CONSOLE, Outcome
+from casewright_approval.rules.terms import CONSOLE
+from casewright_contracts.approvals import ApprovalItem, Outcome
 from casewright_contracts.observations import Evidence
 from casewright_contracts.values import Id, clean_text
 from casewright_runtime.http.problems import HttpProblem
 
 LOOKED_AHEAD_MAX = 20
+MAIL_SECONDS_MAX = 2
 
 Field = Annotated[str, Form()]
 
@@ -188,7 +193,9 @@ async def _page(
     view = findings.prepare(item.result, item.case_id, account, now)
     # A checklist is about documents, so its page need not wait for the gateway.
     written = None if view.checklist else await messages.of_case(visit, item.case_id)
-    done = await find(visit, place.done)
+    done, mails = await find(visit, place.done), []
+    with suppress(HttpProblem, TimeoutError):  # A review goes on while the gateway is down.
+        mails = await asyncio.wait_for(mail_of(visit, item.case_id), MAIL_SECONDS_MAX)
     return visit.page(
         "review.html",
         status,
@@ -196,11 +203,12 @@ async def _page(
         place=place,
         path=path_of(item.approval_id),
         path_of=path_of,
-        letter=arguments if is_mail(item) else None,
+        letter=letter_of(item),
         arguments=labelled(arguments, keep_empty=True),
         bound_to=[each if account.may_see(each.restricted) else None for each in evidence.values()],
         record_in_words=record_in_words,
         view=view,
+        mails=mails,
         message=written.body if written else None,
         message_changed=written and f"case://{item.case_id}@{written.version}" not in cited,
         objection=await _objection(visit, item, "approved"),

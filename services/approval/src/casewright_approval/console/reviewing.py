@@ -3,13 +3,14 @@
 from typing import Annotated
 
 from fastapi import Query
+from pydantic import ValidationError
 
 from casewright_approval import items
 from casewright_approval.console.queue_query import Selection
 from casewright_approval.console.visits import Visit
-from casewright_approval.items import ApprovalItem
 from casewright_approval.peers import segment
-from casewright_contracts.effects import MAIL
+from casewright_contracts.approvals import ApprovalItem
+from casewright_contracts.effects import MAIL, FinishedMail
 from casewright_contracts.values import Id
 from casewright_runtime.clock import now
 
@@ -40,12 +41,16 @@ def path_of(approval_id: str) -> str:
 
 def is_mail(item: ApprovalItem) -> bool:
     """Whether a letter shows all of the action."""
-    arguments = item.action["arguments"]
-    return (
-        item.action["channel"] == MAIL
-        and set(arguments) == {"to", "subject", "body"}
-        and all(isinstance(each, str) for each in arguments.values())
-    )
+    return letter_of(item) is not None
+
+
+def letter_of(item: ApprovalItem) -> FinishedMail | None:
+    if item.action["channel"] != MAIL:
+        return None
+    try:
+        return FinishedMail.model_validate(item.action["arguments"], extra="forbid")
+    except ValidationError:
+        return None
 
 
 async def find(visit: Visit, approval_id: str | None) -> ApprovalItem | None:

@@ -6,6 +6,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from casewright_contracts.case_files import Sighting
 from casewright_contracts.comparisons import Check, CheckedPage, by_page
+from casewright_contracts.judgements import Judgement, Suggestion
 from casewright_contracts.values import Frozen, Json
 
 Shape = TypeVar("Shape")
@@ -46,6 +47,9 @@ class Assessment(Frozen):
 CHECKLIST = TypeAdapter(tuple[Line, ...])
 FILES = TypeAdapter(tuple[File, ...])
 ASSESSMENT = TypeAdapter(Assessment)
+JUDGEMENTS = TypeAdapter(tuple[Judgement, ...])
+SUGGESTION = TypeAdapter(Suggestion)
+TEXT = TypeAdapter(str)
 NOT_SHOWN = frozenset({"case_noun"})
 """These only choose the words of other fields."""
 

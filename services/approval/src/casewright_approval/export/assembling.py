@@ -9,18 +9,21 @@ from casewright_approval.console import people
 from casewright_approval.console.rendering import fill
 from casewright_approval.export.archive import Archive
 from casewright_approval.export.ledgers import Ledgers
-from casewright_approval.items import ApprovalItem
 from casewright_approval.peers import Peer, Peers
+from casewright_contracts.approvals import ApprovalItem
 from casewright_contracts.case_files import CaseHistory, FileFacts, RecordVersion, ReliedOn
 from casewright_contracts.effects import MAIL
 from casewright_contracts.follow_ups import DeadlineHistory
+from casewright_contracts.letterheads import Address
+from casewright_contracts.mail import ReceivedMail
 from casewright_contracts.runs import EffectView, Run
 from casewright_contracts.tools import FILE
 from casewright_runtime.access import Caller
 from casewright_runtime.clock import now
 from casewright_runtime.database import Database
 from casewright_runtime.http.downloads import safe_name
-from casewright_runtime.http.pages import Page
+from casewright_runtime.http.pages import Item, Page
+from casewright_runtime.http.problems import HttpProblem
 
 AT_ONCE = 100
 GATEWAY_SECONDS = 120
@@ -37,7 +40,7 @@ async def assemble(
         first = await _history(peers.gateway, caller, case_id, ReliedOn())
         archive.require_room(sum(each.size for each in (*first.files, *first.former_files)))
 
-        runs = await _runs(peers.orchestrator, caller, case_id)
+        runs = await _oldest_first(peers.orchestrator, caller, "/v1/runs", Page[Run], case_id)
         ledgers, verdicts = Ledgers(peers.orchestrator, caller, archive), {}
         for run in runs:
             folder = f"runs/{run.run_id}"
@@ -57,6 +60,7 @@ async def assemble(
         records = await _add_records(archive, history.records)
         arrivals = _arrivals(history.records)
         files = await _add_files(archive, peers.gateway, caller, history, arrivals)
+        mails = await _add_mail(archive, peers.gateway, caller, case_id)
         deadlines = await peers.orchestrator.get(
             caller, "/v1/deadline-history", DeadlineHistory, case_id=case_id
         )
@@ -76,6 +80,7 @@ async def assemble(
             approvals=approvals,
             effects=effects,
             letters=letters,
+            mails=mails,
             arrivals=arrivals,
             deadlines=deadlines,
             names=await people.names_in(database, caller.tenant_id, actors),
@@ -95,17 +100,16 @@ async def _history(gateway: Peer, caller: Caller, case_id: str, relied_on: Relie
     )
 
 
-async def _runs(orchestrator: Peer, caller: Caller, case_id: str) -> list[Run]:
-    """Oldest first."""
-    runs: list[Run] = []
+async def _oldest_first(
+    peer: Peer, caller: Caller, path: str, pages: type[Page[Item]], case_id: str
+) -> list[Item]:
+    found: list[Item] = []
     cursor = None
     while True:
-        page = await orchestrator.get(
-            caller, "/v1/runs", Page[Run], case_id=case_id, cursor=cursor, limit=AT_ONCE
-        )
-        runs += page.items
+        page = await peer.get(caller, path, pages, case_id=case_id, cursor=cursor, limit=AT_ONCE)
+        found += page.items
         if not (cursor := page.next):
-            return runs[::-1]
+            return found[::-1]
 
 
 async def _approvals(database: Database, caller: Caller, case_id: str) -> list[ApprovalItem]:
@@ -134,8 +138,28 @@ async def _add_letters(
         if item.action["channel"] == MAIL and effect and effect.status == "delivered":
             names[item.approval_id] = f"letters/{item.approval_id}.txt"
             text = "To: {to}\nSubject: {subject}\n\n{body}".format_map(item.action["arguments"])
+            for header, key in (("Reply-To", "reply_to"), ("From", "sender")):
+                if isinstance(given := item.action["arguments"].get(key), dict):
+                    text = f"{header}: {Address.model_validate(given)}\n{text}"
             await archive.add(names[item.approval_id], text.encode())
     return names
+
+
+async def _add_mail(
+    archive: Archive, gateway: Peer, caller: Caller, case_id: str
+) -> list[ReceivedMail]:
+    """What has come in, oldest first. The attachments are among the case's files."""
+    mails = await _oldest_first(gateway, caller, "/v1/mail", Page[ReceivedMail], case_id)
+    if any(each.withheld for each in mails):
+        detail = "A mail of this case is restricted. Ask someone who has the clearance."
+        raise HttpProblem(403, "clearance_required", detail)
+    for mail in (each for each in mails if each.may_download):
+        path = f"/v1/mail/{mail.mail_id}/raw"
+        answer = await gateway.call(caller, "GET", path, timeout=GATEWAY_SECONDS)
+        await archive.add(f"mail/{mail.mail_id}.eml", answer.content)
+    if mails:
+        await archive.add_json("mail.json", mails)
+    return mails
 
 
 async def _add_records(

@@ -7,27 +7,13 @@ from decimal import Decimal
 from typing import Literal
 from unicodedata import normalize
 
-from pydantic import Field
-
 from casewright_approval.reviewers.accounts import REVIEWER, Account
 from casewright_approval.rules.model import NO_RULES, Rule, Rules, length
+from casewright_contracts.approvals import Vote
 from casewright_contracts.effects import MAIL, RISKS, Risk
-from casewright_contracts.values import Frozen
 from casewright_runtime.roles import Role
 
 CONSOLE = "console"
-
-Outcome = Literal["approved", "rejected"]
-
-
-class Vote(Frozen):
-    outcome: Outcome
-    digest: str
-    reviewer: str
-    reason: str | None
-    vouched_by: str
-    at: datetime
-    counts: bool = Field(default=True, description="False if the rules no longer allow it.")
 
 
 @dataclass(frozen=True)

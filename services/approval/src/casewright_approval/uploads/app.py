@@ -12,10 +12,11 @@ from starlette.staticfiles import StaticFiles
 
 from casewright_approval.console.rendering import render, see_other
 from casewright_approval.console.visits import Console, console_of
-from casewright_approval.uploads import links
+from casewright_approval.uploads import links, phrases
 from casewright_approval.uploads.links import MEGABYTE, Link
 from casewright_approval.uploads.progress import progress_of
 from casewright_contracts.feedback import Feedback
+from casewright_contracts.languages import Language, Words, your
 from casewright_runtime import upload_links
 from casewright_runtime.clock import now
 from casewright_runtime.failures import Outage
@@ -23,13 +24,12 @@ from casewright_runtime.http.limits import address_of
 from casewright_runtime.http.problems import HttpProblem, as_problem
 
 _PRIVATE = {"Referrer-Policy": "no-referrer", "X-Robots-Tag": "noindex, nofollow"}
-_LIMITS = (
-    f"Please send up to {links.FILES_AT_ONCE_MAX} files at a time, "
-    f"each up to {links.FILE_BYTES_MAX // MEGABYTE} MB "
-    f"and together up to {links.BYTES_AT_ONCE_MAX // MEGABYTE} MB."
+_LIMITS = phrases.LIMITS.fill(
+    files=links.FILES_AT_ONCE_MAX,
+    each=links.FILE_BYTES_MAX // MEGABYTE,
+    all=links.BYTES_AT_ONCE_MAX // MEGABYTE,
 )
-_NOT_SENT = f"Nothing was sent. {_LIMITS}"
-_AWAY = "Something went wrong on our side. Please try again in a few minutes."
+_NO_FILE = Words.join([phrases.NOT_SENT, phrases.NO_FILE])
 
 log = logging.getLogger("casewright.uploads")
 
@@ -40,6 +40,7 @@ async def _link(request: Request, token: str) -> Link:
     link = await links.live_link(console.database, token, console.settings.key_approvals)
     if link is None:
         raise HTTPException(404)
+    request.state.language = link.language
     await links.REQUESTS.take(console.database, link.run_id)
     return link
 
@@ -60,11 +61,14 @@ def upload_app(console: Console) -> FastAPI:
         standing, feedback, sent = await asyncio.gather(
             link.standing(console.peers), _feedback(console, link), link.sent(console.database)
         )
+        language = request.state.language = feedback.language if feedback else link.language
+        noun = feedback.case_noun if feedback else phrases.A_CASE[language]
         return _page(
             request,
             "upload.html",
             desk=(feedback and feedback.desk) or link.tenant_id,
-            case_noun=feedback.case_noun if feedback else "case",
+            case_noun=noun,
+            your=your(noun, language),
             case_id=link.case_id,
             progress=progress_of(standing, feedback, sent, now()),
             limits=_LIMITS,
@@ -78,8 +82,7 @@ def upload_app(console: Console) -> FastAPI:
         async with request.form(max_files=links.FILES_AT_ONCE_MAX, max_fields=4) as form:
             files = [each for each in form.getlist("file") if isinstance(each, UploadFile)]
             if not files or not all(file.size for file in files):
-                detail = "Nothing was sent. Please choose at least one file, and no empty one."
-                raise HttpProblem(422, "no_file", detail)
+                raise HttpProblem(422, "no_file", _NO_FILE.en)
             if any((file.size or 0) > links.FILE_BYTES_MAX for file in files):
                 raise HTTPException(413)
             await _store(console, link, files)
@@ -115,18 +118,22 @@ async def _error_page(request: Request, error: Exception) -> Response:
     if status in (404, 405):
         return _page(request, "upload_refused.html", 404, fault=None)
     if status in (400, 413):
-        fault = _NOT_SENT
-    elif status == 429 or problem.code == "no_file":
-        fault = problem.detail
+        fault = Words.join([phrases.NOT_SENT, _LIMITS])
+    elif status == 429:
+        fault = phrases.FULL if problem.detail == links.FILES.refusal else phrases.TOO_OFTEN
+    elif problem.code == "no_file":
+        fault = _NO_FILE
     else:
         log.warning("an upload page failed: %d %s", status, problem.code)
-        status, fault = 503, _AWAY
+        status, fault = 503, phrases.AWAY
     page = _page(request, "upload_refused.html", status, fault=fault)
     page.headers.update(problem.headers or {})
     return page
 
 
 def _page(request: Request, template: str, status: int = 200, **values: Any) -> Response:
-    page = render(request, template, status, **values)
+    asked = phrases.of_browser(request.headers.get("accept-language", ""))
+    language: Language = getattr(request.state, "language", asked)
+    page = render(request, template, status, language=language, words=phrases, **values)
     page.headers.update(_PRIVATE)
     return page

@@ -9,8 +9,10 @@ from pydantic_core import from_json
 from casewright_approval.allowances import Allowance
 from casewright_approval.console.people import UPLOAD_LINK
 from casewright_approval.peers import Peers, segment
+from casewright_approval.uploads.phrases import FULL, TOO_OFTEN
 from casewright_contracts.feedback import Feedback
 from casewright_contracts.follow_ups import Standing
+from casewright_contracts.languages import ENGLISH, Language, language_named
 from casewright_contracts.values import clean_text
 from casewright_runtime import upload_links
 from casewright_runtime.access import Caller, Role
@@ -24,8 +26,7 @@ BYTES_AT_ONCE_MAX = 50 * MEGABYTE
 FILES_AT_ONCE_MAX = 10
 SECONDS_TO_STORE = 60
 
-_LATER = "That was too often in a short time. Nothing was sent. Please try again in ten minutes."
-_FULL = "This link cannot take that many more files. Please answer our letter instead."
+_LATER, _FULL = TOO_OFTEN.en, FULL.en
 _A_WHILE, _FOR_GOOD = timedelta(minutes=10), timedelta(days=3660)
 
 REQUESTS_FROM_AN_ADDRESS = Allowance("upload pages of an address", 1500, _A_WHILE, _LATER)
@@ -72,6 +73,8 @@ class Link:
     case_id: str
     approval_id: str
     recipient: str
+    language: Language
+    """Its letter's."""
 
     async def standing(self, peers: Peers) -> Standing:
         path = f"/v1/follow-ups/{segment(self.case_id)}"
@@ -118,7 +121,9 @@ async def live_link(database: Database, token: str, key: KeyRing) -> Link | None
         return None
     for row in await database.rows(_LIVE, run=run_id, now=now()):
         if (recipient := _recipient(row.action)) == _recipient(row.latest or row.action):
-            return Link(run_id, row.tenant_id, row.case_id, row.approval_id, recipient)
+            named = str(from_json(row.action)["arguments"].get("language"))
+            language = language_named(named) or ENGLISH
+            return Link(run_id, row.tenant_id, row.case_id, row.approval_id, recipient, language)
     return None
 
 

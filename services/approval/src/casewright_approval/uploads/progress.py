@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from casewright_approval.uploads.links import SentFile
+from casewright_approval.uploads.phrases import SLOW
 from casewright_contracts.feedback import Feedback, FileFeedback, Needed
 from casewright_contracts.follow_ups import Standing
 
@@ -13,10 +14,6 @@ READING_MAX = timedelta(minutes=2)
 """After this, nobody is left to watch a file being read."""
 
 _RECEIVED = FileFeedback(outcome="received")
-_SLOW = FileFeedback(
-    outcome="received",
-    notes=("It takes longer than usual to read. We will write if it does not do.",),
-)
 
 
 @dataclass(frozen=True)
@@ -63,5 +60,5 @@ def _line(file: SentFile, feedback: Feedback | None, now: datetime) -> Line:
         return Line(None, file.sent_at, _RECEIVED)
     told = feedback.files.get(file.sha256, _RECEIVED)
     if told.outcome == "reading" and now - file.sent_at >= READING_MAX:
-        told = _SLOW
+        told = FileFeedback(outcome="received", notes=(SLOW[feedback.language],))
     return Line(None if told.private else file.name, file.sent_at, told)

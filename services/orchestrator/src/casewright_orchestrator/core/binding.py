@@ -12,6 +12,9 @@ from casewright_orchestrator.core.turn import Stop, Turn
 
 def bind_contract(turn: Turn, case: OpenedCase) -> None:
     request, rules = turn.run.request, turn.rules
+    if request.mode == "workflow" and rules.default_mode and not turn.run.letter:
+        turn.run.packs_mode = rules.default_mode
+        request = request.model_copy(update={"mode": rules.default_mode})
     # No planner works on a person's letter, so the contract that opened the case will do.
     contract = turn.run.contract if turn.run.letter else rules.contracts.get(request.mode)
     if contract is None:
@@ -20,7 +23,7 @@ def bind_contract(turn: Turn, case: OpenedCase) -> None:
             f"Use one of: {', '.join(rules.contracts)}."
         )
         raise Stop(Status.INVALID_INPUT, "mode_not_available", detail)
-    if case.tools and request.mode != "workflow":
+    if case.tools:
         declared = [tool.name for tool in case.tools if tool.only_reads]
         contract = _allowing(contract, [*contract.authority.allowed_tools, *declared])
     for changes in case.contracts:

@@ -39,6 +39,8 @@ class Chase(Frozen):
     """After a cancellation: the latest run at the time. A later one takes the case up again."""
     must_send: bool = False
     """A handler has ruled that the customer be asked again."""
+    wait_anew: bool = False
+    """A person has dealt with the customer's mail, so the next reminder counts from then."""
     runs_started: int = 0
     reminders_made: int = 0
     reminders_sent: int = 0
@@ -80,7 +82,17 @@ class LetterEnded:
     schedule: Schedule | None
 
 
-News = CaseChanged | Cancellation | TakenUp | WentStale | LetterEnded
+@dataclass(frozen=True)
+class Bounced:
+    """Nobody is reminded at an address that takes no mail."""
+
+
+@dataclass(frozen=True)
+class MailDealtWith:
+    """None waits any more, so what was held back is due."""
+
+
+News = CaseChanged | Cancellation | TakenUp | WentStale | LetterEnded | Bounced | MailDealtWith
 
 
 @dataclass(frozen=True)
@@ -109,6 +121,8 @@ def news_of(before: RunState, after: RunState) -> list[News]:
             and not (old.held or after.cancelled_by)
         ):
             news.append(WentStale())
+        elif new.bounced:
+            news.append(Bounced())
         elif new.status in _ENDS and after.follow_up and _is_mail(new):
             news.append(
                 LetterEnded(new.status == "delivered", after.reminder, after.follow_up.schedule)
@@ -143,6 +157,10 @@ def hear(chase: Chase, news: News, last_run_id: str, now: datetime, quiet: timed
             return chase.but(ended_with="")
         case LetterEnded():
             return _after_letter(chase, news, now)
+        case Bounced():
+            return chase.but(remind_at=None)
+        case MailDealtWith():
+            return hear(chase.but(wait_anew=True), WentStale(), last_run_id, now, timedelta())
 
 
 def looked_at(
@@ -151,6 +169,9 @@ def looked_at(
     """A run has concluded. A change that came before the case's first conclusion set no timer."""
     if run.reminder and _holds_reminders(run):
         chase = chase.but(reminders_made=run.reminder - 1, remind_at=now)
+    if chase.wait_anew and not run.mail_waits:
+        later = chase.remind_at and schedule_of(run).next_step(now, chase.reminders_made)
+        chase = chase.but(wait_anew=False, remind_at=later)
     until = chase.stale_until
     if until and all(rests_on.get(address, new) == new for address, new in until.items()):
         chase = chase.but(stale=False, stale_until={})
@@ -193,10 +214,10 @@ def schedule_of(run: RunState) -> Schedule:
 
 
 def _holds_reminders(last: RunState) -> bool:
-    """For as long as a ruling or a finding stands, and a person can end either."""
+    """For as long as a ruling, a finding or a mail stands, and a person can end each."""
     if last.finishes_case:
         return last.closed
-    return last.no_contact or last.concluded_as is not Status.SUCCEEDED
+    return last.no_contact or last.mail_waits or last.concluded_as is not Status.SUCCEEDED
 
 
 def _remind(chase: Chase, last: RunState, now: datetime) -> tuple[Chase, Start | None]:

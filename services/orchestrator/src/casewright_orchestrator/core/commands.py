@@ -35,7 +35,7 @@ def command_for(turn: Turn, step: Step) -> CallTool | RequestPlan:
     tools = place.tools if place else agent.contract.authority.allowed_tools
     seat = place.seat() if place else None
     context = {
-        "mode": run.request.mode,
+        "mode": run.mode,
         "contract": _offering(agent.contract, tools, turn.revoked("tool")),
         "usage": run.usage_of(step.agent),
         "seat": seat,

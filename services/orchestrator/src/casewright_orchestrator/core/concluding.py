@@ -9,7 +9,7 @@ from casewright_contracts.proposals import Conclude
 from casewright_contracts.rules import CannotAct, PackResult
 from casewright_contracts.runs import Result, Status
 from casewright_contracts.values import Frozen
-from casewright_orchestrator.core import effects, gate, repeats, staging
+from casewright_orchestrator.core import effects, gate, repeats, staging, writes
 from casewright_orchestrator.core.events import PutForward
 from casewright_orchestrator.core.state import Phase, RunState
 from casewright_orchestrator.core.teams import reporting
@@ -21,11 +21,13 @@ PART_BYTES_MAX = MESSAGE_BYTES_MAX // 2
 _WITHHELD = "withheld_by_rollout"
 _UPGRADED = "changed_by_upgrade"
 _NO_CONTACT = "A ruling says not to contact this customer, so nothing was put forward."
+_MAIL_WAITS = "The customer has written, so it is for a person to say what goes out."
 _WITH_A_DRAFT = (
     "concluded",
     "unresolved_conflict",
     "already_queued",
     "rejected_before",
+    "mail_waiting",
     _WITHHELD,
     _UPGRADED,
 )
@@ -48,6 +50,10 @@ def conclude(turn: Turn, conclusion: Conclude, bounds: gate.Bounds) -> None:
         run.concluded_as = Status.ESCALATED
     else:
         run.concluded_as = Status.SUCCEEDED
+    run.handed_on = result.decision.code in rules.handed_on
+    if run.writes_in_mid_run:
+        writes.end(turn)
+        return
     with turn.our_code():
         acting = run.request.notification_action == "send_after_approval" and not run.request.trial
         # First, so that a case whose letter cannot be addressed still has its deadline.
@@ -71,6 +77,9 @@ def conclude(turn: Turn, conclusion: Conclude, bounds: gate.Bounds) -> None:
         return
     if _is_forbidden(run, wanted):
         turn.enter(Phase.STOPPED, run.concluded_as, "do_not_contact", _NO_CONTACT)
+        return
+    if run.mail_waits and effects.any_is_new(turn, wanted, seen):
+        turn.enter(Phase.STOPPED, run.concluded_as, "mail_waiting", _MAIL_WAITS)
         return
     withheld = staging.withholding(turn) if wanted else None
     if wanted and not withheld:

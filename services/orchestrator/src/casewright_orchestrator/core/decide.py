@@ -17,6 +17,7 @@ from casewright_orchestrator.core import (
     observing,
     planning,
     spending,
+    writes,
 )
 from casewright_orchestrator.core.state import Agent, Phase, RunState
 from casewright_orchestrator.core.teams import children
@@ -77,6 +78,7 @@ def decide(run: RunState, event: events.Event, world: World) -> Decision:
                 _take_answer(turn, event)
         else:
             _apply(turn, event)
+            writes.follow(turn, event)
     except Ignored as why:
         if not charges:
             return Decision(run, ignored=str(why))
@@ -120,6 +122,8 @@ def _apply(turn: Turn, event: events.RunEvent) -> None:
             effects.decided(turn, event)
         case m.EffectFinished():
             effects.finished(turn, event)
+        case m.LetterBounced():
+            effects.bounced(turn, event)
         case m.EffectDelayed():
             effects.delayed(turn, event)
         case _:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pydantic import ValidationError
 
 from casewright_contracts.effects import MAIL, Action, Mail
-from casewright_orchestrator.core import effects
+from casewright_orchestrator.core import effects, letters
 from casewright_orchestrator.core.events import Edited
 from casewright_orchestrator.core.state import EffectState
 from casewright_orchestrator.core.teams.record import Record
@@ -29,7 +29,8 @@ def edited(turn: Turn, event: Edited) -> None:
     mail = _mail(action, event)
     for reason in _objections(turn, Mail.model_validate(action.arguments), mail):
         raise EditRefused(reason)
-    effects.replace(turn, effect, action.model_copy(update={"arguments": dict(mail)}), event.by)
+    arguments = letters.on_letterhead(turn.run, dict(mail))
+    effects.replace(turn, effect, action.model_copy(update={"arguments": arguments}), event.by)
 
 
 def _waiting(turn: Turn, event: Edited) -> EffectState:

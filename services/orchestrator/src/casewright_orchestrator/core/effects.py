@@ -1,4 +1,4 @@
-"""A concluded run's effects: each is approved, commanded and ended by itself."""
+"""A run's effects: each is approved, commanded and ended by itself."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -10,11 +10,13 @@ from casewright_contracts.messages import (
     EffectDelayed,
     EffectFinished,
     ExecuteEffect,
+    LetterBounced,
     RecordsChanged,
     ReleaseEffect,
     RequestApproval,
     WithdrawApproval,
 )
+from casewright_contracts.observations import Basis
 from casewright_contracts.observed import Observed
 from casewright_contracts.runs import Result, Status
 from casewright_contracts.standing import StandingApproval
@@ -41,10 +43,7 @@ _BAD_ENDS: dict[EffectStatus, str] = {
 
 def put_forward(turn: Turn, wanted: Sequence[Effect], result: Result, seen: Observed) -> None:
     """Those that repeat an earlier run's go to `repeats`. If all do, the run is not ended here."""
-    run = turn.run
-    expires_at = turn.world.now + timedelta(seconds=turn.world.approval_seconds)
-    # Sorted, so that the digest does not depend on which tool answered first.
-    basis = sorted({item for each in seen.all for item in each.basis}, key=canonical)
+    run, basis = turn.run, _basis(seen)
     standing = staging.standing_for(turn, wanted)
     for number, effect in enumerate(wanted, start=1):
         if repeat := repeats.repeated_by(turn, effect, basis):
@@ -56,27 +55,58 @@ def put_forward(turn: Turn, wanted: Sequence[Effect], result: Result, seen: Obse
         if kept := repeats.edit_to_keep(turn, effect):
             outgoing, edited_by = letters.as_edited(turn, outgoing, *kept), kept[1].edited_by
             turn.record("edit_kept", approval_id=kept[1].approval_id, by=edited_by)
-        action = Action(
-            **outgoing.model_dump(),
-            tenant_id=run.request.tenant_id,
-            case_id=run.request.case_id,
-            evidence=result.evidence,
-            basis=tuple(basis),
-        )
-        state = EffectState(
-            type=effect.type,
-            approval_id=f"apr_{run.run_id.removeprefix('run_')}_{number}",
-            action=SealedAction.of(action),
-            due=expires_at,
-            expires_at=expires_at,
-            upload_until=upload_until,
-            identity=repeats.identity(effect),
-            edited_by=edited_by,
+        state = _sealed(turn, outgoing, number, result, basis).model_copy(
+            update={
+                "upload_until": upload_until,
+                "identity": repeats.identity(effect),
+                "edited_by": edited_by,
+            }
         )
         run.effects = (*run.effects, state)
         _ask_approval(turn, state, None if edited_by else standing)
     if run.effects:
         _sum_up(turn)
+
+
+def any_is_new(turn: Turn, wanted: Sequence[Effect], seen: Observed) -> bool:
+    basis = _basis(seen)
+    return not all(repeats.repeated_by(turn, effect, basis) for effect in wanted)
+
+
+def put_write_forward(
+    turn: Turn, write: Effect, slot: str, grounds: Result, seen: Observed
+) -> None:
+    """No standing approval covers it. `grounds` stands in for the result that is still to come."""
+    state = _sealed(turn, write, len(turn.run.effects) + 1, grounds, _basis(seen))
+    state = state.model_copy(update={"slot": slot, "identity": repeats.identity(write)})
+    turn.run.effects = (*turn.run.effects, state)
+    _ask_approval(turn, state, grounds=grounds)
+
+
+def _basis(seen: Observed) -> list[Basis]:
+    # Sorted, so that the digest does not depend on which tool answered first.
+    return sorted({item for each in seen.all for item in each.basis}, key=canonical)
+
+
+def _sealed(
+    turn: Turn, effect: Effect, number: int, result: Result, basis: Sequence[Basis]
+) -> EffectState:
+    run = turn.run
+    expires_at = turn.world.now + timedelta(seconds=turn.world.approval_seconds)
+    action = Action(
+        **effect.model_dump(),
+        tenant_id=run.request.tenant_id,
+        case_id=run.request.case_id,
+        evidence=result.evidence,
+        basis=tuple(basis),
+    )
+    return EffectState(
+        type=effect.type,
+        approval_id=f"apr_{run.run_id.removeprefix('run_')}_{number}",
+        action=SealedAction.of(action),
+        due=expires_at,
+        expires_at=expires_at,
+    )
 
 
 def replace(turn: Turn, old: EffectState, action: Action, by: str) -> None:
@@ -117,9 +147,11 @@ def _ask_approval(
     turn: Turn,
     effect: EffectState,
     standing: StandingApproval | None = None,
+    grounds: Result | None = None,
 ) -> None:
     run, expires_at = turn.run, effect.expires_at or effect.due
-    assert run.result and expires_at
+    result = grounds or run.result
+    assert result and expires_at
     turn.record(
         "approval_requested",
         approval_id=effect.approval_id,
@@ -133,7 +165,7 @@ def _ask_approval(
             **_ids(turn, effect),
             case_id=run.request.case_id,
             action=effect.action,
-            result=run.result,
+            result=result,
             requested_by=run.put_forward_by or run.requested_by,
             expires_at=expires_at,
             replaces=effect.replaces,
@@ -175,7 +207,16 @@ def delayed(turn: Turn, event: EffectDelayed) -> None:
     _change(turn, effect, detail=event.detail)
 
 
+def bounced(turn: Turn, event: LetterBounced) -> None:
+    effect = _find(turn, event.approval_id, "approved", "delivered", "unknown")
+    turn.record("bounced", approval_id=effect.approval_id, detail=event.detail)
+    turn.run.settlement = None
+    _end(turn, _change(turn, effect, bounced=True), "failed", event.detail)
+
+
 def finished(turn: Turn, event: EffectFinished) -> None:
+    if any(each.bounced and each.approval_id == event.approval_id for each in turn.run.effects):
+        raise Ignored("effect_settled")
     if event.reconciled_by:
         _sent_before_restore(turn, event)
         return
@@ -239,6 +280,9 @@ def records_changed(turn: Turn, event: RecordsChanged) -> None:
 
 
 def any_commanded(turn: Turn) -> bool:
+    if turn.run.writes_in_mid_run:
+        # Those that have ended leave the rest of the run to be cancelled.
+        return any(effect.status == "approved" and not effect.held for effect in turn.run.effects)
     return any(
         (effect.proof and effect.status != "stale" and not effect.held)
         or effect.status == "delivered"
@@ -305,7 +349,9 @@ def _end(turn: Turn, effect: EffectState, status: EffectStatus, detail: str | No
 
 
 def _sum_up(turn: Turn) -> None:
-    """The run's status follows from its effects."""
+    """A concluded run's status follows from its effects. In mid-run, `writes.follow` sets it."""
+    if turn.run.writes_in_mid_run:
+        return
     statuses = {effect.status for effect in turn.run.effects}
     if "pending" in statuses:
         turn.enter(Phase.ACTING, Status.WAITING_APPROVAL, "awaiting_approval")

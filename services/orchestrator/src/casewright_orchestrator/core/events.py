@@ -9,6 +9,7 @@ from casewright_contracts.messages import (
     EffectDelayed,
     EffectFinished,
     FilesRead,
+    LetterBounced,
     PlanFailed,
     PlanProposed,
     RecordsChanged,
@@ -92,5 +93,6 @@ RunEvent = (
     | ApprovalDecided
     | EffectFinished
     | EffectDelayed
+    | LetterBounced
 )
 Event = StepAnswer | RunEvent

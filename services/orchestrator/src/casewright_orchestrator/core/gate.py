@@ -7,9 +7,10 @@ from typing import Any, TypeVar, assert_never
 
 from pydantic import ValidationError
 
-from casewright_contracts.contract import Authority
+from casewright_contracts.contract import ANY_WRITE, Authority
 from casewright_contracts.errors import describe
-from casewright_contracts.observations import ToolCall
+from casewright_contracts.models import ASK_MODEL
+from casewright_contracts.observations import OPEN_CASE, ToolCall
 from casewright_contracts.observed import NotObserved, Observed, ToolFailed
 from casewright_contracts.proposals import (
     AskModel,
@@ -23,6 +24,7 @@ from casewright_contracts.proposals import (
     Refusal,
     Report,
     Unusable,
+    Write,
 )
 from casewright_contracts.rules import Rules
 from casewright_contracts.runs import Result
@@ -33,6 +35,7 @@ from casewright_orchestrator.core.teams.tree import Place
 from casewright_orchestrator.core.toolbox import Misfit, Toolbox
 
 READS_AT_ONCE_MAX = 16
+TOOL_NAME_LENGTH_MAX = 128
 ARGUMENT_BYTES_MAX = 16 * 1024
 RESULT_BYTES_MAX = 256 * 1024
 
@@ -110,6 +113,26 @@ def budget(read: Read, bounds: Bounds) -> Iterator[str]:
         yield f"Only {bounds.tool_calls_left} tool calls are left."
 
 
+def known_write(write: Write, bounds: Bounds) -> Iterator[str]:
+    call = write.call
+    if bounds.rules.explain_write is None or bounds.place or not call.slot:
+        yield "This planner cannot write. Its actions follow from its conclusion."
+    if not 1 <= len(call.tool) <= TOOL_NAME_LENGTH_MAX or call.tool in (OPEN_CASE, ASK_MODEL):
+        yield f"There is no tool '{call.tool[:100]}'."
+    if len(call.signature.encode()) > ARGUMENT_BYTES_MAX:
+        yield f"The arguments of '{call.tool}' are larger than {ARGUMENT_BYTES_MAX} bytes."
+    if not bounds.observed.unanswered([call]):
+        yield "This write has its outcome already. Use that."
+
+
+def write_authority(write: Write, bounds: Bounds) -> Iterator[str]:
+    tool, given = write.call.tool, bounds.authority
+    if tool in given.forbidden_effects or {tool, ANY_WRITE}.isdisjoint(given.allowed_tools):
+        yield f"'{tool}' is outside this run's authority."
+    if tool in bounds.revoked_tools:
+        yield f"'{tool}' is revoked."
+
+
 def result_schema(conclusion: Conclude, bounds: Bounds) -> Iterator[str]:
     if len(canonical(conclusion.result).encode()) > RESULT_BYTES_MAX:
         yield f"The result is larger than {RESULT_BYTES_MAX} bytes."
@@ -142,10 +165,12 @@ def needs_team(proposal: Proposal, bounds: Bounds) -> Iterator[str]:
 
 
 READ_CHECKS = (known_action, authority, argument_schema, progress, budget)
+WRITE_CHECKS = (known_write, write_authority)
 CONCLUSION_CHECKS = (result_schema, citations, verifier)
 
 _FAULT_CLASSES: dict[str, FaultClass] = {
     authority.__name__: "boundary",
+    write_authority.__name__: "boundary",
     model_revoked.__name__: "boundary",
     progress.__name__: "loop",
     budget.__name__: "loop",
@@ -165,6 +190,8 @@ def judge(proposal: Proposal, bounds: Bounds) -> Refusal | None:
     match proposal:
         case Read():
             return _first_objection(READ_CHECKS, proposal, bounds)
+        case Write():
+            return _first_objection(WRITE_CHECKS, proposal, bounds)
         case Conclude():
             return _first_objection(CONCLUSION_CHECKS, proposal, bounds)
         case Unusable():

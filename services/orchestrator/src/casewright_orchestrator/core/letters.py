@@ -1,30 +1,42 @@
-"""What a mail gains before it is sealed: a reminder's wording, and the upload link."""
+"""What a mail gains before it is sealed: a reminder's wording, the link, a letterhead and HTML."""
 
 from datetime import datetime
 
-from casewright_contracts.effects import MAIL, Effect
+from casewright_contracts.effects import MAIL, Effect, FinishedMail, Mail
+from casewright_contracts.languages import Words
 from casewright_contracts.schedules import Schedule
+from casewright_contracts.values import Json, canonical
+from casewright_orchestrator.core.letter_html import as_html
+from casewright_orchestrator.core.signatures import above_signature
 from casewright_orchestrator.core.state import EffectState, RunState
+from casewright_orchestrator.core.teams.record import Record
 from casewright_orchestrator.core.turn import Turn
+
+_INVITATION = Words(
+    "You can also upload your documents here, until {day}:\n{link}",
+    "Sie können Ihre Unterlagen auch bis zum {day} hier hochladen:\n{link}",
+    "Vous pouvez également déposer vos documents ici, jusqu'au {day} :\n{link}",
+    "También puede subir sus documentos aquí hasta el {day}:\n{link}",
+)
+_OURS = FinishedMail.model_fields.keys() - Mail.model_fields.keys()
 
 
 def finish(turn: Turn, effect: Effect) -> tuple[Effect, datetime | None]:
     """The effect as it goes out and, if it has an upload link, the end of that."""
     run, link_for = turn.run, turn.world.upload_link
-    if effect.channel != MAIL or run.follow_up is None:
+    if effect.channel != MAIL:
         return effect, None
     arguments, until = dict(effect.arguments), None
-    if run.reminder and run.follow_up.reminder:
+    if run.reminder and run.follow_up and run.follow_up.reminder:
         arguments |= run.follow_up.reminder.model_dump()
-    if run.follow_up.invites_uploads and link_for:
+    if run.follow_up and run.follow_up.invites_uploads and link_for:
         schedule = run.follow_up.schedule or Schedule()
         until = schedule.until(turn.world.now, schedule.upload_link)
-        arguments["body"] = (
-            f"{arguments['body'].rstrip()}\n\n"
-            f"You can also upload your documents here, until {until.day} {until:%B %Y}:\n"
-            f"{link_for(run.run_id)}\n"
+        invitation = _INVITATION.say(
+            run.follow_up.language, day=until.date(), link=link_for(run.run_id)
         )
-    return effect.model_copy(update={"arguments": arguments}), until
+        arguments["body"] = above_signature(arguments["body"], invitation)
+    return effect.model_copy(update={"arguments": on_letterhead(run, arguments)}), until
 
 
 def as_edited(turn: Turn, effect: Effect, earlier: RunState, edited: EffectState) -> Effect:
@@ -34,4 +46,25 @@ def as_edited(turn: Turn, effect: Effect, earlier: RunState, edited: EffectState
     if link_for:
         body = body.replace(link_for(earlier.run_id), link_for(turn.run.run_id))
     arguments = {**effect.arguments, "subject": words["subject"], "body": body}
-    return effect.model_copy(update={"arguments": arguments})
+    return effect.model_copy(update={"arguments": on_letterhead(turn.run, arguments)})
+
+
+def on_letterhead(run: RunState, arguments: Json) -> Json:
+    """All but the recipient and the words is made anew, so the HTML never differs from the text."""
+    words = {name: value for name, value in arguments.items() if name not in _OURS}
+    opened = Record(run).opened
+    if (head := opened.letterhead) is None:
+        return words
+    speaks = run.follow_up if run.follow_up and run.follow_up.invites_uploads else None
+    # Unchecked: it is for the gateway to refuse a pack's arguments that make no mail.
+    mail = FinishedMail.model_construct(
+        to="",
+        subject="",
+        body=str(words.get("body", "")),
+        sender=head.sender,
+        reply_to=head.reply_to,
+        logo=head.logo,
+        language=speaks.language if speaks else None,
+    )
+    added = mail.model_dump(mode="json", include=_OURS, exclude_none=True)
+    return {**words, **added, "html": as_html(mail, canonical(opened.body))}

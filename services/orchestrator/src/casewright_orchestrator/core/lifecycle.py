@@ -13,11 +13,18 @@ _RESUMABLE = ("budget_spent", "emergency_stop", "tenant_revoked")
 
 
 def requested(turn: Turn) -> None:
-    why = {name: said for name in ("automatic", "letter") if (said := getattr(turn.run, name))}
+    names = ("automatic", "letter", "case_refusal")
+    why = {name: said for name in names if (said := getattr(turn.run, name))}
     turn.record("requested", request=turn.run.request, by=turn.run.requested_by, **why)
     if turn.run.request.notification_action == "send":
         detail = "Nothing is sent without a person's approval. Ask for `send_after_approval`."
         raise Stop(Status.PERMISSION_DENIED, "approval_required", detail)
+    if refusal := turn.run.case_refusal:
+        status = (
+            Status.INVALID_INPUT if refusal.code == "invalid_case" else Status.PERMISSION_DENIED
+        )
+        detail = f"{refusal.message} Mend the request, and publish it with a new request_id."
+        raise Stop(status, refusal.code, detail)
 
 
 def admitted(turn: Turn) -> None:
@@ -48,7 +55,7 @@ def require_time_left(turn: Turn) -> None:
 
 def case_changed(turn: Turn, event: CaseChanged) -> None:
     run = turn.run
-    if run.phase not in (Phase.WORKING, Phase.ACTING) or event.version <= (run.case_version or 0):
+    if run.phase in (Phase.QUEUED, Phase.STOPPED) or event.version <= (run.case_version or 0):
         raise Ignored("not_affected")
     turn.record("case_changed", version=event.version)
     if run.phase is Phase.WORKING:
@@ -73,6 +80,7 @@ def cancelled(turn: Turn, event: Cancelled) -> None:
 def dealt_with(turn: Turn, event: DealtWith) -> None:
     run = turn.run
     unsent = run.result and run.result.draft_notification and not run.effects
+    unsent = unsent or (run.result and (run.declined or run.handed_on))
     if run.attention != "escalated" and (run.settlement or run.request.trial or not unsent):
         raise NotNow(
             "nothing_to_settle",

@@ -88,7 +88,7 @@ def model_answered(turn: Turn, step: Step, answers: Sequence[Observation]) -> No
     for number, answer in enumerate(answers):
         if answer.call.tool != ASK_MODEL or answer.evidence or answer.basis or answer.image:
             raise Ignored("not_a_models_answer")
-        keep(turn, step.agent, f"{step.id}.{number}", answer)
+        keep(turn, step.agent, f"{step.id}.{number}", answer, blames_tool=False)
         failures = run.agents[step.agent].model_failures
         if answer.error and answer.error.code == "model_unavailable":
             _fall_back(turn, answer.error.message)
@@ -180,11 +180,11 @@ def _withheld(turn: Turn, step: Step, observation: Observation) -> Fault | None:
     )
 
 
-def keep(turn: Turn, agent: str, step_id: str, observation: Observation) -> None:
+def keep(
+    turn: Turn, agent: str, step_id: str, observation: Observation, *, blames_tool: bool = True
+) -> None:
     run = turn.run
-    blame = (
-        {"fault_class": "tool"} if observation.error and observation.call.tool != ASK_MODEL else {}
-    )
+    blame = {"fault_class": "tool"} if observation.error and blames_tool else {}
     turn.record("observed", step_id=step_id, agent=agent, observation=observation, **blame)
     run.observations = {**run.observations, step_id: observation}
     turn.update_agent(agent, observed=(*run.agents[agent].observed, step_id))
@@ -211,6 +211,7 @@ def _opened(turn: Turn, step: Step, observation: Observation) -> None:
     again = of_kind(case.rulings, "ask_again")
     run.closed = of_kind(case.rulings, "close") is not None
     run.no_contact = of_kind(case.rulings, "do_not_contact") is not None
+    run.mail_waits = case.mail_waits
     run.asked_again = again.number if again else 0
     turn.update_agent(ROOT_AGENT, observed=(), plans_without_progress=0, model_saw=())
     turn.update_agent(ROOT_AGENT, first_turn=run.agents[ROOT_AGENT].turn)

@@ -3,6 +3,7 @@
 from typing import assert_never
 
 from casewright_contracts.messages import PlanAnswer, PlanFailed, PlanProposed
+from casewright_contracts.observations import Fault, ToolCall
 from casewright_contracts.observed import Observed
 from casewright_contracts.proposals import (
     AskModel,
@@ -15,6 +16,7 @@ from casewright_contracts.proposals import (
     Refusal,
     Report,
     Unusable,
+    Write,
 )
 from casewright_contracts.runs import Status
 from casewright_orchestrator.core import (
@@ -25,6 +27,7 @@ from casewright_orchestrator.core import (
     spending,
     staging,
     steps,
+    writes,
 )
 from casewright_orchestrator.core.state import Step
 from casewright_orchestrator.core.teams import children, handoff_checks, workspace
@@ -73,9 +76,21 @@ def proposed(turn: Turn, event: PlanProposed) -> None:
 def failed(turn: Turn, event: PlanFailed) -> None:
     step, fault = _settle_plan(turn, event), event.fault
     if fault.code == "model_not_configured":
-        raise Halt(Status.INVALID_INPUT, fault.code, fault.message)
-    if step.grant:
+        # Once an agent has written, its run must be able to go on.
+        status = Status.RETRYABLE_ERROR if turn.run.effects else Status.INVALID_INPUT
+        raise Halt(status, fault.code, fault.message)
+    if step.grant and event.answers:
+        # The answer is paid for, so the next plan starts from it.
+        turn.record(
+            "step_failed", step_id=step.id, step="The plan", attempt=event.attempt, fault=fault
+        )
+        observing.model_answered(turn, step, event.answers)
+        steps.begin_plan(turn, step.agent)
+    elif step.grant:
         steps.model_failed(turn, step, step.grant.model, fault)
+    elif fault.code == "model_unavailable":
+        detail = f"{fault.message} Resume to try again."
+        raise Halt(Status.RETRYABLE_ERROR, fault.code, detail, "model")
     elif not fault.retryable:
         raise Stop(Status.ESCALATED, fault.code, fault.message, "loop")
     elif not steps.postpone(turn, step, event.attempt, fault):
@@ -92,7 +107,7 @@ def _settle_plan(turn: Turn, event: PlanAnswer) -> Step:
 def _allow(
     turn: Turn,
     step: Step,
-    proposal: Read | Conclude | Clarify | Escalate | Delegate | Report,
+    proposal: Read | Write | Conclude | Clarify | Escalate | Delegate | Report,
     bounds: gate.Bounds,
 ) -> None:
     turn.record("allowed", step_id=step.id, agent=step.agent, proposal=proposal)
@@ -103,6 +118,8 @@ def _allow(
         case Read():
             for call in bounds.new_among(proposal.calls):
                 steps.begin_read(turn, step.agent, call, bounds.tools.seconds(call.tool))
+        case Write():
+            writes.begin(turn, proposal.call, bounds)
         case Conclude():
             concluding.conclude(turn, proposal, bounds)
         case Delegate():
@@ -140,12 +157,22 @@ def _refuse(
     refusals = (*agent.refusals, refusal)
     turn.update_agent(step.agent, refusals=refusals)
     _next_turn(turn, step, proposal)
+    if call := _call_with_slot(proposal, bounds):
+        # A replay must meet the same answer, also once a revocation has been lifted.
+        writes.answer(turn, call, Fault(code="refused", message=refusal.reason))
     replans = sum(each.check != gate.progress.__name__ for each in refusals)
     if replans > agent.contract.termination.max_replans:
         if fault_class == "boundary":
             raise Stop(Status.PERMISSION_DENIED, "outside_authority", refusal.reason, fault_class)
         raise Stop(Status.ESCALATED, "proposals_refused", refusal.reason, fault_class)
     observing.plan_again(turn, step.agent)
+
+
+def _call_with_slot(proposal: Proposal, bounds: gate.Bounds) -> ToolCall | None:
+    if isinstance(proposal, Read | Write):
+        calls = proposal.calls if isinstance(proposal, Read) else (proposal.call,)
+        return next((call for call in bounds.observed.unanswered(calls) if call.slot), None)
+    return None
 
 
 def _next_turn(turn: Turn, step: Step, proposal: Proposal) -> None:

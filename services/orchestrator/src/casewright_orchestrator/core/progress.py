@@ -5,6 +5,7 @@ from typing import Literal
 
 from casewright_contracts.effects import MAIL
 from casewright_contracts.follow_ups import Request, State
+from casewright_contracts.messages import MailChanged
 from casewright_contracts.runs import Status
 from casewright_contracts.values import Frozen
 from casewright_orchestrator.core.chasing import Chase
@@ -24,7 +25,9 @@ class Item(Frozen):
     action like it, or the end of the case; nothing."""
     reason: str
     run_id: str
+    """Empty if it is about a mail."""
     since: datetime
+    mail_id: str | None = None
     action: str | None = None
     approval_id: str | None = None
     detail: str | None = None
@@ -40,7 +43,7 @@ class Conclusion(Frozen):
     followed: bool = False
     """Its pack says when the case is finished. Otherwise a person's settlement finishes it."""
     unsent: str | None = None
-    """Why its draft has not gone out, if it has one."""
+    """What it has left undone, such as a draft that has not gone out, and why."""
     request: Request | None = None
     left_to: tuple[str, ...] = ()
     """The earlier runs whose actions it did not repeat."""
@@ -62,6 +65,9 @@ class Progress(Frozen):
     asked: Request | None = None
     """What the customer was last asked for, by a letter or by a person."""
     items: tuple[Item, ...] = ()
+    mail: tuple[Item, ...] = ()
+    """What waits for a person, as the gateway told it at `mail_at`."""
+    mail_at: datetime | None = None
     settled: tuple[str, ...] = ()
     """The reasons that a person has dealt with, while the evidence or the request stays."""
     closed: bool = False
@@ -77,7 +83,7 @@ class Progress(Frozen):
 
 def standing(progress: Progress, chase: Chase) -> tuple[State, tuple[Item, ...]]:
     """Whose move it is. `needs_person` always comes with an item that says why."""
-    last, items = progress.conclusion, progress.items
+    last, items = progress.conclusion, (*progress.mail, *progress.items)
     if _is_closed(progress) or chase.gone:
         # What may or may not have left the building is still to be found out.
         items = tuple(each for each in items if each.kind == "persons_own")
@@ -112,6 +118,13 @@ def _is_closed(progress: Progress) -> bool:
     return last.closed or (progress.closed and last.version == progress.listed_version)
 
 
+def after_mail(progress: Progress, changed: MailChanged) -> Progress:
+    if progress.mail_at and progress.mail_at >= changed.at:
+        return progress
+    items = (Item(kind="persons_own", run_id="", **dict(each)) for each in changed.waiting)
+    return progress.but(mail=tuple(items), mail_at=changed.at)
+
+
 def is_news(before: RunState, after: RunState) -> bool:
     """Most steps of a run mean nothing for its case."""
     return not before.revision or _seen_from_its_case(before) != _seen_from_its_case(after)
@@ -123,7 +136,7 @@ def after_run(progress: Progress, run: RunState, case_version: int) -> Progress:
     works = run.status is Status.RUNNING
     progress = progress.but(
         at_work=_with(progress.at_work, run.run_id, if_so=works),
-        sending=_with(progress.sending, run.run_id, if_so=works and bool(run.effects)),
+        sending=_with(progress.sending, run.run_id, if_so=works and run.phase is Phase.ACTING),
         waiting=_with(progress.waiting, run.run_id, if_so=waits),
     )
     if run.leaves_no_trace and not run.effects:
@@ -157,7 +170,6 @@ def _concluded(progress: Progress, run: RunState) -> Progress:
     request = run.asks_for
     evidence = run.case_version or 0, run.result.decision.code
     same = last is not None and last.evidence == evidence
-    unsent = "do_not_contact" if run.no_contact else "withdrawn" if run.effects else "not_sent"
     new = Conclusion(
         run_id=run.run_id,
         at=last.at if last and same else run.updated_at,
@@ -167,7 +179,7 @@ def _concluded(progress: Progress, run: RunState) -> Progress:
         finished=run.finishes_case or bool(last and same and last.finished and not follow_up),
         closed=run.closed or bool(follow_up and follow_up.closed),
         followed=follow_up is not None,
-        unsent=unsent if run.result.draft_notification else None,
+        unsent=_left_undone(run),
         request=request,
         left_to=tuple(each.run_id for each in run.repeats),
     )
@@ -191,6 +203,14 @@ def _concluded(progress: Progress, run: RunState) -> Progress:
         asked=request if told else None if run.completes_case else progress.asked,
         settled=progress.settled if same or (request and last and last.request == request) else (),
     )
+
+
+def _left_undone(run: RunState) -> str | None:
+    if run.handed_on:
+        return "handed_on"
+    if run.result and run.result.draft_notification:
+        return "do_not_contact" if run.no_contact else "withdrawn" if run.effects else "not_sent"
+    return "writes_declined" if run.declined else None
 
 
 def _ended_late(progress: Progress, last: Conclusion, run: RunState) -> Progress:
@@ -241,9 +261,11 @@ def _raised_by(run: RunState, progress: Progress, case_version: int) -> list[Ite
     if run.result is None:
         # A look that nobody needed may fail without a consequence.
         needed = run.automatic or last is None or last.version < case_version
-        failed = run.attention or run.automatic
+        failed = (run.attention or run.automatic) and run.status is not Status.CANCELLED
         outdated = last is not None and last.run_id > run.run_id
-        return [_item("failure", reason, run)] if needed and failed and not outdated else []
+        return (
+            [*items, _item("failure", reason, run)] if needed and failed and not outdated else items
+        )
     if run.status in (Status.SUCCEEDED, Status.CANCELLED) or not last or last.run_id > run.run_id:
         return items
     if reason in ("concluded", "already_queued", "effects_delivered"):
@@ -257,7 +279,7 @@ def _about(effect: EffectState, run: RunState) -> Item | None:
     status: str = effect.status
     if status == "approved" and effect.detail and effect.attempt >= DELAYED_AFTER_ATTEMPTS:
         status = "delayed"
-    elif (status != "unknown" and run.settlement) or (
+    elif (status != "unknown" and _needs_nobody(effect, run)) or (
         status not in _BAD_ENDS and not (status == "stale" and _is_left_undone(run))
     ):
         return None
@@ -265,6 +287,11 @@ def _about(effect: EffectState, run: RunState) -> Item | None:
     item = _item("persons_own" if lasting else "action", f"effect_{status}", run)
     about = {"action": effect.type, "approval_id": effect.approval_id, "detail": effect.detail}
     return item.model_copy(update=about)
+
+
+def _needs_nobody(effect: EffectState, run: RunState) -> bool:
+    """An agent has heard how its write ended, and may yet find another way."""
+    return bool(run.settlement or (effect.slot and effect not in run.writes_undone))
 
 
 def _is_left_undone(run: RunState) -> bool:

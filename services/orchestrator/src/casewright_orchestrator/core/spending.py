@@ -3,6 +3,7 @@
 A child's call is counted against its own slice, each slice above it, and the run's one budget.
 """
 
+from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -74,6 +75,22 @@ def settle(turn: Turn, answer: PlanAnswer) -> None:
         output_tokens=spent.output_tokens,
     )
     turn.record("model_charged", step_id=answer.step_id, spent=spent)
+    if spent.waited_seconds:
+        excuse_wait(turn, turn.world.now - timedelta(seconds=spent.waited_seconds), turn.world.now)
+
+
+def excuse_wait(turn: Turn, since: datetime, until: datetime) -> None:
+    """The clocks get back a wait for a provider's limit: once, however many agents share it."""
+    run = turn.run
+    wait = until - max(since, run.waited_until or since)
+    if run.clock_started is None or wait <= timedelta():
+        return
+    run.seconds_spent -= wait.total_seconds()
+    run.seconds_waited += wait.total_seconds()
+    run.waited_until = until
+    for name, agent in run.agents.items():
+        if agent.deadline:
+            turn.update_agent(name, deadline=agent.deadline + wait)
 
 
 def _left(run: RunState, agent: str, budget: str) -> Any:

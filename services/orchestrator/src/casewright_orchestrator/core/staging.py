@@ -13,7 +13,7 @@ from casewright_orchestrator.core.turn import Turn, World
 
 def rollout_of(run: RunState, world: World) -> Rollout | None:
     for rollout in world.rollouts.get(run.request.tenant_id, ()):
-        if (rollout.pack, rollout.planner) == (run.pack, run.request.mode):
+        if (rollout.pack, rollout.planner) == (run.pack, run.mode):
             return rollout
     return None
 

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from casewright_contracts.contract import RunContract
+from casewright_contracts.contract import Mode, RunContract
 from casewright_contracts.effects import EffectStatus, Risk, SealedAction
 from casewright_contracts.follow_ups import FollowUp, Request
 from casewright_contracts.handoffs import AgentView, Handoff, Outcome
 from casewright_contracts.messages import ROOT_AGENT
 from casewright_contracts.models import Grant, ModelFailure
-from casewright_contracts.observations import Observation, ToolCall
+from casewright_contracts.observations import Fault, Observation, ToolCall
 from casewright_contracts.proposals import Refusal
 from casewright_contracts.rollouts import Stage
 from casewright_contracts.runs import (
@@ -41,6 +41,8 @@ class Phase(StrEnum):
     QUEUED = "queued"
     WORKING = "working"
     """Admitted: it holds one of the bounded places, and its clock runs."""
+    PAUSED = "paused"
+    """In mid-run, with a write that waits for a person or for the gateway. Its clock stands."""
     ACTING = "acting"
     """Concluded, with effects that wait for a person or for the gateway."""
     STOPPED = "stopped"
@@ -125,6 +127,7 @@ class EffectState(Frozen):
     upload_until: datetime | None = None
     identity: str | None = None
     """Equal for two effects that their pack made alike."""
+    bounced: bool = Field(default=False, exclude_if=lambda bounced: not bounced)
     removed_digest: str | None = Field(default=None, exclude_if=lambda digest: digest is None)
     """In a tombstone, whose actions are empty."""
     standing: str | None = Field(default=None, exclude_if=lambda standing: standing is None)
@@ -132,6 +135,8 @@ class EffectState(Frozen):
     recalled: bool = Field(default=False, exclude_if=lambda recalled: not recalled)
     """Taken back from a standing approval, which counts among its `edits`."""
     edited_by: str | None = Field(default=None, exclude_if=lambda by: by is None)
+    slot: str = Field(default="", exclude_if=lambda slot: not slot)
+    """Of a write in mid-run: that of the call which its outcome answers."""
 
     @property
     def corrected(self) -> bool:
@@ -174,6 +179,8 @@ class RunState(Copied):
     pack: str | None = None
     pack_version: str | None = None
     case_version: int | None = None
+    packs_mode: Mode | None = Field(default=None, exclude_if=lambda mode: mode is None)
+    """It stands in for the workflow, where the pack has none."""
 
     files_awaited_until: datetime | None = None
     """While the case's files are being read, the run is queued and cannot be admitted."""
@@ -194,6 +201,9 @@ class RunState(Copied):
     """By step: the child that such a grant is counted against."""
     seconds_spent: float = 0
     clock_started: datetime | None = None
+    seconds_waited: float = Field(default=0, exclude_if=lambda seconds: not seconds)
+    """For providers' rate limits, up to `waited_until`. They are not among those spent."""
+    waited_until: datetime | None = Field(default=None, exclude_if=lambda until: until is None)
 
     planner: str | None = None
     models: tuple[str, ...] = ()
@@ -205,6 +215,8 @@ class RunState(Copied):
     put_forward_by: str | None = None
     effects: tuple[EffectState, ...] = ()
     repeats: tuple[Repeat, ...] = ()
+    declined: bool = Field(default=False, exclude_if=lambda declined: not declined)
+    """It wanted a write that it could not put forward."""
     settlement: Settlement | None = None
     cancelled_by: str | None = Field(default=None, exclude_if=lambda by: by is None)
     """Set by a cancel that came after an effect was commanded. The gateway says which it stops."""
@@ -218,10 +230,16 @@ class RunState(Copied):
     """The reminders are used up: with nothing new to send, an unfinished case escalates."""
     letter: Draft | None = Field(default=None, exclude_if=lambda letter: letter is None)
     """A person's own, which is put forward with no planner."""
+    case_refusal: Fault | None = Field(default=None, exclude_if=lambda refusal: refusal is None)
+    """Why the case that its request carried was not stored."""
     closed: bool = Field(default=False, exclude_if=lambda closed: not closed)
     no_contact: bool = Field(default=False, exclude_if=lambda ruled: not ruled)
     asked_again: int = Field(default=0, exclude_if=lambda number: not number)
     """These three are what the case's rulings said, the last by its number."""
+    handed_on: bool = Field(default=False, exclude_if=lambda handed_on: not handed_on)
+    """Its decision leaves the case for a person to answer."""
+    mail_waits: bool = Field(default=False, exclude_if=lambda waits: not waits)
+    """The customer has written, so only a person puts anything forward."""
     removed: Removal | None = Field(default=None, exclude_if=lambda removed: removed is None)
     """It is a tombstone, which no event changes."""
 
@@ -229,6 +247,23 @@ class RunState(Copied):
     def contract(self) -> RunContract:
         """The root's, whose budgets all agents share."""
         return self.agents[ROOT_AGENT].contract
+
+    @property
+    def mode(self) -> Mode:
+        return self.packs_mode or self.request.mode
+
+    @property
+    def writes_in_mid_run(self) -> bool:
+        """A pack's effects are all of this kind, or all follow from its conclusion."""
+        return bool(self.effects and self.effects[0].slot)
+
+    @property
+    def writes_undone(self) -> list[EffectState]:
+        """Those of a stopped run that ended badly, unless a later call of the tool went through."""
+        if self.phase is not Phase.STOPPED or not self.writes_in_mid_run:
+            return []
+        last = {effect.type: effect for effect in self.effects}
+        return [each for each in last.values() if each.status in ("rejected", "expired", "failed")]
 
     @property
     def deadline(self) -> datetime | None:
@@ -254,18 +289,19 @@ class RunState(Copied):
             return None
         if any(effect.status == "unknown" for effect in self.effects):
             return "unknown"
-        return "escalated" if self.status in _NEED_A_PERSON and not self.settlement else None
+        needs_a_person = self.status in _NEED_A_PERSON or self.writes_undone
+        return "escalated" if needs_a_person and not self.settlement else None
 
     @property
     def finishes_case(self) -> bool:
         """Unless its pack says otherwise: it has succeeded, and left nothing unsent."""
         if self.follow_up or self.closed:
             return self.closed or bool(self.follow_up and self.follow_up.finished)
-        if self.status is not Status.SUCCEEDED or self.result is None:
+        if self.status is not Status.SUCCEEDED or self.result is None or self.declined:
             return False
-        if any(each.status != "delivered" for each in self.repeats):
+        if self.handed_on or any(each.status != "delivered" for each in self.repeats):
             return False
-        unsent = self.stop_reason in ("concluded", "do_not_contact")
+        unsent = self.stop_reason in ("concluded", "do_not_contact", "mail_waiting")
         return not unsent or self.result.draft_notification is None
 
     @property
@@ -340,7 +376,7 @@ class RunState(Copied):
             request_id=self.request.request_id,
             tenant_id=self.request.tenant_id,
             case_id=self.request.case_id,
-            mode=self.request.mode,
+            mode=self.mode,
             status=self.status,
             stop_reason=self.stop_reason,
             stop_detail=self.stop_detail,

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from casewright_contracts.messages import StepMessage
-from casewright_contracts.models import Grant, ModelFailure
+from casewright_contracts.models import RATE_LIMITED, Grant, ModelFailure
 from casewright_contracts.observations import OPEN_CASE, Fault, ToolCall
 from casewright_contracts.runs import Status
 from casewright_orchestrator.core import commands, spending
@@ -15,6 +15,9 @@ FAULTS_MAX = 5
 
 STEPS_MAX = 2000
 """A last wall, should a fault in a worker keep a run busy without spending anything."""
+
+PATIENCE = 10
+"""A run waits this many times its own time for a provider's rate limit."""
 
 LAST_WORD = timedelta(seconds=4)
 """What a model call leaves of a run's time, so that the workflow can still take over."""
@@ -70,17 +73,20 @@ def model_failed(turn: Turn, step: Step, model: str, fault: Fault) -> None:
     """Plan afresh: the worker then chooses the same model, its fallback, or none."""
     fault_class = "context" if fault.code == "context_window" else "model"
     turn.record("model_failed", step_id=step.id, model=model, fault=fault, fault_class=fault_class)
-    failure = ModelFailure(
-        model=model, code=fault.code, message=fault.message, retryable=fault.retryable
-    )
-    failures = (*turn.run.agents[step.agent].model_failures, failure)
-    turn.update_agent(step.agent, model_failures=failures)
-    if not fault.retryable:
+    run, retryable = turn.run, fault.retryable
+    earlier = run.agents[step.agent].model_failures
+    due = _after(turn, 1 + sum(each.model == model for each in earlier), fault)
+    if retryable and fault.code == RATE_LIMITED:
+        waited = run.seconds_waited + (due - turn.world.now).total_seconds()
+        if retryable := waited <= PATIENCE * run.contract.budgets.wall_clock_seconds:
+            spending.excuse_wait(turn, turn.world.now, due)
+    failure = ModelFailure(model=model, code=fault.code, message=fault.message, retryable=retryable)
+    turn.update_agent(step.agent, model_failures=(*earlier, failure))
+    if retryable:
+        later = _new(turn, step.agent, call=None, due=min(due, _last_moment(turn)))
+        run.steps = (*run.steps, later)
+    else:
         begin_plan(turn, step.agent)
-        return
-    times = sum(each.model == model for each in failures)
-    due = min(_after(turn, times, fault), _last_moment(turn))
-    turn.run.steps = (*turn.run.steps, _new(turn, step.agent, call=None, due=due))
 
 
 def retry(turn: Turn, step: Step) -> None:

@@ -16,7 +16,7 @@ WORDS: dict[Removal, str] = {
 _KEPT = (
     *("run_id", "request", "requested_by", "put_forward_by", "roles", "traceparent", "created_at"),
     *("pack", "pack_version", "case_version", "usage", "planner", "models", "automatic"),
-    *("reminder", "asked_again"),
+    *("reminder", "asked_again", "packs_mode"),
 )
 
 

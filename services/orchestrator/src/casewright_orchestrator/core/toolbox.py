@@ -35,7 +35,7 @@ class Toolbox:
 
     def seconds(self, name: str) -> float:
         """How long the gateway may wait for one of the user's systems."""
-        return 0 if name in self._own else self._declared[name].seconds
+        return (self._own.get(name) or self._declared[name]).seconds
 
     def normalised(self, call: ToolCall) -> ToolCall:
         """With defaults filled in and types settled, so that equal questions look equal."""
@@ -51,7 +51,7 @@ class Toolbox:
             arguments = self._own[call.tool].arguments.model_validate(call.arguments)
         except ValidationError as error:
             raise Misfit(describe(error)) from None
-        return ToolCall(tool=call.tool, arguments=arguments.model_dump(mode="json"))
+        return call.model_copy(update={"arguments": arguments.model_dump(mode="json")})
 
     def check_output(self, name: str, output: Json | None) -> None:
         if name not in self._own:

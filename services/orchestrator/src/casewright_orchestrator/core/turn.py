@@ -158,7 +158,8 @@ class Turn:
         """The one place where phase and status change. The clock runs only while working."""
         run = self.run
         if run.clock_started:
-            run.seconds_spent += (self.world.now - run.clock_started).total_seconds()
+            elapsed = (self.world.now - run.clock_started).total_seconds()
+            run.seconds_spent = max(0, run.seconds_spent + elapsed)
         run.clock_started = self.world.now if phase is Phase.WORKING else None
         run.steps, run.files_awaited_until = (), None
         self.cancel_children(run.agents)

@@ -57,6 +57,11 @@ class Cues:
     def _next(self, kind: str) -> Json:
         return next((each.payload for each in self.ahead if each.kind == kind), {})
 
+    @property
+    def _output_of_write(self) -> Json | None:
+        heard = [each.payload for each in self.ahead[1:2] if each.kind == "observed"]
+        return heard[0]["observation"]["output"] if heard else None
+
     def _of_the_run(self) -> Iterator[events.Event]:
         said = self.ahead[0].payload
         match self.ahead[0].kind:
@@ -86,9 +91,12 @@ class Cues:
                 # A ledger keeps no proof, and only the gateway would check one.
                 yield m.ApprovalDecided(**self._ids, **said, proof="replayed")
             case "effect_ended" if said["status"] not in ("expired", "rejected"):
-                yield m.EffectFinished(**self._ids, **said, outcome=said["status"])
+                ended = {**self._ids, **said, "outcome": said["status"]}
+                yield m.EffectFinished(**ended, output=self._output_of_write)
             case "effect_delayed":
                 yield m.EffectDelayed(**self._ids, **said)
+            case "bounced":
+                yield m.LetterBounced(**self._ids, **said)
             case "cancel_requested":
                 yield events.Cancelled(said["by"])
             case "reconciled":
@@ -155,17 +163,20 @@ class Cues:
 
     def _answers_of_worker(self, step: Step, spent: Json | None) -> Iterator[events.Event]:
         ids = {**self._ids, "step_id": step.id, "attempt": step.attempt, "spent": spent}
-        for each in self.ahead[: 2 if spent else 1]:
-            if each.kind in ("step_failed", "model_failed") and each.payload["step_id"] == step.id:
-                yield m.PlanFailed(**ids, fault=each.payload["fault"])
-                return
-        if (request := self.requests.get(step.id)) is None:
-            return
         answers = tuple(
             Observation.model_validate(each["observation"])
             for each in self._about(step.id)
             if "observation" in each
         )
+        for each in self.ahead[: 2 if spent else 1]:
+            if each.kind in ("step_failed", "model_failed") and each.payload["step_id"] == step.id:
+                yield m.PlanFailed(**ids, fault=each.payload["fault"], answers=answers)
+                return
+        if (stop := self.ahead[0].payload).get("reason") == "model_unavailable":
+            why = stop["detail"].removesuffix(" Resume to try again.")
+            yield m.PlanFailed(**ids, fault=Fault(code=stop["reason"], message=why))
+        if (request := self.requests.get(step.id)) is None:
+            return
         wanted = self.code.plan(request, answers)
         if isinstance(wanted, Fault):
             yield m.PlanFailed(**ids, fault=wanted)

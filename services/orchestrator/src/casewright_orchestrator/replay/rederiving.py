@@ -2,16 +2,18 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import ValidationError
 from pydantic_core import to_json
 
+from casewright_contracts.contract import RunContract
 from casewright_contracts.effects import SealedAction
 from casewright_contracts.messages import RequestPlan
+from casewright_contracts.rules import Rules
 from casewright_contracts.values import Frozen, Json
 from casewright_orchestrator.core import events
 from casewright_orchestrator.core.decide import Decision, decide
@@ -168,7 +170,7 @@ def _gist(payload: Json) -> object:
 
 def _world_of(history: History, code: Code) -> World:
     """The two settings that show in an approval are taken from the first."""
-    world = World(history.entries[0].at, code.rules, approval_seconds=0)
+    world = World(history.entries[0].at, _with_its_limits(history, code), approval_seconds=0)
     asked = [each for each in history.entries if each.kind == "approval_requested"]
     if not asked:
         return world
@@ -177,6 +179,22 @@ def _world_of(history: History, code: Code) -> World:
     link = re.search(rf"https?://\S*{re.escape(history.run_id)}\S*", " ".join(map(str, bodies)))
     link_for = (lambda _: link[0]) if link else None
     return replace(world, approval_seconds=waits.total_seconds(), upload_link=link_for)
+
+
+def _with_its_limits(history: History, code: Code) -> Mapping[str, Rules[Any]]:
+    """Defaults for time and money follow the models of the day. A run had those it recorded."""
+    bound = next((each.payload for each in history.entries if each.kind == "contract_bound"), None)
+    if bound is None:
+        return code.rules
+    budgets, ends = bound["contract"]["budgets"], bound["contract"]["termination"]
+    rules = code.rules[bound["pack"]]
+    contracts = {}
+    for mode, contract in rules.contracts.items():
+        now = contract.model_dump()
+        now["budgets"] |= {name: budgets[name] for name in ("wall_clock_seconds", "cost_usd")}
+        now["termination"]["model_seconds"] = ends["model_seconds"]
+        contracts[mode] = RunContract.model_validate(now)
+    return {**code.rules, bound["pack"]: replace(rules, contracts=contracts)}
 
 
 def _is_cancelled_child(entry: Recorded) -> bool:

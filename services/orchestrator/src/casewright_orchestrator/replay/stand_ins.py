@@ -1,7 +1,9 @@
 """What both kinds of replay share: the installed code, a run's start, and a planner's turn."""
 
+import asyncio
 import inspect
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +13,7 @@ from casewright_contracts.messages import RequestPlan, StepMessage
 from casewright_contracts.models import Prompt
 from casewright_contracts.observations import Fault, Observation
 from casewright_contracts.observed import NotAsked
-from casewright_contracts.planners import Planners
+from casewright_contracts.planners import OwnAgent, Planners
 from casewright_contracts.proposals import Proposal
 from casewright_contracts.rules import Rules
 from casewright_contracts.runs import Draft, InvestigationRequest
@@ -52,6 +54,10 @@ class Code:
         }
         try:
             proposal: Any = planner(request.model_copy(update=known))
+            if isinstance(planner, OwnAgent):
+                # In a thread, since the caller may have an event loop running.
+                with ThreadPoolExecutor(1) as thread:
+                    proposal = thread.submit(asyncio.run, proposal).result()
             return _PROPOSAL.validate_json(
                 _PROPOSAL.dump_json(_PROPOSAL.validate_python(clean(proposal.model_dump())))
             )
@@ -72,6 +78,8 @@ def first_state(history: History, code: Code) -> RunState:
     request = InvestigationRequest.model_validate(first.payload["request"])
     run = new_run(history.run_id, request, first.payload["by"], _NO_TRACE, first.at, history.roles)
     run.automatic = first.payload.get("automatic")
+    if refusal := first.payload.get("case_refusal"):
+        run.case_refusal = Fault.model_validate(refusal)
     if letter := first.payload.get("letter"):
         run.letter = Draft.model_validate(letter)
     run.reminder, run.unanswered = history.reminder, history.unanswered

@@ -107,11 +107,11 @@ class Watch:
         """In shadow the candidate follows the incumbent's live runs. Later it is the reverse."""
         if rollout.pack != live.pack or rollout.incumbent is None or live.request.contract:
             return
-        candidate_is_live = live.request.mode == rollout.planner
+        candidate_is_live = live.mode == rollout.planner
         if candidate_is_live:
             wanted = staging.speaks_for(live, rollout)
         else:
-            shadowed = rollout.stage == "shadow" and live.request.mode == rollout.incumbent
+            shadowed = rollout.stage == "shadow" and live.mode == rollout.incumbent
             wanted = shadowed and facts.has_answered(live)
         if wanted:
             self.may_compare = True

@@ -18,12 +18,9 @@ from casewright_runtime.clock import now
 from casewright_runtime.connections import Row
 from casewright_runtime.database import Database
 from casewright_runtime.http.callers import Investigator, Reader
-from casewright_runtime.http.pages import LIMIT_DEFAULT, Limit, Page, page_of
+from casewright_runtime.http.pages import LIMIT_DEFAULT, Limit, Page, Position, page_of
 from casewright_runtime.http.problems import HttpProblem
 
-Position = Annotated[
-    str | None, Query(pattern=r"^[0-9]{1,18}$", description="The `next` of the page before.")
-]
 Words = Annotated[str, Query(max_length=200, description="Found in the id, name or short fields.")]
 Assignee = Annotated[str | None, Query(max_length=320, description="Empty: those that nobody has.")]
 

@@ -1,5 +1,6 @@
 """Takes commands to execute effects: checks each, and records its intent. It causes no effect."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 
 from pydantic import ValidationError
@@ -54,7 +55,7 @@ _ASK_AT_ONCE = "UPDATE intents SET due_at = :now WHERE approval_id = :id AND NOT
 
 # No lock: an attempt that finishes meanwhile sends the answer itself.
 _RECORDED = f"""
-    SELECT approval_id, action, outcome, detail,
+    SELECT approval_id, action, outcome, detail, output,
         committed_to NOT IN {restored.DOUBTS} AND {IS_CANCELLED} AS too_late
     FROM intents WHERE approval_id = ANY(:ids)
 """
@@ -136,7 +137,10 @@ async def _answer(transaction: Transaction, batch: _Commands) -> None:
             raise Unhandleable("approval_reused", reason)
         ids = command.model_dump(include={"tenant_id", "run_id", "approval_id"})
         if intent.outcome:
-            answer = EffectFinished(**ids, outcome=intent.outcome, detail=intent.detail)
+            output = json.loads(intent.output) if intent.output else None
+            answer = EffectFinished(
+                **ids, outcome=intent.outcome, detail=intent.detail, output=output
+            )
             transaction.send(answer, received.traceparent)
         elif detail := UNDER_WAY if intent.too_late else intent.detail:
             transaction.send(EffectDelayed(**ids, detail=detail), received.traceparent)

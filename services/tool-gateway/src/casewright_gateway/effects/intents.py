@@ -6,6 +6,7 @@ Every claim raises `attempt`, and every write names it: that fences out a proces
 `waits_for` is set while the cause of a delay is not the effect's own: see `Later`.
 """
 
+import json
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -88,7 +89,8 @@ _SETUP_FAULTS = """
 
 # A delivery is a fact, and so the one thing that an attempt may report after it lost its lease.
 _FINISH = f"""
-    UPDATE intents SET outcome = :outcome, detail = :detail, leased = false, finished_at = :now
+    UPDATE intents SET outcome = :outcome, detail = :detail, output = :output, leased = false,
+        finished_at = :now
     WHERE ({_STILL_OURS})
         OR (approval_id = :id AND :delivered AND outcome IS DISTINCT FROM 'delivered')
     RETURNING 1
@@ -189,6 +191,7 @@ async def finish(
             outcome=end.outcome,
             delivered=end.outcome == "delivered",
             detail=end.detail,
+            output=end.output,
             now=now,
         ):
             await once.settle(transaction, intent.approval_id, action, end)
@@ -198,6 +201,7 @@ async def finish(
                 approval_id=intent.approval_id,
                 outcome=end.outcome,
                 detail=end.detail,
+                output=json.loads(end.output) if end.output else None,
             )
             transaction.send(answer, traceparent)
 

@@ -2,15 +2,14 @@
 
 from dataclasses import replace
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr, ValidationInfo, field_validator
 
 from casewright_gateway.effects.mail import Sender
-from casewright_gateway.effects.oauth import AccessTokens
+from casewright_gateway.effects.oauth import AccessTokens, checked_token_url
+from casewright_gateway.effects.senders import Senders, parse_senders
 from casewright_gateway.effects.smtp import SmtpServer
 from casewright_runtime.settings import CaFile, Settings, tls_context
-from casewright_runtime.upload_links import opens_only_here
 
 _MAILBOX_SENDER = "casewright@localhost"
 
@@ -53,12 +52,22 @@ class MailSettings(Settings):
     mail_from: str | None = Field(
         default=None,
         description="The sender of mail: `desk@example.org` or `The Desk <desk@example.org>`. "
-        "Required with an SMTP server.",
+        "Required with an SMTP server. Every tenant may use this address.",
+    )
+    mail_senders: str = Field(
+        default="",
+        description="The [other senders](mail.md#a-sender-for-each-tenant) that each tenant may "
+        "use: `acme=claims@acme.example, beta=@beta.example`.",
     )
 
     @property
     def sender(self) -> Sender:
         return Sender.parse(self.mail_from or _MAILBOX_SENDER)
+
+    @property
+    def senders(self) -> Senders:
+        default = self.sender if self.mail_from else None
+        return Senders(default, parse_senders(self.mail_senders), is_enforced=bool(self.smtp_url))
 
     def smtp_server(self) -> SmtpServer | None:
         if not self.smtp_url:
@@ -78,7 +87,8 @@ class MailSettings(Settings):
             "scope": self.smtp_oauth_scope,
             "refresh_token": refresh.get_secret_value() if refresh else None,
         }
-        return AccessTokens(self.smtp_oauth_url, {k: v for k, v in form.items() if v})
+        given = {name: value for name, value in form.items() if value}
+        return AccessTokens(self.smtp_oauth_url, given, "CASEWRIGHT_SMTP_OAUTH_*")
 
     @field_validator("smtp_oauth_url")
     @classmethod
@@ -89,10 +99,7 @@ class MailSettings(Settings):
             if proofs or given & {"client_id", "scope"}:
                 raise ValueError("set it too, or unset the other CASEWRIGHT_SMTP_OAUTH_* settings")
             return None
-        parts = urlsplit(url)
-        secure = parts.scheme == "https" or (parts.scheme == "http" and opens_only_here(url))
-        if not (secure and parts.hostname):
-            raise ValueError("write it as https://HOST/PATH")
+        checked_token_url(url)
         if not ("client_id" in given and proofs):
             raise ValueError(
                 "set CASEWRIGHT_SMTP_OAUTH_CLIENT_ID and CASEWRIGHT_SMTP_OAUTH_CLIENT_SECRET too"
@@ -107,6 +114,12 @@ class MailSettings(Settings):
         if with_oauth and not (server and server.username and not server.password):
             raise ValueError("for OAuth, write it as smtp://USER@HOST:PORT, with no password")
         return url
+
+    @field_validator("mail_senders")
+    @classmethod
+    def _names_tenants(cls, senders: str) -> str:
+        parse_senders(senders)
+        return senders
 
     @field_validator("mail_from")
     @classmethod

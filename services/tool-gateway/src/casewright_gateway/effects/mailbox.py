@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from casewright_contracts.effects import Action
-from casewright_gateway.effects.mail import UNFIT, Sender, compose, safe_name
+from casewright_gateway.effects.composer import Composer
+from casewright_gateway.effects.mail import Letter, safe_name
 from casewright_gateway.effects.targets import Commit, Finished, Later, Recollection
 
 
@@ -17,14 +18,13 @@ class Mailbox:
     """The file's name is the idempotency key: however many attempts write it, there is one."""
 
     folder: Path
-    sender: Sender
+    composer: Composer
     name: str = "mailbox"
 
     async def deliver(self, key: str, action: Action, commit: Commit) -> Finished | Later:
-        try:
-            letter = compose(key, action, self.sender)
-        except ValueError:
-            return UNFIT
+        letter = await self.composer.letter(key, action)
+        if not isinstance(letter, Letter):
+            return letter
         draft = self.folder / f".{secrets.token_hex(8)}.tmp"
         try:
             await asyncio.to_thread(_write, draft, letter.content)

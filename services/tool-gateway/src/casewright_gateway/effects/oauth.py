@@ -4,11 +4,13 @@ import asyncio
 import re
 import time
 from collections.abc import Mapping
+from urllib.parse import urlsplit
 
 import httpx2
 from pydantic import BaseModel
 
 from casewright_gateway.declared import web
+from casewright_runtime.upload_links import opens_only_here
 
 RENEW_SECONDS_EARLY = 60
 SECONDS_MAX = 30
@@ -16,6 +18,14 @@ SECONDS_MAX = 30
 
 class NoToken(Exception):
     """Its text is for a person, and holds no secret."""
+
+
+def checked_token_url(url: str) -> str:
+    parts = urlsplit(url)
+    secure = parts.scheme == "https" or (parts.scheme == "http" and opens_only_here(url))
+    if not (secure and parts.hostname):
+        raise ValueError("write it as https://HOST/PATH")
+    return url
 
 
 class _Answer(BaseModel):
@@ -28,7 +38,8 @@ class _Answer(BaseModel):
 class AccessTokens:
     """By the grant `client_credentials` or, if the form has one, by `refresh_token`."""
 
-    def __init__(self, url: str, form: Mapping[str, str]) -> None:
+    def __init__(self, url: str, form: Mapping[str, str], set_in: str) -> None:
+        self._set_in = set_in
         grant = "refresh_token" if "refresh_token" in form else "client_credentials"
         self._url = url
         self._form = {**form, "grant_type": grant}
@@ -56,10 +67,8 @@ class AccessTokens:
                 response = await http.post(self._url, data=self._form, timeout=SECONDS_MAX)
             answer = _Answer.model_validate_json(response.content)
         except (httpx2.RequestError, ValueError):
-            raise NoToken("No token came from CASEWRIGHT_SMTP_OAUTH_URL.") from None
+            raise NoToken(f"No token came from the OAuth server. Check {self._set_in}.") from None
         if not answer.access_token:
             code = answer.error if re.fullmatch(r"[a-z_]{1,40}", answer.error) else "no reason"
-            raise NoToken(
-                f"The OAuth server refused a token ({code}). Check CASEWRIGHT_SMTP_OAUTH_*."
-            )
+            raise NoToken(f"The OAuth server refused a token ({code}). Check {self._set_in}.")
         return answer

@@ -19,7 +19,8 @@ from aiosmtplib import (
 )
 
 from casewright_contracts.effects import Action
-from casewright_gateway.effects.mail import UNFIT, Letter, Sender, compose
+from casewright_gateway.effects.composer import Composer
+from casewright_gateway.effects.mail import Letter
 from casewright_gateway.effects.oauth import AccessTokens, NoToken
 from casewright_gateway.effects.targets import Commit, Finished, Later, Recollection
 from casewright_runtime.upload_links import has_loopback_link, is_loopback
@@ -114,15 +115,14 @@ class SmtpServer:
 @dataclass(frozen=True)
 class Smtp:
     server: SmtpServer
-    sender: Sender
+    composer: Composer
     timeout_seconds: float
     name: str = "smtp"
 
     async def deliver(self, key: str, action: Action, commit: Commit) -> Finished | Later:
-        try:
-            letter = compose(key, action, self.sender)
-        except ValueError:
-            return UNFIT
+        letter = await self.composer.letter(key, action)
+        if not isinstance(letter, Letter):
+            return letter
         if not is_loopback(self.server.host) and has_loopback_link(action.arguments["body"]):
             return _DEAD_LINK
         client = self.server.client(self.timeout_seconds)
@@ -146,7 +146,7 @@ class Smtp:
         if international and not client.supports_extension("smtputf8"):
             return Finished("failed", "The mail server takes no addresses beyond ASCII.")
         try:
-            await client.mail(self.sender.address, options=["SMTPUTF8"] if international else [])
+            await client.mail(letter.sender, options=["SMTPUTF8"] if international else [])
             await client.rcpt(letter.recipient, encoding="utf-8")
             ready = await client.execute_command(b"DATA")
         except SMTPResponseException as error:

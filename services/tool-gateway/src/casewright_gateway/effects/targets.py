@@ -13,6 +13,8 @@ class Finished:
 
     outcome: EffectOutcome
     detail: str
+    output: str | None = None
+    """As JSON: what the tool of a write in mid-run has answered."""
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from casewright_contracts.feedback import Feedback
 from casewright_contracts.tools import CASE, CORRECTION, FILE, CaseFile, Filing, Opinion, Tools
 from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.texts import Texts
+from casewright_gateway.effects.senders import Senders
 from casewright_gateway.reads.derived_cache import DerivedCache
 from casewright_gateway.reads.scope import CaseScope, Finder
 from casewright_gateway.records.revisions import file_id
@@ -38,11 +39,13 @@ class Drawer:
     async def types(self) -> tuple[DocumentType, ...]:
         return tuple(await self.filing.types(self.scope)) if self.filing else ()
 
-    async def feedback(self, sender_name: str) -> Feedback:
+    async def feedback(self, senders: Senders) -> Feedback:
         """A desk with no name of its own goes by the one that its letters come from."""
         ask = self.filing.feedback if self.filing else None
         told = await ask(self.scope) if ask else Feedback()
-        return told.model_copy(update={"desk": told.desk or sender_name or None})
+        head = senders.letterhead(self.scope.tenant_id, await self.scope.letterhead(self.pack))
+        name = told.desk or head.name or (head.sender.name if head.sender else None)
+        return told.model_copy(update={"desk": name or None})
 
     async def files(self) -> list[CaseFile]:
         found = await self.scope.find(FILE, self.scope.case_id)
@@ -137,6 +140,7 @@ def as_shown_to(caller: Caller, file: FileFacts) -> FileFacts:
             "name": RESTRICTED_NAME,
             "taken_for": tuple(each.model_copy(update=withheld) for each in file.taken_for),
             "problem": file.problem and "Not all of it can be read.",
-            "correction": file.correction and file.correction.model_copy(update=withheld),
+            "correction": file.correction
+            and file.correction.model_copy(update={**withheld, "documents": ()}),
         }
     )

@@ -12,6 +12,8 @@ from casewright_runtime.access import Caller
 from casewright_runtime.clock import now
 from casewright_runtime.http.problems import HttpProblem
 
+_NO_TYPE = "OTHER"
+
 
 async def correct(
     cabinet: Cabinet, writers: Writers, caller: Caller, case_id: str, new: NewCorrection
@@ -21,7 +23,7 @@ async def correct(
         file = await drawer.file(new.sha256)
         if caller.clearance is not None:
             facts = await drawer.facts(file)
-            if new.types or not facts.may_be_asked_for_again:
+            if new.types or new.documents or not facts.may_be_asked_for_again:
                 require_clearance(caller, [facts])
         types = await _checked_types(drawer, new)
     reason = clean_text(new.reason).strip()
@@ -37,12 +39,14 @@ async def correct(
         lookup = Lookup(tenant_id, CORRECTION, "id", record_id)
         for found in (await find(transaction, [lookup]))[lookup]:
             old = Correction.model_validate_json(found.body)
-            if (old.types, old.reason, old.tell_customer) == (types, reason, new.tell_customer):
+            said = types, new.documents, reason, new.tell_customer
+            if (old.types, old.documents, old.reason, old.tell_customer) == said:
                 return Corrected(**dict(old), case_id=case_id, version=case.version, changed=False)
 
         made = Correction(
             sha256=new.sha256,
             types=types,
+            documents=new.documents,
             reason=reason,
             tell_customer=new.tell_customer,
             by=caller.key_id,
@@ -64,9 +68,17 @@ async def _checked_types(drawer: Drawer, new: NewCorrection) -> tuple[str, ...]:
     if drawer.filing is None:
         raise _refused(f"The pack '{drawer.pack}' does not say what files are.")
     known = [each.code for each in await drawer.types()]
-    if unknown := [code for code in new.types if code not in known]:
+    if new.types and new.documents:
+        raise _refused("Give `types` for the whole file or `documents` for pages, not both.")
+    named = [*new.types, *(each.type for each in new.documents if each.type != _NO_TYPE)]
+    if unknown := [code for code in named if code not in known]:
         raise _refused(f"This case has no type '{unknown[0]}'. Choose from {', '.join(known)}.")
-    return tuple(sorted(set(new.types)))
+    text = await drawer.scope.text(new.sha256) if new.documents else None
+    pages = {page.number: page.text for page in text.pages} if text else {}
+    for fault in (fault for each in new.documents for fault in each.misquotations(pages)):
+        raise _refused(fault)
+    filled = (each.type for each in new.documents if each.state == "filled")
+    return tuple(sorted({*new.types, *filled} - {_NO_TYPE}))
 
 
 def _refused(why: str) -> HttpProblem:

@@ -2,15 +2,20 @@
 
 import re
 
+from casewright_contracts import values
 from casewright_contracts.case_files import Arrival, CaseHistory, RecordVersion, ReliedOn
 from casewright_contracts.rulings import RULINGS
 from casewright_contracts.tools import CASE, CORRECTION, FILE, CaseFile
-from casewright_contracts.values import clean_text
+from casewright_contracts.values import canonical, clean_text
 from casewright_gateway.filing.cabinet import Drawer, no_such_file, require_clearance
 from casewright_gateway.records.lookups import Found, fingerprint
 from casewright_gateway.records.revisions import file_id
 from casewright_runtime.access import Caller
-from casewright_runtime.database import Database, Rows
+from casewright_runtime.clock import now
+from casewright_runtime.database import Database, Rows, Transaction
+
+MOVED_FILE = "moved_file"
+"""All that is left of a file that was not the case's: enough to restrict what runs have quoted."""
 
 _REF = re.compile(r"(?P<kind>[^:]+)://(?P<id>.+)@\d+")
 
@@ -29,6 +34,13 @@ _OWN = f"{_VERSIONS} AND (case_id = :case OR kind = '{CASE}' AND id = :case)"
 _NAMED = f"""
     SELECT record.* FROM unnest(CAST(:kinds AS text[]), CAST(:ids AS text[])) AS named (k, i),
     LATERAL ({_VERSIONS} AND kind = k AND id = i OFFSET 0) AS record
+"""
+
+_LEAVE_TRACE = f"""
+    INSERT INTO record_history
+        (tenant_id, kind, id, version, body, sha256, case_id, valid_from, valid_until)
+    VALUES (:tenant, '{MOVED_FILE}', :id, 1, :body, :sha256, :case, :now, :now)
+    ON CONFLICT DO NOTHING
 """
 
 
@@ -68,9 +80,28 @@ async def file_ever_held(database: Database, tenant_id: str, case_id: str, sha25
 
 
 async def files_ever_held(database: Database, tenant_id: str, case_id: str) -> list[CaseFile]:
-    rows = await database.rows(f"{_OWN} AND kind = '{FILE}'", tenant=tenant_id, case=case_id)
-    latest = {row.id: row.body for row in sorted(rows, key=lambda row: row.version)}
+    query = f"{_OWN} AND kind IN ('{FILE}', '{MOVED_FILE}')"
+    rows = await database.rows(query, tenant=tenant_id, case=case_id)
+    latest = {
+        row.id: row.body for row in sorted(rows, key=lambda row: (row.kind == FILE, row.version))
+    }
     return [CaseFile.model_validate_json(body) for body in latest.values()]
+
+
+async def disown(
+    transaction: Transaction, tenant_id: str, case_id: str, content_hash: str, size: int
+) -> None:
+    """A removed file was another case's, so this one neither exports it nor keeps it stored."""
+    this = {"tenant": tenant_id, "id": file_id(case_id, content_hash)}
+    for table in ("records", "record_history"):
+        await transaction.execute(
+            f"DELETE FROM {table} WHERE tenant_id = :tenant AND kind = '{FILE}' AND id = :id",
+            **this,
+        )
+    body = canonical(CaseFile(name="moved", sha256=content_hash, size=size))
+    await transaction.execute(
+        _LEAVE_TRACE, **this, case=case_id, body=body, sha256=values.sha256(body), now=now()
+    )
 
 
 async def arrivals(database: Database, tenant_id: str, case_id: str) -> dict[str, Arrival]:

@@ -20,6 +20,7 @@ from casewright_contracts.marks import MARKS_MAX, Mark
 from casewright_contracts.values import Id, Sha256
 from casewright_gateway.api import parse, takes_json
 from casewright_gateway.documents.marking import marked
+from casewright_gateway.effects.senders import Senders
 from casewright_gateway.filing.cabinet import Cabinet, as_shown_to
 from casewright_gateway.filing.corrections import correct
 from casewright_gateway.filing.history import arrivals, file_ever_held, history
@@ -44,7 +45,7 @@ Former = Annotated[bool, Query(description="Also a file that the case no longer 
 
 
 def filing_routes(
-    database: Database, cabinet: Cabinet, files: FileStore, writers: Writers, sender_name: str
+    database: Database, cabinet: Cabinet, files: FileStore, writers: Writers, senders: Senders
 ) -> APIRouter:
     router = APIRouter(prefix="/v1/case-files", tags=["case files"])
 
@@ -69,7 +70,7 @@ def filing_routes(
     async def feedback(caller: Reader, case_id: Id) -> Feedback:
         """What the customer may be told of each file, and what is still needed from them."""
         async with cabinet.drawer(caller.tenant_id, case_id) as drawer:
-            return await drawer.feedback(sender_name)
+            return await drawer.feedback(senders)
 
     @router.post("/corrections", openapi_extra=takes_json(NewCorrection))
     async def correct_file(caller: Importer, case_id: Id, request: Request) -> Corrected:

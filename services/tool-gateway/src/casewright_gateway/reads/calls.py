@@ -23,6 +23,7 @@ from casewright_contracts.rulings import RulingLog
 from casewright_contracts.tools import CASE, Reading, Tools
 from casewright_contracts.values import clean, clean_text
 from casewright_gateway.declared.catalogue import Catalogue
+from casewright_gateway.effects.senders import Senders
 from casewright_gateway.reads.scope import CaseScope
 from casewright_gateway.storage.failures import BucketOutage, FileDamaged
 from casewright_runtime.clock import now
@@ -34,8 +35,9 @@ log = logging.getLogger("casewright.gateway")
 
 class Toolbox:
     def __init__(
-        self, packs: Mapping[str, Tools], declared: Catalogue, tool_seconds: float
+        self, packs: Mapping[str, Tools], declared: Catalogue, tool_seconds: float, senders: Senders
     ) -> None:
+        self._senders = senders
         self._packs = packs
         self._declared = declared
         self._tools = {
@@ -52,12 +54,14 @@ class Toolbox:
         return tool.spec.recalls if tool else None
 
     async def observe(self, command: CallTool, scope: CaseScope) -> Observation:
+        tool = self._tools.get((command.pack or "", command.call.tool))
+        seconds = (tool and tool.spec.seconds) or self._tool_seconds
         try:
             answer: Reading[Any] | Fault
             if declared := self._declared.allowed(command):
                 answer = await declared.read(command)
             else:
-                async with asyncio.timeout(self._tool_seconds):
+                async with asyncio.timeout(seconds):
                     answer = await self._read(command, scope)
             return _bounded(_observation(command.call, answer, scope))
         except BucketOutage as outage:
@@ -68,7 +72,7 @@ class Toolbox:
         except Outage:
             raise
         except TimeoutError:
-            message = f"The tool gave no answer within {self._tool_seconds:g} s."
+            message = f"The tool gave no answer within {seconds:g} s."
             fault = Fault(code="tool_timeout", message=message, retryable=True)
         except Exception as error:
             log.error("%s failed in run %s: %s", command.call.tool, command.run_id, explain(error))
@@ -99,8 +103,12 @@ class Toolbox:
             return Fault(code="case_not_found", message=message)
         case, pack = found[0].record(), found[0].pack
         # Together, so that they share a query.
-        unread, contracts, log = await asyncio.gather(
-            scope.unread_files(), scope.contracts(pack), scope.rulings()
+        unread, contracts, log, letterhead, mail_waits = await asyncio.gather(
+            scope.unread_files(),
+            scope.contracts(pack),
+            scope.rulings(),
+            scope.letterhead(pack),
+            scope.mail_waits(),
         )
         if unread:
             message = f"{unread} of the files that the case needs are still being read."
@@ -113,8 +121,10 @@ class Toolbox:
             version=case.version,
             body=tools.ruled(case.body, rulings) if tools else case.body,
             rulings=rulings,
+            mail_waits=mail_waits,
             contracts=tuple(contracts),
             tools=self._declared.listed(tenant_id, pack),
+            letterhead=self._senders.letterhead(tenant_id, letterhead),
         )
         return Reading(opened, [case.evidence, log.evidence] if log else [case.evidence])
 

@@ -6,6 +6,8 @@ from typing import Literal
 
 from casewright_contracts.contract_changes import DeskContract
 from casewright_contracts.documents import FileText
+from casewright_contracts.letterheads import Letterhead
+from casewright_contracts.mail import MAIL_HOLD
 from casewright_contracts.memory import Recalled
 from casewright_contracts.observations import Basis, Image
 from casewright_contracts.rulings import RULINGS
@@ -15,6 +17,7 @@ from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.reads.derived_cache import DerivedCache
 from casewright_gateway.records.contract_file import CONTRACTS
+from casewright_gateway.records.letterheads import LETTERHEAD
 from casewright_gateway.records.lookups import Found, Lookup, find_by_key, recent
 from casewright_gateway.records.revisions import SHARED
 from casewright_runtime.database import Database
@@ -102,6 +105,10 @@ class CaseScope:
         return self._case_id
 
     @property
+    def tenant_id(self) -> str:
+        return self._tenant_id
+
+    @property
     def basis(self) -> tuple[Basis, ...]:
         return tuple(self._basis)
 
@@ -144,10 +151,20 @@ class CaseScope:
         stored = [each for record in found for each in record.record().body["contracts"]]
         return [DeskContract.model_validate(each) for each in stored]
 
+    async def letterhead(self, pack: str) -> Letterhead:
+        """Part of the basis, so that a corrected address or logo withdraws the waiting letters."""
+        found = await self.get(LETTERHEAD, pack)
+        return Letterhead.model_validate(found.body if found else {})
+
     async def rulings(self) -> Record | None:
         """No part of the basis: each ruling raises the version of the case, which is."""
         found = await self._finder.find(Lookup.of(self._tenant_id, RULINGS, "id", self._case_id))
         return next((each.record() for each in found), None)
+
+    async def mail_waits(self) -> bool:
+        """No part of the basis: a hold raises the case's version, and its end spoils nothing."""
+        lookup = Lookup.of(self._tenant_id, MAIL_HOLD, "id", self._case_id)
+        return bool(await self._finder.find(lookup))
 
     async def unread_files(self) -> int:
         """How many of the files that the case needs are unread. They are queued if they are not."""

@@ -4,10 +4,9 @@ import asyncio
 import json
 from collections.abc import Mapping
 
-from pydantic import Field
-
+from casewright_contracts.case_files import Case, Uploaded
 from casewright_contracts.tools import CASE, FILE, CaseFile, Tools
-from casewright_contracts.values import Frozen, Json, clean_text, sha256
+from casewright_contracts.values import clean_text, sha256
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.records.files import FileStore, require_still_stored
 from casewright_gateway.records.locks import Writers
@@ -23,22 +22,6 @@ from casewright_runtime.database import Database
 from casewright_runtime.http.problems import not_found
 
 NAME_LENGTH_MAX = 255
-
-
-class Uploaded(Frozen):
-    case_id: str
-    version: int = Field(description="The case's version, with this document.")
-    sha256: str
-
-
-class Case(Frozen):
-    case_id: str
-    pack: str
-    version: int
-    sha256: str
-    body: Json
-    shown: Json = Field(description="The same, with the names that the desk uses.")
-    files: list[CaseFile]
 
 
 class Cases:

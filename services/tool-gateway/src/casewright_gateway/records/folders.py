@@ -10,6 +10,7 @@ from casewright_contracts.tools import CaseFile, Desk, NewRecord, Tools
 from casewright_contracts.values import clean_text
 from casewright_gateway.records.contract_file import contract_record, is_contract_file
 from casewright_gateway.records.files import FileStore
+from casewright_gateway.records.letterheads import letterhead_records
 from casewright_gateway.records.revisions import SHARED, Address, Entry, file_entry, record_entry
 from casewright_gateway.records.stored import SETTINGS, StoredRecords, wait_for
 from casewright_runtime.http.problems import HttpProblem
@@ -139,6 +140,7 @@ def read_folder(
     *,
     replace: bool,
     by: str,
+    may_send_from: Callable[[str], bool],
 ) -> Folder:
     """In a thread. No transaction is open while the pack works."""
     known = [*(tool.spec.name for tool in tools.tools), *declared]
@@ -150,7 +152,9 @@ def read_folder(
         desk = tools.import_desk(for_pack)
     entries = entries_of(desk, pack)
     settings, changed = _settings_record(desk, stored, pack, by)
-    for record in filter(None, (contracts, settings)):
+    given = desk.stationery
+    letterhead = letterhead_records(given, stored, pack, may_send_from) if given else ()
+    for record in filter(None, (contracts, settings, *letterhead)):
         entries[record.kind, record.id] = record_entry(record, pack)
     attached = [*((SHARED, path) for path in desk.shared_files), *desk.files]
     contents = listing.stored([path for _, path in attached])

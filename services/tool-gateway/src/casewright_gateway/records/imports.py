@@ -3,9 +3,13 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+
+from pydantic import BaseModel
 
 from casewright_contracts.imports import ChangeSet, Outline
-from casewright_contracts.tools import CASE, FILE, Setup, Tools
+from casewright_contracts.plain_cases import plain_case
+from casewright_contracts.tools import CASE, FILE, Desk, NewRecord, Setup, Stored, Tools
 from casewright_contracts.values import Json
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.records.audited import record_import
@@ -35,6 +39,8 @@ class Terms:
     """The digest of the change set that the caller has seen."""
     settings_version: int | None = None
     """That of the settings which the caller has edited."""
+    also: Callable[[Transaction], Awaitable[None]] | None = None
+    """What must be committed with the change."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,8 @@ class Imports:
     packs: Mapping[str, Tools]
     declared: Callable[[str, str], Collection[str]]
     """Names the tools that the settings give a tenant and a pack."""
+    may_send_from: Callable[[str, str], bool]
+    """Of a tenant and an address."""
 
     async def folder(
         self,
@@ -63,7 +71,11 @@ class Imports:
         async def read(stored: StoredRecords) -> Folder:
             given = listing, stored, tenant_id, pack, tools, declared
             return await asyncio.to_thread(
-                read_folder, *given, replace=terms.replace, by=caller.name
+                read_folder,
+                *given,
+                replace=terms.replace,
+                by=caller.name,
+                may_send_from=partial(self.may_send_from, tenant_id),
             )
 
         return await self._change(caller, pack, read, terms)
@@ -71,7 +83,11 @@ class Imports:
     async def case(
         self, caller: Caller, pack: str, case_id: str, fields: Json, terms: Terms
     ) -> ChangeSet:
-        if (import_case := self.packs[choose_pack(self.packs, pack, [])].import_case) is None:
+        tools = self.packs[choose_pack(self.packs, pack, [])]
+        import_case = tools.import_case
+        if import_case is None and tools.case:
+            import_case = partial(_plain_desk, tools.case)
+        if import_case is None:
             raise _not_offered(pack, "takes no single case. Import a folder")
 
         async def read(stored: StoredRecords) -> Folder:
@@ -134,12 +150,19 @@ class Imports:
                         "The desk has changed since the preview. Nothing was stored. Look again."
                     )
                     raise HttpProblem(409, "changes_differ", detail)
+                if terms.also:
+                    await terms.also(transaction)
                 await _write(transaction, caller, pack, folder, revisions)
             # Only a head start: opening a case queues whatever a crash here leaves out.
             await self.texts.want(tenant_id, folder.files)
             return changes
         detail = "Other imports kept changing the same records. Nothing was stored. Retry."
         raise HttpProblem(409, "import_overtaken", detail)
+
+
+def _plain_desk(model: type[BaseModel], case_id: str, fields: Json, stored: Stored) -> Desk:
+    body = plain_case(model, case_id, fields, stored.bodies(CASE, [case_id]).get(case_id, {}))
+    return Desk([NewRecord(kind=CASE, id=case_id, body=body)])
 
 
 async def _load(store: RecordStore, folder: Folder, stored: StoredRecords, terms: Terms) -> Entries:

@@ -81,24 +81,28 @@ def held_by_others(stored: Entries, incoming: Entries) -> list[Entry]:
 
 
 def absent(stored: Entries, incoming: Entries, pack: str) -> list[Address]:
-    """What must go for a pack's records to mirror a folder. An upload goes only with its case."""
+    """What must go for a pack's records to mirror a folder. An upload goes only with its case,
+    and a case that came by mail stays."""
+    staying = {*incoming, *(a for a, entry in stored.items() if a[0] == CASE and entry.uploaded)}
     return [
         address
         for address, entry in stored.items()
         if entry.exists
         and entry.pack == pack
-        and address not in incoming
-        and not (entry.uploaded and (CASE, entry.case_id) in incoming)
+        and address not in staying
+        and not (entry.uploaded and (CASE, entry.case_id) in staying)
     ]
+
+
+def removal(old: Entry) -> Entry:
+    return old._replace(version=old.version + 1, sha256=None, key_hashes=b"", uploaded=False)
 
 
 def revise(stored: Entries, incoming: Entries, removed: Iterable[Address] = ()) -> list[Revision]:
     """`stored` must hold the cases of all parts that change."""
     revisions = {each.after.address: each for each in _arrivals(stored, incoming)}
     for address in removed:
-        old = stored[address]
-        gone = old._replace(version=old.version + 1, sha256=None, key_hashes=b"", uploaded=False)
-        revisions[address] = Revision(old, gone)
+        revisions[address] = Revision(stored[address], removal(stored[address]))
     for case_id in _owners(revisions.values()):
         case = stored.get((CASE, case_id))
         if case and case.exists and case.address not in revisions:
@@ -111,11 +115,14 @@ def _arrivals(stored: Entries, incoming: Entries) -> Iterator[Revision]:
         old = stored.get(address)
         if old is None:
             yield Revision(None, new)
-        elif old.uploaded:
+        elif old.uploaded and old.kind != CASE:
             continue  # The folder has the bytes of an upload, perhaps under another name.
         elif old.content != new.content or new.version > old.version:
             version = max(new.version, old.version + 1)
-            yield Revision(old if old.exists else None, new._replace(version=version))
+            yield Revision(
+                old if old.exists else None,
+                new._replace(version=version, uploaded=new.uploaded or old.uploaded),
+            )
 
 
 def _owners(revisions: Iterable[Revision]) -> set[str]:

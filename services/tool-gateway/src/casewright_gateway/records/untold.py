@@ -1,20 +1,21 @@
 """Tells the orchestrator how changed records stand, after the change has been committed."""
 
-import json
-import logging
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 
 from casewright_contracts.messages import Listed, RecordsChanged
 from casewright_contracts.observations import address_of
-from casewright_contracts.rulings import RULINGS, RulingLog, is_closed
+from casewright_contracts.rulings import RULINGS
 from casewright_contracts.tools import CASE, Headline, Tools
-from casewright_contracts.values import digest, sha256
+from casewright_contracts.values import Json, digest, sha256
+from casewright_gateway.records.headlines import headline_of
 from casewright_gateway.records.lookups import KEY_HASH_BYTES, Found, Lookup, find, fingerprint
 from casewright_gateway.records.revisions import Revision
 from casewright_runtime.database import Database, Rows, Transaction
-from casewright_runtime.logs import explain
 from casewright_runtime.loops import Loop
+
+OnAddresses = Callable[[Transaction, str, Collection[str]], Awaitable[None]]
+"""Hears the e-mail addresses of a tenant's changed cases."""
 
 AT_ONCE = 250
 FINGERPRINTS_AT_ONCE = 5000
@@ -52,8 +53,6 @@ _BY_KEY = """
         WHERE tenant_id = :tenant AND kind = wanted.kind AND id = named.id OFFSET 0) record
 """
 
-log = logging.getLogger("casewright.gateway")
-
 
 async def note(transaction: Transaction, tenant_id: str, revisions: Sequence[Revision]) -> None:
     """Of the records that another case's run may have read."""
@@ -69,7 +68,13 @@ async def note(transaction: Transaction, tenant_id: str, revisions: Sequence[Rev
 
 
 class Teller:
-    def __init__(self, database: Database, packs: Mapping[str, Tools]) -> None:
+    def __init__(
+        self,
+        database: Database,
+        packs: Mapping[str, Tools],
+        on_addresses: OnAddresses | None = None,
+    ) -> None:
+        self._on_addresses = on_addresses
         self._database = database
         self._packs = packs
         self.loop = Loop("telling of changes", self._tell, interval_seconds=0.25)
@@ -99,33 +104,26 @@ class Teller:
         lookups = [Lookup(tenant_id, kind, "id", each) for each in ids for kind in (CASE, RULINGS)]
         found = {(e.kind, e.value): f for e, f in (await find(transaction, lookups)).items()}
         gone = [each for each in ids if not found[CASE, each]]
+        cases = [case for each in ids for case in found[CASE, each]]
+        heads = [headline_of(self._packs, case, found[RULINGS, case.id]) for case in cases]
+        if self._on_addresses and (addresses := {line.email for line, _ in heads if line.email}):
+            await self._on_addresses(transaction, tenant_id, addresses)
         return (
-            *(self._line(c, found[RULINGS, each]) for each in ids for c in found[CASE, each]),
+            *(self._line(case, *head) for case, head in zip(cases, heads, strict=True)),
             *(
                 Listed(case_id=row.id, version=row.version, pack=row.pack, gone=True)
                 for row in await transaction.rows(_CASES, tenant=tenant_id, ids=gone)
             ),
         )
 
-    def _line(self, case: Found, logs: Sequence[Found]) -> Listed:
-        rulings = RulingLog.model_validate_json(logs[0].body).standing if logs else ()
-        body, name, closed = json.loads(case.body), None, False
-        try:
-            tools = self._packs.get(case.pack)
-            closed = (tools.headline(body) if tools else Headline()).closed
-            body = tools.ruled(body, rulings) if tools else body
-            name = tools.headline(body).name if tools else None
-        except Exception as error:
-            log.error(
-                "a case of the %s pack is listed without a name: %s", case.pack, explain(error)
-            )
+    def _line(self, case: Found, line: Headline, body: Json) -> Listed:
         short = (each for each in body.values() if isinstance(each, str) and len(each) <= 100)
         return Listed(
             case_id=case.id,
             version=case.version,
             pack=case.pack,
-            closed=is_closed(rulings, by_its_fields=closed),
-            name=name and name[:NAME_LENGTH_MAX],
+            closed=line.closed,
+            name=line.name and line.name[:NAME_LENGTH_MAX],
             words="\n".join(short)[:WORDS_LENGTH_MAX],
         )
 

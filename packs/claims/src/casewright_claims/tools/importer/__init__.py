@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
-from casewright_claims.tools.importer import changes
+from casewright_claims.tools.importer import changes, letters, notice
 from casewright_claims.tools.importer.attaching import CaseIds, attach_files
 from casewright_claims.tools.importer.cases import Case, CasesRead, read_cases
 from casewright_claims.tools.importer.examples import DeskTypes, read_types
 from casewright_claims.tools.importer.folder import is_example, is_named, named_file
 from casewright_claims.tools.importer.matching import Matching, find_table, no_table
-from casewright_claims.tools.importer.one_case import one_row
+from casewright_claims.tools.importer.one_case import misspelt, one_row
 from casewright_claims.tools.importer.receipts import read_receipts
 from casewright_claims.tools.importer.settings import (
     NothingStored,
@@ -26,6 +26,7 @@ from casewright_claims.types.text import listing
 from casewright_contracts.tools import CASE, Desk, NewRecord, Stored
 from casewright_contracts.values import Frozen, Json
 from casewright_intake.files import packaged_folder
+from casewright_intake.logos import unsupported_logos
 from casewright_intake.tables import Table
 from casewright_intake.text import encoding_doubts
 from casewright_intake.zip_files import is_clutter
@@ -69,6 +70,8 @@ def import_changes(files: Mapping[str, bytes], stored: Stored) -> Desk:
     if second and first != second:
         warnings.append(f"{second} is left out, because the folder also has {first}.")
 
+    warnings += _check_letters(files, before, settings, read, stored)
+
     types = read_types(files, settings, desk_record(stored).types)
     found = [_settings_record(settings, types)]
     if first:
@@ -92,6 +95,7 @@ def import_changes(files: Mapping[str, bytes], stored: Stored) -> Desk:
         warnings=[*warnings, *strays, *types.warnings],
         shared_files=list(types.paths.values()),
         settings=settings.texts,
+        stationery=settings.stationery,
         unmatched=unmatched,
         absent=[key for key, claim in others.items() if table and not claim.is_closed],
     )
@@ -102,9 +106,9 @@ def import_case(case_id: str, fields: Json, stored: Stored) -> Desk:
     is_new = not stored.bodies(CASE, [case_id])
     read = read_cases(one_row(case_id, fields, settings, is_new=is_new), settings, stored)
     unknown = _unknown_policies(settings, read.cases, stored.ids(records.POLICY))
-    return replace(
-        _compared(read), records=_case_records(read.cases), warnings=[*read.warnings, *unknown]
-    )
+    doubts = letters.case_doubts(settings, [case.claim for case in read.cases])
+    warnings = [*read.warnings, *unknown, *doubts, *misspelt(read.cases)]
+    return replace(_compared(read), records=_case_records(read.cases), warnings=warnings)
 
 
 def import_types(files: Mapping[str, bytes]) -> DeskTypes:
@@ -118,6 +122,26 @@ def _read_table(table: Table, before: Settings, settings: Settings, stored: Stor
     # A mapping that is corrected must take back what the wrong one brought.
     earlier = Matching(table, before).positions if before is not settings else {}
     return read_cases(matching, settings, stored, {*earlier} - {*matching.positions}, _is_sample)
+
+
+def _check_letters(
+    files: Mapping[str, bytes],
+    before: Settings,
+    settings: Settings,
+    read: CasesRead | None,
+    stored: Stored,
+) -> list[str]:
+    """A letter that is only kept holds up no table that has lost one of its columns."""
+    renamed = before.wording.name != settings.wording.name
+    given = [each for each in settings.notices.values() if each.file in files or renamed]
+    columns = [each.field for each in read.use.columns if each.field] if read else []
+    letters.refuse_unknown_placeholders(given, settings, columns, stored)
+    return [
+        *unsupported_logos(files),
+        *notice.left_out(files, given),
+        *letters.language_doubts(settings),
+        *letters.case_doubts(settings, [case.claim for case in read.cases] if read else []),
+    ]
 
 
 def demo_files() -> Mapping[str, bytes]:
@@ -157,6 +181,7 @@ def _settings_record(settings: Settings, types: DeskTypes) -> NewRecord:
     """Made even without a letter, so that removing the desk's own takes effect."""
     own = records.DeskSettings(
         notice=settings.notice,
+        wording=settings.wording,
         types=types.own,
         dates=settings.layout.dates,
         follow_up=settings.schedule,

@@ -46,6 +46,8 @@ _USUAL = {
     "amount": "claim amount, amount claimed, claimed amount, total claim amount, claim value,"
     " claimed, schadenhöhe, betrag, montant, importe",
     "injury": "injured, injuries, bodily injury, personal injury, anyone injured",
+    "language": "lang, locale, language code, preferred language, customer language,"
+    " correspondence language, sprache, korrespondenzsprache, langue, idioma",
 }
 USUAL_HEADERS = {name: tuple(headers.split(", ")) for name, headers in _USUAL.items()}
 """These are taken without asking, the surest first."""
@@ -67,7 +69,7 @@ _LABELS = {
     "claimant_email": "Customer's e-mail",
 }
 _VAGUE = ("name", "date", "reference")
-_USUAL_FACTS: dict[str, FactKind] = {"amount": "text", "injury": "text"}
+_USUAL_FACTS: dict[str, FactKind] = {"amount": "text", "injury": "text", "language": "text"}
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,12 @@
 """Which files of a folder are a desk's tables, settings, examples and documents."""
 
 import difflib
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 
 from casewright_intake.files import TABLE_SUFFIXES, YAML_SUFFIXES, find_file
+from casewright_intake.logos import is_logo
 from casewright_intake.zip_files import is_clutter, is_zip
 
 EXPECTS = (
@@ -22,6 +24,7 @@ SUFFIXES = {
 }
 
 _STEMS = {stem + suffix: stem for stem, suffixes in SUFFIXES.items() for suffix in suffixes}
+_TRANSLATION = re.compile(r"notice[._-]([a-z]{2})\.txt")
 _LIKENESS_MIN = {"cases": 0.8, "policies": 0.7}
 
 
@@ -38,7 +41,13 @@ def takes(paths: Sequence[str]) -> bool:
 
 
 def is_named(path: str) -> bool:
-    return path.casefold() in _STEMS
+    return path.casefold() in _STEMS or is_logo(path) or bool(language_of_letter(path))
+
+
+def language_of_letter(path: str) -> str | None:
+    """`de`, for notice.de.txt."""
+    found = _TRANSLATION.fullmatch(path.casefold())
+    return found[1] if found else None
 
 
 def named_file(files: Mapping[str, bytes], stem: str) -> str | None:

@@ -1,11 +1,15 @@
 """Makes a table with one row of a case's fields, so that they are read like any other."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from difflib import get_close_matches
 
+from casewright_claims.tools.importer.cases import Case
 from casewright_claims.tools.importer.matching import Matching
 from casewright_claims.tools.importer.settings import Settings
-from casewright_contracts.errors import BadInput, Problem
+from casewright_claims.types.claim import OWN_FIELDS
+from casewright_contracts.plain_cases import bad_field
 from casewright_contracts.values import Json, clean_text
 from casewright_intake import limits
 from casewright_intake.cells import type_cells
@@ -33,15 +37,22 @@ def one_row(case_id: str, fields: Json, settings: Settings, *, is_new: bool) -> 
     (cell,) = matching.table.cells(matching.positions["case_id"])
     read = type_cells(matching.by_field["case_id"], [cell], [1], layout).values.get(cell)
     if read != case_id:
-        raise _bad("case_id", "it must be the id in the path, without spare spaces.")
+        raise bad_field("case_id", "it must be the id in the path, without spare spaces.")
     if is_new:
         lacking = [column.name for column in matching.finder.missing(matching.table.header)]
         if lacking:
-            raise _bad(lacking[0], f"a new case needs {' and '.join(lacking)}.")
+            raise bad_field(lacking[0], f"a new case needs {' and '.join(lacking)}.")
         matching.refuse_doubts()
     else:
         matching.by_field = {f: replace(c, required=False) for f, c in matching.by_field.items()}
     return matching
+
+
+def misspelt(cases: Sequence[Case]) -> Iterator[str]:
+    """Any name is kept as a further field, so a slip would pass unnoticed."""
+    for name in (name for case in cases for name in case.claim.facts):
+        for meant in get_close_matches(name, [*OWN_FIELDS, "received_documents"], 1, 0.88):
+            yield f"`{name}` is kept as a further field. Did you mean `{meant}`?"
 
 
 def _matched(cells: dict[str, str], settings: Settings) -> Matching:
@@ -61,8 +72,4 @@ def _cell(name: str, value: object) -> str:
             return clean_text(value).strip()
         case list() if all(isinstance(each, str) for each in value):
             return "; ".join(map(clean_text, value))
-    raise _bad(name, "give text, a number, true, false, null, or a list of texts.")
-
-
-def _bad(name: str, message: str) -> BadInput:
-    return BadInput(Problem(file=_NAME, column=clean_text(name)[:200], message=message))
+    raise bad_field(name, "give text, a number, true, false, null, or a list of texts.")

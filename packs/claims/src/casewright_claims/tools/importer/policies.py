@@ -22,7 +22,9 @@ from casewright_claims.types.policy import (
     version_key,
 )
 from casewright_claims.types.records import Policy
-from casewright_claims.types.text import bare
+from casewright_claims.types.text import bare, one_line
+from casewright_contracts.languages import LANGUAGES, Language, language_named
+from casewright_contracts.values import ID_LENGTH_MAX
 from casewright_documents.checks import Switch
 from casewright_documents.model import OwnField
 from casewright_documents.periods import Duration
@@ -45,6 +47,7 @@ _CRITERION_KEYS = ("name", "when")
 _DOCUMENT_KEYS = (
     "code",
     "name",
+    "names",
     "aliases",
     "when",
     "description",
@@ -121,6 +124,7 @@ def _documents(policy: Entry, faults: Faults) -> list[tuple[Requirement, list[Cl
         document = Requirement(
             code=entry.name("code"),
             name=entry.name("name"),
+            names=_names(entry),
             aliases=entry.names("aliases"),
             description=entry.prose("description", _DESCRIPTION_LENGTH_MAX),
             fields=tuple(_fields(entry, faults)),
@@ -137,6 +141,21 @@ def _documents(policy: Entry, faults: Faults) -> list[tuple[Requirement, list[Cl
         clauses = list(read_clauses(entry.value("when"), entry.line("when"), faults))
         documents.append((document, clauses))
     return documents
+
+
+def _names(entry: Entry) -> dict[Language, str]:
+    given, names = entry.value("names") or YamlMap(), dict[Language, str]()
+    for key, name in given.items() if isinstance(given, YamlMap) else ():
+        language = language_named(key)
+        if language and isinstance(name, str) and bare(name) and len(name) <= ID_LENGTH_MAX:
+            names[language] = one_line(name)
+    if not isinstance(given, YamlMap) or len(names) < len(given):
+        message = (
+            f"`names` takes one name of up to {ID_LENGTH_MAX} characters for each of"
+            f" {', '.join(LANGUAGES)}, like `names: {{de: Fotos vom Schaden}}`."
+        )
+        entry.report("names", message)
+    return names
 
 
 def _count(entry: Entry) -> int:

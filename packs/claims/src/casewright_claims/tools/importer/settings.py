@@ -5,25 +5,36 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from casewright_claims.logic.letter import Template
+from casewright_claims.logic.wording import DeskWording, desk_language
 from casewright_claims.tools.importer import statuses
 from casewright_claims.tools.importer.folder import EXPECTS, named_file, resembles
-from casewright_claims.tools.importer.notice import notice_text, read_notice
+from casewright_claims.tools.importer.notice import (
+    NOTICE,
+    TRANSLATIONS,
+    Notice,
+    notice_text,
+    read_notices,
+)
 from casewright_claims.tools.importer.policies import Policies, read_policies
 from casewright_claims.types import records
 from casewright_claims.types.claim import CLAIM
 from casewright_claims.types.policy import Condition, PolicyVersion, Requirement
+from casewright_claims.types.text import listing
 from casewright_contracts.errors import BadInput, Problem
+from casewright_contracts.languages import LANGUAGES, Language, language_named
+from casewright_contracts.letterheads import Stationery
 from casewright_contracts.schedules import Period, Schedule
 from casewright_contracts.tools import CASE, Stored
 from casewright_contracts.values import Json
-from casewright_intake import schedules
+from casewright_intake import letterheads, schedules
 from casewright_intake.layout import Layout, parse_layout
+from casewright_intake.logos import find_logo
 from casewright_intake.text import decode
 from casewright_intake.yaml_files import Yaml, YamlMap, dump_yaml, load_yaml
 
-POLICIES, DESK, NOTICE = "policies.yaml", "desk.yaml", "notice.txt"
+POLICIES, DESK = "policies.yaml", "desk.yaml"
 
-DESK_KEYS = (schedules.KEY, statuses.KEY, "case_noun")
+DESK_KEYS = (schedules.KEY, statuses.KEY, "case_noun", "language", *letterheads.KEYS)
 """Those of desk.yaml that are not about every table."""
 
 _NOUN = re.compile(r"[^\W\d_](?:[^\W\d_]|[ '-]){0,39}")
@@ -51,7 +62,18 @@ class Settings:
     noun: str
     statuses: dict[str, bool]
     schedule: Schedule | None
-    notice: Template | None
+    notices: dict[str, Notice]
+    """By each file's usual name."""
+    wording: DeskWording
+    stationery: Stationery
+
+    @property
+    def notice(self) -> Template | None:
+        return self.notices[NOTICE].letter if NOTICE in self.notices else None
+
+    @property
+    def language(self) -> Language:
+        return desk_language(self.wording, self.notice)
 
 
 def read_settings(files: Mapping[str, bytes], kept: Mapping[str, str]) -> Settings:
@@ -65,12 +87,18 @@ def read_settings(files: Mapping[str, bytes], kept: Mapping[str, str]) -> Settin
     document = load_yaml(name, content)
     layout = parse_layout(name, document, DESK_KEYS)
     policies = read_policies(*source(POLICIES), layout)
-    encoding = layout.encoding if named_file(files, "notice") else None
-    notice = read_notice(*source(NOTICE), encoding)
+    notices, logo = read_notices(files, kept, layout.encoding), find_logo(files, kept)
+    stationery = letterheads.read_stationery(name, document, logo)
+    wording = DeskWording(
+        name=stationery.letterhead.name,
+        language=_language(name, document),
+        letters={to: notices[file].letter for to, file in TRANSLATIONS.items() if file in notices},
+    )
     texts = {
         POLICIES: decode(*source(POLICIES)),
         DESK: decode(name, content),
-        NOTICE: notice_text(notice) if notice else "",
+        **{usual: each.kept for usual, each in notices.items()},
+        **(logo.as_setting if logo else {}),
     }
     return Settings(
         {usual: text for usual, text in texts.items() if text.strip()},
@@ -79,7 +107,9 @@ def read_settings(files: Mapping[str, bytes], kept: Mapping[str, str]) -> Settin
         _case_noun(name, document),
         statuses.read_statuses(name, document),
         schedules.parse_schedule(name, document),
-        notice,
+        notices,
+        wording,
+        stationery,
     )
 
 
@@ -130,6 +160,16 @@ def _case_noun(name: str, document: Yaml) -> str:
         return " ".join(noun.split())
     message = "`case_noun` takes a word or two, of up to 40 letters, such as `application`."
     raise BadInput(Problem(file=name, line=document.lines.get("case_noun"), message=message))
+
+
+def _language(name: str, document: Yaml) -> Language | None:
+    if not isinstance(document, YamlMap) or not (given := document.get("language")):
+        return None
+    if isinstance(given, str) and (language := language_named(given)):
+        return language
+    known = listing((f"{code} ({each})" for code, each in LANGUAGES.items()), "or")
+    message = f"`language` takes {known}."
+    raise BadInput(Problem(file=name, line=document.lines.get("language"), message=message))
 
 
 def _version_document(version: PolicyVersion) -> Json:

@@ -3,16 +3,19 @@
 from collections.abc import Mapping
 from datetime import date
 
-from casewright_claims.logic.letter import PLAIN_PLACEHOLDERS, standard_letter, write_letter
+from casewright_claims.logic.letter import Template, key_of, write_letter
+from casewright_claims.logic.wording import DeskWording, Wording
+from casewright_claims.tools.importer import letters
 from casewright_claims.tools.importer.cases import STATUS_AS_WRITTEN
 from casewright_claims.tools.importer.changes import stored_claims
 from casewright_claims.tools.importer.columns import case_fields
 from casewright_claims.tools.importer.folder import takes
 from casewright_claims.tools.importer.matching import Matching, find_table, no_table
-from casewright_claims.tools.importer.notice import notice_text, read_notice
-from casewright_claims.tools.importer.settings import NOTICE, Settings, kept_settings, read_settings
+from casewright_claims.tools.importer.notice import NOTICE, notice_text, read_notice
+from casewright_claims.tools.importer.settings import Settings, kept_settings, read_settings
 from casewright_claims.types.claim import Claim
 from casewright_contracts.imports import CaseField, DeskTemplate, Outline, SetupChoices
+from casewright_contracts.languages import LANGUAGES, Language
 from casewright_contracts.runs import Draft
 from casewright_contracts.tools import CASE, Setup, Stored
 from casewright_documents.model import BUILT_IN
@@ -49,23 +52,37 @@ def choices(stored: Stored) -> SetupChoices:
     fields = {each.name: each for each in case_fields(settings) if each.name not in _NOT_TESTED}
     ids = stored.ids(CASE)
     claims = stored_claims(stored, ids[:: len(ids) // _CASES_SAMPLED + 1]).values()
-    for name in sorted({name for claim in claims for name in claim.facts} - {STATUS_AS_WRITTEN}):
+    facts = sorted({name for claim in claims for name in claim.facts} - {STATUS_AS_WRITTEN})
+    standard = {each: notice_text(_wording(settings, each, None).template) for each in LANGUAGES}
+    for name in facts:
         fields.setdefault(name, CaseField(name=name, label=name.replace("_", " ").capitalize()))
     return SetupChoices(
         templates=templates,
         document_types={code: code.replace("_", " ").capitalize() for code in BUILT_IN},
         fields=tuple(fields.values()),
-        placeholders=PLAIN_PLACEHOLDERS,
-        standard_letter=notice_text(standard_letter(_example(settings))),
+        placeholders=tuple(letters.placeholders(settings, facts)),
+        standard_letter=standard[settings.language],
+        language=settings.language,
+        standard_letters=standard,
     )
 
 
-def preview(text: str, stored: Stored) -> Draft:
+def preview(text: str, language: Language | None, stored: Stored) -> Draft:
+    """A field that the made-up case lacks is shown by its name."""
     settings = read_settings({}, kept_settings(stored))
-    claim = _example(settings)
-    letter = read_notice(NOTICE, text.encode(), None) or standard_letter(claim)
+    notice = read_notice(NOTICE, text.encode(), None)
+    letters.refuse_unknown_placeholders([notice] if notice else [], settings, (), stored)
+    wording = _wording(settings, language or settings.language, notice.letter if notice else None)
+    values = wording.template.values | {key_of(name): f"[{name}]" for name in wording.blanks}
+    template = wording.template.model_copy(update={"values": values})
+    documents = wording.policy.required_documents[:2] if wording.policy else ()
+    return write_letter(template, wording.claim, list(map(wording.name, documents)), {})
+
+
+def _wording(settings: Settings, language: Language, letter: Template | None) -> Wording:
     version = next(iter(settings.policies.by_id.values())).versions[-1]
-    return write_letter(letter, claim, [each.name for each in version.required_documents[:2]], {})
+    desk = DeskWording(name=settings.wording.name, language=language)
+    return Wording(_example(settings), version, desk, letter)
 
 
 def _example(settings: Settings) -> Claim:
@@ -76,6 +93,7 @@ def _example(settings: Settings) -> Claim:
         claimant="Alex Morgan",
         insured_ref="AB12 CDE",
         case_noun=settings.noun,
+        facts={"amount": "1800.50"},
     )
 
 

@@ -1,5 +1,6 @@
 """Models behind Anthropic's Messages API."""
 
+from collections.abc import Callable
 from typing import Any
 
 import httpx2
@@ -20,7 +21,9 @@ class _Model(AnthropicModel):
         return super()._process_response(response, *args, **kwargs)
 
 
-def model(endpoint: Endpoint, name: str, http: httpx2.AsyncClient) -> AnthropicModel:
+def models(
+    endpoint: Endpoint, name: str, http: httpx2.AsyncClient
+) -> Callable[[frozenset[str]], AnthropicModel]:
     client = AsyncAnthropic(
         api_key=endpoint.key_to_send,
         base_url=endpoint.url,
@@ -30,4 +33,5 @@ def model(endpoint: Endpoint, name: str, http: httpx2.AsyncClient) -> AnthropicM
     )
     _ = client.beta.messages  # Imported on first use, which would stall the event loop.
     profile = AnthropicModelProfile(json_schema_transformer=None)
-    return _Model(name, provider=AnthropicProvider(anthropic_client=client), profile=profile)
+    provider = AnthropicProvider(anthropic_client=client)
+    return lambda lacks: _Model(name.partition(":")[2], provider=provider, profile=profile)

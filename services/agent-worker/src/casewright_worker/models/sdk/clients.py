@@ -1,30 +1,85 @@
-"""Every model's client, on one pool of connections."""
+"""Makes the client of any model that Pydantic AI can name, or that a governed agent brings."""
 
-from functools import partial
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache, partial
 from importlib import import_module
 
-from pydantic_ai.models import Model
+from pydantic_ai.exceptions import UserError
+from pydantic_ai.models import Model, infer_model
 from pydantic_ai.settings import ModelSettings
 
 from casewright_worker.models.endpoints import Endpoint
 from casewright_worker.models.model import Send
 from casewright_worker.models.sdk import http
-from casewright_worker.models.sdk.exchange import send
+from casewright_worker.models.sdk.exchange import Line, send
+from casewright_worker.settings import Effort
+
+_EXTRAS = ("bedrock", "cohere", "google", "groq", "mistral", "xai")
+
+
+class Unavailable(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Client:
+    send: Send
+    endpoint: Endpoint
+    reasons: bool
+    may_answer_json: bool
 
 
 class Clients:
-    def __init__(self, connections: int) -> None:
+    def __init__(self, connections: int, endpoints: Mapping[str, Endpoint]) -> None:
         self._http = http.client(connections)
+        self._endpoints = endpoints
 
-    def sender(self, endpoint: Endpoint, name: str) -> Send:
-        """Imports only the SDK of this provider."""
-        provider = import_module(f"{__package__}.{endpoint.provider}")
-        model: Model = provider.model(endpoint, name, self._http)
-        # We send no system message mid-conversation, so no model is told to trust one.
-        settings = ModelSettings(framing_announcement="never")
-        if model.profile.get("openai_chat_function_tools_require_reasoning_off"):
-            settings["thinking"] = False
-        return partial(send, model, settings)
+    def named(self, name: str, effort: Effort | None) -> Client:
+        """Imports only the SDK of this provider. Ours share one pool of connections."""
+        prefix = name.partition(":")[0]
+        if endpoint := self._endpoints.get(prefix):
+            provider = import_module(f"{__package__}.{endpoint.provider}")
+            shaped: Callable[[frozenset[str]], Model] = provider.models(endpoint, name, self._http)
+            line = Line(cache(shaped), _settings(effort), "ours", endpoint.key_to_send)
+            return _client(line, endpoint)
+        try:
+            model = infer_model(name)
+        except ImportError as error:
+            extra = next((each for each in _EXTRAS if each in prefix), None)
+            how = f"Install its SDK: pip install 'casewright[{extra}]'." if extra else str(error)
+            raise Unavailable(how) from None
+        except (UserError, ValueError) as error:
+            raise Unavailable(str(error)) from None
+        except Exception as error:
+            raise Unavailable(f"Check its credentials: {type(error).__name__}.") from None
+        return _client(Line(lambda _: model, _settings(effort), "provider's"), _endpoint_of(model))
+
+    def of_agent(self, model: Model, effort: Effort | None) -> Client:
+        settings = _settings(None if "thinking" in (model.settings or {}) else effort)
+        return _client(Line(lambda _: model, settings, "agent's"), _endpoint_of(model))
 
     async def close(self) -> None:
         await self._http.aclose()
+
+
+def _settings(effort: Effort | None) -> ModelSettings:
+    if effort is None:
+        return ModelSettings()
+    return ModelSettings(thinking=False if effort == "off" else effort)
+
+
+def _endpoint_of(model: Model) -> Endpoint:
+    return Endpoint(model.system, model.base_url or "")
+
+
+def _client(line: Line, endpoint: Endpoint) -> Client:
+    model = line.model(frozenset())
+    usual = any(map(model.profile.get, ("thinking_enabled_by_default", "thinking_always_enabled")))
+    asked = (line.settings | (model.settings or {})).get("thinking", usual)
+    return Client(
+        send=partial(send, line),
+        endpoint=endpoint,
+        reasons=bool(asked or model.profile.get("thinking_always_enabled")),
+        may_answer_json=endpoint.provider != "anthropic",
+    )

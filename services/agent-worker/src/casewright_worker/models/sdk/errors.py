@@ -3,12 +3,13 @@
 import logging
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import httpx2
 from pydantic_ai import exceptions as raised
 
+from casewright_contracts.values import clean_text
 from casewright_runtime.logs import explain
 from casewright_worker.models import failures
 from casewright_worker.models.failures import Failure
@@ -16,6 +17,8 @@ from casewright_worker.models.replies import Reply
 from casewright_worker.models.sdk.http import SecondRequest, TooLarge
 
 RETRY_AFTER_SECONDS_MAX = 86_400
+REASON_LENGTH_MAX = 300
+QUOTE_LENGTH_MIN = 12
 
 # As Ollama, vLLM and llama.cpp word it, and the like.
 _NO_TOOLS = re.compile(
@@ -25,6 +28,8 @@ _NO_TOOLS = re.compile(
     re.IGNORECASE,
 )
 _FILTERED = re.compile(r"content_filter|content_policy|content filtering|invalid_prompt")
+
+_REASON_KEYS = ("error", "Error", "message", "Message", "detail")
 
 _BY_TYPE: tuple[tuple[type[Exception], Failure], ...] = (
     (raised.ModelQuotaExceededError, failures.QUOTA),
@@ -46,7 +51,11 @@ _BY_STATUS = {
 log = logging.getLogger("casewright.worker")
 
 
-def outcome_of(error: Exception, *, sent: bool, could_be_json: bool) -> Reply | Failure:
+def outcome_of(
+    error: Exception, *, sent: bool, lessons: Collection[str], private: Sequence[str]
+) -> Reply | Failure:
+    """No part of the `private` texts is kept in the provider's reason."""
+
     def because_of(*kinds: type[Exception]) -> bool:
         return any(isinstance(cause, kinds) for cause in _causes(error))
 
@@ -65,25 +74,56 @@ def outcome_of(error: Exception, *, sent: bool, could_be_json: bool) -> Reply | 
     if because_of(httpx2.TransportError):
         return failures.DISCONNECTED
     if isinstance(error, raised.ModelHTTPError):
-        return replace(_refusal(error, could_be_json), retry_after_seconds=_retry_after(error))
+        failure = _lesson(error, lessons) or _refusal(error)
+        # The answer to a bad key repeats some of it.
+        said = "" if failure is failures.AUTHENTICATION else _reason(error.body, private)
+        return replace(failure, retry_after_seconds=_retry_after(error), reason=said)
+    if isinstance(error, raised.ModelConnectionError):
+        return failures.UNREACHABLE if error.phase in ("pool", "connect") else failures.DISCONNECTED
+    if isinstance(error, raised.ModelAPIError) and (typed := _by_type(error)):
+        return replace(typed, retry_after_seconds=_retry_after(error))
+    log.warning("a reply could not be read: %s", explain(error))
     return failures.GARBLED
 
 
-def _refusal(error: raised.ModelHTTPError, could_be_json: bool) -> Failure:
+def _lesson(error: raised.ModelHTTPError, lessons: Collection[str]) -> Failure | None:
     status, body = error.status_code, str(error.body)[:2000]
-    if could_be_json and status in (400, 422, 500, 501) and _NO_TOOLS.search(body):
-        return failures.TOOLS_UNSUPPORTED
-    for kind, failure in _BY_TYPE:
-        if isinstance(error, kind):
-            return failure
-    if status >= 500:
+    shown = {
+        failures.TOOLS_UNSUPPORTED: status in (400, 422, 500, 501) and _NO_TOOLS.search(body),
+        failures.MAX_TOKENS_UNSUPPORTED: status in (400, 422) and "max_completion_tokens" in body,
+        failures.RESPONSES_UNSUPPORTED: status in (404, 405, 501),
+    }
+    return next((each for each, so in shown.items() if so and each.code in lessons), None)
+
+
+def _by_type(error: Exception) -> Failure | None:
+    return next((failure for kind, failure in _BY_TYPE if isinstance(error, kind)), None)
+
+
+def _refusal(error: raised.ModelHTTPError) -> Failure:
+    if typed := _by_type(error):
+        return typed
+    if error.status_code >= 500:
         return failures.SERVER_ERROR
-    if _FILTERED.search(body):
+    if _FILTERED.search(str(error.body)[:2000]):
         return failures.REFUSED
-    return _BY_STATUS.get(status, failures.REJECTED)
+    return _BY_STATUS.get(error.status_code, failures.REJECTED)
 
 
-def _retry_after(error: raised.ModelHTTPError) -> float | None:
+def _reason(body: object, private: Sequence[str]) -> str:
+    while isinstance(body, dict):
+        body = next((body[key] for key in _REASON_KEYS if key in body), "")
+    text = " ".join(clean_text(str(body or ""))[:REASON_LENGTH_MAX].split())
+    quoted = {
+        start + offset
+        for start in range(len(text) - QUOTE_LENGTH_MIN + 1)
+        if any(text[start : start + QUOTE_LENGTH_MIN] in each for each in private)
+        for offset in range(QUOTE_LENGTH_MIN)
+    }
+    return re.sub("\0+", "…", "".join("\0" if at in quoted else c for at, c in enumerate(text)))
+
+
+def _retry_after(error: raised.ModelAPIError) -> float | None:
     seconds = error.retry_after
     if seconds is None or not math.isfinite(seconds):
         return None

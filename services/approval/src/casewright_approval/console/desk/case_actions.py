@@ -23,6 +23,8 @@ from casewright_approval.console.rendering import HEADERS, see_other
 from casewright_approval.console.visits import Visit, Visiting
 from casewright_approval.peers import segment
 from casewright_contracts.case_files import CaseFiles
+from casewright_contracts.follow_ups import Standing
+from casewright_contracts.mail import ReceivedMail
 from casewright_contracts.rulings import CaseRulings, NewRuling
 from casewright_contracts.runs import Run
 from casewright_contracts.values import ID_LENGTH_MAX, Id, Sha256, digest
@@ -154,6 +156,7 @@ async def correct(
     sha256: Sha256,
     reason: Note,
     types: Annotated[list[Id] | None, Form()] = None,
+    ask_again: Annotated[bool, Form()] = False,
 ) -> Response:
     visit.require(Role.IMPORT)
     await visit.console.peers.gateway.call(
@@ -163,6 +166,13 @@ async def correct(
         params={"case_id": case_id},
         json={"sha256": sha256, "types": types or [], "reason": reason},
     )
+    # Else a customer who has been asked already would hear nothing until a reminder.
+    standing = (await standings_of(visit, [case_id])).get(case_id) if ask_again else None
+    if standing and standing.state != "closed" and standing.decision and not standing.no_contact:
+        ruling = {"kind": "ask_again", "reason": reason}
+        await visit.console.peers.gateway.call(
+            visit.caller, "POST", "/v1/rulings", params={"case_id": case_id}, json=ruling
+        )
     return await back_to(visit, case_id, "corrected")
 
 
@@ -189,12 +199,20 @@ async def set_deadline(
     return await back_to(visit, case_id, "deadline")
 
 
-async def back_to(visit: Visit, case_id: str, done: Done, version: int = 0) -> Response:
+async def back_to(
+    visit: Visit, case_id: str, done: Done, version: int = 0, mail: ReceivedMail | None = None
+) -> Response:
     """Waits a moment for the case to go on, so that its page shows what came of the step."""
+
+    def lags(now: Standing) -> bool:
+        if mail and (mail.state == "open") != any(
+            i.mail_id == mail.mail_id for i in now.open_items
+        ):
+            return True
+        return now.version < version or now.checking
+
     with suppress(TimeoutError, HttpProblem):
         async with asyncio.timeout(PATIENCE_SECONDS):
-            while (now := (await standings_of(visit, [case_id])).get(case_id)) and (
-                now.version < version or now.checking
-            ):
+            while (now := (await standings_of(visit, [case_id])).get(case_id)) and lags(now):
                 await asyncio.sleep(0.15)
     return see_other(f"/console/case?{urlencode({'id': case_id, 'done': done})}")

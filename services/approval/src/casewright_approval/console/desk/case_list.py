@@ -2,6 +2,7 @@
 
 import asyncio
 import uuid
+from contextlib import suppress
 from typing import Annotated, Literal
 from urllib.parse import urlencode
 
@@ -14,6 +15,7 @@ from casewright_approval.console.visits import Visit, Visiting
 from casewright_approval.peers import segment
 from casewright_approval.reviewers import accounts
 from casewright_contracts.follow_ups import Standing, State
+from casewright_contracts.mail import Mailroom
 from casewright_contracts.runs import Run
 from casewright_contracts.values import ID_LENGTH_MAX, Frozen, Id
 from casewright_runtime.http.pages import Cursor, Page
@@ -76,12 +78,16 @@ async def act_on_ticked(
 
 @router.get("/attention")
 async def attention(visit: Visiting, cursor: Cursor = None) -> Response:
-    found = await _find(visit, Wanted(state="needs_person", cursor=cursor))
+    found, room = await _find(visit, Wanted(state="needs_person", cursor=cursor)), None
+    items = [item for each in found.items for item in each.open_items]
+    with suppress(HttpProblem):  # The list is of use also while the gateway is down.
+        room = await visit.console.peers.gateway.get(visit.caller, "/v1/mailroom", Mailroom)
     return visit.page(
         "desk/attention.html",
         found=found,
         cursor=cursor,
-        runs=await runs_by_id(visit, [i.run_id for each in found.items for i in each.open_items]),
+        runs=await runs_by_id(visit, [item.run_id for item in items if item.run_id]),
+        room=room,
         reasons=reasons,
         cleared=visit.caller.clearance is None,
     )

@@ -1,4 +1,4 @@
-"""What has happened to a case, as one list: letters, files, rulings and runs."""
+"""What has happened to a case, as one list: letters, mail, files, rulings and runs."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,10 +8,11 @@ from casewright_approval.console import outcomes
 from casewright_approval.console.desk import reasons
 from casewright_approval.console.outcomes import Outcome
 from casewright_approval.console.rendering import words
-from casewright_approval.items import ApprovalItem
 from casewright_approval.peers import segment
+from casewright_contracts.approvals import ApprovalItem
 from casewright_contracts.case_files import CaseFiles
 from casewright_contracts.effects import MAIL
+from casewright_contracts.mail import ReceivedMail
 from casewright_contracts.rulings import CaseRulings, Ruling
 from casewright_contracts.runs import OWN_LETTER, Run
 
@@ -35,12 +36,14 @@ def told(
     of_approved: Mapping[str, Outcome],
     files: CaseFiles,
     rulings: CaseRulings,
+    mail: Sequence[ReceivedMail],
 ) -> list[Event]:
     """Newest first."""
     events = [
         *(event for run in runs for event in _of_run(run)),
         *(_of_action(a, of_approved.get(a.approval_id)) for a in approvals if not a.replaced_by),
         *_of_files(files),
+        *(event for each in mail for event in _of_mail(each)),
         *(_of_ruling(each, rulings) for each in rulings.rulings),
     ]
     return sorted(events, key=lambda each: each.at, reverse=True)
@@ -84,7 +87,19 @@ def _of_files(files: CaseFiles) -> Iterator[Event]:
         if came := files.arrivals.get(file.sha256):
             yield Event(came.at, f"File: {file.name}", came.by)
         if made := file.correction:
-            yield Event(made.at, f"Corrected what {file.name} holds", made.by, note=made.reason)
+            did = "Confirmed" if made.documents else "Corrected"
+            yield Event(made.at, f"{did} what {file.name} holds", made.by, note=made.reason)
+
+
+def _of_mail(mail: ReceivedMail) -> Iterator[Event]:
+    link = f"/console/mail/{mail.mail_id}"
+    what = {"automatic_reply": "Automatic reply", "bounce": "Came back"}.get(mail.kind, "Mail")
+    subject = "restricted" if mail.withheld else mail.subject or "no subject"
+    is_minor = mail.kind in ("automatic_reply", "own")
+    yield Event(mail.received_at, f"{what}: {subject}", mail.sender, link, is_minor=is_minor)
+    if mail.handled_at:
+        did = "Filed a mail" if mail.state == "open" or not mail.reason else "Dealt with a mail"
+        yield Event(mail.handled_at, did, mail.handled_by, link, note=mail.note)
 
 
 def _of_ruling(ruling: Ruling, every: CaseRulings) -> Event:

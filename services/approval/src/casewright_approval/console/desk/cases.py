@@ -2,6 +2,7 @@
 
 import asyncio
 import uuid
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
@@ -9,24 +10,36 @@ from pydantic import BaseModel
 
 from casewright_approval import items
 from casewright_approval.console import findings, outcomes
+from casewright_approval.console.case_mail import mail_of
 from casewright_approval.console.desk import case_story, reasons
 from casewright_approval.console.desk.case_list import handlers_of, runs_by_id
 from casewright_approval.console.desk.folders import FILE_BYTES_MAX, MIB
 from casewright_approval.console.people import names_of
 from casewright_approval.console.visits import Visit, Visiting
 from casewright_approval.peers import segment
-from casewright_contracts.case_files import CaseFiles
+from casewright_contracts.case_files import CaseFiles, PageWords
 from casewright_contracts.follow_ups import Standing
 from casewright_contracts.rulings import CaseRulings
 from casewright_contracts.runs import Run
 from casewright_contracts.values import Id, Json
 from casewright_runtime.clock import now
 from casewright_runtime.http.pages import Page
+from casewright_runtime.http.problems import HttpProblem
 
 HISTORY_MAX = 50
 
 Done = Literal[
-    "added", "known", "corrected", "deadline", "ruled", "written", "assigned", "started", "noted"
+    "added",
+    "known",
+    "corrected",
+    "deadline",
+    "ruled",
+    "written",
+    "assigned",
+    "started",
+    "noted",
+    "filed",
+    "confirmed",
 ]
 
 router = APIRouter()
@@ -44,9 +57,10 @@ async def case_page(
 ) -> Response:
     peers, who = visit.console.peers, visit.caller
     case = await peers.gateway.get(who, f"/v1/cases/{segment(case_id)}", Case)
-    files, rulings, found, history = await asyncio.gather(
+    files, rulings, mail, found, history = await asyncio.gather(
         peers.gateway.get(who, "/v1/case-files", CaseFiles, case_id=case_id),
         peers.gateway.get(who, "/v1/rulings", CaseRulings, case_id=case_id),
+        mail_of(visit, case_id),
         standings_of(visit, [case_id]),
         peers.orchestrator.get(who, "/v1/runs", Page[Run], case_id=case_id, limit=HISTORY_MAX),
     )
@@ -66,20 +80,29 @@ async def case_page(
         limit=HISTORY_MAX,
     )
     story = case_story.told(
-        history.items, approvals, await outcomes.of_approvals(visit, approvals), files, rulings
+        history.items,
+        approvals,
+        await outcomes.of_approvals(visit, approvals),
+        files,
+        rulings,
+        [each for each in mail if each.case_id],
     )
+    view = None
+    if last and last.result:
+        view = findings.prepare(last.result, case_id, visit.account, restricted)
     return visit.page(
         "desk/case.html",
         case=case,
         done=done,
         files=files,
         rulings=rulings,
+        mails={each.mail_id: each for each in mail},
         in_force=[each for each in rulings.rulings if each.number in rulings.in_force],
         standing=standing,
         runs=runs,
-        view=last
-        and last.result
-        and findings.prepare(last.result, case_id, visit.account, restricted),
+        view=view,
+        page_texts=await _judged_pages(visit, view) if view else {},
+        advice_stands=last is not None and is_about_version(last, case.version),
         alike=await standings_of(visit, list(rulings.choices.alike[:10])),
         waiting=[each for each in approvals if each.status == "pending"],
         story=story,
@@ -91,6 +114,27 @@ async def case_page(
         once=uuid.uuid4().hex,
         file_mib=FILE_BYTES_MAX // MIB,
     )
+
+
+def is_about_version(run: Run, version: int) -> bool:
+    cited = run.result.evidence if run.result else ()
+    return any(each.ref == f"case://{run.case_id}@{version}" for each in cited)
+
+
+async def _judged_pages(visit: Visit, view: findings.Findings) -> dict[tuple[str, int], str]:
+    """Their text stands in where a file has no picture."""
+    suggestion, texts = view.advice.suggestion, {}
+    pages = [(j.sha256, n) for j in view.advice.judgements if j for n in (j.page, *j.pages[:3])]
+    if suggestion and suggestion.sha256 and suggestion.page:
+        pages.append((suggestion.sha256, suggestion.page))
+    for sha256, number in dict.fromkeys(pages):
+        path = f"/v1/case-files/{sha256}/pages/{number}/text"
+        with suppress(HttpProblem):  # The file may have been removed since.
+            read = await visit.console.peers.gateway.get(
+                visit.caller, path, PageWords, case_id=view.case_id
+            )
+            texts[sha256, number] = read.text
+    return texts
 
 
 async def standings_of(visit: Visit, case_ids: list[str]) -> dict[str, Standing]:

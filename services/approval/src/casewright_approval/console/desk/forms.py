@@ -13,6 +13,7 @@ from casewright_contracts.values import Frozen
 
 BODY_LIMITS = {
     "/console/settings/letter": MIB,
+    "/console/settings/letterhead": 25 * MIB,
     "/console/import": UPLOAD_BYTES_MAX,
     "/console/case/documents": FILE_BYTES_MAX + MIB,
 }

@@ -39,6 +39,8 @@ _REASONS = {
     "effect_delayed": "An action is delayed",
     "effect_unknown": "An outcome is unknown",
     "effect_stale": "A letter was withdrawn",
+    "handed_on": "For a person to answer",
+    "customer_wrote": "The customer has written",
 }
 
 router = APIRouter()

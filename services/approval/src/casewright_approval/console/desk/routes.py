@@ -6,13 +6,16 @@ from casewright_approval.console.desk import (
     case_actions,
     case_list,
     cases,
+    confirming,
     handling,
     importing,
+    mail,
     overview,
     runs,
 )
 from casewright_approval.console.settings import routes as settings
 
 router = APIRouter()
-for part in (importing, settings, case_list, cases, case_actions, handling, runs, overview):
+_OF_A_CASE = cases, case_actions, confirming
+for part in (importing, settings, case_list, *_OF_A_CASE, handling, mail, runs, overview):
     router.include_router(part.router)

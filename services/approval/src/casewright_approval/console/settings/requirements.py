@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from casewright_approval.console.settings.files import POLICIES, as_list, document
+from casewright_contracts.languages import LANGUAGES, language_named
 from casewright_contracts.values import Json
 from casewright_intake.words import match_key, snake_case
 
@@ -59,6 +60,7 @@ def document_answers(entry: Json, types: Mapping[str, str]) -> dict[str, str]:
     skipped = set(map(snake_case, as_list(entry.get("skip_checks"))))
     answers = {
         "name": entry.get("name", ""),
+        **{f"name-{language_named(k)}": name for k, name in (entry.get("names") or {}).items()},
         "type": codes.get(match_key(entry.get("code", "")), ""),
         "description": entry.get("description") or "",
         "aliases": "\n".join(as_list(entry.get("aliases"))),
@@ -86,6 +88,7 @@ def edited_document(entry: Json, answers: Mapping[str, str], types: Mapping[str,
     edited = entry | {
         "code": code,
         "name": name,
+        "names": {each: text for each in LANGUAGES if (text := answers.get(f"name-{each}"))},
         "description": answers.get("description"),
         "aliases": _parts(answers.get("aliases", ""), "\n"),
         "when": _when(answers),

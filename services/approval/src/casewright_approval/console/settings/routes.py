@@ -1,4 +1,4 @@
-"""The pages on which a desk is set up: its requirements, its letter and its reminders."""
+"""The pages on which a desk is set up: its requirements, letters and reminders."""
 
 import io
 import zipfile
@@ -9,11 +9,12 @@ from fastapi import APIRouter, Form, Query, Response
 
 from casewright_approval.console.desk.forms import Token
 from casewright_approval.console.rendering import HEADERS, see_other
-from casewright_approval.console.settings import files, requirements
-from casewright_approval.console.settings.files import DESK, NOTICE, POLICIES, as_list
+from casewright_approval.console.settings import files, letters, requirements
+from casewright_approval.console.settings.files import DESK, POLICIES, as_list
 from casewright_approval.console.settings.requirements import BadAnswer
 from casewright_approval.console.visits import Visit, Visiting
 from casewright_contracts.imports import DeskFiles, SettingsVersion
+from casewright_contracts.languages import LANGUAGES, Language
 from casewright_contracts.runs import Draft
 from casewright_contracts.schedules import Unit
 from casewright_contracts.values import Json
@@ -101,6 +102,8 @@ async def document(
             "rows": rows,
             "operators": requirements.OPERATORS,
             "checks": requirements.CHECKS,
+            "is_translated": any(answers.get(f"name-{each}") for each in LANGUAGES),
+            "languages": LANGUAGES,
         }
 
     first = requirements.document_answers(entry, types)
@@ -135,25 +138,47 @@ async def policy(
     return await _form(visit, "policy", stored, first, change, values)
 
 
-@router.api_route("/letter", methods=["GET", "POST"])
-async def letter(visit: Visiting, version: Version) -> Response:
-    stored, choices = await _edited(visit, version), await files.choices(visit)
+@router.api_route("/letterhead", methods=["GET", "POST"])
+async def letterhead(visit: Visiting, version: Version) -> Response:
+    stored, usual = await _edited(visit, version), (await files.choices(visit)).language
+    logo = await letters.uploaded_logo(visit)
 
     def change(answers: Answers) -> Answers:
-        text = _letter_text(answers)
-        return {NOTICE: "" if "standard" in answers or text == choices.standard_letter else text}
+        return letters.with_letterhead(stored.files, usual, answers, logo)
+
+    async def values(_: Answers) -> Json:
+        return {"languages": LANGUAGES, "logo": letters.logo_hash(stored.files)}
+
+    first = letters.letterhead_answers(stored.files, usual)
+    return await _form(visit, "letterhead", stored, first, change, values)
+
+
+@router.api_route("/letter", methods=["GET", "POST"])
+async def letter(visit: Visiting, version: Version, language: Language | None = None) -> Response:
+    stored, choices = await _edited(visit, version), await files.choices(visit)
+    chosen, own = language or choices.language, letters.own_letters(stored.files, choices.language)
+
+    def change(answers: Answers) -> Answers:
+        return letters.with_letter(stored.files, choices, chosen, answers)
 
     async def values(answers: Answers) -> Json:
-        return {"placeholders": choices.placeholders, **await _preview(visit, answers)}
+        return {
+            "placeholders": choices.placeholders,
+            "languages": LANGUAGES,
+            "language": chosen,
+            "usual": choices.language,
+            "own": own,
+            **await _preview(visit, answers, chosen),
+        }
 
-    subject, _, body = (stored.files.get(NOTICE) or choices.standard_letter).partition("\n")
+    subject, _, body = (own.get(chosen) or choices.standard_letters[chosen]).partition("\n")
     first = {"subject": subject.removeprefix("Subject:").strip(), "body": body.strip()}
     return await _form(visit, "letter", stored, first, change, values)
 
 
 @router.post("/letter/preview")
-async def letter_preview(visit: Visiting) -> Response:
-    shown = await _preview(visit, await files.answers(visit))
+async def letter_preview(visit: Visiting, language: Language | None = None) -> Response:
+    shown = await _preview(visit, await files.answers(visit), language)
     return visit.page("settings/letter_preview.html", **shown)
 
 
@@ -189,8 +214,8 @@ async def reminders(visit: Visiting, version: Version) -> Response:
 @router.post("/restore")
 async def restore(visit: Visiting, version: Version, earlier: Version) -> Response:
     visit.require(Role.IMPORT)
-    old = await files.load(visit, earlier)
-    await files.save(visit, old.pack, version, {DESK: "", NOTICE: ""} | old.files)
+    old, latest = await files.load(visit, earlier), await files.load(visit)
+    await files.save(visit, old.pack, version, dict.fromkeys(latest.files, "") | old.files)
     return see_other("/console/settings")
 
 
@@ -202,11 +227,11 @@ async def download(visit: Visiting, version: Version = 0, file: str | None = Non
         content = io.BytesIO()
         with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
             for name, text in stored.files.items():
-                archive.writestr(name, text)
+                archive.writestr(name, letters.as_download(name, text))
         return _attachment(f"settings-{stored.version}.zip", content.getvalue())
     if file not in stored.files:
         raise not_found("file", file)
-    return _attachment(file, stored.files[file].encode())
+    return _attachment(file, letters.as_download(file, stored.files[file]))
 
 
 async def _overview(visit: Visit, warnings: list[str]) -> Response:
@@ -215,7 +240,7 @@ async def _overview(visit: Visit, warnings: list[str]) -> Response:
         return await files.templates_page(visit)
     gateway = visit.console.peers.gateway
     versions = await gateway.get(visit.caller, "/v1/settings/versions", Page[SettingsVersion])
-    desk = files.document(stored.files, DESK)
+    desk, choices = files.document(stored.files, DESK), await files.choices(visit)
     return visit.page(
         "settings/overview.html",
         stored=stored,
@@ -224,7 +249,11 @@ async def _overview(visit: Visit, warnings: list[str]) -> Response:
         schedule=desk.get("follow_up") or {},
         versions=versions.items,
         warnings=warnings,
-        labels={each.name: each.label for each in (await files.choices(visit)).fields},
+        labels={each.name: each.label for each in choices.fields},
+        languages=LANGUAGES,
+        usual=choices.language,
+        letters=letters.own_letters(stored.files, choices.language),
+        logo=letters.logo_hash(stored.files),
         conditions=requirements.conditions,
         as_list=as_list,
     )
@@ -265,18 +294,14 @@ async def _form(
     return visit.page(f"settings/{name}.html", status, answers=answers, faults=faults, **page)
 
 
-async def _preview(visit: Visit, answers: Answers) -> Json:
-    gateway, body = visit.console.peers.gateway, {"text": _letter_text(answers)}
+async def _preview(visit: Visit, answers: Answers, language: Language | None) -> Json:
+    gateway = visit.console.peers.gateway
+    body = {"text": letters.letter_text(answers), "language": language}
     try:
         draft = await gateway.post(visit.caller, "/v1/settings/letter-preview", Draft, json=body)
     except HttpProblem as problem:
         return {"draft": None, "preview_faults": _messages(problem)}
     return {"draft": draft, "preview_faults": []}
-
-
-def _letter_text(answers: Answers) -> str:
-    subject = " ".join(answers.get("subject", "").split())
-    return f"Subject: {subject}\n\n{answers.get('body', '')}\n"
 
 
 def _period(answers: Answers, key: str) -> str:

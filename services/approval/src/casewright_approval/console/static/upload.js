@@ -13,7 +13,8 @@ if (form) {
     chooser.setCustomValidity(over ? document.getElementById("limits").textContent : "");
     if (over) chooser.reportValidity();
   });
-  const sending = (is) => Object.assign(button, { disabled: is, textContent: is ? "Sending…" : "Send" });
+  const label = button.textContent;
+  const sending = (is) => Object.assign(button, { disabled: is, textContent: is ? button.dataset.sending : label });
   form.addEventListener("submit", () => sending(true));
   addEventListener("pageshow", () => sending(false));
 }

@@ -9,7 +9,6 @@ from casewright_contracts.handoffs import AgentResult, Answer, Assignment, Hando
 from casewright_contracts.messages import ROOT_AGENT, StepCommand
 from casewright_contracts.observations import OPEN_CASE, Observation
 from casewright_contracts.runs import Status
-from casewright_contracts.teams import AgentContract
 from casewright_orchestrator.core import observing, spending, steps
 from casewright_orchestrator.core.state import Agent
 from casewright_orchestrator.core.teams import slices
@@ -123,7 +122,9 @@ def _add(turn: Turn, parent: Place, assignment: Assignment, share: Slice, model:
         created_at=now,
         restricted=tuple(sorted(inherited)),
     )
-    contract = _narrowed(parent.agent.contract, terms, assignment, share)
+    contract = _narrowed(
+        parent.agent.contract, terms.reach | parent.declared_for(terms), assignment, share
+    )
     has_case = OPEN_CASE in terms.allowed_tools and OPEN_CASE in contract.authority.allowed_tools
     agent = Agent(
         contract=contract,
@@ -153,10 +154,10 @@ def _add(turn: Turn, parent: Place, assignment: Assignment, share: Slice, model:
 
 
 def _narrowed(
-    parent: RunContract, terms: AgentContract, assignment: Assignment, share: Slice
+    parent: RunContract, reach: frozenset[str], assignment: Assignment, share: Slice
 ) -> RunContract:
     """Made by taking away from the parent's, so it can hold nothing that the parent lacks."""
-    wanted = terms.reach if assignment.tools is None else terms.reach & set(assignment.tools)
+    wanted = reach if assignment.tools is None else reach & set(assignment.tools)
     tools = tuple(tool for tool in parent.authority.allowed_tools if tool in wanted)
     return parent.model_copy(
         update={

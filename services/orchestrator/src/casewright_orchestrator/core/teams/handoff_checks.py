@@ -31,7 +31,7 @@ def handoff_authority(proposal: Delegate, place: Place) -> Iterator[str]:
     held = place.agent.contract.authority.allowed_tools
     for each, child in _children(proposal, place):
         for tool in each.tools or ():
-            if tool not in held or tool not in child.reach:
+            if tool not in held or tool not in child.reach | place.declared_for(child):
                 yield f"A handoff cannot give {child.name} the tool '{tool}'."
 
 

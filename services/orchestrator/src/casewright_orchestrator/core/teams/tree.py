@@ -8,6 +8,7 @@ from casewright_contracts.handoffs import DELEGATE
 from casewright_contracts.messages import ROOT_AGENT, Seat
 from casewright_contracts.models import ASK_MODEL
 from casewright_contracts.observations import OPEN_CASE, Evidence, Observation
+from casewright_contracts.observed import Observed
 from casewright_contracts.runs import Status
 from casewright_contracts.teams import AgentContract, Team
 from casewright_contracts.workspace import Entry, conflicts_in
@@ -41,7 +42,15 @@ class Place:
     def tools(self) -> tuple[str, ...]:
         """Those that it may use itself, of all that it may use or pass on."""
         reach = self.agent.contract.authority.allowed_tools
-        return tuple(tool for tool in reach if tool in self.terms.allowed_tools)
+        own = {*self.terms.allowed_tools, *self.declared_for(self.terms)}
+        return tuple(tool for tool in reach if tool in own)
+
+    def declared_for(self, terms: AgentContract) -> set[str]:
+        """The tenant's own reading tools, if an agent with this contract may use them."""
+        if not terms.declared_tools:
+            return set()
+        opened = Observed([self.run.observations[step] for step in opening_of(self.run)]).opened
+        return {tool.name for tool in opened.tools if tool.only_reads}
 
     def is_cleared_for(self, labels: Sequence[str]) -> bool:
         return set(labels) <= set(self.terms.clearance)

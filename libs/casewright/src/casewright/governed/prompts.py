@@ -1,0 +1,53 @@
+"""An agent's request to its model, as the worker needs it."""
+
+from pydantic_ai.messages import ModelMessage, ToolCallPart
+from pydantic_ai.models import Model
+from pydantic_ai.models.fallback import FallbackModel
+from pydantic_core import to_json
+
+from casewright_contracts.models import AgentPrompt, Conversation, Function
+
+
+def models_of(model: Model | str | None) -> dict[str, Model | None]:
+    """A `FallbackModel` is taken apart, so that each of its calls is reserved by itself."""
+    if isinstance(model, FallbackModel):
+        return {name: own for each in model.models for name, own in models_of(each).items()}
+    if isinstance(model, Model):
+        return {f"{model.system}:{model.model_name}": model}
+    return {model: None} if model else {}
+
+
+def in_words(slot: str, conversation: Conversation) -> AgentPrompt:
+    parameters = conversation.parameters
+    instructions = [part.content for part in parameters.instruction_parts or ()]
+    if parameters.output_object:
+        instructions.append(_text(parameters.output_object.json_schema))
+    return AgentPrompt(
+        slot=slot,
+        instructions="\n\n".join(instructions),
+        content="\n".join(map(_said, conversation.messages)),
+        functions=tuple(
+            Function(
+                name=tool.name,
+                description=tool.description or "",
+                parameters=tool.parameters_json_schema,
+            )
+            for tool in parameters.tool_defs.values()
+        ),
+        conversation=conversation,
+    )
+
+
+def _said(message: ModelMessage) -> str:
+    return "\n".join(
+        f"{part.tool_name} {part.args_as_json_str()}"
+        if isinstance(part, ToolCallPart)
+        else f"{part.part_kind}: {_text(getattr(part, 'content', ''))}"
+        for part in message.parts
+    )
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    return to_json(value, bytes_mode="base64", serialize_unknown=True).decode()

@@ -1,0 +1,157 @@
+"""A write in mid-run: an effect like any other, whose outcome is the planner's next observation.
+
+The run pauses for it, one write at a time. It gives up its place, and its clock stops.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from casewright_contracts.effects import TOOL, Effect, EffectStatus
+from casewright_contracts.messages import ROOT_AGENT, EffectFinished
+from casewright_contracts.observations import Evidence, Fault, Observation, ToolCall
+from casewright_contracts.runs import Status
+from casewright_contracts.values import Json
+from casewright_orchestrator.core import (
+    effects,
+    events,
+    gate,
+    observing,
+    repeats,
+    spending,
+    staging,
+)
+from casewright_orchestrator.core.state import EffectState, Phase
+from casewright_orchestrator.core.turn import Turn
+
+_TO_THE_PLANNER: dict[EffectStatus, str] = {
+    "rejected": "A reviewer rejected this call, so it was not carried out.",
+    "expired": "Nobody decided on this call in time, so it was not carried out.",
+    "stale": "The case has changed, so this call was not carried out.",
+    "failed": "This call was approved, but failed.",
+    "unknown": "This call may or may not have taken effect. Do not repeat it: a person will check.",
+}
+_TO_THE_REVIEWER: dict[EffectStatus, str] = {
+    "pending": "already waits for approval",
+    "approved": "is already approved",
+    "delivered": "has already been carried out",
+    "unknown": "may already have been carried out",
+    "failed": "has failed before, and may have done part of its work",
+}
+
+
+def begin(turn: Turn, call: ToolCall, bounds: gate.Bounds) -> None:
+    explain = bounds.rules.explain_write
+    assert explain
+    spending.reserve_tool_call(turn, ROOT_AGENT)
+    effect = Effect(type=call.tool, channel=TOOL, arguments=call.arguments, risk="medium")
+    earlier = _call_not_to_repeat(turn, effect, bounds.record.case_evidence)
+    if why := _why_not(turn, effect, earlier):
+        turn.record("write_declined", type=call.tool, detail=why)
+        answer(turn, call, Fault(code="declined", message=f"The call was declined. {why}"))
+        observing.plan_again(turn, ROOT_AGENT)
+        return
+    with turn.our_code():
+        grounds = explain(call, bounds.record)
+    explanation = " ".join([*_warnings(turn, effect), grounds.decision.explanation])
+    decision = grounds.decision.model_copy(update={"explanation": explanation})
+    grounds = grounds.model_copy(update={"decision": decision})
+    effects.put_write_forward(turn, effect, call.slot, grounds, bounds.record)
+    turn.enter(Phase.PAUSED, Status.WAITING_APPROVAL, "awaiting_approval")
+
+
+def _call_not_to_repeat(turn: Turn, effect: Effect, case: Sequence[Evidence]) -> EffectState | None:
+    """The same call, if it is in doubt, or if the planner has begun again and cannot know of it.
+
+    Whoever starts a run by hand may want a call again, so then it is the reviewer who decides.
+    """
+    run, same = turn.run, repeats.identity(effect)
+    for other in (run, *turn.world.runs_of_case):
+        for each in (each for each in other.effects if each.identity == same):
+            is_own = other is run
+            forgotten = (
+                not set(case) <= set(each.action.open().evidence) if is_own else run.automatic
+            )
+            if each.status == "unknown" or (forgotten and each.status in ("approved", "delivered")):
+                if not is_own:
+                    said = each.view().model_dump(exclude={"detail", "replaces"})
+                    turn.record("not_repeated", run_id=other.run_id, **said)
+                return each
+    return None
+
+
+def _why_not(turn: Turn, effect: Effect, earlier: EffectState | None) -> str | None:
+    run = turn.run
+    if earlier:
+        return f"The same call {_TO_THE_REVIEWER[earlier.status]}, so it is not made again."
+    if run.closed:
+        return "The case is closed."
+    if run.no_contact:
+        return "A ruling says not to contact this customer, and any write might."
+    drafting = run.request.trial or run.request.notification_action != "send_after_approval"
+    why = "This run is only a draft, so nothing is changed." if drafting else None
+    why = why or staging.withholding(turn)
+    run.declined |= why is not None
+    return why
+
+
+def _warnings(turn: Turn, effect: Effect) -> Iterator[str]:
+    """To want the same twice can be right, so it is the reviewer who decides."""
+    same = repeats.identity(effect)
+    alike = (
+        each
+        for run in (turn.run, *turn.world.runs_of_case)
+        for each in run.effects
+        if each.identity == same and each.status in _TO_THE_REVIEWER
+    )
+    for status, approval_id in {each.status: each.approval_id for each in alike}.items():
+        yield f"The same call {_TO_THE_REVIEWER[status]} ({approval_id})."
+
+
+def follow(turn: Turn, event: events.RunEvent) -> None:
+    """After an event that may have changed a write: the run's status follows from it."""
+    run = turn.run
+    if run.phase is Phase.PAUSED:
+        write = run.effects[-1]
+        if write.status == "approved":
+            turn.enter(Phase.PAUSED, Status.RUNNING)
+        elif write.status != "pending":
+            _go_on(turn, write, event.output if isinstance(event, EffectFinished) else None)
+    elif run.writes_in_mid_run and run.stop_reason == "effect_unknown" and not _in_doubt(turn):
+        end(turn)
+
+
+def _go_on(turn: Turn, write: EffectState, output: Json | None) -> None:
+    if by := turn.run.cancelled_by:
+        too_late = f" It came too late for {write.type}." if write.status != "stale" else ""
+        turn.enter(Phase.STOPPED, Status.CANCELLED, "cancelled", f"Cancelled by {by}.{too_late}")
+        return
+    call = ToolCall(tool=write.type, arguments=write.action.open().arguments, slot=write.slot)
+    if output is not None or write.status == "delivered":
+        answer(turn, call, output or {})
+    else:
+        words = f"{_TO_THE_PLANNER[write.status]} {write.detail or ''}".strip()
+        answer(turn, call, Fault(code=write.status, message=words))
+    # It opens its case again, so a change that came meanwhile is seen.
+    turn.enter(Phase.QUEUED, Status.RUNNING)
+
+
+def answer(turn: Turn, call: ToolCall, said: Json | Fault) -> None:
+    output, error = (None, said) if isinstance(said, Fault) else (said, None)
+    observation = Observation(call=call, observed_at=turn.world.now, output=output, error=error)
+    step_id = f"w{turn.run.agents[ROOT_AGENT].turn}"
+    turn.update_agent(ROOT_AGENT, plans_without_progress=0)
+    observing.keep(turn, ROOT_AGENT, step_id, observation, blames_tool=False)
+
+
+def end(turn: Turn) -> None:
+    """The planner has heard of each outcome. Only one that nobody knows overrules its word."""
+    if unknown := _in_doubt(turn):
+        detail = (
+            f"{unknown} may or may not have taken effect. Find out, then resume with the outcome."
+        )
+        turn.enter(Phase.STOPPED, Status.ESCALATED, "effect_unknown", detail)
+    else:
+        turn.enter(Phase.STOPPED, turn.run.concluded_as or Status.SUCCEEDED, "concluded")
+
+
+def _in_doubt(turn: Turn) -> str:
+    return ", ".join(each.type for each in turn.run.effects if each.status == "unknown")
