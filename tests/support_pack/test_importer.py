@@ -6,8 +6,8 @@ import pytest
 
 from casewright_contracts.errors import BadInput
 from casewright_intake.replies import split_reply
-from casewright_support.ticket import Ticket
 from casewright_support.tools import TOOLS
+from casewright_support.types.ticket import Ticket
 from tests.support_pack.desks import ORDERS, WHERE, tickets_csv
 
 TICKETS = tickets_csv({"t": ("late", WHERE)})

@@ -2,10 +2,10 @@
 
 import pytest
 
-from casewright_support.cancelling import asks_to_cancel
-from casewright_support.mentions import find_mentions
-from casewright_support.order_ids import lookup_keys, shapes_of
-from casewright_support.ticket import Ticket
+from casewright_support.logic.cancelling import asks_to_cancel
+from casewright_support.tools.mentions import find_mentions
+from casewright_support.tools.order_ids import lookup_keys, shapes_of
+from casewright_support.types.ticket import Ticket
 
 SHOPS = {
     "KB-70011": [

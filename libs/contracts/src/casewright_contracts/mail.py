@@ -44,6 +44,7 @@ class NewMail(Frozen):
     text: str
     """Plain or HTML, with whatever it quotes."""
     received_at: datetime
+    reply_to: str | None = None
 
 
 class MailFile(Frozen):

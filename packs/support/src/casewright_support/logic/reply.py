@@ -1,0 +1,75 @@
+"""The reply. Its facts come from records, and no word of the ticket is echoed in it."""
+
+from datetime import date
+
+from casewright_contracts.runs import Draft
+from casewright_support.logic.findings import Finding
+from casewright_support.types.order import Order
+from casewright_support.types.result import Code, Wording
+
+_OPENING = "Thank you for your message."
+_CLOSING = "If there is anything else, just reply to this message."
+_WITHOUT_ORDER = {
+    Code.ORDER_NOT_FOUND: (
+        "We could not find an order with that number."
+        " Please check it against your confirmation and send it again."
+    ),
+    Code.IDENTITY_UNCLEAR: (
+        "We could not tell which order you mean."
+        " Please send us its number, from the address that you ordered with."
+    ),
+}
+
+
+def facts(finding: Finding) -> str | None:
+    """What the reply must say. None where the ticket gets no reply from us."""
+    if finding.order:
+        return " ".join(_order_facts(finding, finding.order))
+    return finding.passage or _WITHOUT_ORDER.get(finding.code)
+
+
+def compose(ticket_id: str, finding: Finding, wording: Wording | None) -> Draft | None:
+    if (stated := facts(finding)) is None:
+        return None
+    said = wording or Wording()
+    paragraphs = (
+        "Hello,",
+        said.opening or _OPENING,
+        said.answer or stated,
+        said.closing or _CLOSING,
+        "Kind regards,\nCustomer support",
+    )
+    about = f"Your order {finding.order.order_id}" if finding.order else "Your message"
+    # An id that a mail's file name gave may hold anything.
+    subject = " ".join(f"{about} [{ticket_id}]".split())
+    return Draft(subject=subject, body="\n\n".join(paragraphs) + "\n")
+
+
+def _order_facts(finding: Finding, order: Order) -> list[str]:
+    name = f"Your order {order.order_id}"
+    if finding.code == Code.ORDER_CLOSED:
+        return [f"{name} is closed: our records show it as {order.status}."]
+    if finding.code == Code.ORDER_DELIVERED:
+        return [
+            f"{name} was delivered{_dated(' on ', order.delivered_at)}, according to our records.",
+            "If you do not have it, please tell us.",
+        ]
+    due = _dated(" by ", order.promised_by)
+    late = finding.code == Code.ORDER_DELAYED
+    said = [
+        f"{name} was due{due}, and we are sorry that it is late."
+        if late
+        else f"{name} is due{due}."
+    ]
+    if order.status == "processing":
+        said.append("It has not been shipped yet.")
+    else:
+        tracked = f", with the tracking number {order.tracking}" if order.tracking else ""
+        said.append(f"It has been shipped{tracked}.")
+    if finding.order_change:
+        said.append("We have your request to cancel it. The order stands until we confirm that.")
+    return said
+
+
+def _dated(lead: str, day: date | None) -> str:
+    return f"{lead}{day.day} {day:%B %Y}" if day else ""

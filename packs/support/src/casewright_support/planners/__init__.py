@@ -1,0 +1,21 @@
+"""The pack's part in the worker."""
+
+from casewright_contracts.planners import Planners, Workflow
+from casewright_planning import Auto, Brief, Conclusion, PlanExecute
+from casewright_support.planners.instructions import CONCLUDE, INSTRUCTIONS
+from casewright_support.planners.statement import Statement, conclude
+from casewright_support.planners.workflow import resolve
+from casewright_support.types.reads import READS
+
+BRIEF = Brief(
+    instructions=INSTRUCTIONS,
+    tools=READS,
+    conclusion=Conclusion(CONCLUDE, Statement, conclude),
+    workflow=Workflow(resolve),
+)
+
+PLANNERS: Planners = {
+    "workflow": Workflow(resolve),
+    "agent": PlanExecute(BRIEF),
+    "auto": Auto(BRIEF),
+}

@@ -1,0 +1,51 @@
+"""What a ticket can be about, and who deals with each."""
+
+from enum import StrEnum
+from typing import Literal
+
+
+class Matter(StrEnum):
+    WHERE_IS_IT = "where_is_it"
+    CANCEL = "cancel"
+    DAMAGED = "damaged"
+    WRONG_OR_MISSING_ITEM = "wrong_or_missing_item"
+    CHANGE = "change"
+    RETURN_OR_REFUND = "return_or_refund"
+    DELIVERY_PROBLEM = "delivery_problem"
+    COMPLAINT = "complaint"
+    ACCOUNT = "account"
+    PRIVACY = "privacy"
+    BILLING = "billing"
+    BUG = "bug"
+    QUESTION = "question"
+    THANKS = "thanks"
+    AUTOMATIC = "automatic"
+    OTHER = "other"
+
+
+SEVERAL = "several"
+"""A result's `intent` if the ticket has more than one matter."""
+
+MATTER_FIELD = "matter"
+"""The field that a `set_field` ruling names to say what a ticket is about."""
+
+Urgency = Literal["safety", "legal", "privacy"]
+
+LABELS = {
+    Matter.WHERE_IS_IT: "where an order is",
+    Matter.CANCEL: "cancelling an order",
+    Matter.DAMAGED: "damaged or faulty goods",
+    Matter.WRONG_OR_MISSING_ITEM: "a wrong or missing item",
+    Matter.CHANGE: "a change to an order",
+    Matter.RETURN_OR_REFUND: "a return or a refund",
+    Matter.DELIVERY_PROBLEM: "a problem with a delivery",
+    Matter.COMPLAINT: "a complaint",
+    Matter.ACCOUNT: "the customer's account",
+    Matter.PRIVACY: "personal data",
+    Matter.BILLING: "billing",
+    Matter.BUG: "a fault in the website or app",
+    Matter.QUESTION: "a general question",
+    Matter.THANKS: "thanks, or news that all is well",
+    Matter.AUTOMATIC: "automatic mail",
+    Matter.OTHER: "something else",
+}
