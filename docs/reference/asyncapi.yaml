@@ -68,6 +68,8 @@ channels:
         $ref: '#/components/messages/ExecuteEffect'
       ReleaseEffect:
         $ref: '#/components/messages/ReleaseEffect'
+      SettleEffect:
+        $ref: '#/components/messages/SettleEffect'
       Remember:
         $ref: '#/components/messages/Remember'
       StoreCase:
@@ -326,6 +328,25 @@ components:
           properties:
             message:
               $ref: '#/components/schemas/ReleaseEffect'
+    SettleEffect:
+      name: SettleEffect
+      summary: 'A person''s word on an effect with a `once` key: an `unknown` one was delivered, or they
+        have'
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/SettleEffect'
     Remember:
       name: Remember
       summary: Keep these for later runs, in place of what the case's earlier runs left under their keys.
@@ -1758,6 +1779,60 @@ components:
       - body
       title: Draft
       type: object
+    Effect:
+      description: What a pack's rules want done after a conclusion. `channel` says who carries it out.
+      properties:
+        type:
+          title: Type
+          type: string
+        channel:
+          title: Channel
+          type: string
+        arguments:
+          additionalProperties: true
+          title: Arguments
+          type: object
+        risk:
+          default: low
+          enum:
+          - read_only
+          - low
+          - medium
+          - high
+          title: Risk
+          type: string
+        once:
+          anyOf:
+          - maxLength: 500
+            type: string
+          - type: 'null'
+          default: null
+          description: At most one of a tenant's effects with this type and key ever happens.
+          title: Once
+        at_stake:
+          anyOf:
+          - $ref: '#/components/schemas/Money'
+          - type: 'null'
+          default: null
+          description: What approval rules and money limits go by.
+        must_be_read:
+          default: false
+          description: 'No standing approval covers it: a person decides.'
+          title: Must Be Read
+          type: boolean
+        then:
+          default: []
+          description: Each is put forward once this one is delivered, in a run of its own.
+          items:
+            $ref: '#/components/schemas/Effect'
+          title: Then
+          type: array
+      required:
+      - type
+      - channel
+      - arguments
+      title: Effect
+      type: object
     EffectDelayed:
       description: Why an approved effect has not ended yet.
       properties:
@@ -2652,6 +2727,21 @@ components:
       - retryable
       title: ModelFailure
       type: object
+    Money:
+      properties:
+        amount:
+          title: Amount
+          type: string
+        currency:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Currency
+      required:
+      - amount
+      title: Money
+      type: object
     Note:
       description: What an agent wants written. The orchestrator makes an `Entry` of it.
       properties:
@@ -2997,6 +3087,18 @@ components:
             type: string
           title: Fingerprints
           type: object
+        by_case:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: By Case
+        by_run:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: By Run
       required:
       - tenant_id
       title: RecordsChanged
@@ -3683,6 +3785,46 @@ components:
       - conflicts
       - uses_model
       title: Seat
+      type: object
+    SettleEffect:
+      description: 'A person''s word on an effect with a `once` key: an `unknown` one was delivered, or
+        they have
+
+        dealt by hand with one that did not go out.'
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        run_id:
+          title: Run Id
+          type: string
+        approval_id:
+          title: Approval Id
+          type: string
+        type:
+          const: settle_effect
+          default: settle_effect
+          title: Type
+          type: string
+        case_id:
+          title: Case Id
+          type: string
+        effect:
+          $ref: '#/components/schemas/Effect'
+        outcome:
+          enum:
+          - delivered
+          - by_hand
+          title: Outcome
+          type: string
+      required:
+      - tenant_id
+      - run_id
+      - approval_id
+      - case_id
+      - effect
+      - outcome
+      title: SettleEffect
       type: object
     Settlement:
       properties:

@@ -191,7 +191,9 @@ def test_a_person_settles_an_unknown_outcome_and_nothing_is_sent_again(found, st
     assert (play.run.status, statuses(play), play.sent) == (status, [found], [])
 
 
-@pytest.mark.parametrize(("found", "sent"), [("delivered", []), ("failed", [m.ReleaseEffect])])
+@pytest.mark.parametrize(
+    ("found", "sent"), [("delivered", [m.SettleEffect]), ("failed", [m.ReleaseEffect])]
+)
 def test_only_settling_as_failed_releases_an_effect_that_happens_once(found, sent):
     def once(*given):
         return [each.model_copy(update={"once": "key"}) for each in RULES.effects(*given)]

@@ -23,7 +23,6 @@ LATE = {"route": "order", "refund": {"amount": "10.00", "currency": "USD"}}
         (CLAIMS, "MISSING", CLAIM, "Send us everything.", "must still ask"),
         (CLAIMS, "MISSING", CLAIM, "1. Proof of accident\n2. Invoice", "not missing"),
         (SUPPORT, "ORDER_DELAYED", LATE, "We are very sorry.", None),
-        (SUPPORT, "ORDER_DELAYED", LATE, "We will Refund you.", "must not promise"),
         (SUPPORT, "IDENTITY_UNCLEAR", {"route": "order"}, "Ticket 7001: which order?", None),
         (SUPPORT, "IDENTITY_UNCLEAR", {"route": "order"}, "Is it A-1042?", "no number"),
     ],

@@ -12,6 +12,7 @@ from typing import Literal
 from casewright_contracts.case_files import Correction
 from casewright_contracts.contract_changes import DeskContract
 from casewright_contracts.documents import FileText
+from casewright_contracts.effects import Done
 from casewright_contracts.errors import BadInput, Problem
 from casewright_contracts.memory import RECALLED_MAX, Recalled
 from casewright_contracts.messages import Remember
@@ -117,6 +118,10 @@ class MemoryScope:
     async def recent(self, kind: str, limit: int) -> Sequence[Record]:
         ids = self._records.newest_first(kind)[:limit]
         return [record for each in ids if (record := self._records.get(kind, each))]
+
+    async def done(self, effect_type: str, once: str) -> Done | None:
+        """A rehearsal carries nothing out."""
+        return None
 
     async def text(self, sha256: str) -> FileText | None:
         return self._records.text(sha256) if sha256 in self._records.contents else None

@@ -96,12 +96,49 @@ def write(
             headers={"Idempotency-Key": uuid.uuid4().hex},
             json={"subject": subject, "body": body.read()},
         )
+    _show_put_forward(run, "letter", options.as_json)
+
+
+@app.command()
+@with_client_options
+def act(
+    options: ClientOptions,
+    case_id: str,
+    action: Annotated[str | None, typer.Argument(help="Without it, they are listed.")] = None,
+    fields: Annotated[list[str] | None, typer.Argument(help="Each as NAME=VALUE.")] = None,
+) -> None:
+    """Put an action of your own, such as a refund, forward for approval."""
+    path = f"/v1/cases/{segment(case_id)}/actions"
+    if not all("=" in each for each in fields or ()):
+        raise BadUsage("Give each field as NAME=VALUE, such as amount=12.50.")
+    with options.connect("to_read") as client:
+        if action is None:
+            _show_actions(client.get("api", path)["items"], options.as_json)
+            return
+        given = dict(each.split("=", 1) for each in fields or ())
+        asked = {"action": action, "fields": given, "request_id": uuid.uuid4().hex}
+        run = client.call("POST", "api", path, json=asked)
+    _show_put_forward(run, "action", options.as_json)
+
+
+def _show_actions(actions: Sequence[Json], as_json: bool) -> None:
+    if as_json:
+        print_json(actions)
+        return
+    for action in actions:
+        names = (f"{f['name']}=" if f["required"] else f"[{f['name']}=]" for f in action["fields"])
+        out.print(plain(f"{action['label']}: {action['name']} {' '.join(names)}"))
+    if not actions:
+        out.print("This case's pack offers no actions.")
+
+
+def _show_put_forward(run: Json, what: str, as_json: bool) -> None:
     if run["stop_reason"] and not (run["effects"] or run["repeats"]):
-        raise Failure(f"The letter was not put forward. {run['stop_detail']}")
-    if options.as_json:
+        raise Failure(f"The {what} was not put forward. {run['stop_detail']}")
+    if as_json:
         print_json([run])
     else:
-        out.print(plain(run["stop_detail"] or f"The letter waits for approval: {run['run_id']}"))
+        out.print(plain(run["stop_detail"] or f"The {what} waits for approval: {run['run_id']}"))
 
 
 @app.command()

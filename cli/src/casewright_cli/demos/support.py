@@ -1,7 +1,6 @@
 """The support demo: from a folder of tickets to an approved reply and an approved refund."""
 
 import json
-from collections.abc import Sequence
 from pathlib import Path
 
 from casewright_cli.demos import steps
@@ -26,7 +25,9 @@ def show(home: Path | None, as_json: bool) -> None:
         run = steps.approve_effects(stage, LATE_ORDER_TICKET)
         refunds = shop.refunds()
     effects = {effect["type"]: effect for effect in [*run["repeats"], *run["effects"]]}
-    if not _ended_well(effects, refunds):
+    delivered = {name for name, effect in effects.items() if effect["status"] == "delivered"}
+    was_refunded = bool(booked_before) and refunds == booked_before and not effects
+    if delivered != {REPLY, REFUND} and not was_refunded:
         raise Failure(
             f"The reply or the refund for {LATE_ORDER_TICKET} was not delivered. See: "
             f"casewright runs show {run['run_id']} --home {stage.home.path}"
@@ -36,31 +37,22 @@ def show(home: Path | None, as_json: bool) -> None:
         return
     say("1. The bundled tickets, investigated\n", "bold")
     show_decisions(runs)
-    _show_effects(effects, refunds, Path(stage.stack.mailbox), is_new=refunds != booked_before)
+    if was_refunded:
+        say("\n2. An earlier demo refunded this order, so it was not refunded twice", "bold")
+        say(run["result"]["decision"]["explanation"])
+    else:
+        _show_effects(effects, Path(stage.stack.mailbox))
+    show_letter("The shop's books", f"Refunds: {len(refunds)}", json.dumps(refunds, indent=2))
     steps.show_next_steps(run, stage.named_home)
 
 
-def _ended_well(effects: dict[str, Json], refunds: Sequence[Json]) -> bool:
-    if effects.keys() != {REPLY, REFUND} or effects[REPLY]["status"] != "delivered":
-        return False
-    refund = effects[REFUND]
-    was_refunded_before = any(each["key"] in (refund["detail"] or "") for each in refunds)
-    return bool(refund["status"] == "delivered" or was_refunded_before)
-
-
-def _show_effects(
-    effects: dict[str, Json], refunds: Sequence[Json], mailbox: Path, *, is_new: bool
-) -> None:
+def _show_effects(effects: dict[str, Json], mailbox: Path) -> None:
     say(f"\n2. The reply and the refund for {LATE_ORDER_TICKET} each waited for a person", "bold")
     say("The demo stood in for one, and approved them separately:")
     for name, effect in effects.items():
         say(f"  {name:<13} approval {effect['approval_id']}, digest {effect['digest'][:12]}")
     say("\n3. Only then was the reply sent", "bold")
     steps.show_mail(effects[REPLY], mailbox)
-    if is_new:
-        say("\n4. The example shop was called, and booked the refund", "bold")
-    else:
-        say("\n4. An earlier demo refunded this order, so it was not refunded twice", "bold")
-    show_letter("The shop's books", f"Refunds: {len(refunds)}", json.dumps(refunds, indent=2))
-    if is_new:
-        say("Run this demo again to see that the order is not refunded twice.")
+    say("\n4. The example shop was called, and booked the refund", "bold")
+    say("Now that it has happened, a mail that confirms it waits for approval.")
+    say("Run this demo again to see that the order is not refunded twice.")

@@ -24,6 +24,7 @@ from casewright_contracts.case_files import Case, CaseFiles, Corrected, Uploaded
 from casewright_contracts.contract import Mode
 from casewright_contracts.follow_ups import Standing, State
 from casewright_contracts.imports import ChangeSet
+from casewright_contracts.own_actions import OfferedAction
 from casewright_contracts.rulings import CaseRulings, Kind
 from casewright_contracts.runs import NotificationAction, Run, Status
 from casewright_contracts.state_changes import StateChange, StateWebhook
@@ -212,6 +213,26 @@ class _Methods:
         """Put a letter of your own to the case's customer forward for approval."""
         path, letter = f"/v1/cases/{segment(case_id)}/letters", {"subject": subject, "body": body}
         return await self._start(path, letter, idempotency_key, 600)
+
+    @method
+    async def list_actions(self, case_id: str) -> list[OfferedAction]:
+        """The actions that a person may propose for the case, with their fields."""
+        offered = await self._to.get("api", f"/v1/cases/{segment(case_id)}/actions")
+        return [OfferedAction(**each) for each in offered["items"]]
+
+    @method
+    async def propose_action(
+        self,
+        case_id: str,
+        action: str,
+        fields: Mapping[str, object] | None = None,
+        *,
+        idempotency_key: str | None = None,
+    ) -> Run:
+        """Put an action of your own, such as a refund, forward for approval."""
+        path = f"/v1/cases/{segment(case_id)}/actions"
+        asked = {"action": action, "fields": json_fields(fields or {})}
+        return await self._start(path, asked, idempotency_key, 600)
 
     @method
     async def get_run(self, run_id: str) -> Run:

@@ -75,6 +75,46 @@ class Effect(Frozen):
         exclude_if=lambda money: money is None,
         description="What approval rules and money limits go by.",
     )
+    must_be_read: bool = Field(
+        default=False,
+        exclude_if=lambda must: not must,
+        description="No standing approval covers it: a person decides.",
+    )
+    then: tuple["Effect", ...] = Field(
+        default=(),
+        exclude_if=lambda then: not then,
+        description="Each is put forward once this one is delivered, in a run of its own.",
+    )
+
+
+class FollowingEffect(Frozen):
+    """One of an effect's `then`, now that this effect is delivered."""
+
+    effect: Effect
+    after_type: str
+    after_approval_id: str
+
+
+class KnownEffect(Frozen):
+    """One that a run of the case has put forward."""
+
+    type: str
+    arguments: Json
+    status: EffectStatus
+    settled: bool = False
+    """A person has dealt with its run, and may have done it by hand."""
+    beside: bool = False
+    """It comes from the same conclusion as the mail that is being checked."""
+
+
+class Done(Frozen):
+    """What has become of a `once` key."""
+
+    approval_id: str
+    outcome: Literal["under_way", "delivered", "unknown", "by_hand"]
+    """`by_hand`: it did not go out, and a person has settled its run. The key is still free."""
+    arguments: Json | None = None
+    """None after an erasure, retention or a restore."""
 
 
 class Action(Effect):

@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic import Field
 
 from casewright_contracts.contract import Mode, RunContract
-from casewright_contracts.effects import EffectOutcome, SealedAction
+from casewright_contracts.effects import Effect, EffectOutcome, SealedAction
 from casewright_contracts.handoffs import Handoff
 from casewright_contracts.memory import Memory
 from casewright_contracts.models import Grant, ModelFailure, Spent
@@ -205,6 +205,9 @@ class RecordsChanged(Message):
     cases: tuple[Listed, ...] = ()
     fingerprints: dict[str, str] = Field(default_factory=dict)
     """Of what each look-up finds now, by its `Basis.address`."""
+    by_case: str | None = Field(default=None, exclude_if=lambda case_id: case_id is None)
+    by_run: str | None = Field(default=None, exclude_if=lambda run_id: run_id is None)
+    """Set if the change is that an effect of this run is done. The run itself is unaffected."""
 
     @property
     def key(self) -> str:
@@ -305,6 +308,16 @@ class ReleaseEffect(ApprovalMessage):
     """A person has found that an `unknown` effect did not happen, so its `once` key is free."""
 
     type: Literal["release_effect"] = "release_effect"
+
+
+class SettleEffect(ApprovalMessage):
+    """A person's word on an effect with a `once` key: an `unknown` one was delivered, or they have
+    dealt by hand with one that did not go out."""
+
+    type: Literal["settle_effect"] = "settle_effect"
+    case_id: str
+    effect: Effect
+    outcome: Literal["delivered", "by_hand"]
 
 
 class EffectFinished(ApprovalMessage):

@@ -19,6 +19,9 @@ OPEN_CASE = "open_case"
 FILES_UNREAD = "files_unread"
 """The fault of `OPEN_CASE` while the case's files are being read. `FilesRead` follows."""
 
+ONCE_KEY = "once_key"
+"""The kind of a `Basis` that looked up no record, but whether an effect has been done."""
+
 OBSERVATION_BYTES_MAX = 256 * 1024
 
 

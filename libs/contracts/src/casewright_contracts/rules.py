@@ -8,11 +8,12 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel
 
 from casewright_contracts.contract import Mode, RunContract
-from casewright_contracts.effects import Effect, Mail
+from casewright_contracts.effects import Effect, KnownEffect, Mail
 from casewright_contracts.follow_ups import FollowUp
 from casewright_contracts.memory import Memory
 from casewright_contracts.observations import ToolCall
 from casewright_contracts.observed import Observed
+from casewright_contracts.own_actions import OwnAction
 from casewright_contracts.runs import Draft, Result
 from casewright_contracts.teams import BadTeam, Team
 from casewright_contracts.tools import ToolSpec
@@ -61,6 +62,10 @@ class Rules(Generic[PackResult]):
     """For a pack with no workflow: it takes the requests that name no other mode."""
     explain_write: Callable[[ToolCall, Observed], Result] | None = None
     """What a reviewer reads beside a write in mid-run. Without it, the gate refuses all writes."""
+    actions: Sequence[OwnAction[Any]] = ()
+    """What a person may propose for a case."""
+    check_claims: Callable[[Draft, Sequence[KnownEffect]], Iterable[str]] = lambda *_: ()
+    """Says what an edit or a person's own letter claims against the case's effects."""
 
     def __post_init__(self) -> None:
         if ("team" in self.contracts) != (self.team is not None):

@@ -34,6 +34,12 @@ Removal = Literal["erased", "retired"]
 OWN_LETTER = "HANDLERS_LETTER"
 """The decision of a run that only carries a person's own letter."""
 
+OWN_ACTION = "HANDLERS_ACTION"
+"""The decision of a run that carries an action which a person has proposed."""
+
+FOLLOWS_EFFECT = "FOLLOWS_EFFECT"
+"""The decision of a run that carries what follows a delivered effect, such as a confirmation."""
+
 
 class Status(StrEnum):
     RUNNING = "RUNNING"

@@ -33,5 +33,6 @@ class StandingApproval(Frozen):
             and effect.channel == MAIL
             and effect.risk == "low"
             and effect.once is None
+            and not effect.must_be_read
             and all(each.resolution_status == "resolved" for each in conflicts)
         )

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from casewright_contracts.case_files import CaseFile as CaseFile
 from casewright_contracts.case_files import DocumentType, Sighting
 from casewright_contracts.documents import FileText
+from casewright_contracts.effects import Done
 from casewright_contracts.errors import BadInput, Problem
 from casewright_contracts.feedback import Feedback
 from casewright_contracts.imports import Outline, SetupChoices, TableUse, Unmatched
@@ -119,6 +120,12 @@ class Scope(Protocol):
     async def recent(self, kind: str, limit: int) -> Sequence[Record]:
         """The tenant's records of a kind that changed last, newest first. They are for learning
         from, so a new one never makes an effect stale."""
+
+    async def done(self, effect_type: str, once: str) -> Done | None:
+        """The tenant's effect of this type and `once` key, unless none has happened or may have.
+
+        When another run does it later, an effect that rests on the answer is stale.
+        """
 
     async def text(self, sha256: str) -> FileText | None:
         """What a stored file says. A run begins only once its case's files and the desk's shared

@@ -37,7 +37,7 @@ INTERNAL = (
         "tool-commands",
         "orchestrator",
         "tool-gateway",
-        (m.CallTool, m.ExecuteEffect, m.ReleaseEffect, m.Remember, m.StoreCase),
+        (m.CallTool, m.ExecuteEffect, m.ReleaseEffect, m.SettleEffect, m.Remember, m.StoreCase),
     ),
     Topic(
         "observations",

@@ -32,6 +32,7 @@ class Refund(BaseModel):
 class OrderChange(BaseModel):
     order_id: str = Field(min_length=1)
     change: str | dict[str, Any]
+    address: str | None = Field(default=None, exclude_if=lambda address: address is None)
 
 
 class Books:
@@ -79,6 +80,8 @@ def create_app(file: Path | None = None) -> FastAPI:
 
     @app.post("/order-changes", status_code=201)
     async def change_order(request: OrderChange, key: Key) -> Booking:
+        if request.change == "address" and not request.address:
+            raise HTTPException(422, "A change of address needs the new `address`.")
         return await book(CHANGES, key, request)
 
     @app.get("/outcomes/{key}")

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Sequence
 
-from casewright_contracts.runs import OWN_LETTER
+from casewright_contracts.runs import FOLLOWS_EFFECT, OWN_ACTION, OWN_LETTER
 from casewright_contracts.values import Json, sha256
 from casewright_orchestrator.ledger import REMOVALS, Link
 from casewright_runtime.connections import Row
 
 _IDS = ("tenant_id", "request_id", "case_id")
+_UNPLANNED = {"letter": OWN_LETTER, "action": OWN_ACTION, "follows": FOLLOWS_EFFECT}
 
 
 def disagreement(row: Row, links: Sequence[Link]) -> str | None:
@@ -43,10 +44,11 @@ def _compare(row: Row, state: Json, links: Sequence[Link]) -> str | None:
         return "the run's status differs from its ledger"
     allowed = [each["proposal"] for each in payloads("allowed")]
     concluded = [each["result"] for each in allowed if each["action"] == "conclude"]
-    letter = payloads("requested")[0].get("letter")
-    if state.get("letter") != letter:
-        return "the run's letter differs from its ledger"
-    decided = [OWN_LETTER] if letter else map(_decision, concluded[-1:])
+    requested = payloads("requested")[0]
+    if name := next((each for each in _UNPLANNED if state.get(each) != requested.get(each)), None):
+        return f"the run's {name} differs from its ledger"
+    unplanned = [code for name, code in _UNPLANNED.items() if state.get(name)]
+    decided = unplanned or map(_decision, concluded[-1:])
     if _decision(state["result"]) not in (None, *decided):
         return "the run's decision differs from its ledger"
     asked = {each["approval_id"]: each["digest"] for each in payloads("approval_requested")}

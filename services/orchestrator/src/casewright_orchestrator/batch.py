@@ -3,12 +3,14 @@
 from dataclasses import replace
 
 from casewright_contracts import topics
+from casewright_contracts.effects import FollowingEffect
 from casewright_contracts.events import ResultEvent
 from casewright_contracts.messages import Message, RequestPlan
-from casewright_contracts.runs import Status
+from casewright_contracts.runs import InvestigationRequest, Status
 from casewright_contracts.withholding import without_restricted
 from casewright_orchestrator import store
 from casewright_orchestrator.cases import Cases
+from casewright_orchestrator.core import successors
 from casewright_orchestrator.core.decide import Decision, decide
 from casewright_orchestrator.core.events import Event
 from casewright_orchestrator.core.state import Phase, RunState
@@ -48,6 +50,8 @@ class Batch:
         self._packets: list[tuple[str, Packet]] = []
         self.at_rest: list[RunState] = []
         """The runs that have stopped or begun to wait."""
+        self.following: list[tuple[RunState, InvestigationRequest, FollowingEffect]] = []
+        """The runs to start before the commit, each after the run that has led to it."""
         self.may_admit = False
 
     def apply(self, run: Stored, event: Event) -> None:
@@ -64,6 +68,8 @@ class Batch:
             self.transaction.defer("INSERT INTO cancellations VALUES (:id)", id=after.run_id)
         self.cases.decided(before, after)
         self.rollouts.decided(before, after)
+        if before.effects:
+            self.following += [(after, *each) for each in successors.due(before, after)]
         links = [run.chain.append(entry, world.now, self._key) for entry in decision.entries]
         run.size += sum(len(link.payload or "") for link in links if link.kind == "observed")
         self._links += links

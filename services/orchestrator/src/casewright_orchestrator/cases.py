@@ -103,6 +103,7 @@ class Cases:
             case
             for case in cases
             if any(isinstance(each, chasing.WentStale) for each in self._news.get(case.key, ()))
+            or any(run.action for run in self._runs.get(case.key, {}).values())
         ]
         await case_rows.load_rests_on(self._transaction, stale)
         for case in cases:
@@ -122,6 +123,20 @@ class Cases:
                 case.chase = chasing.looked_at(
                     case.chase, run, case.rests_on, self._now, self._quiet
                 )
+                case.rests_on = self._waiting_actions_rest_on(run) | case.rests_on
+            elif run.action and run.run_id in self._rests_on:
+                # By these a change finds the case, and so the action that waits.
+                case.rests_on = self._rests_on[run.run_id] | (case.rests_on or {})
+
+    def _waiting_actions_rest_on(self, run: RunState) -> dict[str, str]:
+        return {
+            basis.address: basis.fingerprint
+            for other in self.runs_beside(run)
+            for effect in other.effects
+            if other.action and effect.status == "pending"
+            for basis in effect.action.open().basis
+            if basis.value != run.request.case_id
+        }
 
     def _take_news(self, case: CaseRow) -> None:
         news, listed = self._news.get(case.key, []), self._listed.get(case.key)

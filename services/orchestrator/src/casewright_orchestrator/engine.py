@@ -11,6 +11,7 @@ from typing import Any
 
 from prometheus_client import Counter
 
+from casewright_contracts.effects import FollowingEffect
 from casewright_contracts.mail import BY_MAIL
 from casewright_contracts.messages import (
     CaseChanged,
@@ -25,6 +26,7 @@ from casewright_contracts.messages import (
     ToolObserved,
 )
 from casewright_contracts.observations import Fault
+from casewright_contracts.own_actions import AskedAction
 from casewright_contracts.proposals import Conclude, Write
 from casewright_contracts.rules import Rules
 from casewright_contracts.runs import Draft, InvestigationRequest, Status
@@ -78,6 +80,8 @@ class Submission:
     roles: Collection[str] = (Role.READ, Role.INVESTIGATE)
     automatic: Start | None = None
     letter: Draft | None = None
+    action: AskedAction | None = None
+    follows: FollowingEffect | None = None
     case_refusal: Fault | None = None
 
     @property
@@ -150,7 +154,7 @@ class Engine:
             run = (await store.load(batch.transaction, rows, self._recent, whole=True)).get(run_id)
             if run is None or run.state.request.tenant_id != tenant_id:
                 return None
-            if isinstance(event, events.PutForward):
+            if isinstance(event, events.PutForward | events.Edited):
                 await batch.cases.take_turns([key_of(run.state)])
             batch.apply(run, event)
         return run.state
@@ -167,6 +171,8 @@ class Engine:
                 transaction, world, cases, self._tracer, self._settings.key_ledger, self._recent
             )
             yield batch
+            if batch.following:
+                await self.start(batch, [_after(*each) for each in batch.following])
             await batch.save()
         batch.spans.committed()
         if batch.may_admit:
@@ -207,6 +213,7 @@ class Engine:
                 state.automatic, state.reminder = start.occasion, start.reminder
                 state.unanswered = start.unanswered
             state.letter, state.case_refusal = submission.letter, submission.case_refusal
+            state.action, state.follows = submission.action, submission.follows
             run = store.Stored(state, Chain(run_id))
             batch.apply(run, events.Requested())
         return run
@@ -225,7 +232,7 @@ class Engine:
         changed = {key for _, keys in addressed for key in keys or ()}
         for message, keys in addressed:
             for key in keys or ():
-                if isinstance(message, RecordsChanged):
+                if isinstance(message, RecordsChanged) and message.by_case != key[1]:
                     batch.cases.tell(key, WentStale(message.fingerprints))
                 elif isinstance(message, CaseChanged):
                     batch.cases.tell(key, message)
@@ -249,7 +256,10 @@ class Engine:
         acting = [runs[run_id].state for run_id, m in deliveries if _may_act(runs[run_id].state, m)]
         await batch.cases.take_turns({key_of(run) for run in acting})
         for run_id, message in deliveries:
+            before = runs[run_id].state
             batch.apply(runs[run_id], message)
+            if runs[run_id].state is not before and _overtaken_in_its_case(before, message):
+                batch.cases.tell(key_of(before), WentStale())
 
     async def _admit(self) -> bool:
         (lanes,) = await self._database.rows(_QUEUED_LANES)
@@ -335,6 +345,18 @@ def _first_look(mailed: CaseMailed) -> Submission:
     return Submission(request, BY_MAIL, None)
 
 
+def _after(run: RunState, request: InvestigationRequest, follows: FollowingEffect) -> Submission:
+    """Still the same requester, who thus cannot approve what follows from a request."""
+    by = run.put_forward_by or run.requested_by
+    return Submission(request, by, None, run.roles, follows=follows)
+
+
+def _overtaken_in_its_case(run: RunState, message: object) -> bool:
+    """A case's own effect has it checked again only if that withdraws what a planner wanted."""
+    is_own = isinstance(message, RecordsChanged) and message.by_case == run.request.case_id
+    return is_own and not run.unplanned
+
+
 def _settles_itself(message: object) -> bool:
     """A repeat of this meets its settled step, so it needs no inbox. A charge would count twice."""
     return isinstance(message, ToolObserved) or (
@@ -343,7 +365,7 @@ def _settles_itself(message: object) -> bool:
 
 
 def _may_act(run: RunState, message: object) -> bool:
-    if run.letter:
+    if run.unplanned:
         return isinstance(message, ToolObserved)
     acts = isinstance(message, PlanProposed) and isinstance(message.proposal, Conclude | Write)
     return acts and run.request.notification_action == "send_after_approval"
@@ -354,5 +376,5 @@ def _key(run: RunState) -> tuple[str, str]:
 
 
 def _is_of(run: RunState, submission: Submission) -> bool:
-    same_letter = bool(run.removed) or run.letter == submission.letter
-    return run.request == submission.request and same_letter
+    same = (run.letter, run.action) == (submission.letter, submission.action)
+    return run.request == submission.request and (same or bool(run.removed))

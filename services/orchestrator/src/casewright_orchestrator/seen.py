@@ -35,7 +35,7 @@ async def submit_unless_seen(
 
 
 def _sees(run: RunState, version: int | None) -> bool:
-    if version is None or run.letter:
+    if version is None or run.unplanned:
         return False
     if run.case_version is None:
         return run.phase in (Phase.QUEUED, Phase.WORKING)

@@ -98,10 +98,14 @@ async def rows(database: Database, wanted: CaseFilter, limit: int = 1) -> Sequen
     return await database.rows(sql, **given, now=now(), limit=limit)
 
 
+def rules_of(row: Row, packs: Mapping[str, Rules[Any]]) -> Rules[Any] | None:
+    return packs.get(row.pack or ((last := _last(row)) and last.pack) or "")
+
+
 def standing(row: Row, packs: Mapping[str, Rules[Any]]) -> Standing:
     case, last = CaseRow.of(row), _last(row)
     state, items = progress.standing(case.progress, case.chase)
-    rules = packs.get(row.pack or (last and last.pack) or "")
+    rules = rules_of(row, packs)
     is_open = state not in ("complete", "closed")
     chased = last if is_open and last and last.asks_for and not last.no_contact else None
     reminds = chased and case.chase.reminders_made < len(schedule_of(chased).remind_after)

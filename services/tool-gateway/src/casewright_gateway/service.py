@@ -12,6 +12,7 @@ from casewright_contracts.messages import (
     ExecuteEffect,
     ReleaseEffect,
     Remember,
+    SettleEffect,
     StoreCase,
 )
 from casewright_contracts.tools import Tools
@@ -118,6 +119,8 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
         for each in batch:
             if isinstance(each.message, ReleaseEffect):
                 await once.release(database, each.message)
+            elif isinstance(each.message, SettleEffect):
+                await once.take_word(database, each.message)
         if commands := [each for each in batch if isinstance(each.message, ExecuteEffect)]:
             await effects.accept(commands)
         if kept := [each.message for each in batch if isinstance(each.message, Remember)]:

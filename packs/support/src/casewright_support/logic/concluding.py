@@ -22,6 +22,7 @@ def result_of(
         draft_notification=draft,
         evidence=(*seen.case_evidence, *finding.evidence),
         route=route,
+        cautions=finding.cautions,
         order_id=finding.order.order_id if finding.order else None,
         refund=finding.refund,
         order_change=finding.order_change,
@@ -32,6 +33,6 @@ def result_of(
 def _action(finding: Finding) -> RecommendedAction:
     if finding.code == Code.ROUTED:
         return RecommendedAction(type="route_to_team")
-    if finding.code in (Code.INSUFFICIENT_EVIDENCE, Code.IDENTITY_UNCLEAR):
+    if finding.code in (Code.INSUFFICIENT_EVIDENCE, Code.IDENTITY_UNCLEAR, Code.NEEDS_PERSON):
         return RecommendedAction(type="human_review")
     return RecommendedAction(type="draft_notification", execution_policy="human_approval_required")

@@ -17,6 +17,7 @@ class Finding:
     passage: str | None = None
     refund: Refund | None = None
     order_change: OrderChange | None = None
+    cautions: tuple[str, ...] = ()
 
 
 def routed(route: str) -> Finding:

@@ -3,16 +3,24 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from casewright_contracts.effects import Done
 from casewright_contracts.observed import Observed
 from casewright_support.logic.cancelling import asks_to_cancel, speaks_of_cancelling
 from casewright_support.logic.findings import Finding, undecided
-from casewright_support.types.order import Order
+from casewright_support.types.order import Order, OrderHistory
 from casewright_support.types.reads import READ_ORDER, Identity, answered
 from casewright_support.types.result import Code, OrderChange, Refund
 from casewright_support.types.ticket import Ticket
 
 _OPEN = (Code.ORDER_ON_TIME, Code.ORDER_DELAYED)
+_CLOSED = ("cancelled", "refunded")
 
+_OUTCOMES = {
+    "delivered": "has already been made",
+    "under_way": "is under way",
+    "unknown": "may already have been made",
+    "by_hand": "was settled by a person, who may have made it in the shop",
+}
 _UNCLEAR = {
     Identity.NOT_THE_SENDERS: "The ticket names an order that is not the sender's.",
     Identity.SEVERAL_NAMED: "The ticket names more than one order.",
@@ -30,11 +38,34 @@ def about_order(seen: Observed) -> Finding:
     if order is None:
         return Finding(Code.IDENTITY_UNCLEAR, _UNCLEAR[reading.identity])
 
+    history = reading.history.get(order.order_id)
+    if history and order.status not in _CLOSED:
+        # The export does not show it, so a reply made from the export would contradict it.
+        why = f"{in_words(order, history)} So nothing is offered, and a person answers."
+        return Finding(Code.NEEDS_PERSON, why, seen.evidence(call))
+
     finding = _standing(order, ticket, reading.refund_after_days)
     if finding.order and order.status == "processing" and asks_to_cancel(ticket, order.order_id):
         finding = replace(finding, order_change=OrderChange(order_id=order.order_id))
-    explanation = " ".join([finding.explanation, *_cautions(finding, ticket, reading.identity)])
-    return replace(finding, explanation=explanation, evidence=seen.evidence(call))
+    cautions = tuple(_cautions(finding, ticket, reading.identity))
+    explanation = " ".join([finding.explanation, *cautions])
+    return replace(
+        finding, explanation=explanation, cautions=cautions, evidence=seen.evidence(call)
+    )
+
+
+def in_words(order: Order, history: OrderHistory) -> str:
+    done = [(_refund_in_words(each), each) for each in history.refunds]
+    if history.cancellation:
+        done.append(("A cancellation", history.cancellation))
+    return " ".join(
+        f"{what} for order {order.order_id} {_OUTCOMES[each.outcome]}." for what, each in done
+    )
+
+
+def _refund_in_words(refund: Done) -> str:
+    said = refund.arguments
+    return f"A refund of {said['amount']} {said['currency']}" if said else "A refund"
 
 
 def _cautions(finding: Finding, ticket: Ticket, identity: Identity) -> Iterator[str]:
@@ -51,10 +82,13 @@ def _cautions(finding: Finding, ticket: Ticket, identity: Identity) -> Iterator[
 
 def _standing(order: Order, ticket: Ticket, refund_after_days: int | None) -> Finding:
     name = f"Order {order.order_id}"
-    if order.status in ("cancelled", "refunded"):
+    if order.status in _CLOSED:
         return Finding(Code.ORDER_CLOSED, f"{name} is {order.status}.", order=order)
     if order.status == "delivered":
         return Finding(Code.ORDER_DELIVERED, f"{name} is delivered.", order=order)
+    if order.delivered_at:
+        conflict = f"{name} is {order.status}, yet it was delivered on {order.delivered_at}."
+        return Finding(Code.NEEDS_PERSON, f"{conflict} Check it in the shop.")
     if order.promised_by is None:
         return undecided(f"{name} has no promised_by, so it may or may not be late.")
     if ticket.received_on is None:

@@ -32,14 +32,17 @@ def compose(ticket_id: str, finding: Finding, wording: Wording | None) -> Draft 
     if (stated := facts(finding)) is None:
         return None
     said = wording or Wording()
-    paragraphs = (
-        "Hello,",
-        said.opening or _OPENING,
-        said.answer or stated,
-        said.closing or _CLOSING,
-        "Kind regards,\nCustomer support",
-    )
+    paragraphs = said.opening or _OPENING, said.answer or stated, said.closing or _CLOSING
     about = f"Your order {finding.order.order_id}" if finding.order else "Your message"
+    return _letter(ticket_id, about, *paragraphs)
+
+
+def confirmation(ticket_id: str, order_id: str, news: str) -> Draft:
+    return _letter(ticket_id, f"Your order {order_id}", news, _CLOSING)
+
+
+def _letter(ticket_id: str, about: str, *said: str) -> Draft:
+    paragraphs = "Hello,", *said, "Kind regards,\nCustomer support"
     # An id that a mail's file name gave may hold anything.
     subject = " ".join(f"{about} [{ticket_id}]".split())
     return Draft(subject=subject, body="\n\n".join(paragraphs) + "\n")

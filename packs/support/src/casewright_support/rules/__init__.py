@@ -5,7 +5,8 @@ from decimal import Decimal
 from casewright_contracts.contract import Authority, Goal, RunContract, workflow_contract
 from casewright_contracts.observations import OPEN_CASE
 from casewright_contracts.rules import Rules
-from casewright_support.rules.edits import check_edit
+from casewright_support.rules.actions import ACTIONS
+from casewright_support.rules.edits import check_claims, check_edit
 from casewright_support.rules.effects import EFFECTS, SEND_REPLY, effects, reply_with
 from casewright_support.rules.verifier import verify
 from casewright_support.types.reads import DRAFT_REPLY, READS
@@ -33,11 +34,13 @@ RULES = Rules(
     result=TicketResult,
     tools=READS,
     contracts={"workflow": _workflow(), "agent": _AGENT, "auto": _AGENT},
-    escalating=frozenset({Code.IDENTITY_UNCLEAR}),
+    escalating=frozenset({Code.IDENTITY_UNCLEAR, Code.NEEDS_PERSON}),
     handed_on=frozenset({Code.ROUTED}),
     verify=verify,
     effects=effects,
     check_edit=check_edit,
+    check_claims=check_claims,
     letter=reply_with,
+    actions=ACTIONS,
     routine_effects=frozenset({SEND_REPLY}),
 )

@@ -1,22 +1,90 @@
-"""What a reviewer's edit may not make of a reply."""
+"""What a reviewer's edit, or a handler's own letter, may not say."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
 
-from casewright_contracts.effects import Mail
+from casewright_contracts.effects import KnownEffect, Mail
 from casewright_contracts.observed import Observed
+from casewright_contracts.runs import Draft
+from casewright_support.types.order import CHANGE_ORDER, ISSUE_REFUND
 from casewright_support.types.result import Code, TicketResult
 
-_REFUND = re.compile(r"\b(?:refund|reimburs|repa[iy]|money back)")
 _NUMBER = re.compile(r"\d{3,}")
+_AMOUNT = re.compile(r"\d+(?:[.,]\d{1,3})?")
+_CLAUSE_END = re.compile(r"[.!?,;:](?:\s|$)|\n\s*\n|\b(?:and|but|so)\b")
+_NOT_A_CLAIM = re.compile(
+    r"\b(?:not|never|cannot|no|if|once|when|whether|until|as soon as|will|would|can|could|may"
+    r"|should|be|being|want|like|asked)\b|n't|'ll"
+)
+_MONEY = r"\b(?:refund|reimbursement|credit|money|amount|payment)"
+_MADE = (
+    r"\b(?:issued|processed|made|sent|paid|returned|reversed|transferred|completed?|done|given"
+    r"|gone through|went through|on its way|back (?:in|on))\b"
+)
+_PROMISE = re.compile(
+    r"\b(?:refund|reimburs|repa[iy]|money back|credit(?! card)|pa(?:y|id) .*back)"
+)
+_CLAIMS = {
+    "refund": re.compile(
+        rf"\b(?:refunded|reimbursed|repaid|credited)\b|\bpaid\b.*\bback\b"
+        rf"|{_MONEY}.*{_MADE}|{_MADE}.*{_MONEY}"
+    ),
+    "cancellation": re.compile(
+        rf"\bcancell?ed\b|cancell?ation.*(?:{_MADE}|confirmed)|(?:{_MADE}|\bconfirm).*cancell?ation"
+    ),
+    "change of address": re.compile(
+        r"address.*\b(?:changed|updated|corrected)\b|\b(?:changed|updated|corrected)\b.*address"
+    ),
+}
+_STATUS = {
+    "pending": "still waits for approval",
+    "approved": "has not gone through yet",
+    "unknown": "has an unknown outcome",
+    "failed": "has failed",
+    "rejected": "was rejected",
+    "expired": "has expired",
+}
 
 
 def check_edit(mail: Mail, result: TicketResult, seen: Observed) -> Iterator[str]:
     draft = result.draft_notification
-    before = f"{draft.subject}\n{draft.body}".casefold() if draft else ""
-    after = f"{mail.subject}\n{mail.body}".casefold()
-    if result.refund and _REFUND.search(after):
-        yield "The reply must not promise the refund, which has an approval of its own."
+    before = f"{draft.subject}\n{draft.body}" if draft else ""
+    after = f"{mail.subject}\n{mail.body}"
     unclear = result.decision.code == Code.IDENTITY_UNCLEAR
     if unclear and set(_NUMBER.findall(after)) - set(_NUMBER.findall(before)):
         yield "The sender may not own the order, so the reply can add no number, date or amount."
+
+
+def check_claims(letter: Draft, known: Sequence[KnownEffect]) -> Iterator[str]:
+    """A withdrawn effect says nothing: the shop may have done the same by itself."""
+    text = f"{letter.subject}\n\n{letter.body}".casefold().replace("\u2019", "'")
+    clauses = [" ".join(each.split()) for each in _CLAUSE_END.split(text)]
+    stated = [each for each in clauses if not _NOT_A_CLAIM.search(each)]
+    for effect in known:
+        kind = _kind(effect)
+        if kind is None or effect.status not in _STATUS or effect.settled:
+            continue
+        done = [each for each in known if _kind(each) == kind and each.status == "delivered"]
+        claims = [each for each in stated if _CLAIMS[kind].search(each)]
+        if any(not done or _is_about(each, effect, done) for each in claims):
+            yield f"The text says that the {kind} has happened, but it {_STATUS[effect.status]}."
+        elif kind == "refund" and effect.beside and not done and _PROMISE.search(text):
+            yield "The reply must not promise the refund, which has an approval of its own."
+
+
+def _kind(effect: KnownEffect) -> str | None:
+    if effect.type == CHANGE_ORDER:
+        is_address = effect.arguments.get("change") == "address"
+        return "change of address" if is_address else "cancellation"
+    return "refund" if effect.type == ISSUE_REFUND else None
+
+
+def _is_about(claim: str, effect: KnownEffect, done: Sequence[KnownEffect]) -> bool:
+    """Of several refunds, only its amount tells which one is meant."""
+    named = {Decimal(each.replace(",", ".")) for each in _AMOUNT.findall(claim)}
+    return _amount(effect) in named - set(map(_amount, done))
+
+
+def _amount(effect: KnownEffect) -> Decimal | None:
+    return Decimal(effect.arguments["amount"]) if "amount" in effect.arguments else None

@@ -6,22 +6,30 @@ from casewright_contracts.effects import HTTP, MAIL, Effect, Mail, Money
 from casewright_contracts.observed import Observed
 from casewright_contracts.rules import CannotAct
 from casewright_contracts.runs import Draft
-from casewright_support.logic.orders import about_order
-from casewright_support.types.result import TicketResult
-from casewright_support.types.routes import ORDER
+from casewright_support.logic.reply import confirmation
+from casewright_support.types.order import CHANGE_ORDER, ISSUE_REFUND, refund_key
+from casewright_support.types.result import OrderChange, Refund, TicketResult
 from casewright_support.types.ticket import Ticket
 
-ISSUE_REFUND, CHANGE_ORDER, SEND_REPLY = EFFECTS = ("issue_refund", "change_order", "send_reply")
+SEND_REPLY, SEND_CONFIRMATION = "send_reply", "send_confirmation"
+EFFECTS = (ISSUE_REFUND, CHANGE_ORDER, SEND_REPLY)
 
 
 def effects(result: TicketResult, seen: Observed) -> list[Effect]:
+    """The verifier has checked the result's order, refund and change against the records."""
     if result.draft_notification is None:
         return []
+    must_be_read = bool(result.cautions or result.wording)
     reply = reply_with(result.draft_notification, seen)
-    return [reply, *_on_order(seen)] if result.route.casefold() == ORDER else [reply]
+    wanted = [reply.model_copy(update={"must_be_read": must_be_read})]
+    if result.order_id and result.refund:
+        wanted.append(refund_of(result.order_id, result.refund, seen))
+    if result.order_change:
+        wanted.append(cancellation_of(result.order_change.order_id, seen))
+    return wanted
 
 
-def reply_with(draft: Draft, seen: Observed) -> Effect:
+def reply_with(draft: Draft, seen: Observed, kind: str = SEND_REPLY) -> Effect:
     ticket = seen.case(Ticket)
     try:
         mail = Mail(to=ticket.from_email or "", subject=draft.subject, body=draft.body)
@@ -30,30 +38,44 @@ def reply_with(draft: Draft, seen: Observed) -> Effect:
             "The ticket's from_email is not one valid address, such as name@example.com."
             " Correct it, and investigate again."
         ) from None
-    return Effect(type=SEND_REPLY, channel=MAIL, arguments=mail.model_dump())
+    return Effect(type=kind, channel=MAIL, arguments=mail.model_dump())
 
 
-def _on_order(seen: Observed) -> list[Effect]:
-    finding = about_order(seen)
-    if finding.order is None:
-        return []
-    order_id = finding.order.order_id
-    wanted = []
-    if finding.refund:
-        refund = {"order_id": order_id, **finding.refund.model_dump(mode="json")}
-        wanted.append(
-            Effect(
-                type=ISSUE_REFUND,
-                channel=HTTP,
-                arguments=refund,
-                risk="high",
-                once=order_id,
-                at_stake=Money(amount=finding.refund.amount, currency=finding.refund.currency),
-            )
-        )
-    if finding.order_change:
-        change = finding.order_change.model_dump()
-        wanted.append(
-            Effect(type=CHANGE_ORDER, channel=HTTP, arguments=change, risk="medium", once=order_id)
-        )
-    return wanted
+def refund_of(order_id: str, refund: Refund, seen: Observed, earlier: int = 0) -> Effect:
+    news = f"We have refunded {refund.amount} {refund.currency} for your order {order_id}."
+    return Effect(
+        type=ISSUE_REFUND,
+        channel=HTTP,
+        arguments={"order_id": order_id, **refund.model_dump(mode="json")},
+        risk="high",
+        once=refund_key(order_id, earlier),
+        at_stake=Money(amount=refund.amount, currency=refund.currency),
+        then=_confirming(order_id, news, seen),
+    )
+
+
+def cancellation_of(order_id: str, seen: Observed) -> Effect:
+    return Effect(
+        type=CHANGE_ORDER,
+        channel=HTTP,
+        arguments=OrderChange(order_id=order_id).model_dump(),
+        risk="medium",
+        once=order_id,
+        then=_confirming(order_id, f"We have cancelled your order {order_id}.", seen),
+    )
+
+
+def new_address_of(order_id: str, address: str, seen: Observed) -> Effect:
+    news = f"We have changed the delivery address of your order {order_id} to:\n\n{address}"
+    return Effect(
+        type=CHANGE_ORDER,
+        channel=HTTP,
+        arguments={"order_id": order_id, "change": "address", "address": address},
+        risk="medium",
+        then=_confirming(order_id, news, seen),
+    )
+
+
+def _confirming(order_id: str, news: str, seen: Observed) -> tuple[Effect]:
+    draft = confirmation(seen.case(Ticket).ticket_id, order_id, news)
+    return (reply_with(draft, seen, SEND_CONFIRMATION),)

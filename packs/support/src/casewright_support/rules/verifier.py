@@ -11,7 +11,10 @@ from casewright_support.types.reads import ROUTE_TICKET, SEARCH_KNOWLEDGE, answe
 from casewright_support.types.result import Code, TicketResult
 from casewright_support.types.routes import ORDER, OTHER, QUESTION
 
-_COMPUTED = ("order_id", "refund", "order_change", "draft_notification", "recommended_action")
+_COMPUTED = (
+    *("order_id", "refund", "order_change", "cautions"),
+    *("draft_notification", "recommended_action"),
+)
 
 
 def verify(result: TicketResult, seen: Observed) -> Iterator[str]:

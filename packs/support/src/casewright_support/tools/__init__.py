@@ -28,6 +28,7 @@ from casewright_support.tools.importer.desk import import_case, import_changes, 
 from casewright_support.tools.importer.tickets import ticket_from_mail
 from casewright_support.tools.language import is_english
 from casewright_support.tools.loaded import Loaded
+from casewright_support.tools.order_history import histories
 from casewright_support.types import reads
 from casewright_support.types.order import Order
 from casewright_support.types.ticket import Ticket
@@ -95,8 +96,10 @@ async def _read_order(scope: Scope, asked: reads.OrderQuery) -> Reading[reads.Or
         order=Order(**found.body) if found else None,
         refund_after_days=records.Refunds(**refunds.body).after_days if refunds else None,
         requested=Order(**other.body) if other else None,
+        history=await histories(scope, *(each.id for each in (found, other) if each)),
     )
-    return Reading(reading, [each.evidence for each in (found, refunds) if each])
+    cited = (each.evidence for each in (found, refunds, other) if each)
+    return Reading(reading, list(dict.fromkeys(cited)))
 
 
 async def _draft_reply(_: Scope, said: reads.Courtesies) -> Reading[reads.DraftCheck]:

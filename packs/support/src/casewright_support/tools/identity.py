@@ -11,6 +11,7 @@ from casewright_support.types.reads import Identity
 from casewright_support.types.ticket import Ticket
 
 MENTIONS_MAX = 20
+SHAPES_READ_MAX = 1000
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,9 @@ async def own_order(scope: Scope, ticket: Ticket, order_id: str) -> Record | Non
 
 async def _named(scope: Scope, ticket: Ticket) -> list[_Named]:
     """The distinct orders that the sender's own words name, or else the thread below them."""
-    shapes = [Shape(**each.body) for each in await scope.find(records.ORDER_SHAPE, records.ALL)]
+    # Not by `find`: one id of a new form would then withdraw every ticket's approvals.
+    stored = await scope.recent(records.ORDER_SHAPE, SHAPES_READ_MAX)
+    shapes = [Shape(**each.body) for each in sorted(stored, key=lambda record: record.id)]
     written = find_mentions(f"{ticket.subject} ;\n{ticket.body}", shapes)
     if named := await _distinct(scope, ticket, written):
         return named

@@ -4,9 +4,12 @@ from datetime import date
 from decimal import Decimal
 from typing import Literal
 
+from casewright_contracts.effects import Done
 from casewright_contracts.values import Frozen
 
 OrderStatus = Literal["processing", "shipped", "delivered", "cancelled", "refunded"]
+
+ISSUE_REFUND, CHANGE_ORDER = "issue_refund", "change_order"
 
 
 class Order(Frozen):
@@ -22,3 +25,19 @@ class Order(Frozen):
     @property
     def is_open(self) -> bool:
         return self.status in ("processing", "shipped")
+
+
+class OrderHistory(Frozen):
+    """What was done to an order from this desk, which the shop's export may not show yet."""
+
+    refunds: tuple[Done, ...] = ()
+    cancellation: Done | None = None
+
+
+def refund_key(order_id: str, earlier: int) -> str:
+    """The `once` key of an order's next refund.
+
+    Two refunds that were proposed on the same earlier ones share a key, so one at most is paid.
+    That keeps their sum within the total.
+    """
+    return f"{order_id} refund {earlier + 1}" if earlier else order_id

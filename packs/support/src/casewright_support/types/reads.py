@@ -10,7 +10,7 @@ from casewright_contracts.observations import Evidence
 from casewright_contracts.observed import Observed
 from casewright_contracts.tools import Call, Output, ToolArguments, ToolSpec
 from casewright_contracts.values import Frozen
-from casewright_support.types.order import Order
+from casewright_support.types.order import Order, OrderHistory
 
 
 class Routing(Frozen):
@@ -46,6 +46,11 @@ class OrderReading(Frozen):
     order: Order | None = Field(default=None, description="The one that the ticket is about.")
     refund_after_days: int | None = None
     requested: Order | None = Field(default=None, description="`order_id`, if it is the sender's.")
+    history: dict[str, OrderHistory] = Field(
+        default={},
+        exclude_if=lambda history: not history,
+        description="By order: the refunds and the cancellation that this desk has made.",
+    )
 
 
 class KnowledgeQuery(ToolArguments):

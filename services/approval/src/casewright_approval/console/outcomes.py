@@ -62,6 +62,13 @@ async def of_approvals(visit: Visit, approvals: Iterable[ApprovalItem]) -> dict[
     return {each.approval_id: _of_approval(each, runs.get(each.run_id)) for each in approved}
 
 
+async def beside(visit: Visit, approval: ApprovalItem) -> list[tuple[str, Outcome]]:
+    """The type and outcome of each other action of its run."""
+    run = (await _runs(visit, [approval.run_id])).get(approval.run_id)
+    others = (e for e in run.effects if e.type != approval.action["type"]) if run else ()
+    return [(each.type, of_effect(each)) for each in others]
+
+
 def _of_approval(approval: ApprovalItem, run: Run | None) -> Outcome:
     if run is None or run.removed:
         return _NOT_KNOWN

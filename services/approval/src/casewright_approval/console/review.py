@@ -217,6 +217,7 @@ async def _page(
         done=done,
         names=await people.names_of(visit, [item.requested_by]),
         outcomes=await outcomes.of_approvals(visit, filter(None, [item, done])),
+        beside=await outcomes.beside(visit, item) if item.status == "pending" else [],
         refusal=refusal,
         typed=typed or {},
     )

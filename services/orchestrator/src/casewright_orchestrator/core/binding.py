@@ -12,11 +12,11 @@ from casewright_orchestrator.core.turn import Stop, Turn
 
 def bind_contract(turn: Turn, case: OpenedCase) -> None:
     request, rules = turn.run.request, turn.rules
-    if request.mode == "workflow" and rules.default_mode and not turn.run.letter:
+    only_opens = turn.run.unplanned and not turn.run.action
+    if request.mode == "workflow" and rules.default_mode and not only_opens:
         turn.run.packs_mode = rules.default_mode
         request = request.model_copy(update={"mode": rules.default_mode})
-    # No planner works on a person's letter, so the contract that opened the case will do.
-    contract = turn.run.contract if turn.run.letter else rules.contracts.get(request.mode)
+    contract = turn.run.contract if only_opens else rules.contracts.get(request.mode)
     if contract is None:
         detail = (
             f"The {case.pack} pack has no mode '{request.mode}'. "
@@ -39,7 +39,7 @@ def bind_contract(turn: Turn, case: OpenedCase) -> None:
     if rules.team and request.mode == "team":
         _seat_supervisor(turn, rules.team, contract)
     turn.record("contract_bound", pack=case.pack, pack_version=rules.version, contract=contract)
-    if not turn.run.letter:
+    if not turn.run.unplanned:
         staging.enter(turn)
 
 

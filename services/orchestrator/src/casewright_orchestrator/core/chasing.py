@@ -106,7 +106,7 @@ class Start:
 def news_of(before: RunState, after: RunState) -> list[News]:
     """What one decision means for the run's case."""
     news: list[News] = []
-    if after.letter:
+    if after.unplanned:
         return news
     if after.status is Status.CANCELLED and before.status is not Status.CANCELLED:
         return [Cancellation(after.run_id)]

@@ -119,7 +119,7 @@ def put_draft_forward(turn: Turn, event: PutForward) -> None:
         raise NotNow("trial_run", "This run is only a trial. Investigate the case to act on it.")
     if run.effects:
         raise NotNow("already_put_forward", "This run's draft has been put forward already.")
-    if run.letter or run.stop_reason not in _WITH_A_DRAFT or not (run.result and rules):
+    if run.unplanned or run.stop_reason not in _WITH_A_DRAFT or not (run.result and rules):
         raise NotNow("no_draft", "This run has not finished with a draft.")
     if withheld := staging.withholding(turn):
         raise NotNow(_WITHHELD, withheld)

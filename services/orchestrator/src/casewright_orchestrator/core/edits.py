@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from pydantic import ValidationError
 
-from casewright_contracts.effects import MAIL, Action, Mail
+from casewright_contracts.effects import MAIL, Action, KnownEffect, Mail
+from casewright_contracts.runs import Draft
 from casewright_orchestrator.core import effects, letters
 from casewright_orchestrator.core.events import Edited
 from casewright_orchestrator.core.state import EffectState
@@ -63,13 +64,30 @@ def _objections(turn: Turn, before: Mail, after: Mail) -> Iterator[str]:
         yield "An edit cannot add or alter a link."
     if any(turn.run.run_id in link for link in _links(before) - _links(after)):
         yield "An edit must keep the upload link."
-    if turn.run.letter:
-        return
     rules = turn.world.packs.get(turn.run.pack or "")
     if rules is None or turn.run.result is None:
         raise NotNow("pack_not_installed", f"The pack '{turn.run.pack}' is not installed.")
-    result = rules.result.model_validate(turn.run.result.model_dump())
-    yield from rules.check_edit(after, result, Record(turn.run))
+    yield from rules.check_claims(
+        Draft(subject=after.subject, body=after.body), known_effects(turn)
+    )
+    if not turn.run.unplanned:
+        result = rules.result.model_validate(turn.run.result.model_dump())
+        yield from rules.check_edit(after, result, Record(turn.run))
+
+
+def known_effects(turn: Turn) -> list[KnownEffect]:
+    beside = {turn.run.run_id, *(each.run_id for each in turn.run.repeats)}
+    return [
+        KnownEffect(
+            type=effect.type,
+            arguments={} if run.removed else effect.action.open().arguments,
+            status=effect.status,
+            settled=run.settlement is not None,
+            beside=run.run_id in beside,
+        )
+        for run in (turn.run, *turn.world.runs_of_case)
+        for effect in run.effects
+    ]
 
 
 def _links(mail: Mail) -> set[str]:

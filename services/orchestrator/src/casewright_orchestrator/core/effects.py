@@ -21,7 +21,7 @@ from casewright_contracts.observed import Observed
 from casewright_contracts.runs import Result, Status
 from casewright_contracts.standing import StandingApproval
 from casewright_contracts.values import canonical
-from casewright_orchestrator.core import letters, repeats, staging
+from casewright_orchestrator.core import by_hand, letters, repeats, staging
 from casewright_orchestrator.core.events import Settled
 from casewright_orchestrator.core.state import EffectState, Phase
 from casewright_orchestrator.core.turn import Ignored, NotNow, Turn
@@ -94,7 +94,7 @@ def _sealed(
     run = turn.run
     expires_at = turn.world.now + timedelta(seconds=turn.world.approval_seconds)
     action = Action(
-        **effect.model_dump(),
+        **effect.model_dump(exclude={"then"}),
         tenant_id=run.request.tenant_id,
         case_id=run.request.case_id,
         evidence=result.evidence,
@@ -106,6 +106,7 @@ def _sealed(
         action=SealedAction.of(action),
         due=expires_at,
         expires_at=expires_at,
+        then=effect.then,
     )
 
 
@@ -246,7 +247,9 @@ def settled(turn: Turn, event: Settled) -> None:
     if len(unknown) > 1:
         raise NotNow("which_effect", "Several effects are unknown. Name one by `approval_id`.")
     turn.record("settled", approval_id=unknown[0].approval_id, outcome=event.outcome, by=event.by)
-    if event.outcome == "failed" and unknown[0].action.open().once is not None:
+    if event.outcome == "delivered":
+        by_hand.found_delivered(turn, unknown[0])
+    elif unknown[0].action.open().once is not None:
         turn.send(ReleaseEffect(**_ids(turn, unknown[0])))
     _end(turn, unknown[0], event.outcome, f"Settled by {event.by}.")
 
@@ -273,7 +276,7 @@ def records_changed(turn: Turn, event: RecordsChanged) -> None:
         for basis in effect.action.open().basis
         if (now := event.fingerprints.get(basis.address, basis.fingerprint)) != basis.fingerprint
     }
-    if not changed:
+    if not changed or event.by_run == turn.run.run_id:
         raise Ignored("not_affected")
     turn.record("records_changed", fingerprints=changed)
     evidence_changed(turn)

@@ -3,7 +3,7 @@
 from casewright_contracts.contract import Budgets
 from casewright_contracts.messages import ROOT_AGENT, CaseChanged
 from casewright_contracts.runs import Settlement, Status
-from casewright_orchestrator.core import effects, observing, spending, steps
+from casewright_orchestrator.core import by_hand, effects, observing, spending, steps
 from casewright_orchestrator.core.events import Cancelled, DealtWith, Resumed
 from casewright_orchestrator.core.state import Phase
 from casewright_orchestrator.core.teams import children
@@ -13,7 +13,7 @@ _RESUMABLE = ("budget_spent", "emergency_stop", "tenant_revoked")
 
 
 def requested(turn: Turn) -> None:
-    names = ("automatic", "letter", "case_refusal")
+    names = ("automatic", "letter", "action", "follows", "case_refusal")
     why = {name: said for name in names if (said := getattr(turn.run, name))}
     turn.record("requested", request=turn.run.request, by=turn.run.requested_by, **why)
     if turn.run.request.notification_action == "send":
@@ -88,6 +88,7 @@ def dealt_with(turn: Turn, event: DealtWith) -> None:
         )
     turn.run.settlement = Settlement(by=event.by, at=turn.world.now, note=event.note)
     turn.record("dealt_with", by=event.by, note=event.note)
+    by_hand.dealt_with(turn)
 
 
 def resumed(turn: Turn, event: Resumed) -> None:

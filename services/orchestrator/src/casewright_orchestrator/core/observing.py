@@ -20,7 +20,7 @@ from casewright_contracts.observed import Observed
 from casewright_contracts.rulings import of_kind
 from casewright_contracts.runs import Status
 from casewright_contracts.values import digest
-from casewright_orchestrator.core import faults, own_letters, steps
+from casewright_orchestrator.core import faults, steps, unplanned
 from casewright_orchestrator.core.binding import bind_contract
 from casewright_orchestrator.core.state import Phase, Step
 from casewright_orchestrator.core.teams.tree import labels_of, place_of
@@ -57,16 +57,17 @@ def observed(turn: Turn, event: ToolObserved) -> None:
         if steps.postpone(turn, step, event.attempt, fault):
             return
         # A model may find another way, and is shown the error. A workflow cannot.
-        if opening or turn.run.planner == "workflow":
+        if opening or turn.run.unplanned or turn.run.planner == "workflow":
             raise steps.given_up(step, fault)
     if opening:
         _opened(turn, step, observation)
-        if turn.run.letter:
-            own_letters.put_forward(turn)
-            return
     else:
         _read(turn, step, observation)
-    if not any(other.agent == step.agent for other in turn.run.steps):
+    if any(other.agent == step.agent for other in turn.run.steps):
+        return
+    if turn.run.unplanned:
+        unplanned.go_on(turn)
+    else:
         plan_again(turn, step.agent)
 
 

@@ -144,9 +144,9 @@ def after_run(progress: Progress, run: RunState, case_version: int) -> Progress:
     own = [each for each in progress.items if each.run_id == run.run_id]
     progress = progress.but(items=tuple(each for each in progress.items if each not in own))
     last = progress.conclusion
-    if run.result and not run.letter and (last is None or last.run_id <= run.run_id):
+    if run.result and not run.unplanned and (last is None or last.run_id <= run.run_id):
         progress = _concluded(progress, run)
-    elif run.result and not run.letter and last:
+    elif run.result and not run.unplanned and last:
         progress = _ended_late(progress, last, run)
     if run.settlement:
         progress = _settled(progress, run, own)
@@ -233,7 +233,7 @@ def _is_moot(new: Conclusion, progress: Progress) -> bool:
 def _settled(progress: Progress, run: RunState, its_items: list[Item]) -> Progress:
     """A person has done what the run could not, such as asking by telephone."""
     last = progress.conclusion
-    if last is None or not run.result or run.letter:
+    if last is None or not run.result or run.unplanned:
         return progress
     if last.run_id != run.run_id and not its_items:
         return progress
@@ -255,8 +255,10 @@ def _raised_by(run: RunState, progress: Progress, case_version: int) -> list[Ite
     reason, last = run.stop_reason or "", progress.conclusion
     if run.settlement or run.phase is not Phase.STOPPED or reason.startswith(_TOLD_BY_OTHER_ITEMS):
         return items
-    if run.letter:
-        undone = run.attention and not run.effects
+    if run.unplanned:
+        # Nobody waits for the answer of a run that follows an effect.
+        halted = run.follows and run.status is Status.PERMISSION_DENIED
+        undone = (run.attention or halted) and not run.effects
         return [_item("persons_own", reason, run)] if undone else items
     if run.result is None:
         # A look that nobody needed may fail without a consequence.
@@ -283,7 +285,7 @@ def _about(effect: EffectState, run: RunState) -> Item | None:
         status not in _BAD_ENDS and not (status == "stale" and _is_left_undone(run))
     ):
         return None
-    lasting = run.letter or status in ("unknown", "delayed")
+    lasting = run.unplanned or status in ("unknown", "delayed")
     item = _item("persons_own" if lasting else "action", f"effect_{status}", run)
     about = {"action": effect.type, "approval_id": effect.approval_id, "detail": effect.detail}
     return item.model_copy(update=about)
@@ -295,8 +297,8 @@ def _needs_nobody(effect: EffectState, run: RunState) -> bool:
 
 
 def _is_left_undone(run: RunState) -> bool:
-    """A planner's stale action is made again by the next run. A person's letter is not."""
-    return bool(run.letter) and run.status is not Status.CANCELLED
+    """A planner's stale action is made again by the next run. A person's own is not."""
+    return bool(run.letter or run.action) and run.status is not Status.CANCELLED
 
 
 def _item(

@@ -26,6 +26,8 @@ def identity(effect: Effect) -> str:
 
 def repeated_by(turn: Turn, effect: Effect, basis: Sequence[Basis]) -> Repeat | None:
     """The earlier effect that stands in this one's way. A rejection counts last."""
+    if turn.run.follows:
+        return None  # Two equal refunds have a confirmation each.
     return min(_in_the_way(turn, effect, basis), key=lambda r: r.status == "rejected", default=None)
 
 
@@ -33,7 +35,7 @@ def changed_by_upgrade(turn: Turn) -> str | None:
     """Says so if the case is as it was, and only a new version of its pack decides otherwise."""
     run = turn.run
     for earlier in turn.world.runs_of_case:
-        if earlier.leaves_no_trace or earlier.letter or not (earlier.result and run.result):
+        if earlier.leaves_no_trace or earlier.unplanned or not (earlier.result and run.result):
             continue
         if earlier.case_version != run.case_version:
             return None
@@ -69,7 +71,7 @@ def _in_the_way(turn: Turn, effect: Effect, basis: Sequence[Basis]) -> Iterator[
         superseded |= is_request and run.completes_case
         for earlier in run.effects:
             alike = (earlier.identity or identity(earlier.action.open())) == same
-            if earlier.status in _GONE_OUT and is_request and not run.letter:
+            if earlier.status in _GONE_OUT and is_request and not run.unplanned:
                 alike = not superseded and (alike or _asks_the_same(turn.run, effect, run, earlier))
                 superseded = True
             elif earlier.status != "pending":
@@ -105,6 +107,9 @@ def _stands(turn: Turn, earlier: EffectState, basis: Sequence[Basis]) -> bool:
     if turn.run.reminder:
         # A reminder is meant to repeat a letter. The schedule makes each only once.
         return earlier.status == "approved"
+    if turn.run.action:
+        # A person may want again what has been done. Its pack says whether they can have it.
+        return earlier.status in ("approved", "unknown")
     if earlier.status == "rejected":
         return bool(turn.run.automatic) and not turn.run.put_forward_by
     return earlier.status in _GONE_OUT

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field
 
 from casewright_contracts.contract import Mode, RunContract
-from casewright_contracts.effects import EffectStatus, Risk, SealedAction
+from casewright_contracts.effects import Effect, EffectStatus, FollowingEffect, Risk, SealedAction
 from casewright_contracts.follow_ups import FollowUp, Request
 from casewright_contracts.handoffs import AgentView, Handoff, Outcome
 from casewright_contracts.messages import ROOT_AGENT
 from casewright_contracts.models import Grant, ModelFailure
 from casewright_contracts.observations import Fault, Observation, ToolCall
+from casewright_contracts.own_actions import AskedAction
 from casewright_contracts.proposals import Refusal
 from casewright_contracts.rollouts import Stage
 from casewright_contracts.runs import (
@@ -137,6 +138,7 @@ class EffectState(Frozen):
     edited_by: str | None = Field(default=None, exclude_if=lambda by: by is None)
     slot: str = Field(default="", exclude_if=lambda slot: not slot)
     """Of a write in mid-run: that of the call which its outcome answers."""
+    then: tuple[Effect, ...] = Field(default=(), exclude_if=lambda then: not then)
 
     @property
     def corrected(self) -> bool:
@@ -230,6 +232,9 @@ class RunState(Copied):
     """The reminders are used up: with nothing new to send, an unfinished case escalates."""
     letter: Draft | None = Field(default=None, exclude_if=lambda letter: letter is None)
     """A person's own, which is put forward with no planner."""
+    action: AskedAction | None = Field(default=None, exclude_if=lambda action: action is None)
+    """Likewise."""
+    follows: FollowingEffect | None = Field(default=None, exclude_if=lambda after: after is None)
     case_refusal: Fault | None = Field(default=None, exclude_if=lambda refusal: refusal is None)
     """Why the case that its request carried was not stored."""
     closed: bool = Field(default=False, exclude_if=lambda closed: not closed)
@@ -251,6 +256,11 @@ class RunState(Copied):
     @property
     def mode(self) -> Mode:
         return self.packs_mode or self.request.mode
+
+    @property
+    def unplanned(self) -> bool:
+        """It carries what was decided elsewhere, so it is no conclusion about its case."""
+        return bool(self.letter or self.action or self.follows)
 
     @property
     def writes_in_mid_run(self) -> bool:

@@ -105,6 +105,9 @@ def retry(turn: Turn, step: Step) -> None:
         raise Stop(Status.RETRYABLE_ERROR, "no_answer", detail, "tool" if step.call else "loop")
     elif step.call and step.call.tool in turn.revoked("tool"):
         turn.record("step_dropped", step_id=step.id, step=_name(step), fault_class="boundary")
+        if turn.run.unplanned:
+            detail = f"This action needs {step.call.tool}, which is revoked."
+            raise Stop(Status.PERMISSION_DENIED, "tool_denied", detail, "boundary")
         _remove(turn, step)
         if not any(other.agent == step.agent for other in turn.run.steps):
             begin_plan(turn, step.agent)

@@ -211,7 +211,7 @@ def _outside_cause(entry: Recorded, *, opening: bool) -> str | None:
         or refusal.endswith(" is revoked.")
     ):
         return "a revocation"
-    if entry.kind in ("not_repeated", "edit_kept"):
+    if entry.kind in ("not_repeated", "edit_kept") or reason == "letter_refused":
         return "the effects of the case's other runs"
     if reason == "changed_by_upgrade":
         return "an earlier run of the case"

@@ -9,10 +9,12 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from casewright_contracts.effects import FollowingEffect
 from casewright_contracts.messages import RequestPlan, StepMessage
 from casewright_contracts.models import Prompt
 from casewright_contracts.observations import Fault, Observation
 from casewright_contracts.observed import NotAsked
+from casewright_contracts.own_actions import AskedAction
 from casewright_contracts.planners import OwnAgent, Planners
 from casewright_contracts.proposals import Proposal
 from casewright_contracts.rules import Rules
@@ -82,6 +84,10 @@ def first_state(history: History, code: Code) -> RunState:
         run.case_refusal = Fault.model_validate(refusal)
     if letter := first.payload.get("letter"):
         run.letter = Draft.model_validate(letter)
+    if action := first.payload.get("action"):
+        run.action = AskedAction.model_validate(action)
+    if follows := first.payload.get("follows"):
+        run.follows = FollowingEffect.model_validate(follows)
     run.reminder, run.unanswered = history.reminder, history.unanswered
     return run
 

@@ -42,7 +42,7 @@ class Watch:
 
     def decided(self, before: RunState, after: RunState) -> None:
         rollouts = self._world.rollouts.get(after.request.tenant_id)
-        if not rollouts or after.letter:
+        if not rollouts or after.unplanned:
             return
         trial, own = after.request.trial, staging.rollout_of(after, self._world)
         if own and staging.speaks_for(after, own):

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from casewright_contracts.follow_ups import DeadlineHistory, NewDeadline, Standing, State
+from casewright_contracts.own_actions import OfferedActions
 from casewright_contracts.rules import Rules
 from casewright_contracts.tallies import CaseTally
 from casewright_contracts.values import Id, clean_text
@@ -65,6 +66,12 @@ def routes(database: Database, packs: Mapping[str, Rules[Any]]) -> APIRouter:
         cursors = {row.case_id: str(row.position) for row in rows}
         found = [standings.standing(row, packs) for row in rows]
         return page_of(found, limit, lambda each: cursors[each.case_id])
+
+    @router.get("/cases/{case_id:path}/actions")
+    async def list_actions(case_id: Id, caller: Reader) -> OfferedActions:
+        """The actions that a person may propose for the case, each with the fields of its form."""
+        rules = standings.rules_of(await row_of(caller, case_id), packs)
+        return OfferedActions(items=tuple(each.offer() for each in rules.actions) if rules else ())
 
     @router.get("/case-tally")
     async def tally(caller: Reader, days: Annotated[int, Query(ge=1, le=366)] = 30) -> CaseTally:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from casewright_contracts.contract import Mode
 from casewright_contracts.contract_changes import ContractChanges
 from casewright_contracts.models import ModelName
+from casewright_contracts.own_actions import AskedAction
 from casewright_contracts.runs import (
     Draft,
     Faults,
@@ -20,13 +21,14 @@ from casewright_contracts.runs import (
     Status,
     Trial,
 )
-from casewright_contracts.values import Id, sha256
+from casewright_contracts.values import Id, clean, sha256
 from casewright_orchestrator import queries
 from casewright_orchestrator.core.edits import BODY_LENGTH_MAX
 from casewright_orchestrator.engine import Engine, RequestReused, Submission
 from casewright_orchestrator.routes.handling import Text
 from casewright_orchestrator.seen import submit_unless_seen
 from casewright_runtime.access import Caller
+from casewright_runtime.clock import new_id
 from casewright_runtime.database import Database
 from casewright_runtime.failures import Outage
 from casewright_runtime.http.callers import Investigator
@@ -45,6 +47,10 @@ _REFUSALS = {
     "model_not_configured": (422, "model_not_configured"),
     "letters_not_available": (422, "letters_not_available"),
     "contact_forbidden": (409, "contact_forbidden"),
+    "letter_refused": (422, "letter_refused"),
+    "unknown_action": (422, "unknown_action"),
+    "invalid_fields": (422, "invalid_fields"),
+    "action_refused": (409, "action_refused"),
     "case_not_found": (404, "case_not_found"),
     "mode_not_available": (422, "mode_not_available"),
 }
@@ -77,6 +83,12 @@ class Letter(BaseModel, extra="forbid", str_strip_whitespace=True):
     body: Text = Field(min_length=1, max_length=BODY_LENGTH_MAX)
 
 
+class ActionRequest(AskedAction, extra="forbid"):
+    request_id: Id | None = Field(
+        default=None, description="In place of the header `Idempotency-Key`."
+    )
+
+
 class Runs(BaseModel):
     items: list[Run]
 
@@ -90,6 +102,7 @@ def routes(engine: Engine, database: Database, wait_seconds: float) -> APIRouter
         cases: Sequence[tuple[str, str]],
         traceparent: str | None,
         letter: Draft | None = None,
+        action: AskedAction | None = None,
     ) -> list[Run]:
         requests = [
             InvestigationRequest(
@@ -105,7 +118,8 @@ def routes(engine: Engine, database: Database, wait_seconds: float) -> APIRouter
             for request_id, case_id in cases
         ]
         submissions = [
-            Submission(r, caller.key_id, traceparent, caller.roles, letter=letter) for r in requests
+            Submission(r, caller.key_id, traceparent, caller.roles, letter=letter, action=action)
+            for r in requests
         ]
         try:
             if isinstance(options, ManyCases) and options.unless_seen:
@@ -172,6 +186,28 @@ def routes(engine: Engine, database: Database, wait_seconds: float) -> APIRouter
         """Put a letter of your own forward for approval. Its address is the case's."""
         options, draft = Options(notification_action="send_after_approval"), Draft(**dict(letter))
         (run,) = await submit(caller, options, [(idempotency_key, case_id)], None, draft)
+        return await answer(run, response, waits=True)
+
+    @router.post(
+        "/cases/{case_id:path}/actions",
+        status_code=201,
+        responses={202: {"model": Run, "description": "Still running: follow `Location`."}},
+    )
+    async def propose_action(
+        case_id: Id,
+        caller: Investigator,
+        response: Response,
+        asked: ActionRequest,
+        idempotency_key: Annotated[Id | None, Header()] = None,
+    ) -> Run:
+        """Put an action that the case's pack offers forward for approval.
+
+        409 `action_refused` says why the records do not allow it.
+        """
+        options = Options(notification_action="send_after_approval")
+        action = AskedAction(action=asked.action, fields=clean(asked.fields))
+        key = asked.request_id or idempotency_key or new_id()
+        (run,) = await submit(caller, options, [(key, case_id)], None, action=action)
         return await answer(run, response, waits=True)
 
     @router.post("/investigations", status_code=202)

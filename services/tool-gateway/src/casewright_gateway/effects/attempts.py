@@ -166,7 +166,7 @@ class Attempts:
             (freshness,) = await recheck(transaction, [action])
             if freshness == "being_changed":
                 return False
-            if freshness == "stale":
+            if freshness == "stale" or await once.overtaken(transaction, intent.run_id, action):
                 raise _Halt(STALE)
             if hold := await intents.hold_on(transaction, intent):
                 raise _Halt(holds.RESULTS[hold])

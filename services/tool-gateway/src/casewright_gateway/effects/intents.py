@@ -195,6 +195,10 @@ async def finish(
             now=now,
         ):
             await once.settle(transaction, intent.approval_id, action, end)
+            if end.outcome in ("delivered", "unknown"):
+                await once.announce(
+                    transaction, intent.tenant_id, action.case_id, intent.run_id, action
+                )
             answer = EffectFinished(
                 tenant_id=intent.tenant_id,
                 run_id=intent.run_id,

@@ -1,11 +1,12 @@
 """`Effect.once`: a key belongs to one approval, from its point of no return until it fails."""
 
-from casewright_contracts.effects import Action
-from casewright_contracts.messages import ReleaseEffect
-from casewright_contracts.values import canonical
+from casewright_contracts.effects import Action, Effect
+from casewright_contracts.messages import RecordsChanged, ReleaseEffect, SettleEffect
+from casewright_contracts.observations import ONCE_KEY
 from casewright_gateway.effects.targets import Finished, Later
-from casewright_gateway.records.lookups import key_hash
-from casewright_intake.ids import canonical_id
+from casewright_gateway.records import once_keys
+from casewright_gateway.records.once_keys import OnceKey
+from casewright_runtime.clock import now
 from casewright_runtime.database import Database, Rows, Transaction
 
 # The update changes nothing. It makes the statement return a holder that committed just now.
@@ -30,6 +31,21 @@ _RELEASE = """
     DELETE FROM once_keys WHERE approval_id IN (SELECT approval_id FROM released) RETURNING 1
 """
 
+_FOUND = """
+    UPDATE intents SET outcome = 'delivered', detail = 'A person found that it has happened.'
+    WHERE approval_id = :id AND tenant_id = :tenant AND outcome = 'unknown' RETURNING 1
+"""
+
+# A key belongs to an intent, and what a person does by hand has none. This stands in for it.
+_BY_HAND = """
+    INSERT INTO intents (approval_id, tenant_id, run_id, action, created_at, due_at, outcome)
+    VALUES (:id, :tenant, :run, 'sha256:', :now, :now, 'failed') ON CONFLICT DO NOTHING
+"""
+_MARK = """
+    INSERT INTO once_keys (tenant_id, key_hash, approval_id) VALUES (:tenant, :hash, :id)
+    ON CONFLICT DO NOTHING
+"""
+
 
 async def take(
     transaction: Transaction, approval_id: str, action: Action
@@ -37,12 +53,13 @@ async def take(
     """None if the effect may go ahead."""
     if action.once is None:
         return None
-    hashed = key_hash(canonical([action.type, action.once]))
+    key = OnceKey(action.tenant_id, action.type, action.once)
+    hashed = key.exact_hash
     held: Rows = []
     if action.once == action.arguments.get("order_id"):
         # A key stays as it was spelt if nothing but its hash was left to migrate.
         held = await transaction.rows(_HOLDER, tenant=action.tenant_id, hash=hashed)
-        hashed = key_hash(canonical([action.type, "order", canonical_id(action.once)]))
+        hashed = key.order_hash
     ((holder,),) = held or await transaction.rows(
         _TAKE, tenant=action.tenant_id, hash=hashed, id=approval_id
     )
@@ -67,6 +84,52 @@ async def settle(transaction: Transaction, approval_id: str, action: Action, end
         # An effect that a restore has left unknown never passed a point of no return here.
         # A process that froze may report a delivery after another attempt has freed the key.
         await take(transaction, approval_id, action)
+
+
+async def overtaken(transaction: Transaction, run_id: str, action: Action) -> bool:
+    """Whether another run has done what this one found undone. Its own key is left to `take`."""
+    for basis in action.basis:
+        if basis.kind != ONCE_KEY:
+            continue
+        key = OnceKey.of(action.tenant_id, basis)
+        holder = await once_keys.holder(transaction, key)
+        if key.basis(holder) == basis or (holder and holder.run_id == run_id):
+            continue
+        is_own = (key.type, key.once) == (action.type, action.once)
+        if not is_own or (holder and holder.done.outcome == "by_hand"):
+            return True
+    return False
+
+
+async def announce(
+    transaction: Transaction, tenant_id: str, case_id: str, run_id: str, effect: Effect
+) -> None:
+    """The effect is done, so other runs' effects that rest on its being undone are withdrawn."""
+    if effect.once is not None:
+        key = OnceKey(tenant_id, effect.type, effect.once)
+        basis = key.basis(await once_keys.holder(transaction, key))
+        changed = RecordsChanged(
+            tenant_id=tenant_id,
+            fingerprints={basis.address: basis.fingerprint},
+            by_case=case_id,
+            by_run=run_id,
+        )
+        transaction.send(changed, None)
+
+
+async def take_word(database: Database, word: SettleEffect) -> None:
+    tenant_id, effect = word.tenant_id, word.effect
+    if word.outcome == "delivered":
+        await database.rows(_FOUND, id=word.approval_id, tenant=tenant_id)
+        return
+    key = OnceKey(tenant_id, effect.type, effect.once or "")
+    stand_in = {"tenant": tenant_id, "id": f"{word.approval_id} ({effect.type} by hand)"}
+    async with database.transaction() as transaction:
+        if await once_keys.holder(transaction, key) is None:
+            await transaction.execute(_BY_HAND, **stand_in, run=word.run_id, now=now())
+            mark = key.by_hand_hash(is_order=effect.once == effect.arguments.get("order_id"))
+            await transaction.execute(_MARK, **stand_in, hash=mark)
+            await announce(transaction, tenant_id, word.case_id, word.run_id, effect)
 
 
 async def release(database: Database, message: ReleaseEffect) -> None:

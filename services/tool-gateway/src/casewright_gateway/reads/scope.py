@@ -6,6 +6,7 @@ from typing import Literal
 
 from casewright_contracts.contract_changes import DeskContract
 from casewright_contracts.documents import FileText
+from casewright_contracts.effects import Done
 from casewright_contracts.letterheads import Letterhead
 from casewright_contracts.mail import MAIL_HOLD
 from casewright_contracts.memory import Recalled
@@ -16,6 +17,7 @@ from casewright_contracts.values import clean_text
 from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.reads.derived_cache import DerivedCache
+from casewright_gateway.records import once_keys
 from casewright_gateway.records.contract_file import CONTRACTS
 from casewright_gateway.records.letterheads import LETTERHEAD
 from casewright_gateway.records.lookups import Found, Lookup, find_by_key, recent
@@ -60,6 +62,14 @@ class Finder:
                     self.failure = error
                     raise
         return self._recent[wanted]
+
+    async def holder(self, key: once_keys.OnceKey) -> once_keys.Holder | None:
+        async with self._one_at_a_time:
+            try:
+                return await once_keys.holder(self.database, key)
+            except Exception as error:
+                self.failure = error
+                raise
 
     async def close(self) -> None:
         queries = set(self._queries.values())
@@ -121,6 +131,12 @@ class CaseScope:
     async def recent(self, kind: str, limit: int) -> Sequence[Record]:
         """No part of the basis: one case's correction must not make all approvals stale."""
         return [each.record() for each in await self._finder.recent(self._tenant_id, kind, limit)]
+
+    async def done(self, effect_type: str, once: str) -> Done | None:
+        key = once_keys.OnceKey(self._tenant_id, clean_text(effect_type), clean_text(once))
+        holder = await self._finder.holder(key)
+        self._basis[key.basis(holder)] = None
+        return holder.done if holder else None
 
     async def text(self, sha256: str) -> FileText | None:
         return await self._texts.get(self._tenant_id, clean_text(sha256))
