@@ -212,13 +212,14 @@ class Worker(Process):
         planning = Planning(runtime.tracer, {pack.NAME: pack.PLANNERS}, catalog, caller)
         dispatcher = Dispatcher(runtime.post, planning, settings.model_calls_at_once)
 
-        async def handle(batch: Sequence[Received[RequestPlan]]) -> Afterwards | None:
+        async def handle(batch: Sequence[Received[Any]]) -> Afterwards | None:
             if (call_models := await dispatcher.handle(batch)) is None:
                 return None
 
             async def witnessed() -> None:
-                for request in (each.message for each in batch if each.message.grant):
-                    around.witness.grants_heard[request.run_id, request.step_id].add(self.life)
+                for request in (each.message for each in batch):
+                    if isinstance(request, RequestPlan) and request.grant:
+                        around.witness.grants_heard[request.run_id, request.step_id].add(self.life)
                 await call_models()
 
             return witnessed

@@ -202,7 +202,7 @@ class Steady(Database):
         self._storage = storage
 
     @asynccontextmanager
-    async def _connection(self) -> AsyncIterator[asyncpg.Connection]:
+    async def _connection(self, by_key: bool) -> AsyncIterator[asyncpg.Connection]:
         self._stage.alive()
         with self._stage.in_database():
             async with self._storage.lend(self._schema, int(self._stage.now)) as connection:

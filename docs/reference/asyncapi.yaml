@@ -52,6 +52,8 @@ channels:
     messages:
       RequestPlan:
         $ref: '#/components/messages/RequestPlan'
+      ContinuePlan:
+        $ref: '#/components/messages/ContinuePlan'
   casewright.internal.proposals:
     address: casewright.internal.proposals
     messages:
@@ -59,6 +61,8 @@ channels:
         $ref: '#/components/messages/PlanProposed'
       PlanFailed:
         $ref: '#/components/messages/PlanFailed'
+      PlanForgotten:
+        $ref: '#/components/messages/PlanForgotten'
   casewright.internal.tool-commands:
     address: casewright.internal.tool-commands
     messages:
@@ -239,6 +243,24 @@ components:
           properties:
             message:
               $ref: '#/components/schemas/RequestPlan'
+    ContinuePlan:
+      name: ContinuePlan
+      summary: The `RequestPlan` that the worker has kept, with what has changed since.
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/ContinuePlan'
     PlanProposed:
       name: PlanProposed
       headers:
@@ -274,6 +296,24 @@ components:
           properties:
             message:
               $ref: '#/components/schemas/PlanFailed'
+    PlanForgotten:
+      name: PlanForgotten
+      summary: This worker does not have the request that a `ContinuePlan` names. Send it in full.
+      headers:
+        type: object
+        required:
+        - casewright-signature
+        properties:
+          casewright-signature:
+            type: string
+            description: KEY_ID:HEX, the HMAC-SHA256 of the topic's name, a newline and the value.
+      payload:
+        allOf:
+        - $ref: '#/components/schemas/Envelope'
+        - type: object
+          properties:
+            message:
+              $ref: '#/components/schemas/PlanForgotten'
     CallTool:
       name: CallTool
       summary: Make a read that the gate has allowed. `pack` is null until the case is opened.
@@ -1529,6 +1569,66 @@ components:
       - entries
       - dissent
       title: Conflict
+      type: object
+    ContinuePlan:
+      description: The `RequestPlan` that the worker has kept, with what has changed since.
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        run_id:
+          title: Run Id
+          type: string
+        step_id:
+          title: Step Id
+          type: string
+        attempt:
+          title: Attempt
+          type: integer
+        case_id:
+          title: Case Id
+          type: string
+        agent:
+          default: root
+          description: The run's planner, or one of its children.
+          title: Agent
+          type: string
+        not_after:
+          description: 'Past this the orchestrator has tried again: drop it.'
+          format: date-time
+          title: Not After
+          type: string
+        type:
+          const: continue_plan
+          default: continue_plan
+          title: Type
+          type: string
+        kept_as:
+          title: Kept As
+          type: string
+        usage:
+          $ref: '#/components/schemas/Usage'
+        turn:
+          title: Turn
+          type: integer
+        observations:
+          description: Those that follow the earlier ones.
+          items:
+            $ref: '#/components/schemas/Observation'
+          title: Observations
+          type: array
+      required:
+      - tenant_id
+      - run_id
+      - step_id
+      - attempt
+      - case_id
+      - not_after
+      - kept_as
+      - usage
+      - turn
+      - observations
+      title: ContinuePlan
       type: object
     ContractChanges-Input:
       additionalProperties: false
@@ -2915,6 +3015,33 @@ components:
       - fault
       title: PlanFailed
       type: object
+    PlanForgotten:
+      description: This worker does not have the request that a `ContinuePlan` names. Send it in full.
+      properties:
+        tenant_id:
+          title: Tenant Id
+          type: string
+        run_id:
+          title: Run Id
+          type: string
+        step_id:
+          title: Step Id
+          type: string
+        attempt:
+          title: Attempt
+          type: integer
+        type:
+          const: plan_forgotten
+          default: plan_forgotten
+          title: Type
+          type: string
+      required:
+      - tenant_id
+      - run_id
+      - step_id
+      - attempt
+      title: PlanForgotten
+      type: object
     PlanProposed:
       properties:
         tenant_id:
@@ -2964,6 +3091,13 @@ components:
           - $ref: '#/components/schemas/Fingerprint'
           - type: 'null'
           default: null
+        kept_as:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The id of the request's envelope, if a `ContinuePlan` may follow it.
+          title: Kept As
       required:
       - tenant_id
       - run_id

@@ -81,9 +81,10 @@ def test_each_agent_is_a_subtree_with_its_events_and_no_case_contents(stack, jae
     assert {tags(span)["agent"]: owner(span, spans) for span in agents} == {
         agent["id"]: agent["parent"] for agent in run["agents"]
     }
-    for kind in ("plan ", "gate"):
-        owners = {owner(s, spans) for s in spans.values() if s["operationName"].startswith(kind)}
-        assert owners == set(statuses(run))
+    plans = [s for s in spans.values() if s["operationName"].startswith("plan ")]
+    assert {owner(span, spans) for span in plans} == set(statuses(run))
+    verdicts = {tags(s)["agent"]: sum("gate" in json.dumps(e) for e in s["logs"]) for s in agents}
+    assert verdicts == {agent["id"]: agent["steps"] for agent in run["agents"]}
     events = {
         int(tags(span)["sequence"]): (span["operationName"], owner(span, spans))
         for span in spans.values()

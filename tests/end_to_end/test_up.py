@@ -192,7 +192,8 @@ class TestTheRealStack:
             {
                 ("orchestrator", "investigate"): 1,
                 ("agent-worker", "plan"): verdicts,
-                ("orchestrator", "gate"): verdicts,
+                ("orchestrator", "invoke_workflow"): 1,
+                ("orchestrator", "update_run"): 2,
                 ("tool-gateway", "execute_tool"): entries["observed"],
                 ("approval", "approval.request"): 1,
                 ("approval", "approval.decide"): 1,
@@ -214,6 +215,9 @@ class TestTheRealStack:
         trace = until(whole_trace, f"{expected} in Jaeger, under the caller's span")
 
         assert all(expected.values())
+        logs = [json.dumps(log) for span in trace["spans"] for log in span["logs"]]
+        assert sum("gate" in log for log in logs) == verdicts
+        assert any("decide" in log and "effect_ended" in log for log in logs)
         assert (run["trace_id"], effects(run), len(up.mail(run))) == (trace_id, ["delivered"], 1)
         assert all(span["references"] for span in trace["spans"])
         contents = ("Okafor", "okafor", "LM24", "2026-03-14", "Proof of accident", tenant.api_key)

@@ -19,9 +19,8 @@ class Traced(Crew):
 
     def apply(self, event):
         before, spans = self.run, Spans(self._tracer, self.run.updated_at)
-        with spans.deciding(before, event) as span:
-            decision = super().apply(event)
-            spans.decided(before, decision, span, 0)
+        decision = super().apply(event)
+        spans.decided(before, decision, 0)
         if self.commits:
             spans.committed()
         return decision

@@ -476,3 +476,32 @@ async def test_work_that_must_not_be_done_twice_begins_after_its_offset_is_commi
     async with on_kafka.bus() as bus, in_background(bus.consume([on_kafka.topic], handle)):
         await bus.publish(on_kafka.packets(b"a"))
         assert await eventually(lambda: committed, 30) == [1]
+
+
+async def test_with_overlapping_batches_no_offset_passes_one_that_is_not_handled(on_kafka, kafka):
+    handled, refused = [], {b"a"}
+
+    async def handle(packets):
+        on_kafka.taken += packets
+        if refused & {packet.value for packet in packets}:
+            raise Outage("away")
+        handled.extend(packet.value for packet in packets)
+
+    async def committed():
+        async with admin_of(kafka) as admin:
+            offsets = await admin.list_consumer_group_offsets(f"casewright-{on_kafka.topic}")
+        return sum(max(0, each.offset) for each in offsets.values())
+
+    async def all_committed():
+        return await committed() == 2
+
+    on_kafka.connect = lambda group: KafkaBus(kafka, group, overlapping=True)
+    async with on_kafka.bus() as bus, in_background(bus.consume([on_kafka.topic], handle)):
+        for value in (b"a", b"b"):
+            await bus.publish([Packet(on_kafka.topic, b"one partition", value)])
+            await on_kafka.took(value)
+        await eventually(lambda: len(on_kafka.taken) > 5)
+        assert (handled, await committed()) == ([b"b"], 0)
+        refused.clear()
+        await eventually(all_committed, 20)
+    assert handled == [b"b", b"a"]

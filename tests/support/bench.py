@@ -57,6 +57,8 @@ class Bench:
         self.told = []
         """Every `RecordsChanged`, which comes in its own time, and is not in `heard`."""
         self.heard, self.results, self.dead_letters = [], [], []
+        self.envelope_ids = []
+        """Of the messages in `heard`."""
         self._taken = set()
 
     @asynccontextmanager
@@ -115,5 +117,9 @@ class Bench:
             elif packet.topic == topics.DEAD_LETTERS:
                 self.dead_letters.append(json.loads(packet.value)["data"])
             else:
-                message = WIRE.open(packet).message
-                (self.told if isinstance(message, RecordsChanged) else self.heard).append(message)
+                received = WIRE.open(packet)
+                if isinstance(received.message, RecordsChanged):
+                    self.told.append(received.message)
+                else:
+                    self.heard.append(received.message)
+                    self.envelope_ids.append(received.id)

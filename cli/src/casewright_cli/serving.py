@@ -33,7 +33,9 @@ def serve(name: str, *, accepts_dev_key: bool) -> None:
         stopping = asyncio.Event()
         pool = getattr(settings, "pool", None)
         brokers = Brokers.from_settings(settings)
-        bus = KafkaBus(brokers, f"{name}.{pool}" if pool else name, settings.pools)
+        member = f"{name}.{pool}" if pool else name
+        # The orchestrator decides its next batch while the last commits.
+        bus = KafkaBus(brokers, member, settings.pools, overlapping=name == "orchestrator")
         runtime, service = wiring.assemble(settings, bus, accepts_dev_key=accepts_dev_key)
         topics = list(runtime.decoders(service))
         runtime.vitals.watch_lag(topics, partial(lag, brokers, bus.group, topics))

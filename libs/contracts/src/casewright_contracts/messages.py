@@ -5,7 +5,7 @@ an older service leaves waiting until it is upgraded.
 """
 
 from datetime import datetime
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
@@ -90,6 +90,29 @@ class RequestPlan(StepCommand):
     )
 
 
+class ContinuePlan(StepCommand):
+    """The `RequestPlan` that the worker has kept, with what has changed since."""
+
+    type: Literal["continue_plan"] = "continue_plan"
+    kept_as: str
+    usage: Usage
+    turn: int
+    observations: tuple[Observation, ...] = Field(description="Those that follow the earlier ones.")
+
+    def in_full(self, kept: RequestPlan) -> RequestPlan:
+        changes = {name: getattr(self, name) for name in self.REPLACES}
+        observations = kept.observations + self.observations
+        return kept.model_copy(update={**changes, "observations": observations})
+
+    REPLACES: ClassVar = ("step_id", "attempt", "not_after", "usage", "turn")
+
+
+class PlanForgotten(StepMessage):
+    """This worker does not have the request that a `ContinuePlan` names. Send it in full."""
+
+    type: Literal["plan_forgotten"] = "plan_forgotten"
+
+
 class PlanAnswer(StepMessage):
     spent: Spent | None = Field(default=None, description="In every answer to a grant.")
 
@@ -101,6 +124,11 @@ class PlanProposed(PlanAnswer):
         default=(), description="What a model has just said, or that none would."
     )
     fingerprint: Fingerprint | None = Field(default=None, exclude_if=lambda known: known is None)
+    kept_as: str | None = Field(
+        default=None,
+        exclude_if=lambda name: name is None,
+        description="The id of the request's envelope, if a `ContinuePlan` may follow it.",
+    )
 
 
 class PlanFailed(PlanAnswer):

@@ -28,11 +28,15 @@ class Topic:
         return f"key_{self.slug.replace('-', '_')}"
 
 
-PLAN_REQUESTS = Topic("plan-requests", "orchestrator", "agent-worker", (m.RequestPlan,))
+PLAN_REQUESTS = Topic(
+    "plan-requests", "orchestrator", "agent-worker", (m.RequestPlan, m.ContinuePlan)
+)
 
 INTERNAL = (
     PLAN_REQUESTS,
-    Topic("proposals", "agent-worker", "orchestrator", (m.PlanProposed, m.PlanFailed)),
+    Topic(
+        "proposals", "agent-worker", "orchestrator", (m.PlanProposed, m.PlanFailed, m.PlanForgotten)
+    ),
     Topic(
         "tool-commands",
         "orchestrator",

@@ -21,8 +21,19 @@ from casewright_runtime.database_urls import Refused, for_asyncpg
 Row = Any
 """A named tuple of the columns that a statement selects."""
 
+Statement = tuple[str, Mapping[str, object]]
+
 STATEMENT_SECONDS_MAX = 30
-POOL_SIZE = 12
+POOL_SIZE = 9
+BY_KEY_POOL_SIZE = 3
+
+# Planning such a statement takes longer than running it, so it is planned once. A plan made while a
+# table was small must not go on scanning it.
+_BY_KEY = {
+    "plan_cache_mode": "force_generic_plan",
+    "enable_seqscan": "off",
+    "enable_bitmapscan": "off",
+}
 
 _DIALECT = PGDialect_asyncpg(paramstyle="numeric_dollar")  # type: ignore[no-untyped-call]
 
@@ -36,7 +47,7 @@ class _ThroughPooler(asyncpg.Connection):  # type: ignore[misc]
     local_settings = ""
 
 
-async def connect(url: str, schema: str) -> asyncpg.Connection:
+async def connect(url: str, schema: str, *, by_key: bool = False) -> asyncpg.Connection:
     """Directly, or through a pooler such as PgBouncer. Begin transactions with `local_settings`."""
     settings = {
         "search_path": schema,
@@ -44,6 +55,7 @@ async def connect(url: str, schema: str) -> asyncpg.Connection:
         # A frozen process must not keep its locks from the other replicas.
         "idle_in_transaction_session_timeout": "20s",
         "jit": "off",
+        **(_BY_KEY if by_key else {}),
     }
     connection = await _open(url, schema, statement_cache_size=500)
     changes = ", ".join(f"set_config('{name}', '{to}', false)" for name, to in settings.items())
@@ -90,11 +102,11 @@ async def _open(url: str, schema: str, **options: object) -> asyncpg.Connection:
         raise
 
 
-def create_pool(url: str, schema: str) -> asyncpg.Pool:
+def create_pool(url: str, schema: str, *, by_key: bool) -> asyncpg.Pool:
     """It must be awaited, and connects only when it is used."""
 
     async def connected(*_: object, **__: object) -> asyncpg.Connection:
-        connection = await connect(url, schema)
+        connection = await connect(url, schema, by_key=by_key)
         for name in ("json", "jsonb"):
             await connection.set_type_codec(
                 name, schema="pg_catalog", encoder=str, decoder=json.loads
@@ -106,7 +118,7 @@ def create_pool(url: str, schema: str) -> asyncpg.Pool:
 
     return asyncpg.create_pool(
         min_size=0,
-        max_size=POOL_SIZE,
+        max_size=BY_KEY_POOL_SIZE if by_key else POOL_SIZE,
         max_inactive_connection_lifetime=0,
         connect=connected,
         reset=leave_as_it_is,
@@ -139,10 +151,13 @@ def bind(sql: str, parameters: Mapping[str, object]) -> tuple[str, list[object]]
     return statement, [parameters[name] for name in names]
 
 
-def bind_together(writes: Sequence[tuple[str, Mapping[str, object]]]) -> tuple[str, list[object]]:
-    """One statement that makes all these writes, and returns the rows of the last."""
-    values = [value for sql, given in writes for value in bind(sql, given)[1]]
-    return _joined(tuple(sql for sql, _ in writes)), values
+def bind_together(
+    writes: Sequence[Statement], check: Statement | None, *, returning: bool
+) -> tuple[str, list[object]]:
+    """One statement that runs `check` and then makes all these writes, `returning` the last's."""
+    parts = [*writes, check] if check else writes
+    values = [value for sql, given in parts for value in bind(sql, given)[1]]
+    return _joined(tuple(sql for sql, _ in parts), bool(check), returning), values
 
 
 def as_rows(records: Sequence[asyncpg.Record]) -> list[Row]:
@@ -156,13 +171,16 @@ def _compiled(sql: str) -> tuple[str, Sequence[str]]:
 
 
 @lru_cache(maxsize=200)
-def _joined(writes: tuple[str, ...]) -> str:
+def _joined(statements: tuple[str, ...], with_check: bool, returning: bool) -> str:
     parts, taken = [], 0
-    for statement, names in map(_compiled, writes):
+    for statement, names in map(_compiled, statements):
         parts.append(_renumbered(statement, taken))
         taken += len(names)
-    before = ", ".join(f"write_{n} AS ({part})" for n, part in enumerate(parts[:-1]))
-    return f"WITH {before} {parts[-1]}" if before else parts[-1]
+    # PostgreSQL tests such a condition first, and makes the writes that nothing reads last.
+    condition = f" WHERE ({parts.pop()})" if with_check else ""
+    source = f" * FROM write_{len(parts) - 1}" if returning else ""
+    writes = ", ".join(f"write_{n} AS ({part})" for n, part in enumerate(parts))
+    return f"{writes and 'WITH '}{writes} SELECT{source}{condition}"
 
 
 def _renumbered(statement: str, by: int) -> str:

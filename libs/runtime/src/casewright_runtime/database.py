@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, suppress
 from typing import TypeVar
 
 import asyncpg
@@ -11,6 +11,7 @@ from casewright_contracts.messages import Message
 from casewright_runtime.bus import PACKET_BYTES_MAX, Packet
 from casewright_runtime.connections import (
     Row,
+    Statement,
     as_rows,
     bind,
     bind_together,
@@ -33,15 +34,9 @@ POOL_WAIT_SECONDS = 15
 # Bad data, a broken constraint, a value past a limit. Any other error is not the input's fault.
 _INPUT_FAULTS = ("22", "23", "54")
 _DISK_FULL = "53100"
+_OUTDATED = "CW001"
 
 _FAILURES = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError)
-
-# Planning such a statement takes longer than running it, so it is planned once. A plan made while a
-# table was small must not go on scanning it.
-_BEGIN_BY_KEY = """
-    BEGIN; SET LOCAL plan_cache_mode = force_generic_plan;
-    SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off
-"""
 
 _REMEMBER = """
     INSERT INTO inbox (message_id) SELECT unnest(CAST(:ids AS text[])) ORDER BY 1
@@ -55,19 +50,37 @@ _ENQUEUE = """
 """
 
 
+class Outdated(Exception):
+    """What a transaction has assumed does not hold, and nothing of it is stored."""
+
+
 class Transaction:
-    """What is sent in a transaction is published if, and only after, it commits."""
+    """What is sent in a transaction is published if, and only after, it commits.
+
+    It begins with its first statement. One that only defers and sends takes one round trip.
+    """
 
     def __init__(self, connection: asyncpg.Connection, seal_key: KeyRing | None = None) -> None:
         self._connection = connection
+        self._has_begun = False
         self.seal_key = seal_key
         self.outgoing: list[Packet] = []
-        self._deferred: list[tuple[str, Mapping[str, object]]] = []
+        self._deferred: list[Statement] = []
+        self._assumption: Statement | None = None
 
     async def rows(self, sql: str, /, **parameters: object) -> Rows:
-        await self._flush()
-        statement, values = bind(sql, parameters)
-        return as_rows(await self._connection.fetch(statement, *values))
+        await self._catch_up()
+        return await self._fetch(*bind(sql, parameters))
+
+    async def rows_alone(self, sql: str, /, **parameters: object) -> Rows:
+        """Unless the transaction has begun, this commits by itself, in one round trip."""
+        if self._deferred or self._assumption:
+            await self._catch_up()
+        return await self._fetch(*bind(sql, parameters))
+
+    def assume(self, sql: str, /, **parameters: object) -> None:
+        """Before all else, run a query that calls its schema's `require` and may so end it all."""
+        self._assumption = sql, parameters
 
     async def execute(self, sql: str, /, **parameters: object) -> None:
         await self.rows(sql, **parameters)
@@ -81,7 +94,7 @@ class Transaction:
 
     async def execute_many(self, sql: str, parameters: Sequence[Mapping[str, object]]) -> None:
         if bound := [bind(sql, each) for each in parameters]:
-            await self._flush()
+            await self._catch_up()
             await self._connection.executemany(bound[0][0], [values for _, values in bound])
 
     async def unseen(self, batch: Sequence[Received[Body]]) -> list[Received[Body]]:
@@ -99,8 +112,7 @@ class Transaction:
             raise Unhandleable("message_too_large", f"A message for {packet.topic} is too large.")
         self.outgoing.append(packet)
 
-    async def finish(self) -> Enqueued:
-        """The last writes before the commit."""
+    async def commit(self) -> Enqueued:
         if packets := self.outgoing:
             self.defer(
                 _ENQUEUE,
@@ -108,15 +120,42 @@ class Transaction:
                 keys=[packet.key for packet in packets],
                 values=[packet.value for packet in packets],
             )
+        rows = await self._flush(returning=bool(packets))
+        if self._has_begun and await self._connection.execute("COMMIT") != "COMMIT":
+            raise Outage("PostgreSQL has rolled the transaction back")
         # One statement numbers its rows in the order in which it is given them.
-        return dict(zip(sorted(row.id for row in await self._flush()), packets, strict=True))
+        return dict(zip(sorted(row.id for row in rows), packets, strict=True)) if packets else {}
 
-    async def _flush(self) -> Rows:
-        """Returns the rows of the last write."""
-        if not (writes := self._deferred):
+    async def roll_back(self) -> None:
+        if self._has_begun:
+            with suppress(*_FAILURES):
+                await self._connection.execute("ROLLBACK")
+
+    async def _catch_up(self) -> None:
+        await self._open()
+        await self._flush()
+
+    async def _open(self) -> None:
+        if not self._has_begun:
+            self._has_begun = True
+            await self._connection.execute("BEGIN" + local_settings(self._connection))
+
+    async def _flush(self, *, returning: bool = False) -> Rows:
+        """`returning` the rows of the last write."""
+        writes, assumption = self._deferred, self._assumption
+        self._deferred, self._assumption = [], None
+        if not (writes or assumption):
             return []
-        self._deferred = []
-        statement, values = bind_together(writes)
+        try:
+            return await self._fetch(*bind_together(writes, assumption, returning=returning))
+        except asyncpg.PostgresError as error:
+            if error.sqlstate == _OUTDATED:
+                raise Outdated from error
+            raise
+
+    async def _fetch(self, statement: str, values: Sequence[object]) -> Rows:
+        if local_settings(self._connection):
+            await self._open()
         return as_rows(await self._connection.fetch(statement, *values))
 
 
@@ -126,41 +165,45 @@ class Database:
     def __init__(self, url: str, schema: str) -> None:
         self._url = url
         self._schema = schema
-        self._pool: asyncpg.Pool | None = None
+        self._pools: dict[bool, asyncpg.Pool] = {}
         self.on_enqueued: Callable[[Enqueued], None] = lambda _: None
         self.seal_key: KeyRing | None = None
         """Seals the log of changes."""
 
-    @asynccontextmanager
-    async def transaction(self, *, by_key: bool = False) -> AsyncIterator[Transaction]:
-        """`by_key` promises that it finds rows only through their keys."""
-        async with self._connection() as connection:
-            async with _committing(connection, _BEGIN_BY_KEY if by_key else "BEGIN"):
-                transaction = Transaction(connection, self.seal_key)
-                yield transaction
-                enqueued = await transaction.finish()
-            if enqueued:
-                self.on_enqueued(enqueued)
+    def transaction(self, *, by_key: bool = False) -> AbstractAsyncContextManager[Transaction]:
+        """`by_key` promises that it is short, and finds rows only through their keys."""
+        return self._transaction(by_key)
 
     async def rows(self, sql: str, /, **parameters: object) -> Rows:
         """One statement by itself, in one round trip unless a pooler stands between."""
-        async with (
-            self._connection() as connection,
-            _committing(connection) if local_settings(connection) else nullcontext(),
-        ):
-            return await Transaction(connection).rows(sql, **parameters)
+        async with self._transaction(by_key=False) as transaction:
+            return await transaction.rows_alone(sql, **parameters)
 
     async def close(self) -> None:
-        pool, self._pool = self._pool, None
-        if pool:
-            # When its time is up, the pool cuts off what is still open.
-            with suppress(*_FAILURES):
-                await asyncio.wait_for(pool.close(), 2)
+        pools, self._pools = self._pools, {}
+        # When its time is up, a pool cuts off what is still open.
+        with suppress(*_FAILURES):
+            await asyncio.wait_for(asyncio.gather(*(each.close() for each in pools.values())), 2)
 
     @asynccontextmanager
-    async def _connection(self) -> AsyncIterator[asyncpg.Connection]:
+    async def _transaction(self, by_key: bool) -> AsyncIterator[Transaction]:
+        async with self._connection(by_key) as connection:
+            transaction = Transaction(connection, self.seal_key)
+            try:
+                yield transaction
+                enqueued = await transaction.commit()
+            except Exception:
+                await transaction.roll_back()
+                raise
+            if enqueued:
+                self.on_enqueued(enqueued)
+
+    @asynccontextmanager
+    async def _connection(self, by_key: bool) -> AsyncIterator[asyncpg.Connection]:
         with _outages():
-            pool = self._pool = self._pool or await create_pool(self._url, self._schema)
+            if by_key not in self._pools:
+                self._pools[by_key] = await create_pool(self._url, self._schema, by_key=by_key)
+            pool = self._pools[by_key]
             connection = await pool.acquire(timeout=POOL_WAIT_SECONDS)
             try:
                 yield connection
@@ -172,19 +215,6 @@ class Database:
                 raise
             finally:
                 await pool.release(connection)
-
-
-@asynccontextmanager
-async def _committing(connection: asyncpg.Connection, begin: str = "BEGIN") -> AsyncIterator[None]:
-    await connection.execute(begin + local_settings(connection))
-    try:
-        yield
-    except Exception:
-        with suppress(*_FAILURES):
-            await connection.execute("ROLLBACK")
-        raise
-    if await connection.execute("COMMIT") != "COMMIT":
-        raise Outage("PostgreSQL has rolled the transaction back")
 
 
 @contextmanager

@@ -49,7 +49,14 @@ def _partition(key: bytes | None, partitions: list[int], available: list[int]) -
 
 
 class KafkaBus:
-    def __init__(self, kafka: Brokers | str, service: str, pools: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        kafka: Brokers | str,
+        service: str,
+        pools: Sequence[str] = (),
+        *,
+        overlapping: bool = False,
+    ) -> None:
         self._brokers = Brokers.at(kafka)
         # Under ACLs, a service sees no topics but its own.
         self._needed = topics_of(service, pools) or set(ALL_TOPICS)
@@ -57,7 +64,7 @@ class KafkaBus:
         self._denied: set[str] = set()
         self._pools = pools
         self.group = group_of(service)
-        self._consumer = Consumer(self.group, self._brokers)
+        self._consumer = Consumer(self.group, self._brokers, overlapping=overlapping)
         self._metadata: AIOKafkaClient | None = None
         self._broker = faststream_broker(
             self._brokers,

@@ -49,8 +49,11 @@ def faststream_broker(brokers: Brokers, client_id: str, **options: Any) -> Kafka
 
 
 class Consumer:
-    def __init__(self, group: str, brokers: Brokers) -> None:
+    def __init__(self, group: str, brokers: Brokers, *, overlapping: bool = False) -> None:
+        """If `overlapping`, a batch is handed over while the one before it is still handled."""
         tolerate_unreadable_records()
+        self._take = self._begin if overlapping else self._handle
+        self._under_way: list[asyncio.Task[None]] = []
         self._group = group
         self._brokers = brokers
         self._back_off = BackOff("the consumer")
@@ -83,7 +86,7 @@ class Consumer:
 
     async def _consume(self, topics: Sequence[str], handler: PacketHandler) -> None:
         """Until a poll fails. A new subscriber then starts from the committed offsets."""
-        self._failure, self._handled = None, {}
+        self._failure, self._handled, self._under_way = None, {}, []
         broker = self._broker = faststream_broker(self._brokers, self._group, consumer_only=True)
         subscriber = broker.subscriber(
             *topics,
@@ -104,7 +107,7 @@ class Consumer:
         @subscriber
         async def take(records: Records) -> None:
             try:
-                await self._handle(subscriber.consumer, records, handler)
+                await self._take(subscriber.consumer, records, handler)
             except Exception as error:
                 await self._give_up(error)
 
@@ -121,7 +124,7 @@ class Consumer:
             raise self._failure
         finally:
             subscriber.running = False
-            if tasks := [task for task in subscriber.tasks if task.cancel()]:
+            if tasks := [task for task in (*subscriber.tasks, *self._under_way) if task.cancel()]:
                 await asyncio.wait(tasks, timeout=1)
 
     def _tuned(self, client: AIOKafkaConsumer) -> AIOKafkaConsumer:
@@ -153,7 +156,7 @@ class Consumer:
     async def _handle(
         self, client: AIOKafkaConsumer, records: Records, handler: PacketHandler
     ) -> None:
-        ends = {TopicPartition(r.topic, r.partition): r.offset + 1 for r in records}
+        ends = _ends(records)
         try:
             if afterwards := await handler([_packet(record) for record in records]):
                 await self._commit(client, ends)
@@ -170,6 +173,29 @@ class Consumer:
         else:
             self._handled |= ends
             self._news.set()
+
+    async def _begin(self, _: AIOKafkaConsumer, records: Records, handler: PacketHandler) -> None:
+        """Returns when the batch before has been handled, so no more than two are under way."""
+        before = self._under_way[-1:]
+
+        async def handle() -> None:
+            # The next batch may have been fetched, so it is too late to seek back to this one.
+            while True:
+                try:
+                    afterwards = await handler([_packet(record) for record in records])
+                    break
+                except Exception as error:
+                    await self._back_off.after(error)
+            assert afterwards is None, "it would begin before its offsets are committed"
+            for task in before:
+                await task
+            self._back_off.reset()
+            self._handled |= _ends(records)
+            self._news.set()
+
+        self._under_way = [*before, asyncio.create_task(handle())]
+        for task in before:
+            await task
 
     async def _commit(self, client: AIOKafkaConsumer, more: Offsets | None = None) -> None:
         """One at a time, so that an older offset never overtakes a newer."""
@@ -191,6 +217,11 @@ async def _unparsed(records: Records) -> StreamMessage[Records]:
 
 async def _records_of(message: StreamMessage[Records]) -> Records:
     return message.raw_message
+
+
+def _ends(records: Records) -> Offsets:
+    last = {(record.topic, record.partition): record.offset for record in records}
+    return {TopicPartition(*where): offset + 1 for where, offset in last.items()}
 
 
 def _packet(record: ConsumerRecord) -> Packet:

@@ -18,7 +18,7 @@ SWEEP_SECONDS = 2
 
 IN_HAND_MAX = 10_000
 """For each topic."""
-GATHER_SECONDS = 0.02
+GATHER_SECONDS = 0.2
 REFUSED_PAGES_MAX = 4
 """After so many pages with nothing taken, the sweep of a topic rests before it goes on."""
 ONE_BY_ONE_SECONDS = 1

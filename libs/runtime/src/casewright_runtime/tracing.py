@@ -6,23 +6,21 @@ Attributes hold ids, names and counts, never case contents.
 
 import re
 import secrets
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from contextvars import ContextVar
-from dataclasses import dataclass
+import time
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
+from typing import Any, Self
 
-from opentelemetry import trace
-from opentelemetry.context import Context
 from opentelemetry.sdk.resources import Resource
-from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace import Event, ReadableSpan
 from opentelemetry.sdk.trace.export import BatchSpanProcessor, SpanExporter
-from opentelemetry.sdk.trace.id_generator import RandomIdGenerator
-from opentelemetry.sdk.trace.sampling import ALWAYS_ON
+from opentelemetry.trace import SpanContext, Status, StatusCode, TraceFlags
 
 from casewright_runtime.settings import ServiceSettings
 
 _TRACEPARENT = re.compile(r"00-(?!0{32})([0-9a-f]{32})-(?!0{16})([0-9a-f]{16})-[0-9a-f]{2}")
+_SAMPLED = TraceFlags(TraceFlags.SAMPLED)
+_UNSET = Status(StatusCode.UNSET)
 
 Attribute = str | int | bool | None
 
@@ -31,102 +29,113 @@ def trace_id(traceparent: str) -> str:
     return traceparent[3:35]
 
 
-@dataclass(frozen=True)
 class Span:
-    traceparent: str
-    _span: trace.Span = trace.INVALID_SPAN
+    """It ends with its `with` block. Without `send` it only passes the trace's id along."""
+
+    def __init__(
+        self,
+        name: str,
+        parent: str | None,
+        traceparent: str,
+        send: Callable[["Span"], None] | None,
+        start: datetime | None = None,
+    ) -> None:
+        self.traceparent = traceparent
+        self._name = name
+        self._parent = parent
+        self._send = send
+        self._start = _nanoseconds(start) if start else time.time_ns()
+        self._attributes: dict[str, Any] = {}
+        self._events: list[Event] = []
+        self._status = _UNSET
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if self._send:
+            if kind and issubclass(kind, Exception):
+                self.fail(kind.__name__)
+            self._send(self)
 
     def set(self, **attributes: Attribute) -> None:
         """Attributes are named `casewright.NAME`."""
-        if self._span.is_recording():
-            self._span.set_attributes(
-                {f"casewright.{k}": v for k, v in attributes.items() if v is not None}
-            )
+        if self._send:
+            self._attributes |= _ours(attributes)
 
     def annotate(self, attributes: Mapping[str, Attribute | float | Sequence[str]]) -> None:
         """For attributes whose names a convention gives, such as `gen_ai.request.model`."""
-        if self._span.is_recording():
-            self._span.set_attributes({k: v for k, v in attributes.items() if v is not None})
+        if self._send:
+            for name, value in attributes.items():
+                if value is not None:
+                    self._attributes[name] = tuple(value) if isinstance(value, list) else value
+
+    def event(self, name: str, at: datetime, /, **attributes: Attribute) -> None:
+        self._events.append(Event(name, _ours(attributes), _nanoseconds(at)))
 
     def fail(self, code: str) -> None:
-        self._span.set_attribute("error.type", code)
-        self._span.set_status(trace.StatusCode.ERROR, code)
+        self._attributes["error.type"] = code
+        self._status = Status(StatusCode.ERROR, code)
 
-
-_CHOSEN_ID: ContextVar[int | None] = ContextVar("span_id", default=None)
-
-
-class _Ids(RandomIdGenerator):
-    """The SDK has no other way to give a span an id that was known beforehand."""
-
-    def generate_span_id(self) -> int:
-        return _CHOSEN_ID.get() or super().generate_span_id()
+    def ended(self, resource: Resource) -> ReadableSpan:
+        """The SDK's own spans cost several times as much, and cannot be given an id."""
+        return ReadableSpan(
+            self._name,
+            _context(self.traceparent),
+            _context(self._parent) if self._parent else None,
+            resource,
+            self._attributes,
+            self._events,
+            status=self._status,
+            start_time=self._start,
+            end_time=max(self._start, time.time_ns()),
+        )
 
 
 class Tracer:
     """One service's spans. With no exporter it only passes the trace's id along."""
 
     def __init__(self, service: str, exporter: SpanExporter | None = None) -> None:
-        self._provider = TracerProvider(
-            resource=Resource({"service.name": service}),
-            sampler=ALWAYS_ON,
-            shutdown_on_exit=False,
-            id_generator=_Ids(),
-        )
         self.exports = exporter is not None
-        self._tracer = self._provider.get_tracer("casewright") if exporter else None
-        if exporter:
-            self._provider.add_span_processor(
-                BatchSpanProcessor(exporter, max_queue_size=16_384, schedule_delay_millis=500)
-            )
+        self._resource = Resource({"service.name": service})
+        self._processor = exporter and BatchSpanProcessor(
+            exporter, max_queue_size=16_384, schedule_delay_millis=500
+        )
 
-    def span(
-        self, name: str, parent: str | None, /, **attributes: Attribute
-    ) -> AbstractContextManager[Span]:
+    def span(self, name: str, parent: str | None, /, **attributes: Attribute) -> Span:
         """A parent that is missing or malformed starts a new trace."""
-        ids = _TRACEPARENT.fullmatch(parent or "")
-        if self._tracer is None:
-            own = ids[0] if ids else f"00-{secrets.token_hex(16)}-{secrets.token_hex(8)}-01"
-            return nullcontext(Span(own))
-        return self._recorded(self._tracer.start_span(name, context=_context(ids)), attributes)
-
-    @contextmanager
-    def _recorded(self, started: trace.Span, attributes: Mapping[str, Attribute]) -> Iterator[Span]:
-        context = started.get_span_context()
-        span = Span(f"00-{context.trace_id:032x}-{context.span_id:016x}-01", started)
+        parent = parent if parent and _TRACEPARENT.fullmatch(parent) else None
+        if parent and not self.exports:
+            return Span(name, parent, parent, None)
+        trace = trace_id(parent) if parent else secrets.token_hex(16)
+        own = f"00-{trace}-{secrets.token_hex(8)}-01"
+        span = Span(name, parent, own, self._send if self.exports else None)
         span.set(**attributes)
-        try:
-            yield span
-        except Exception as error:
-            span.fail(type(error).__name__)
-            raise
-        finally:
-            started.end()
+        return span
 
-    @contextmanager
-    def span_since(self, start: datetime, name: str, parent: str, own: str) -> Iterator[Span]:
-        """End a span that others have been naming as their parent, by the traceparent `own`."""
-        if self._tracer is None:
-            yield Span(own)
-            return
-        context, chosen = _context(_TRACEPARENT.fullmatch(parent)), int(own.split("-")[2], 16)
-        token = _CHOSEN_ID.set(chosen)
-        started = self._tracer.start_span(name, context, start_time=int(start.timestamp() * 1e9))
-        _CHOSEN_ID.reset(token)
-        try:
-            yield Span(own, started)
-        finally:
-            started.end()
+    def span_since(self, start: datetime, name: str, parent: str, own: str) -> Span:
+        """One that others have been naming as their parent, by the traceparent `own`."""
+        return Span(name, parent, own, self._send if self.exports else None, start)
 
     def close(self) -> None:
-        self._provider.shutdown()
+        if self._processor:
+            self._processor.shutdown()
+
+    def _send(self, span: Span) -> None:
+        assert self._processor
+        self._processor.on_end(span.ended(self._resource))
 
 
-def _context(ids: re.Match[str] | None) -> Context:
-    if ids is None:
-        return Context()
-    parent = trace.SpanContext(int(ids[1], 16), int(ids[2], 16), is_remote=True)
-    return trace.set_span_in_context(trace.NonRecordingSpan(parent), Context())
+def _ours(attributes: Mapping[str, Attribute]) -> dict[str, Any]:
+    return {f"casewright.{name}": value for name, value in attributes.items() if value is not None}
+
+
+def _context(traceparent: str) -> SpanContext:
+    return SpanContext(int(traceparent[3:35], 16), int(traceparent[36:52], 16), False, _SAMPLED)
+
+
+def _nanoseconds(moment: datetime) -> int:
+    return int(moment.timestamp() * 1e9)
 
 
 def exporter_for(settings: ServiceSettings) -> SpanExporter | None:

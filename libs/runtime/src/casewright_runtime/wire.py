@@ -29,6 +29,8 @@ class Received(Generic[Body]):
     id: str
     traceparent: str | None
     message: Body
+    size: int = 0
+    """In bytes, as it came."""
 
 
 class Envelope(BaseModel):
@@ -51,10 +53,15 @@ def _envelope_of(topic: topics.Topic) -> type[Envelope]:
 ENVELOPES = {topic.name: _envelope_of(topic) for topic in topics.INTERNAL}
 
 
-def pack(message: Message, traceparent: str | None) -> Packet:
+def pack(message: Message, traceparent: str | None, message_id: str | None = None) -> Packet:
     """The packet is signed only as it leaves, so one that waits gets the key of that day."""
     value = to_json(
-        {"version": VERSION, "id": new_id(), "traceparent": traceparent, "message": message},
+        {
+            "version": VERSION,
+            "id": message_id or new_id(),
+            "traceparent": traceparent,
+            "message": message,
+        },
         by_alias=False,
         inf_nan_mode="null",
     )
@@ -99,7 +106,7 @@ class Wire:
             _wait_if_newer(_version_of(packet))
             raise Unhandleable("invalid_message", describe(error)) from None
         _wait_if_newer(envelope.version)
-        return Received(envelope.id, envelope.traceparent, envelope.message)
+        return Received(envelope.id, envelope.traceparent, envelope.message, len(packet.value))
 
 
 def _signed_part(packet: Packet) -> bytes:

@@ -12,12 +12,12 @@ from collections import OrderedDict
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
-from casewright_contracts.messages import RequestPlan
+from casewright_contracts.messages import ContinuePlan, PlanForgotten, RequestPlan
 from casewright_runtime.bus import Afterwards, Packet
 from casewright_runtime.clock import now
 from casewright_runtime.logs import explain
 from casewright_runtime.post import Post
-from casewright_runtime.wire import Received
+from casewright_runtime.wire import Received, pack
 from casewright_worker.planning import Planning
 
 GRANTS_REMEMBERED = 100_000
@@ -36,11 +36,16 @@ class Dispatcher:
         self._tasks: set[asyncio.Task[None]] = set()
         self._seen: OrderedDict[tuple[str, str, int], None] = OrderedDict()
 
-    async def handle(self, batch: Sequence[Received[RequestPlan]]) -> Afterwards | None:
+    async def handle(
+        self, batch: Sequence[Received[RequestPlan | ContinuePlan]]
+    ) -> Afterwards | None:
         slow, answers, moment = [], [], now()
-        for received in batch:
+        for each in batch:
+            if (received := self._planning.kept.in_full(each)) is None:
+                forgotten = PlanForgotten.model_validate(each.message.model_dump(exclude={"type"}))
+                answers.append(pack(forgotten, each.traceparent))
             # A grant that is too late is still answered, to give its reservation back.
-            if received.message.grant or received.message.not_after > moment:
+            elif received.message.grant or received.message.not_after > moment:
                 if self._planning.is_slow(received.message):
                     slow.append(received)
                 else:

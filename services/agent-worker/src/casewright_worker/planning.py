@@ -14,7 +14,7 @@ from casewright_contracts.models import AgentPrompt, Grant, ModelAnswer, Prompt,
 from casewright_contracts.observations import Fault, Observation
 from casewright_contracts.observed import NotAsked
 from casewright_contracts.planners import OwnAgent, Planner, Planners, WaitingPlanner
-from casewright_contracts.proposals import AskModel, Proposal
+from casewright_contracts.proposals import AskModel, Proposal, Read
 from casewright_contracts.values import clean
 from casewright_runtime.bus import Packet
 from casewright_runtime.clock import now
@@ -22,6 +22,7 @@ from casewright_runtime.logs import explain
 from casewright_runtime.tracing import Tracer
 from casewright_runtime.wire import Received, pack
 from casewright_worker.fingerprints import Fingerprints
+from casewright_worker.kept_requests import KeptRequests
 from casewright_worker.models import choice
 from casewright_worker.models.calling import Caller
 from casewright_worker.models.catalog import Catalog, NotSetUp
@@ -65,6 +66,7 @@ class Planning:
         self._catalog = catalog
         self._caller = caller
         self._fingerprints = Fingerprints(catalog, packs)
+        self.kept = KeptRequests()
 
     def is_slow(self, request: RequestPlan) -> bool:
         planner = self._planner_for(request)
@@ -98,6 +100,7 @@ class Planning:
                         answers=so_far.answers,
                         spent=so_far.spent,
                         fingerprint=self._fingerprints.of(request),
+                        kept_as=self.kept.keep(received) if isinstance(outcome, Read) else None,
                     )
                     return pack(proposed, span.traceparent)
             except Exception as error:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from casewright_contracts.planners import OwnAgent, Planners
+from casewright_runtime.loops import Loop
 from casewright_runtime.service import Runtime, Service
 from casewright_worker.dispatch import Dispatcher
 from casewright_worker.models.calling import Caller
@@ -30,4 +31,5 @@ def build(runtime: Runtime, settings: Settings, packs: Mapping[str, Planners]) -
         await dispatcher.drain()
         await catalog.close()
 
-    return Service(handle=dispatcher.handle, jobs=[catalog.warm_up], drain=drain)
+    upkeep = Loop("forgetting requests", planning.kept.forget_old, interval_seconds=10)
+    return Service(handle=dispatcher.handle, jobs=[catalog.warm_up, upkeep.run], drain=drain)

@@ -5,22 +5,23 @@ from dataclasses import replace
 from casewright_contracts import topics
 from casewright_contracts.effects import FollowingEffect
 from casewright_contracts.events import ResultEvent
-from casewright_contracts.messages import Message, RequestPlan
+from casewright_contracts.messages import Message, PlanForgotten, PlanProposed, RequestPlan
 from casewright_contracts.runs import InvestigationRequest, Status
 from casewright_contracts.withholding import without_restricted
 from casewright_orchestrator import store
 from casewright_orchestrator.cases import Cases
+from casewright_orchestrator.continuing import Asked, shortened
 from casewright_orchestrator.core import successors
-from casewright_orchestrator.core.decide import Decision, decide
+from casewright_orchestrator.core.decide import decide
 from casewright_orchestrator.core.events import Event
 from casewright_orchestrator.core.state import Phase, RunState
 from casewright_orchestrator.core.turn import World
 from casewright_orchestrator.ledger import Link
-from casewright_orchestrator.recent import Recent
 from casewright_orchestrator.rollouts.watch import Watch
 from casewright_orchestrator.spans import Spans
 from casewright_orchestrator.store import Stored
 from casewright_runtime.bus import Packet
+from casewright_runtime.clock import new_id
 from casewright_runtime.database import Transaction
 from casewright_runtime.signing import KeyRing
 from casewright_runtime.tracing import Tracer
@@ -35,19 +36,17 @@ class Batch:
         cases: Cases,
         tracer: Tracer,
         ledger_key: KeyRing,
-        recent: Recent,
     ) -> None:
         self.transaction = transaction
         self.world = world
         self.cases = cases
         self.rollouts = Watch(transaction, world)
         self.spans = Spans(tracer, world.now)
-        self._traces = tracer.exports
         self._key = ledger_key
-        self._recent = recent
         self._changed: dict[str, Stored] = {}
         self._links: list[Link] = []
         self._packets: list[tuple[str, Packet]] = []
+        self.saved: list[Stored] = []
         self.at_rest: list[RunState] = []
         """The runs that have stopped or begun to wait."""
         self.following: list[tuple[RunState, InvestigationRequest, FollowingEffect]] = []
@@ -58,10 +57,16 @@ class Batch:
         before, world = run.state, self.world
         if others := self.cases.runs_beside(before):
             world = replace(world, runs_of_case=others)
-        decision, packets = self._decide(run, event, world)
+        decision = decide(before, event, world)
         if decision.ignored:
             return
-        run.state = after = decision.run
+        after = decision.run
+        if run.asked and isinstance(event, PlanProposed | PlanForgotten):
+            kept_as = event.kept_as if isinstance(event, PlanProposed) else None
+            run.asked.is_kept = kept_as == run.asked.message_id
+        packets = [self._pack(run, after, message) for message in decision.messages]
+        run.state = after
+        self.spans.decided(before, decision, run.chain.length)
         self.keep(run)
         if after.cancelled_by and not before.cancelled_by:
             # The gateway reads this before each point of no return.
@@ -70,14 +75,11 @@ class Batch:
         self.rollouts.decided(before, after)
         if before.effects:
             self.following += [(after, *each) for each in successors.due(before, after)]
-        links = [run.chain.append(entry, world.now, self._key) for entry in decision.entries]
-        run.size += sum(len(link.payload or "") for link in links if link.kind == "observed")
-        self._links += links
+        self._links += [run.chain.append(entry, world.now, self._key) for entry in decision.entries]
         self._packets += [(after.run_id, packet) for packet in packets]
         if after.status is not Status.RUNNING and _outcome(after) != _outcome(before):
             self.announce(after)
-        left_its_place = before.phase is Phase.WORKING and after.phase is not Phase.WORKING
-        self.may_admit |= left_its_place or after.phase is Phase.QUEUED
+        self.may_admit |= before.phase is Phase.WORKING and after.phase is not Phase.WORKING
 
     def keep(self, run: Stored) -> None:
         self._changed[run.state.run_id] = run
@@ -98,44 +100,38 @@ class Batch:
 
     async def insert(self, runs: list[Stored]) -> set[str]:
         """Store new runs, and forget all about those whose request already has one."""
-        inserted = await store.insert(self.transaction, runs, self._key, self._recent)
+        inserted = await store.insert(self.transaction, runs, self._key)
         repeats = {run.state.run_id for run in runs} - inserted
         for run in runs:
             del self._changed[run.state.run_id]
             if run.state.run_id in repeats:
                 self.cases.forget(run.state)
+                self.spans.forget(run.state)
+            else:
+                self.saved.append(run)
         self._links = [link for link in self._links if link.run_id not in repeats]
         self._packets = [each for each in self._packets if each[0] not in repeats]
         self.at_rest = [run for run in self.at_rest if run.run_id not in repeats]
         return inserted
 
     async def save(self) -> None:
-        store.update_later(
-            self.transaction, self._changed.values(), self._key, self.world.now, self._recent
-        )
+        store.update_later(self.transaction, self._changed.values(), self._key, self.world.now)
+        self.saved += self._changed.values()
+        self.may_admit |= any(run.state.phase is Phase.QUEUED for run in self.saved)
         store.append_later(self.transaction, self._links)
         await self.cases.save()
         await self.rollouts.save()
+        await self.spans.read_events(self.transaction)
         for _, packet in self._packets:
             self.transaction.publish(packet)
 
-    def _decide(self, run: Stored, event: Event, world: World) -> tuple[Decision, list[Packet]]:
-        if not self._traces:
-            decision = decide(run.state, event, world)
-            return decision, [self._pack(each, run.state.traceparent) for each in decision.messages]
-        with self.spans.deciding(run.state, event) as span:
-            decision = decide(run.state, event, world)
-            packets = [
-                self._pack(message, self.spans.parent_of(message, decision.run, span))
-                for message in decision.messages
-            ]
-            self.spans.decided(run.state, decision, span, run.chain.length)
-        return decision, packets
-
-    def _pack(self, message: Message, traceparent: str) -> Packet:
-        packet = pack(message, traceparent)
-        seat = message.seat if isinstance(message, RequestPlan) else None
-        pool = self.world.pools.get(seat.name) if seat else None
+    def _pack(self, run: Stored, after: RunState, message: Message) -> Packet:
+        traceparent = self.spans.parent_of(message, after)
+        if not isinstance(message, RequestPlan):
+            return pack(message, traceparent)
+        last, run.asked = run.asked, Asked(new_id(), message)
+        packet = pack(shortened(message, last), traceparent, run.asked.message_id)
+        pool = self.world.pools.get(message.seat.name) if message.seat else None
         return replace(packet, topic=topics.of_pool(pool)) if pool else packet
 
 

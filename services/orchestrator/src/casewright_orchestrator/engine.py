@@ -3,7 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
@@ -20,6 +20,7 @@ from casewright_contracts.messages import (
     CaseStored,
     MailChanged,
     PlanAnswer,
+    PlanForgotten,
     PlanProposed,
     RecordsChanged,
     StepMessage,
@@ -30,24 +31,23 @@ from casewright_contracts.own_actions import AskedAction
 from casewright_contracts.proposals import Conclude, Write
 from casewright_contracts.rules import Rules
 from casewright_contracts.runs import Draft, InvestigationRequest, Status
-from casewright_orchestrator import carried_cases, rechecks, store
+from casewright_orchestrator import admission, carried_cases, recent, rechecks, store
 from casewright_orchestrator.batch import Batch
 from casewright_orchestrator.case_rows import CaseKey
 from casewright_orchestrator.cases import Cases, key_of
 from casewright_orchestrator.core import events
 from casewright_orchestrator.core.chasing import Start, WentStale
 from casewright_orchestrator.core.decide import new_run
-from casewright_orchestrator.core.state import RunState
+from casewright_orchestrator.core.state import Phase, RunState
 from casewright_orchestrator.core.turn import World
 from casewright_orchestrator.ledger import Chain
-from casewright_orchestrator.recent import Recent
 from casewright_orchestrator.rollouts import book
 from casewright_orchestrator.settings import Settings
 from casewright_orchestrator.waiters import Waiters
 from casewright_runtime import upload_links
 from casewright_runtime.bus import BATCH_MAX
 from casewright_runtime.clock import new_id, now
-from casewright_runtime.database import Rows
+from casewright_runtime.database import Outdated, Rows
 from casewright_runtime.failures import Unhandleable
 from casewright_runtime.logs import explain
 from casewright_runtime.loops import Loop
@@ -57,16 +57,8 @@ from casewright_runtime.wire import Received
 
 HOLD = timedelta(minutes=1)
 FEW = 8
-"""Up to this many messages, planning a batch's statements would be much of its cost."""
+"""Up to this many runs, round trips and the planning of statements are most of a batch's cost."""
 
-# Replicas take turns to admit, or each would fill the same free places.
-_TAKE_TURN = "SELECT pg_advisory_xact_lock(hashtext('casewright admission'))"
-# Shadows have a bound of their own, and take no live run's place.
-_WORKING = """
-    SELECT count(*) FROM runs
-    WHERE phase = 'working' AND lane = :lane AND trial IS DISTINCT FROM 'shadow'
-"""
-_QUEUED_LANES = "SELECT max(lane), min(lane) FROM runs WHERE phase = 'queued'"
 _ANY_DUE = "SELECT 1 FROM runs WHERE wake_at <= :now ORDER BY wake_at LIMIT 1"
 
 log = logging.getLogger("casewright.orchestrator")
@@ -114,7 +106,8 @@ class Engine:
         )
         url, key = settings.url_for_readers, settings.key_approvals
         self._link = partial(upload_links.link_for, approval_url=url, key=key) if url else None
-        self._recent = Recent()
+        self._recent = recent.Recent()
+        self._controls: book.Controls | None = None
         self.waiters = Waiters()
         self.wake_shadowing: Callable[[], None] = lambda: None
         self.admission = Loop("admission", self._admit, interval_seconds=2)
@@ -123,17 +116,21 @@ class Engine:
 
     async def submit(self, submissions: Sequence[Submission]) -> list[RunState]:
         """The run of each request: a new one, or the one that it had already."""
-        async with self.batch() as batch:
+        async with self.batch(by_key=len(submissions) <= FEW) as batch:
             runs, _ = await self.start(batch, submissions)
         return runs
 
     async def handle(self, received: Sequence[Received[Any]]) -> None:
         """Take a batch from the bus."""
+        if len(received) <= FEW and all(_settles_itself(each.message) for each in received):
+            with suppress(Outdated):
+                if await self._step_from_memory([each.message for each in received]):
+                    return
         submissions = [each.message for each in received if isinstance(each.message, Submission)]
         stored = [_submission_of(e) for e in received if isinstance(e.message, CaseStored)]
         internal = [e for e in received if not isinstance(e.message, Submission | CaseStored)]
-        only_steps = all(isinstance(each.message, StepMessage) for each in received)
-        async with self.batch(by_key=only_steps and len(received) <= FEW) as batch:
+        by_key = all(isinstance(each.message, StepMessage | Submission) for each in received)
+        async with self.batch(by_key=by_key and len(received) <= FEW) as batch:
             if submissions := [*stored, *await _with_cases_sent_ahead(batch, submissions)]:
                 # Whoever asks again may have missed the answer.
                 for run in (await self.start(batch, submissions))[1]:
@@ -150,8 +147,7 @@ class Engine:
     async def act(self, tenant_id: str, run_id: str, event: events.Event) -> RunState | None:
         """Apply a person's request. None if the tenant has no such run."""
         async with self.batch() as batch:
-            rows = await batch.transaction.rows(store.LOCK_BY_ID, ids=[run_id])
-            run = (await store.load(batch.transaction, rows, self._recent, whole=True)).get(run_id)
+            run = (await self._recent.load(batch.transaction, [run_id], whole=True)).get(run_id)
             if run is None or run.state.request.tenant_id != tenant_id:
                 return None
             if isinstance(event, events.PutForward | events.Edited):
@@ -160,20 +156,29 @@ class Engine:
         return run.state
 
     @asynccontextmanager
-    async def batch(self, *, by_key: bool = False) -> AsyncIterator[Batch]:
+    async def batch(
+        self, *, by_key: bool = False, assumed: book.Controls | None = None
+    ) -> AsyncIterator[Batch]:
         async with self._database.transaction(by_key=by_key) as transaction:
-            # Read afresh for every batch, so that a revocation holds from the next action on.
-            revocations, rollouts = await book.controls(transaction)
-            seconds, pools = self._settings.approval_seconds, self._settings.agent_pools
-            world = World(now(), self._packs, seconds, revocations, pools, self._link, (), rollouts)
-            cases = Cases(transaction, world.now, self._settings.quiet)
-            batch = Batch(
-                transaction, world, cases, self._tracer, self._settings.key_ledger, self._recent
+            # Read or checked in every batch, so that a revocation holds from the next action on.
+            controls = self._controls = assumed or await book.controls(transaction)
+            settings = self._settings
+            world = World(
+                now(),
+                self._packs,
+                settings.approval_seconds,
+                controls.revocations,
+                settings.agent_pools,
+                self._link,
+                rollouts=controls.rollouts,
             )
+            cases = Cases(transaction, world.now, settings.quiet)
+            batch = Batch(transaction, world, cases, self._tracer, settings.key_ledger)
             yield batch
             if batch.following:
                 await self.start(batch, [_after(*each) for each in batch.following])
             await batch.save()
+        self._recent.keep(batch.saved)
         batch.spans.committed()
         if batch.may_admit:
             self.admission.wake()
@@ -193,6 +198,7 @@ class Engine:
         new = [
             self._new_run(batch, each) for key, each in reversed(first.items()) if key not in runs
         ]
+        await self._admit_at_once(batch, new)
         inserted = await batch.insert(new) if new else set()
         runs |= {_key(run.state): run.state for run in new if run.state.run_id in inserted}
         # Another replica was quicker with these.
@@ -217,6 +223,25 @@ class Engine:
             run = store.Stored(state, Chain(run_id))
             batch.apply(run, events.Requested())
         return run
+
+    async def _admit_at_once(self, batch: Batch, new: Sequence[store.Stored]) -> None:
+        """Where there is room, a run is stored at work, with the call that opens its case."""
+        queued = [run for run in new if run.state.phase is Phase.QUEUED]
+        for lane in sorted({run.state.lane for run in queued}):
+            runs, places = [r for r in queued if r.state.lane == lane], self._settings.runs_at_once
+            if await admission.has_room(batch.transaction, lane, places, len(runs)):
+                for run in runs:
+                    batch.apply(run, events.Admitted())
+
+    async def _step_from_memory(self, answers: Sequence[StepMessage]) -> bool:
+        """Most such batches read nothing, and take one round trip. False if a run is not here."""
+        controls = self._controls
+        if controls is None or (runs := self._recent.waiting_for(answers)) is None:
+            return False
+        async with self.batch(by_key=True, assumed=controls) as batch:
+            recent.assume(batch.transaction, list(runs.values()), controls)
+            await _apply_all(batch, [(runs[answer.run_id], answer) for answer in answers])
+        return True
 
     async def _recheck(self) -> bool:
         if not await self._database.rows(rechecks.ANY_LEFT):
@@ -249,33 +274,19 @@ class Engine:
         if not deliveries:
             return
         ids = list({run_id for run_id, _ in deliveries})
-        rows = await batch.transaction.rows(store.LOCK_BY_ID, ids=ids)
-        runs = await store.load(batch.transaction, rows, self._recent)
+        runs = await self._recent.load(batch.transaction, ids)
         if unknown := sorted(set(ids) - runs.keys()):
             raise Unhandleable("unknown_run", f"There is no run {unknown[0]}.")
-        acting = [runs[run_id].state for run_id, m in deliveries if _may_act(runs[run_id].state, m)]
-        await batch.cases.take_turns({key_of(run) for run in acting})
-        for run_id, message in deliveries:
-            before = runs[run_id].state
-            batch.apply(runs[run_id], message)
-            if runs[run_id].state is not before and _overtaken_in_its_case(before, message):
-                batch.cases.tell(key_of(before), WentStale())
+        await _apply_all(batch, [(runs[run_id], message) for run_id, message in deliveries])
 
     async def _admit(self) -> bool:
-        (lanes,) = await self._database.rows(_QUEUED_LANES)
-        more = [await self._admit_to(lane) for lane in dict.fromkeys(lanes) if lane]
+        lanes = await admission.lanes_with_a_queue(self._database)
+        more = [await self._admit_to(lane) for lane in lanes]
         return any(more)
 
     async def _admit_to(self, lane: str) -> bool:
         async with self.batch() as batch:
-            await batch.transaction.execute(_TAKE_TURN)
-            working = (await batch.transaction.rows(_WORKING, lane=lane))[0][0]
-            room = max(0, min(BATCH_MAX, self._settings.runs_at_once - working))
-            rows = (
-                await batch.transaction.rows(store.LOCK_QUEUED, lane=lane, limit=room)
-                if room
-                else []
-            )
+            rows = await admission.lock_next(batch.transaction, lane, self._settings.runs_at_once)
             await self._apply_to_each(batch, rows, events.Admitted())
         return len(rows) == BATCH_MAX
 
@@ -291,7 +302,7 @@ class Engine:
 
     async def _apply_to_each(self, batch: Batch, rows: Rows, event: events.Event) -> None:
         """There is no message to park here, so a run that fails is held, and the rest go on."""
-        known = store.recalled(rows, self._recent)
+        known = self._recent.among(rows)
         others = [row for row in rows if row.run_id not in known]
         observations = await store.observations_of(batch.transaction, others)
         for row in rows:
@@ -302,6 +313,15 @@ class Engine:
             except Exception as error:
                 log.error("run %s is held for a minute: %s", row.run_id, explain(error))
                 await store.hold(batch.transaction, row.run_id, batch.world.now + HOLD)
+
+
+async def _apply_all(batch: Batch, deliveries: Sequence[tuple[store.Stored, Any]]) -> None:
+    await batch.cases.take_turns({key_of(r.state) for r, m in deliveries if _may_act(r.state, m)})
+    for run, message in deliveries:
+        before = run.state
+        batch.apply(run, message)
+        if run.state is not before and _overtaken_in_its_case(before, message):
+            batch.cases.tell(key_of(before), WentStale())
 
 
 async def _with_cases_sent_ahead(batch: Batch, asked: Sequence[Submission]) -> list[Submission]:
@@ -359,7 +379,7 @@ def _overtaken_in_its_case(run: RunState, message: object) -> bool:
 
 def _settles_itself(message: object) -> bool:
     """A repeat of this meets its settled step, so it needs no inbox. A charge would count twice."""
-    return isinstance(message, ToolObserved) or (
+    return isinstance(message, ToolObserved | PlanForgotten) or (
         isinstance(message, PlanAnswer) and message.spent is None
     )
 

@@ -12,8 +12,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from pydantic_core import to_json
-
 from casewright_contracts.values import sha256
 from casewright_orchestrator.core.turn import Entry
 from casewright_runtime.signing import KeyRing
@@ -49,7 +47,7 @@ class Chain:
     head: str = ""
 
     def append(self, entry: Entry, at: datetime, key: KeyRing) -> Link:
-        payload, salt = to_json(entry.payload), os.urandom(16)
+        payload, salt = entry.json, os.urandom(16)
         digest = sha256(salt + payload)
         self.head = key.sign(self._next_link(at, entry.kind, digest))
         self.length += 1

@@ -8,44 +8,20 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from casewright_contracts.observations import Observation
+from casewright_orchestrator.continuing import Asked
 from casewright_orchestrator.core.state import FORMAT, Phase, RunState
 from casewright_orchestrator.ledger import Chain, Link
-from casewright_orchestrator.recent import Recent, Saved
 from casewright_runtime.connections import Row
 from casewright_runtime.database import Rows, Transaction
 from casewright_runtime.failures import Outage, Unhandleable
 from casewright_runtime.signing import KeyRing
 
-_LOCKED = "SELECT run_id, phase, state, ledger_length, ledger_head FROM runs"
+LOCKED = "SELECT run_id, phase, state, ledger_length, ledger_head FROM runs"
 
 # In id order, so that two replicas with overlapping batches cannot deadlock.
-LOCK_BY_ID = f"{_LOCKED} WHERE run_id = ANY(:ids) ORDER BY run_id FOR UPDATE"
+LOCK_BY_ID = f"{LOCKED} WHERE run_id = ANY(:ids) ORDER BY run_id FOR UPDATE"
 
-LOCK_DUE = f"{_LOCKED} WHERE wake_at <= :now ORDER BY wake_at LIMIT :limit FOR UPDATE SKIP LOCKED"
-
-# Each lane has its own places, so that runs which wait for a model hold up no workflow.
-_QUEUED = "phase = 'queued' AND lane = :lane"
-
-# The tenant with the fewest runs at work goes first, so that one tenant's flood starves no other.
-# The recursion steps through the index from tenant to tenant, whatever the length of the queue.
-LOCK_QUEUED = f"""
-    WITH RECURSIVE tenants AS (
-        SELECT min(tenant_id) AS tenant_id FROM runs WHERE {_QUEUED}
-        UNION ALL
-        SELECT (SELECT min(tenant_id) FROM runs WHERE {_QUEUED} AND tenant_id > t.tenant_id)
-        FROM tenants t WHERE t.tenant_id IS NOT NULL
-    ), chosen AS (
-        SELECT run_id FROM tenants t, LATERAL (
-            SELECT count(*) AS working FROM runs WHERE phase = 'working' AND tenant_id = t.tenant_id
-        ) busy, LATERAL (
-            SELECT run_id, row_number() OVER (ORDER BY run_id) AS place FROM runs
-            WHERE {_QUEUED} AND tenant_id = t.tenant_id AND wake_at IS NULL
-            ORDER BY run_id LIMIT :limit
-        ) oldest
-        ORDER BY working + place, run_id LIMIT :limit
-    )
-    {_LOCKED} WHERE run_id = ANY(ARRAY(SELECT run_id FROM chosen)) FOR UPDATE SKIP LOCKED
-"""
+LOCK_DUE = f"{LOCKED} WHERE wake_at <= :now ORDER BY wake_at LIMIT :limit FOR UPDATE SKIP LOCKED"
 
 _LIVE_RUNS_OF_CASES = """
     SELECT run_id, tenant_id, case_id FROM runs
@@ -114,8 +90,10 @@ _BY_REQUEST = """
 class Stored:
     state: RunState
     chain: Chain
-    size: int = 0
-    """Of its observations, as JSON."""
+    text: str = ""
+    """Its state as this replica has last written it."""
+    asked: Asked | None = None
+    """The last plan that this replica has asked for."""
 
 
 class _ObservedEntry(BaseModel):
@@ -139,24 +117,6 @@ def read_state(row: Row) -> RunState:
     return state
 
 
-async def load(
-    transaction: Transaction, rows: Rows, recent: Recent, *, whole: bool = False
-) -> dict[str, Stored]:
-    """The runs of rows that one of the `LOCK_` queries has selected."""
-    runs = recalled(rows, recent)
-    others = [row for row in rows if row.run_id not in runs]
-    observations = await observations_of(transaction, others, whole=whole)
-    return runs | {row.run_id: restore(row, observations[row.run_id]) for row in others}
-
-
-def recalled(rows: Rows, recent: Recent) -> dict[str, Stored]:
-    return {
-        row.run_id: Stored(kept.state, Chain(row.run_id, row.ledger_length, kept.head), kept.size)
-        for row in rows
-        if (kept := recent.take(row.run_id, row.state, row.ledger_head))
-    }
-
-
 async def observations_of(
     transaction: Transaction, rows: Rows, *, whole: bool = False
 ) -> dict[str, list[str]]:
@@ -172,8 +132,8 @@ def restore(row: Row, observations: Sequence[str]) -> Stored:
     state = read_state(row)
     entries = map(_ObservedEntry.model_validate_json, observations)
     state.observations = {entry.step_id: entry.observation for entry in entries}
-    chain = Chain(row.run_id, row.ledger_length, row.ledger_head)
-    return Stored(state, chain, sum(map(len, observations)))
+    state.observed_bytes = sum(len(each.encode()) for each in observations)
+    return Stored(state, Chain(row.run_id, row.ledger_length, row.ledger_head))
 
 
 async def live_runs_of(transaction: Transaction, cases: Collection[tuple[str, str]]) -> Rows:
@@ -193,12 +153,8 @@ async def by_request(
     return [read_state(row) for row in rows]
 
 
-async def insert(
-    transaction: Transaction, runs: Sequence[Stored], key: KeyRing, recent: Recent
-) -> set[str]:
+async def insert(transaction: Transaction, runs: Sequence[Stored], key: KeyRing) -> set[str]:
     """Returns the ids of the runs whose request was new."""
-    columns = _columns(runs, key)
-    _remember(runs, columns["state"], recent)
     rows = await transaction.rows(
         _INSERT,
         tenant_id=[run.state.request.tenant_id for run in runs],
@@ -206,23 +162,16 @@ async def insert(
         case_id=[run.state.request.case_id for run in runs],
         created_at=[run.state.created_at for run in runs],
         trial=[run.state.request.trial and run.state.request.trial.kind for run in runs],
-        **columns,
+        **_columns(runs, key),
     )
     return {row.run_id for row in rows}
 
 
 def update_later(
-    transaction: Transaction, runs: Collection[Stored], key: KeyRing, now: datetime, recent: Recent
+    transaction: Transaction, runs: Collection[Stored], key: KeyRing, now: datetime
 ) -> None:
     if runs:
-        columns = _columns(runs, key)
-        transaction.defer(_UPDATE, now=now, **columns)
-        _remember(runs, columns["state"], recent)
-
-
-def _remember(runs: Collection[Stored], texts: Sequence[str], recent: Recent) -> None:
-    for run, text in zip(runs, texts, strict=True):
-        recent.keep(Saved(run.state, text, run.chain.head, run.size))
+        transaction.defer(_UPDATE, now=now, **_columns(runs, key))
 
 
 async def append(transaction: Transaction, links: Sequence[Link]) -> None:
@@ -245,6 +194,8 @@ async def hold(transaction: Transaction, run_id: str, until: datetime) -> None:
 
 
 def _columns(runs: Collection[Stored], key: KeyRing) -> dict[str, list[Any]]:
+    for run in runs:
+        run.text = run.state.model_dump_json()
     return {
         "run_id": [run.state.run_id for run in runs],
         "status": [run.state.status.value for run in runs],
@@ -253,9 +204,9 @@ def _columns(runs: Collection[Stored], key: KeyRing) -> dict[str, list[Any]]:
         "length": [run.chain.length for run in runs],
         "head": [run.chain.head for run in runs],
         "seal": [key.sign(run.chain.end) for run in runs],
-        "state": [run.state.model_dump_json() for run in runs],
+        "state": [run.text for run in runs],
         "decision": [run.state.result and run.state.result.decision.code for run in runs],
         "cost_usd": [str(run.state.usage.cost_usd) for run in runs],
         "attention": [run.state.attention for run in runs],
-        "lane": ["workflow" if run.state.mode == "workflow" else "model" for run in runs],
+        "lane": [run.state.lane for run in runs],
     }

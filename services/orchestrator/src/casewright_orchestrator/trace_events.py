@@ -78,3 +78,4 @@ _TELLERS: dict[str, Callable[[_Payload], Fields]] = {
     "conflict_detected": _conflict,
     "supervisor_decision": _decision,
 }
+KINDS = tuple(_TELLERS)

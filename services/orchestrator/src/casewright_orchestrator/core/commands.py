@@ -39,7 +39,7 @@ def command_for(turn: Turn, step: Step) -> CallTool | RequestPlan:
         "contract": _offering(agent.contract, tools, turn.revoked("tool")),
         "usage": run.usage_of(step.agent),
         "seat": seat,
-        "observations": _bounded(run.seen_by(step.agent), seat),
+        "observations": _bounded(run.seen_by(step.agent), seat, run.observed_bytes),
         "refusals": agent.refusals,
         "turn": agent.turn,
         "model": run.request.model if agent.model in (None, "default") else agent.model,
@@ -60,12 +60,14 @@ def _offering(contract: RunContract, usable: Sequence[str], revoked: Sequence[st
     return contract.model_copy(update={"authority": authority})
 
 
-def _bounded(observations: Sequence[Observation], seat: Seat | None) -> list[Observation]:
+def _bounded(
+    observations: Sequence[Observation], seat: Seat | None, bytes_at_most: int
+) -> list[Observation]:
     kept = list(observations)
     for index in [i for i, each in enumerate(kept) if each.image][:-IMAGES_MAX]:
         kept[index] = kept[index].model_copy(update={"image": None})
     parts = [*kept, seat] if seat else kept
-    if len(to_json(parts)) > OBSERVED_BYTES_MAX:
+    if (seat or bytes_at_most > OBSERVED_BYTES_MAX) and len(to_json(parts)) > OBSERVED_BYTES_MAX:
         detail = f"The run has observed more than {OBSERVED_BYTES_MAX:,} bytes."
         raise Stop(Status.ESCALATED, "context_too_large", detail, "context")
     return kept

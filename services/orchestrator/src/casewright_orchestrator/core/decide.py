@@ -17,6 +17,7 @@ from casewright_orchestrator.core import (
     observing,
     planning,
     spending,
+    steps,
     writes,
 )
 from casewright_orchestrator.core.state import Agent, Phase, RunState
@@ -112,6 +113,8 @@ def _apply(turn: Turn, event: events.RunEvent) -> None:
             lifecycle.admitted(turn)
         case events.TimerFired():
             lifecycle.timer_fired(turn)
+        case m.PlanForgotten():
+            steps.send_again(turn, event)
         case m.CaseChanged():
             lifecycle.case_changed(turn, event)
         case m.RecordsChanged():

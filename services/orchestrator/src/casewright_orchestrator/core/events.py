@@ -11,6 +11,7 @@ from casewright_contracts.messages import (
     FilesRead,
     LetterBounced,
     PlanFailed,
+    PlanForgotten,
     PlanProposed,
     RecordsChanged,
     ToolObserved,
@@ -86,6 +87,7 @@ RunEvent = (
     Requested
     | Admitted
     | TimerFired
+    | PlanForgotten
     | PersonsRequest
     | CaseChanged
     | FilesRead

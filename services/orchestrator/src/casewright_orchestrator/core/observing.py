@@ -187,6 +187,7 @@ def keep(
     run = turn.run
     blame = {"fault_class": "tool"} if observation.error and blames_tool else {}
     turn.record("observed", step_id=step_id, agent=agent, observation=observation, **blame)
+    run.observed_bytes += len(turn.entries[-1].json)
     run.observations = {**run.observations, step_id: observation}
     turn.update_agent(agent, observed=(*run.agents[agent].observed, step_id))
 

@@ -195,6 +195,8 @@ class RunState(Copied):
     steps_made: int = 0
     observations: dict[str, Observation] = Field(default_factory=dict, exclude=True)
     """By step. Stored once, in the ledger, so that a new step does not rewrite the old ones."""
+    observed_bytes: int = Field(default=0, exclude=True)
+    """Of their entries in the ledger."""
 
     usage: Usage = Usage()
     reserved: dict[str, Grant] = Field(default_factory=dict)
@@ -261,6 +263,10 @@ class RunState(Copied):
     def unplanned(self) -> bool:
         """It carries what was decided elsewhere, so it is no conclusion about its case."""
         return bool(self.letter or self.action or self.follows)
+
+    @property
+    def lane(self) -> Literal["workflow", "model"]:
+        return "workflow" if self.mode == "workflow" else "model"
 
     @property
     def writes_in_mid_run(self) -> bool:

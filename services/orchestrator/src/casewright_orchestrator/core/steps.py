@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from casewright_contracts.messages import StepMessage
+from casewright_contracts.messages import PlanForgotten, StepMessage
 from casewright_contracts.models import RATE_LIMITED, Grant, ModelFailure
 from casewright_contracts.observations import OPEN_CASE, Fault, ToolCall
 from casewright_contracts.runs import Status
@@ -115,6 +115,14 @@ def retry(turn: Turn, step: Step) -> None:
         _dispatch(turn, step)
         if step.attempt:
             turn.record("retried", step_id=step.id, step=_name(step), attempt=step.attempt + 1)
+
+
+def send_again(turn: Turn, forgotten: PlanForgotten) -> None:
+    """Nothing has failed, so it is the same attempt under the same lease."""
+    step = next((step for step in turn.run.steps if step.id == forgotten.step_id), None)
+    if step is None or step.attempt != forgotten.attempt or step.call or step.grant:
+        raise Ignored("step_settled")
+    turn.send(commands.command_for(turn, step))
 
 
 def worker_of(turn: Turn, agent: str) -> str:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
+from pydantic_core import to_json
+
 from casewright_contracts.messages import ROOT_AGENT, Message
 from casewright_contracts.proposals import FaultClass
 from casewright_contracts.revocations import Revocation
@@ -41,6 +43,10 @@ class Entry:
 
     kind: str
     payload: Mapping[str, object]
+    json: bytes = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.json = to_json(self.payload)
 
 
 class Ignored(Exception):

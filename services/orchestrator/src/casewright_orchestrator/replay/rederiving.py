@@ -8,7 +8,6 @@ from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import ValidationError
-from pydantic_core import to_json
 
 from casewright_contracts.contract import RunContract
 from casewright_contracts.effects import SealedAction
@@ -146,7 +145,7 @@ class _Playback:
     def _first_miss(self, made: Sequence[Entry]) -> tuple[int, list[Difference]] | None:
         for index, entry in enumerate(made):
             was = self.ahead[index] if index < len(self.ahead) else None
-            payload = _compared(entry.kind, json.loads(to_json(entry.payload)))
+            payload = _compared(entry.kind, json.loads(entry.json))
             if was is None or was.kind != entry.kind:
                 recorded = was and [was.kind, _gist(was.payload)]
                 return index, [Difference.of("entry", recorded, [entry.kind, _gist(payload)])]

@@ -29,7 +29,7 @@ ITSELF = "casewright"
 _CHANGES = ChangeLog("orchestrator")
 
 # One query, so that a batch pays nothing for rollouts where there are none.
-_CONTROLS = """
+CONTROLS = """
     SELECT kind, name, tenant_id FROM revocations
     UNION ALL SELECT 'rollout', state, tenant_id FROM rollouts
     ORDER BY 1, 2, 3
@@ -44,15 +44,23 @@ _HISTORY = f"""
 """
 
 
-async def controls(transaction: Transaction) -> tuple[list[Revocation], dict[str, list[Rollout]]]:
-    """What is revoked, and each tenant's rollouts."""
-    revocations, rollouts = [], defaultdict(list)
-    for kind, name, tenant_id in await transaction.rows(_CONTROLS):
+@dataclass(frozen=True)
+class Controls:
+    revocations: list[Revocation]
+    rollouts: dict[str, list[Rollout]]
+    """By tenant."""
+    lines: list[str]
+    """The rows that they were read from."""
+
+
+async def controls(transaction: Transaction) -> Controls:
+    rows, revocations, rollouts = await transaction.rows(CONTROLS), [], defaultdict(list)
+    for kind, name, tenant_id in rows:
         if kind == "rollout":
             rollouts[tenant_id].append(_parsed(name))
         else:
             revocations.append(Revocation(kind=kind, name=name, tenant_id=tenant_id or None))
-    return revocations, dict(rollouts)
+    return Controls(revocations, dict(rollouts), [" ".join(row) for row in rows])
 
 
 @lru_cache(maxsize=4096)

@@ -107,9 +107,9 @@ async def find(transaction: Transaction, lookups: Collection[Lookup]) -> dict[Lo
 async def find_by_key(
     transaction: Transaction, lookups: Collection[Lookup]
 ) -> dict[Lookup, list[Found]]:
-    """The same, in a transaction that was begun `by_key`."""
+    """The same, as the one statement of a transaction `by_key`."""
     wanted = list(dict.fromkeys(lookups))
-    rows = await transaction.rows(
+    rows = await transaction.rows_alone(
         _FIND,
         tenants=[each.tenant_id for each in wanted],
         kinds=[each.kind for each in wanted],
