@@ -10,6 +10,7 @@ from docx.oxml.ns import nsdecls
 from casewright_contracts.documents import PAGE_CHARACTERS_MAX, FileText
 from casewright_intake.documents import limits
 from casewright_intake.documents.read import read_file
+from casewright_intake.replies import split_reply
 from tests.support.specimens import form_pdf, mail, photo, word, zipped
 
 
@@ -95,6 +96,34 @@ def test_html_is_what_a_browser_shows():
         b"<table><tr><td><p>Total</p><td><p>7.50</p></table>"
     ).pages
     assert (page.text, page.headings) == ("Order\nFish & chips\nTotal  7.50", ("Order",))
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("<p>No. <span>12</span><b>3</b>", "No. 123"),
+        ("<p>Name <input value=Ada> <input type=checkbox checked> Agreed", "Name Ada [x] Agreed"),
+        ("<table><tr><td>Town<td>Leeds<br>Kent<br>UK</table>", "Town  Leeds\nKent\nUK"),
+        ("<div style='display:flex'>12</div><div style='display:flex'>3</div>", "12\n3"),
+        ("<html><body>Order</body></html><p>Scanned for viruses", "Order\nScanned for viruses"),
+        ("<p>" + "<font>" * 1_500 + "Order", "Order"),
+    ],
+    ids=["inline", "fields", "tall cell", "styles", "after the end", "unclosed"],
+)
+def test_html_keeps_values_whole_and_beside_their_labels(markup, text):
+    assert read_file(markup.encode()).pages[0].text == text
+
+
+@pytest.mark.parametrize("depth", [1_500, 3_000])
+def test_html_that_is_too_deep_is_not_cut_short_in_silence(depth):
+    markup = "<p>Order</p>" + "<div>" * depth + "Signed"
+    assert "nested too deeply" in read_file(markup.encode()).problems[0]
+    assert split_reply(markup).words.endswith("Signed")
+
+
+@pytest.mark.parametrize("start", ["BMW 320", "ID3 Pro", "MZ 250", "RIFF Ltd"])
+def test_text_that_starts_like_another_format_is_text(start):
+    assert read_file(f"{start}, sold on Monday".encode()).pages[0].text.startswith(start)
 
 
 def test_a_long_page_is_split_between_lines_and_nothing_is_lost():

@@ -171,7 +171,7 @@ def test_all_bad_rows_are_reported_at_once():
         ("item_id,Item ID,due_date\n", "columns 1 and 2"),
         ('item_id,due_date\n"1,\n2,\n"3",\n', "line 2: a quote"),
         ('item_id,due_date\n1,"', "line 2: a quote"),
-        (b"%PDF-1.7", "PDF"),
+        (b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n", "PDF"),
         (b"PK\x03\x04 cut short", "not a workbook"),
         pytest.param("item_id,due_date\n" + "x" * 110_000, "longer than", id="long"),
         pytest.param("item_id,due_date\n" + "x" * 200_000, "longer than", id="longer"),
@@ -228,7 +228,7 @@ def test_a_workbook_that_expands_too_far_is_refused(monkeypatch):
 def test_heavy_libraries_load_only_when_needed():
     script = "import sys, casewright_intake.tables; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"python_calamine", "charset_normalizer"} & set(loaded)
+    assert not {"python_calamine", "chardet"} & set(loaded)
 
 
 @seeded

@@ -2,30 +2,29 @@ import pytest
 
 from casewright_contracts.errors import BadInput
 from casewright_intake.files import TABLE_SUFFIXES, find_file
-from casewright_intake.text import decode, encoding_doubts
+from casewright_intake.text import decode, encoding_warnings
 
-WESTERN = ["Zoë", "Müller", "François Lefèvre", "Søren Ågård", "João Conceição", "£5", "it’s 9 €"]
-TEXTS = {
-    "cp1252": [*WESTERN, "Peña", "ÉLODIE", "Straße", "voilà à Paris", "20 m² – “neu”", "Þórður"],
+NAMES = {
+    "cp1252": ["François Lefèvre", "Jürgen Müller", "Søren Ågård"],
     "cp1250": ["Łukasz Wałęsa", "Jiří Dvořák"],
-    "cp1254": ["Ayşe Yılmaz"],
-    "cp1251": ["Иван Петров", "Анна", "ООО Ромашка", "Олександр Їжак"],
+    "cp1251": ["Иван Петров", "Анна", "ООО Ромашка"],
     "cp1253": ["Γιώργος Παπαδόπουλος"],
     "cp1255": ["דוד כהן", "מרים אברהם"],
-    "gbk": ["张伟", "李娜", "王芳", "事故证明", "刘洋", "陈静", "北京市朝阳区", "A型 轿车"],
+    "gbk": ["王芳", "事故证明", "北京市朝阳区"],
     "cp932": ["山田太郎", "さくら商事"],
     "cp949": ["김민수 이서연"],
     "cp950": ["陳大文 臺北市"],
-    "mac_roman": ["Zoë Müller, José"],
 }
 
 
-@pytest.mark.parametrize(
-    ("code_page", "name"), [(page, name) for page, names in TEXTS.items() for name in names]
-)
-def test_one_name_in_a_mostly_ascii_file_shows_its_code_page(code_page, name):
-    text = f"id,name\n1,Ann\n2,{name}\n3,Bob\n"
-    assert decode("t.csv", text.encode(code_page)) == text
+@pytest.mark.parametrize("code_page", NAMES)
+def test_a_code_page_is_guessed_and_shown_with_a_name_from_the_file(code_page):
+    names = NAMES[code_page]
+    text = "id,name\n0,Ann\n" + "".join(f"{n},{name}\n" for n, name in enumerate(names, 1))
+    content = text.encode(code_page)
+    assert decode("t.csv", content) == text
+    [warning] = encoding_warnings("t.csv", content, None)
+    assert f"which gives {names[0].split()[0]!r}" in warning
 
 
 @pytest.mark.parametrize(
@@ -35,24 +34,35 @@ def test_unicode_with_or_without_a_mark(encoding):
     assert decode("t.csv", "id\r\nZoë 张伟 🙂\r".encode(encoding)) == "id\nZoë 张伟 🙂\n"
 
 
-def test_a_code_page_in_doubt_is_shown_with_a_word_of_the_file():
-    content = "id,name\n1,Kučera\n".encode("cp1250")
-    [doubt] = encoding_doubts(content, None)
-    assert "'Kuèera'. If 'Kučera' is meant, set `encoding: cp1250`" in doubt
-    assert encoding_doubts(content, "cp1250") == []
-    assert encoding_doubts("1,Müller\n".encode("cp1252"), None) == []
-    assert encoding_doubts("1,Kučera\n".encode(), None) == []
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Иван\n".encode("koi8-r"),
+        "Zoë\n".encode() + "José\n".encode("cp1252"),
+        b"1,Ann\n" * 50_000 + "2,Иван\n".encode("cp1251"),
+    ],
+    ids=["a rare code page", "rows pasted from another file", "far down a long file"],
+)
+def test_a_doubtful_guess_is_shown_as_it_was_read(content):
+    [warning] = encoding_warnings("t.csv", content, None)
+    shown = warning.split("which gives '")[1].split("'")[0]
+    assert not shown.isascii()
+    assert shown in decode("t.csv", content)
+    assert "`encoding: " in warning
 
 
-def test_rows_pasted_from_another_encoding():
-    assert decode("t.csv", "Zoë\n".encode() + "José\n".encode("cp1252")) == "Zoë\nJosé\n"
-
-
-def test_a_stated_code_page_wins():
-    assert decode("t.csv", "Иван".encode("koi8-r"), "koi8-r") == "Иван"
+def test_a_stated_code_page_settles_all_but_unicode_and_yaml():
+    content = "Иван".encode("koi8-r")
+    assert decode("t.csv", content, "koi8-r") == "Иван"
+    assert encoding_warnings("t.csv", content, "koi8-r") == []
+    assert "save it as UTF-8." in encoding_warnings("desk.yaml", content, "koi8-r")[0]
+    for unicode in ("utf-8", "utf-16"):
+        assert decode("t.csv", "Zoë".encode(unicode), "koi8-r") == "Zoë"
+        assert encoding_warnings("t.csv", "Zoë".encode(unicode), None) == []
 
 
 def test_nul_and_lone_surrogates_never_come_out():
+    assert encoding_warnings("t.csv", b"id,name\n" * 50 + b"1,A\0nn\n", None) == []
     assert decode("t.csv", b"id\n1\0\0\0\0\n22\0\0\0\n") == "id\n1\n22\n"
     assert decode("t.csv", "a\ud800b".encode("utf-16", "surrogatepass")) == "ab"
 

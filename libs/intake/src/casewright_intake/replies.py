@@ -1,9 +1,11 @@
 """A message's text, split into the sender's own words and what trails them."""
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from casewright_intake.documents.plain import from_html
+from casewright_intake.documents.reading import Unreadable
 
 _MARKUP = re.compile(r"<(?:html|body|div|p|br|table|span|blockquote)(?:\s[^<>]*|/)?>", re.I)
 _QUOTE_TAG = re.compile(r"(</?blockquote\b[^<>]*>)", re.I)
@@ -37,7 +39,8 @@ class Reply(NamedTuple):
 def split_reply(text: str) -> Reply:
     """Words between and below marked quotations are the sender's own too."""
     if _MARKUP.search(text):
-        text = _from_markup(text)
+        with suppress(Unreadable):  # The words then keep their tags.
+            text = _from_markup(text)
     text = "\n".join(line.strip() for line in text.splitlines()).strip()
     own, thread = _cut(text, _thread_start(text))
     lines = _ATTRIBUTION.sub("", own).split("\n")

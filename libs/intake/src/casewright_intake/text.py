@@ -1,22 +1,25 @@
 """Bytes in any usual encoding to text that is safe to store."""
 
-import codecs
+import json
 import re
 import unicodedata
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
 
 from casewright_contracts.errors import BadInput, Problem
 from casewright_contracts.oversized import FILE_BYTES_MAX, MIB, is_note
-from casewright_intake.code_pages import code_pages_for, guess_code_page
+from casewright_intake.files import YAML_SUFFIXES
 
-# UTF-32 comes first because its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+UNKNOWN_TYPE = "application/octet-stream"
+
+# Those that people's programs save in. Each rarer one would only add wrong guesses.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
+    *("gb18030", "big5hkscs", "cp932", "cp949", "mac-roman", "cp850"),
 )
-_BINARY_STARTS = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b", b"PK\x03\x04")
-_NOT_TEXT = (*_BINARY_STARTS, b"\xd0\xcf\x11\xe0")
+_FOREIGN_WORD = re.compile(r"[A-Za-z]{0,30}[^\x00-\x7f](?:[A-Za-z]|[^\x00-\x7f])*")
 _INVISIBLE = re.compile(
     r"\x1b\[[0-9;]{0,20}m"
     r"|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060"
@@ -24,7 +27,20 @@ _INVISIBLE = re.compile(
 )
 _ODD_SPACES = re.compile(r"[\x0b\x0c\xa0\u2007\u2009\u202f]")
 _QUOTED_CHARS_MAX = 60
-_DOUBTED_BYTES_MAX = 200_000
+
+
+class Guess(NamedTuple):
+    media_type: str
+    encoding: str | None
+
+
+def guess(content: bytes) -> Guess:
+    import chardet
+
+    found = chardet.detect(
+        content, max_bytes=len(content), include_encodings=_ENCODINGS, compat_names=False
+    )
+    return Guess(found["mime_type"] or UNKNOWN_TYPE, found["encoding"])
 
 
 def decode(name: str, content: bytes, encoding: str | None = None) -> str:
@@ -32,34 +48,31 @@ def decode(name: str, content: bytes, encoding: str | None = None) -> str:
     if is_note(content):
         message = f"the file is larger than {FILE_BYTES_MAX // MIB} MiB. Split it."
         raise BadInput(Problem(file=name, message=message))
-    if content.startswith(_BINARY_STARTS):
+    kind, guessed = _guess_unless_unicode(content)
+    if kind not in ("text/plain", UNKNOWN_TYPE):
         message = "this is a PDF, an image or an archive, where text was expected."
         raise BadInput(Problem(file=name, message=message))
+    chosen = guessed if _is_unicode(guessed) else encoding or guessed
     try:
-        if wide := _wide_encoding(content):
-            return clean(content.decode(wide, "surrogatepass"))
-        return clean(_decode_narrow(content.removeprefix(codecs.BOM_UTF8), encoding))
+        return clean(content.decode(chosen or "utf-8", "surrogatepass"))
     except UnicodeError:
         message = "the text is damaged, or in an unknown encoding. Save it again as UTF-8."
         raise BadInput(Problem(file=name, message=message)) from None
 
 
-def encoding_doubts(content: bytes, encoding: str | None) -> list[str]:
-    """A warning, if a file that `decode` has read could as well be in another code page."""
-    if encoding or content.startswith(_NOT_TEXT) or _wide_encoding(content) or _is_utf8(content):
+def encoding_warnings(name: str, content: bytes, encoding: str | None) -> list[str]:
+    """No guess at a code page is safe, so the user is shown what it makes of the file's words."""
+    is_yaml = name.lower().endswith(YAML_SUFFIXES)  # It is read before any setting is known.
+    guessed = None if encoding and not is_yaml else _guess_unless_unicode(content).encoding
+    if guessed is None or _is_unicode(guessed) or content.isascii():
         return []
-    legacy = [line for line in content.splitlines(keepends=True) if not _is_utf8(line)]
-    chosen, *others = code_pages_for(b"".join(legacy))
-    words = re.split(rb'[\s,;"]', b"".join(legacy)[:_DOUBTED_BYTES_MAX])
-    for word in dict.fromkeys(words):
-        read = word.decode(chosen, "replace")
-        for other in others:
-            if (otherwise := word.decode(other, "replace")) != read:
-                return [
-                    f"it is not in UTF-8, and was read as {chosen}, which gives {quoted(read)}."
-                    f" If {quoted(otherwise)} is meant, set `encoding: {other}` in desk.yaml."
-                ]
-    return []
+    words = islice(_FOREIGN_WORD.finditer(content.decode(guessed, "replace")), 3)
+    shown = ", ".join(dict.fromkeys(quoted(word[0]) for word in words))
+    setting = "" if is_yaml else f", or name its encoding in desk.yaml, like `encoding: {guessed}`"
+    return [
+        f"{name}: it is not in UTF-8, and was read as {guessed}, which gives {shown}."
+        f" If that is misspelt, save it as UTF-8{setting}."
+    ]
 
 
 def clean(text: str) -> str:
@@ -75,41 +88,14 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= _QUOTED_CHARS_MAX else text[:_QUOTED_CHARS_MAX] + "…")
 
 
-def _wide_encoding(content: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return encoding
-    head = content[:4096]
-    if b"\0" not in head:
-        return None
-    # Stray NULs do not make a file wide: its line ends, or all of its text, must be wide too.
-    for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
-        text = head.decode(encoding, "replace")
-        plain = sum("\0" < char < "\x7f" for char in text)
-        if plain == len(text) or (plain > len(text) / 10 and ("\n" in text or "\r" in text)):
-            return encoding
-    return None
+def _guess_unless_unicode(content: bytes) -> Guess:
+    """chardet takes a while to load, and gives up on Unicode in which an emoji was cut in two."""
+    unicode = json.detect_encoding(content)
+    with suppress(UnicodeDecodeError):
+        if "\0" not in content.decode(unicode, "surrogatepass"):
+            return Guess("text/plain", unicode)
+    return guess(content)
 
 
-def _decode_narrow(content: bytes, encoding: str | None) -> str:
-    try:
-        return content.decode()
-    except UnicodeDecodeError:
-        if encoding:
-            return content.decode(encoding)
-    # Rows pasted from another file can leave both UTF-8 and a code page in one.
-    lines = content.splitlines(keepends=True)
-    foreign = [line for line in lines if not line.isascii()]
-    legacy = [line for line in foreign if not _is_utf8(line)]
-    code_page = guess_code_page(b"".join(legacy))
-    if len(legacy) > len(foreign) / 2:
-        return content.decode(code_page)
-    return "".join(line.decode("utf-8" if _is_utf8(line) else code_page) for line in lines)
-
-
-def _is_utf8(line: bytes) -> bool:
-    try:
-        line.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
+def _is_unicode(encoding: str | None) -> bool:
+    return encoding is not None and encoding.startswith("utf")

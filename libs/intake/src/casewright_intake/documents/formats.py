@@ -6,19 +6,16 @@ import zipfile
 from typing import Literal
 
 from casewright_intake.documents.reading import Unreadable
+from casewright_intake.text import guess
 
 Format = Literal[
     "pdf", "image", "word", "odt", "rtf", "zip", "mail", "outlook", "winmail", "signed", "text"
 ]
 
-_IMAGE = re.compile(
-    rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|II[*+]\0|MM\0[*+]|RIFF....WEBP|BM....\0\0\0\0"
-    rb"|....ftyp(?:hei[cxms]|hev[cx]|m[is]f1|avi[fs])|\0\0\0\x0cjP  ",
-    re.DOTALL,
-)
 COMPOUND = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
-_BY_START: tuple[tuple[re.Pattern[bytes], Format], ...] = (
-    (_IMAGE, "image"),
+# Formats that are read, and that chardet has no media type for.
+_SIGNATURES: tuple[tuple[re.Pattern[bytes], Format], ...] = (
+    (re.compile(rb"II\+\0|MM\0\+|\0\0\0\x0cjP  "), "image"),  # BigTIFF and JPEG 2000.
     (re.compile(rb"\x78\x9f\x3e\x22"), "winmail"),
     (re.compile(rb"\{\\rtf"), "rtf"),
     # A sequence that starts with one of the content types of PKCS #7 or S/MIME.
@@ -30,36 +27,42 @@ _BY_START: tuple[tuple[re.Pattern[bytes], Format], ...] = (
 _HEADER = re.compile(rb"([!-9;-~]+):")
 _ENVELOPE = {b"from", b"to", b"subject", b"date"}
 _TRANSPORT = {b"mime-version", b"received", b"message-id", b"content-type", b"return-path"}
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_IMAGE = re.compile(r"image/(?:jpeg|png|gif|tiff|webp|bmp|hei[cf]|avif)")
+_ZIPPED = re.compile(r"application/(?:zip|.*\+zip|java-archive|vnd\.o(?:penxml|asis))")
+_ARCHIVE = re.compile(r"application/(?:gzip|zstd|vnd\.rar|x-(?:7z|bzip2|xz|tar))")
 _SAVE_AS = "Save it as a PDF, or send a picture of it."
-_NOT_READ = (
-    (re.compile(rb"....ftyp|RIFF|ID3|OggS|\x1aE\xdf\xa3", re.DOTALL), "a video or a recording"),
-    (re.compile(rb"Rar!\x1a|7z\xbc\xaf|\x1f\x8b|\xfd7zXZ"), "an archive other than ZIP"),
-    (re.compile(rb"%!PS"), "a PostScript document"),
-)
 
 
 def format_of(content: bytes) -> Format:
     if not content or content.isspace():
         raise Unreadable("The file is empty. Ask for it again.")
-    for pattern, found in _BY_START:
+    for pattern, found in _SIGNATURES:
         if pattern.match(content):
             return found
-    if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return _zipped(content)
     if content.startswith(COMPOUND):
         return _compound(content)
+    kind = guess(content[:8192]).media_type
+    if _IMAGE.match(kind):
+        return "image"
+    if _ZIPPED.match(kind):
+        return _zipped(content)
     if _is_mail(content):
         return "mail"
     # Some portals put a few bytes of their own before the header, and viewers accept that.
-    if content.startswith(b"%PDF") or re.search(rb"%PDF-\d\.\d\s*[%\d]", content[:1024]):
+    if kind == "application/pdf" or re.search(rb"%PDF-\d\.\d\s*[%\d]", content[:1024]):
         return "pdf"
-    for pattern, what in _NOT_READ:
-        if pattern.match(content):
-            raise Unreadable(f"This is {what}, which is not read. Send PDFs or pictures instead.")
-    if not _is_text(content[:8192]):
-        raise Unreadable(f"The file is damaged, or of a kind that is not read. {_SAVE_AS}")
-    return "text"
+    if kind == "text/plain" and not content.startswith(b"%!PS"):
+        return "text"
+    raise Unreadable(_why_not_read(kind))
+
+
+def _why_not_read(kind: str) -> str:
+    instead = "which is not read. Send PDFs or pictures instead."
+    if kind.startswith(("video/", "audio/")):
+        return f"This is a video or a recording, {instead}"
+    if _ARCHIVE.match(kind):
+        return f"This is an archive other than ZIP, {instead}"
+    return f"The file is damaged, or of a kind that is not read. {_SAVE_AS}"
 
 
 def _zipped(content: bytes) -> Format:
@@ -102,12 +105,3 @@ def _is_mail(content: bytes) -> bool:
         return bool(names & _ENVELOPE) or b"mime-version" in names
     # A typed memo has such lines too, but no address in them.
     return len(names & _ENVELOPE) > 1 and bool(re.search(rb"(?im)^from:.*@", content[:200_000]))
-
-
-def _is_text(head: bytes) -> bool:
-    if head.startswith((b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")):
-        return True
-    if len(_CONTROL.findall(head)) <= len(head) / 50:
-        return True
-    wide = (head.decode(encoding, "replace") for encoding in ("utf-16-le", "utf-16-be"))
-    return any(sum(" " <= char <= "~" for char in text) > len(text) * 0.7 for text in wide)

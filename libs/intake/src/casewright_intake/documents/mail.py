@@ -154,11 +154,19 @@ def _file_name(part: Message) -> str:
 def header_words(header: str) -> str:
     """A header as it is shown, whether it came in encoded words or in raw bytes."""
     if not header.isascii():
-        return decoded(header.encode("utf-8", "surrogateescape"), None)
+        return _header_text(header.encode("utf-8", "surrogateescape"), None)
     try:
         pieces = decode_header(header)
     except HeaderParseError:
         return header
     return "".join(
-        piece if isinstance(piece, str) else decoded(piece, charset) for piece, charset in pieces
+        piece if isinstance(piece, str) else _header_text(piece, charset)
+        for piece, charset in pieces
     )
+
+
+def _header_text(raw: bytes, charset: str | None) -> str:
+    try:
+        return decoded(raw, charset)
+    except Unreadable:  # A damaged name or subject must not cost the whole mail.
+        return raw.decode(errors="replace")

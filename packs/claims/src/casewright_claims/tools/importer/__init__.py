@@ -28,7 +28,7 @@ from casewright_contracts.values import Frozen, Json
 from casewright_intake.files import packaged_folder
 from casewright_intake.logos import unsupported_logos
 from casewright_intake.tables import Table
-from casewright_intake.text import encoding_doubts
+from casewright_intake.text import encoding_warnings
 from casewright_intake.zip_files import is_clutter
 
 
@@ -63,9 +63,9 @@ def import_changes(files: Mapping[str, bytes], stored: Stored) -> Desk:
     }
     warnings = [*(read.warnings if read else ()), *changes.retype(updated, typed, settings)]
     updated = {key: claim for key, claim in updated.items() if claim != others[key]}
-    if table:
-        doubts = encoding_doubts(files[table.name], settings.layout.encoding)
-        warnings += [f"{table.name}: {each}" for each in doubts]
+    for name in files:
+        if is_named(name) or (table and name == table.name):
+            warnings += encoding_warnings(name, files[name], settings.layout.encoding)
     first, second = (named_file(files, stem) for stem in ("policies", "requirements"))
     if second and first != second:
         warnings.append(f"{second} is left out, because the folder also has {first}.")

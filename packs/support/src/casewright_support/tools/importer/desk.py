@@ -11,7 +11,7 @@ from casewright_intake import routing, search
 from casewright_intake.files import find_file
 from casewright_intake.letterheads import read_stationery
 from casewright_intake.logos import find_logo, unsupported_logos
-from casewright_intake.text import decode, encoding_doubts
+from casewright_intake.text import decode, encoding_warnings
 from casewright_intake.yaml_files import load_yaml
 from casewright_support.tools import records
 from casewright_support.tools.importer.examples import built_in_examples, read_examples
@@ -102,7 +102,7 @@ def _read(
             *(_record(CASE, ticket.ticket_id, ticket) for ticket in tickets),
         ],
         warnings=[
-            *_encoding_doubts(files, settings),
+            *_encoding_warnings(files, settings),
             *_warnings(tickets, orders, settings),
             *unsupported_logos(files),
         ],
@@ -162,11 +162,10 @@ def _record(kind: str, record_id: str, body: Frozen, *keys: str) -> NewRecord:
     return NewRecord(kind=kind, id=record_id, body=body.model_dump(mode="json"), keys=keys)
 
 
-def _encoding_doubts(files: Mapping[str, bytes], settings: Settings) -> Iterator[str]:
-    for name, content in filter(None, (_optional(files, stem) for stem in ("tickets", "orders"))):
-        yield from (
-            f"{name}: {each}" for each in encoding_doubts(content, settings.layout.encoding)
-        )
+def _encoding_warnings(files: Mapping[str, bytes], settings: Settings) -> Iterator[str]:
+    named = (find_file(files, stem, suffixes) for stem, suffixes in SUFFIXES.items())
+    for name in (*filter(None, named), *filter(is_article, files)):
+        yield from encoding_warnings(name, files[name], settings.layout.encoding)
 
 
 def _warnings(
