@@ -4,10 +4,10 @@ import os
 import re
 import shutil
 import subprocess
+import warnings
 from functools import cache
 from pathlib import Path
 
-from casewright_cli.servers.java_trust import write_trust_store
 from casewright_cli.servers.programs import cache_dir, cached, conda_prefix
 from casewright_cli.servers.server import run_tool
 
@@ -82,8 +82,22 @@ def _maven_environment(java: Path, working_dir: Path) -> dict[str, str]:
     environment = dict(os.environ)
     environment.pop("JAVA_HOME", None)  # It may name a Java that is too old, or gone.
     environment["PATH"] = f"{java.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
-    if java.is_relative_to(cache_dir()) and write_trust_store(working_dir / "trust.jks"):
+    if java.is_relative_to(cache_dir()) and (store := _trust_store()):
+        (working_dir / "trust.p12").write_bytes(store)
         # The user's own options come last, and so win.
         options = os.environ.get("MAVEN_OPTS", "")
-        environment["MAVEN_OPTS"] = f"-Djavax.net.ssl.trustStore=trust.jks {options}"
+        environment["MAVEN_OPTS"] = f"-Djavax.net.ssl.trustStore=trust.p12 {options}"
     return environment
+
+
+def _trust_store() -> bytes | None:
+    """This machine's authorities. A fetched Java's own would reject a company's proxy."""
+    import ssl
+
+    from cryptography.hazmat.primitives.serialization import NoEncryption, pkcs12
+    from cryptography.x509 import load_der_x509_certificate
+
+    trusted = ssl.create_default_context().get_ca_certs(binary_form=True)
+    with warnings.catch_warnings(action="ignore"):  # Some old authorities have serial number 0.
+        entries = [pkcs12.PKCS12Certificate(load_der_x509_certificate(c), None) for c in trusted]
+        return pkcs12.serialize_java_truststore(entries, NoEncryption()) if entries else None
