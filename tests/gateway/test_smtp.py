@@ -245,7 +245,7 @@ async def test_an_oauth_token_is_kept_until_the_server_refuses_it(replica, offic
 
 
 async def test_a_link_to_this_machine_does_not_go_to_another(replica, office, monkeypatch):
-    monkeypatch.setattr(smtp, "is_loopback", lambda host: False)
+    monkeypatch.setattr(smtp, "is_this_machine", lambda host: False)
     async with replica().running() as gateway:
         for host, outcome in [("127.0.0.1:8081", "failed"), ("desk.example", "delivered")]:
             answer = await gateway.execute(approved(body=f"Here:\nhttp://{host}/upload/run_1.k.2"))
@@ -258,7 +258,7 @@ def test_a_mail_server_needs_a_sender():
 
 
 async def test_a_password_is_not_sent_in_the_clear_beyond_loopback(replica, office, monkeypatch):
-    monkeypatch.setattr(smtp, "is_loopback", lambda host: False)
+    monkeypatch.setattr(smtp, "is_this_machine", lambda host: False)
     url = f"smtp://desk:secret@{office.address}"
     async with replica(smtp_url=url).running() as gateway:
         await gateway.send(approved())

@@ -1,9 +1,9 @@
 """The link in a letter. It names a run and nothing else, and cannot be guessed."""
 
-import ipaddress
 import re
 from urllib.parse import urlsplit
 
+from casewright_runtime.settings import is_loopback
 from casewright_runtime.signing import KeyRing
 
 PATH = "/upload"
@@ -23,17 +23,14 @@ def run_of(token: str, key: KeyRing) -> str | None:
     return run_id if key.verifies(content, signature.replace(".", ":")) else None
 
 
-def is_loopback(host: str) -> bool:
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host.lower() == "localhost"
-    return address.is_loopback or address.is_unspecified
+def is_this_machine(host: str) -> bool:
+    """Servers print the address that they listen on, and people copy it."""
+    return is_loopback(host) or host.strip("[]") in ("0.0.0.0", "::")
 
 
 def opens_only_here(url: str) -> bool:
-    return is_loopback(urlsplit(url).hostname or "")
+    return is_this_machine(urlsplit(url).hostname or "")
 
 
 def has_loopback_link(text: str) -> bool:
-    return any(is_loopback(host.strip("[]")) for host in _HOST_OF_LINK.findall(text))
+    return any(map(is_this_machine, _HOST_OF_LINK.findall(text)))

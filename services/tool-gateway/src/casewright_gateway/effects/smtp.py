@@ -23,7 +23,7 @@ from casewright_gateway.effects.composer import Composer
 from casewright_gateway.effects.mail import Letter
 from casewright_gateway.effects.oauth import AccessTokens, NoToken
 from casewright_gateway.effects.targets import Commit, Finished, Later, Recollection
-from casewright_runtime.upload_links import has_loopback_link, is_loopback
+from casewright_runtime.upload_links import has_loopback_link, is_this_machine
 
 _PORTS = {"smtp": 25, "smtps": 465}
 _LINE_BEGINS_WITH_DOT = re.compile(rb"^\.", re.MULTILINE)
@@ -95,7 +95,7 @@ class SmtpServer:
         """None means when it is offered. A login never crosses a network in the clear."""
         if self.implicit_tls:
             return False
-        return True if self.username and not is_loopback(self.host) else None
+        return True if self.username and not is_this_machine(self.host) else None
 
     def client(self, timeout_seconds: float) -> SMTP:
         return SMTP(
@@ -123,7 +123,7 @@ class Smtp:
         letter = await self.composer.letter(key, action)
         if not isinstance(letter, Letter):
             return letter
-        if not is_loopback(self.server.host) and has_loopback_link(action.arguments["body"]):
+        if not is_this_machine(self.server.host) and has_loopback_link(action.arguments["body"]):
             return _DEAD_LINK
         client = self.server.client(self.timeout_seconds)
         try:

@@ -9,19 +9,12 @@ from casewright_contracts.tools import CASE, FILE, CaseFile, NewRecord, Tools
 from casewright_contracts.values import Json
 from casewright_gateway.filing.history import disown
 from casewright_gateway.mail_in import rows
-from casewright_gateway.records.files import require_still_stored
-from casewright_gateway.records.revisions import (
-    Revision,
-    file_entry,
-    file_id,
-    record_entry,
-    removal,
-    revise,
-)
+from casewright_gateway.records.cases import add_files
+from casewright_gateway.records.revisions import Revision, file_id, record_entry, removal, revise
 from casewright_gateway.records.store import RecordStore
 from casewright_runtime.clock import now
 from casewright_runtime.database import Transaction
-from casewright_runtime.http.problems import HttpProblem, not_found
+from casewright_runtime.http.problems import HttpProblem
 
 LISTED_MAX = 100
 
@@ -53,22 +46,8 @@ class CaseMail:
         self.transaction.send(mailed, None)
 
     async def add_files(self, files: tuple[MailFile, ...]) -> tuple[MailFile, ...]:
-        wanted = {(FILE, file_id(self.case_id, f.sha256)): f for f in reversed(files) if not f.logo}
-        stored = await self._store.load((CASE, self.case_id), *wanted)
-        case = stored.get((CASE, self.case_id))
-        if case is None or not case.exists:
-            raise not_found("case", self.case_id)
-        hashes = [file.sha256 for file in wanted.values()]
-        await require_still_stored(self.transaction, self.tenant_id, hashes)
-        new = {}
-        for address, file in wanted.items():
-            if address in stored and stored[address].exists:
-                await self._store.mark_uploaded(stored[address])
-            else:
-                facts = CaseFile(name=file.name, sha256=file.sha256, size=file.size)
-                new[address] = file_entry(self.case_id, facts, case.pack, uploaded=True)
-        await self._store.write(revise(stored, new), now())
-        added = {wanted[address].sha256 for address in new}
+        wanted = [CaseFile(name=f.name, sha256=f.sha256, size=f.size) for f in files if not f.logo]
+        _, added = await add_files(self.transaction, self.tenant_id, self.case_id, wanted, self.by)
         return tuple(f.model_copy(update={"added": f.sha256 in added}) for f in files)
 
     async def take_files_back(self, mail: ReceivedMail) -> None:

@@ -11,17 +11,35 @@ from casewright_gateway.documents.texts import Texts
 from casewright_gateway.records.files import FileStore, require_still_stored
 from casewright_gateway.records.locks import Writers
 from casewright_gateway.records.lookups import Lookup, find
-from casewright_gateway.records.revisions import (
-    file_entry,
-    file_id,
-    revise,
-)
+from casewright_gateway.records.revisions import file_entry, file_id, revise
 from casewright_gateway.records.store import RecordStore
 from casewright_runtime.clock import now
-from casewright_runtime.database import Database
+from casewright_runtime.database import Database, Transaction
 from casewright_runtime.http.problems import not_found
 
 NAME_LENGTH_MAX = 255
+
+
+async def add_files(
+    transaction: Transaction, tenant_id: str, case_id: str, files: list[CaseFile], by: str | None
+) -> tuple[int, set[str]]:
+    """Under the tenant's lock. Gives the case's version before, and the new files' hashes."""
+    store = RecordStore(transaction, tenant_id, by)
+    wanted = {(FILE, file_id(case_id, file.sha256)): file for file in reversed(files)}
+    stored = await store.load((CASE, case_id), *wanted)
+    case = stored.get((CASE, case_id))
+    if case is None or not case.exists:
+        raise not_found("case", case_id)
+    await require_still_stored(transaction, tenant_id, [file.sha256 for file in wanted.values()])
+    new = {}
+    for address, file in wanted.items():
+        if address in stored and stored[address].exists:
+            # Acknowledged as an upload, it must outlast a folder that no longer has it.
+            await store.mark_uploaded(stored[address])
+        else:
+            new[address] = file_entry(case_id, file, case.pack, uploaded=True)
+    await store.write(revise(stored, new), now())
+    return case.version, {wanted[address].sha256 for address in new}
 
 
 class Cases:
@@ -46,20 +64,10 @@ class Cases:
         name = clean_text(name)[-NAME_LENGTH_MAX:]
         file = CaseFile(name=name, sha256=content_hash, size=len(content))
         async with self.writers.changing(tenant_id) as transaction:
-            store = RecordStore(transaction, tenant_id, by)
-            stored = await store.load((CASE, case_id), (FILE, file_id(case_id, content_hash)))
-            case = stored.get((CASE, case_id))
-            if case is None or not case.exists:
-                raise not_found("case", case_id)
-            await require_still_stored(transaction, tenant_id, [content_hash])
-            entry = file_entry(case_id, file, case.pack, uploaded=True)
-            if entry.address in stored and stored[entry.address].exists:
-                # Acknowledged as an upload, it must outlast a folder that no longer has it.
-                await store.mark_uploaded(entry)
-                return Uploaded(case_id=case_id, version=case.version, sha256=content_hash)
-            await store.write(revise(stored, {entry.address: entry}), now())
-        await self._texts.want(tenant_id, [(case_id, content_hash)])
-        return Uploaded(case_id=case_id, version=case.version + 1, sha256=content_hash)
+            version, added = await add_files(transaction, tenant_id, case_id, [file], by)
+        if added:
+            await self._texts.want(tenant_id, [(case_id, content_hash)])
+        return Uploaded(case_id=case_id, version=version + len(added), sha256=content_hash)
 
     async def get(self, tenant_id: str, case_id: str) -> Case:
         itself = Lookup.of(tenant_id, CASE, "id", case_id)
