@@ -14,24 +14,29 @@ settings.load_profile("seeded")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 gc.set_threshold(100_000, 20, 20)
 
-QUICK = ("cli", "fields", "intake", "orchestrator", "planning", "rollout", "teams")
-"""The folders of `--quick`, which also leaves out their tests that need a server."""
+SERVERS = {"postgres", "kafka", "browser"}
 
 
 def pytest_addoption(parser):
-    parser.addoption("--quick", action="store_true", help="Tests of the core, with no servers.")
+    parser.addoption("--quick", action="store_true", help="Tests of every part, with no servers.")
 
 
-def pytest_configure(config):
-    if config.option.quick and not config.option.file_or_dir:
-        config.args[:] = [f"tests/{folder}" for folder in QUICK]
+def pytest_ignore_collect(collection_path, config):
+    """Importing the other files would take much of the minute that `--quick` has."""
+    if config.option.quick and collection_path.match("test_*.py"):
+        return b"pytest.mark.quick" not in collection_path.read_bytes() or None
+    return None
 
 
 def pytest_collection_modifyitems(config, items):
     if config.option.quick:
-        slow = {item for item in items if {"postgres", "kafka", "browser"} & set(item.fixturenames)}
-        config.hook.pytest_deselected(items=list(slow))
-        items[:] = [item for item in items if item not in slow]
+        config.hook.pytest_deselected(items=[item for item in items if not _is_quick(item)])
+        items[:] = filter(_is_quick, items)
+
+
+def _is_quick(item):
+    marks = {mark.name for mark in item.iter_markers()}
+    return "quick" in marks and "slow" not in marks and SERVERS.isdisjoint(item.fixturenames)
 
 
 @pytest.fixture(scope="session")

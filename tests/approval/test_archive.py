@@ -9,6 +9,8 @@ from casewright_runtime.clock import now
 from casewright_runtime.http.downloads import safe_name
 from casewright_runtime.http.problems import HttpProblem
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.mark.parametrize(
     ("name", "safe"),

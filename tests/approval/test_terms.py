@@ -16,6 +16,8 @@ from casewright_cli.failure import BadUsage
 from casewright_runtime.clock import now
 from tests.approval.support import a_request
 
+pytestmark = pytest.mark.quick
+
 START = now()
 ACCOUNTS = {
     login: Account(tenant_id="t", login=login, name=name, roles=roles, **more)

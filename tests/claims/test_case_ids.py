@@ -4,6 +4,8 @@ import pytest
 
 from casewright_claims.tools.misfiling import candidates, id_key, id_shape, outermost
 
+pytestmark = pytest.mark.quick
+
 IDS = ("C-25", "C-2528", "C-2528-1", "CLM/2031/0107", "70412", "A4", "理赔-88")
 
 

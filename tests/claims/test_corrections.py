@@ -11,6 +11,8 @@ from casewright_testing import Rehearsal, ScriptedModel, call
 from tests.claims.memory_desk import POLICIES, table
 from tests.claims.test_files import GOOD, asked, holding  # noqa: F401
 
+pytestmark = pytest.mark.quick
+
 COMPLETE, MISSING = "DOCUMENTS_COMPLETE", "MISSING_REQUIRED_DOCUMENTS"
 BROKEN = b"%PDF-1.7 cut off"
 

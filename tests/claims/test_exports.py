@@ -8,6 +8,8 @@ from casewright_contracts.errors import BadInput
 from casewright_intake.files import packaged_folder
 from tests.claims.memory_desk import POLICIES, desk_with, table
 
+pytestmark = pytest.mark.quick
+
 NOTICE = "Subject: About {case_id}\n\nWe need:\n{missing_documents}\n"
 DESK = "dates: dmy\nfollow_up: {remind_after: [3 working days], holidays: [2031-12-25]}\n"
 

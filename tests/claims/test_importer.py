@@ -6,6 +6,8 @@ from casewright_claims.tools import TOOLS
 from casewright_contracts.errors import BadInput
 from tests.claims.memory_desk import POLICIES, MemoryDesk, desk_with, table
 
+pytestmark = pytest.mark.quick
+
 HEADER = "case_id,document,status,at\n"
 
 

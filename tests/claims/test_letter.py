@@ -7,6 +7,8 @@ from casewright_contracts.errors import BadInput
 from casewright_contracts.rules import CannotAct
 from tests.claims.memory_desk import desk_with
 
+pytestmark = pytest.mark.quick
+
 
 def test_the_letter_names_the_claim_and_only_the_missing_documents() -> None:
     draft = desk_with(amount="5000").result().draft_notification

@@ -4,6 +4,8 @@ import pytest
 
 from tests.claims.memory_desk import DAMAGED, POLICIES, desk_with, table
 
+pytestmark = pytest.mark.quick
+
 COMPLETE = "DOCUMENTS_COMPLETE"
 ASKS_PHOTOS = "MISSING_REQUIRED_DOCUMENTS PHOTOS"
 INSUFFICIENT = "INSUFFICIENT_EVIDENCE"

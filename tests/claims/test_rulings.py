@@ -7,6 +7,8 @@ from tests.claims.memory_desk import DAMAGED, desk_with
 from tests.claims.test_agent import AGREE, COMPLETE, MISSING, play, result_of
 from tests.claims.test_files import GOOD, asked, holding  # noqa: F401
 
+pytestmark = pytest.mark.quick
+
 LOG = "case_id,document,status,at\nH-1,PHOTOS,received,{}"
 
 

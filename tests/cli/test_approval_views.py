@@ -1,4 +1,8 @@
+import pytest
+
 from casewright_cli.views import approvals as view
+
+pytestmark = pytest.mark.quick
 
 APPROVAL = {
     "approval_id": "apr_01JABCDEFGHJKMNPQRSTVWXYZ0_1",

@@ -9,6 +9,8 @@ from casewright_cli.failure import BadUsage
 from casewright_cli.folders import desk_files
 from tests.end_to_end.outside import MISSING, Case, write_desk
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.fixture
 def folder(tmp_path):

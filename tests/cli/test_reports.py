@@ -7,6 +7,8 @@ import pytest
 from casewright_cli import reports
 from casewright_cli.failure import BadUsage
 
+pytestmark = pytest.mark.quick
+
 FORMULA = '=HYPERLINK("x","Zoë 事故")'
 MARKUP = '"><script>alert(1)</script><img src=x>'
 

@@ -9,6 +9,8 @@ from casewright_cli.staffing import request_fields
 from casewright_cli.views import runs as view
 from casewright_contracts.workspace import Entry, conflicts_in
 
+pytestmark = pytest.mark.quick
+
 ODD = "[red]<b>\x1b[2J\nConflicts"
 CONFLICT = "On cover, policy finds 'yes' but evidence finds 'no'."
 

@@ -12,6 +12,8 @@ from casewright_contracts import oversized
 from casewright_intake import zip_files
 from casewright_runtime.clock import now
 
+pytestmark = pytest.mark.quick
+
 
 def sent(name, content=b"x"):
     return UploadFile(io.BytesIO(content), size=len(content), filename=name)

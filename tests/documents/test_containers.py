@@ -24,6 +24,8 @@ from tests.documents import msg_files
 from tests.documents.test_pdf import edited
 from tests.support.specimens import mail, picture, saved, text_pdf, word, zipped
 
+pytestmark = pytest.mark.quick
+
 NOTE, ORDER = text_pdf(["Delivery Note"]), text_pdf(["Order 48213"])
 SCAN = saved(picture(["Delivery Note", "Signed by the driver on arrival"]))
 SCANNED = "Delivery Note\nSigned by the driver on arrival"
@@ -184,6 +186,7 @@ def test_a_drawn_logo_is_no_problem():
     assert texts(docx(COVER + drawing(900_000), [("image", "a.emf")], {"a.emf": b"\1"}))
 
 
+@pytest.mark.slow
 def test_a_logo_of_many_pixels_is_no_problem_and_a_letterheads_words_are_read():
     logo, out = Image.new("RGB", (900, 900), "white"), io.BytesIO()
     ImageDraw.Draw(logo).ellipse((100, 100, 800, 800), outline="navy", width=6)
@@ -239,6 +242,7 @@ def test_odt_text_tables_boxes_and_changes():
     assert read_file(content).pages[0].headings == ("Delivery Note",)
 
 
+@pytest.mark.slow
 def test_odt_pictures_and_objects():
     def frame(inner):
         return f"<p><frame width='15cm' height='20cm'>{inner}</frame></p>"
@@ -257,6 +261,7 @@ def test_odt_pictures_and_objects():
     assert "password" in problem(odt("", {"META-INF/manifest.xml": b"<encryption-data/>"}))
 
 
+@pytest.mark.slow
 def test_rtf_text_boxes_pictures_and_objects():
     inserted = bytes(8) + sized(b"Package\0") + sized(b"") + sized(b"") + sized(packaged(ORDER))
     preview = r"{\pict\wmetafile8\picwgoal9000\pichgoal9000 0100}"

@@ -6,6 +6,8 @@ from casewright_claims.tools.restricting import restriction
 from casewright_contracts.documents import FileText
 from casewright_documents.health import is_understood, tells_of_health
 
+pytestmark = pytest.mark.quick
+
 TELLING = [
     "The driver told me that he is epileptic.",
     "She had a seizure at the wheel.",

@@ -6,6 +6,8 @@ from casewright_intake.documents.read import read_file
 from tests.documents import msg_files
 from tests.support.specimens import mail, message, photo, saved, text_pdf, zipped
 
+pytestmark = pytest.mark.quick
+
 NOTE = text_pdf(["Delivery Note"])
 
 
@@ -49,6 +51,7 @@ def test_a_body_in_two_versions_is_read_once_and_html_alone_is_enough():
     assert outline(html.as_bytes()) == [("message", "", "Hello")]
 
 
+@pytest.mark.slow
 def test_logos_signatures_and_cards_are_passed_over_but_a_pasted_photo_is_read():
     made = message("Hello")
     for size in ((1, 1), (48, 48), (300, 90)):

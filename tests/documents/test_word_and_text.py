@@ -13,6 +13,8 @@ from casewright_intake.documents.read import read_file
 from casewright_intake.replies import split_reply
 from tests.support.specimens import form_pdf, mail, photo, word, zipped
 
+pytestmark = pytest.mark.quick
+
 
 def content_of(document) -> bytes:
     out = io.BytesIO()
@@ -57,6 +59,7 @@ def test_word_headers_boxes_controls_and_tracked_changes():
     assert (page.headings, page.fields_filled, page.fields_empty) == (("Order",), 1, 1)
 
 
+@pytest.mark.slow
 def test_a_scan_pasted_into_word_is_read():
     text = read_file(word([], pictures=[photo(["Delivery Note", "Signed by the driver"])]))
     assert text.readable

@@ -15,6 +15,8 @@ from casewright_evaluation.scoring import Series, score
 from casewright_evaluation.thresholds import Threshold
 from tests.end_to_end.outside import CLOSED, COMPLETE, MISSING
 
+pytestmark = pytest.mark.quick
+
 
 def run_of(code, status="SUCCEEDED", refs=(), tokens=0, **fields):
     result = {

@@ -2,10 +2,14 @@
 
 from decimal import Decimal
 
+import pytest
+
 from casewright_contracts import messages as m
 from tests.orchestrator.test_effects import decided, finished, waiting
 from tests.support.toy_pack import LOOK, Play, answer, read
 from tests.teams.crew import hand, report, said, started
+
+pytestmark = pytest.mark.quick
 
 
 def test_three_agents_that_each_want_most_of_the_budget_share_one():

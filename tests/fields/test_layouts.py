@@ -7,6 +7,8 @@ from casewright_documents.fields import read_fields
 from casewright_documents.fields.vocabulary import load
 from casewright_documents.matching import find_name, same_person
 
+pytestmark = pytest.mark.quick
+
 LAYOUTS = [
     pytest.param(type, layout, id=f"{type}-{number}")
     for type, layouts in load(Path(__file__).with_name("layouts.yaml")).items()

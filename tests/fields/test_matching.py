@@ -5,6 +5,8 @@ import pytest
 from casewright_contracts.documents import Page
 from casewright_documents.matching import find_date, find_name, find_reference, same_person
 
+pytestmark = pytest.mark.quick
+
 
 def pages(text, scanned=False):
     return [

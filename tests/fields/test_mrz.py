@@ -7,6 +7,8 @@ from casewright_documents.fields import read_fields
 from casewright_documents.fields.mrz import read_mrz
 from casewright_documents.matching import find_name
 
+pytestmark = pytest.mark.quick
+
 
 def digit(field):
     values = [0 if each == "<" else int(each, 36) for each in field]

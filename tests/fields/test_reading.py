@@ -6,6 +6,8 @@ from casewright_contracts.documents import Page
 from casewright_documents.fields import read_fields
 from casewright_documents.model import OwnField
 
+pytestmark = pytest.mark.quick
+
 
 def read(text, type, scanned=False, **options):
     page = Page(number=3, text=text, ocr_confidence=0.9 if scanned else None)

@@ -10,6 +10,8 @@ from casewright_runtime.access import Role
 from tests.gateway.library_pack import loan
 from tests.support.bench import TENANT
 
+pytestmark = pytest.mark.quick
+
 LOANS = {"loans.json": json.dumps([loan("L-1")]).encode()}
 WHOLE = b"""\
 run_id: run_01J...

@@ -17,6 +17,8 @@ from casewright_intake.letterheads import read_stationery
 from casewright_intake.yaml_files import load_yaml
 from tests.gateway.gateway import approved
 
+pytestmark = pytest.mark.quick
+
 SHARED = {"smtp_url": "smtp://127.0.0.1", "mail_from": "Post Room <post@example.org>"}
 GRANTS = "acme = claims@acme.example, beta=@beta.example"
 

@@ -10,6 +10,8 @@ from casewright_runtime.breaker import Breaker
 from casewright_runtime.failures import SetupError
 from tests.gateway.library_pack import TOOLS
 
+pytestmark = pytest.mark.quick
+
 FILE = """\
 tools:
   shelf:
@@ -92,6 +94,7 @@ def test_the_documented_file_loads(load, monkeypatch):
     assert len(load(example.replace("command: python3", f"command: {sys.executable}"))) == 2
 
 
+@pytest.mark.slow
 def test_the_mcp_sdk_loads_only_with_the_first_call():
     code = "import sys, casewright_gateway.declared.loading; sys.exit('mcp' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -9,6 +9,8 @@ from casewright_intake.envelopes import read_envelope
 from casewright_intake.mail_contents import read_contents, refusal_of
 from tests.support.mails import mail, picture, report
 
+pytestmark = pytest.mark.quick
+
 NAMES = ["Daniel Okafor", "C-102", "- Harbour master report", "No-claims certificate"]
 SMALL_PRINT = (
     "This email and any attachments are confidential and intended solely for the addressee.\n"

@@ -4,6 +4,8 @@ from casewright_contracts.errors import BadInput
 from casewright_intake.columns import Column
 from casewright_intake.tables import read_table
 
+pytestmark = pytest.mark.quick
+
 COLUMNS = (Column("id", "id", filled=True), Column("name"), Column("total", "decimal"))
 
 HTML = """<html><head><style>td {color: red}</style></head><body><table><tr><td>

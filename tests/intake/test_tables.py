@@ -20,6 +20,8 @@ from casewright_intake.layout import Layout, parse_layout
 from casewright_intake.tables import read_table
 from casewright_intake.yaml_files import load_yaml
 
+pytestmark = pytest.mark.quick
+
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 
 COLUMNS = [
@@ -225,6 +227,7 @@ def test_a_workbook_that_expands_too_far_is_refused(monkeypatch):
     assert "expands" in problems(saved.getvalue())[0].message
 
 
+@pytest.mark.slow
 def test_heavy_libraries_load_only_when_needed():
     script = "import sys, casewright_intake.tables; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
@@ -244,6 +247,7 @@ def test_text_survives_any_dialect(notes, separator, encoding):
     assert found == [(n, note or None) for n, note in enumerate(notes)]
 
 
+@pytest.mark.slow
 @seeded
 @given(st.sampled_from([b"", b"sep=", b"\xff\xfe", PLAIN.encode()]), st.binary(max_size=60))
 def test_any_bytes_give_rows_or_bad_input(start, rest):

@@ -4,6 +4,8 @@ from casewright_contracts.errors import BadInput
 from casewright_intake.files import TABLE_SUFFIXES, find_file
 from casewright_intake.text import decode, encoding_warnings
 
+pytestmark = pytest.mark.quick
+
 NAMES = {
     "cp1252": ["François Lefèvre", "Jürgen Müller", "Søren Ågård"],
     "cp1250": ["Łukasz Wałęsa", "Jiří Dvořák"],

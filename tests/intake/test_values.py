@@ -10,6 +10,8 @@ from casewright_intake.dates import parse_date, timestamp_readings
 from casewright_intake.numbers import parse_decimal
 from casewright_intake.words import parse_boolean, snake_case
 
+pytestmark = pytest.mark.quick
+
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 
 

@@ -4,6 +4,8 @@ from casewright_contracts.errors import BadInput
 from casewright_intake.layout import Layout, parse_layout
 from casewright_intake.yaml_files import load_yaml
 
+pytestmark = pytest.mark.quick
+
 
 def load(text):
     return load_yaml("desk.yaml", text.encode())

@@ -8,6 +8,8 @@ import pytest
 from tests.manual import pages
 from tests.manual.pages import DOCS, INDEX, PAGES, ROOT, name_of
 
+pytestmark = pytest.mark.quick
+
 # A page that names paths within another folder than the repository's.
 BASES = {
     "architecture.md": "services/orchestrator/src/casewright_orchestrator",

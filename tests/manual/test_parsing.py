@@ -15,6 +15,8 @@ from casewright_cli.main import app
 from tests.manual import pages
 from tests.manual.pages import DOCS, OURS, PAGES, name_of
 
+pytestmark = pytest.mark.quick
+
 TOOLS = {"bench": "benchmarks.versus", "campaigns": "campaigns", "simulate": "simulation"}
 IN_COMPOSE = ("compose", "run", "--rm", "-T", "setup")
 

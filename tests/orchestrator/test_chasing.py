@@ -13,6 +13,8 @@ from casewright_orchestrator.core.chasing import Chase, LetterEnded
 from casewright_orchestrator.core.turn import NotNow
 from tests.support.toy_pack import START, Play, case_evidence, conclusion, followed
 
+pytestmark = pytest.mark.quick
+
 QUIET, DAY = timedelta(seconds=3), timedelta(days=1)
 WEEKLY = Schedule(remind_after=[Period(count=7, unit="days"), Period(count=2, unit="days")])
 RULES = followed(WEEKLY)

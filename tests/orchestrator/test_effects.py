@@ -20,6 +20,8 @@ from tests.support.toy_pack import (
     read,
 )
 
+pytestmark = pytest.mark.quick
+
 CHANGED = m.CaseChanged(tenant_id="library", case_id="L-1", version=2)
 TWO = ("ada@example.com", "bo@example.com")
 
@@ -207,6 +209,7 @@ def test_only_settling_as_failed_releases_an_effect_that_happens_once(found, sen
     assert [type(message) for message in play.sent] == sent
 
 
+@pytest.mark.slow
 @given(st.data())
 def test_in_any_order_of_events_only_what_was_approved_in_time_is_commanded(data):
     play, *requests = waiting(readers=TWO)

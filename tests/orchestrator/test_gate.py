@@ -13,6 +13,8 @@ from tests.support.toy_pack import (
     with_budgets,
 )
 
+pytestmark = pytest.mark.quick
+
 REFUSED = {
     "no such tool": (read(ToolCall(tool="fly")), "known_action"),
     "no reads": (read(), "known_action"),

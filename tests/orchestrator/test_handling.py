@@ -12,6 +12,8 @@ from tests.orchestrator.test_service import play_to, start
 from tests.support.bench import Bench
 from tests.support.toy_pack import RULES, Play, conclusion
 
+pytestmark = pytest.mark.quick
+
 
 def no_threats(mail, result, seen):
     if "police" in mail.body:

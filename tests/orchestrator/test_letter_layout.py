@@ -6,6 +6,8 @@ from casewright_contracts.effects import FinishedMail
 from casewright_orchestrator.core.letter_html import as_html
 from casewright_orchestrator.core.signatures import above_signature
 
+pytestmark = pytest.mark.quick
+
 
 def html(body, of_the_case=""):
     page = as_html(FinishedMail(to="a@example.org", subject="S", body=body), of_the_case)

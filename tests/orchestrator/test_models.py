@@ -23,6 +23,8 @@ from tests.support.toy_pack import (
     read,
 )
 
+pytestmark = pytest.mark.quick
+
 MODEL = "openai:big"
 CATALOGUE = {
     "name": "catalogue",

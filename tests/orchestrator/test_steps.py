@@ -20,6 +20,8 @@ from tests.support.toy_pack import (
     with_budgets,
 )
 
+pytestmark = pytest.mark.quick
+
 BUSY = Fault(code="tool_timeout", message="Too slow.", retryable=True)
 
 

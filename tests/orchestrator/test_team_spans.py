@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import pytest
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from casewright_orchestrator.core import events
@@ -8,6 +9,8 @@ from casewright_orchestrator.core.turn import World
 from casewright_orchestrator.spans import Spans
 from casewright_runtime.tracing import Tracer
 from tests.teams.crew import TEAM, Crew, hand, report, rules_for, stand, started
+
+pytestmark = pytest.mark.quick
 
 
 class Traced(Crew):

@@ -9,6 +9,8 @@ from casewright_contracts.runs import Result, Run
 from casewright_contracts.withholding import without_restricted
 from tests.console.test_findings import RESULT, SECRET
 
+pytestmark = pytest.mark.quick
+
 FILE = f"{SECRET}.pdf"
 
 

@@ -5,6 +5,8 @@ from casewright_contracts.effects import Mail
 from casewright_support.rules import RULES as SUPPORT
 from tests.claims.memory_desk import desk_with
 
+pytestmark = pytest.mark.quick
+
 PROOF = {"code": "ACCIDENT_CERTIFICATE", "name": "Proof of accident"}
 CLAIM = {
     "missing_documents": [PROOF],

@@ -13,6 +13,8 @@ from casewright_planning import Loop
 from casewright_testing import UNAVAILABLE, Rehearsal, ScriptedModel, call
 from tests.pack_kit.author import tutorial_files
 
+pytestmark = pytest.mark.quick
+
 FILES = {path.rpartition("/")[2]: text for path, text in tutorial_files().items() if "demo" in path}
 _names = {"__name__": __name__}
 exec(tutorial_files()["src/expenses/__init__.py"], _names)

@@ -12,6 +12,8 @@ from tests.planning.library import BROKEN_SHELF, contract, look, read
 from tests.planning.scripted import call
 from tests.support.toy_pack import START
 
+pytestmark = pytest.mark.quick
+
 
 def shelf(number, text="Volume", **fields):
     return read(look(number)).model_copy(update={"output": {"text": text}, **fields})

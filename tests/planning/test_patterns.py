@@ -12,6 +12,8 @@ from casewright_planning import Auto, Loop, PlanExecute, Route, Router
 from tests.planning.library import BRIEF, BROKEN_SHELF, DONE, deciding, look, play
 from tests.planning.scripted import NO_MODEL, call
 
+pytestmark = pytest.mark.quick
+
 LOOP, PLANNER = Loop(BRIEF), PlanExecute(BRIEF)
 ROUTER = Router("Route it.", {"late": Route("Overdue.", deciding("LATE"))}, deciding("UNSURE"))
 CONCLUDED = ("SUCCEEDED", "concluded")
@@ -171,6 +173,7 @@ CALLS = st.builds(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=50, deadline=None)
 @given(
     st.sampled_from([LOOP, PLANNER, ROUTER]),

@@ -22,6 +22,8 @@ from casewright_planning.teams import (
 )
 from casewright_testing import UNAVAILABLE, ScriptedModel, call
 
+pytestmark = pytest.mark.quick
+
 EXAMPLES = Path(__file__).parents[2] / "examples" / "teams"
 with pytest.MonkeyPatch.context() as patch:
     patch.syspath_prepend(EXAMPLES)

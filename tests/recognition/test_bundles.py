@@ -16,6 +16,8 @@ from tests.recognition.samples import (
     text_of,
 )
 
+pytestmark = pytest.mark.quick
+
 STATEMENT = text_of("counts LOSS_STATEMENT usual title")
 CERTIFICATE = text_of("counts ACCIDENT_CERTIFICATE certificate")
 BLANK = text_of("blank ACCIDENT_CERTIFICATE rules dropped")
@@ -38,6 +40,7 @@ def test_a_bundle_is_split_and_continuation_pages_are_joined():
     ]
 
 
+@pytest.mark.slow
 def test_no_two_pages_make_a_document_that_neither_is():
     for pair in itertools.permutations(samples("near_misses"), 2):
         assert counted(read_documents(file_of(*(s.text for s in pair)))) == [], list(map(str, pair))
@@ -76,6 +79,7 @@ LINES = sorted({line for sample in samples() for line in sample.text.splitlines(
 PAGES = st.lists(st.sampled_from(LINES) | st.text(max_size=30), max_size=20).map("\n".join)
 
 
+@pytest.mark.slow
 @settings(deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 @given(st.lists(PAGES, max_size=4), st.text(max_size=10))
 def test_each_page_is_in_one_document_and_quotations_are_exact(pages, name):

@@ -15,6 +15,8 @@ from casewright_runtime.bus import Packet
 from casewright_runtime.signing import KeyRing
 from casewright_runtime.wire import Wire
 
+pytestmark = pytest.mark.quick
+
 KEY = KeyRing.parse("sample:" + "0123456789abcdef" * 2)
 WIRE = Wire({topic.name: KEY for topic in topics.INTERNAL})
 

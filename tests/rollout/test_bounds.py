@@ -18,6 +18,8 @@ from casewright_orchestrator.rollouts import facts, gates
 from casewright_orchestrator.rollouts.gates import Count
 from tests.support.toy_pack import RULES, START, Play, conclusion, ids
 
+pytestmark = pytest.mark.quick
+
 KNOWN = Fingerprint(models=("openai:one",), prompt="p")
 STANDING = StandingApproval(
     id="std_1", scope="toy/workflow", granted_by="kim", types=("remind",), daily_cap=5, sample=0.1

@@ -16,6 +16,8 @@ from casewright_runtime.memory_bus import MemoryBus
 from casewright_runtime.service import Runtime, Service
 from casewright_runtime.settings import ServiceSettings
 
+pytestmark = pytest.mark.quick
+
 JSON = {"content-type": "application/json"}
 
 router = APIRouter()

@@ -9,6 +9,8 @@ from casewright_runtime.pools import POOLS_MAX, AgentPools, Pool
 from casewright_runtime.signing import KeyRing, new_key
 from casewright_runtime.wire import Wire
 
+pytestmark = pytest.mark.quick
+
 TOO_MANY = ",".join(f"a{n}=p{n}" for n in range(POOLS_MAX + 1))
 
 

@@ -17,6 +17,8 @@ from casewright_runtime.wire import SIGNATURE_HEADER, Wire, pack
 from tests.runtime.support import TOPIC, OneBatchBus, changed, in_background, post_on
 from tests.support.bench import WIRE
 
+pytestmark = pytest.mark.quick
+
 
 def packet(case_id, wire=WIRE):
     return wire.sign(pack(changed(case_id), None))

@@ -13,6 +13,8 @@ from casewright_runtime.roles import DEV_KEY
 from casewright_runtime.signing import KeyRing, new_key
 from casewright_runtime.vouching import LIFE, Voucher
 
+pytestmark = pytest.mark.quick
+
 KEY = KeyRing.parse(new_key())
 RATE = 0.001
 """A burst of one request, and none after it."""

@@ -7,6 +7,8 @@ from casewright_support.tools.mentions import find_mentions
 from casewright_support.tools.order_ids import lookup_keys, shapes_of
 from casewright_support.types.ticket import Ticket
 
+pytestmark = pytest.mark.quick
+
 SHOPS = {
     "KB-70011": [
         "kb70011",

@@ -7,6 +7,8 @@ import pytest
 from casewright_testing import UNAVAILABLE, Rehearsal, ScriptedModel, call
 from tests.support_pack.desks import PACK, RETURNS, WHERE, desk
 
+pytestmark = pytest.mark.quick
+
 THREAD = "\n\nOn Monday, Shop <help@example.com> wrote:\n> Your invoice for KB-70016 is paid."
 CASES = {
     "late": (("Someone <Late@Example.com>", WHERE), "ORDER_DELAYED"),

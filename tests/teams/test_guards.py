@@ -23,6 +23,8 @@ from tests.teams.crew import (
     started,
 )
 
+pytestmark = pytest.mark.quick
+
 
 class Breach(AssertionError):
     """Tells a guard's absence from a scenario that has broken on the way."""

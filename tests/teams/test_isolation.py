@@ -16,6 +16,8 @@ from tests.support.toy_pack import LOOK, PRY, ids, opened, read
 from tests.teams import crew as c
 from tests.teams.crew import ask, conclusion, hand, report, said, stand, started
 
+pytestmark = pytest.mark.quick
+
 TWO = read(LOOK(number=1), LOOK(number=2))
 
 

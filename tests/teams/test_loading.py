@@ -5,6 +5,8 @@ import pytest
 from casewright_contracts.teams import BadTeam, Team
 from tests.teams.crew import agent, rules_for
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.mark.parametrize(
     ("lead", "aide", "reason"),
