@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 
 from casewright_intake.documents import limits, ocr
 from casewright_intake.documents.read import read_file
+from tests.support.needs import missing
 from tests.support.specimens import photo, picture, saved
 
 LINES = ["Delivery Note", "Order number\t48213", "Crates\t7\t310.50", "Signed by the driver"]
@@ -93,7 +94,7 @@ def test_a_tiff_keeps_its_page_numbers_past_a_blank_page():
 def test_chinese():
     page = picture(["送货单", "收货人已经签收全部货物"], dpi=150)
     if page.convert("L").getextrema()[0] > 100:
-        pytest.skip("no Chinese font is installed")
+        missing("Install a Chinese font, such as fonts-wqy-microhei.")
     assert words(saved(page)) == [["送货单"], ["收货人已经签收全部货物"]]
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from casewright_intake import routing
 from casewright_intake.embeddings import MODEL_VARIABLE, embedder
+from tests.support.needs import missing
 
 EXAMPLES = [
     ("Where is my parcel?", "delivery"),
@@ -25,7 +26,7 @@ EXAMPLES = [
 def with_model(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.delenv(MODEL_VARIABLE, raising=False)
     if not embedder():
-        pytest.skip("the embedding model cannot be had")
+        missing("The embedding model cannot be had here.")
 
 
 @pytest.fixture(params=["embeddings", "n-grams alone"])

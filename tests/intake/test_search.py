@@ -3,6 +3,7 @@ import pytest
 from casewright_intake import routing, search
 from casewright_intake.embeddings import MODEL_VARIABLE, embedder
 from casewright_intake.passages import PASSAGE_MAX, headed_passages
+from tests.support.needs import missing
 
 ARTICLES = {
     "returns": "# Returns\n\nYou can return unused items within 45 days of delivery.",
@@ -16,7 +17,7 @@ ARTICLES = {
 def with_model(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.delenv(MODEL_VARIABLE, raising=False)
     if not embedder():
-        pytest.skip("the embedding model cannot be had")
+        missing("The embedding model cannot be had here.")
 
 
 @pytest.fixture(params=["embeddings", "words alone"])

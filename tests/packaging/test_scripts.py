@@ -98,6 +98,7 @@ def test_ci_goes_on_after_a_failed_check_and_lists_them_all(checkout):
         "bin/dovecot",
     ):
         script(checkout / passing, "exit 0")
+    script(checkout / "bin/fc-list", "echo wqy-microhei.ttc")
 
     _, _, listed = call(checkout, ".ci/run").partition("== Failed checks\n")
 

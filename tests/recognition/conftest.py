@@ -1,6 +1,7 @@
 import pytest
 
 from casewright_intake.embeddings import MODEL_VARIABLE, embedder
+from tests.support.needs import missing
 
 
 @pytest.fixture(autouse=True)
@@ -11,4 +12,4 @@ def no_model(monkeypatch):
 @pytest.fixture
 def model(no_model, monkeypatch):
     monkeypatch.delenv(MODEL_VARIABLE)
-    return embedder() or pytest.skip("The embedding model cannot be had here.")
+    return embedder() or missing("The embedding model cannot be had here.")

@@ -19,6 +19,7 @@ from casewright_runtime.failures import Outage
 from casewright_runtime.schema import ACCESS
 from tests.audit.conftest import Desk
 from tests.end_to_end.outside import MISSING, Case, until
+from tests.support.needs import missing
 from tests.support.whole import Whole
 
 
@@ -27,7 +28,7 @@ def pgbouncer(url, mode, sessions=4):
     """With its default settings, but for the mode and few sessions. Yields `url` through it."""
     program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
     if not program:
-        (pytest.fail if os.getenv("CI") else pytest.skip)("Install pgbouncer.")
+        missing("Install pgbouncer.")
     server, port = make_url(url), free_port()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
