@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from email import message_from_bytes, policy
@@ -12,7 +13,7 @@ from aiosmtpd.controller import Controller
 
 from casewright.client import Client
 from casewright_cli.folders import upload_desk
-from casewright_cli.servers.process import free_port, port_is_free
+from casewright_cli.servers.process import LOOPBACK, Child, free_port, port_is_free
 from casewright_cli.stack.admin import ask, ask_access
 from casewright_runtime.roles import Role
 from tests.end_to_end.outside import COMPLETE, MISSING, Case, Shell, Tenant, until, write_desk
@@ -42,6 +43,24 @@ class PostOffice:
             return refusal
         self.mails.append(mail)
         return "250 OK"
+
+
+@contextmanager
+def running_shop(folder):
+    """The example shop's address, and a tools file that sends every tenant's effects there."""
+    port = free_port()
+    url, argv = f"http://{LOOPBACK}:{port}", ["-m", "casewright_support.example_shop"]
+    effects = {
+        name: {"tenants": "*", "url": f"{url}/{path}", "outcome_url": f"{url}/outcomes/{{key}}"}
+        for name, path in {"issue_refund": "refunds", "change_order": "order-changes"}.items()
+    }
+    (folder / "tools.yaml").write_text(json.dumps({"effects": effects}))
+    shop = Child("shop", [sys.executable, *argv, "--port", str(port)], state_dir=folder)
+    shop.start()
+    try:
+        yield url, folder / "tools.yaml"
+    finally:
+        shop.stop()
 
 
 @contextmanager
@@ -90,8 +109,10 @@ class Stack:
 
     def sql(self, schema, statement, **parameters):
         """For what only time would bring about. The statement must return rows."""
-        url = self.urls["database"]
-        return _aside(ask, url, schema, lambda database: database.rows(statement, **parameters))
+        return self.work(schema, lambda database: database.rows(statement, **parameters))
+
+    def work(self, schema, with_database):
+        return _aside(ask, self.urls["database"], schema, with_database)
 
     def visitor(self):
         return Visitor(base_url=self.urls["approval"], trust_env=False, timeout=60)

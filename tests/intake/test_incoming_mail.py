@@ -169,3 +169,26 @@ def test_whatever_the_damage_the_result_can_be_stored(at, junk):
     envelope, contents = read_envelope(damaged), read_contents(damaged, False)
     stored = f"{envelope.sender}{envelope.sender_name}{envelope.subject}{contents.words}"
     assert b"\0" not in stored.encode()
+
+
+@pytest.mark.parametrize(
+    ("sender", "headers", "answered_at"),
+    [
+        ("no-reply@shop.example", {}, "nora@example.com"),
+        ("noreply@shop.example", {"Auto_Submitted": "auto-generated"}, "nora@example.com"),
+        ("nora@work.example", {}, "nora@example.com"),
+        ("nora@example.com", {}, None),
+        ("robot@shop.example", {"Auto_Submitted": "auto-generated"}, None),
+        ("no-reply@shop.example", {"Auto_Submitted": "auto-replied"}, None),
+        ("no-reply@shop.example", {"Precedence": "bulk"}, None),
+        ("no-reply@shop.example", {"List_Unsubscribe": "<mailto:off@shop.example>"}, None),
+        ("no-reply@shop.example", {"Reply_To": "do-not-reply@shop.example"}, None),
+        ("no-reply@shop.example", {"Reply_To": "a@example.com, b@example.com"}, None),
+        ("no-reply@shop.example", {"Reply_To": "Nora"}, None),
+        ("zoe@example.com", {"Reply_To": "Desk@example.org"}, None),
+        ("zoe@example.com", {"List_Post": "<mailto:nora@example.com>"}, None),
+    ],
+)
+def test_reply_to_counts_only_where_a_person_awaits_the_answer(sender, headers, answered_at):
+    content = mail(sender=sender, **{"Reply_To": "Nora <Nora@example.com>", **headers})
+    assert read_envelope(content).reply_to == answered_at

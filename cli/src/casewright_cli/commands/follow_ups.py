@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Annotated
 
 import typer
+from rich.text import Text
 
 from casewright.client import segment
 from casewright_cli.commands.client_options import ClientOptions, with_client_options
@@ -31,12 +32,13 @@ def list_cases(
     state: Annotated[State | None, typer.Option(help="Only in this state.")] = None,
     search: Annotated[str | None, typer.Option(help="A part of the name or the id.")] = None,
     assignee: Annotated[str | None, typer.Option(help="Only this handler's.")] = None,
+    team: Annotated[str | None, typer.Option(help="This team's list, the urgent first.")] = None,
     every: Annotated[bool, typer.Option("--all", help="Also the uninvestigated.")] = False,
     limit: Most = 100,
 ) -> None:
     """List the investigated cases, or those that fit, oldest first."""
     wanted = {"overdue": overdue, "state": state, "q": search, "assignee": assignee, "all": every}
-    given = {name: value for name, value in wanted.items() if value}
+    given = {name: value for name, value in (wanted | {"team": team}).items() if value}
     with options.connect("to_read") as client:
         cases = list(islice(client.items("api", "/v1/follow-ups", **given), limit))
     if_none = "No case fits." if given else "No case is investigated."
@@ -211,12 +213,14 @@ def _show(cases: Sequence[Json], as_json: bool, if_none: str = "") -> None:
     if as_json:
         print_json(cases)
         return
+    if cases and all(case.get("triage") for case in cases):
+        _show_triaged(cases)
+        return
     rows = table(
         *("Case", "Name", "State", "Decision", "Waits for", "Handler"),
         *("Reminded", "Next reminder", "Deadline (UTC)"),
     )
     for case in cases:
-        due = minute(case["deadline"] or "")
         rows.add_row(
             plain(case["case_id"]),
             plain(case["name"] or ""),
@@ -226,9 +230,31 @@ def _show(cases: Sequence[Json], as_json: bool, if_none: str = "") -> None:
             plain(case["assignee"] or ""),
             plain(case["reminders_sent"]),
             plain(minute(case["next_reminder_at"] or "")),
-            plain(f"{due}, overdue", "red") if case["overdue"] else plain(due),
+            _deadline(case),
         )
     out.print(rows if cases else if_none)
+
+
+def _show_triaged(cases: Sequence[Json]) -> None:
+    rows = table("Case", "Name", "State", "Team", "Urgent", "About", "Handler", "Deadline (UTC)")
+    for case in cases:
+        triage = case["triage"]
+        rows.add_row(
+            plain(case["case_id"]),
+            plain(case["name"] or ""),
+            plain(in_words(case["state"])),
+            plain(triage["team"]),
+            plain(", ".join(triage["urgent"]), "red"),
+            plain(triage["about"] or triage["subject"] or ""),
+            plain(case["assignee"] or ""),
+            _deadline(case),
+        )
+    out.print(rows)
+
+
+def _deadline(case: Json) -> Text:
+    due = minute(case["deadline"] or "")
+    return plain(f"{due}, overdue", "red") if case["overdue"] else plain(due)
 
 
 def _show_rulings(case: Json, as_json: bool) -> None:

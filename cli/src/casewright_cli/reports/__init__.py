@@ -6,7 +6,7 @@ from pathlib import Path
 
 from casewright.client import Client
 from casewright_cli.failure import BadUsage, Failure
-from casewright_cli.reports import pictures
+from casewright_cli.reports import pictures, texts
 from casewright_cli.reports.page import write_html
 from casewright_cli.reports.sheets import write_csv, write_xlsx
 from casewright_contracts.values import Json
@@ -36,12 +36,13 @@ def not_investigated(case_id: str) -> Json:
 
 
 def write(path: Path, runs: Sequence[Json], title: str, client: Client | None = None) -> None:
-    """With a client, an HTML report also shows pictures of pages."""
+    """With a client, an HTML report also shows pictures of pages, and what senders wrote."""
     if write_sheet := _SHEETS.get(path.suffix.lower()):
         write_whole(path, lambda draft: write_sheet(draft, runs, title))
     else:
         drawn = pictures.fetch(client, runs) if client else pictures.Pictures({})
-        write_whole(path, lambda draft: write_html(draft, runs, title, drawn))
+        written = texts.fetch(client, runs) if client else {}
+        write_whole(path, lambda draft: write_html(draft, runs, title, drawn, written))
 
 
 def write_whole(path: Path, fill: Callable[[Path], object]) -> None:

@@ -1,20 +1,23 @@
 """One HTML file that needs nothing else: no script, and nothing loaded from anywhere."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 from casewright_cli.reports.pictures import Picture, Pictures
 from casewright_cli.views import teams
 from casewright_cli.views.runs import checked_pages, in_words, outcome, source_of, style_of, why
+from casewright_contracts.panels import CaseText
 from casewright_contracts.values import Json
 
 # What needs a person comes first.
 _URGENCY = {"red": 0, "yellow": 1}
 
 
-def write_html(path: Path, runs: Sequence[Json], title: str, pictures: Pictures) -> None:
+def write_html(
+    path: Path, runs: Sequence[Json], title: str, pictures: Pictures, texts: Mapping[str, CaseText]
+) -> None:
     from jinja2 import Environment, PackageLoader
 
     pages = Environment(
@@ -37,6 +40,7 @@ def write_html(path: Path, runs: Sequence[Json], title: str, pictures: Pictures)
     stream = pages.get_template("report.html").stream(
         title=title,
         total=len(runs),
+        texts=texts,
         by_outcome=by_outcome,
         made=datetime.now(UTC),
         left_out=pictures.left_out,

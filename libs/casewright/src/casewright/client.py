@@ -87,10 +87,15 @@ class _Methods:
         search: str | None = None,
         assignee: str | None = None,
         overdue: bool | None = None,
+        team: str | None = None,
     ) -> AsyncGenerator[Standing]:
-        """How the cases stand, oldest first."""
-        query = {"state": state, "q": search, "assignee": assignee, "overdue": overdue}
-        async for item in self._to.items("api", "/v1/follow-ups", **query, all=True):
+        """How the cases stand, oldest first.
+
+        With a `team` and no `state`, those of its cases that need a person, the urgent first.
+        """
+        query: Json = {"state": state, "q": search, "assignee": assignee, "overdue": overdue}
+        query |= {"team": team, "all": team is None}
+        async for item in self._to.items("api", "/v1/follow-ups", **query):
             yield Standing(**item)
 
     @method

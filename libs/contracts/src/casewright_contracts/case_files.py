@@ -5,6 +5,7 @@ from datetime import datetime
 from pydantic import Field
 
 from casewright_contracts.judgements import JUDGEMENTS_MAX, JudgedDocument
+from casewright_contracts.panels import CaseText
 from casewright_contracts.values import Frozen, Id, Json, Sha256
 
 EVERY_CLEARANCE = "*"
@@ -32,6 +33,7 @@ class Case(Frozen):
     body: Json
     shown: Json = Field(description="The same, with the names that the desk uses.")
     files: list[CaseFile]
+    text: CaseText | None = Field(default=None, description="If it is a message, as a ticket is.")
 
 
 class DocumentType(Frozen):

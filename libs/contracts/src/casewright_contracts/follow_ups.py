@@ -59,6 +59,17 @@ class FollowUp(Frozen):
     )
 
 
+class Triage(Frozen):
+    """Whose list a case is on while it needs a person, and how it shows there."""
+
+    team: str
+    subject: str | None = Field(default=None, description="In the customer's words.")
+    about: str | None = Field(default=None, description="In a few of the pack's words.")
+    urgent: tuple[str, ...] = Field(default=(), description="Why it goes first, such as `safety`.")
+    received_at: datetime | None = Field(default=None, description="Without it, its import counts.")
+    due: date | None = Field(default=None, description="Its deadline, unless a person sets one.")
+
+
 class OpenItem(Frozen):
     """Why a case needs a person."""
 
@@ -78,6 +89,7 @@ class Standing(Frozen):
     state: State
     state_since: datetime
     open_items: tuple[OpenItem, ...] = ()
+    triage: Triage | None = Field(default=None, description="By its latest conclusion.")
     assignee: str | None = None
     modes: tuple[Mode, ...] = Field(default=(), description="Those that its pack offers.")
     followed: bool = Field(default=False, description="Its pack, not a note, says when it is done.")

@@ -73,6 +73,7 @@ class ReceivedMail(Frozen):
     approval_id: str | None = Field(default=None, description="Of the letter that it answers.")
     sender: str | None = None
     sender_name: str = ""
+    reply_to: str | None = Field(default=None, description="A person's, as a contact form gives.")
     failed_to: str | None = Field(default=None, description="The address that a bounce reports.")
     subject: str = ""
     words: str = Field(default="", description="The sender's own.")

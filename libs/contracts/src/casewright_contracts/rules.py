@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from casewright_contracts.contract import Mode, RunContract
 from casewright_contracts.effects import Effect, KnownEffect, Mail
-from casewright_contracts.follow_ups import FollowUp
+from casewright_contracts.follow_ups import FollowUp, Triage
 from casewright_contracts.memory import Memory
 from casewright_contracts.observations import ToolCall
 from casewright_contracts.observed import Observed
@@ -52,6 +52,8 @@ class Rules(Generic[PackResult]):
     """What a conclusion in any mode leaves for the tools of later runs to recall."""
     follow_up: Callable[[PackResult, Observed], FollowUp | None] = lambda result, seen: None
     """What the case still awaits, and on what schedule it is chased."""
+    triage: Callable[[PackResult, Observed], Triage] | None = None
+    """The team whose list the case is on whenever it needs a person."""
     letter: Callable[[Draft, Observed], Effect] | None = None
     """Addresses a person's own letter, from the opened case alone. Without it, none is taken."""
     routine_effects: frozenset[str] = frozenset()

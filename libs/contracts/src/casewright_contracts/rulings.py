@@ -131,6 +131,9 @@ class CaseField(Frozen):
     value: str | None = Field(description="With the rulings.")
     imported: str | None
     needed: bool = Field(default=False, description="It is blank or unusable, and is needed.")
+    options: dict[str, str] = Field(
+        default_factory=dict, description="If it takes only these values: their labels."
+    )
 
 
 class Choices(Frozen):

@@ -1,6 +1,6 @@
 """Counts of a tenant's runs, for an overview."""
 
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 
 from pydantic import Field
@@ -26,6 +26,17 @@ class StateCount(Frozen):
     by_age: tuple[int, int, int, int] = Field(
         description="In it for under a day, one to three days, three to seven, and longer."
     )
+
+
+class TeamCount(Frozen):
+    team: str = Field(description="In lower case. Empty for the cases that have none.")
+    cases: int
+    urgent: int
+    oldest: datetime
+
+
+class TeamTally(Frozen):
+    teams: tuple[TeamCount, ...] = Field(description="Those with a case that needs a person.")
 
 
 class CaseTally(Frozen):

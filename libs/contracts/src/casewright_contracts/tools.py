@@ -18,6 +18,7 @@ from casewright_contracts.letterheads import Stationery
 from casewright_contracts.mail import NewMail
 from casewright_contracts.memory import Recalled
 from casewright_contracts.observations import Evidence, Image, ToolCall
+from casewright_contracts.panels import CaseText, Panel, usual_text
 from casewright_contracts.rulings import Choices, NewRuling, Ruled
 from casewright_contracts.runs import Draft
 from casewright_contracts.values import Frozen, Id, Json
@@ -308,6 +309,11 @@ class Tools:
     """Without it, files are listed with plain facts, unrestricted, and cannot be corrected."""
     shown: Callable[[Json], Json] = dict
     """A case's body with the names that its desk uses, for people to read."""
+    text: Callable[[Json], CaseText | None] = usual_text
+    """What the case's sender wrote, if it is a message. Its page is then that of a ticket."""
+    panels: Callable[[Scope], Awaitable[Sequence[Panel]]] | None = None
+    """What a person needs beside that, whatever a run has read. Every reader is shown them, and
+    the first stands beside each review too."""
     import_changes: Callable[[Mapping[str, bytes], Stored], Desk] | None = None
     """Used in place of `import_desk`, except with `replace`, so that what is left out stays."""
     import_case: Callable[[str, Json, Stored], Desk] | None = None

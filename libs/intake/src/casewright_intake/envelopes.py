@@ -39,6 +39,8 @@ class Envelope:
     answers: tuple[str, ...]
     """The ids of the messages before it, the nearest first."""
     kind: MailKind
+    reply_to: str | None = None
+    """Another address than the sender's, at which a person awaits the answer."""
 
 
 def read_envelope(content: bytes) -> Envelope:
@@ -58,6 +60,8 @@ def read_envelope(content: bytes) -> Envelope:
     body = (content[end.end() :] if end and items else content).replace(b"\r\n", b"\n").rstrip()
     earlier = _MESSAGE_ID.findall(f"{whole.get('references', '')} {whole.get('in-reply-to', '')}")
     several = len(senders) > 1 or sum(each.lower() == "from" for each, _ in items) > 1
+    lowered = {name: value.lower() for name, value in headers.items()}
+    kind = _kind(lowered, address, subject)
     return Envelope(
         mail_id=digest([*named, sha256(body)])[:32],
         sender=address if _ADDRESS.fullmatch(address) else None,
@@ -66,8 +70,29 @@ def read_envelope(content: bytes) -> Envelope:
         subject=subject,
         message_id=next(iter(_MESSAGE_ID.findall(headers.get("message-id", ""))), None),
         answers=tuple(dict.fromkeys(reversed(earlier)))[:REFERENCES_MAX],
-        kind=_kind({name: value.lower() for name, value in headers.items()}, address, subject),
+        kind=kind,
+        reply_to=_reply_to(lowered, address, kind),
     )
+
+
+def _reply_to(headers: dict[str, str], sender: str, kind: MailKind) -> str | None:
+    """Of programs' mail, only a contact form's has one: it is from no-reply, and for us alone."""
+    is_form = kind == "machine" and _NO_REPLY.match(sender) and not _is_bulk(headers)
+    named = [_shown(address) for _, address in _senders(headers.get("reply-to", ""))]
+    if not (kind == "written" or is_form) or len(named) != 1:
+        return None
+    (address,) = named
+    # A list asks for answers to itself, and the list may be the desk's own address.
+    ours = {sender, *(each for _, each in _senders(headers.get("to", "")))}
+    is_ours = address in ours or f"mailto:{address}" in headers.get("list-post", "")
+    is_program = _NO_REPLY.match(address) or _POSTMASTER.match(address)
+    return address if _ADDRESS.fullmatch(address) and not (is_ours or is_program) else None
+
+
+def _is_bulk(headers: dict[str, str]) -> bool:
+    # A desk's own address may be a list, which marks every customer's mail as the list's.
+    is_newsletter = "list-unsubscribe" in headers and "list-post" not in headers
+    return is_newsletter or headers.get("precedence") in ("bulk", "junk")
 
 
 def _senders(header: str) -> list[tuple[str, str]]:
@@ -106,12 +131,6 @@ def _kind(headers: dict[str, str], sender: str, subject: str) -> MailKind:
         or _AUTOMATIC_SUBJECT.match(subject)
     ):
         return "automatic_reply"
-    if (
-        not submitted.startswith("no")
-        or precedence in ("bulk", "junk")
-        or _NO_REPLY.match(sender)
-        # A desk's own address may be a list, which marks every customer's mail as the list's.
-        or ("list-unsubscribe" in headers and "list-post" not in headers)
-    ):
+    if not submitted.startswith("no") or _is_bulk(headers) or _NO_REPLY.match(sender):
         return "machine"
     return "written"

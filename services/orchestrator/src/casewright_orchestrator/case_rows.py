@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from casewright_contracts.follow_ups import State
+from casewright_contracts.follow_ups import State, Triage
 from casewright_contracts.messages import Listed
+from casewright_contracts.schedules import end_of
 from casewright_orchestrator import state_changes
 from casewright_orchestrator.core.chasing import Chase
 from casewright_orchestrator.core.progress import Item, Progress, standing
@@ -36,11 +37,16 @@ _SAVE = f"""
         (chase, progress, gone, wake_at, run_id, state, reason, open_runs) = (
             new.chase, new.progress, new.gone, new.wake_at, new.run_id, new.state, new.reason,
             string_to_array(new.open_runs, ' ')),
+        triaged_run = CASE WHEN new.run_id = c.run_id THEN c.triaged_run ELSE new.run_id END,
         state_since = CASE WHEN new.state IN (c.rested_in, 'investigating')
             THEN c.state_since ELSE :now END,
         rested_in = coalesce(nullif(new.state, 'investigating'), c.rested_in),
         usual_deadline = coalesce(c.usual_deadline, new.deadline),
         rests_on = coalesce(CAST(new.rests_on AS jsonb), c.rests_on),
+        (triage, team, can_wait, received_at, due) = (
+            coalesce(new.triage, c.triage), coalesce(new.team, c.team),
+            coalesce(new.can_wait, c.can_wait), coalesce(new.received_at, c.received_at),
+            CASE WHEN new.triage IS NULL THEN c.due ELSE new.due END),
         (pack, name, words) = (
             coalesce(new.pack, c.pack), CASE WHEN new.words IS NULL THEN c.name ELSE new.name END,
             coalesce(new.words, c.words))
@@ -49,10 +55,12 @@ _SAVE = f"""
         CAST(:wake_at AS timestamptz[]), CAST(:run_id AS text[]), CAST(:state AS text[]),
         CAST(:reason AS text[]), CAST(:open_runs AS text[]), CAST(:deadline AS timestamptz[]),
         CAST(:rests_on AS text[]), CAST(:pack AS text[]), CAST(:name AS text[]),
-        CAST(:words AS text[])
+        CAST(:words AS text[]), CAST(:triage AS text[]), CAST(:team AS text[]),
+        CAST(:can_wait AS boolean[]), CAST(:received_at AS timestamptz[]),
+        CAST(:due AS timestamptz[])
     ) AS new (
         tenant_id, case_id, chase, progress, gone, wake_at, run_id, state, reason, open_runs,
-        deadline, rests_on, pack, name, words)
+        deadline, rests_on, pack, name, words, triage, team, can_wait, received_at, due)
     WHERE c.case_id = ANY(CAST(:cases AS text[])) AND c.tenant_id = ANY(CAST(:tenants AS text[]))
         AND (c.tenant_id, c.case_id) = (new.tenant_id, new.case_id)
 """
@@ -79,6 +87,7 @@ class CaseRow:
     rests_on: dict[str, str] | None = None
     """The fingerprint of each look-up beyond the case itself, by its address."""
     listed: Listed | None = None
+    triage: Triage | None = None
 
     @classmethod
     def of(cls, row: Row) -> "CaseRow":
@@ -122,7 +131,7 @@ def searchable(parts: Iterable[str]) -> str:
 
 
 def _columns(case: CaseRow, state: State, items: Sequence[Item]) -> dict[str, object]:
-    last, listed = case.progress.conclusion, case.listed
+    last, listed, triage = case.progress.conclusion, case.listed, case.triage
     rests_on = {} if state in ("complete", "closed") else case.rests_on
     return {
         "chase": case.chase.model_dump_json(exclude_defaults=True),
@@ -138,6 +147,11 @@ def _columns(case: CaseRow, state: State, items: Sequence[Item]) -> dict[str, ob
         "pack": listed and listed.pack,
         "name": listed and listed.name,
         "words": listed and _words(listed),
+        "triage": triage and triage.model_dump_json(exclude_defaults=True),
+        "team": triage and triage.team.casefold(),
+        "can_wait": triage and not triage.urgent,
+        "received_at": triage and triage.received_at,
+        "due": triage and triage.due and end_of(triage.due),
     }
 
 

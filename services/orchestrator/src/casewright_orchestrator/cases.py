@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
+from typing import Any
 
 from casewright_contracts.messages import CaseChanged, Listed, MailChanged, RecordsChanged
-from casewright_orchestrator import case_rows, store
+from casewright_contracts.rules import Rules
+from casewright_orchestrator import case_rows, store, triage
 from casewright_orchestrator.case_rows import KEYS, CaseKey, CaseRow, naming
 from casewright_orchestrator.core import chasing, progress
 from casewright_orchestrator.core.chasing import News
@@ -35,10 +37,17 @@ def key_of(run: RunState) -> CaseKey:
 
 
 class Cases:
-    def __init__(self, transaction: Transaction, now: datetime, quiet: timedelta) -> None:
+    def __init__(
+        self,
+        transaction: Transaction,
+        now: datetime,
+        quiet: timedelta,
+        packs: Mapping[str, Rules[Any]],
+    ) -> None:
         self._transaction = transaction
         self._now = now
         self._quiet = quiet
+        self._packs = packs
         self._earlier: dict[CaseKey, dict[str, RunState]] = {}
         self._runs: dict[CaseKey, dict[str, RunState]] = defaultdict(dict)
         self._rests_on: dict[str, dict[str, str]] = {}
@@ -119,6 +128,7 @@ class Cases:
             last = case.progress.conclusion
             if last and last.run_id == run.run_id and run.run_id in self._rests_on:
                 case.usual_deadline = _usual_deadline(run)
+                case.triage = triage.of_run(run, self._packs)
                 case.rests_on = self._rests_on[run.run_id]
                 case.chase = chasing.looked_at(
                     case.chase, run, case.rests_on, self._now, self._quiet

@@ -172,7 +172,7 @@ class Engine:
                 self._link,
                 rollouts=controls.rollouts,
             )
-            cases = Cases(transaction, world.now, settings.quiet)
+            cases = Cases(transaction, world.now, settings.quiet, self._packs)
             batch = Batch(transaction, world, cases, self._tracer, settings.key_ledger)
             yield batch
             if batch.following:

@@ -7,7 +7,7 @@ from typing import Any
 
 from casewright_contracts import topics
 from casewright_contracts.rules import Rules
-from casewright_orchestrator import growth, public_requests, state_changes, vitals
+from casewright_orchestrator import growth, public_requests, state_changes, triage, vitals
 from casewright_orchestrator.engine import Engine
 from casewright_orchestrator.following import Follower
 from casewright_orchestrator.removing import CHANGES, Remover
@@ -54,6 +54,8 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Rule
     compact = partial(state_changes.compact, runtime.database)
     jobs.append(Loop("numbering changes of state", number, interval_seconds=0.5).run)
     jobs.append(Loop("compacting changes of state", compact, interval_seconds=3600).run)
+    catch_up = partial(triage.catch_up, runtime.database, packs)
+    jobs.append(Loop("giving stored cases a team", catch_up, interval_seconds=60).run)
     if settings.state_webhooks:
         jobs.append(Poster(runtime.database, settings.webhook_networks).tasks.run)
     if settings.automatic_runs:

@@ -2,15 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Any, cast, get_args
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple, cast, get_args
 
 from casewright_contracts.contract import Mode
-from casewright_contracts.follow_ups import DeadlineHistory, NewDeadline, OpenItem, Standing, State
+from casewright_contracts.follow_ups import (
+    DeadlineHistory,
+    NewDeadline,
+    OpenItem,
+    Standing,
+    State,
+    Triage,
+)
 from casewright_contracts.reasons import IN_WORDS
 from casewright_contracts.rules import Rules
 from casewright_contracts.schedules import Period, Schedule, end_of
-from casewright_contracts.tallies import CaseTally, StateCount
+from casewright_contracts.tallies import CaseTally, StateCount, TeamCount, TeamTally
 from casewright_orchestrator.case_rows import CaseRow, searchable
 from casewright_orchestrator.core import progress
 from casewright_orchestrator.core.chasing import schedule_of
@@ -20,21 +27,25 @@ from casewright_runtime.clock import now
 from casewright_runtime.connections import Row
 from casewright_runtime.database import Database
 
-_DEADLINE = "coalesce(own_deadline, usual_deadline)"
+_DEADLINE = "coalesce(own_deadline, due, usual_deadline)"
 _OVERDUE = f"coalesce({_DEADLINE} < :now AND state NOT IN ('complete', 'closed'), false)"
+_RECEIVED = "coalesce(received_at, opened_at)"
+_URGENT_FIRST = f"can_wait, {_RECEIVED}, position"
+_EPOCH, _MICROSECOND = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
 
 _STANDINGS = f"""
     SELECT c.tenant_id, c.case_id, c.run_id, position, chase, progress, c.wake_at, state_since,
         pack, name, assignee, deadline_set_by, deadline_set_at, deadline, overdue, latest.*,
+        triage, can_wait, {_RECEIVED} AS received_at,
         (SELECT state FROM runs WHERE run_id = c.run_id) AS state
     FROM (
         SELECT *, {_DEADLINE} AS deadline, {_OVERDUE} AS overdue FROM cases
-        WHERE {{where}} ORDER BY position LIMIT :limit) c
+        WHERE {{where}} ORDER BY {{order}} LIMIT :limit) c
     LEFT JOIN LATERAL (
         SELECT run_id AS latest_run_id, status FROM runs
         WHERE (tenant_id, case_id) = (c.tenant_id, c.case_id) AND trial IS NULL
         ORDER BY run_id DESC LIMIT 1) latest ON true
-    ORDER BY position
+    ORDER BY {{order}}
 """
 _CONDITIONS = {
     "tenant_id": "tenant_id = :tenant_id",
@@ -44,7 +55,7 @@ _CONDITIONS = {
     "overdue": f"{_OVERDUE} = :overdue",
     "assignee": "coalesce(assignee, '') = :assignee",
     "words": "words LIKE ALL(:words)",
-    "after": "position > :after",
+    "team": "team = :team",
 }
 _OF_CASE = "(tenant_id, case_id) = (:tenant_id, :case_id)"
 _SET_DEADLINE = f"""
@@ -66,6 +77,12 @@ _COUNTS = f"""
         ) AS age
     FROM cases WHERE tenant_id = :tenant_id GROUP BY state, reason, age
 """
+_TEAMS = f"""
+    SELECT team, count(*) AS cases, count(*) FILTER (WHERE NOT can_wait) AS urgent,
+        min({_RECEIVED}) AS oldest
+    FROM cases WHERE tenant_id = :tenant_id AND state = 'needs_person'
+    GROUP BY team ORDER BY team = '', team
+"""
 _COMPLETED = """
     SELECT count(*), percentile_cont(0.5) WITHIN GROUP (
         ORDER BY CAST(extract(epoch FROM state_since - opened_at) AS float))
@@ -82,7 +99,25 @@ class CaseFilter:
     overdue: bool | None = None
     assignee: str | None = None
     words: Sequence[str] | None = None
-    after: int | None = None
+    team: str | None = None
+
+
+class Place(NamedTuple):
+    """A case's in either order of the lists."""
+
+    position: int
+    can_wait: bool
+    received_at: datetime
+
+    @classmethod
+    def after(cls, cursor: str) -> "Place":
+        """A cursor that is only a position comes from a list in the order of arrival."""
+        position, can_wait, microseconds = (*map(int, cursor.split("_")), 0, 0)[:3]
+        return cls(position, bool(can_wait), _EPOCH + microseconds * _MICROSECOND)
+
+
+def cursor_of(row: Row) -> str:
+    return f"{row.position}_{row.can_wait:d}_{(row.received_at - _EPOCH) // _MICROSECOND}"
 
 
 def patterns_for(query: str) -> list[str] | None:
@@ -91,10 +126,19 @@ def patterns_for(query: str) -> list[str] | None:
     return [f"%{word}%" for word in escaped.replace(",", " ").split()] or None
 
 
-async def rows(database: Database, wanted: CaseFilter, limit: int = 1) -> Sequence[Row]:
-    """In the order in which they came in."""
+async def rows(
+    database: Database, wanted: CaseFilter, limit: int = 1, after: Place | None = None
+) -> Sequence[Row]:
+    """In the order in which they came in. Of those that need a person, the urgent come first."""
     given = {name: value for name, value in vars(wanted).items() if value is not None}
-    sql = _STANDINGS.format(where=" AND ".join(_CONDITIONS[name] for name in given))
+    where, order, start = [_CONDITIONS[name] for name in given], "position", ":position"
+    if wanted.state == "needs_person":
+        where.append("state = 'needs_person'")  # A parameter would not match the partial indexes.
+        order, start = _URGENT_FIRST, ":can_wait, :received_at, :position"
+    if after:
+        where.append(f"({order}) > ({start})")
+        given |= after._asdict()
+    sql = _STANDINGS.format(where=" AND ".join(where), order=order)
     return await database.rows(sql, **given, now=now(), limit=limit)
 
 
@@ -110,13 +154,15 @@ def standing(row: Row, packs: Mapping[str, Rules[Any]]) -> Standing:
     chased = last if is_open and last and last.asks_for and not last.no_contact else None
     reminds = chased and case.chase.reminders_made < len(schedule_of(chased).remind_after)
     checking = bool(last and case.chase.will_check(last.case_version or 0))
+    triage = Triage.model_validate_json(row.triage) if row.triage else None
     return Standing(
         case_id=row.case_id,
         name=row.name,
         version=case.chase.version or case.progress.listed_version,
         state=state,
         state_since=row.state_since,
-        open_items=tuple(map(_in_words, items)),
+        open_items=tuple(_in_words(item, for_a_team=bool(triage)) for item in items),
+        triage=triage,
         assignee=row.assignee,
         modes=cast(tuple[Mode, ...], tuple(rules.contracts)) if rules else (),
         followed=bool(last and last.follow_up),
@@ -155,6 +201,11 @@ async def tally(database: Database, tenant_id: str, since: datetime) -> CaseTall
     )
 
 
+async def team_tally(database: Database, tenant_id: str) -> TeamTally:
+    found = await database.rows(_TEAMS, tenant_id=tenant_id)
+    return TeamTally(teams=tuple(TeamCount(**row._asdict()) for row in found))
+
+
 async def assign(database: Database, row: Row, assignee: str | None) -> None:
     async with database.transaction() as transaction:
         await transaction.execute(
@@ -185,9 +236,11 @@ def _last(row: Row) -> RunState | None:
     return read_state(row) if row.state else None
 
 
-def _in_words(item: progress.Item) -> OpenItem:
+def _in_words(item: progress.Item, *, for_a_team: bool) -> OpenItem:
     text = IN_WORDS.get(item.reason, "The investigation could not be finished.")
-    if item.reason == "concluded":
+    if for_a_team and item.reason in ("concluded", "undecided"):
+        text = IN_WORDS["handed_on"]
+    elif item.reason == "concluded":
         text = "The investigation has found something that a person must settle."
     said = item.model_dump(exclude={"kind", "action", "run_id"})
     return OpenItem(**said, run_id=item.run_id or None, text=text)

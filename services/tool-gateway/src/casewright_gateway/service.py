@@ -32,6 +32,7 @@ from casewright_gateway.effects.pack_tools import PackTools
 from casewright_gateway.effects.smtp import Smtp
 from casewright_gateway.effects.targets import Target
 from casewright_gateway.filing.cabinet import Cabinet
+from casewright_gateway.filing.panels import panel_routes
 from casewright_gateway.filing.routes import filing_routes
 from casewright_gateway.filing.rulings import ruling_routes
 from casewright_gateway.mail_in import early_mail
@@ -143,6 +144,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
             api.case_routes(database, cases),
             filing_routes(database, cabinet, files, cases.writers, senders),
             ruling_routes(cabinet, cases.writers),
+            panel_routes(cabinet),
             removing.erasure_routes(cases.writers, objects),
             retention_routes("intents", retire),
             change_routes(database, CHANGES),

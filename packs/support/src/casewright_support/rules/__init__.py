@@ -8,6 +8,7 @@ from casewright_contracts.rules import Rules
 from casewright_support.rules.actions import ACTIONS
 from casewright_support.rules.edits import check_claims, check_edit
 from casewright_support.rules.effects import EFFECTS, SEND_REPLY, effects, reply_with
+from casewright_support.rules.triage import triage
 from casewright_support.rules.verifier import verify
 from casewright_support.types.reads import DRAFT_REPLY, READS
 from casewright_support.types.result import Code, TicketResult
@@ -40,6 +41,7 @@ RULES = Rules(
     effects=effects,
     check_edit=check_edit,
     check_claims=check_claims,
+    triage=triage,
     letter=reply_with,
     actions=ACTIONS,
     routine_effects=frozenset({SEND_REPLY}),

@@ -6,6 +6,7 @@ looks up only what its answer depends on.
 
 import asyncio
 
+from casewright_contracts.panels import Panel
 from casewright_contracts.tools import (
     CASE,
     Headline,
@@ -29,6 +30,7 @@ from casewright_support.tools.importer.tickets import ticket_from_mail
 from casewright_support.tools.language import is_english
 from casewright_support.tools.loaded import Loaded
 from casewright_support.tools.order_history import histories
+from casewright_support.tools.panels import articles_panel, orders_panel, text_of
 from casewright_support.types import reads
 from casewright_support.types.order import Order
 from casewright_support.types.ticket import Ticket
@@ -107,6 +109,11 @@ async def _draft_reply(_: Scope, said: reads.Courtesies) -> Reading[reads.DraftC
     return Reading(reads.DraftCheck(accepted=fault is None, fault=fault))
 
 
+async def _panels(scope: Scope) -> list[Panel]:
+    found = await _search_knowledge(scope, reads.KnowledgeQuery())
+    return [await orders_panel(scope, await _ticket(scope)), articles_panel(found.output.passages)]
+
+
 async def _ticket(scope: Scope) -> Ticket:
     return Ticket.model_validate((await _stored(scope, CASE, scope.case_id)).body)
 
@@ -133,5 +140,7 @@ TOOLS = Tools(
         Tool(reads.DRAFT_REPLY, _draft_reply),
     ),
     headline=lambda body: Headline(body.get("from_email"), email=body.get("from_email")),
+    text=text_of,
+    panels=_panels,
     case_from_mail=ticket_from_mail,
 )

@@ -3,7 +3,7 @@
 from casewright_contracts.values import Frozen
 
 ORDER = "order"
-"""An `Order`, found by the keys of its id and, while it is open, by `open_key`."""
+"""An `Order`, found by the keys of its id, by `customer_key` and, while open, by `open_key`."""
 
 ORDER_SHAPE = "order_shape"
 ALL = "all"
@@ -40,3 +40,7 @@ class Refunds(Frozen):
 
 def open_key(address: str) -> str:
     return f"open:{address}"
+
+
+def customer_key(address: str) -> str:
+    return f"customer:{address}"

@@ -96,6 +96,7 @@ class Findings:
     team: Team | None
     others: dict[str, Shown | None]
     advice: Advice
+    cautions: tuple[str | None, ...]
 
     @property
     def names(self) -> dict[str | None, str]:
@@ -196,6 +197,7 @@ def prepare(result: Result, case_id: str, account: Account, now: Labels | None) 
     screen = _Screen(result, files, account, now)
     assessment = shapes.take(fields, "escalation", shapes.ASSESSMENT)
     advice = _advice(fields, screen)
+    cautions = shapes.take(fields, "cautions", shapes.TEXTS) or ()
     rest = labelled({k: v for k, v in fields.items() if not shapes.repeats(v, checklist)})
     others = {name: screen.uncited(value) for name, value in rest.items()}
     if assessment and not screen.allows_refs(assessment.citations):
@@ -216,6 +218,7 @@ def prepare(result: Result, case_id: str, account: Account, now: Labels | None) 
         team=_team(result.team, screen, checklist) if result.team else None,
         others=others,
         advice=advice,
+        cautions=tuple(map(screen.uncited, cautions)),
     )
 
 

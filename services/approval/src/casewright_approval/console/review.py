@@ -192,7 +192,7 @@ async def _page(
     now = await findings.restrictions_now(visit, item.case_id)
     view = findings.prepare(item.result, item.case_id, account, now)
     # A checklist is about documents, so its page need not wait for the gateway.
-    written = None if view.checklist else await messages.of_case(visit, item.case_id)
+    written = None if view.checklist else await messages.of_case(visit, item.case_id, now)
     done, mails = await find(visit, place.done), []
     with suppress(HttpProblem, TimeoutError):  # A review goes on while the gateway is down.
         mails = await asyncio.wait_for(mail_of(visit, item.case_id), MAIL_SECONDS_MAX)
@@ -209,7 +209,8 @@ async def _page(
         record_in_words=record_in_words,
         view=view,
         mails=mails,
-        message=written.body if written else None,
+        written=written,
+        cautions=list(dict.fromkeys([*view.cautions, *(written.cautions if written else ())])),
         message_changed=written and f"case://{item.case_id}@{written.version}" not in cited,
         objection=await _objection(visit, item, "approved"),
         may_reject=not await _objection(visit, item, "rejected"),

@@ -50,6 +50,7 @@ ASSESSMENT = TypeAdapter(Assessment)
 JUDGEMENTS = TypeAdapter(tuple[Judgement, ...])
 SUGGESTION = TypeAdapter(Suggestion)
 TEXT = TypeAdapter(str)
+TEXTS = TypeAdapter(tuple[str, ...])
 NOT_SHOWN = frozenset({"case_noun"})
 """These only choose the words of other fields."""
 

@@ -1,6 +1,7 @@
 """Routes that show how cases stand, and set their deadlines and handlers."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import timedelta
 from typing import Annotated, Any
 
@@ -10,20 +11,23 @@ from pydantic import BaseModel, Field
 from casewright_contracts.follow_ups import DeadlineHistory, NewDeadline, Standing, State
 from casewright_contracts.own_actions import OfferedActions
 from casewright_contracts.rules import Rules
-from casewright_contracts.tallies import CaseTally
+from casewright_contracts.tallies import CaseTally, TeamTally
 from casewright_contracts.values import Id, clean_text
 from casewright_orchestrator import standings
-from casewright_orchestrator.standings import CaseFilter
+from casewright_orchestrator.standings import CaseFilter, Place
 from casewright_runtime.access import Caller
 from casewright_runtime.clock import now
 from casewright_runtime.connections import Row
 from casewright_runtime.database import Database
 from casewright_runtime.http.callers import Investigator, Reader
-from casewright_runtime.http.pages import LIMIT_DEFAULT, Limit, Page, Position, page_of
+from casewright_runtime.http.pages import LIMIT_DEFAULT, Cursor, Limit, Page, page_of
 from casewright_runtime.http.problems import HttpProblem
 
 Words = Annotated[str, Query(max_length=200, description="Found in the id, name or short fields.")]
 Assignee = Annotated[str | None, Query(max_length=320, description="Empty: those that nobody has.")]
+Team = Annotated[
+    str | None, Query(max_length=200, description="In any letter case. Empty: those with none.")
+]
 
 
 class Assignment(BaseModel, extra="forbid"):
@@ -45,13 +49,20 @@ def routes(database: Database, packs: Mapping[str, Rules[Any]]) -> APIRouter:
         state: State | None = None,
         q: Words = "",
         assignee: Assignee = None,
+        team: Team = None,
         overdue: bool | None = None,
         case_id: Annotated[list[Id] | None, Query(max_length=500)] = None,
         every: Annotated[bool, Query(alias="all", description="Also the uninvestigated.")] = False,
-        cursor: Position = None,
+        cursor: Cursor = None,
         limit: Limit = LIMIT_DEFAULT,
     ) -> Page[Standing]:
-        """Cases, oldest first. Without `all`, `state`, `q` or `assignee`, the investigated ones."""
+        """Cases, oldest first. Without `all`, `state`, `q` or `assignee`, the investigated ones.
+
+        With a `team`, and no `all` or `state`, those that need a person. That list has the urgent
+        ones first.
+        """
+        if team is not None and not every:
+            state = state or "needs_person"
         wanted = CaseFilter(
             caller.tenant_id,
             case_id,
@@ -60,10 +71,11 @@ def routes(database: Database, packs: Mapping[str, Rules[Any]]) -> APIRouter:
             overdue=overdue,
             assignee=assignee and clean_text(assignee),
             words=standings.patterns_for(clean_text(q)),
-            after=int(cursor) if cursor else None,
+            team=team and clean_text(team).casefold(),
         )
-        rows = await standings.rows(database, wanted, limit + 1)
-        cursors = {row.case_id: str(row.position) for row in rows}
+        after = _place(cursor) if cursor else None
+        rows = await standings.rows(database, wanted, limit + 1, after)
+        cursors = {row.case_id: standings.cursor_of(row) for row in rows}
         found = [standings.standing(row, packs) for row in rows]
         return page_of(found, limit, lambda each: cursors[each.case_id])
 
@@ -78,6 +90,11 @@ def routes(database: Database, packs: Mapping[str, Rules[Any]]) -> APIRouter:
         """Cases by state and age, and those completed today or in the days before."""
         today = now().replace(hour=0, minute=0, second=0, microsecond=0)
         return await standings.tally(database, caller.tenant_id, today - timedelta(days=days - 1))
+
+    @router.get("/team-tally")
+    async def team_tally(caller: Reader) -> TeamTally:
+        """How many cases wait in each team's list."""
+        return await standings.team_tally(database, caller.tenant_id)
 
     @router.get("/deadline-history")
     async def deadline_history(caller: Reader, case_id: Id) -> DeadlineHistory:
@@ -101,3 +118,11 @@ def routes(database: Database, packs: Mapping[str, Rules[Any]]) -> APIRouter:
         return await get_follow_up(case_id, caller)
 
     return router
+
+
+def _place(cursor: str) -> Place:
+    with suppress(ValueError, OverflowError):
+        if 0 <= (place := Place.after(cursor)).position < 2**63:
+            return place
+    detail = "cursor: give the `next` of the page before, or leave it out."
+    raise HttpProblem(422, "invalid_request", detail)

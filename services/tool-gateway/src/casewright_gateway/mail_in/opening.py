@@ -44,6 +44,7 @@ async def open_mail(content: bytes, name: str = "", problem: str | None = None) 
         state="unmatched",
         sender=envelope.sender,
         sender_name=envelope.sender_name,
+        reply_to=envelope.reply_to,
         failed_to=next(iter(contents.failure.recipients), None) if contents.failure else None,
         subject=envelope.subject or clean_text(name),
         words=_shortened(contents.words),

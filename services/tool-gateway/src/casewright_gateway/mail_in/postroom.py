@@ -161,11 +161,13 @@ class Postroom:
         return Placed(opened, mail.but(reason=reason or mail.reason))
 
     async def _against_a_new_case(self, tenant_id: str, mail: ReceivedMail) -> MailReason | None:
-        if reason := _of_its_kind(mail):
+        reason = _of_its_kind(mail)
+        if reason and not (reason == "sent_by_a_machine" and mail.reply_to):
             return reason
         if mail.reason in ("sender_not_verified", "several_cases") or not mail.sender:
             return mail.reason
-        return "possible_loop" if await self.threads.may_be_a_loop(tenant_id, mail.sender) else None
+        address = mail.reply_to or mail.sender
+        return "possible_loop" if await self.threads.may_be_a_loop(tenant_id, address) else None
 
     async def has_desk(self, tenant_id: str, pack: str) -> bool:
         return bool(await self.database.rows(_HAS_PACK, tenant=tenant_id, pack=pack))
@@ -222,7 +224,11 @@ class Postroom:
         its_mail = CaseMail(transaction, tenant_id, case.case_id, by, self.packs)
         make_case = self.packs[case.pack].case_from_mail if mail.found_by == "new_case" else None
         if make_case:
-            said = {"subject": mail.subject, "text": opened.contents.text}
+            said = {
+                "subject": mail.subject,
+                "text": opened.contents.text,
+                "reply_to": mail.reply_to,
+            }
             new = NewMail(**said, sender=mail.sender or "", received_at=mail.received_at)
             await its_mail.open_case(case.pack, make_case(case.case_id, new), mail.mail_id)
         mail = mail.but(files=await its_mail.add_files(mail.files))

@@ -8,15 +8,16 @@ from casewright_runtime.http.problems import not_found
 
 _THIS = "tenant_id = :tenant AND mail_id = :id"
 _ADD = """
-    INSERT INTO mails (tenant_id, mail_id, received_at, state, sender, message_id, sha256)
-    VALUES (:tenant, :id, :at, '', :sender, :message_id, :sha256) ON CONFLICT DO NOTHING RETURNING 1
+    INSERT INTO mails (tenant_id, mail_id, received_at, state, sender, reply_to, message_id, sha256)
+    VALUES (:tenant, :id, :at, '', :sender, :reply_to, :message_id, :sha256)
+    ON CONFLICT DO NOTHING RETURNING 1
 """
 _SAVE = f"UPDATE mails SET (state, case_id, body) = (:state, :case, :body) WHERE {_THIS}"
 _ERASE = """
-    UPDATE mails SET (state, case_id, sender, message_id, sha256, body) =
-        ('erased', NULL, NULL, NULL, NULL, NULL)
+    UPDATE mails SET (state, case_id, sender, reply_to, message_id, sha256, body) =
+        ('erased', NULL, NULL, NULL, NULL, NULL, NULL)
     WHERE tenant_id = :tenant AND body IS NOT NULL AND (mail_id = :id OR case_id = :case
-        OR (case_id IS NULL AND sender = ANY(:senders)))
+        OR (case_id IS NULL AND (sender = ANY(:senders) OR reply_to = ANY(:senders))))
     RETURNING 1
 """
 _LIST = """
@@ -26,7 +27,7 @@ _LIST = """
 _CONDITIONS = {
     "state": "state = :state",
     "case_id": "case_id = :case_id",
-    "sender": "sender = :sender",
+    "sender": "(sender = :sender OR reply_to = :sender)",
     "before": "position < :before",
 }
 
@@ -83,6 +84,7 @@ async def add(
         id=mail.mail_id,
         at=mail.received_at,
         sender=mail.sender,
+        reply_to=mail.reply_to,
         message_id=message_id,
         sha256=mail.sha256,
     )

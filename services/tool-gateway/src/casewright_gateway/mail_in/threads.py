@@ -49,8 +49,8 @@ _NOTE = """
 """
 _ANSWERED = """
     SELECT count(DISTINCT case_id) FROM mails JOIN intents USING (tenant_id, case_id)
-    WHERE tenant_id = :tenant AND sender = :sender AND received_at > :since
-        AND finished_at > :since AND outcome = 'delivered'
+    WHERE tenant_id = :tenant AND (reply_to = :address OR sender = :address AND reply_to IS NULL)
+        AND received_at > :since AND finished_at > :since AND outcome = 'delivered'
 """
 
 
@@ -105,7 +105,7 @@ class Threads:
     async def note(self, approval_id: str, action: Action, message_id: str) -> None:
         await self.database.rows(_NOTE, id=approval_id, case=action.case_id, message_id=message_id)
 
-    async def may_be_a_loop(self, tenant_id: str, sender: str) -> bool:
-        """Mail after mail from one address has become a case, and has been answered."""
-        named = {"tenant": tenant_id, "sender": sender, "since": now() - LOOP_PERIOD}
+    async def may_be_a_loop(self, tenant_id: str, address: str) -> bool:
+        """Mail after mail has become a case, and has been answered at this address."""
+        named = {"tenant": tenant_id, "address": address, "since": now() - LOOP_PERIOD}
         return bool((await self.database.rows(_ANSWERED, **named))[0][0] >= LOOP_LETTERS)

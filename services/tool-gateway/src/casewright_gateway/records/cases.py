@@ -86,5 +86,6 @@ class Cases:
             sha256=case.sha256,
             body=body,
             shown=tools.shown(body) if tools else body,
+            text=tools.text(body) if tools else None,
             files=sorted(files, key=lambda file: file.name),
         )

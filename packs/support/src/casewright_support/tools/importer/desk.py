@@ -154,8 +154,9 @@ def _order_records(orders: Sequence[Order]) -> Iterator[NewRecord]:
         yield _record(records.ORDER_SHAPE, shape.pattern, shape, records.ALL)
     for order in orders:
         owner = order.customer_email
-        as_open = [records.open_key(owner)] if owner and order.is_open else []
-        yield _record(records.ORDER, order.order_id, order, *lookup_keys(order.order_id), *as_open)
+        by_owner = [records.customer_key(owner)] if owner else []
+        by_owner += [records.open_key(owner)] if owner and order.is_open else []
+        yield _record(records.ORDER, order.order_id, order, *lookup_keys(order.order_id), *by_owner)
 
 
 def _record(kind: str, record_id: str, body: Frozen, *keys: str) -> NewRecord:

@@ -11,7 +11,7 @@ from fastapi import APIRouter, Form, Query, Response
 
 from casewright_approval.console.desk import reasons
 from casewright_approval.console.desk.case_list import assign
-from casewright_approval.console.desk.cases import Case, Done, standings_of
+from casewright_approval.console.desk.cases import Done, standings_of
 from casewright_approval.console.desk.forms import (
     TRANSFER_SECONDS_MAX,
     Note,
@@ -22,7 +22,7 @@ from casewright_approval.console.desk.forms import (
 from casewright_approval.console.rendering import HEADERS, see_other
 from casewright_approval.console.visits import Visit, Visiting
 from casewright_approval.peers import segment
-from casewright_contracts.case_files import CaseFiles
+from casewright_contracts.case_files import Case, CaseFiles
 from casewright_contracts.follow_ups import Standing
 from casewright_contracts.mail import ReceivedMail
 from casewright_contracts.rulings import CaseRulings, NewRuling
@@ -81,8 +81,12 @@ async def write(
     once: Token,
     subject: Annotated[str, Form()],
     body: Annotated[str, Form()],
+    frame: Annotated[str, Form()] = "",
 ) -> Response:
     visit.require(Role.INVESTIGATE)
+    if frame and body.split() == frame.split():
+        detail = "The reply holds only the greeting. Write your answer. Nothing was put forward."
+        raise HttpProblem(422, "invalid_request", detail)
     letter = {"subject": subject, "body": body.replace("\r\n", "\n")}
     run = await visit.console.peers.orchestrator.post(
         visit.caller,
@@ -92,10 +96,36 @@ async def write(
         headers={"Idempotency-Key": f"console-{once}-{digest(letter)[:16]}"},
         timeout=TRANSFER_SECONDS_MAX,
     )
+    _require_put_forward(run, "letter")
+    return await back_to(visit, case_id, "written")
+
+
+@router.post("/actions")
+async def propose(visit: Visiting, case_id: CaseId, once: Token, action: Id) -> Response:
+    """The pack's fields are named `field.NAME`, so that none can be taken for one of ours."""
+    visit.require(Role.INVESTIGATE)
+    typed = {
+        name.removeprefix("field."): value.strip().replace("\r\n", "\n")
+        for name, value in (await visit.request.form()).items()
+        if name.startswith("field.") and isinstance(value, str) and value.strip()
+    }
+    asked = {"action": action, "fields": typed}
+    run = await visit.console.peers.orchestrator.post(
+        visit.caller,
+        f"/v1/cases/{segment(case_id)}/actions",
+        Run,
+        json=asked,
+        headers={"Idempotency-Key": f"console-{once}-{digest(asked)[:16]}"},
+        timeout=TRANSFER_SECONDS_MAX,
+    )
+    _require_put_forward(run, "action")
+    return await back_to(visit, case_id, "proposed")
+
+
+def _require_put_forward(run: Run, what: str) -> None:
     if run.stop_reason and not run.effects:
         why = run.stop_detail if run.stop_reason == "cannot_act" else reasons.reason(run)
-        raise HttpProblem(409, run.stop_reason, f"The letter was not put forward. {why}")
-    return await back_to(visit, case_id, "written")
+        raise HttpProblem(409, run.stop_reason, f"The {what} was not put forward. {why}")
 
 
 @router.post("/assignee")

@@ -17,6 +17,7 @@ from casewright_approval.reviewers import accounts
 from casewright_contracts.follow_ups import Standing, State
 from casewright_contracts.mail import Mailroom
 from casewright_contracts.runs import Run
+from casewright_contracts.tallies import TeamCount, TeamTally
 from casewright_contracts.values import ID_LENGTH_MAX, Frozen, Id
 from casewright_runtime.http.pages import Cursor, Page
 from casewright_runtime.http.problems import HttpProblem
@@ -25,6 +26,8 @@ from casewright_runtime.roles import Role
 PER_PAGE = 25
 HANDLERS_MAX = 500
 
+Team = Annotated[str | None, Query(max_length=ID_LENGTH_MAX)]
+
 router = APIRouter()
 
 
@@ -32,6 +35,7 @@ class Wanted(Frozen):
     state: State | None = None
     q: Annotated[str, Query(max_length=ID_LENGTH_MAX)] = ""
     whose: Literal["all", "mine", "nobodys"] = "all"
+    team: Team = None
     overdue: bool = False
     cursor: Cursor = None
 
@@ -77,15 +81,18 @@ async def act_on_ticked(
 
 
 @router.get("/attention")
-async def attention(visit: Visiting, cursor: Cursor = None) -> Response:
-    found, room = await _find(visit, Wanted(state="needs_person", cursor=cursor)), None
-    items = [item for each in found.items for item in each.open_items]
+async def attention(visit: Visiting, team: Team = None, cursor: Cursor = None) -> Response:
+    wanted, room = Wanted(state="needs_person", team=team, cursor=cursor), None
+    found, teams = await asyncio.gather(_find(visit, wanted), teams_of(visit))
+    items = [item for each in found.items if not each.triage for item in each.open_items]
     with suppress(HttpProblem):  # The list is of use also while the gateway is down.
         room = await visit.console.peers.gateway.get(visit.caller, "/v1/mailroom", Mailroom)
     return visit.page(
         "desk/attention.html",
         found=found,
         cursor=cursor,
+        team=team and team.casefold(),
+        teams=teams,
         runs=await runs_by_id(visit, [item.run_id for item in items if item.run_id]),
         room=room,
         reasons=reasons,
@@ -101,6 +108,12 @@ async def runs_by_id(visit: Visit, run_ids: list[str]) -> dict[str, Run]:
         visit.caller, "/v1/runs", Page[Run], run_id=wanted, limit=len(wanted)
     )
     return {run.run_id: run for run in page.items}
+
+
+async def teams_of(visit: Visit) -> tuple[TeamCount, ...]:
+    """Those with a case that needs a person. Empty at a desk that has no teams."""
+    tally = await visit.console.peers.orchestrator.get(visit.caller, "/v1/team-tally", TeamTally)
+    return tally.teams if any(each.team for each in tally.teams) else ()
 
 
 async def handlers_of(visit: Visit) -> dict[str, str]:
@@ -131,6 +144,7 @@ async def _find(visit: Visit, wanted: Wanted) -> Page[Standing]:
         state=wanted.state,
         q=wanted.q.strip() or None,
         assignee={"mine": visit.account.login, "nobodys": ""}.get(wanted.whose),
+        team=wanted.team,
         overdue=wanted.overdue or None,
         cursor=wanted.cursor,
         limit=PER_PAGE,

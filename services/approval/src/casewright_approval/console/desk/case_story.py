@@ -14,7 +14,7 @@ from casewright_contracts.case_files import CaseFiles
 from casewright_contracts.effects import MAIL
 from casewright_contracts.mail import ReceivedMail
 from casewright_contracts.rulings import CaseRulings, Ruling
-from casewright_contracts.runs import OWN_LETTER, Run
+from casewright_contracts.runs import FOLLOWS_EFFECT, OWN_ACTION, OWN_LETTER, Run
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def _of_run(run: Run) -> Iterator[Event]:
     if run.settlement:
         said = run.settlement
         yield Event(said.at, "Dealt with", said.by, note=said.note)
-    if run.result and run.result.decision.code == OWN_LETTER:
+    if run.result and run.result.decision.code in (OWN_LETTER, OWN_ACTION, FOLLOWS_EFFECT):
         return
     found = words(run.result.decision.code) if run.result else reasons.reason(run)
     yield Event(
@@ -115,7 +115,8 @@ def _of_ruling(ruling: Ruling, every: CaseRulings) -> Event:
 
 def _ruled(ruling: Ruling, every: CaseRulings) -> str:
     document = every.choices.documents.get(ruling.document or "", ruling.document)
-    field = next((f.label for f in every.choices.fields if f.name == ruling.field), ruling.field)
+    field = next((each for each in every.choices.fields if each.name == ruling.field), None)
+    value = field.options.get(ruling.value or "", ruling.value) if field else ruling.value
     if ruling.undoes:
         return f"Undone: {_ruled(every.rulings[ruling.undoes - 1], every)}"
     return {
@@ -127,5 +128,5 @@ def _ruled(ruling: Ruling, every: CaseRulings) -> str:
         "accept": f"Accepted: {document}",
         "refuse": f"Refused: {document}",
         "waive": f"Waived: {document}",
-        "set_field": f"{field} set to {ruling.value}",
+        "set_field": f"{field.label if field else ruling.field} set to {value}",
     }[ruling.kind]

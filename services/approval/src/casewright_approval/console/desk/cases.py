@@ -3,25 +3,26 @@
 import asyncio
 import uuid
 from contextlib import suppress
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
-from pydantic import BaseModel
 
 from casewright_approval import items
-from casewright_approval.console import findings, outcomes
+from casewright_approval.console import findings, messages, outcomes
 from casewright_approval.console.case_mail import mail_of
-from casewright_approval.console.desk import case_story, reasons
+from casewright_approval.console.desk import case_story, reasons, thread
 from casewright_approval.console.desk.case_list import handlers_of, runs_by_id
 from casewright_approval.console.desk.folders import FILE_BYTES_MAX, MIB
+from casewright_approval.console.desk.loose_ends import LooseEnds
 from casewright_approval.console.people import names_of
 from casewright_approval.console.visits import Visit, Visiting
 from casewright_approval.peers import segment
-from casewright_contracts.case_files import CaseFiles, PageWords
+from casewright_contracts.case_files import Case, CaseFiles, PageWords
 from casewright_contracts.follow_ups import Standing
+from casewright_contracts.own_actions import OfferedActions
 from casewright_contracts.rulings import CaseRulings
 from casewright_contracts.runs import Run
-from casewright_contracts.values import Id, Json
+from casewright_contracts.values import Id
 from casewright_runtime.clock import now
 from casewright_runtime.http.pages import Page
 from casewright_runtime.http.problems import HttpProblem
@@ -40,15 +41,12 @@ Done = Literal[
     "noted",
     "filed",
     "confirmed",
+    "proposed",
+    "finished",
+    "closed",
 ]
 
 router = APIRouter()
-
-
-class Case(BaseModel):
-    case_id: str
-    version: int
-    shown: Json
 
 
 @router.get("/case")
@@ -79,10 +77,11 @@ async def case_page(
         before=None,
         limit=HISTORY_MAX,
     )
+    of_approved = await outcomes.of_approvals(visit, approvals)
     story = case_story.told(
         history.items,
         approvals,
-        await outcomes.of_approvals(visit, approvals),
+        of_approved,
         files,
         rulings,
         [each for each in mail if each.case_id],
@@ -90,8 +89,18 @@ async def case_page(
     view = None
     if last and last.result:
         view = findings.prepare(last.result, case_id, visit.account, restricted)
+    of_ticket: dict[str, Any] = {}
+    if case.text and not files.types:
+        of_ticket = {
+            "posts": thread.posts(mail, approvals, of_approved),
+            "panels": await messages.panels_of(visit, case_id),
+            "offered": (await actions_of(visit, case_id)).items if standing else (),
+            "ends": LooseEnds.of(standing, history.items),
+        }
     return visit.page(
-        "desk/case.html",
+        "desk/ticket.html" if of_ticket else "desk/case.html",
+        **of_ticket,
+        is_ticket=bool(of_ticket),
         case=case,
         done=done,
         files=files,
@@ -114,6 +123,11 @@ async def case_page(
         once=uuid.uuid4().hex,
         file_mib=FILE_BYTES_MAX // MIB,
     )
+
+
+async def actions_of(visit: Visit, case_id: str) -> OfferedActions:
+    path = f"/v1/cases/{segment(case_id)}/actions"
+    return await visit.console.peers.orchestrator.get(visit.caller, path, OfferedActions)
 
 
 def is_about_version(run: Run, version: int) -> bool:

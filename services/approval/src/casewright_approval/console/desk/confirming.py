@@ -6,10 +6,10 @@ from fastapi import APIRouter, Form, Response
 
 from casewright_approval.console import findings
 from casewright_approval.console.desk.case_actions import CaseId, back_to
-from casewright_approval.console.desk.cases import Case, is_about_version
+from casewright_approval.console.desk.cases import is_about_version
 from casewright_approval.console.visits import Visit, Visiting
 from casewright_approval.peers import segment
-from casewright_contracts.case_files import CaseFiles, Corrected
+from casewright_contracts.case_files import Case, CaseFiles, Corrected
 from casewright_contracts.judgements import JudgedDocument
 from casewright_contracts.runs import Run
 from casewright_contracts.values import Id

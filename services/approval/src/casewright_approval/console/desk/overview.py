@@ -5,6 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
+from casewright_approval.console.desk.case_list import teams_of
 from casewright_approval.console.rendering import words
 from casewright_approval.console.visits import Visiting
 from casewright_contracts.standing import STANDING
@@ -72,6 +73,7 @@ async def overview(visit: Visiting, days: Annotated[int, Query(ge=1, le=90)] = 3
         by_day=[by_date.get(day) or Day(day=day, runs=0, cost_usd=0) for day in dates],
         cases={each.state: each.by_age for each in cases.states},
         tally=cases,
+        teams=await teams_of(visit),
         to_complete=_span(cases.median_seconds_to_complete),
         reasons=[(_REASONS.get(code) or words(code), count) for code, count in reasons],
         failed=sum(count for code, count in reasons if code in _FAILURES),

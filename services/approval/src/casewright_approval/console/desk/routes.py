@@ -6,6 +6,7 @@ from casewright_approval.console.desk import (
     case_actions,
     case_list,
     cases,
+    closing,
     confirming,
     handling,
     importing,
@@ -16,6 +17,6 @@ from casewright_approval.console.desk import (
 from casewright_approval.console.settings import routes as settings
 
 router = APIRouter()
-_OF_A_CASE = cases, case_actions, confirming
+_OF_A_CASE = cases, case_actions, closing, confirming
 for part in (importing, settings, case_list, *_OF_A_CASE, handling, mail, runs, overview):
     router.include_router(part.router)

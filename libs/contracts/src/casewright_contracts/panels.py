@@ -1,0 +1,43 @@
+"""What a pack shows people of a case that is a message, such as a ticket. All of it is text."""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from casewright_contracts.runs import Draft
+from casewright_contracts.values import Frozen, Json
+
+
+class CaseText(Frozen):
+    """What the case's sender wrote."""
+
+    sender: str | None = None
+    received_at: datetime | None = None
+    subject: str = ""
+    text: str
+    quoted: str = Field(default="", description="The signature, and the thread below it.")
+    reply: Draft | None = Field(default=None, description="What a person's answer starts from.")
+
+
+class PanelEntry(Frozen):
+    title: str
+    badge: str | None = None
+    facts: dict[str, str] = Field(default_factory=dict, description="By their labels.")
+    text: str | None = None
+
+
+class Panel(Frozen):
+    title: str
+    entries: tuple[PanelEntry, ...] = ()
+    note: str | None = Field(default=None, description="Such as why it is empty.")
+
+
+class Panels(Frozen):
+    panels: tuple[Panel, ...] = ()
+
+
+def usual_text(body: Json) -> CaseText | None:
+    """Of a case with a `subject` and a `body`, and perhaps a `from_email` and what is `quoted`."""
+    names = {"from_email": "sender", "subject": "subject", "body": "text", "quoted": "quoted"}
+    said = {ours: body[name] for name, ours in names.items() if isinstance(body.get(name), str)}
+    return CaseText.model_validate(said) if said.keys() >= {"subject", "text"} else None
