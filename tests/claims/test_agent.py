@@ -325,7 +325,7 @@ def test_a_desk_adds_instructions_and_a_request_cannot():
 
 def test_the_workflow_takes_over_from_a_model_that_fails():
     run = play(holding(GOOD), NO_MODEL, GIVE_UP)
-    assert (result_of(run).decision.code, run.run.planner) == (COMPLETE, "workflow")
+    assert (result_of(run).decision.code, run.run.work.planner) == (COMPLETE, "workflow")
 
 
 def test_the_agent_cannot_send():

@@ -23,7 +23,7 @@ RULES = followed(WEEKLY)
 def concluded(*earlier, action="send_after_approval", code="OVERDUE", case=None, **state):
     play = Play(RULES, notification_action=action)
     play.world = {"runs_of_case": earlier, "upload_link": "https://desk.example/{}.sig".format}
-    play.run = play.run.model_copy(update=state)
+    play.run.origin = play.run.origin.model_copy(update=state)
     play.open(**case or {}).propose(conclusion(code, draft=code == "OVERDUE"))
     return play
 
@@ -66,7 +66,7 @@ def test_what_an_earlier_letter_means_for_the_same_one(earlier, state, reason):
 
     assert play.run.stop_reason == reason
     assert bool(play.sent) == (reason == "awaiting_approval")
-    assert [r.run_id for r in play.run.repeats] == ([] if play.sent else ["run_0"])
+    assert [r.run_id for r in play.run.ending.repeats] == ([] if play.sent else ["run_0"])
 
 
 def before_upgrade(**more):
@@ -178,7 +178,8 @@ def test_reminders_go_on_after_a_rejection_and_end_in_escalation():
 
 def test_a_finished_case_gets_no_reminder_and_a_withdrawn_reminder_is_made_again():
     assert fire(letter(Chase(), START), concluded(code="RETURNED").run)[1:] == (None, None)
-    withdrawn = ended("stale").model_copy(update={"reminder": 2})
+    withdrawn = ended("stale")
+    withdrawn.origin.reminder = 2
     assert fire(changed(Chase(), 2), withdrawn)[2].reminder == 2
 
 
@@ -190,18 +191,21 @@ def test_working_days_skip_weekends_and_holidays():
 
 
 @pytest.mark.parametrize(
-    "held", [{"concluded_as": Status.INSUFFICIENT_EVIDENCE}, {"no_contact": True}]
+    ("part", "name", "value"),
+    [("ending", "concluded_as", Status.INSUFFICIENT_EVIDENCE), ("opening", "no_contact", True)],
 )
-def test_no_reminder_is_used_up_while_none_could_be_sent(held):
-    chase = letter(Chase(), START)
-    assert fire(chase, ended("delivered").model_copy(update=held)) == (chase, None, None)
+def test_no_reminder_is_used_up_while_none_could_be_sent(part, name, value):
+    chase, held = letter(Chase(), START), ended("delivered")
+    setattr(getattr(held, part), name, value)
+    assert fire(chase, held) == (chase, None, None)
     assert fire(chase, ended("delivered"))[2].reminder == 1
 
 
 def test_a_reminder_that_a_ruling_has_stopped_is_made_once_that_is_undone():
     allowed = ended("delivered")
     used, _, start = fire(letter(Chase(), START), allowed)
-    stopped = allowed.model_copy(update={"no_contact": True, "reminder": start.reminder})
+    stopped = allowed.model_copy()
+    stopped.opening.no_contact, stopped.origin.reminder = True, start.reminder
     given_back = chasing.looked_at(used, stopped, {}, START, QUIET)
     assert fire(given_back, allowed)[2].reminder == start.reminder == 1
 

@@ -87,7 +87,11 @@ def test_a_call_is_counted_at_its_greatest_cost_until_its_real_one_is_known():
     assert spent(play) == (1, Decimal("0.1"))
     play.apply(reply(granted, conclusion()))
     assert spent(play) == (1, Decimal("0.02"))
-    assert (play.run.status, play.run.planner, play.run.models) == ("SUCCEEDED", "agent", (MODEL,))
+    assert (play.run.status, play.run.work.planner, play.run.work.models) == (
+        "SUCCEEDED",
+        "agent",
+        (MODEL,),
+    )
 
 
 def test_a_lost_call_stays_paid_for_and_its_late_answer_changes_only_the_cost():
@@ -134,7 +138,7 @@ def test_a_rate_limit_is_waited_out_and_a_fallback_is_recorded():
     play.wait()
     play.apply(reply(reserve(play, model="openai:small"), conclusion()))
     assert spent(play) == (2, Decimal("0.02"))
-    assert play.run.fallback == "openai:big failed, so openai:small took over."
+    assert play.run.work.fallback == "openai:big failed, so openai:small took over."
 
 
 def test_waiting_for_a_provider_costs_no_budget_until_patience_ends():

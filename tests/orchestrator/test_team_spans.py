@@ -73,8 +73,8 @@ def test_an_agent_does_not_end_in_a_transaction_that_fails():
 
 def test_a_timeout_names_the_pool_that_nobody_serves():
     run = started("finder").run
-    world = World(run.agents["finder"].deadline, {run.pack: rules_for(TEAM)}, 60)
+    world = World(run.work.agents["finder"].deadline, {run.pack: rules_for(TEAM)}, 60)
 
     after = decide(run, events.TimerFired(), replace(world, pools={"finder": "slow"})).run
 
-    assert "CASEWRIGHT_POOL=slow" in after.agents["finder"].errors[0]
+    assert "CASEWRIGHT_POOL=slow" in after.work.agents["finder"].errors[0]

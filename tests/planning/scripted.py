@@ -36,7 +36,7 @@ class Scripted(Play):
 
     @property
     def refusals(self):
-        return self.run.agents[m.ROOT_AGENT].refusals
+        return self.run.work.agents[m.ROOT_AGENT].refusals
 
     def _planned(self, planner, request):
         answers = []

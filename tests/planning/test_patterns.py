@@ -79,7 +79,7 @@ def test_the_model_may_ask_the_desk_or_hand_over():
 @pytest.mark.parametrize("planner", [LOOP, PLANNER, ROUTER])
 def test_without_a_model_the_contract_says_who_takes_over(planner):
     run = play(planner, NO_MODEL)
-    assert (run.outcome, run.run.planner) == (CONCLUDED, "workflow")
+    assert (run.outcome, run.run.work.planner) == (CONCLUDED, "workflow")
     assert play(planner, NO_MODEL, on_model_failure="escalate").outcome[1] == "planner_escalated"
 
 
@@ -93,7 +93,7 @@ def test_auto_asks_a_model_only_about_insufficient_evidence():
     unsure = Auto(replace(BRIEF, workflow=deciding("INSUFFICIENT_EVIDENCE")))
     run = play(unsure, look(1), DONE)
     assert "| INSUFFICIENT_EVIDENCE: So it is." in run.prompts[0].content
-    assert (run.outcome, run.run.planner) == (CONCLUDED, "agent")
+    assert (run.outcome, run.run.work.planner) == (CONCLUDED, "agent")
     assert play(unsure, NO_MODEL).outcome == ("INSUFFICIENT_EVIDENCE", "concluded")
 
 

@@ -163,8 +163,8 @@ class Play:
         assert self.run == before, "decide changed its input"
         # As it is after being stored and loaded.
         self.run = type(before).model_validate_json(decision.run.model_dump_json())
-        self.run.observations = decision.run.observations
-        self.run.observed_bytes = decision.run.observed_bytes
+        self.run.work.observations = decision.run.work.observations
+        self.run.work.observed_bytes = decision.run.work.observed_bytes
         self.sent = list(decision.messages)
         self.ledger += decision.entries
         return decision

@@ -142,7 +142,7 @@ class Crew(toy.Play):
 
     @property
     def statuses(self):
-        return {name: each.status for name, each in self.run.agents.items() if each.parent}
+        return {name: each.status for name, each in self.run.work.agents.items() if each.parent}
 
 
 def started(*asked, **options):

@@ -6,7 +6,7 @@ from casewright_contracts import messages as m
 from casewright_contracts.observations import Fault
 from casewright_contracts.workspace import Note
 from casewright_orchestrator.core import decide, gate, observing
-from casewright_orchestrator.core.teams import checks, children, reporting
+from casewright_orchestrator.core.teams import checks, children, members, reporting
 from casewright_orchestrator.core.teams.tree import Place
 from tests.support.toy_pack import LOOK, PRY, answer, case_evidence, ids, read
 from tests.teams.crew import (
@@ -148,7 +148,7 @@ def rule_4_another_tenant_writes_nothing():
     crew = started("finder")
     sender = ids(crew.last("finder")) | {"tenant_id": "other"}
     crew.apply(m.PlanProposed(**sender, proposal=report([stand("yes")])))
-    holds(not crew.run.workspace)
+    holds(not crew.run.work.workspace)
 
 
 def rule_4_another_cases_evidence_is_refused():
@@ -178,9 +178,9 @@ def rule_5_not_with_the_case():
     crew = Crew()
     marked = case_evidence().model_copy(update={"restricted": ("medical",)})
     crew.open()
-    (step,) = crew.run.observations
-    seen = crew.run.observations[step].model_copy(update={"evidence": (marked,)})
-    crew.run.observations = {step: seen}
+    (step,) = crew.run.work.observations
+    seen = crew.run.work.observations[step].model_copy(update={"evidence": (marked,)})
+    crew.run.work.observations = {step: seen}
     refused(crew, "root", hand(ask("ping", evidence_refs=())))
 
 
@@ -200,7 +200,7 @@ def rule_5_not_by_a_tools_error():
 def rule_5_not_in_a_models_own_words():
     crew = informed(models=["chief"])
     crew.apply(said(crew.reserve("root"), hand(ask("finder", state_summary="Bad heart.")), 0))
-    holds("finder" not in crew.run.agents)
+    holds("finder" not in crew.run.work.agents)
 
 
 def rule_6_every_call_is_in_the_ledger():
@@ -284,14 +284,17 @@ GUARDS = [
     (rule_3_a_handoff_follows_its_route, check("handoff_route")),
     (rule_4_another_tenant_writes_nothing, no_tenant_check),
     (rule_4_another_cases_evidence_is_refused, check("provenance")),
-    (rule_5_not_by_the_workspace, swap(Place, "workspace", property(lambda p: p.run.workspace))),
+    (
+        rule_5_not_by_the_workspace,
+        swap(Place, "workspace", property(lambda p: p.run.work.workspace)),
+    ),
     (rule_5_not_by_a_handoff, check("clearance")),
     (rule_5_not_as_a_key, check("clearance")),
     (rule_5_not_beside_its_own_note, check("clearance")),
     (rule_5_not_with_the_case, check("clearance")),
-    (rule_5_not_by_a_tool, swap(observing, "_withheld", lambda *_: None)),
-    (rule_5_not_by_a_tools_error, swap(observing, "_withheld", lambda *_: None)),
-    (rule_5_not_in_a_models_own_words, swap(observing, "_note_exposure", lambda *_: None)),
+    (rule_5_not_by_a_tool, swap(members, "withhold", lambda *_: None)),
+    (rule_5_not_by_a_tools_error, swap(members, "withhold", lambda *_: None)),
+    (rule_5_not_in_a_models_own_words, swap(members, "note_exposure", lambda *_: None)),
     (rule_6_every_call_is_in_the_ledger, no_ledger),
     (rule_7_words_grant_nothing, check("authority")),
     (rule_8_no_scope_past_its_own, check("memory_scope")),

@@ -71,7 +71,11 @@ def test_after_a_cancel_a_late_answer_changes_only_the_cost():
     crew.apply(events.Cancelled("ada"))
     crew.apply(said(granted, report([stand("yes")]), "0.02"))
     assert crew.statuses == {"finder": "cancelled"}
-    assert (crew.run.usage.cost_usd, crew.run.workspace, crew.sent) == (Decimal("0.02"), (), [])
+    assert (crew.run.usage.cost_usd, crew.run.work.workspace, crew.sent) == (
+        Decimal("0.02"),
+        (),
+        [],
+    )
     assert crew.run.wake_at is None
 
 
@@ -80,7 +84,11 @@ def test_a_changed_case_drops_the_teams_work():
     crew.say("finder", report([stand("yes")]))
     crew.apply(m.CaseChanged(tenant_id="library", case_id="L-1", version=2))
     crew.apply(opened(crew.sent[0], version=2))
-    assert (crew.statuses["nurse"], crew.run.workspace, crew.results()) == ("cancelled", (), [])
+    assert (crew.statuses["nurse"], crew.run.work.workspace, crew.results()) == (
+        "cancelled",
+        (),
+        [],
+    )
     assert crew.say("root", hand(ask("finder", evidence_refs=["case://L-1@2"]))) is None
 
 

@@ -89,24 +89,26 @@ def an_answer(dice, team, command):
 
 def inspect(crew, team):
     run = crew.run
-    for name, agent in run.agents.items():
+    for name, agent in run.work.agents.items():
         terms, tools = team.named[agent.name], set(agent.contract.authority.allowed_tools)
         for budget in Slice.model_fields:
             limit = getattr(agent.contract.budgets, budget)
             assert getattr(run.usage_of(name), budget) <= limit, "overspent"
-            above = run.agents[agent.parent or name].contract.budgets
+            above = run.work.agents[agent.parent or name].contract.budgets
             assert limit <= getattr(above, budget), "slice widened"
         if agent.parent:
-            parent = run.agents[agent.parent]
+            parent = run.work.agents[agent.parent]
             assert tools <= set(parent.contract.authority.allowed_tools) & terms.reach, "widened"
             assert set(terms.clearance) <= set(team.named[parent.name].clearance)
             assert not is_wider(terms.memory_scope, team.named[parent.name].memory_scope)
         if agent.status == "running" and run.phase == "working":
-            waits = any(a.parent == name and a.status == "running" for a in run.agents.values())
-            assert waits != any(step.agent == name for step in run.steps), "adrift"
+            waits = any(
+                a.parent == name and a.status == "running" for a in run.work.agents.values()
+            )
+            assert waits != any(step.agent == name for step in run.work.steps), "adrift"
     for sent in crew.sent:
         if isinstance(sent, m.StepCommand):
-            agent = run.agents[sent.agent]
+            agent = run.work.agents[sent.agent]
             terms = team.named[agent.name]
             assert terms.clearance or c.SECRET not in sent.model_dump_json(), "leaked"
             if isinstance(sent, m.CallTool):

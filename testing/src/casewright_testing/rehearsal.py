@@ -129,10 +129,10 @@ class Rehearsal:
             self._records.keep(message)
         return Played(
             run=stage.run.view(),
-            refusals=[each for agent in stage.run.agents.values() for each in agent.refusals],
+            refusals=[each for agent in stage.run.work.agents.values() for each in agent.refusals],
             effects=stage.effects,
             reads=gateway.reads,
-            seconds=stage.run.seconds_spent,
+            seconds=stage.run.work.seconds_spent,
             prompts=worker.prompts,
             ledger=to_jsonable_python(stage.ledger),
         )

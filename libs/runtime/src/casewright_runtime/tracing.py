@@ -119,7 +119,7 @@ class Tracer:
 
     def close(self) -> None:
         if self._processor:
-            self._processor.shutdown()
+            self._processor.shutdown()  # type: ignore[no-untyped-call]
 
     def _send(self, span: Span) -> None:
         assert self._processor

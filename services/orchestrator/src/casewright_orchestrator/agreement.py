@@ -44,10 +44,11 @@ def _compare(row: Row, state: Json, links: Sequence[Link]) -> str | None:
         return "the run's status differs from its ledger"
     allowed = [each["proposal"] for each in payloads("allowed")]
     concluded = [each["result"] for each in allowed if each["action"] == "conclude"]
-    requested = payloads("requested")[0]
-    if name := next((each for each in _UNPLANNED if state.get(each) != requested.get(each)), None):
+    # In format 1 its fields were at the top.
+    requested, origin = payloads("requested")[0], state.get("origin", state)
+    if name := next((each for each in _UNPLANNED if origin.get(each) != requested.get(each)), None):
         return f"the run's {name} differs from its ledger"
-    unplanned = [code for name, code in _UNPLANNED.items() if state.get(name)]
+    unplanned = [code for name, code in _UNPLANNED.items() if origin.get(name)]
     decided = unplanned or map(_decision, concluded[-1:])
     if _decision(state["result"]) not in (None, *decided):
         return "the run's decision differs from its ledger"

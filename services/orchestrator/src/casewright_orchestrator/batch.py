@@ -68,7 +68,7 @@ class Batch:
         run.state = after
         self.spans.decided(before, decision, run.chain.length)
         self.keep(run)
-        if after.cancelled_by and not before.cancelled_by:
+        if after.ending.cancelled_by and not before.ending.cancelled_by:
             # The gateway reads this before each point of no return.
             self.transaction.defer("INSERT INTO cancellations VALUES (:id)", id=after.run_id)
         self.cases.decided(before, after)
@@ -90,7 +90,7 @@ class Batch:
             source="/casewright/orchestrator",
             time=run.updated_at,
             subject=run.request.case_id,
-            traceparent=run.traceparent,
+            traceparent=run.origin.traceparent,
             data=without_restricted(run.view()),
         )
         packet = Packet(topics.RESULTS, run.run_id.encode(), event.model_dump_json().encode())

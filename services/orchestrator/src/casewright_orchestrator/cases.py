@@ -112,7 +112,7 @@ class Cases:
             case
             for case in cases
             if any(isinstance(each, chasing.WentStale) for each in self._news.get(case.key, ()))
-            or any(run.action for run in self._runs.get(case.key, {}).values())
+            or any(run.origin.action for run in self._runs.get(case.key, {}).values())
         ]
         await case_rows.load_rests_on(self._transaction, stale)
         for case in cases:
@@ -134,7 +134,7 @@ class Cases:
                     case.chase, run, case.rests_on, self._now, self._quiet
                 )
                 case.rests_on = self._waiting_actions_rest_on(run) | case.rests_on
-            elif run.action and run.run_id in self._rests_on:
+            elif run.origin.action and run.run_id in self._rests_on:
                 # By these a change finds the case, and so the action that waits.
                 case.rests_on = self._rests_on[run.run_id] | (case.rests_on or {})
 
@@ -143,7 +143,7 @@ class Cases:
             basis.address: basis.fingerprint
             for other in self.runs_beside(run)
             for effect in other.effects
-            if other.action and effect.status == "pending"
+            if other.origin.action and effect.status == "pending"
             for basis in effect.action.open().basis
             if basis.value != run.request.case_id
         }
@@ -185,7 +185,7 @@ def _rests_on(run: RunState) -> dict[str, str]:
 
 
 def _usual_deadline(run: RunState) -> datetime | None:
-    schedule = run.follow_up.schedule if run.follow_up else None
+    schedule = run.ending.follow_up.schedule if run.ending.follow_up else None
     if schedule is None or schedule.deadline is None:
         return None
     return schedule.until(run.created_at, schedule.deadline)

@@ -216,10 +216,13 @@ class Engine:
                 run_id, request, submission.by, root.traceparent, batch.world.now, submission.roles
             )
             if start := submission.automatic:
-                state.automatic, state.reminder = start.occasion, start.reminder
-                state.unanswered = start.unanswered
-            state.letter, state.case_refusal = submission.letter, submission.case_refusal
-            state.action, state.follows = submission.action, submission.follows
+                state.origin.automatic, state.origin.reminder = start.occasion, start.reminder
+                state.origin.unanswered = start.unanswered
+            state.origin.letter, state.origin.case_refusal = (
+                submission.letter,
+                submission.case_refusal,
+            )
+            state.origin.action, state.origin.follows = submission.action, submission.follows
             run = store.Stored(state, Chain(run_id))
             batch.apply(run, events.Requested())
         return run
@@ -367,8 +370,8 @@ def _first_look(mailed: CaseMailed) -> Submission:
 
 def _after(run: RunState, request: InvestigationRequest, follows: FollowingEffect) -> Submission:
     """Still the same requester, who thus cannot approve what follows from a request."""
-    by = run.put_forward_by or run.requested_by
-    return Submission(request, by, None, run.roles, follows=follows)
+    by = run.ending.put_forward_by or run.origin.requested_by
+    return Submission(request, by, None, run.origin.roles, follows=follows)
 
 
 def _overtaken_in_its_case(run: RunState, message: object) -> bool:
@@ -396,5 +399,5 @@ def _key(run: RunState) -> tuple[str, str]:
 
 
 def _is_of(run: RunState, submission: Submission) -> bool:
-    same = (run.letter, run.action) == (submission.letter, submission.action)
+    same = (run.origin.letter, run.origin.action) == (submission.letter, submission.action)
     return run.request == submission.request and (same or bool(run.removed))

@@ -70,8 +70,10 @@ class Follower:
                 )
                 if start:
                     # Still the same requester, who thus cannot approve what follows from a request.
-                    by = last.put_forward_by or last.requested_by
-                    submissions.append(Submission(start.request, by, None, last.roles, start))
+                    by = last.ending.put_forward_by or last.origin.requested_by
+                    submissions.append(
+                        Submission(start.request, by, None, last.origin.roles, start)
+                    )
             if submissions:
                 await self._engine.start(batch, submissions)
         return len(rows) == BATCH_MAX

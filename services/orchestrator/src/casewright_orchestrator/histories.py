@@ -93,7 +93,11 @@ def _history(row: Row, fault: str | None, entries: list[Row]) -> History:
         return History(**ids, pack=state.pack, obstacle=WORDS[state.removed])
     return History(
         **ids,
-        **state.model_dump(include={"pack", "roles", "reminder", "unanswered", "seconds_spent"}),
+        pack=state.pack,
+        roles=state.origin.roles,
+        reminder=state.origin.reminder,
+        unanswered=state.origin.unanswered,
+        seconds_spent=state.work.seconds_spent,
         run=state.view(),
         entries=[
             Recorded(seq=each.seq, at=each.at, kind=each.kind, payload=json.loads(each.payload))

@@ -42,8 +42,8 @@ class Recent:
         for run in runs:
             state = run.state
             if state.phase in (Phase.QUEUED, Phase.WORKING) and _size(run) < BYTES_MAX:
-                seen = (step for agent in state.agents.values() for step in agent.observed)
-                if all(map(state.observations.__contains__, seen)):
+                seen = (step for agent in state.work.agents.values() for step in agent.observed)
+                if all(map(state.work.observations.__contains__, seen)):
                     self._runs[state.run_id] = run
 
     def among(self, rows: Rows) -> dict[str, Stored]:
@@ -69,7 +69,7 @@ class Recent:
         """The answers' runs, if all are here with those steps open. Pass them to `assume`."""
         for answer in answers:
             run = self._runs.get(answer.run_id)
-            if run is None or all(step.id != answer.step_id for step in run.state.steps):
+            if run is None or all(step.id != answer.step_id for step in run.state.work.steps):
                 return None
         return {run_id: self._runs.pop(run_id) for run_id in {each.run_id for each in answers}}
 
@@ -86,4 +86,4 @@ def assume(transaction: Transaction, runs: Sequence[Stored], controls: Controls)
 
 
 def _size(run: Stored) -> int:
-    return len(run.text) + run.state.observed_bytes
+    return len(run.text) + run.state.work.observed_bytes

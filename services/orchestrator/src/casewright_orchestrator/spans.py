@@ -60,7 +60,7 @@ class Spans:
     def parent_of(self, message: Message, run: RunState) -> str:
         if self._tracer.exports and isinstance(message, StepCommand):
             return _span_of(run, message.agent)
-        return run.traceparent
+        return run.origin.traceparent
 
     async def read_events(self, transaction: Transaction) -> None:
         """Once the transaction has its entries."""
@@ -72,24 +72,27 @@ class Spans:
     def committed(self) -> None:
         """Not before, or a transaction that is tried again would end an agent twice."""
         for decided in self._decided:
-            if not decided.before.clock_started:
+            if not decided.before.work.clock_started:
                 self._tell_update(decided)
-            elif decided.before.agents[ROOT_AGENT].name:
+            elif decided.before.work.agents[ROOT_AGENT].name:
                 self._tell_of_team(decided)
         for decided, agent, started in self._ended:
             self._end(decided, agent, started)
 
     def _ends(self, before: RunState, after: RunState) -> Iterator[tuple[str, datetime]]:
         """Each with its start. Children first, so that no span ends after its parent's."""
-        for name in reversed(after.agents) if before.clock_started else ():
+        for name in reversed(after.work.agents) if before.work.clock_started else ():
             if name == ROOT_AGENT:
-                if before.clock_started and after.clock_started != before.clock_started:
-                    yield name, before.clock_started
-            elif after.agents[name].status == "running":
+                if (
+                    before.work.clock_started
+                    and after.work.clock_started != before.work.clock_started
+                ):
+                    yield name, before.work.clock_started
+            elif after.work.agents[name].status == "running":
                 continue
-            elif name not in before.agents:
+            elif name not in before.work.agents:
                 yield name, self._now
-            elif handoff := before.agents[name].handoff:
+            elif handoff := before.work.agents[name].handoff:
                 yield name, handoff.created_at
 
     def _tell_update(self, decided: _Decided) -> None:
@@ -99,7 +102,7 @@ class Spans:
             enumerate(decided.decision.entries, decided.entries + 1),
         )
         if told := [(seq, entry.kind) for seq, entry in entries if entry.kind not in _WITH_A_SPAN]:
-            with self._tracer.span("update_run", run.traceparent, run_id=run.run_id) as span:
+            with self._tracer.span("update_run", run.origin.traceparent, run_id=run.run_id) as span:
                 span.set(status=run.status.value, stop_reason=run.stop_reason)
                 for sequence, kind in told:
                     span.event("decide", self._now, entry=kind, sequence=sequence)
@@ -115,12 +118,12 @@ class Spans:
 
     def _end(self, decided: _Decided, agent: str, started: datetime) -> None:
         before, run = decided.before, decided.decision.run
-        own, above = run.agents[agent], run.agents[agent].parent
+        own, above = run.work.agents[agent], run.work.agents[agent].parent
         if own.name:
             name = f"invoke_agent {agent if above else own.name}"
         else:
             name = f"invoke_workflow {run.pack or 'unopened'}"
-        parent = _span_of(before, above) if above else run.traceparent
+        parent = _span_of(before, above) if above else run.origin.traceparent
         with self._tracer.span_since(started, name, parent, _span_of(before, agent)) as span:
             span.set(run_id=run.run_id, stop_reason=None if above else run.stop_reason)
             if own.name:
@@ -157,6 +160,6 @@ def _about_verdict(said: Mapping[str, Any]) -> dict[str, str | None]:
 
 def _span_of(run: RunState, agent: str) -> str:
     """A run that is resumed starts its clock again, and so begins a new span."""
-    assert run.clock_started
-    span_id = sha256(f"{run.run_id} {agent} {run.clock_started.timestamp()}")[:16]
+    assert run.work.clock_started
+    span_id = sha256(f"{run.run_id} {agent} {run.work.clock_started.timestamp()}")[:16]
     return f"00-{run.trace_id}-{span_id}-01"

@@ -151,7 +151,7 @@ def standing(row: Row, packs: Mapping[str, Rules[Any]]) -> Standing:
     state, items = progress.standing(case.progress, case.chase)
     rules = rules_of(row, packs)
     is_open = state not in ("complete", "closed")
-    chased = last if is_open and last and last.asks_for and not last.no_contact else None
+    chased = last if is_open and last and last.asks_for and not last.opening.no_contact else None
     reminds = chased and case.chase.reminders_made < len(schedule_of(chased).remind_after)
     checking = bool(last and case.chase.will_check(last.case_version or 0))
     triage = Triage.model_validate_json(row.triage) if row.triage else None
@@ -165,14 +165,14 @@ def standing(row: Row, packs: Mapping[str, Rules[Any]]) -> Standing:
         triage=triage,
         assignee=row.assignee,
         modes=cast(tuple[Mode, ...], tuple(rules.contracts)) if rules else (),
-        followed=bool(last and last.follow_up),
-        no_contact=bool(last and last.no_contact),
+        followed=bool(last and last.ending.follow_up),
+        no_contact=bool(last and last.opening.no_contact),
         takes_letters=bool(rules and rules.letter),
         run_id=row.latest_run_id,
         status=row.status,
         concluded_in=row.run_id,
         decision=last.result.decision.code if last and last.result else None,
-        awaited=last.follow_up.awaited if last and last.follow_up and is_open else (),
+        awaited=last.ending.follow_up.awaited if last and last.ending.follow_up and is_open else (),
         checking=checking or case.progress.is_looked_at,
         reminders_sent=case.chase.reminders_sent,
         next_reminder_at=case.chase.remind_at if reminds and not case.progress.mail else None,

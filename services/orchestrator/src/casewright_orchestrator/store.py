@@ -131,8 +131,8 @@ async def observations_of(
 def restore(row: Row, observations: Sequence[str]) -> Stored:
     state = read_state(row)
     entries = map(_ObservedEntry.model_validate_json, observations)
-    state.observations = {entry.step_id: entry.observation for entry in entries}
-    state.observed_bytes = sum(len(each.encode()) for each in observations)
+    state.work.observations = {entry.step_id: entry.observation for entry in entries}
+    state.work.observed_bytes = sum(len(each.encode()) for each in observations)
     return Stored(state, Chain(row.run_id, row.ledger_length, row.ledger_head))
 
 

@@ -14,7 +14,7 @@ def of(entry: Entry, run: RunState) -> Fields | None:
     tell = _TELLERS.get(entry.kind)
     if tell is None:
         return None
-    return {"agent_name": run.agents[str(entry.payload["agent"])].name, **tell(entry.payload)}
+    return {"agent_name": run.work.agents[str(entry.payload["agent"])].name, **tell(entry.payload)}
 
 
 def _handoff(payload: _Payload) -> Fields:

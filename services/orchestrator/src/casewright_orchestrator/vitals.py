@@ -19,7 +19,7 @@ def watch(runtime: StatefulRuntime) -> None:
         moment, count = now(), 0
         for row in await database.rows(_AT_WORK):
             with suppress(Unhandleable):
-                count += sum(s.attempt > 1 or s.due < moment for s in read_state(row).steps)
+                count += sum(s.attempt > 1 or s.due < moment for s in read_state(row).work.steps)
         return count
 
     async def timers_late() -> float:

@@ -6,7 +6,7 @@ from typing import Literal
 from casewright_contracts.effects import Effect
 from casewright_contracts.messages import SettleEffect
 from casewright_contracts.rules import CannotAct
-from casewright_orchestrator.core.state import EffectState
+from casewright_orchestrator.core.parts import EffectState
 from casewright_orchestrator.core.teams.record import Record
 from casewright_orchestrator.core.turn import Turn
 
@@ -26,7 +26,7 @@ def dealt_with(turn: Turn) -> None:
 
 def _only_drafted(turn: Turn) -> Sequence[Effect]:
     run, rules = turn.run, turn.world.packs.get(turn.run.pack or "")
-    if run.effects or run.repeats or run.unplanned or not (rules and run.result):
+    if run.effects or run.ending.repeats or run.unplanned or not (rules and run.result):
         return ()
     try:
         return rules.effects(rules.result.model_validate(run.result.model_dump()), Record(run))

@@ -11,7 +11,8 @@ from casewright_contracts.messages import CaseChanged
 from casewright_contracts.runs import InvestigationRequest, Occasion, Status
 from casewright_contracts.schedules import Schedule
 from casewright_contracts.values import Frozen, digest
-from casewright_orchestrator.core.state import EffectState, RunState
+from casewright_orchestrator.core.parts import EffectState
+from casewright_orchestrator.core.state import RunState
 
 QUIET_PERIODS_MAX = 10
 """A steady trickle of changes puts a new investigation off for no longer than this."""
@@ -110,7 +111,7 @@ def news_of(before: RunState, after: RunState) -> list[News]:
         return news
     if after.status is Status.CANCELLED and before.status is not Status.CANCELLED:
         return [Cancellation(after.run_id)]
-    if after.put_forward_by and not before.put_forward_by:
+    if after.ending.put_forward_by and not before.ending.put_forward_by:
         news.append(TakenUp())
     for old, new in zip(before.effects, after.effects, strict=False):
         if new.status == old.status:
@@ -118,14 +119,18 @@ def news_of(before: RunState, after: RunState) -> list[News]:
         if (
             new.status == "stale"
             and old.status == "approved"
-            and not (old.held or after.cancelled_by)
+            and not (old.held or after.ending.cancelled_by)
         ):
             news.append(WentStale())
         elif new.bounced:
             news.append(Bounced())
-        elif new.status in _ENDS and after.follow_up and _is_mail(new):
+        elif new.status in _ENDS and after.ending.follow_up and _is_mail(new):
             news.append(
-                LetterEnded(new.status == "delivered", after.reminder, after.follow_up.schedule)
+                LetterEnded(
+                    new.status == "delivered",
+                    after.origin.reminder,
+                    after.ending.follow_up.schedule,
+                )
             )
     return news
 
@@ -167,9 +172,9 @@ def looked_at(
     chase: Chase, run: RunState, rests_on: Mapping[str, str], now: datetime, quiet: timedelta
 ) -> Chase:
     """A run has concluded. A change that came before the case's first conclusion set no timer."""
-    if run.reminder and _holds_reminders(run):
-        chase = chase.but(reminders_made=run.reminder - 1, remind_at=now)
-    if chase.wait_anew and not run.mail_waits:
+    if run.origin.reminder and _holds_reminders(run):
+        chase = chase.but(reminders_made=run.origin.reminder - 1, remind_at=now)
+    if chase.wait_anew and not run.opening.mail_waits:
         later = chase.remind_at and schedule_of(run).next_step(now, chase.reminders_made)
         chase = chase.but(wait_anew=False, remind_at=later)
     until = chase.stale_until
@@ -195,7 +200,7 @@ def fire(
             withdrawn = any(effect.status == "stale" for effect in last.effects)
             is_current = (last.case_version or 0) >= chase.version
             occasion: Occasion = "effect_stale" if withdrawn and is_current else "case_changed"
-            reminder = last.reminder if withdrawn and not chase.must_send else 0
+            reminder = last.origin.reminder if withdrawn and not chase.must_send else 0
             start = _start(chase, last, occasion, reminder)
         chase = _without_check(chase)
     elif chase.remind_at and chase.remind_at <= now:
@@ -210,14 +215,18 @@ def fire(
 
 
 def schedule_of(run: RunState) -> Schedule:
-    return (run.follow_up and run.follow_up.schedule) or Schedule()
+    return (run.ending.follow_up and run.ending.follow_up.schedule) or Schedule()
 
 
 def _holds_reminders(last: RunState) -> bool:
     """For as long as a ruling, a finding or a mail stands, and a person can end each."""
     if last.finishes_case:
-        return last.closed
-    return last.no_contact or last.mail_waits or last.concluded_as is not Status.SUCCEEDED
+        return last.opening.closed
+    return (
+        last.opening.no_contact
+        or last.opening.mail_waits
+        or last.ending.concluded_as is not Status.SUCCEEDED
+    )
 
 
 def _remind(chase: Chase, last: RunState, now: datetime) -> tuple[Chase, Start | None]:
@@ -246,7 +255,7 @@ def _after_letter(chase: Chase, letter: LetterEnded, now: datetime) -> Chase:
 
 def _start(chase: Chase, last: RunState, occasion: Occasion, reminder: int) -> Start:
     changes = {"request_id": f"auto-{digest([last.run_id, chase.runs_started])[:32]}"}
-    if reminder or last.put_forward_by or chase.must_send:
+    if reminder or last.ending.put_forward_by or chase.must_send:
         changes["notification_action"] = "send_after_approval"
     unanswered = occasion == "escalation" or (
         last.stop_reason == "reminders_unanswered" and last.attention

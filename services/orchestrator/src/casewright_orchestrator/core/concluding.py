@@ -33,80 +33,87 @@ _WITH_A_DRAFT = (
 )
 
 
-def conclude(turn: Turn, conclusion: Conclude, bounds: gate.Bounds) -> None:
+def conclude(turn: Turn, conclusion: Conclude, bounds: gate.Bounds) -> Stop | None:
     run, rules, seen = turn.run, bounds.rules, bounds.record
     result = rules.result.model_validate({**conclusion.result, "team": None})
     result = _with_restrictions(result, seen)
     if bounds.place:
         turn.update_agent(ROOT_AGENT, status="success")
         result = result.model_copy(update={"team": reporting.report(run, conclusion.supervision)})
-        _require_room(result, "The result with the team's report")
+        if stop := _too_large(result, "The result with the team's report"):
+            return stop
     run.result = Result.model_validate(result.model_dump(mode="json"))
     divided = reporting.is_divided(result.team)
-    run.proposed_risk = "high" if divided else conclusion.risk
+    run.ending.proposed_risk = "high" if divided else conclusion.risk
     if result.decision.code == Status.INSUFFICIENT_EVIDENCE:
-        run.concluded_as = Status.INSUFFICIENT_EVIDENCE
+        run.ending.concluded_as = Status.INSUFFICIENT_EVIDENCE
     elif result.decision.code in rules.escalating:
-        run.concluded_as = Status.ESCALATED
+        run.ending.concluded_as = Status.ESCALATED
     else:
-        run.concluded_as = Status.SUCCEEDED
-    run.handed_on = result.decision.code in rules.handed_on
+        run.ending.concluded_as = Status.SUCCEEDED
+    run.ending.handed_on = result.decision.code in rules.handed_on
     if run.writes_in_mid_run:
         writes.end(turn)
-        return
-    with turn.our_code():
+        return None
+    try:
         acting = run.request.notification_action == "send_after_approval" and not run.request.trial
         # First, so that a case whose letter cannot be addressed still has its deadline.
-        run.follow_up = rules.follow_up(result, seen)
-        acts = acting and run.automatic != "escalation" and not run.closed
+        run.ending.follow_up = rules.follow_up(result, seen)
+        acts = acting and run.origin.automatic != "escalation" and not run.opening.closed
         wanted = rules.effects(result, seen) if acts else ()
         memories = (*rules.remember(result, seen), *reporting.memories(run))
+    except Exception as error:
+        return turn.pack_failed(error)
     if memories and not run.leaves_no_trace:
         ids = {"tenant_id": run.request.tenant_id, "case_id": run.request.case_id}
         message = Remember(
             **ids, run_id=run.run_id, pack=run.pack or "", at=turn.world.now, memories=memories
         )
-        _require_room(message, "What the pack would remember")
+        if stop := _too_large(message, "What the pack would remember"):
+            return stop
         turn.send(message)
     if (
         acting
-        and run.concluded_as is Status.SUCCEEDED
+        and run.ending.concluded_as is Status.SUCCEEDED
         and (how := repeats.changed_by_upgrade(turn))
     ):
         turn.enter(Phase.STOPPED, Status.ESCALATED, _UPGRADED, how)
-        return
+        return None
     if _is_forbidden(run, wanted):
-        turn.enter(Phase.STOPPED, run.concluded_as, "do_not_contact", _NO_CONTACT)
-        return
-    if run.mail_waits and effects.any_is_new(turn, wanted, seen):
-        turn.enter(Phase.STOPPED, run.concluded_as, "mail_waiting", _MAIL_WAITS)
-        return
+        turn.enter(Phase.STOPPED, run.ending.concluded_as, "do_not_contact", _NO_CONTACT)
+        return None
+    if run.opening.mail_waits and effects.any_is_new(turn, wanted, seen):
+        turn.enter(Phase.STOPPED, run.ending.concluded_as, "mail_waiting", _MAIL_WAITS)
+        return None
     withheld = staging.withholding(turn) if wanted else None
     if wanted and not withheld:
         _put_forward(turn, wanted, run.result, seen)
     if not run.effects:
-        turn.enter(Phase.STOPPED, *_end_without_effects(run, run.concluded_as, divided, withheld))
+        turn.enter(
+            Phase.STOPPED, *_end_without_effects(run, run.ending.concluded_as, divided, withheld)
+        )
+    return None
 
 
 def _is_forbidden(run: RunState, wanted: Sequence[Effect]) -> bool:
     """All or none, since a letter may tell of the refund beside it."""
-    return run.no_contact and any(each.channel == MAIL for each in wanted)
+    return run.opening.no_contact and any(each.channel == MAIL for each in wanted)
 
 
 def _end_without_effects(
     run: RunState, status: Status, divided: bool, withheld: str | None
 ) -> tuple[Status, str, str | None]:
-    if run.unanswered and not run.finishes_case:
+    if run.origin.unanswered and not run.finishes_case:
         detail = "The reminders are used up, and the case is not complete. Follow it up in person."
         return Status.ESCALATED, "reminders_unanswered", detail
-    if any(repeat.status == "rejected" for repeat in run.repeats):
-        return Status.ESCALATED, "rejected_before", repeats.in_words(run.repeats)
-    if run.repeats:
-        return status, "already_queued", repeats.in_words(run.repeats)
+    if any(repeat.status == "rejected" for repeat in run.ending.repeats):
+        return Status.ESCALATED, "rejected_before", repeats.in_words(run.ending.repeats)
+    if run.ending.repeats:
+        return status, "already_queued", repeats.in_words(run.ending.repeats)
     if divided and status is Status.SUCCEEDED:
         detail = "The team's specialists disagree. The result's `team` shows how."
         return Status.ESCALATED, "unresolved_conflict", detail
-    if withheld and run.automatic:
+    if withheld and run.origin.automatic:
         # Nobody waits for this answer, so a reminder would be lost without a word.
         return Status.ESCALATED, _WITHHELD, withheld
     return status, "concluded", withheld
@@ -126,30 +133,31 @@ def put_draft_forward(turn: Turn, event: PutForward) -> None:
     seen = Record(run)
     try:
         result = rules.result.model_validate(run.result.model_dump())
-        wanted, run.follow_up = rules.effects(result, seen), rules.follow_up(result, seen)
+        wanted, run.ending.follow_up = rules.effects(result, seen), rules.follow_up(result, seen)
     except CannotAct as error:
         raise NotNow("cannot_act", str(error)) from None
-    if not wanted or run.closed:
+    if not wanted or run.opening.closed:
         raise NotNow("no_draft", "This run's conclusion has nothing to send.")
     if _is_forbidden(run, wanted):
         raise NotNow("cannot_act", _NO_CONTACT)
-    run.put_forward_by, run.settlement, run.repeats = event.by, None, ()
+    run.ending.put_forward_by, run.ending.settlement, run.ending.repeats = event.by, None, ()
     turn.record("put_forward", by=event.by)
     _put_forward(turn, wanted, run.result, seen)
     if not run.effects:
-        raise NotNow("already_queued", repeats.in_words(run.repeats))
+        raise NotNow("already_queued", repeats.in_words(run.ending.repeats))
 
 
 def _put_forward(turn: Turn, wanted: Sequence[Effect], result: Result, seen: Observed) -> None:
-    risk = turn.run.proposed_risk
+    risk = turn.run.ending.proposed_risk
     wanted = [each.model_copy(update={"risk": _higher(each.risk, risk)}) for each in wanted]
     effects.put_forward(turn, wanted, result, seen)
 
 
-def _require_room(part: Frozen, what: str) -> None:
+def _too_large(part: Frozen, what: str) -> Stop | None:
     if len(part.model_dump_json().encode()) > PART_BYTES_MAX:
         detail = f"{what} is larger than {PART_BYTES_MAX:,} bytes. Have the pack keep less."
-        raise Stop(Status.ESCALATED, "result_too_large", detail, "context")
+        return Stop(Status.ESCALATED, "result_too_large", detail, "context")
+    return None
 
 
 def _with_restrictions(result: PackResult, seen: Observed) -> PackResult:

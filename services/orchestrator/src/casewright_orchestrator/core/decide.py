@@ -9,6 +9,7 @@ from casewright_contracts import messages as m
 from casewright_contracts.contract import Authority, Goal, workflow_contract
 from casewright_contracts.runs import InvestigationRequest
 from casewright_orchestrator.core import (
+    binding,
     concluding,
     edits,
     effects,
@@ -20,9 +21,10 @@ from casewright_orchestrator.core import (
     steps,
     writes,
 )
-from casewright_orchestrator.core.state import Agent, Phase, RunState
+from casewright_orchestrator.core.parts import Agent, Origin, Work
+from casewright_orchestrator.core.state import Phase, RunState
 from casewright_orchestrator.core.teams import children
-from casewright_orchestrator.core.turn import Entry, Ignored, NotNow, Stop, Turn, World
+from casewright_orchestrator.core.turn import Entry, Ignored, NotNow, Stop, Turn, Verdict, World
 
 # Holds until the case is open and has named its pack. It allows no tool.
 _OPENING = workflow_contract(Goal(type="open_case", success="the case is found"), Authority())
@@ -50,12 +52,10 @@ def new_run(
     return RunState(
         run_id=run_id,
         request=request,
-        requested_by=by,
-        roles=tuple(sorted(roles)),
-        traceparent=traceparent,
         created_at=now,
         updated_at=now,
-        agents={m.ROOT_AGENT: Agent(contract=_OPENING)},
+        origin=Origin(requested_by=by, roles=tuple(sorted(roles)), traceparent=traceparent),
+        work=Work(agents={m.ROOT_AGENT: Agent(contract=_OPENING)}),
     )
 
 
@@ -68,75 +68,85 @@ def decide(run: RunState, event: events.Event, world: World) -> Decision:
             raise NotNow(f"run_{run.removed}", run.stop_detail or "")
         return Decision(run, ignored=run.removed)
     turn = Turn(run, world)
-    if isinstance(event, m.PlanAnswer):
-        spending.settle(turn, event)
-    charges = list(turn.entries)
-    charged = turn.run.model_copy() if charges else run
-    try:
-        if isinstance(event, events.StepAnswer):
-            lifecycle.require_time_left(turn)
-            with children.isolated(turn, run.agent_at(event.step_id)):
-                _take_answer(turn, event)
-        else:
-            _apply(turn, event)
-            writes.follow(turn, event)
-    except Ignored as why:
-        if not charges:
-            return Decision(run, ignored=str(why))
+    verdict = (
+        _take_answer(turn, event) if isinstance(event, events.StepAnswer) else _apply(turn, event)
+    )
+    if isinstance(verdict, Ignored):
         # A late answer changes nothing but the cost.
-        turn.run, turn.entries, turn.messages = charged, charges, []
-    except Stop as stop:
+        turn = Turn(run, world)
+        if not spending.settle(turn, event):
+            return Decision(run, ignored=verdict.why)
+    elif verdict:
         turn.messages.clear()
-        turn.enter(Phase.STOPPED, stop.status, stop.reason, stop.detail, stop.fault_class)
+        turn.enter(
+            Phase.STOPPED, verdict.status, verdict.reason, verdict.detail, verdict.fault_class
+        )
     turn.run.revision += 1
     turn.run.updated_at = world.now
     return Decision(turn.run, turn.entries, turn.messages)
 
 
-def _take_answer(turn: Turn, event: events.StepAnswer) -> None:
+def _take_answer(turn: Turn, event: events.StepAnswer) -> Verdict:
+    spending.settle(turn, event)
+    if stop := spending.out_of_time(turn):
+        return stop
+    if (step := steps.settle(turn, event)) is None:
+        return Ignored("step_settled")
+    if not step.opens_case and (halt := binding.check_pack(turn)):
+        return halt
     match event:
         case m.ToolObserved():
-            observing.observed(turn, event)
+            verdict = observing.observed(turn, step, event)
+        case _ if step.call:
+            return Ignored("not_a_plan")
         case m.PlanProposed():
-            planning.proposed(turn, event)
+            verdict = planning.proposed(turn, step, event)
         case m.PlanFailed():
-            planning.failed(turn, event)
+            verdict = planning.failed(turn, step, event)
         case _:
             assert_never(event)
+    return children.contain(turn, step.agent, verdict) if isinstance(verdict, Stop) else verdict
 
 
-def _apply(turn: Turn, event: events.RunEvent) -> None:
+def _apply(turn: Turn, event: events.RunEvent) -> Verdict:
+    if verdict := _handle(turn, event):
+        return verdict
+    writes.follow(turn, event)
+    return None
+
+
+def _handle(turn: Turn, event: events.RunEvent) -> Verdict:
     match event:
         case events.Requested():
-            lifecycle.requested(turn)
+            return lifecycle.requested(turn)
         case events.Admitted():
-            lifecycle.admitted(turn)
+            return lifecycle.admitted(turn)
         case events.TimerFired():
-            lifecycle.timer_fired(turn)
+            return lifecycle.timer_fired(turn)
         case m.PlanForgotten():
-            steps.send_again(turn, event)
+            return steps.send_again(turn, event)
         case m.CaseChanged():
-            lifecycle.case_changed(turn, event)
+            return lifecycle.case_changed(turn, event)
         case m.RecordsChanged():
-            effects.records_changed(turn, event)
+            return effects.records_changed(turn, event)
         case m.FilesRead():
-            observing.files_read(turn)
+            return observing.files_read(turn)
         case m.ApprovalDecided():
-            effects.decided(turn, event)
+            return effects.decided(turn, event)
         case m.EffectFinished():
-            effects.finished(turn, event)
+            return effects.finished(turn, event)
         case m.LetterBounced():
-            effects.bounced(turn, event)
+            return effects.bounced(turn, event)
         case m.EffectDelayed():
-            effects.delayed(turn, event)
+            return effects.delayed(turn, event)
         case _:
-            _obey(turn, event)
+            return _obey(turn, event)
 
 
-def _obey(turn: Turn, event: events.PersonsRequest) -> None:
+def _obey(turn: Turn, event: events.PersonsRequest) -> Ignored | None:
     match event:
         case events.Cancelled():
-            lifecycle.cancelled(turn, event)
+            return lifecycle.cancelled(turn, event)
         case events.Resumed():
             lifecycle.resumed(turn, event)
         case events.Settled():
@@ -149,3 +159,4 @@ def _obey(turn: Turn, event: events.PersonsRequest) -> None:
             lifecycle.dealt_with(turn, event)
         case _:
             assert_never(event)
+    return None

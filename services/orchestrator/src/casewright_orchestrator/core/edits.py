@@ -9,7 +9,7 @@ from casewright_contracts.effects import MAIL, Action, KnownEffect, Mail
 from casewright_contracts.runs import Draft
 from casewright_orchestrator.core import effects, letters
 from casewright_orchestrator.core.events import Edited
-from casewright_orchestrator.core.state import EffectState
+from casewright_orchestrator.core.parts import EffectState
 from casewright_orchestrator.core.teams.record import Record
 from casewright_orchestrator.core.turn import NotNow, Turn
 
@@ -76,13 +76,13 @@ def _objections(turn: Turn, before: Mail, after: Mail) -> Iterator[str]:
 
 
 def known_effects(turn: Turn) -> list[KnownEffect]:
-    beside = {turn.run.run_id, *(each.run_id for each in turn.run.repeats)}
+    beside = {turn.run.run_id, *(each.run_id for each in turn.run.ending.repeats)}
     return [
         KnownEffect(
             type=effect.type,
             arguments={} if run.removed else effect.action.open().arguments,
             status=effect.status,
-            settled=run.settlement is not None,
+            settled=run.ending.settlement is not None,
             beside=run.run_id in beside,
         )
         for run in (turn.run, *turn.world.runs_of_case)

@@ -23,13 +23,16 @@ from casewright_contracts.standing import StandingApproval
 from casewright_contracts.values import canonical
 from casewright_orchestrator.core import by_hand, letters, repeats, staging
 from casewright_orchestrator.core.events import Settled
-from casewright_orchestrator.core.state import EffectState, Phase
+from casewright_orchestrator.core.parts import EffectState
+from casewright_orchestrator.core.state import Phase
 from casewright_orchestrator.core.turn import Ignored, NotNow, Turn
 
 ASK_AGAIN_SECONDS = 10
 EXPIRY_QUESTIONS_MAX = 5
 
 Withdrawal = Literal["cancelled", "evidence_changed", "expired"]
+
+_SETTLED = Ignored("effect_settled")
 
 # The most urgent first: with several effects, it gives the run's stop reason.
 _BAD_ENDS: dict[EffectStatus, str] = {
@@ -47,7 +50,7 @@ def put_forward(turn: Turn, wanted: Sequence[Effect], result: Result, seen: Obse
     standing = staging.standing_for(turn, wanted)
     for number, effect in enumerate(wanted, start=1):
         if repeat := repeats.repeated_by(turn, effect, basis):
-            run.repeats = (*run.repeats, repeat)
+            run.ending.repeats = (*run.ending.repeats, repeat)
             turn.record("not_repeated", **repeat.model_dump(exclude={"detail", "replaces"}))
             continue
         outgoing, upload_until = letters.finish(turn, effect)
@@ -167,7 +170,7 @@ def _ask_approval(
             case_id=run.request.case_id,
             action=effect.action,
             result=result,
-            requested_by=run.put_forward_by or run.requested_by,
+            requested_by=run.ending.put_forward_by or run.origin.requested_by,
             expires_at=expires_at,
             replaces=effect.replaces,
             edited_by=effect.edited_by,
@@ -177,18 +180,19 @@ def _ask_approval(
     )
 
 
-def decided(turn: Turn, event: ApprovalDecided) -> None:
-    effect = _find(turn, event.approval_id, "pending")
+def decided(turn: Turn, event: ApprovalDecided) -> Ignored | None:
+    if (effect := _find(turn, event.approval_id, "pending")) is None:
+        return _SETTLED
     # Consent covers exactly the bytes that the reviewer saw.
     if event.outcome != "expired" and event.digest != effect.action.digest:
-        raise Ignored("another_action")
+        return Ignored("another_action")
     if event.outcome == "approved" and not event.proof:
-        raise Ignored("no_proof")
+        return Ignored("no_proof")
     if event.standing:
         in_force = staging.standing_in_force(turn)
         if in_force is None or in_force.id != event.standing:
             _recall(turn, effect, event.standing)
-            return
+            return None
         effect = _change(turn, effect, standing=event.standing)
     turn.record(
         "approval_decided", **event.model_dump(exclude={"type", "tenant_id", "run_id", "proof"})
@@ -198,42 +202,51 @@ def decided(turn: Turn, event: ApprovalDecided) -> None:
         _sum_up(turn)
     else:
         _end(turn, effect, event.outcome, event.reason)
+    return None
 
 
-def delayed(turn: Turn, event: EffectDelayed) -> None:
-    effect = _find(turn, event.approval_id, "approved")
+def delayed(turn: Turn, event: EffectDelayed) -> Ignored | None:
+    if (effect := _find(turn, event.approval_id, "approved")) is None:
+        return _SETTLED
     if event.detail == effect.detail:
-        raise Ignored("known_already")
+        return Ignored("known_already")
     turn.record("effect_delayed", approval_id=effect.approval_id, detail=event.detail)
     _change(turn, effect, detail=event.detail)
+    return None
 
 
-def bounced(turn: Turn, event: LetterBounced) -> None:
-    effect = _find(turn, event.approval_id, "approved", "delivered", "unknown")
+def bounced(turn: Turn, event: LetterBounced) -> Ignored | None:
+    if (effect := _find(turn, event.approval_id, "approved", "delivered", "unknown")) is None:
+        return _SETTLED
     turn.record("bounced", approval_id=effect.approval_id, detail=event.detail)
-    turn.run.settlement = None
+    turn.run.ending.settlement = None
     _end(turn, _change(turn, effect, bounced=True), "failed", event.detail)
+    return None
 
 
-def finished(turn: Turn, event: EffectFinished) -> None:
+def finished(turn: Turn, event: EffectFinished) -> Ignored | None:
     if any(each.bounced and each.approval_id == event.approval_id for each in turn.run.effects):
-        raise Ignored("effect_settled")
+        return _SETTLED
     if event.reconciled_by:
-        _sent_before_restore(turn, event)
-        return
+        return _sent_before_restore(turn, event)
     # A gateway that was frozen may learn late that the effect did arrive.
     late: tuple[EffectStatus, ...] = ("unknown", "failed") if event.outcome == "delivered" else ()
-    _end(turn, _find(turn, event.approval_id, "approved", *late), event.outcome, event.detail)
+    if (effect := _find(turn, event.approval_id, "approved", *late)) is None:
+        return _SETTLED
+    _end(turn, effect, event.outcome, event.detail)
+    return None
 
 
-def _sent_before_restore(turn: Turn, event: EffectFinished) -> None:
+def _sent_before_restore(turn: Turn, event: EffectFinished) -> Ignored | None:
     """Whatever this copy of the run has made of it since, it has happened."""
     others = (status for status in get_args(EffectStatus) if status != "delivered")
-    effect = _find(turn, event.approval_id, *others)
+    if (effect := _find(turn, event.approval_id, *others)) is None:
+        return _SETTLED
     turn.record("reconciled", approval_id=effect.approval_id, by=event.reconciled_by)
     if effect.status == "pending":
         turn.send(WithdrawApproval(**_ids(turn, effect), reason="cancelled"))
     _end(turn, _change(turn, effect, held=False), "delivered", event.detail)
+    return None
 
 
 def settled(turn: Turn, event: Settled) -> None:
@@ -268,7 +281,7 @@ def evidence_changed(turn: Turn) -> None:
     _sum_up(turn)
 
 
-def records_changed(turn: Turn, event: RecordsChanged) -> None:
+def records_changed(turn: Turn, event: RecordsChanged) -> Ignored | None:
     waiting = [each for each in turn.run.effects if each.status == "pending" or each.held]
     changed = {
         basis.address: now
@@ -277,9 +290,10 @@ def records_changed(turn: Turn, event: RecordsChanged) -> None:
         if (now := event.fingerprints.get(basis.address, basis.fingerprint)) != basis.fingerprint
     }
     if not changed or event.by_run == turn.run.run_id:
-        raise Ignored("not_affected")
+        return Ignored("not_affected")
     turn.record("records_changed", fingerprints=changed)
     evidence_changed(turn)
+    return None
 
 
 def any_commanded(turn: Turn) -> bool:
@@ -293,22 +307,23 @@ def any_commanded(turn: Turn) -> bool:
     )
 
 
-def cancel_the_rest(turn: Turn, by: str) -> None:
+def cancel_the_rest(turn: Turn, by: str) -> Ignored | None:
     """Only the gateway knows what has passed its point of no return, so the run waits for it.
 
     `cancelled_by` is stored where the gateway reads it. The repeated commands ask for its answer.
     """
     if all(effect.status not in ("pending", "approved") for effect in turn.run.effects):
         raise NotNow("effect_commanded", "Its approved effects have already ended.")
-    if turn.run.cancelled_by:
-        raise Ignored("already_cancelled")
-    turn.run.cancelled_by = by
+    if turn.run.ending.cancelled_by:
+        return Ignored("already_cancelled")
+    turn.run.ending.cancelled_by = by
     turn.record("cancel_requested", by=by)
     withdraw_pending(turn, "cancelled")
     for effect in turn.run.effects:
         if effect.status == "approved":
             _command(turn, effect)
     _sum_up(turn)
+    return None
 
 
 def chase_overdue(turn: Turn) -> None:
@@ -326,7 +341,7 @@ def chase_overdue(turn: Turn) -> None:
 def _command(turn: Turn, effect: EffectState) -> None:
     """Repeated until the gateway answers: only it can know whether the effect has happened."""
     first_time = effect.held or effect.attempt == 0
-    if (turn.halt or effect.type in turn.revoked("tool")) and not turn.run.cancelled_by:
+    if (turn.halt or effect.type in turn.revoked("tool")) and not turn.run.ending.cancelled_by:
         if first_time and not effect.held:
             turn.record("effect_held", approval_id=effect.approval_id, fault_class="boundary")
             effect = _change(turn, effect, held=True, detail="A revocation holds it back.")
@@ -360,15 +375,17 @@ def _sum_up(turn: Turn) -> None:
         turn.enter(Phase.ACTING, Status.WAITING_APPROVAL, "awaiting_approval")
     elif "approved" in statuses:
         turn.enter(Phase.ACTING, Status.RUNNING)
-    elif turn.run.cancelled_by and "stale" in statuses and "unknown" not in statuses:
+    elif turn.run.ending.cancelled_by and "stale" in statuses and "unknown" not in statuses:
         done = ", ".join(each.type for each in turn.run.effects if each.status == "delivered")
         too_late = f" It came too late for {done}." if done else ""
-        detail = f"Cancelled by {turn.run.cancelled_by}.{too_late}"
+        detail = f"Cancelled by {turn.run.ending.cancelled_by}.{too_late}"
         turn.enter(Phase.STOPPED, Status.CANCELLED, "cancelled", detail)
     elif bad := next((status for status in _BAD_ENDS if status in statuses), None):
         turn.enter(Phase.STOPPED, Status.ESCALATED, f"effect_{bad}", _bad_end(turn, bad))
     else:
-        turn.enter(Phase.STOPPED, turn.run.concluded_as or Status.SUCCEEDED, "effects_delivered")
+        turn.enter(
+            Phase.STOPPED, turn.run.ending.concluded_as or Status.SUCCEEDED, "effects_delivered"
+        )
 
 
 def _bad_end(turn: Turn, status: EffectStatus) -> str:
@@ -381,11 +398,11 @@ def _bad_end(turn: Turn, status: EffectStatus) -> str:
     return f"{done} was delivered. As for {others}: {why}"
 
 
-def _find(turn: Turn, approval_id: str, *statuses: EffectStatus) -> EffectState:
+def _find(turn: Turn, approval_id: str, *statuses: EffectStatus) -> EffectState | None:
     for effect in turn.run.effects:
         if effect.approval_id == approval_id and effect.status in statuses:
             return effect
-    raise Ignored("effect_settled")
+    return None
 
 
 def _change(turn: Turn, effect: EffectState, **changes: object) -> EffectState:

@@ -2,7 +2,8 @@
 
 from casewright_contracts.observations import OPEN_CASE, Fault, Observation
 from casewright_contracts.values import digest
-from casewright_orchestrator.core.state import RunState, Step
+from casewright_orchestrator.core.parts import Step
+from casewright_orchestrator.core.state import RunState
 
 _TOOL_ERROR = Fault(code="injected_error", message="The tool is unavailable.", retryable=True)
 _TOOL_TIMEOUT = Fault(code="injected_timeout", message="The tool timed out.", retryable=True)

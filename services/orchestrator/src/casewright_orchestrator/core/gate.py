@@ -185,7 +185,13 @@ Against = TypeVar("Against")
 
 
 def judge(proposal: Proposal, bounds: Bounds) -> Refusal | None:
-    if refusal := _first_objection([model_revoked], proposal, bounds) or _in_team(proposal, bounds):
+    if bounds.place:
+        refusal = _first_objection([model_revoked], proposal, bounds) or _first_objection(
+            team_checks.checks_for(proposal), proposal, bounds.place
+        )
+    else:
+        refusal = _first_objection([model_revoked, needs_team], proposal, bounds)
+    if refusal:
         return refusal
     match proposal:
         case Read():
@@ -200,22 +206,6 @@ def judge(proposal: Proposal, bounds: Bounds) -> Refusal | None:
             return None
         case _:
             assert_never(proposal)
-
-
-def _in_team(proposal: Proposal, bounds: Bounds) -> Refusal | None:
-    if (place := bounds.place) is None:
-        return _first_objection([needs_team], proposal, bounds)
-    if refusal := _first_objection(team_checks.ALWAYS, proposal, place):
-        return refusal
-    match proposal:
-        case Delegate():
-            return _first_objection(team_checks.DELEGATION, proposal, place)
-        case Report():
-            return _first_objection(team_checks.REPORT, proposal, place)
-        case Conclude():
-            return _first_objection(team_checks.CONCLUSION, proposal, place)
-        case _:
-            return None
 
 
 def fault_class(refusal: Refusal, proposal: Proposal) -> FaultClass:

@@ -7,8 +7,9 @@ from casewright_contracts.languages import Words
 from casewright_contracts.schedules import Schedule
 from casewright_contracts.values import Json, canonical
 from casewright_orchestrator.core.letter_html import as_html
+from casewright_orchestrator.core.parts import EffectState
 from casewright_orchestrator.core.signatures import above_signature
-from casewright_orchestrator.core.state import EffectState, RunState
+from casewright_orchestrator.core.state import RunState
 from casewright_orchestrator.core.teams.record import Record
 from casewright_orchestrator.core.turn import Turn
 
@@ -27,13 +28,13 @@ def finish(turn: Turn, effect: Effect) -> tuple[Effect, datetime | None]:
     if effect.channel != MAIL:
         return effect, None
     arguments, until = dict(effect.arguments), None
-    if run.reminder and run.follow_up and run.follow_up.reminder:
-        arguments |= run.follow_up.reminder.model_dump()
-    if run.follow_up and run.follow_up.invites_uploads and link_for:
-        schedule = run.follow_up.schedule or Schedule()
+    if run.origin.reminder and run.ending.follow_up and run.ending.follow_up.reminder:
+        arguments |= run.ending.follow_up.reminder.model_dump()
+    if run.ending.follow_up and run.ending.follow_up.invites_uploads and link_for:
+        schedule = run.ending.follow_up.schedule or Schedule()
         until = schedule.until(turn.world.now, schedule.upload_link)
         invitation = _INVITATION.say(
-            run.follow_up.language, day=until.date(), link=link_for(run.run_id)
+            run.ending.follow_up.language, day=until.date(), link=link_for(run.run_id)
         )
         arguments["body"] = above_signature(arguments["body"], invitation)
     return effect.model_copy(update={"arguments": on_letterhead(run, arguments)}), until
@@ -55,7 +56,11 @@ def on_letterhead(run: RunState, arguments: Json) -> Json:
     opened = Record(run).opened
     if (head := opened.letterhead) is None:
         return words
-    speaks = run.follow_up if run.follow_up and run.follow_up.invites_uploads else None
+    speaks = (
+        run.ending.follow_up
+        if run.ending.follow_up and run.ending.follow_up.invites_uploads
+        else None
+    )
     # Unchecked: it is for the gateway to refuse a pack's arguments that make no mail.
     mail = FinishedMail.model_construct(
         to="",

@@ -21,111 +21,95 @@ from casewright_contracts.rulings import of_kind
 from casewright_contracts.runs import Status
 from casewright_contracts.values import digest
 from casewright_orchestrator.core import faults, steps, unplanned
-from casewright_orchestrator.core.binding import bind_contract
-from casewright_orchestrator.core.state import Phase, Step
-from casewright_orchestrator.core.teams.tree import labels_of, place_of
+from casewright_orchestrator.core.binding import bind_contract, check_pack
+from casewright_orchestrator.core.parts import Step
+from casewright_orchestrator.core.state import Phase
+from casewright_orchestrator.core.teams import members
 from casewright_orchestrator.core.toolbox import Misfit, Toolbox
-from casewright_orchestrator.core.turn import Ignored, Stop, Turn
+from casewright_orchestrator.core.turn import Ignored, Stop, Turn, Verdict
 
 FILES_FIRST_LOOK = timedelta(seconds=30)
 FILES_DOUBLINGS_MAX = 5
-
-_AWAIT_FILES = (OPEN_CASE, FILES_UNREAD)
 
 # The gateway checks again what the gate has checked, so these mean that the gate was wrong.
 _OVERTURNED = ("unknown_tool", "invalid_arguments", "tool_denied")
 
 
-def open_case(turn: Turn) -> None:
+def open_case(turn: Turn) -> Stop | None:
     """Begin, or begin again: what is still under way is dropped."""
-    turn.run.steps = ()
-    turn.cancel_children(turn.run.agents)
-    steps.begin_read(turn, ROOT_AGENT, ToolCall(tool=OPEN_CASE))
+    turn.run.work.steps = ()
+    turn.cancel_children(turn.run.work.agents)
+    return steps.begin_read(turn, ROOT_AGENT, ToolCall(tool=OPEN_CASE))
 
 
-def observed(turn: Turn, event: ToolObserved) -> None:
-    step, observation = steps.settle(turn, event), event.observation
-    if turn.run.request.trial:
-        observation = faults.in_read(turn.run, step, event.attempt, observation)
-    fault, opening = observation.error, observation.call.tool == OPEN_CASE
+def observed(turn: Turn, step: Step, event: ToolObserved) -> Verdict:
+    run, observation = turn.run, event.observation
+    if run.request.trial:
+        observation = faults.in_read(run, step, event.attempt, observation)
     if step.call != observation.call:
-        raise Ignored("another_call")
-    if fault and (observation.call.tool, fault.code) == _AWAIT_FILES:
+        return Ignored("another_call")
+    fault = observation.error
+    if fault and step.opens_case and fault.code == FILES_UNREAD:
         _await_files(turn, fault)
-        return
+        return None
     if fault and fault.retryable:
-        if steps.postpone(turn, step, event.attempt, fault):
-            return
+        verdict = steps.postpone(turn, step, event.attempt, fault)
         # A model may find another way, and is shown the error. A workflow cannot.
-        if opening or turn.run.unplanned or turn.run.planner == "workflow":
-            raise steps.given_up(step, fault)
-    if opening:
-        _opened(turn, step, observation)
-    else:
+        has_no_other_way = step.opens_case or run.unplanned or run.work.planner == "workflow"
+        if has_no_other_way or not isinstance(verdict, Stop):
+            return verdict
+    if not step.opens_case:
         _read(turn, step, observation)
-    if any(other.agent == step.agent for other in turn.run.steps):
-        return
-    if turn.run.unplanned:
-        unplanned.go_on(turn)
-    else:
-        plan_again(turn, step.agent)
+    elif stop := _opened(turn, step, observation):
+        return stop
+    if run.is_busy(step.agent):
+        return None
+    return unplanned.go_on(turn) if run.unplanned else plan_again(turn, step.agent)
 
 
-def plan_again(turn: Turn, name: str) -> None:
-    agent = turn.run.agents[name]
+def plan_again(turn: Turn, name: str) -> Stop | None:
+    agent = turn.run.work.agents[name]
     if (idle := agent.plans_without_progress) >= agent.contract.termination.no_progress_steps:
         detail = f"{idle} plans in a row brought nothing new."
-        raise Stop(Status.ESCALATED, "no_progress", detail, "loop")
-    place = place_of(turn, name)
-    if place and agent.turn - agent.first_turn >= place.terms.max_steps:
-        detail = f"{agent.name} has taken its {place.terms.max_steps} steps without finishing."
-        raise Stop(Status.ESCALATED, "step_limit", detail, "loop")
-    steps.begin_plan(turn, name)
+        return Stop(Status.ESCALATED, "no_progress", detail, "loop")
+    return members.out_of_steps(turn, name) or steps.begin_plan(turn, name)
 
 
-def model_answered(turn: Turn, step: Step, answers: Sequence[Observation]) -> None:
+def model_answered(turn: Turn, step: Step, answers: Sequence[Observation]) -> Ignored | None:
     """Keep what a model said. It comes from the worker, so it can never be evidence."""
     run = turn.run
     for number, answer in enumerate(answers):
         if answer.call.tool != ASK_MODEL or answer.evidence or answer.basis or answer.image:
-            raise Ignored("not_a_models_answer")
+            return Ignored("not_a_models_answer")
         keep(turn, step.agent, f"{step.id}.{number}", answer, blames_tool=False)
-        failures = run.agents[step.agent].model_failures
+        failures = run.work.agents[step.agent].model_failures
         if answer.error and answer.error.code == "model_unavailable":
             _fall_back(turn, answer.error.message)
         elif step.grant and not answer.error:
             model = step.grant.model
             others = tuple(failure for failure in failures if failure.model != model)
-            if model not in run.models:
-                run.models = (*run.models, model)
+            if model not in run.work.models:
+                run.work.models = (*run.work.models, model)
                 if others:
                     _fall_back(turn, f"{others[-1].model} failed, so {model} took over.")
             turn.update_agent(step.agent, model_failures=others)
-            _note_exposure(turn, step.agent, model)
-
-
-def _note_exposure(turn: Turn, name: str, model: str) -> None:
-    if place := place_of(turn, name):
-        turn.update_agent(
-            name,
-            models=tuple(dict.fromkeys((*place.agent.models, model))),
-            model_saw=tuple(sorted({*place.agent.model_saw, *place.labels_seen})),
-        )
+            members.note_exposure(turn, step.agent, model)
+    return None
 
 
 def _fall_back(turn: Turn, reason: str) -> None:
-    turn.run.fallback = reason
+    turn.run.work.fallback = reason
     turn.record("fell_back", reason=reason, fault_class="model")
 
 
-def files_read(turn: Turn) -> None:
-    if turn.run.files_awaited_until:
-        turn.run.files_awaited_until = None
-    elif any(step.call and step.call.tool == OPEN_CASE for step in turn.run.steps):
+def files_read(turn: Turn) -> Verdict:
+    if turn.run.opening.files_awaited_until:
+        turn.run.opening.files_awaited_until = None
+        return None
+    if any(step.opens_case for step in turn.run.work.steps):
         # This may have overtaken an answer that says that the files are unread.
-        open_case(turn)
-    else:
-        raise Ignored("not_waiting_for_files")
+        return open_case(turn)
+    return Ignored("not_waiting_for_files")
 
 
 def _await_files(turn: Turn, fault: Fault) -> None:
@@ -133,15 +117,19 @@ def _await_files(turn: Turn, fault: Fault) -> None:
     run = turn.run
     turn.record("awaiting_files", detail=fault.message)
     turn.enter(Phase.QUEUED, Status.RUNNING)
-    patience = FILES_FIRST_LOOK * 2 ** min(run.files_awaited_times, FILES_DOUBLINGS_MAX)
-    run.files_awaited_until = turn.world.now + patience
-    run.files_awaited_times += 1
+    patience = FILES_FIRST_LOOK * 2 ** min(run.opening.files_awaited_times, FILES_DOUBLINGS_MAX)
+    run.opening.files_awaited_until = turn.world.now + patience
+    run.opening.files_awaited_times += 1
 
 
 def _read(turn: Turn, step: Step, observation: Observation) -> None:
     earlier, tool = turn.run.seen_by(step.agent), observation.call.tool
     tools = Toolbox(turn.rules, Observed(turn.run.seen_by(ROOT_AGENT)))
-    fault = _withheld(turn, step, observation) or observation.error or _misfit(tools, observation)
+    fault = (
+        members.withhold(turn, step, observation)
+        or observation.error
+        or _misfit(tools, observation)
+    )
     if fault:
         nothing = {"output": None, "evidence": (), "image": None}
         observation = observation.model_copy(update={"error": fault, **nothing})
@@ -171,62 +159,54 @@ def _misfit(tools: Toolbox, observation: Observation) -> Fault | None:
     return None
 
 
-def _withheld(turn: Turn, step: Step, observation: Observation) -> Fault | None:
-    place = place_of(turn, step.agent)
-    if place is None or place.is_cleared_for(sorted(labels_of(observation))):
-        return None
-    turn.record("withheld", step_id=step.id, agent=step.agent, fault_class="boundary")
-    return Fault(
-        code="restricted", message="The answer is restricted beyond this agent's clearance."
-    )
-
-
 def keep(
     turn: Turn, agent: str, step_id: str, observation: Observation, *, blames_tool: bool = True
 ) -> None:
     run = turn.run
     blame = {"fault_class": "tool"} if observation.error and blames_tool else {}
     turn.record("observed", step_id=step_id, agent=agent, observation=observation, **blame)
-    run.observed_bytes += len(turn.entries[-1].json)
-    run.observations = {**run.observations, step_id: observation}
-    turn.update_agent(agent, observed=(*run.agents[agent].observed, step_id))
+    run.work.observed_bytes += len(turn.entries[-1].json)
+    run.work.observations = {**run.work.observations, step_id: observation}
+    turn.update_agent(agent, observed=(*run.work.agents[agent].observed, step_id))
 
 
-def _opened(turn: Turn, step: Step, observation: Observation) -> None:
+def _opened(turn: Turn, step: Step, observation: Observation) -> Stop | None:
     run, case = turn.run, _case_in(observation)
+    if isinstance(case, Stop):
+        return case
     if case.version == run.case_version:
-        return  # Resumed, and the work so far still holds.
+        return check_pack(turn)  # Resumed, and the work so far still holds.
     first_time = run.pack_version is None
     run.pack = case.pack
-    rules = turn.rules
-    if first_time:
-        bind_contract(turn, case)
+    if stop := check_pack(turn) or (bind_contract(turn, case) if first_time else None):
+        return stop
     try:
-        rules.case.model_validate(case.body)
+        turn.rules.case.model_validate(case.body)
     except ValidationError as error:
         detail = f"The stored case does not fit its pack ({describe(error)}). Import it again."
-        raise Stop(Status.INVALID_INPUT, "invalid_case", detail) from None
-    if _withheld(turn, step, observation):
+        return Stop(Status.INVALID_INPUT, "invalid_case", detail)
+    if members.withhold(turn, step, observation):
         detail = "The case is restricted beyond the clearance of the team's supervisor."
-        raise Stop(Status.PERMISSION_DENIED, "clearance_required", detail, "boundary")
-    run.case_version, run.workspace = case.version, ()
+        return Stop(Status.PERMISSION_DENIED, "clearance_required", detail, "boundary")
+    run.case_version, run.work.workspace = case.version, ()
     again = of_kind(case.rulings, "ask_again")
-    run.closed = of_kind(case.rulings, "close") is not None
-    run.no_contact = of_kind(case.rulings, "do_not_contact") is not None
-    run.mail_waits = case.mail_waits
-    run.asked_again = again.number if again else 0
+    run.opening.closed = of_kind(case.rulings, "close") is not None
+    run.opening.no_contact = of_kind(case.rulings, "do_not_contact") is not None
+    run.opening.mail_waits = case.mail_waits
+    run.opening.asked_again = again.number if again else 0
     turn.update_agent(ROOT_AGENT, observed=(), plans_without_progress=0, model_saw=())
-    turn.update_agent(ROOT_AGENT, first_turn=run.agents[ROOT_AGENT].turn)
+    turn.update_agent(ROOT_AGENT, first_turn=run.work.agents[ROOT_AGENT].turn)
     keep(turn, step.agent, step.id, observation)
+    return None
 
 
-def _case_in(observation: Observation) -> OpenedCase:
+def _case_in(observation: Observation) -> OpenedCase | Stop:
     if fault := observation.error:
         if fault.code == "case_not_found":
             detail = "This tenant has no such case. Check both ids, or import the case first."
-            raise Stop(Status.INVALID_INPUT, fault.code, detail)
-        raise Stop(Status.RETRYABLE_ERROR, fault.code, fault.message, "tool")
+            return Stop(Status.INVALID_INPUT, fault.code, detail)
+        return Stop(Status.RETRYABLE_ERROR, fault.code, fault.message, "tool")
     try:
         return OpenedCase.model_validate(observation.output)
     except ValidationError as error:
-        raise Stop(Status.RETRYABLE_ERROR, "invalid_output", describe(error), "tool") from None
+        return Stop(Status.RETRYABLE_ERROR, "invalid_output", describe(error), "tool")

@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from casewright_contracts.messages import PlanAnswer, PlanFailed, PlanProposed
+from casewright_contracts.messages import PlanFailed, PlanProposed
 from casewright_contracts.observations import Fault, ToolCall
 from casewright_contracts.observed import Observed
 from casewright_contracts.proposals import (
@@ -29,79 +29,80 @@ from casewright_orchestrator.core import (
     steps,
     writes,
 )
-from casewright_orchestrator.core.state import Step
+from casewright_orchestrator.core.parts import Step
 from casewright_orchestrator.core.teams import children, handoff_checks, workspace
 from casewright_orchestrator.core.teams.record import Record
 from casewright_orchestrator.core.teams.tree import place_of
-from casewright_orchestrator.core.turn import Halt, Ignored, Stop, Turn
+from casewright_orchestrator.core.turn import Halt, Stop, Turn, Verdict
 
 DETAIL_LENGTH_MAX = 2000
 
 
-def proposed(turn: Turn, event: PlanProposed) -> None:
+def proposed(turn: Turn, step: Step, event: PlanProposed) -> Verdict:
     run, proposal = turn.run, event.proposal
-    step = _settle_plan(turn, event)
     if halt := turn.halt:
-        raise halt
+        return halt
     if step.grant and (fault := faults.in_model_call(run, step)):
-        steps.model_failed(turn, step, step.grant.model, fault)
-        return
-    staging.note_fingerprint(turn, step.agent, event)
-    observing.model_answered(turn, step, event.answers)
-    place, authority = place_of(turn, step.agent), run.agents[step.agent].contract.authority
-    observed = Observed(run.seen_by(step.agent))
-    bounds = gate.Bounds(
-        rules=turn.rules,
-        authority=authority.model_copy(update={"allowed_tools": place.tools})
-        if place
-        else authority,
-        observed=observed,
-        record=Record(run) if place else observed,
-        place=place,
-        tool_calls_left=spending.left_to(run, step.agent).tool_calls,
-        revoked_tools=turn.revoked("tool"),
-        revoked_models=turn.revoked("model"),
-        model=step.grant.model if step.grant and event.answers else None,
-    )
-    with turn.our_code():
+        return steps.model_failed(turn, step, step.grant.model, fault)
+    if run.opening.staged:
+        staging.note_fingerprint(turn, step.agent, event)
+    if ignored := observing.model_answered(turn, step, event.answers):
+        return ignored
+    bounds = _bounds(turn, step, step.grant.model if step.grant and event.answers else None)
+    try:
         refusal = gate.judge(proposal, bounds)
+    except Exception as error:
+        return turn.pack_failed(error)
     if refusal:
-        _refuse(turn, step, proposal, refusal, bounds)
-    elif isinstance(proposal, AskModel):
-        steps.begin_plan(turn, step.agent, proposal.grant)
-    elif not isinstance(proposal, Unusable):
-        _allow(turn, step, proposal, bounds)
+        return _refuse(turn, step, proposal, refusal, bounds)
+    if isinstance(proposal, AskModel):
+        return steps.begin_plan(turn, step.agent, proposal.grant)
+    assert not isinstance(proposal, Unusable)
+    return _allow(turn, step, proposal, bounds)
 
 
-def failed(turn: Turn, event: PlanFailed) -> None:
-    step, fault = _settle_plan(turn, event), event.fault
+def failed(turn: Turn, step: Step, event: PlanFailed) -> Verdict:
+    fault = event.fault
     if fault.code == "model_not_configured":
         # Once an agent has written, its run must be able to go on.
         status = Status.RETRYABLE_ERROR if turn.run.effects else Status.INVALID_INPUT
-        raise Halt(status, fault.code, fault.message)
+        return Halt(status, fault.code, fault.message)
     if step.grant and event.answers:
         # The answer is paid for, so the next plan starts from it.
         turn.record(
             "step_failed", step_id=step.id, step="The plan", attempt=event.attempt, fault=fault
         )
-        observing.model_answered(turn, step, event.answers)
-        steps.begin_plan(turn, step.agent)
-    elif step.grant:
-        steps.model_failed(turn, step, step.grant.model, fault)
-    elif fault.code == "model_unavailable":
+        ignored = observing.model_answered(turn, step, event.answers)
+        return ignored or steps.begin_plan(turn, step.agent)
+    if step.grant:
+        return steps.model_failed(turn, step, step.grant.model, fault)
+    if fault.code == "model_unavailable":
         detail = f"{fault.message} Resume to try again."
-        raise Halt(Status.RETRYABLE_ERROR, fault.code, detail, "model")
-    elif not fault.retryable:
-        raise Stop(Status.ESCALATED, fault.code, fault.message, "loop")
-    elif not steps.postpone(turn, step, event.attempt, fault):
-        raise steps.given_up(step, fault)
+        return Halt(Status.RETRYABLE_ERROR, fault.code, detail, "model")
+    if not fault.retryable:
+        return Stop(Status.ESCALATED, fault.code, fault.message, "loop")
+    return steps.postpone(turn, step, event.attempt, fault)
 
 
-def _settle_plan(turn: Turn, event: PlanAnswer) -> Step:
-    step = steps.settle(turn, event)
-    if step.call is not None:
-        raise Ignored("not_a_plan")
-    return step
+def _bounds(turn: Turn, step: Step, model: str | None) -> gate.Bounds:
+    run, place = turn.run, place_of(turn, step.agent)
+    authority, observed = (
+        run.work.agents[step.agent].contract.authority,
+        Observed(run.seen_by(step.agent)),
+    )
+    if place:
+        authority = authority.model_copy(update={"allowed_tools": place.tools})
+    return gate.Bounds(
+        rules=turn.rules,
+        authority=authority,
+        observed=observed,
+        record=Record(run) if place else observed,
+        place=place,
+        tool_calls_left=spending.tool_calls_left(run, step.agent),
+        revoked_tools=turn.revoked("tool"),
+        revoked_models=turn.revoked("model"),
+        model=model,
+    )
 
 
 def _allow(
@@ -109,7 +110,7 @@ def _allow(
     step: Step,
     proposal: Read | Write | Conclude | Clarify | Escalate | Delegate | Report,
     bounds: gate.Bounds,
-) -> None:
+) -> Stop | None:
     turn.record("allowed", step_id=step.id, agent=step.agent, proposal=proposal)
     _next_turn(turn, step, proposal)
     if bounds.place:
@@ -117,29 +118,33 @@ def _allow(
     match proposal:
         case Read():
             for call in bounds.new_among(proposal.calls):
-                steps.begin_read(turn, step.agent, call, bounds.tools.seconds(call.tool))
+                if stop := steps.begin_read(
+                    turn, step.agent, call, bounds.tools.seconds(call.tool)
+                ):
+                    return stop
+            return None
         case Write():
-            writes.begin(turn, proposal.call, bounds)
+            return writes.begin(turn, proposal.call, bounds)
         case Conclude():
-            concluding.conclude(turn, proposal, bounds)
+            return concluding.conclude(turn, proposal, bounds)
         case Delegate():
-            children.start(turn, step.agent, proposal.assignments)
+            return children.start(turn, step.agent, proposal.assignments)
         case Report():
-            children.end(turn, step.agent, proposal.answer)
+            return children.end(turn, step.agent, proposal.answer)
         case Clarify():
             question = proposal.question[:DETAIL_LENGTH_MAX]
-            raise Stop(Status.INSUFFICIENT_EVIDENCE, "clarification_needed", question)
+            return Stop(Status.INSUFFICIENT_EVIDENCE, "clarification_needed", question)
         case Escalate():
-            raise Stop(Status.ESCALATED, "planner_escalated", proposal.reason[:DETAIL_LENGTH_MAX])
+            return Stop(Status.ESCALATED, "planner_escalated", proposal.reason[:DETAIL_LENGTH_MAX])
         case _:
             assert_never(proposal)
 
 
 def _refuse(
     turn: Turn, step: Step, proposal: Proposal, refusal: Refusal, bounds: gate.Bounds
-) -> None:
+) -> Stop | None:
     """Send a refusal back to the planner with its reason, while the contract allows."""
-    agent, fault_class = turn.run.agents[step.agent], gate.fault_class(refusal, proposal)
+    agent, fault_class = turn.run.work.agents[step.agent], gate.fault_class(refusal, proposal)
     refusal = refusal.model_copy(update={"turn": agent.turn})
     turn.record(
         "refused",
@@ -151,9 +156,11 @@ def _refuse(
     )
     # The turn stays open, so that a run resumed with more makes the same proposal at no cost.
     if refusal.check == gate.budget.__name__ and isinstance(proposal, Read) and not proposal.then:
-        spending.require(turn.run, step.agent, "tool_calls", len(bounds.new_among(proposal.calls)))
+        wanted = len(bounds.new_among(proposal.calls))
+        if stop := spending.require(turn.run, step.agent, "tool_calls", wanted):
+            return stop
     if refusal.check == handoff_checks.handoff_limit.__name__:
-        raise Halt(Status.ESCALATED, refusal.check, refusal.reason, fault_class)
+        return Halt(Status.ESCALATED, refusal.check, refusal.reason, fault_class)
     refusals = (*agent.refusals, refusal)
     turn.update_agent(step.agent, refusals=refusals)
     _next_turn(turn, step, proposal)
@@ -163,9 +170,9 @@ def _refuse(
     replans = sum(each.check != gate.progress.__name__ for each in refusals)
     if replans > agent.contract.termination.max_replans:
         if fault_class == "boundary":
-            raise Stop(Status.PERMISSION_DENIED, "outside_authority", refusal.reason, fault_class)
-        raise Stop(Status.ESCALATED, "proposals_refused", refusal.reason, fault_class)
-    observing.plan_again(turn, step.agent)
+            return Stop(Status.PERMISSION_DENIED, "outside_authority", refusal.reason, fault_class)
+        return Stop(Status.ESCALATED, "proposals_refused", refusal.reason, fault_class)
+    return observing.plan_again(turn, step.agent)
 
 
 def _call_with_slot(proposal: Proposal, bounds: gate.Bounds) -> ToolCall | None:
@@ -177,7 +184,7 @@ def _call_with_slot(proposal: Proposal, bounds: gate.Bounds) -> ToolCall | None:
 
 def _next_turn(turn: Turn, step: Step, proposal: Proposal) -> None:
     """A turn counts as idle until an observation brings something new."""
-    agent = turn.run.agents[step.agent]
+    agent = turn.run.work.agents[step.agent]
     idle = agent.plans_without_progress + 1
     turn.update_agent(step.agent, turn=agent.turn + 1, plans_without_progress=idle)
-    turn.run.planner = "team" if agent.name else proposal.by
+    turn.run.work.planner = "team" if agent.name else proposal.by

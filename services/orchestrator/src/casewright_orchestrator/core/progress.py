@@ -9,7 +9,8 @@ from casewright_contracts.messages import MailChanged
 from casewright_contracts.runs import Status
 from casewright_contracts.values import Frozen
 from casewright_orchestrator.core.chasing import Chase
-from casewright_orchestrator.core.state import EffectState, Phase, RunState
+from casewright_orchestrator.core.parts import EffectState
+from casewright_orchestrator.core.state import Phase, RunState
 
 DELAYED_AFTER_ATTEMPTS = 3
 """About half a minute, so that a mail server's hiccup calls nobody."""
@@ -148,7 +149,7 @@ def after_run(progress: Progress, run: RunState, case_version: int) -> Progress:
         progress = _concluded(progress, run)
     elif run.result and not run.unplanned and last:
         progress = _ended_late(progress, last, run)
-    if run.settlement:
+    if run.ending.settlement:
         progress = _settled(progress, run, own)
     since = {(each.reason, each.approval_id): each.since for each in own}
     raised = [
@@ -166,7 +167,7 @@ def after_run(progress: Progress, run: RunState, case_version: int) -> Progress:
 
 def _concluded(progress: Progress, run: RunState) -> Progress:
     assert run.result
-    follow_up, last = run.follow_up, progress.conclusion
+    follow_up, last = run.ending.follow_up, progress.conclusion
     request = run.asks_for
     evidence = run.case_version or 0, run.result.decision.code
     same = last is not None and last.evidence == evidence
@@ -177,11 +178,11 @@ def _concluded(progress: Progress, run: RunState) -> Progress:
         decision=evidence[1],
         # A draft does not take back the answer that has gone out.
         finished=run.finishes_case or bool(last and same and last.finished and not follow_up),
-        closed=run.closed or bool(follow_up and follow_up.closed),
+        closed=run.opening.closed or bool(follow_up and follow_up.closed),
         followed=follow_up is not None,
         unsent=_left_undone(run),
         request=request,
-        left_to=tuple(each.run_id for each in run.repeats),
+        left_to=tuple(each.run_id for each in run.ending.repeats),
     )
     acts = {effect.type for effect in run.effects}
 
@@ -192,7 +193,7 @@ def _concluded(progress: Progress, run: RunState) -> Progress:
         return item.kind == "persons_own" or (item.kind == "conclusion" and same)
 
     told = any(_has_told(effect) for effect in run.effects)
-    told = told or any(each.status == "delivered" for each in run.repeats)
+    told = told or any(each.status == "delivered" for each in run.ending.repeats)
     # A run that was stored without a `request` asked by the documents' names.
     told = told or bool(
         request and follow_up and progress.asked == Request(wanted=follow_up.awaited)
@@ -206,11 +207,17 @@ def _concluded(progress: Progress, run: RunState) -> Progress:
 
 
 def _left_undone(run: RunState) -> str | None:
-    if run.handed_on:
+    if run.ending.handed_on:
         return "handed_on"
     if run.result and run.result.draft_notification:
-        return "do_not_contact" if run.no_contact else "withdrawn" if run.effects else "not_sent"
-    return "writes_declined" if run.declined else None
+        return (
+            "do_not_contact"
+            if run.opening.no_contact
+            else "withdrawn"
+            if run.effects
+            else "not_sent"
+        )
+    return "writes_declined" if run.ending.declined else None
 
 
 def _ended_late(progress: Progress, last: Conclusion, run: RunState) -> Progress:
@@ -253,17 +260,21 @@ def _raised_by(run: RunState, progress: Progress, case_version: int) -> list[Ite
         return []
     items = [item for effect in run.effects if (item := _about(effect, run))]
     reason, last = run.stop_reason or "", progress.conclusion
-    if run.settlement or run.phase is not Phase.STOPPED or reason.startswith(_TOLD_BY_OTHER_ITEMS):
+    if (
+        run.ending.settlement
+        or run.phase is not Phase.STOPPED
+        or reason.startswith(_TOLD_BY_OTHER_ITEMS)
+    ):
         return items
     if run.unplanned:
         # Nobody waits for the answer of a run that follows an effect.
-        halted = run.follows and run.status is Status.PERMISSION_DENIED
+        halted = run.origin.follows and run.status is Status.PERMISSION_DENIED
         undone = (run.attention or halted) and not run.effects
         return [_item("persons_own", reason, run)] if undone else items
     if run.result is None:
         # A look that nobody needed may fail without a consequence.
-        needed = run.automatic or last is None or last.version < case_version
-        failed = (run.attention or run.automatic) and run.status is not Status.CANCELLED
+        needed = run.origin.automatic or last is None or last.version < case_version
+        failed = (run.attention or run.origin.automatic) and run.status is not Status.CANCELLED
         outdated = last is not None and last.run_id > run.run_id
         return (
             [*items, _item("failure", reason, run)] if needed and failed and not outdated else items
@@ -293,12 +304,12 @@ def _about(effect: EffectState, run: RunState) -> Item | None:
 
 def _needs_nobody(effect: EffectState, run: RunState) -> bool:
     """An agent has heard how its write ended, and may yet find another way."""
-    return bool(run.settlement or (effect.slot and effect not in run.writes_undone))
+    return bool(run.ending.settlement or (effect.slot and effect not in run.writes_undone))
 
 
 def _is_left_undone(run: RunState) -> bool:
     """A planner's stale action is made again by the next run. A person's own is not."""
-    return bool(run.letter or run.action) and run.status is not Status.CANCELLED
+    return bool(run.origin.letter or run.origin.action) and run.status is not Status.CANCELLED
 
 
 def _item(
@@ -321,4 +332,4 @@ def _seen_from_its_case(run: RunState) -> object:
         (each.approval_id, each.status, each.detail, each.attempt >= DELAYED_AFTER_ATTEMPTS)
         for each in run.effects
     ]
-    return run.status, run.stop_reason, run.result is None, run.settlement, effects
+    return run.status, run.stop_reason, run.result is None, run.ending.settlement, effects

@@ -6,7 +6,8 @@ from casewright_contracts.effects import MAIL, Effect
 from casewright_contracts.observations import Basis
 from casewright_contracts.runs import Repeat
 from casewright_contracts.values import digest
-from casewright_orchestrator.core.state import EffectState, RunState
+from casewright_orchestrator.core.parts import EffectState
+from casewright_orchestrator.core.state import RunState
 from casewright_orchestrator.core.turn import Turn
 
 _GONE_OUT = ("approved", "delivered", "unknown")
@@ -26,7 +27,7 @@ def identity(effect: Effect) -> str:
 
 def repeated_by(turn: Turn, effect: Effect, basis: Sequence[Basis]) -> Repeat | None:
     """The earlier effect that stands in this one's way. A rejection counts last."""
-    if turn.run.follows:
+    if turn.run.origin.follows:
         return None  # Two equal refunds have a confirmation each.
     return min(_in_the_way(turn, effect, basis), key=lambda r: r.status == "rejected", default=None)
 
@@ -40,15 +41,17 @@ def changed_by_upgrade(turn: Turn) -> str | None:
         if earlier.case_version != run.case_version:
             return None
         if earlier.pack_version == run.pack_version:
-            if earlier.effects or earlier.settlement:
+            if earlier.effects or earlier.ending.settlement:
                 return None  # A person has taken the new decision up.
             continue
         was, now = earlier.result, run.result
-        awaited = [each.follow_up and each.follow_up.awaited for each in (earlier, run)]
+        awaited = [
+            each.ending.follow_up and each.ending.follow_up.awaited for each in (earlier, run)
+        ]
         # Other words would pass for another letter. A reminder is meant to repeat one.
         reworded = earlier.effects and was.draft_notification != now.draft_notification
         same = was.decision.code == now.decision.code and awaited[0] == awaited[1]
-        if same and (run.reminder or not reworded):
+        if same and (run.origin.reminder or not reworded):
             return None
         return (
             f"The case has not changed, but since an upgrade its result differs from that of"
@@ -66,7 +69,7 @@ def _in_the_way(turn: Turn, effect: Effect, basis: Sequence[Basis]) -> Iterator[
     same, is_request = identity(effect), effect.channel == MAIL and turn.run.asks_for is not None
     superseded = False
     for run in turn.world.runs_of_case:
-        if effect.channel == MAIL and run.asked_again < turn.run.asked_again:
+        if effect.channel == MAIL and run.opening.asked_again < turn.run.opening.asked_again:
             superseded = True
         superseded |= is_request and run.completes_case
         for earlier in run.effects:
@@ -85,33 +88,33 @@ def edit_to_keep(turn: Turn, effect: Effect) -> tuple[RunState, EffectState] | N
     same = identity(effect)
     for run in turn.world.runs_of_case:
         for earlier in run.effects:
-            if earlier.identity == same and run.reminder == turn.run.reminder:
+            if earlier.identity == same and run.origin.reminder == turn.run.origin.reminder:
                 withdrawn = earlier.status == "stale" and run.stop_reason == "effect_stale"
                 return (run, earlier) if withdrawn and earlier.edited_by else None
     return None
 
 
 def _asks_the_same(run: RunState, mail: Effect, then: RunState, sent: EffectState) -> bool:
-    if not (run.follow_up and run.asks_for and then.follow_up and then.asks_for):
+    if not (run.ending.follow_up and run.asks_for and then.ending.follow_up and then.asks_for):
         return False
     if str(sent.action.open().arguments.get("to")).casefold() != mail.arguments["to"].casefold():
         return False
-    if then.follow_up.request is None:
-        return then.follow_up.awaited == run.follow_up.awaited
+    if then.ending.follow_up.request is None:
+        return then.ending.follow_up.awaited == run.ending.follow_up.awaited
     return run.asks_for.repeats(then.asks_for)
 
 
 def _stands(turn: Turn, earlier: EffectState, basis: Sequence[Basis]) -> bool:
     if earlier.status == "pending":
         return _agree(earlier.action.open().basis, basis)
-    if turn.run.reminder:
+    if turn.run.origin.reminder:
         # A reminder is meant to repeat a letter. The schedule makes each only once.
         return earlier.status == "approved"
-    if turn.run.action:
+    if turn.run.origin.action:
         # A person may want again what has been done. Its pack says whether they can have it.
         return earlier.status in ("approved", "unknown")
     if earlier.status == "rejected":
-        return bool(turn.run.automatic) and not turn.run.put_forward_by
+        return bool(turn.run.origin.automatic) and not turn.run.ending.put_forward_by
     return earlier.status in _GONE_OUT
 
 

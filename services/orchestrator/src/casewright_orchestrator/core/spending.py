@@ -22,6 +22,15 @@ def budget_spent(budget: str, how: str = "is spent") -> Stop:
     return Halt(Status.ESCALATED, "budget_spent", detail, "loop")
 
 
+def out_of_time(turn: Turn) -> Stop | None:
+    deadline = turn.run.deadline
+    return budget_spent("wall_clock_seconds") if deadline and deadline <= turn.world.now else None
+
+
+def tool_calls_left(run: RunState, agent: str) -> int:
+    return max(0, min(int(_left(run, name, "tool_calls")) for name in run.lineage(agent)))
+
+
 def left_to(run: RunState, agent: str) -> Slice:
     lineage = run.lineage(agent)
     return Slice(
@@ -29,42 +38,47 @@ def left_to(run: RunState, agent: str) -> Slice:
     )
 
 
-def require(run: RunState, agent: str, budget: str, amount: int | Decimal) -> None:
+def require(run: RunState, agent: str, budget: str, amount: int | Decimal) -> Stop | None:
     """The run's own budget stops the run. A slice stops only its child, unless that cut it."""
     for name in reversed(run.lineage(agent)):
         if amount > _left(run, name, budget):
             if name == ROOT_AGENT:
-                raise budget_spent(budget)
-            if budget in run.agents[name].cut_short:
-                raise budget_spent(budget, f"leaves too little for {run.agents[name].name}")
-            raise Stop(Status.ESCALATED, "slice_spent", f"Its share of {budget} is spent.", "loop")
+                return budget_spent(budget)
+            if budget in run.work.agents[name].cut_short:
+                return budget_spent(budget, f"leaves too little for {run.work.agents[name].name}")
+            return Stop(Status.ESCALATED, "slice_spent", f"Its share of {budget} is spent.", "loop")
+    return None
 
 
-def reserve_tool_call(turn: Turn, agent: str) -> None:
-    require(turn.run, agent, "tool_calls", 1)
+def reserve_tool_call(turn: Turn, agent: str) -> Stop | None:
+    if stop := require(turn.run, agent, "tool_calls", 1):
+        return stop
     _add(turn, agent, tool_calls=1)
+    return None
 
 
-def reserve_model_call(turn: Turn, agent: str, step_id: str, grant: Grant) -> None:
+def reserve_model_call(turn: Turn, agent: str, step_id: str, grant: Grant) -> Stop | None:
     run = turn.run
-    require(run, agent, "model_calls", 1)
-    require(run, agent, "cost_usd", grant.cost_usd)
+    for budget, amount in (("model_calls", Decimal(1)), ("cost_usd", grant.cost_usd)):
+        if stop := require(run, agent, budget, amount):
+            return stop
     _add(turn, agent, model_calls=1, cost_usd=grant.cost_usd)
-    run.reserved = {**run.reserved, step_id: grant}
+    run.work.reserved = {**run.work.reserved, step_id: grant}
     turn.update_agent(agent, by="model")
     if agent != ROOT_AGENT:
-        run.reserved_for = {**run.reserved_for, step_id: agent}
+        run.work.reserved_for = {**run.work.reserved_for, step_id: agent}
     turn.record("model_reserved", step_id=step_id, model=grant.model, cost_usd=grant.cost_usd)
+    return None
 
 
-def settle(turn: Turn, answer: PlanAnswer) -> None:
+def settle(turn: Turn, answer: object) -> bool:
     """Replace a reservation by what was spent, however late the answer. The inbox drops repeats."""
-    if (spent := answer.spent) is None:
-        return
-    agent = turn.run.reserved_for.get(answer.step_id, ROOT_AGENT)
-    reserved = dict(turn.run.reserved)
+    if not isinstance(answer, PlanAnswer) or (spent := answer.spent) is None:
+        return False
+    agent = turn.run.work.reserved_for.get(answer.step_id, ROOT_AGENT)
+    reserved = dict(turn.run.work.reserved)
     if grant := reserved.pop(answer.step_id, None):
-        turn.run.reserved = reserved
+        turn.run.work.reserved = reserved
         _add(turn, agent, model_calls=-1, cost_usd=-grant.cost_usd)
     _add(
         turn,
@@ -77,24 +91,25 @@ def settle(turn: Turn, answer: PlanAnswer) -> None:
     turn.record("model_charged", step_id=answer.step_id, spent=spent)
     if spent.waited_seconds:
         excuse_wait(turn, turn.world.now - timedelta(seconds=spent.waited_seconds), turn.world.now)
+    return True
 
 
 def excuse_wait(turn: Turn, since: datetime, until: datetime) -> None:
     """The clocks get back a wait for a provider's limit: once, however many agents share it."""
     run = turn.run
-    wait = until - max(since, run.waited_until or since)
-    if run.clock_started is None or wait <= timedelta():
+    wait = until - max(since, run.work.waited_until or since)
+    if run.work.clock_started is None or wait <= timedelta():
         return
-    run.seconds_spent -= wait.total_seconds()
-    run.seconds_waited += wait.total_seconds()
-    run.waited_until = until
-    for name, agent in run.agents.items():
+    run.work.seconds_spent -= wait.total_seconds()
+    run.work.seconds_waited += wait.total_seconds()
+    run.work.waited_until = until
+    for name, agent in run.work.agents.items():
         if agent.deadline:
             turn.update_agent(name, deadline=agent.deadline + wait)
 
 
 def _left(run: RunState, agent: str, budget: str) -> Any:
-    limit = getattr(run.agents[agent].contract.budgets, budget)
+    limit = getattr(run.work.agents[agent].contract.budgets, budget)
     return limit - getattr(run.usage_of(agent), budget)
 
 

@@ -7,7 +7,8 @@ from casewright_contracts.messages import ROOT_AGENT, PlanProposed
 from casewright_contracts.rollouts import Rollout
 from casewright_contracts.runs import Status
 from casewright_contracts.standing import StandingApproval
-from casewright_orchestrator.core.state import RunState, Staged
+from casewright_orchestrator.core.parts import Staged
+from casewright_orchestrator.core.state import RunState
 from casewright_orchestrator.core.turn import Turn, World
 
 
@@ -22,21 +23,21 @@ def enter(turn: Turn) -> None:
     """Once the case has named its pack."""
     request, rollout = turn.run.request, rollout_of(turn.run, turn.world)
     if rollout and (request.trial is None or request.trial.kind == "shadow"):
-        turn.run.staged = Staged(epoch=rollout.epoch, stage=rollout.stage)
+        turn.run.opening.staged = Staged(epoch=rollout.epoch, stage=rollout.stage)
         turn.record("staged", rollout=rollout.name, stage=rollout.stage)
 
 
 def note_fingerprint(turn: Turn, agent: str, answer: PlanProposed) -> None:
-    staged = turn.run.staged
+    staged = turn.run.opening.staged
     if staged and agent == ROOT_AGENT and answer.fingerprint not in staged.fingerprints:
         fingerprints = (*staged.fingerprints, answer.fingerprint)
-        turn.run.staged = staged.model_copy(update={"fingerprints": fingerprints})
+        turn.run.opening.staged = staged.model_copy(update={"fingerprints": fingerprints})
         turn.record("fingerprinted", fingerprint=answer.fingerprint)
 
 
 def speaks_for(run: RunState, rollout: Rollout) -> bool:
     """A request that names another model, or narrows the contract, says nothing of the rollout."""
-    if not run.staged or run.staged.epoch != rollout.epoch or run.request.contract:
+    if not run.opening.staged or run.opening.staged.epoch != rollout.epoch or run.request.contract:
         return False
     return run.request.model == rollout.model or _unchanged(run, rollout)
 
@@ -58,7 +59,7 @@ def standing_in_force(turn: Turn) -> StandingApproval | None:
     if not (rollout and rollout.standing and speaks_for(run, rollout) and _unchanged(run, rollout)):
         return None
     models = set(rollout.fingerprint.models if rollout.fingerprint else ())
-    if run.fallback or not models.issuperset(run.models):
+    if run.work.fallback or not models.issuperset(run.work.models):
         return None
     revoked = {*turn.revoked("model"), *turn.revoked("tool")}
     if turn.halt or not revoked.isdisjoint({*models, *(effect.type for effect in run.effects)}):
@@ -69,7 +70,11 @@ def standing_in_force(turn: Turn) -> StandingApproval | None:
 def standing_for(turn: Turn, wanted: Sequence[Effect]) -> StandingApproval | None:
     """For all of a conclusion's effects or none: a reply may promise the refund beside it."""
     run, standing = turn.run, standing_in_force(turn)
-    if not (standing and run.result) or run.put_forward_by or run.concluded_as != Status.SUCCEEDED:
+    if (
+        not (standing and run.result)
+        or run.ending.put_forward_by
+        or run.ending.concluded_as != Status.SUCCEEDED
+    ):
         return None
     earlier = (effect for other in turn.world.runs_of_case for effect in other.effects)
     if any(effect.corrected for effect in earlier):
@@ -79,4 +84,4 @@ def standing_for(turn: Turn, wanted: Sequence[Effect]) -> StandingApproval | Non
 
 def _unchanged(run: RunState, rollout: Rollout) -> bool:
     known = rollout.fingerprint
-    return bool(known and run.staged and run.staged.fingerprints == (known,))
+    return bool(known and run.opening.staged and run.opening.staged.fingerprints == (known,))

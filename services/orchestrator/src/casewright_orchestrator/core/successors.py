@@ -24,9 +24,11 @@ def due(
                     effect=effect, after_type=new.type, after_approval_id=new.approval_id
                 )
                 yield _request(after, f"after-{new.approval_id}-{number}"), follows
-        elif new.status == "stale" and after.follows and after.status is not Status.CANCELLED:
+        elif (
+            new.status == "stale" and after.origin.follows and after.status is not Status.CANCELLED
+        ):
             # A change to the case withdrew it, and it is as true as before.
-            yield _request(after, f"again-{after.run_id}"), after.follows
+            yield _request(after, f"again-{after.run_id}"), after.origin.follows
 
 
 def _request(run: RunState, request_id: str) -> InvestigationRequest:

@@ -1,11 +1,13 @@
 """What stays of a run once it is erased or retired: enough to know a repeat when it comes."""
 
 from datetime import datetime
+from typing import Any
 
 from casewright_contracts.effects import SealedAction
 from casewright_contracts.runs import Removal, Status
 from casewright_orchestrator.core import repeats
-from casewright_orchestrator.core.state import EffectState, Phase, RunState
+from casewright_orchestrator.core.parts import EffectState
+from casewright_orchestrator.core.state import Phase, RunState
 
 WORDS: dict[Removal, str] = {
     "erased": "The run's contents were erased with its case.",
@@ -13,11 +15,14 @@ WORDS: dict[Removal, str] = {
 }
 
 # Named one by one, so that a new field of a run is dropped unless someone decides to keep it.
-_KEPT = (
-    *("run_id", "request", "requested_by", "put_forward_by", "roles", "traceparent", "created_at"),
-    *("pack", "pack_version", "case_version", "usage", "planner", "models", "automatic"),
-    *("reminder", "asked_again", "packs_mode"),
-)
+_KEPT: dict[str, Any] = {
+    **dict.fromkeys(("run_id", "request", "created_at", "usage"), True),
+    **dict.fromkeys(("pack", "pack_version", "case_version"), True),
+    "origin": {"requested_by", "roles", "traceparent", "automatic", "reminder"},
+    "opening": {"asked_again", "packs_mode"},
+    "work": {"planner", "models"},
+    "ending": {"put_forward_by"},
+}
 
 
 def unsettled_effect(run: RunState) -> EffectState | None:
@@ -29,8 +34,10 @@ def unsettled_effect(run: RunState) -> EffectState | None:
 def tombstone(run: RunState, why: Removal, now: datetime) -> RunState:
     """A run that has not stopped is cancelled by it."""
     stopped = run.phase is Phase.STOPPED
+    kept = run.model_dump(include=_KEPT)
+    kept["work"]["agents"] = {}
     return RunState(
-        **{name: getattr(run, name) for name in _KEPT},
+        **kept,
         removed=run.removed if run.removed == "erased" else why,
         phase=Phase.STOPPED,
         status=run.status if stopped else Status.CANCELLED,
@@ -38,7 +45,6 @@ def tombstone(run: RunState, why: Removal, now: datetime) -> RunState:
         stop_detail=WORDS["erased" if run.removed == "erased" else why],
         revision=run.revision + 1,
         updated_at=run.updated_at if stopped else now,
-        agents={},
         effects=tuple(map(_without_action, run.effects)),
     )
 

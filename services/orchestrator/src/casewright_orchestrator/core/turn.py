@@ -1,7 +1,7 @@
 """One decision in the making: the next state, and what to record and send with it."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
@@ -14,7 +14,7 @@ from casewright_contracts.revocations import Revocation
 from casewright_contracts.rollouts import Rollout
 from casewright_contracts.rules import CannotAct, Rules
 from casewright_contracts.runs import Status
-from casewright_orchestrator.core.state import Phase, RunState
+from casewright_orchestrator.core.state import TRANSITIONS, Phase, RunState
 
 BACK_OFF_SECONDS_MAX = 30
 
@@ -49,53 +49,50 @@ class Entry:
         self.json = to_json(self.payload)
 
 
-class Ignored(Exception):
+@dataclass(frozen=True)
+class Ignored:
     """A late or repeated event. These are ordinary, and change nothing."""
 
-
-class NotNow(Exception):
-    """A person has asked for what the run's state does not allow."""
-
-    def __init__(self, code: str, reason: str) -> None:
-        super().__init__(reason)
-        self.code = code
+    why: str
 
 
-class Stop(Exception):
-    """The run cannot go on. What the turn has recorded so far stands."""
+@dataclass(frozen=True)
+class Stop:
+    """The run cannot go on, or in a team this agent. What the turn has recorded so far stands."""
 
-    def __init__(
-        self, status: Status, reason: str, detail: str, fault_class: FaultClass | None = None
-    ) -> None:
-        super().__init__(reason)
-        self.fault_class = fault_class
-        self.status = status
-        self.reason = reason
-        self.detail = detail
+    status: Status
+    reason: str
+    detail: str
+    fault_class: FaultClass | None = None
 
 
 class Halt(Stop):
     """A stop for the whole run, even where it is a child that meets it."""
 
 
+Verdict = Stop | Ignored | None
+"""What a handler returns, and each caller passes on. With None the turn stands as it is."""
+
+
+class NotNow(Exception):
+    """The error for a person who asks what the run's state does not allow. `decide` lets it out."""
+
+    def __init__(self, code: str, reason: str) -> None:
+        super().__init__(reason)
+        self.code = code
+
+
 class Turn:
     def __init__(self, run: RunState, world: World) -> None:
-        self.run = run.model_copy()
+        self.run = copy(run)
         self.world = world
         self.entries: list[Entry] = []
         self.messages: list[Message] = []
 
     @property
     def rules(self) -> Rules[Any]:
-        """Those installed now. After an upgrade the run goes on, and the ledger says so."""
-        rules = self.world.packs.get(self.run.pack or "")
-        if rules is None:
-            detail = f"The pack '{self.run.pack}' is not installed. Install it, then resume."
-            raise Halt(Status.RETRYABLE_ERROR, "pack_not_installed", detail)
-        if self.run.pack_version not in (None, rules.version):
-            self.record("pack_upgraded", before=self.run.pack_version, after=rules.version)
-        self.run.pack_version = rules.version
-        return rules
+        """Those installed now. `binding.check_pack` has seen to it that there are some."""
+        return self.world.packs[self.run.pack or ""]
 
     def revoked(self, kind: str) -> tuple[str, ...]:
         """The names of one kind that are revoked for this run's tenant."""
@@ -117,17 +114,13 @@ class Turn:
             return Halt(Status.PERMISSION_DENIED, "tenant_revoked", detail, "boundary")
         return None
 
-    @contextmanager
-    def our_code(self) -> Iterator[None]:
+    def pack_failed(self, error: Exception) -> Halt:
         """A fault in the gate or a pack ends the run with a reason. It is not the planner's."""
-        try:
-            yield
-        except CannotAct as error:
-            raise Halt(Status.ESCALATED, "cannot_act", str(error)) from None
-        except Exception as error:
-            detail = f"The rules of the {self.run.pack} pack raised {type(error).__name__}."
-            self.record("verdict_wrong", detail=detail, fault_class="boundary")
-            raise Halt(Status.ESCALATED, "pack_error", detail, "boundary") from None
+        if isinstance(error, CannotAct):
+            return Halt(Status.ESCALATED, "cannot_act", str(error))
+        detail = f"The rules of the {self.run.pack} pack raised {type(error).__name__}."
+        self.record("verdict_wrong", detail=detail, fault_class="boundary")
+        return Halt(Status.ESCALATED, "pack_error", detail, "boundary")
 
     def record(self, kind: str, /, **payload: object) -> None:
         self.entries.append(Entry(kind, payload))
@@ -136,13 +129,13 @@ class Turn:
         self.messages.append(message)
 
     def update_agent(self, name: str, /, **changes: object) -> None:
-        self.run.agents = {
-            **self.run.agents,
-            name: self.run.agents[name].model_copy(update=changes),
+        self.run.work.agents = {
+            **self.run.work.agents,
+            name: self.run.work.agents[name].model_copy(update=changes),
         }
 
     def cancel_children(self, among: Collection[str]) -> None:
-        for name, agent in self.run.agents.items():
+        for name, agent in self.run.work.agents.items():
             if name in among and agent.parent and agent.status == "running":
                 self.update_agent(name, status="cancelled", handoff=None, deadline=None)
                 self.record("agent_failed", agent=name, status="cancelled")
@@ -163,17 +156,23 @@ class Turn:
     ) -> None:
         """The one place where phase and status change. The clock runs only while working."""
         run = self.run
-        if run.clock_started:
-            elapsed = (self.world.now - run.clock_started).total_seconds()
-            run.seconds_spent = max(0, run.seconds_spent + elapsed)
-        run.clock_started = self.world.now if phase is Phase.WORKING else None
-        run.steps, run.files_awaited_until = (), None
-        self.cancel_children(run.agents)
-        if run.agents[ROOT_AGENT].name and not run.result:
-            ended = "cancelled" if status is Status.CANCELLED else "failed"
-            self.update_agent(ROOT_AGENT, status=ended if phase is Phase.STOPPED else "running")
+        if phase not in TRANSITIONS[run.phase] and phase is not run.phase:
+            raise AssertionError(f"a run cannot go from {run.phase} to {phase}")
+        if run.work.clock_started:
+            elapsed = (self.world.now - run.work.clock_started).total_seconds()
+            run.work.seconds_spent = max(0, run.work.seconds_spent + elapsed)
+        run.work.clock_started = self.world.now if phase is Phase.WORKING else None
+        run.work.steps, run.opening.files_awaited_until = (), None
+        if run.has_team:
+            self._end_team(phase, status)
         run.phase, run.status, run.stop_reason, run.stop_detail = phase, status, reason, detail
         if phase is Phase.STOPPED:
             self.record(
                 "stopped", status=status, reason=reason, detail=detail, fault_class=fault_class
             )
+
+    def _end_team(self, phase: Phase, status: Status) -> None:
+        self.cancel_children(self.run.work.agents)
+        if not self.run.result:
+            ended = "cancelled" if status is Status.CANCELLED else "failed"
+            self.update_agent(ROOT_AGENT, status=ended if phase is Phase.STOPPED else "running")

@@ -19,8 +19,9 @@ from casewright_orchestrator.core import (
     spending,
     staging,
 )
-from casewright_orchestrator.core.state import EffectState, Phase
-from casewright_orchestrator.core.turn import Turn
+from casewright_orchestrator.core.parts import EffectState
+from casewright_orchestrator.core.state import Phase
+from casewright_orchestrator.core.turn import Stop, Turn
 
 _TO_THE_PLANNER: dict[EffectStatus, str] = {
     "rejected": "A reviewer rejected this call, so it was not carried out.",
@@ -38,24 +39,27 @@ _TO_THE_REVIEWER: dict[EffectStatus, str] = {
 }
 
 
-def begin(turn: Turn, call: ToolCall, bounds: gate.Bounds) -> None:
+def begin(turn: Turn, call: ToolCall, bounds: gate.Bounds) -> Stop | None:
     explain = bounds.rules.explain_write
     assert explain
-    spending.reserve_tool_call(turn, ROOT_AGENT)
+    if stop := spending.reserve_tool_call(turn, ROOT_AGENT):
+        return stop
     effect = Effect(type=call.tool, channel=TOOL, arguments=call.arguments, risk="medium")
     earlier = _call_not_to_repeat(turn, effect, bounds.record.case_evidence)
     if why := _why_not(turn, effect, earlier):
         turn.record("write_declined", type=call.tool, detail=why)
         answer(turn, call, Fault(code="declined", message=f"The call was declined. {why}"))
-        observing.plan_again(turn, ROOT_AGENT)
-        return
-    with turn.our_code():
+        return observing.plan_again(turn, ROOT_AGENT)
+    try:
         grounds = explain(call, bounds.record)
+    except Exception as error:
+        return turn.pack_failed(error)
     explanation = " ".join([*_warnings(turn, effect), grounds.decision.explanation])
     decision = grounds.decision.model_copy(update={"explanation": explanation})
     grounds = grounds.model_copy(update={"decision": decision})
     effects.put_write_forward(turn, effect, call.slot, grounds, bounds.record)
     turn.enter(Phase.PAUSED, Status.WAITING_APPROVAL, "awaiting_approval")
+    return None
 
 
 def _call_not_to_repeat(turn: Turn, effect: Effect, case: Sequence[Evidence]) -> EffectState | None:
@@ -68,7 +72,9 @@ def _call_not_to_repeat(turn: Turn, effect: Effect, case: Sequence[Evidence]) ->
         for each in (each for each in other.effects if each.identity == same):
             is_own = other is run
             forgotten = (
-                not set(case) <= set(each.action.open().evidence) if is_own else run.automatic
+                not set(case) <= set(each.action.open().evidence)
+                if is_own
+                else run.origin.automatic
             )
             if each.status == "unknown" or (forgotten and each.status in ("approved", "delivered")):
                 if not is_own:
@@ -82,14 +88,14 @@ def _why_not(turn: Turn, effect: Effect, earlier: EffectState | None) -> str | N
     run = turn.run
     if earlier:
         return f"The same call {_TO_THE_REVIEWER[earlier.status]}, so it is not made again."
-    if run.closed:
+    if run.opening.closed:
         return "The case is closed."
-    if run.no_contact:
+    if run.opening.no_contact:
         return "A ruling says not to contact this customer, and any write might."
     drafting = run.request.trial or run.request.notification_action != "send_after_approval"
     why = "This run is only a draft, so nothing is changed." if drafting else None
     why = why or staging.withholding(turn)
-    run.declined |= why is not None
+    run.ending.declined |= why is not None
     return why
 
 
@@ -120,7 +126,7 @@ def follow(turn: Turn, event: events.RunEvent) -> None:
 
 
 def _go_on(turn: Turn, write: EffectState, output: Json | None) -> None:
-    if by := turn.run.cancelled_by:
+    if by := turn.run.ending.cancelled_by:
         too_late = f" It came too late for {write.type}." if write.status != "stale" else ""
         turn.enter(Phase.STOPPED, Status.CANCELLED, "cancelled", f"Cancelled by {by}.{too_late}")
         return
@@ -137,7 +143,7 @@ def _go_on(turn: Turn, write: EffectState, output: Json | None) -> None:
 def answer(turn: Turn, call: ToolCall, said: Json | Fault) -> None:
     output, error = (None, said) if isinstance(said, Fault) else (said, None)
     observation = Observation(call=call, observed_at=turn.world.now, output=output, error=error)
-    step_id = f"w{turn.run.agents[ROOT_AGENT].turn}"
+    step_id = f"w{turn.run.work.agents[ROOT_AGENT].turn}"
     turn.update_agent(ROOT_AGENT, plans_without_progress=0)
     observing.keep(turn, ROOT_AGENT, step_id, observation, blames_tool=False)
 
@@ -150,7 +156,7 @@ def end(turn: Turn) -> None:
         )
         turn.enter(Phase.STOPPED, Status.ESCALATED, "effect_unknown", detail)
     else:
-        turn.enter(Phase.STOPPED, turn.run.concluded_as or Status.SUCCEEDED, "concluded")
+        turn.enter(Phase.STOPPED, turn.run.ending.concluded_as or Status.SUCCEEDED, "concluded")
 
 
 def _in_doubt(turn: Turn) -> str:

@@ -16,7 +16,8 @@ from casewright_contracts.observations import FILES_UNREAD, OPEN_CASE, Fault, Ob
 from casewright_contracts.proposals import AskModel
 from casewright_contracts.values import Json
 from casewright_orchestrator.core import events, spending
-from casewright_orchestrator.core.state import RunState, Step
+from casewright_orchestrator.core.parts import Step
+from casewright_orchestrator.core.state import RunState
 from casewright_orchestrator.core.teams.tree import opening_of
 from casewright_orchestrator.histories import Recorded
 from casewright_orchestrator.replay.stand_ins import Code
@@ -44,7 +45,7 @@ class Cues:
 
     @property
     def opening(self) -> Step | None:
-        return next((s for s in self.run.steps if s.call and s.call.tool == OPEN_CASE), None)
+        return next((s for s in self.run.work.steps if s.call and s.call.tool == OPEN_CASE), None)
 
     @property
     def _ids(self) -> dict[str, Any]:
@@ -127,12 +128,14 @@ class Cues:
                 yield self._read(step, said["observation"])
         else:
             # A resumed run that finds its case unchanged does not record it again.
-            yield from (self._read(step, self.run.observations[s]) for s in opening_of(self.run))
+            yield from (
+                self._read(step, self.run.work.observations[s]) for s in opening_of(self.run)
+            )
 
     def _of_steps(self) -> Iterator[events.Event]:
         kind, said = self.ahead[0].kind, self.ahead[0].payload
         named = said.get("step_id", "").partition(".")[0]
-        step = next((each for each in self.run.steps if each.id == named), None)
+        step = next((each for each in self.run.work.steps if each.id == named), None)
         spent = said.get("spent")
         if kind in ("retried", "model_failed"):
             return
@@ -145,7 +148,7 @@ class Cues:
         elif kind == "model_reserved" or not named:
             # These entries do not say whose plan has led to them. A later one may.
             owner = next((e["agent"] for e in self._about(named) if "agent" in e), None)
-            for each in self.run.steps:
+            for each in self.run.work.steps:
                 if not each.call and owner in (None, each.agent):
                     yield from self._answers_of_worker(each, None)
 

@@ -79,16 +79,16 @@ def first_state(history: History, code: Code) -> RunState:
     first = history.entries[0]
     request = InvestigationRequest.model_validate(first.payload["request"])
     run = new_run(history.run_id, request, first.payload["by"], _NO_TRACE, first.at, history.roles)
-    run.automatic = first.payload.get("automatic")
+    run.origin.automatic = first.payload.get("automatic")
     if refusal := first.payload.get("case_refusal"):
-        run.case_refusal = Fault.model_validate(refusal)
+        run.origin.case_refusal = Fault.model_validate(refusal)
     if letter := first.payload.get("letter"):
-        run.letter = Draft.model_validate(letter)
+        run.origin.letter = Draft.model_validate(letter)
     if action := first.payload.get("action"):
-        run.action = AskedAction.model_validate(action)
+        run.origin.action = AskedAction.model_validate(action)
     if follows := first.payload.get("follows"):
-        run.follows = FollowingEffect.model_validate(follows)
-    run.reminder, run.unanswered = history.reminder, history.unanswered
+        run.origin.follows = FollowingEffect.model_validate(follows)
+    run.origin.reminder, run.origin.unanswered = history.reminder, history.unanswered
     return run
 
 

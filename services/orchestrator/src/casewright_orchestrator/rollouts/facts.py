@@ -32,8 +32,8 @@ def faults_of(run: RunState) -> dict[Measure, bool]:
     if not is_done(run):
         return {}
     faults: dict[Measure, bool] = {
-        "failures": not has_answered(run) or bool(run.fallback),
-        "refusals": any(agent.refusals for agent in run.agents.values()),
+        "failures": not has_answered(run) or bool(run.work.fallback),
+        "refusals": any(agent.refusals for agent in run.work.agents.values()),
     }
     corrected = any(effect.corrected for effect in run.effects)
     if corrected or any(effect.proof and not effect.standing for effect in run.effects):

@@ -86,7 +86,7 @@ class Shadowing:
             model=None if pair.candidate_is_live else rollout.model,
             trial=Trial(kind="shadow", of=pair.run_id),
         )
-        submission = Submission(request, live.requested_by, None, live.roles)
+        submission = Submission(request, live.origin.requested_by, None, live.origin.roles)
         (twin,), _ = await self._engine.start(batch, [submission])
         await batch.transaction.execute(_START, **_key(pair), twin_id=twin.run_id)
 

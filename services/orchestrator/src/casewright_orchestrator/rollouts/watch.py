@@ -84,8 +84,12 @@ class Watch:
         return self._news[tenant_id, rollout.name, rollout.epoch]
 
     def _note_fingerprint(self, rollout: Rollout, before: RunState, after: RunState) -> None:
-        if after.staged and after.staged.fingerprints and after.staged != before.staged:
-            latest = after.staged.fingerprints[-1]
+        if (
+            after.opening.staged
+            and after.opening.staged.fingerprints
+            and after.opening.staged != before.opening.staged
+        ):
+            latest = after.opening.staged.fingerprints[-1]
             if latest and latest != rollout.fingerprint:
                 self._of(after.request.tenant_id, rollout).fingerprint = latest
 

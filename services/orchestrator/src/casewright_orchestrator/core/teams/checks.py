@@ -1,6 +1,7 @@
 """The gate's named checks for teams. Like the others, each yields its objections."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from casewright_contracts.messages import ROOT_AGENT
 from casewright_contracts.proposals import AskModel, Conclude, Delegate, Proposal, Report
@@ -54,7 +55,7 @@ def labelling(proposal: Proposal, place: Place) -> Iterator[str]:
     """A label that those above it lack would hide a finding from them."""
     claims = [(note.restricted, place.team.supervisor) for note in proposal.notes]
     if isinstance(proposal, Report) and place.agent.parent:
-        parent = place.team.named[place.run.agents[place.agent.parent].name]
+        parent = place.team.named[place.run.work.agents[place.agent.parent].name]
         claims.append((proposal.answer.restricted, parent))
     for labels, reader in claims:
         for label in sorted(set(labels) - set(reader.clearance)):
@@ -64,7 +65,7 @@ def labelling(proposal: Proposal, place: Place) -> Iterator[str]:
 def blind_ruling(proposal: Proposal, place: Place) -> Iterator[str]:
     fresh = workspace.unwritten(proposal.notes, place)
     ruled = {note.subject for note in fresh if note.entry_type == "decision" and note.subject}
-    for entry in standing(place.run.workspace):
+    for entry in standing(place.run.work.workspace):
         if entry.subject in ruled and not place.is_cleared_for(entry.restricted):
             yield f"Leave '{entry.subject}' to a supervisor with a higher clearance."
 
@@ -92,7 +93,9 @@ def _origin_faults(note: Note, place: Place) -> Iterator[str]:
 
 def workspace_size(proposal: Proposal, place: Place) -> Iterator[str]:
     if fresh := workspace.unwritten(proposal.notes, place):
-        size = sum(len(each.model_dump_json().encode()) for each in (*place.run.workspace, *fresh))
+        size = sum(
+            len(each.model_dump_json().encode()) for each in (*place.run.work.workspace, *fresh)
+        )
         if size > WORKSPACE_BYTES_MAX:
             yield f"The workspace holds {WORKSPACE_BYTES_MAX} bytes. Write less."
 
@@ -156,6 +159,18 @@ BOUNDARIES = (
     handoff_checks.workflow_state,
     handoff_checks.clearance,
 )
+
+
+def checks_for(proposal: Proposal) -> Sequence[Callable[[Any, Place], Iterator[str]]]:
+    match proposal:
+        case Delegate():
+            return (*ALWAYS, *DELEGATION)
+        case Report():
+            return (*ALWAYS, *REPORT)
+        case Conclude():
+            return (*ALWAYS, *CONCLUSION)
+        case _:
+            return ALWAYS
 
 
 def _refs_in(proposal: Proposal) -> Iterator[str]:

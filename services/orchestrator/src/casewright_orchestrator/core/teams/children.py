@@ -1,7 +1,6 @@
 """A child's life: started with less than its parent has, and ended without harm to the run."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from datetime import timedelta
 
 from casewright_contracts.contract import RunContract
@@ -10,7 +9,7 @@ from casewright_contracts.messages import ROOT_AGENT, StepCommand
 from casewright_contracts.observations import OPEN_CASE, Observation
 from casewright_contracts.runs import Status
 from casewright_orchestrator.core import observing, spending, steps
-from casewright_orchestrator.core.state import Agent
+from casewright_orchestrator.core.parts import Agent
 from casewright_orchestrator.core.teams import slices
 from casewright_orchestrator.core.teams.tree import Place, opening_of, place_of
 from casewright_orchestrator.core.turn import Halt, Stop, Turn
@@ -23,7 +22,7 @@ _OUTCOMES: dict[Status, Outcome] = {
 }
 
 
-def start(turn: Turn, agent: str, assignments: Sequence[Assignment]) -> None:
+def start(turn: Turn, agent: str, assignments: Sequence[Assignment]) -> Stop | None:
     """The parent waits for them all, so what it has left is theirs to share."""
     parent, left = place_of(turn, agent), spending.left_to(turn.run, agent)
     assert parent
@@ -39,13 +38,14 @@ def start(turn: Turn, agent: str, assignments: Sequence[Assignment]) -> None:
         turn.update_agent(child, cut_short=tuple(cut))
         started.append(child)
     for child in started:
-        with isolated(turn, child):
-            steps.begin_plan(turn, child)
+        if stop := contain(turn, child, steps.begin_plan(turn, child)):
+            return stop
+    return None
 
 
-def end(turn: Turn, child: str, answer: Answer) -> None:
+def end(turn: Turn, child: str, answer: Answer) -> Stop | None:
     """Give its parent the result. The last of the children to end wakes the parent."""
-    run, agent, place = turn.run, turn.run.agents[child], place_of(turn, child)
+    run, agent, place = turn.run, turn.run.work.agents[child], place_of(turn, child)
     assert place and agent.handoff and agent.parent
     labels = {*answer.restricted, *place.labels_on(answer.model_dump(), answer.evidence_refs)}
     result = AgentResult(
@@ -79,43 +79,41 @@ def end(turn: Turn, child: str, answer: Answer) -> None:
     )
     observing.keep(turn, agent.parent, agent.handoff.handoff_id, observation)
     turn.update_agent(agent.parent, plans_without_progress=0)
-    if not any(a.parent == agent.parent and a.status == "running" for a in run.agents.values()):
-        with isolated(turn, agent.parent):
-            observing.plan_again(turn, agent.parent)
+    if any(a.parent == agent.parent and a.status == "running" for a in run.work.agents.values()):
+        return None
+    return contain(turn, agent.parent, observing.plan_again(turn, agent.parent))
 
 
-@contextmanager
-def isolated(turn: Turn, agent: str) -> Iterator[None]:
+def contain(turn: Turn, agent: str, stop: Stop | None) -> Stop | None:
     """What would stop a run stops only the child that it has happened to."""
-    try:
-        yield
-    except Stop as stop:
-        # Once a child has ended, a stop comes from the parent that it has woken.
-        ended = turn.run.agents[agent].status != "running"
-        if agent == ROOT_AGENT or ended or isinstance(stop, Halt):
-            raise
-        error = f"{stop.reason}: {stop.detail}"[:1000]
-        end(turn, agent, Answer(status=_OUTCOMES.get(stop.status, "failed"), errors=(error,)))
+    # Once a child has ended, a stop comes from the parent that it has woken.
+    ended = turn.run.work.agents[agent].status != "running"
+    if stop is None or agent == ROOT_AGENT or ended or isinstance(stop, Halt):
+        return stop
+    error = f"{stop.reason}: {stop.detail}"[:1000]
+    return end(turn, agent, Answer(status=_OUTCOMES.get(stop.status, "failed"), errors=(error,)))
 
 
-def end_overdue(turn: Turn) -> None:
-    for name in list(turn.run.agents):
-        deadline = turn.run.agents[name].deadline
+def end_overdue(turn: Turn) -> Stop | None:
+    for name in list(turn.run.work.agents):
+        deadline = turn.run.work.agents[name].deadline
         if deadline and deadline <= turn.world.now:
             error = "timeout: It did not finish in the time that its contract gives it."
-            if any(step.agent == name and not step.call for step in turn.run.steps):
+            if any(step.agent == name and not step.call for step in turn.run.work.steps):
                 error += f" It was waiting for the {steps.worker_of(turn, name)}."
-            end(turn, name, Answer(status="failed", errors=(error,)))
+            if stop := end(turn, name, Answer(status="failed", errors=(error,))):
+                return stop
+    return None
 
 
 def _add(turn: Turn, parent: Place, assignment: Assignment, share: Slice, model: str | None) -> str:
     run, now, terms = turn.run, turn.world.now, parent.team.named[assignment.to_agent]
-    calls = sum(each.name == terms.name for each in run.agents.values())
+    calls = sum(each.name == terms.name for each in run.work.agents.values())
     child = f"{terms.name}#{calls + 1}" if calls else terms.name
     inherited = parent.labels_seen & set(terms.clearance)
     handoff = Handoff(
         **assignment.model_dump(),
-        handoff_id=f"h{len(run.agents)}",
+        handoff_id=f"h{len(run.work.agents)}",
         from_agent=parent.terms.name,
         expected_output_schema=terms.output_schema,
         return_to=parent.terms.name,
@@ -137,7 +135,7 @@ def _add(turn: Turn, parent: Place, assignment: Assignment, share: Slice, model:
         model=model,
         observed=opening_of(run) if has_case else (),
     )
-    run.agents = {**run.agents, child: agent}
+    run.work.agents = {**run.work.agents, child: agent}
     shown = handoff.model_dump(mode="json", exclude={"expected_output_schema"})
     turn.record("handoff", agent=parent.id, to=child, handoff=shown)
     turn.record(
@@ -175,8 +173,8 @@ def _in_brief(lines: Sequence[str]) -> tuple[str, ...]:
 
 def _drop_work(turn: Turn, agent: str) -> None:
     run = turn.run
-    below = {name for name in run.agents if agent in run.lineage(name)}
-    run.steps = tuple(step for step in run.steps if step.agent not in below)
+    below = {name for name in run.work.agents if agent in run.lineage(name)}
+    run.work.steps = tuple(step for step in run.work.steps if step.agent not in below)
     turn.messages[:] = [
         each
         for each in turn.messages

@@ -37,7 +37,7 @@ def handoff_authority(proposal: Delegate, place: Place) -> Iterator[str]:
 
 def requester_roles(proposal: Delegate, place: Place) -> Iterator[str]:
     for _, child in _children(proposal, place):
-        for role in sorted(set(child.required_roles) - set(place.run.roles)):
+        for role in sorted(set(child.required_roles) - set(place.run.origin.roles)):
             yield f"{child.name} works only for a requester with the role '{role}'."
 
 
@@ -62,8 +62,9 @@ def handoff_context(proposal: Delegate, place: Place) -> Iterator[str]:
 
 def clearance(proposal: Delegate, place: Place) -> Iterator[str]:
     entries = workspace.with_notes(proposal.notes, place, place.run.updated_at)
-    ahead = Place(place.run.model_copy(update={"workspace": entries}), place.team, place.id)
-    opening = [place.run.observations[step] for step in opening_of(place.run)]
+    ahead = Place(place.run.model_copy(), place.team, place.id)
+    ahead.run.work.workspace = entries
+    opening = [place.run.work.observations[step] for step in opening_of(place.run)]
     for each, child in _children(proposal, place):
         labels = set(ahead.labels_on(each.model_dump(), each.evidence_refs))
         if OPEN_CASE in child.allowed_tools and (each.tools is None or OPEN_CASE in each.tools):
@@ -76,7 +77,7 @@ def repeated_handoff(proposal: Delegate, place: Place) -> Iterator[str]:
     """Only its own children count: it has no answer that was given to another."""
     earlier = [a for a in place.run.current_agents.values() if a.parent == place.id]
     answered = {a.question for a in earlier if a.status in ("success", "insufficient")}
-    made = {place.run.observations[step].call.signature for step in place.agent.observed}
+    made = {place.run.work.observations[step].call.signature for step in place.agent.observed}
     for each in proposal.assignments:
         if each.question in answered or each.call.signature in made:
             yield f"{each.to_agent} has been asked this already. Use its answer."

@@ -7,10 +7,10 @@ from casewright_orchestrator.core.state import RunState
 
 
 def report(run: RunState, decision: SupervisorDecision | None) -> TeamReport:
-    conflicts = conflicts_in(run.workspace)
+    conflicts = conflicts_in(run.work.workspace)
     return TeamReport(
         agents=run.agent_views(),
-        workspace=run.workspace,
+        workspace=run.work.workspace,
         conflicts=conflicts,
         dissent=tuple(entry for conflict in conflicts for entry in conflict.dissent),
         missing_evidence=_missing(run),
@@ -27,7 +27,7 @@ def memories(run: RunState) -> list[Memory]:
         Memory(
             key=WORKSPACE, scope=e.scope, body=e.model_dump(mode="json"), restricted=e.restricted
         )
-        for e in standing(run.workspace)
+        for e in standing(run.work.workspace)
         if e.scope != "run"
     ]
 

@@ -9,11 +9,11 @@ from casewright_contracts.messages import ROOT_AGENT, Seat
 from casewright_contracts.models import ASK_MODEL
 from casewright_contracts.observations import OPEN_CASE, Evidence, Observation
 from casewright_contracts.observed import Observed
-from casewright_contracts.runs import Status
 from casewright_contracts.teams import AgentContract, Team
 from casewright_contracts.workspace import Entry, conflicts_in
-from casewright_orchestrator.core.state import Agent, RunState
-from casewright_orchestrator.core.turn import Halt, Turn
+from casewright_orchestrator.core.parts import Agent
+from casewright_orchestrator.core.state import RunState
+from casewright_orchestrator.core.turn import Turn
 
 PHRASE_LENGTH_MIN = 20
 
@@ -28,7 +28,7 @@ class Place:
 
     @property
     def agent(self) -> Agent:
-        return self.run.agents[self.id]
+        return self.run.work.agents[self.id]
 
     @property
     def terms(self) -> AgentContract:
@@ -49,7 +49,9 @@ class Place:
         """The tenant's own reading tools, if an agent with this contract may use them."""
         if not terms.declared_tools:
             return set()
-        opened = Observed([self.run.observations[step] for step in opening_of(self.run)]).opened
+        opened = Observed(
+            [self.run.work.observations[step] for step in opening_of(self.run)]
+        ).opened
         return {tool.name for tool in opened.tools if tool.only_reads}
 
     def is_cleared_for(self, labels: Sequence[str]) -> bool:
@@ -59,7 +61,7 @@ class Place:
     def workspace(self) -> tuple[Entry, ...]:
         if self.terms.memory_scope == "none":
             return ()
-        return tuple(e for e in self.run.workspace if self.is_cleared_for(e.restricted))
+        return tuple(e for e in self.run.work.workspace if self.is_cleared_for(e.restricted))
 
     @cached_property
     def evidence(self) -> dict[str, Evidence]:
@@ -121,7 +123,7 @@ class Place:
         """
         sources = [
             *((o.output, labels_of(o)) for o in self.run.seen_by_all() if o.call.tool != ASK_MODEL),
-            *((entry.content, entry.restricted) for entry in self.run.workspace),
+            *((entry.content, entry.restricted) for entry in self.run.work.workspace),
         ]
         if not any(labels for _, labels in sources):
             return set()
@@ -138,13 +140,10 @@ class Place:
 
 def place_of(turn: Turn, agent: str) -> Place | None:
     """None unless the run has a team."""
-    if not turn.run.agents[ROOT_AGENT].name:
+    if not turn.run.has_team:
         return None
-    team = turn.rules.team
-    if team is None or turn.run.agents[agent].name not in team.named:
-        detail = "An upgrade has removed one of this run's agents. Investigate the case again."
-        raise Halt(Status.ESCALATED, "team_changed", detail)
-    return Place(turn.run, team, agent)
+    assert turn.rules.team
+    return Place(turn.run, turn.rules.team, agent)
 
 
 def labels_of(observation: Observation) -> set[str]:
@@ -156,8 +155,8 @@ def labels_of(observation: Observation) -> set[str]:
 
 def opening_of(run: RunState) -> tuple[str, ...]:
     """The step whose observation is the opened case."""
-    seen = run.agents[ROOT_AGENT].observed
-    return tuple(step for step in seen if run.observations[step].call.tool == OPEN_CASE)
+    seen = run.work.agents[ROOT_AGENT].observed
+    return tuple(step for step in seen if run.work.observations[step].call.tool == OPEN_CASE)
 
 
 def _is_prose(text: str) -> bool:

@@ -15,14 +15,14 @@ def unwritten(notes: Sequence[Note], place: Place) -> list[Note]:
     """A planner is replayed, so it proposes its notes again with every step."""
     if not notes:
         return []
-    own = [entry for entry in place.run.workspace if entry.author_agent == place.terms.name]
+    own = [entry for entry in place.run.work.workspace if entry.author_agent == place.terms.name]
     written = {entry.model_dump_json(include=_SAID) for entry in own}
     fresh = {note.model_dump_json(include=_SAID): note for note in notes}
     return [note for said, note in fresh.items() if said not in written]
 
 
 def labels_for(note: Note, place: Place) -> tuple[str, ...]:
-    replaced = [e for e in place.run.workspace if e.entry_id == note.supersedes]
+    replaced = [e for e in place.run.work.workspace if e.entry_id == note.supersedes]
     labels = {
         *note.restricted,
         *place.labels_on([note.content, note.subject, note.stance], note.evidence_refs),
@@ -32,12 +32,13 @@ def labels_for(note: Note, place: Place) -> tuple[str, ...]:
 
 
 def with_notes(notes: Sequence[Note], place: Place, now: datetime) -> tuple[Entry, ...]:
-    entries = list(place.run.workspace)
+    work = place.run.work
+    entries = list(work.workspace)
     for note in unwritten(notes, place):
         entry = Entry(
             **note.model_dump(include=_SAID),
             restricted=labels_for(note, place),
-            entry_id=f"w{place.run.entries_made + len(entries) - len(place.run.workspace) + 1}",
+            entry_id=f"w{work.entries_made + len(entries) - len(work.workspace) + 1}",
             run_id=place.run.run_id,
             author_agent=place.terms.name,
             created_at=now,
@@ -52,14 +53,14 @@ def with_notes(notes: Sequence[Note], place: Place, now: datetime) -> tuple[Entr
 
 def write(turn: Turn, place: Place, proposal: Proposal) -> None:
     """Keep what came with an allowed proposal."""
-    run, before = turn.run, turn.run.workspace
-    run.workspace = with_notes(proposal.notes, place, turn.world.now)
-    if new := run.workspace[len(before) :]:
-        run.entries_made += len(new)
+    run, before = turn.run, turn.run.work.workspace
+    run.work.workspace = with_notes(proposal.notes, place, turn.world.now)
+    if new := run.work.workspace[len(before) :]:
+        run.work.entries_made += len(new)
         for entry in new:
             turn.record("workspace_write", agent=place.id, entry=entry)
         known = {(each.conflict_id, each.entries) for each in conflicts_in(before)}
-        for conflict in conflicts_in(run.workspace):
+        for conflict in conflicts_in(run.work.workspace):
             if (conflict.conflict_id, conflict.entries) not in known:
                 turn.record("conflict_detected", agent=place.id, conflict=conflict)
     if proposal.supervision:
