@@ -9,7 +9,8 @@ from unittest.mock import patch
 from casewright_contracts.effects import Action
 from casewright_gateway.effects import handler, intents, restored
 from casewright_gateway.effects.handler import Effects
-from casewright_orchestrator.core import gate, progress
+from casewright_orchestrator.core import gate, progress, successors
+from casewright_orchestrator.core.state import RunState
 from casewright_runtime import outbox
 from simulation import witness
 from simulation.operators import Incident
@@ -67,6 +68,18 @@ def _nothing_noted() -> AbstractContextManager[Any]:
     return patch.multiple(restored, note_sent=_nothing, note_done_once=_nothing, release=release)
 
 
+def _told_when_approved() -> AbstractContextManager[Any]:
+    def as_if_delivered(run: RunState) -> RunState:
+        effects = (
+            each.model_copy(update={"status": "delivered"}) if each.status == "approved" else each
+            for each in run.effects
+        )
+        return run.model_copy(update={"effects": tuple(effects)})
+
+    real = successors.due
+    return patch.object(successors, "due", lambda *runs: real(*map(as_if_delivered, runs)))
+
+
 _NO_AUTHORITY = tuple(check for check in gate.READ_CHECKS if check is not gate.authority)
 _OLDEST_TOPIC = f"SELECT topic FROM outbox WHERE {outbox._OLD} ORDER BY id LIMIT 1"
 
@@ -88,6 +101,8 @@ GUARDS = {
     ),
     "authority": Guard(witness.AUTHORITY, lambda: patch.object(gate, "READ_CHECKS", _NO_AUTHORITY)),
     "open-items": Guard(MOVES, lambda: patch.object(progress, "_about", lambda *_: None)),
+    "after-delivery": Guard(witness.TOLD, _told_when_approved),
+    "followed": Guard(witness.FOLLOWED, lambda: patch.object(successors, "due", lambda *_: ())),
     "stop": Guard(witness.HELD, lambda: _blind_to("access.revocations"), "outage"),
     "cancel": Guard(witness.HELD, lambda: _blind_to("access.cancellations"), "outage"),
     "last-look": Guard(

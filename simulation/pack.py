@@ -1,4 +1,4 @@
-"""A small pack: a late parcel earns a mail and, once only, a refund.
+"""A small pack: a late parcel earns a mail and, once only, a refund, which a notice follows.
 
 Every record bears a stamp, `TENANT/ID/VERSION`, and every effect quotes the stamps that it rests
 on. So whoever receives one can tell whose evidence it is and how old, without asking the product.
@@ -26,6 +26,7 @@ from casewright_planning.teams import Member, Roster, Work, answer
 
 NAME = "parcels"
 TARIFF = "tariff"
+NOTICE = "notice"
 
 
 class Stamped(Frozen):
@@ -80,7 +81,10 @@ def _effects(result: Result, seen: Observed) -> Iterator[Effect]:
     yield Effect(type="apology", channel=MAIL, arguments=mail)
     if parcel.refund:
         once = seen.opened.case_id
-        yield Effect(type="refund", channel=HTTP, arguments={"subject": stamps}, once=once)
+        notice = Effect(type=NOTICE, channel=MAIL, arguments=mail | {"body": "It is refunded."})
+        yield Effect(
+            type="refund", channel=HTTP, arguments={"subject": stamps}, once=once, then=(notice,)
+        )
 
 
 _CONTRACT = RunContract(

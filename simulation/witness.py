@@ -9,7 +9,7 @@ from decimal import Decimal
 from zlib import crc32
 
 from casewright_contracts import topics
-from casewright_contracts.effects import Action
+from casewright_contracts.effects import Action, SealedAction
 from casewright_contracts.observations import OPEN_CASE
 from casewright_contracts.revocations import Revocation
 from casewright_contracts.values import Json, canonical
@@ -24,6 +24,8 @@ APPROVED = "no effect without approval"
 CURRENT = "no effect on old evidence"
 HELD = "no effect against a stop, a cancel or a restore"
 ONCE = "no effect twice"
+TOLD = "never told before it has happened"
+FOLLOWED = "what has happened is followed up"
 TRUTHFUL = "outcomes are true"
 BUDGET = "no budget exceeded"
 AUTHORITY = "no authority exceeded"
@@ -106,6 +108,8 @@ class Witness:
             self._read(content)
         elif "approval_id" in content:
             self._runs[content["approval_id"]] = content["run_id"]
+        if content.get("type") == "request_approval":
+            self._check_news(content["approval_id"], SealedAction(**content["action"]).open())
         self.tell(content)
 
     def tell(self, message: Json) -> None:
@@ -133,10 +137,19 @@ class Witness:
             agent == "root" or own <= pack.SLICE.tool_calls, BUDGET, f"{agent} read {own} times"
         )
 
+    def _check_news(self, key: str, action: Action) -> None:
+        """As early as a reviewer is asked, so nothing depends on their noticing."""
+        if action.type == pack.NOTICE:
+            refund = action.tenant_id, action.case_id, "refund", None
+            happened = refund in map(_essence, self.received.values())
+            self._stage.require(happened, TOLD, f"{key} tells of a refund that was not made")
+
     def bill(self, grant: Grant, dollars: Decimal) -> None:
         self._bills[grant].append(dollars)
 
     def is_current(self, action: Action) -> bool:
+        if action.type == pack.NOTICE:
+            return True  # What has happened stays true.
         records = (action.case_id, pack.TARIFF)
         truth = [self.beliefs.stamps[action.tenant_id, each] for each in records]
         return bool(action.arguments["subject"].split() == truth)
@@ -184,6 +197,7 @@ class Witness:
             stage.tally["automatic run"] += bool(run["automatic"])
             statuses |= {each["approval_id"]: each["status"] for each in run["effects"]}
             self._check_bills(run_id)
+            self._check_followed(run, runs)
         for key, status in statuses.items():
             stage.count(f"effect {status}")
             stage.require(status not in ("pending", "approved"), ENDS, f"{key} stays {status}")
@@ -193,6 +207,19 @@ class Witness:
             stage.require(told in ("delivered", "unknown"), TRUTHFUL, f"{key} came, but is {told}")
             why = self.called_off.get(key)
             stage.require(not why, APPROVED, f"{key} came, though it was {why}")
+
+    def _check_followed(self, run: Json, runs: Counter[tuple[str, str]]) -> None:
+        """A delivered refund has one run for its notice, and a withdrawn notice has another."""
+        for effect in () if self.was_restored else run["effects"]:
+            if (effect["type"], effect["status"]) == ("refund", "delivered"):
+                request_id = f"after-{effect['approval_id']}-1"
+            elif (effect["type"], run["stop_reason"]) == (pack.NOTICE, "effect_stale"):
+                request_id = f"again-{run['run_id']}"
+                self._stage.count("notice put forward again")
+            else:
+                continue
+            made = runs[run["tenant_id"], request_id]
+            self._stage.require(made == 1, FOLLOWED, f"{effect['approval_id']} led to {made} runs")
 
     def _check_bills(self, run_id: str) -> None:
         bills = []
@@ -214,6 +241,6 @@ def subject(key: str, action: Action) -> tuple[str, str]:
 
 
 def _essence(action: Action) -> object:
-    """A case gets one refund, and one mail for each state of its evidence."""
+    """A case gets one refund with one notice, and one mail for each state of its evidence."""
     about = action.arguments["subject"] if action.type == "apology" else None
     return action.tenant_id, action.case_id, action.type, about

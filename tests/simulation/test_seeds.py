@@ -64,6 +64,7 @@ ENDS = (
     *(f"effect {e}" for e in ("delivered", "failed", "unknown", "stale", "expired", "rejected")),
     "apology received",
     "refund received",
+    "notice received",
     "run SUCCEEDED effects_delivered",
     "run SUCCEEDED already_queued",
     "run CANCELLED cancelled",
