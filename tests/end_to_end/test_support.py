@@ -118,9 +118,17 @@ def test_the_shop_by_itself_refunds_once_for_a_key_but_twice_for_an_order(shop):
 def test_two_tickets_about_one_order_end_in_one_refund(stack, shop):
     tenant = stack.tenant
     waits = [waiting(tenant, ticket) for ticket in (FIRST, SECOND)]
-    for kind in (REFUND, REPLY):
-        for _, approvals in waits:
-            tenant.decide(approvals[kind]).raise_for_status()
+    for run, approvals in waits:
+        tenant.decide(approvals[REPLY]).raise_for_status()
+        tenant.once(run, lambda now: by_type(now)[REPLY] == "delivered")
+    # Once the first refund is known, the second would be withdrawn before anyone approves it.
+    http.put(f"{shop}/hold").raise_for_status()
+    try:
+        for run, approvals in waits:
+            tenant.decide(approvals[REFUND]).raise_for_status()
+            tenant.once(run, lambda now: by_type(now)[REFUND] == "approved")
+    finally:
+        http.delete(f"{shop}/hold")
     runs = [tenant.ended(run) for run, _ in waits]
 
     won, lost = sorted(runs, key=lambda run: by_type(run)[REFUND])

@@ -3,13 +3,25 @@
 import json
 import socket
 import threading
+from decimal import Decimal
 from email import message_from_bytes, policy
+from functools import partial
 from itertools import count
 
+import httpx2
 import pytest
 import uvicorn
+from typer.testing import CliRunner
 
+from casewright import Client
+from casewright_cli.main import app
+from casewright_cli.stack.admin import ask
+from casewright_orchestrator import histories
+from casewright_orchestrator.replay.rederiving import rederive
+from casewright_orchestrator.replay.stand_ins import Code
 from casewright_support.example_shop import create_app
+from casewright_support.planners import PLANNERS
+from casewright_support.rules import RULES
 from tests.end_to_end.outside import http, until
 from tests.support.databases import new_database
 from tests.support.whole import Whole, import_desk, start, vote
@@ -294,3 +306,42 @@ def test_actions_are_listed_with_their_fields_and_refused_with_a_reason(desk):
     assert once == twice
     assert desk.post(path, **asked, fields={"amount": 1}).json()["code"] == "request_id_reused"
     assert desk.act("A", "refund").json()["stop_reason"] == "already_queued"
+
+
+def test_the_client_and_the_command_propose_actions(desk, whole):
+    with Client(whole.urls["api"], api_key=desk.tenant.api_key) as client:
+        run = client.propose_action("A", "refund", {"amount": Decimal("2.50")})
+        assert [each.type for each in run.effects] == [REFUND]
+        assert client.list_actions("A")[0].label == "Refund"
+
+    def command(*words):
+        reach = "--url", whole.urls["api"], "--api-key", desk.tenant.api_key
+        return CliRunner().invoke(
+            app, ["cases", "act", "A", *words, *reach], catch_exceptions=False
+        )
+
+    assert "change_address [order_id=] address=" in command().output
+    assert "waits for approval" in command("change_address", "address=1 New Road").output
+
+
+def test_a_waiting_reply_shows_how_its_refund_has_ended(desk, whole):
+    desk.investigate("A")
+    assert desk.decide("A", REFUND, "reject") == "rejected"
+    link = desk.tenant.call("POST", "approval", "/v1/sign-in-links", json={}).json()["url"]
+    with httpx2.Client(base_url=whole.urls["approval"], trust_env=False) as browser:
+        browser.post("/console/sign-in/link", data={"token": link.rpartition("/")[2]})
+        page = browser.get(f"/console/approvals/{desk.waiting('A', REPLY)['approval_id']}").text
+    beside = page.partition('id="beside"')[2].partition("</section>")[0]
+    assert "Issue refund" in beside and "Rejected" in beside
+
+
+def test_these_runs_replay(desk, whole):
+    desk.act("A", "refund", amount=100), desk.act("A", "refund", amount=5)
+    desk.decide("A", REFUND)
+    desk.confirmed("A")
+    key, every = whole.settings["orchestrator"].key_ledger, histories.Selection()
+    page = partial(histories.page, key=key, wanted=every, after=None, limit=1000)
+    code = Code({"support": RULES}, {"support": PLANNERS})
+    replayed = [rederive(each, code) for each in ask(whole.admin_url, "orchestrator", page)]
+    assert [each for each in replayed if each.verdict == "different"] == []
+    assert [e.verdict for e in replayed if e.tenant_id == desk.order_id.lower()] == ["same"] * 3

@@ -42,10 +42,11 @@ def about_order(seen: Observed) -> Finding:
     if history and order.status not in _CLOSED:
         # The export does not show it, so a reply made from the export would contradict it.
         why = f"{in_words(order, history)} So nothing is offered, and a person answers."
-        return Finding(Code.NEEDS_PERSON, why, seen.evidence(call))
+        return Finding(Code.NEEDS_PERSON, why, seen.evidence(call), order)
 
     finding = _standing(order, ticket, reading.refund_after_days)
-    if finding.order and order.status == "processing" and asks_to_cancel(ticket, order.order_id):
+    can_cancel = finding.code in _OPEN and order.status == "processing"
+    if can_cancel and asks_to_cancel(ticket, order.order_id):
         finding = replace(finding, order_change=OrderChange(order_id=order.order_id))
     cautions = tuple(_cautions(finding, ticket, reading.identity))
     explanation = " ".join([finding.explanation, *cautions])
@@ -88,7 +89,7 @@ def _standing(order: Order, ticket: Ticket, refund_after_days: int | None) -> Fi
         return Finding(Code.ORDER_DELIVERED, f"{name} is delivered.", order=order)
     if order.delivered_at:
         conflict = f"{name} is {order.status}, yet it was delivered on {order.delivered_at}."
-        return Finding(Code.NEEDS_PERSON, f"{conflict} Check it in the shop.")
+        return Finding(Code.NEEDS_PERSON, f"{conflict} Check it in the shop.", order=order)
     if order.promised_by is None:
         return undecided(f"{name} has no promised_by, so it may or may not be late.")
     if ticket.received_on is None:

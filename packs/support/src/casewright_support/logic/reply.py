@@ -23,6 +23,8 @@ _WITHOUT_ORDER = {
 
 def facts(finding: Finding) -> str | None:
     """What the reply must say. None where the ticket gets no reply from us."""
+    if finding.code == Code.NEEDS_PERSON:
+        return None
     if finding.order:
         return " ".join(_order_facts(finding, finding.order))
     return finding.passage or _WITHOUT_ORDER.get(finding.code)

@@ -86,7 +86,7 @@ def _refund(fields: RefundFields, seen: Observed) -> ActionPlan:
         raise CannotAct(f"The amount has more decimals than the order's total, {order.total}.")
     refund = Refund(amount=amount.quantize(order.total), currency=order.currency)
     what = f"refund {refund.amount} of the {order.total} {order.currency} of order {order.order_id}"
-    return found.plan(refund_of(order.order_id, refund, seen, len(paid)), what)
+    return found.plan(refund_of(order.order_id, refund, seen, found.history.next_refund_key), what)
 
 
 def _paid(found: _Found) -> list[Decimal]:

@@ -13,29 +13,27 @@ from casewright_support.types.result import Code, TicketResult
 _NUMBER = re.compile(r"\d{3,}")
 _AMOUNT = re.compile(r"\d+(?:[.,]\d{1,3})?")
 _CLAUSE_END = re.compile(r"[.!?,;:](?:\s|$)|\n\s*\n|\b(?:and|but|so)\b")
-_NOT_A_CLAIM = re.compile(
-    r"\b(?:not|never|cannot|no|if|once|when|whether|until|as soon as|will|would|can|could|may"
-    r"|should|be|being|want|like|asked)\b|n't|'ll"
+_NOT_YET = re.compile(
+    r"\b(?:not|never|cannot|no|if|once|when|whether|until|as soon as|will|would|can|could|should"
+    r"|be|being|want)\b|n't|'ll"
 )
-_MONEY = r"\b(?:refund|reimbursement|credit|money|amount|payment)"
+_MONEY = r"\b(?:refund|reimbursement|credit(?! card)|money|amount)"
 _MADE = (
     r"\b(?:issued|processed|made|sent|paid|returned|reversed|transferred|completed?|done|given"
     r"|gone through|went through|on its way|back (?:in|on))\b"
 )
-_PROMISE = re.compile(
-    r"\b(?:refund|reimburs|repa[iy]|money back|credit(?! card)|pa(?:y|id) .*back)"
-)
+_CHANGED = r"\b(?:changed|updated|corrected)\b"
+_PROMISE = re.compile(r"\b(?:refund|reimburs|repa[iy]|money back)")
 _CLAIMS = {
     "refund": re.compile(
-        rf"\b(?:refunded|reimbursed|repaid|credited)\b|\bpaid\b.*\bback\b"
-        rf"|{_MONEY}.*{_MADE}|{_MADE}.*{_MONEY}"
+        r"\b(?:refunded|reimbursed|repaid|credited|reversed)\b|\bpaid\b.{0,40}?\bback\b"
+        rf"|{_MONEY}.{{0,80}}?{_MADE}|{_MADE}.{{0,40}}?{_MONEY}"
     ),
     "cancellation": re.compile(
-        rf"\bcancell?ed\b|cancell?ation.*(?:{_MADE}|confirmed)|(?:{_MADE}|\bconfirm).*cancell?ation"
+        rf"\bcancell?ed\b|cancell?ation.{{0,80}}?(?:{_MADE}|confirmed)"
+        rf"|(?:{_MADE}|\bconfirm).{{0,40}}?cancell?ation"
     ),
-    "change of address": re.compile(
-        r"address.*\b(?:changed|updated|corrected)\b|\b(?:changed|updated|corrected)\b.*address"
-    ),
+    "change of address": re.compile(rf"address.{{0,80}}?{_CHANGED}|{_CHANGED}.{{0,40}}?address"),
 }
 _STATUS = {
     "pending": "still waits for approval",
@@ -60,17 +58,24 @@ def check_claims(letter: Draft, known: Sequence[KnownEffect]) -> Iterator[str]:
     """A withdrawn effect says nothing: the shop may have done the same by itself."""
     text = f"{letter.subject}\n\n{letter.body}".casefold().replace("\u2019", "'")
     clauses = [" ".join(each.split()) for each in _CLAUSE_END.split(text)]
-    stated = [each for each in clauses if not _NOT_A_CLAIM.search(each)]
     for effect in known:
         kind = _kind(effect)
         if kind is None or effect.status not in _STATUS or effect.settled:
             continue
         done = [each for each in known if _kind(each) == kind and each.status == "delivered"]
-        claims = [each for each in stated if _CLAIMS[kind].search(each)]
+        claims = [each for each in clauses if _states(each, _CLAIMS[kind])]
         if any(not done or _is_about(each, effect, done) for each in claims):
-            yield f"The text says that the {kind} has happened, but it {_STATUS[effect.status]}."
+            yield (
+                f"The text says that the {kind} has happened, but it {_STATUS[effect.status]}."
+                " Leave that out or, if it was done by hand, settle its run first."
+            )
         elif kind == "refund" and effect.beside and not done and _PROMISE.search(text):
             yield "The reply must not promise the refund, which has an approval of its own."
+
+
+def _states(clause: str, claim: re.Pattern[str]) -> bool:
+    found = claim.search(clause)
+    return bool(found and not _NOT_YET.search(clause[: found.end()]))
 
 
 def _kind(effect: KnownEffect) -> str | None:

@@ -7,7 +7,7 @@ from casewright_contracts.observed import Observed
 from casewright_contracts.rules import CannotAct
 from casewright_contracts.runs import Draft
 from casewright_support.logic.reply import confirmation
-from casewright_support.types.order import CHANGE_ORDER, ISSUE_REFUND, refund_key
+from casewright_support.types.order import CHANGE_ORDER, ISSUE_REFUND
 from casewright_support.types.result import OrderChange, Refund, TicketResult
 from casewright_support.types.ticket import Ticket
 
@@ -41,14 +41,14 @@ def reply_with(draft: Draft, seen: Observed, kind: str = SEND_REPLY) -> Effect:
     return Effect(type=kind, channel=MAIL, arguments=mail.model_dump())
 
 
-def refund_of(order_id: str, refund: Refund, seen: Observed, earlier: int = 0) -> Effect:
+def refund_of(order_id: str, refund: Refund, seen: Observed, once: str | None = None) -> Effect:
     news = f"We have refunded {refund.amount} {refund.currency} for your order {order_id}."
     return Effect(
         type=ISSUE_REFUND,
         channel=HTTP,
         arguments={"order_id": order_id, **refund.model_dump(mode="json")},
         risk="high",
-        once=refund_key(order_id, earlier),
+        once=once or order_id,
         at_stake=Money(amount=refund.amount, currency=refund.currency),
         then=_confirming(order_id, news, seen),
     )

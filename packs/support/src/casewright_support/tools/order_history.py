@@ -2,7 +2,8 @@
 
 from casewright_contracts.effects import Done
 from casewright_contracts.tools import Scope
-from casewright_support.types.order import CHANGE_ORDER, ISSUE_REFUND, OrderHistory, refund_key
+from casewright_intake.ids import canonical_id
+from casewright_support.types.order import CHANGE_ORDER, ISSUE_REFUND, OrderHistory
 
 
 async def histories(scope: Scope, *order_ids: str) -> dict[str, OrderHistory]:
@@ -13,9 +14,11 @@ async def histories(scope: Scope, *order_ids: str) -> dict[str, OrderHistory]:
 
 async def _history(scope: Scope, order_id: str) -> OrderHistory:
     refunds: list[Done] = []
-    while refund := await scope.done(ISSUE_REFUND, refund_key(order_id, len(refunds))):
+    key = None
+    while refund := await scope.done(ISSUE_REFUND, key or order_id):
         refunds.append(refund)
         if refund.outcome != "delivered":
             break
+        key = f"{canonical_id(order_id)} refund {len(refunds) + 1}"
     cancellation = await scope.done(CHANGE_ORDER, order_id)
-    return OrderHistory(refunds=tuple(refunds), cancellation=cancellation)
+    return OrderHistory(refunds=tuple(refunds), cancellation=cancellation, next_refund_key=key)

@@ -32,12 +32,9 @@ class OrderHistory(Frozen):
 
     refunds: tuple[Done, ...] = ()
     cancellation: Done | None = None
-
-
-def refund_key(order_id: str, earlier: int) -> str:
-    """The `once` key of an order's next refund.
+    next_refund_key: str | None = None
+    """The `once` key of a further refund. The first has the order's id.
 
     Two refunds that were proposed on the same earlier ones share a key, so one at most is paid.
     That keeps their sum within the total.
     """
-    return f"{order_id} refund {earlier + 1}" if earlier else order_id

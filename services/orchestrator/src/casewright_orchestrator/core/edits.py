@@ -67,9 +67,13 @@ def _objections(turn: Turn, before: Mail, after: Mail) -> Iterator[str]:
     rules = turn.world.packs.get(turn.run.pack or "")
     if rules is None or turn.run.result is None:
         raise NotNow("pack_not_installed", f"The pack '{turn.run.pack}' is not installed.")
-    yield from rules.check_claims(
-        Draft(subject=after.subject, body=after.body), known_effects(turn)
+    known = known_effects(turn)
+    were, are = (
+        list(rules.check_claims(Draft(subject=each.subject, body=each.body), known))
+        for each in (before, after)
     )
+    # What a planner has stated comes from records, which may know more than the case's runs.
+    yield from (each for each in are if turn.run.letter or each not in were)
     if not turn.run.unplanned:
         result = rules.result.model_validate(turn.run.result.model_dump())
         yield from rules.check_edit(after, result, Record(turn.run))
