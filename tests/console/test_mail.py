@@ -275,7 +275,7 @@ def test_a_ticket_for_another_team_is_not_complete_until_a_person_settles_it(sho
     ticket = post(shop, mail(words))["case_id"]
     case = until(lambda: shop.items("api", "/v1/follow-ups", state="needs_person"), "it", 30)[0]
     assert (case["case_id"], case["decision"], reasons(case)) == (ticket, "ROUTED", ["handed_on"])
-    assert "/settle" in shop.signed_in().get(f"/console/case?id={ticket}").text
+    assert "Close the ticket" in shop.signed_in().get(f"/console/case?id={ticket}").text
     shop.call("POST", "api", f"/v1/runs/{case['run_id']}/settle", json={"note": "Paid back."})
     at_rest(shop, "complete", ticket)
 
