@@ -73,7 +73,7 @@ def _objections(turn: Turn, before: Mail, after: Mail) -> Iterator[str]:
         for each in (before, after)
     )
     # What a planner has stated comes from records, which may know more than the case's runs.
-    yield from (each for each in are if turn.run.letter or each not in were)
+    yield from (each for each in are if turn.run.origin.letter or each not in were)
     if not turn.run.unplanned:
         result = rules.result.model_validate(turn.run.result.model_dump())
         yield from rules.check_edit(after, result, Record(turn.run))
