@@ -12,3 +12,7 @@ _PROVIDERS = (
 )
 MODEL_KEYS = (*(f"{name}_API_KEY" for name in _PROVIDERS), "AWS_BEARER_TOKEN_BEDROCK")
 """The providers' usual ones, which only the agent-worker needs."""
+
+
+def variable_of(setting: str) -> str:
+    return f"CASEWRIGHT_{setting.upper()}"

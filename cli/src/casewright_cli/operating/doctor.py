@@ -20,7 +20,7 @@ from casewright_cli.operating import (
 from casewright_cli.operating.findings import Finding
 from casewright_cli.setup_settings import SetupSettings
 from casewright_cli.stack.home import KEY_SETTINGS, Home
-from casewright_cli.variables import ADMIN_URL
+from casewright_cli.variables import ADMIN_URL, variable_of
 from casewright_cli.wiring import SERVICES, Wiring, database_setting
 from casewright_runtime.failures import SetupError
 from casewright_runtime.kafka_connection import Brokers
@@ -32,12 +32,8 @@ _MEND = "Mend it as docs/settings.md says."
 _Checks = list[Awaitable[list[Finding]]]
 
 
-def _variable(setting: str) -> str:
-    return f"CASEWRIGHT_{setting.upper()}"
-
-
 def _given(setting: str) -> str | None:
-    return os.environ.get(_variable(setting)) or None
+    return os.environ.get(variable_of(setting)) or None
 
 
 def _own_settings(wiring: Wiring) -> list[str]:
@@ -84,7 +80,7 @@ def examine_deployment(service_urls: Sequence[str]) -> list[Finding]:
         found += home_checks.disk(Path(_given("mailbox") or "mailbox").expanduser().absolute())
     checks: _Checks = [_kafka(meant)]
     for schema in dumps.schemas()[1:]:
-        names = [_variable(database_setting(schema)), ADMIN_URL]
+        names = [variable_of(database_setting(schema)), ADMIN_URL]
         if name := next((name for name in names if os.environ.get(name)), None):
             checks.append(server_checks.database(os.environ[name], name, schema))
     if "tool-gateway" in meant or _given("s3_url"):
@@ -163,7 +159,7 @@ def _settings(services: Sequence[str], *, complete: bool) -> list[Finding]:
 
 def _faults(error: ValidationError, *, complete: bool = True) -> Iterator[str]:
     for fault in error.errors():
-        variable = _variable("_".join(map(str, fault["loc"])))
+        variable = variable_of("_".join(map(str, fault["loc"])))
         if fault["type"] != "missing":
             yield f"{variable}: {fault['msg'].removeprefix('Value error, ')}."
         elif complete:
@@ -178,7 +174,7 @@ def _misspelt() -> Iterator[Finding]:
         name = variable.removeprefix("CASEWRIGHT_").lower()
         if variable.startswith("CASEWRIGHT_") and name not in known:
             for close in get_close_matches(name, known, n=1, cutoff=0.8):
-                fix = f"Did you mean {_variable(close)}?"
+                fix = f"Did you mean {variable_of(close)}?"
                 yield Finding("settings", "warning", f"{variable} is no setting.", fix)
 
 

@@ -28,7 +28,7 @@ from casewright_cli.servers.process import (
 from casewright_cli.stack import admin, bundled
 from casewright_cli.stack.ground import Ground, Member
 from casewright_cli.stack.home import Endpoints, KafkaLogin
-from casewright_cli.variables import ADMIN_URL, MODEL_KEYS, PACKS
+from casewright_cli.variables import ADMIN_URL, MODEL_KEYS, PACKS, variable_of
 from casewright_cli.views.output import note
 from casewright_cli.wiring import SERVICES
 from casewright_gateway.declared.credentials import REFERENCE
@@ -122,13 +122,13 @@ async def _public_kafka(kafka: PrivateKafka, ground: Ground) -> AsyncIterator[No
 def _child(label: str, member: Member, home: Path) -> Child:
     name = member.wiring.name
     others = {
-        _variable(setting)
+        variable_of(setting)
         for wiring in SERVICES.values()
         for setting in wiring.settings_type.model_fields
         if setting not in SERVICES[name].settings_type.model_fields
     }
     # The user's would be those of another broker.
-    others |= set(map(_variable, KafkaSettings.model_fields))
+    others |= set(map(variable_of, KafkaSettings.model_fields))
     env = {k: v for k, v in os.environ.items() if k not in others | _FOR_CLIENTS}
     if name != "agent-worker":
         # An agent's module makes its model as it is imported, in every service.
@@ -138,7 +138,7 @@ def _child(label: str, member: Member, home: Path) -> Child:
         }
     if name != "tool-gateway":
         env = {k: v for k, v in env.items() if k not in _tool_credentials()}
-    env |= {_variable(setting): value for setting, value in member.settings.items()}
+    env |= {variable_of(setting): value for setting, value in member.settings.items()}
     argv = [sys.executable, "-P", "-m", "casewright_cli.serving", name]
     return Child(label, argv, state_dir=home, env=env)
 
@@ -151,10 +151,6 @@ def _tool_credentials() -> set[str]:
     except (KeyError, OSError):
         return set()
     return set(REFERENCE.findall(declared)) - {"PATH", "HOME", "LANG", "PYTHONPATH", "TMPDIR"}
-
-
-def _variable(setting: str) -> str:
-    return f"CASEWRIGHT_{setting.upper()}"
 
 
 def _await_ready(child: Child, url: str) -> None:

@@ -1,4 +1,7 @@
-"""Dates and times as people and spreadsheets write them."""
+"""Dates and times as people and spreadsheets write them.
+
+dateutil reads the words. Left alone, it and dateparser would guess at 3/4/2026.
+"""
 
 import re
 import unicodedata

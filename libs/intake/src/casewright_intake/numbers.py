@@ -1,4 +1,7 @@
-"""Numbers with a decimal point or comma, thousands separators and currencies."""
+"""Numbers with a decimal point or comma, thousands separators and currencies.
+
+price-parser guesses where this refuses, and drops signs. Babel needs a locale, and no currency.
+"""
 
 import re
 import unicodedata

@@ -63,9 +63,9 @@ def import_changes(files: Mapping[str, bytes], stored: Stored) -> Desk:
     }
     warnings = [*(read.warnings if read else ()), *changes.retype(updated, typed, settings)]
     updated = {key: claim for key, claim in updated.items() if claim != others[key]}
-    for name in files:
-        if is_named(name) or (table and name == table.name):
-            warnings += encoding_warnings(name, files[name], settings.layout.encoding)
+    for path in files:
+        if is_named(path) or (table and path == table.name):
+            warnings += encoding_warnings(path, files[path], settings.layout.encoding)
     first, second = (named_file(files, stem) for stem in ("policies", "requirements"))
     if second and first != second:
         warnings.append(f"{second} is left out, because the folder also has {first}.")
