@@ -20,8 +20,8 @@ def dealt_with(turn: Turn) -> None:
     for effect in turn.run.effects:
         if effect.status != "delivered":
             _tell(turn, effect.approval_id, effect.action.open(), "by_hand")
-    for effect in _only_drafted(turn):
-        _tell(turn, turn.run.run_id, effect, "by_hand")
+    for drafted in _only_drafted(turn):
+        _tell(turn, turn.run.run_id, drafted, "by_hand")
 
 
 def _only_drafted(turn: Turn) -> Sequence[Effect]:
