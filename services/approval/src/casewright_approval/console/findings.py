@@ -203,10 +203,13 @@ def prepare(result: Result, case_id: str, account: Account, now: Labels | None) 
     if assessment and not screen.allows_refs(assessment.citations):
         assessment, others["Escalation"] = None, None
     names = {file.sha256: file.name for file in files}
+    explanation = topics_in_words(result.decision.explanation, checklist)
+    for caution in cautions:  # They are shown by themselves.
+        explanation = explanation.replace(f" {caution}", "")
     return Findings(
         case_id=case_id,
         code=result.decision.code,
-        explanation=screen.uncited(topics_in_words(result.decision.explanation, checklist)),
+        explanation=screen.uncited(explanation),
         lacking=screen.lacking,
         checklist=[screen.line(each) for each in checklist],
         citations=[
