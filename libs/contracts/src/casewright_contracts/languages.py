@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 Language = Literal["en", "de", "fr", "es"]
@@ -73,6 +73,7 @@ def _said(value: object, language: Language) -> object:
     return long_date(value, language) if isinstance(value, date) else value
 
 
+@lru_cache(maxsize=4096)
 def long_date(day: date, language: Language) -> str:
     from babel.dates import format_date
 

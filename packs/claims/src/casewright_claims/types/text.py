@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 _LISTED_MAX = 10
 _JOINT = re.compile(r"(?<=\w)[\s_-]+(?=\w)")
+_SIGNS = re.compile(r"[^a-z0-9]+")
 _BREAKS = re.compile(r"[\s\x00-\x1f\x7f]+")
 
 
@@ -16,6 +17,8 @@ def folded(text: str) -> str:
 
 def bare(text: str) -> str:
     """Equal for texts that differ only in letter case, spaces and punctuation."""
+    if text.isascii():
+        return _SIGNS.sub("", text.lower())
     # Marks stay: in many scripts they are the vowels.
     return "".join(char for char in folded(text) if unicodedata.category(char)[0] in "LMN")
 
