@@ -23,9 +23,10 @@ def pytest_addoption(parser):
 
 def pytest_ignore_collect(collection_path, config):
     """Importing the other files would take much of the minute that `--quick` has."""
-    if config.option.quick and collection_path.match("test_*.py"):
-        return b"pytest.mark.quick" not in collection_path.read_bytes() or None
-    return None
+    if not config.option.quick:
+        return None
+    files = collection_path.rglob("test_*.py") if collection_path.is_dir() else [collection_path]
+    return not any(b"pytest.mark.quick" in file.read_bytes() for file in files) or None
 
 
 def pytest_collection_modifyitems(config, items):

@@ -27,8 +27,6 @@ from tests.claims.test_checks import (
     slip,
 )
 
-pytestmark = pytest.mark.quick
-
 OWN = "Subject: Your claim\n\nDear {name}, please send us these:\n{missing_documents}\nThank you"
 GERMAN = (
     "Betreff: Ihr Schaden\n\nGuten Tag {name},\nbitte senden Sie uns zum {date} noch:\n"

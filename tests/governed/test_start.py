@@ -12,8 +12,6 @@ from casewright.governed import Ungovernable
 from casewright_cli import packs
 from casewright_cli.failure import Failure
 
-pytestmark = pytest.mark.quick
-
 helper = Agent("test")
 
 
@@ -47,7 +45,6 @@ def test_what_cannot_be_governed_is_refused_by_name(parts, reads, named):
         govern(Agent("test", **parts), reads=reads)
 
 
-@pytest.mark.slow
 def test_importing_casewright_loads_no_agent_library():
     script = "import sys, casewright; assert 'pydantic_ai' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], check=True)
@@ -66,7 +63,6 @@ def test_a_module_that_does_not_load_stops_the_start(folder, monkeypatch):
         packs.rules()
 
 
-@pytest.mark.slow
 def test_only_the_worker_needs_the_key_of_an_agents_model(folder, monkeypatch):
     (folder / "keyless.py").write_text(
         "from casewright import govern\nfrom pydantic_ai import Agent\n"

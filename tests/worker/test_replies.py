@@ -11,8 +11,6 @@ from casewright_contracts.observations import Image, ToolCall
 from tests.support.model_servers import ANTHROPIC, LOCAL, OPENAI, Reply, calls
 from tests.worker.rig import LOOK_UP, PROMPT, SECRET, asking, said
 
-pytestmark = pytest.mark.quick
-
 SEVEN = ("look_up", {"id": "7"})
 
 

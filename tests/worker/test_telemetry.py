@@ -3,6 +3,8 @@ import pytest
 from tests.support.model_servers import OPENAI, Reply, calls
 from tests.worker.rig import SECRET, granted, request
 
+pytestmark = pytest.mark.quick
+
 
 async def test_a_call_is_a_child_of_its_agents_span(start, model, server):
     provider, _, name = model.partition(":")
