@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from casewright_intake import routing
 from casewright_intake.embeddings import embedder
+from casewright_support.tools import router
 
 
 def read(path: Path) -> list[tuple[str, str]]:
@@ -20,29 +20,21 @@ def read(path: Path) -> list[tuple[str, str]]:
         return [(row[0], row[1]) for row in csv.reader(file) if len(row) > 1][1:]
 
 
-def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:
-    """The mean gap between confidence and accuracy, over ten bins of equal width."""
-    bins = np.minimum((confidence * 10).astype(int), 9)
-    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(right))
-
-
 def report(taught: list[tuple[str, str]], held_out: list[tuple[str, str]]) -> None:
     print(f"{len(taught)} taught, {len(held_out)} held out, embeddings: {bool(embedder())}")
     start, processor = time.perf_counter(), time.process_time()
-    data = routing.train(taught)
+    data = router.train(taught)
     seconds, processor = time.perf_counter() - start, time.process_time() - processor
     print(f"training: {seconds:.1f} s ({processor:.1f} s of CPU), {len(data) / 1e6:.1f} MB")
-    classifier = routing.Classifier.load(data)
+    classifier = router.OwnRouter.load(data)
     start = time.process_time()
-    guesses = [classifier.classify(text) for text, _ in held_out]
+    guesses = [classifier.guess(text) for text, _ in held_out]
     print(f"classifying: {(time.process_time() - start) / len(guesses) * 1000:.1f} ms of CPU each")
     right = np.array([guess.best for guess in guesses]) == [route for _, route in held_out]
-    sure = np.array([guess.label is not None for guess in guesses])
-    error = calibration_error(np.array([guess.confidence for guess in guesses]), right)
+    sure = np.array([guess.sure for guess in guesses])
     print(f"right, counting unsure as wrong: {(right & sure).mean():.2%}")
     print(f"right before abstaining: {right.mean():.2%}")
     print(f"unsure: {(~sure).mean():.2%}")
-    print(f"calibration error: {error:.2%}")
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 import pytest
 
-from casewright_intake import routing, search
+from casewright_intake import bundles, search
 from casewright_intake.embeddings import MODEL_VARIABLE, embedder
 from casewright_intake.passages import PASSAGE_MAX, headed_passages
 from tests.support.needs import missing
@@ -97,4 +97,18 @@ def test_long_text_is_split_and_none_is_lost(piece: str) -> None:
 def test_a_router_is_no_index(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv(MODEL_VARIABLE, "none")
     with pytest.raises(ValueError, match="Expected a search index"):
-        search.Index.load(routing.train([("late", "delivery")]))
+        search.Index.load(bundles.pack("router", bundles.Bundle({}, {}, None)))
+
+
+@pytest.mark.parametrize(
+    ("question", "answered"),
+    [
+        ("How long does shipping abroad take?", True),
+        ("How long does domestic shipping take?", False),
+        ("How much does international shipping cost?", False),
+    ],
+)
+def test_an_article_on_the_same_subject_is_not_yet_an_answer(question, answered):
+    abroad = "# Shipping abroad\n\nParcels to other countries take 5 to 12 working days."
+    (hit,) = search.Index.load(search.build({"abroad": abroad})).search(question)
+    assert hit.answers is answered

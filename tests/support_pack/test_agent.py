@@ -14,7 +14,8 @@ from tests.support_pack.desks import ORDERS, WHERE, desk, tickets_csv
 TICKETS = {
     "late": ("late", WHERE),
     "edge": ("edge", WHERE),
-    "vague": ("late", "Wo ist mein Paket? Es ist noch nicht da."),
+    "vague": ("late", "Following up on the below."),
+    "broken": ("late", "The teapot came in pieces."),
     "question": ("late", "How long do I have to return a book?"),
 }
 DELAYED = call("conclude", route="order", decision="ORDER_DELAYED")
@@ -86,8 +87,19 @@ def test_the_workflow_takes_over_from_an_unavailable_model(shop, mode):
 
 
 def test_auto_hands_the_agent_what_the_workflow_cannot_route(shop):
-    model = ScriptedModel(call("read_order"), DELAYED)
+    judged = {"matters": ["where_is_it"], "quote": "Following up"}
+    stated = call("conclude", route="order", decision="ORDER_DELAYED", judged=judged)
+    model = ScriptedModel(call("name_matter", matters=[]), call("read_order"), stated)
     assert shop.investigate("vague", mode="auto", model=model).decision == "ORDER_DELAYED"
+
+
+@pytest.mark.parametrize("ticket", ["vague", "broken"])
+@pytest.mark.parametrize("judged", [None, {"matters": ["where_is_it"], "quote": "It is late"}])
+def test_the_agent_cannot_make_a_late_order_of_another_matter(shop, ticket, judged):
+    late = call("conclude", route="order", decision="ORDER_DELAYED", judged=judged)
+    leave = call("conclude", route="order", decision="NEEDS_PERSON", explanation="Read it.")
+    played = as_agent(shop, ticket, plan("read_order"), late, leave)
+    assert (len(played.refusals), played.decision, played.effects) == (1, "NEEDS_PERSON", [])
 
 
 @pytest.mark.parametrize(
@@ -97,7 +109,9 @@ def test_auto_hands_the_agent_what_the_workflow_cannot_route(shop):
         {"order_id": "KB-70012"},
         {"order_change": {"order_id": "KB-70011", "change": "cancel"}},
         {"draft_notification": {"subject": "Refund", "body": "We owe you."}},
-        {"wording": {"answer": "It is lost."}},
+        {"wording": {"opening": "It is lost."}},
+        {"intent": "thanks"},
+        {"judged": {"matters": ["where_is_it"], "quote": "my parcel"}},
         {"evidence": []},
         {"to": "x@example.com"},
     ],

@@ -91,6 +91,7 @@ def test_each_table_takes_its_own_settings():
         ("desk.yaml", "refund_after_day: 3", "Did you mean `refund_after_days`"),
         ("examples.csv", "text,route\na,x\nb,\nc,y", "line 3, column route"),
         ("examples.csv", "text,route\na,x", "different routes"),
+        ("examples.csv", "text,matter\na,damaged\nb,soggy", "line 3.*'soggy' is no matter"),
         ("examples.csv", "text,team\na,x", "text,route"),
     ],
 )

@@ -2,10 +2,8 @@
 
 import pytest
 
-from casewright_support.logic.cancelling import asks_to_cancel
 from casewright_support.tools.mentions import find_mentions
 from casewright_support.tools.order_ids import lookup_keys, shapes_of
-from casewright_support.types.ticket import Ticket
 
 pytestmark = pytest.mark.quick
 
@@ -55,42 +53,3 @@ def test_other_numbers_are_no_ids(text):
 @pytest.mark.parametrize("text", ["KB-99999", "kb 9999", "order no. 123456789", "order XY-123456"])
 def test_what_looks_like_an_id_is_plainly_one(text):
     assert [each.plain for each in find_mentions(text, shapes_of(["KB-70011"]))] == [True]
-
-
-@pytest.mark.parametrize(
-    ("body", "asks"),
-    [
-        ("Please cancel my order.", True),
-        ("I’d like to cancel KB-70011, thanks", True),
-        ("Wrong size. Can you cancel it?", True),
-        ("I want my order cancelled.", True),
-        ("If it is not here by Friday, please cancel my order.", False),
-        ("Please do not cancel my order.", False),
-        ("Please cancel it. Actually, don't cancel.", False),
-        ("How do I cancel an order?", False),
-        ("Please cancel my newsletter. Where is my order?", False),
-        ("Why did you cancel my order?", False),
-        ("Cancel order no. 70011 as I found it cheaper.", True),
-        ("Please cancel my order kb 70011 and confirm.", True),
-        ("Please cancel KB-70099.", False),
-        ("KB-70011 is fine and I want it. Please cancel the other order.", False),
-        ("Please cancel my order from February, it arrived broken.", False),
-        ("Please cancel the order I placed elsewhere by mistake.", False),
-        ("Please cancel my old order.", False),
-        ("Please cancel my order KB-70011. Actually no, leave it.", False),
-        ("Cancel it. On second thoughts I will wait.", False),
-    ],
-)
-def test_only_a_plain_request_cancels(body, asks):
-    assert asks_to_cancel(Ticket(ticket_id="t", body=body), "KB-70011") is asks
-
-
-@pytest.mark.parametrize("order_id", ["BB-26-7104K", "2026/118", "1001", "ORD_99812", "7Q4-XZ9"])
-def test_a_request_to_cancel_is_plain_whatever_the_shape_of_the_id(order_id):
-    def asks(body):
-        return asks_to_cancel(Ticket(ticket_id="t", body=body), order_id)
-
-    assert asks(f"Can you cancel {order_id}?")
-    assert asks(f"Please cancel {order_id}, I bought the wrong size.")
-    assert not asks(f"Cancel {order_id} if it will not make it by Easter")
-    assert not asks(f"Don't cancel {order_id}.")

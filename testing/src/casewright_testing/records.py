@@ -115,8 +115,9 @@ class MemoryScope:
         ids = sorted(self._records.ids_by_key.get((kind, key), ()))[:limit]
         return [record for each in ids if (record := self._records.get(kind, each))]
 
-    async def recent(self, kind: str, limit: int) -> Sequence[Record]:
-        ids = self._records.newest_first(kind)[:limit]
+    async def recent(self, kind: str, limit: int, key: str | None = None) -> Sequence[Record]:
+        keyed = self._records.ids_by_key.get((kind, key or ""), ())
+        ids = [i for i in self._records.newest_first(kind) if key is None or i in keyed][:limit]
         return [record for each in ids if (record := self._records.get(kind, each))]
 
     async def done(self, effect_type: str, once: str) -> Done | None:

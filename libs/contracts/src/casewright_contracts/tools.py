@@ -118,9 +118,9 @@ class Scope(Protocol):
         If `limit` leaves some out, an effect that rests on the answer is stale.
         """
 
-    async def recent(self, kind: str, limit: int) -> Sequence[Record]:
-        """The tenant's records of a kind that changed last, newest first. They are for learning
-        from, so a new one never makes an effect stale."""
+    async def recent(self, kind: str, limit: int, key: str | None = None) -> Sequence[Record]:
+        """The tenant's records of a kind that changed last, newest first, or those of them with
+        this lookup key. They are for learning from, so a new one never makes an effect stale."""
 
     async def done(self, effect_type: str, once: str) -> Done | None:
         """The tenant's effect of this type and `once` key, unless none has happened or may have.

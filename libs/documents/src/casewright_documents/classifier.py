@@ -94,6 +94,8 @@ class Classifier:
         svm = LinearSVC(C=3.0, class_weight="balanced", dual=True, tol=0.03, random_state=0)
         svm.fit(_vectors(terms, _damped(rarity, columns))[:, columns], labels)
         weights, bias = svm.coef_.T.astype(np.float32), svm.intercept_.astype(np.float32)
+        if len(svm.classes_) == 2:  # It then gives only the second one's.
+            weights, bias = np.hstack([-weights, weights]), np.hstack([-bias, bias])
         return cls(svm.classes_, rarity, columns, weights, bias)
 
     def vectors(self, texts: Sequence[str]) -> sparse.csr_matrix:

@@ -43,6 +43,11 @@ def pack(kind: str, bundle: Bundle) -> bytes:
     return buffer.getvalue()
 
 
+def kind_of(data: bytes) -> str:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return str(json.loads(archive.read(_HEAD))["kind"])
+
+
 def unpack(kind: str, data: bytes) -> Bundle:
     """Raises ValueError for bytes that are damaged, of another kind or of another model."""
     try:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from casewright_intake.ngrams import words_of
+from casewright_intake.words import words_of
 
 PASSAGE_MAX = 600
 _FRONT_MATTER = re.compile(r"\A---\n(?=\w+:).*?\n---\n", re.DOTALL)

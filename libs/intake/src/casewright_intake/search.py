@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 
 from casewright_intake import bundles
 from casewright_intake.embeddings import Vectors, embedder
-from casewright_intake.ngrams import CHARACTERS_MAX, Postings, Sparse, words_of
+from casewright_intake.near_misses import is_near_miss
 from casewright_intake.passages import headed_passages, items_of, sentences_of
+from casewright_intake.postings import Postings, Sparse
+from casewright_intake.words import WORDS_READ_MAX, words_of
 
 # Part of every fingerprint: raise it with any change to what `build` stores, in `passages` too.
 _KIND = "search index (format 2)"
@@ -24,6 +26,8 @@ _BACKGROUND_USUAL = 0.15
 _BACKGROUND_MAX = 0.3
 _ANSWER_MIN = 0.28
 _ANSWER_MIN_LEXICAL = 0.32
+_COVERED = 0.7
+_SENTENCE_MIN = 0.38
 _BEHIND_BEST_MAX = 0.1
 _QUERY_SENTENCES_MAX = 8
 
@@ -94,15 +98,27 @@ class Index:
         """The best passages, best first. If none of them `answers`, no article does."""
         if not self._passages or not _stems(query):
             return []
-        scores = self._scores(query[:CHARACTERS_MAX])
+        scores = self._scores(query[:WORDS_READ_MAX])
         floor = _ANSWER_MIN if self._model else _ANSWER_MIN_LEXICAL
         floor = max(floor, scores.max() - _BEHIND_BEST_MAX)
         hits = []
         for row in np.argsort(-scores, kind="stable")[: max(limit, 0)]:
             article, passage = self._passages[row]
             score = round(float(scores[row]), 4)
-            hits.append(Hit(article, passage, score, answers=bool(scores[row] >= floor)))
+            answers = bool(scores[row] >= floor) and self._fits(query, row)
+            hits.append(Hit(article, passage, score, answers))
         return hits
+
+    def _fits(self, query: str, row: int) -> bool:
+        """A heading may match a part of the query, while nothing below it matches the rest."""
+        article, passage = self._passages[row]
+        if is_near_miss(query, article, passage):
+            return False
+        if not self._model or self._coverage(query)[row] >= _COVERED:
+            return True
+        asked = [query, *sentences_of(query)[:_QUERY_SENTENCES_MAX]]
+        said = [passage, *(s for item in items_of(passage) for s in sentences_of(item))]
+        return bool((self._model.embed(asked) @ self._model.embed(said).T).max() >= _SENTENCE_MIN)
 
     def _scores(self, query: str) -> Vectors:
         """Half for the whole query, half for its best sentence: small talk dilutes a question."""

@@ -5,6 +5,11 @@ import unicodedata
 
 from casewright_intake.text import quoted
 
+WORDS_READ_MAX = 2000
+"""In characters."""
+
+_WORD = re.compile(r"[^\W_]+")
+_APOSTROPHE = re.compile("['’]")
 _CAMEL_JOINT = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _SEPARATORS = re.compile(r"[\W_]+")
 
@@ -37,6 +42,11 @@ def snake_case(name: str) -> str:
 def match_key(name: str) -> str:
     """Equal for two spellings of one name, even `duedate` and `Due Date`."""
     return _SEPARATORS.sub("", fold(name)) or fold(name)
+
+
+def words_of(text: str) -> list[str]:
+    """The words at the start of a text, in lower case."""
+    return _WORD.findall(_APOSTROPHE.sub("", fold(text[:WORDS_READ_MAX])))
 
 
 def is_null(text: str) -> bool:

@@ -1,6 +1,6 @@
 """What code makes of the observations. The workflow, the agent and the verifier all use this."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from casewright_contracts.observations import Evidence
 from casewright_support.types.order import Order
@@ -24,10 +24,16 @@ def routed(route: str) -> Finding:
     return Finding(Code.ROUTED, f"The ticket goes to {route}.")
 
 
+def for_person(reason: str) -> Finding:
+    return Finding(Code.NEEDS_PERSON, reason)
+
+
 def undecided(reason: str) -> Finding:
     return Finding(Code.INSUFFICIENT_EVIDENCE, reason)
 
 
 def answered_by(passage: Passage) -> Finding:
     explanation = f"The article {passage.article} answers the question."
-    return Finding(Code.ANSWERED, explanation, (passage.evidence,), passage=passage.text)
+    finding = Finding(Code.ANSWERED, explanation, (passage.evidence,), passage=passage.text)
+    doubt = "An agent chose it, and the search was unsure: read it."
+    return finding if passage.answers else replace(finding, cautions=(doubt,))

@@ -1,18 +1,17 @@
 """How the order of a ticket stands, and what follows from that."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from casewright_contracts.effects import Done
 from casewright_contracts.observed import Observed
-from casewright_support.logic.cancelling import asks_to_cancel, speaks_of_cancelling
-from casewright_support.logic.findings import Finding, undecided
+from casewright_support.logic.findings import Finding, for_person, undecided
 from casewright_support.types.order import Order, OrderHistory
 from casewright_support.types.reads import READ_ORDER, Identity, answered
 from casewright_support.types.result import Code, OrderChange, Refund
 from casewright_support.types.ticket import Ticket
 
-_OPEN = (Code.ORDER_ON_TIME, Code.ORDER_DELAYED)
+_GUESSED = "The ticket names no order: check that it means this one, the sender's only open one."
+_STANDS = (Code.ORDER_ON_TIME, Code.ORDER_DELAYED, Code.ORDER_DELIVERED)
 _CLOSED = ("cancelled", "refunded")
 
 _OUTCOMES = {
@@ -29,7 +28,8 @@ _UNCLEAR = {
 }
 
 
-def about_order(seen: Observed) -> Finding:
+def about_order(seen: Observed, *, cancel: bool) -> Finding:
+    """For a sender who waits for the order, or else asks to cancel it."""
     call = next(answered(seen, READ_ORDER), READ_ORDER())
     reading, ticket = seen.read(call), seen.case(Ticket)
     order = reading.order
@@ -44,15 +44,11 @@ def about_order(seen: Observed) -> Finding:
         why = f"{in_words(order, history)} So nothing is offered, and a person answers."
         return Finding(Code.NEEDS_PERSON, why, seen.evidence(call), order)
 
-    finding = _standing(order, ticket, reading.refund_after_days)
-    can_cancel = finding.code in _OPEN and order.status == "processing"
-    if can_cancel and asks_to_cancel(ticket, order.order_id):
-        finding = replace(finding, order_change=OrderChange(order_id=order.order_id))
-    cautions = tuple(_cautions(finding, ticket, reading.identity))
-    explanation = " ".join([finding.explanation, *cautions])
-    return replace(
-        finding, explanation=explanation, cautions=cautions, evidence=seen.evidence(call)
-    )
+    finding = _standing(order, ticket, None if cancel else reading.refund_after_days)
+    if cancel and finding.code in _STANDS:
+        finding = _cancelling(order, finding)
+    guessed = (finding.order_change or finding.refund) and reading.identity == Identity.ONLY_OPEN
+    return replace(finding, cautions=(_GUESSED,) if guessed else (), evidence=seen.evidence(call))
 
 
 def in_words(order: Order, history: OrderHistory) -> str:
@@ -69,16 +65,12 @@ def _refund_in_words(refund: Done) -> str:
     return f"A refund of {said['amount']} {said['currency']}" if said else "A refund"
 
 
-def _cautions(finding: Finding, ticket: Ticket, identity: Identity) -> Iterator[str]:
-    """What whoever approves should know."""
-    if finding.order_change:
-        yield "The sender asks to cancel it."
-    elif finding.code in _OPEN and speaks_of_cancelling(ticket):
-        yield "The ticket may ask to cancel it, and no cancellation is proposed: read it."
-    if finding.order_change and finding.refund:
-        yield "If cancelling refunds an order by itself, approve only one of the two."
-    if (finding.order_change or finding.refund) and identity == Identity.ONLY_OPEN:
-        yield "The ticket names no order: check that it means this one, the sender's only open one."
+def _cancelling(order: Order, standing: Finding) -> Finding:
+    asks = f"{standing.explanation} The sender asks to cancel it"
+    if order.status != "processing":
+        return for_person(f"{asks}, but it is {order.status} already.")
+    change = OrderChange(order_id=order.order_id)
+    return replace(standing, explanation=f"{asks}.", order_change=change)
 
 
 def _standing(order: Order, ticket: Ticket, refund_after_days: int | None) -> Finding:

@@ -34,7 +34,7 @@ def compose(ticket_id: str, finding: Finding, wording: Wording | None) -> Draft 
     if (stated := facts(finding)) is None:
         return None
     said = wording or Wording()
-    paragraphs = said.opening or _OPENING, said.answer or stated, said.closing or _CLOSING
+    paragraphs = said.opening or _OPENING, stated, said.closing or _CLOSING
     about = f"Your order {finding.order.order_id}" if finding.order else "Your message"
     return _letter(ticket_id, about, *paragraphs)
 

@@ -10,7 +10,7 @@ from casewright_support.types.reads import READS
 BRIEF = Brief(
     instructions=INSTRUCTIONS,
     tools=READS,
-    conclusion=Conclusion(CONCLUDE, Statement, conclude),
+    conclusion=Conclusion(CONCLUDE, Statement, conclude, reads=True),
     workflow=Workflow(resolve),
 )
 

@@ -22,7 +22,7 @@ _AGENT = RunContract(
 
 
 def _workflow() -> RunContract:
-    """With enough for the route and the wording, and for a retry of each."""
+    """With enough for the matter, the route and the wording, and for a retry of each."""
     tools = tuple(name for name in _TOOLS if name != DRAFT_REPLY.name)
     contract = workflow_contract(_GOAL, Authority(allowed_tools=tools))
     budgets = contract.budgets.model_copy(update={"model_calls": 6, "cost_usd": Decimal("0.25")})

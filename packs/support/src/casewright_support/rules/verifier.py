@@ -4,15 +4,20 @@ from collections.abc import Iterator
 
 from casewright_contracts.observed import Observed
 from casewright_support.logic.concluding import result_of
-from casewright_support.logic.findings import Finding, answered_by, routed, undecided
-from casewright_support.logic.orders import about_order
+from casewright_support.logic.findings import Finding, answered_by, for_person, undecided
+from casewright_support.logic.matters import (
+    finding_on,
+    is_for_articles,
+    judgement_fault,
+    understood,
+)
 from casewright_support.logic.wording import wording_fault
 from casewright_support.types.reads import ROUTE_TICKET, SEARCH_KNOWLEDGE, answered
 from casewright_support.types.result import Code, TicketResult
-from casewright_support.types.routes import ORDER, OTHER, QUESTION
+from casewright_support.types.routes import NONE, ORDER, OTHER, QUESTION
 
 _COMPUTED = (
-    *("order_id", "refund", "order_change", "cautions"),
+    *("intent", "urgent", "cautions", "order_id", "refund", "order_change"),
     *("draft_notification", "recommended_action"),
 )
 
@@ -20,33 +25,32 @@ _COMPUTED = (
 def verify(result: TicketResult, seen: Observed) -> Iterator[str]:
     if result.model_extra:
         yield "The result has fields that a ticket's result lacks."
-    supported = _supported(result.route, seen)
-    fitting = [each for each in supported if each.code == result.decision.code]
-    if not supported:
+    if result.judged and (fault := judgement_fault(result.judged, seen)):
+        yield fault
+        return
+    if result.route not in (*seen.read(ROUTE_TICKET()).routes, ORDER, QUESTION, OTHER, NONE):
         yield "The desk has no such route. Use one that route_ticket lists."
-    elif not fitting:
+        return
+    supported = list(_supported(result, seen))
+    if fitting := [each for each in supported if each.code == result.decision.code]:
+        yield from min((list(_faults(result, each, seen)) for each in fitting), key=len)
+    else:
         found = supported[0]
         yield f"On this route, what was read supports {found.code}. {found.explanation}"
-    else:
-        yield from min((list(_faults(result, each, seen)) for each in fitting), key=len)
 
 
-def _supported(route: str, seen: Observed) -> list[Finding]:
-    """Every finding that the observations allow on this route."""
-    if route.casefold() == ORDER:
-        return [about_order(seen)]
-    if route.casefold() == QUESTION:
-        searches = [seen.read(call) for call in answered(seen, SEARCH_KNOWLEDGE)]
-        answers = [answered_by(each) for found in searches for each in found.passages]
-        return [*answers, undecided("No passage was found.")]
-    if route == OTHER:
-        return [undecided("No other decision goes without a route.")]
-    known = route.casefold() != OTHER and route in seen.read(ROUTE_TICKET()).routes
-    return [routed(route)] if known else []
+def _supported(result: TicketResult, seen: Observed) -> Iterator[Finding]:
+    """Every finding that the observations allow on the result's route."""
+    about = understood(seen, result.judged)
+    if result.route.casefold() == QUESTION and is_for_articles(seen, about):
+        searches = (seen.read(call) for call in answered(seen, SEARCH_KNOWLEDGE))
+        yield from (answered_by(each) for found in searches for each in found.passages)
+    yield finding_on(result.route, seen, about)
+    yield from (for_person(""), undecided(""))  # Any ticket may be left to a person.
 
 
 def _faults(result: TicketResult, finding: Finding, seen: Observed) -> Iterator[str]:
-    right = result_of(seen, result.route, finding, result.wording)
+    right = result_of(seen, result.route, finding, result.judged, result.wording)
     if set(result.evidence) != set(right.evidence):
         yield f"Cite exactly: {', '.join(each.ref for each in right.evidence)}."
     for field in _COMPUTED:
@@ -54,5 +58,5 @@ def _faults(result: TicketResult, finding: Finding, seen: Observed) -> Iterator[
             yield f"`{field}` is not what the records give."
     if result.wording and finding.code == Code.IDENTITY_UNCLEAR:
         yield "A sender whose order is unclear gets the standard reply."
-    if result.wording and (fault := wording_fault(result.wording, finding)):
+    if result.wording and (fault := wording_fault(result.wording)):
         yield f"The reply's wording is refused. {fault}"

@@ -4,7 +4,6 @@ import re
 
 from casewright_support.types.ticket import Ticket
 
-GIST_LENGTH_MAX = 2000
 TELLING_WORDS_MIN = 6
 
 _REPLY_MARKS = re.compile(r"^(?:\s*(?:re|fwd?|aw|wg)\s*:|\s*\[[^\]]*\])+", re.I)
@@ -24,7 +23,7 @@ _GENERIC = re.compile(
 
 def gists(ticket: Ticket) -> list[str]:
     """Texts to try in turn. A subject helps only a short or unclear body, and never if generic."""
-    body = _GREETING.sub("", ticket.body).strip()[:GIST_LENGTH_MAX]
+    body = _GREETING.sub("", ticket.body).strip()
     subject = _REPLY_MARKS.sub("", ticket.subject).strip()
     if all(map(_GENERIC.fullmatch, re.findall(r"[^\W\d_]+", subject.casefold()))):
         subject = ""

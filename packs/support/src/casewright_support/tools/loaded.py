@@ -1,7 +1,9 @@
-"""The classifiers and indexes in memory. Imports made them, so loading one trains nothing."""
+"""The classifiers and indexes in memory."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import Generic, TypeVar
 
 from casewright_contracts.tools import Scope
@@ -14,18 +16,23 @@ Model = TypeVar("Model")
 class Loaded(Generic[Model]):
     """A key is a digest of the content, so tenants that share a key may share the model."""
 
-    def __init__(self, load: Callable[[bytes], Model]) -> None:
-        self._load = load
-        self._kept: dict[str, Model] = {}
+    def __init__(self) -> None:
+        self._kept: dict[Hashable, Future[Model]] = {}
+        self._maker = ThreadPoolExecutor(1)
 
-    async def get(self, scope: Scope, key: str) -> Model:
-        model = self._kept.pop(key, None)
-        if model is None:
-            data = await scope.derived(key)
-            if data is None:
-                raise LookupError("the desk's trained data is gone: import its folder again")
-            model = await asyncio.to_thread(self._load, data)
-        self._kept[key] = model
+    async def stored(self, scope: Scope, key: str, load: Callable[[bytes], Model]) -> Model:
+        data = b"" if key in self._kept else await scope.derived(key)
+        if data is None:
+            raise LookupError("the desk's trained data is gone: import its folder again")
+        return await self.made(key, partial(load, data))
+
+    async def made(self, key: Hashable, make: Callable[[], Model]) -> Model:
+        """Once for all the calls that want it, and to the end even if they run out of time."""
+        making = self._kept[key] = self._kept.pop(key, None) or self._maker.submit(make)
         if len(self._kept) > KEPT_MAX:
             del self._kept[next(iter(self._kept))]
-        return model
+        try:
+            return await asyncio.shield(asyncio.wrap_future(making))
+        except Exception:
+            self._kept.pop(key, None)
+            raise

@@ -1,6 +1,8 @@
 """The records that the importer writes and the tools read, beside the tickets."""
 
+from casewright_contracts.tools import CASE, Record, Scope
 from casewright_contracts.values import Frozen
+from casewright_support.types.ticket import Ticket
 
 ORDER = "order"
 """An `Order`, found by the keys of its id, by `customer_key` and, while open, by `open_key`."""
@@ -23,11 +25,12 @@ class Article(Frozen):
 
 
 class Router(Frozen):
-    key: str
-    routes: tuple[str, ...]
+    key: str | None = None
+    """Of the classifier of the desk's own routes, if it has any."""
+    routes: tuple[str, ...] = ()
+    matters: str | None = None
+    """The key of the classifier of matters, if the desk's examples have added to it."""
     by_model: bool
-    english: bool
-    """Whether the examples are, so that a ticket in another language cannot be routed."""
 
 
 class Library(Frozen):
@@ -44,3 +47,14 @@ def open_key(address: str) -> str:
 
 def customer_key(address: str) -> str:
     return f"customer:{address}"
+
+
+async def stored(scope: Scope, kind: str, record_id: str) -> Record:
+    record = await scope.get(kind, record_id)
+    if record is None:
+        raise LookupError(f"a {kind} record is no longer stored")
+    return record
+
+
+async def ticket_of(scope: Scope) -> Ticket:
+    return Ticket.model_validate((await stored(scope, CASE, scope.case_id)).body)

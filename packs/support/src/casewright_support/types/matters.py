@@ -3,6 +3,10 @@
 from enum import StrEnum
 from typing import Literal
 
+from pydantic import Field
+
+from casewright_contracts.values import Frozen
+
 
 class Matter(StrEnum):
     WHERE_IS_IT = "where_is_it"
@@ -49,3 +53,20 @@ LABELS = {
     Matter.AUTOMATIC: "automatic mail",
     Matter.OTHER: "something else",
 }
+
+
+class Understanding(Frozen):
+    """What a ticket is about."""
+
+    matters: tuple[Matter, ...] = Field(default=(), description="The main one first.")
+    sure: bool = False
+    hedged: bool = Field(default=False, description="It speaks of cancelling, but not plainly.")
+    maybe: tuple[Matter, ...] = Field(default=(), description="What it may ask for besides.")
+    urgent: tuple[Urgency, ...] = ()
+    general: bool = Field(default=False, description="It may only ask how things are done.")
+    commands: bool = Field(default=False, description="It has words that are aimed at a program.")
+    foreign: bool = Field(default=False, description="It is not in English.")
+
+    @property
+    def intent(self) -> str | None:
+        return SEVERAL if len(self.matters) > 1 else next(iter(self.matters), None)

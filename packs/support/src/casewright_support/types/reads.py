@@ -10,16 +10,17 @@ from casewright_contracts.observations import Evidence
 from casewright_contracts.observed import Observed
 from casewright_contracts.tools import Call, Output, ToolArguments, ToolSpec
 from casewright_contracts.values import Frozen
+from casewright_support.types.matters import Understanding
 from casewright_support.types.order import Order, OrderHistory
 
 
 class Routing(Frozen):
     route: str | None = Field(description="Null when the classifier is unsure.")
     likeliest: str | None = None
-    confidence: float = 0
     routes: tuple[str, ...]
+    own_routes: bool = False
+    about: Understanding = Understanding()
     names_order: bool
-    unreadable: str | None = Field(default=None, description="Why it could not be classified.")
     by_model: bool = Field(description="Whether the desk wants a model to route.")
 
 
@@ -82,7 +83,11 @@ class DraftCheck(Frozen):
 
 
 ROUTE_TICKET = ToolSpec(
-    "route_ticket", "The desk's routes, and its classifier's choice.", ToolArguments, Routing
+    "route_ticket",
+    "The desk's routes, and what its classifier takes the ticket to be about.",
+    ToolArguments,
+    Routing,
+    seconds=30,  # After a correction, the classifier learns again.
 )
 READ_ORDER = ToolSpec(
     "read_order",

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from casewright_contracts.runs import Result
 from casewright_contracts.values import Frozen
-from casewright_support.types.matters import Urgency
+from casewright_support.types.matters import Matter, Urgency
 
 
 class Code(StrEnum):
@@ -39,8 +39,15 @@ class Wording(Frozen):
     """The parts of a reply that a model wrote. The template's stand in for empty ones."""
 
     opening: str = ""
-    answer: str = ""
     closing: str = ""
+
+
+class Judged(Frozen):
+    """A model's word on a ticket that the classifier was unsure of."""
+
+    matters: tuple[Matter, ...] = Field(min_length=1, description="The main one first.")
+    quote: str = Field(max_length=500, description="The sender's words that show it.")
+    urgent: tuple[Urgency, ...] = ()
 
 
 class TicketResult(Result):
@@ -54,3 +61,4 @@ class TicketResult(Result):
     refund: Refund | None = None
     order_change: OrderChange | None = None
     wording: Wording | None = None
+    judged: Judged | None = None

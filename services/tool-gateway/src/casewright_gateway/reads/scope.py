@@ -33,7 +33,7 @@ class Finder:
     def __init__(self, database: Database) -> None:
         self.database = database
         self._queries: dict[Lookup, _Query] = {}
-        self._recent: dict[tuple[str, str, int], list[Found]] = {}
+        self._recent: dict[tuple[str, str, int, str | None], list[Found]] = {}
         self._gathered: list[Lookup] = []
         self._latest: _Query | None = None
         self._one_at_a_time = asyncio.Lock()
@@ -52,8 +52,8 @@ class Finder:
         # A tool that runs out of time must not cancel the query that others wait for.
         return (await asyncio.shield(self._queries[lookup]))[lookup]
 
-    async def recent(self, tenant_id: str, kind: str, limit: int) -> list[Found]:
-        wanted = tenant_id, kind, limit
+    async def recent(self, tenant_id: str, kind: str, limit: int, key: str | None) -> list[Found]:
+        wanted = tenant_id, kind, limit, key
         async with self._one_at_a_time:
             if wanted not in self._recent:
                 try:
@@ -128,9 +128,10 @@ class CaseScope:
     async def find(self, kind: str, key: str, limit: int | None = None) -> Sequence[Record]:
         return [each.record() for each in await self.look_up(kind, "key", key, limit)]
 
-    async def recent(self, kind: str, limit: int) -> Sequence[Record]:
+    async def recent(self, kind: str, limit: int, key: str | None = None) -> Sequence[Record]:
         """No part of the basis: one case's correction must not make all approvals stale."""
-        return [each.record() for each in await self._finder.recent(self._tenant_id, kind, limit)]
+        found = await self._finder.recent(self._tenant_id, kind, limit, key)
+        return [each.record() for each in found]
 
     async def done(self, effect_type: str, once: str) -> Done | None:
         key = once_keys.OnceKey(self._tenant_id, clean_text(effect_type), clean_text(once))

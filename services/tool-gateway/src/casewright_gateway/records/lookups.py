@@ -47,6 +47,13 @@ _RECENT = """
     ORDER BY changed_at DESC, id LIMIT :limit
 """
 
+_RECENT_BY_KEY = """
+    SELECT kind, id, version, body, sha256, pack
+    FROM record_keys JOIN records USING (tenant_id, kind, id)
+    WHERE tenant_id = :tenant AND kind = :kind AND key_hash = :hash AND body IS NOT NULL
+    ORDER BY changed_at DESC, id LIMIT :limit
+"""
+
 
 class Found(NamedTuple):
     kind: str
@@ -93,8 +100,13 @@ async def use_indexes_only(transaction: Transaction) -> None:
     await transaction.execute(_INDEXES_ONLY)
 
 
-async def recent(database: Database, tenant_id: str, kind: str, limit: int) -> list[Found]:
-    rows = await database.rows(_RECENT, tenant=tenant_id, kind=clean_text(kind), limit=limit)
+async def recent(
+    database: Database, tenant_id: str, kind: str, limit: int, key: str | None
+) -> list[Found]:
+    query, by_key = (_RECENT, {}) if key is None else (_RECENT_BY_KEY, {"hash": key_hash(key)})
+    rows = await database.rows(
+        query, tenant=tenant_id, kind=clean_text(kind), limit=limit, **by_key
+    )
     return [Found._make(row) for row in rows]
 
 

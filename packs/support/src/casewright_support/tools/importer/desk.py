@@ -7,21 +7,21 @@ from functools import partial
 from casewright_contracts.errors import BadInput, Problem
 from casewright_contracts.tools import CASE, Derived, Desk, NewRecord, Stored
 from casewright_contracts.values import Frozen, Json, sha256
-from casewright_intake import routing, search
+from casewright_intake import search
 from casewright_intake.files import find_file
 from casewright_intake.letterheads import read_stationery
 from casewright_intake.logos import find_logo, unsupported_logos
 from casewright_intake.text import decode, encoding_warnings
 from casewright_intake.yaml_files import load_yaml
 from casewright_support.tools import records
-from casewright_support.tools.importer.examples import built_in_examples, read_examples
+from casewright_support.tools.built_in import built_in
+from casewright_support.tools.importer.examples import learning, read_examples, surplus
 from casewright_support.tools.importer.folder import EXPECTS, SUFFIXES, is_article, is_mail
 from casewright_support.tools.importer.knowledge import read_articles
 from casewright_support.tools.importer.one_ticket import read_fields
 from casewright_support.tools.importer.orders import read_orders
 from casewright_support.tools.importer.settings import Settings, read_settings
 from casewright_support.tools.importer.tickets import BODY_LENGTH_MAX, read_mail, read_tickets
-from casewright_support.tools.language import is_english
 from casewright_support.tools.order_ids import lookup_keys, shapes_of
 from casewright_support.types.order import Order
 from casewright_support.types.ticket import Ticket
@@ -55,7 +55,7 @@ def import_changes(files: Mapping[str, bytes], stored: Stored) -> Desk:
         else each
         for each in desk.records
     ]
-    named = {each.body.get("key") for each in found if each.kind == records.DESK}
+    named = {e.body.get(key) for e in found if e.kind == records.DESK for key in ("key", "matters")}
     return replace(desk, records=found, derived=[d for d in desk.derived if d.key in named])
 
 
@@ -67,9 +67,8 @@ def import_case(case_id: str, fields: Json, stored: Stored) -> Desk:
     desk = Desk([_record(CASE, case_id, ticket)], warnings=list(_warnings([ticket], (), settings)))
     if stored.bodies(records.DESK, [records.ROUTER]):
         return desk
-    router, classifier = _router({}, settings)
-    found = [*_desk_records(router, None, settings), *desk.records]
-    return replace(desk, records=found, derived=[classifier])
+    router = records.Router(by_model=settings.routes_by_model)
+    return replace(desk, records=[*_desk_records(router, None, settings), *desk.records])
 
 
 def _desk_records(router: records.Router, index: str | None, settings: Settings) -> list[NewRecord]:
@@ -88,7 +87,8 @@ def _read(
     found = _optional(files, "orders")
     orders = read_orders(*found, settings) if found else []
     tickets = _tickets(files, settings, has_orders=bool(orders))
-    router, classifier = _router(files, settings)
+    router, classifiers, too_many = _router(files, settings)
+    built_in()  # Now, so that the first tickets do not wait for it.
     articles = read_articles(files, settings.layout.encoding)
     index = Derived(search.fingerprint(articles), partial(search.build, articles))
     logo = find_logo(files, kept)
@@ -104,9 +104,10 @@ def _read(
         warnings=[
             *_encoding_warnings(files, settings),
             *_warnings(tickets, orders, settings),
+            *too_many,
             *unsupported_logos(files),
         ],
-        derived=[classifier, index] if articles else [classifier],
+        derived=[*classifiers, index] if articles else classifiers,
         settings=texts if texts or kept else None,
         stationery=read_stationery(name, load_yaml(name, content), logo),
     )
@@ -132,16 +133,20 @@ def _tickets(files: Mapping[str, bytes], settings: Settings, has_orders: bool) -
     return list(by_id.values())
 
 
-def _router(files: Mapping[str, bytes], settings: Settings) -> tuple[records.Router, Derived]:
+def _router(
+    files: Mapping[str, bytes], settings: Settings
+) -> tuple[records.Router, list[Derived], list[str]]:
+    """With what is to be learnt, and warnings."""
     found = _optional(files, "examples")
-    examples = read_examples(*found, settings) if found else built_in_examples()
-    router = records.Router(
-        key=routing.fingerprint(examples),
-        routes=tuple(sorted({route for _, route in examples})),
+    routes, matters = read_examples(*found, settings) if found else ([], [])
+    to_learn = learning(routes, matters)
+    record = records.Router(
+        key=to_learn["routes"].key if routes else None,
+        routes=tuple(sorted({route for _, route in routes})),
+        matters=to_learn["matters"].key if matters else None,
         by_model=settings.routes_by_model,
-        english=sum(is_english(text) for text, _ in examples) >= 0.9 * len(examples),
     )
-    return router, Derived(router.key, partial(routing.train, examples))
+    return record, list(to_learn.values()), list(surplus(routes, matters))
 
 
 def _article_records(articles: Mapping[str, str]) -> Iterator[NewRecord]:

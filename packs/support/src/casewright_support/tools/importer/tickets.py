@@ -11,6 +11,7 @@ from casewright_contracts.values import ID_LENGTH_MAX, Json, clean_text
 from casewright_intake.columns import Column
 from casewright_intake.documents.mail import read_message
 from casewright_intake.documents.reading import Unreadable
+from casewright_intake.envelopes import read_envelope
 from casewright_intake.faults import Faults
 from casewright_intake.replies import split_reply
 from casewright_intake.tables import read_table
@@ -67,15 +68,25 @@ def read_mail(path: str, content: bytes) -> Ticket:
         headers, body = read_message(content)
     except (Unreadable, RecursionError):
         return Ticket(ticket_id=ticket_id)
-    return new_ticket(
-        ticket_id, headers["From"], _sent_at(headers["Date"]), headers["Subject"], body
-    )
+    at, envelope = _sent_at(headers["Date"]), read_envelope(content)
+    ticket = new_ticket(ticket_id, headers["From"], at, headers["Subject"], body)
+    automatic = envelope.kind in ("automatic_reply", "bounce")
+    return _answered_at(ticket, envelope.reply_to).model_copy(update={"automatic": automatic})
 
 
 def ticket_from_mail(ticket_id: str, mail: NewMail) -> Json:
     """It counts from when it came: a sender can give any date, and so make an order late."""
     ticket = new_ticket(ticket_id, mail.sender, mail.received_at, mail.subject, mail.text)
-    return ticket.model_dump(mode="json")
+    return _answered_at(ticket, mail.reply_to).model_dump(mode="json")
+
+
+def _answered_at(ticket: Ticket, reply_to: str | None) -> Ticket:
+    """Orders are looked up by the address that gets the reply, so it tells a stranger nothing."""
+    address = bare_address(reply_to)
+    if address in (None, ticket.from_email):
+        return ticket
+    sent_by = ticket.from_email or "no valid address"
+    return ticket.model_copy(update={"from_email": address, "sent_by": sent_by})
 
 
 def _sent_at(header: str) -> datetime | None:

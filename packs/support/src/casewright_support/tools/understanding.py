@@ -1,0 +1,186 @@
+"""What a ticket is about, from the classifier's scores for all of it and for each clause.
+
+The whole text gives the main matter. A clause that is plainly about another one makes it several,
+and a clause that may be is enough to keep the ticket from being settled unread.
+"""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+
+from casewright_intake.passages import sentences_of
+from casewright_support.types.matters import Matter, Understanding, Urgency
+
+Scores = Mapping[str, float]
+"""By label, best first."""
+
+FILLER, FOREIGN, INSTRUCTION = "filler", "foreign", "instruction"
+HEDGED_CANCEL, ARRIVED = "cancel_unsure", "arrived"
+
+MATTER_OF: Mapping[str, Matter] = {each.value: each for each in Matter} | {
+    HEDGED_CANCEL: Matter.CANCEL,
+    ARRIVED: Matter.THANKS,
+    "return": Matter.RETURN_OR_REFUND,
+    "refund": Matter.RETURN_OR_REFUND,
+    "refund_status": Matter.RETURN_OR_REFUND,
+    "safety": Matter.DAMAGED,
+    "legal": Matter.COMPLAINT,
+}
+"""The examples' labels are finer than the matters."""
+
+_LIKELY = -0.6
+_SURE = -0.4
+_LEAD = 0.25
+_RIVAL = -0.25
+_CLAUSE_PLAIN = 0.3
+_CLAUSE_SURE = -0.15
+_CLAUSE_MAYBE = -0.45
+_URGENT = -0.3
+
+_URGENCIES: tuple[Urgency, ...] = ("safety", "legal", "privacy")
+_NO_REQUEST = {FILLER, FOREIGN, INSTRUCTION, ARRIVED, "thanks", "other", "automatic"}
+
+# What people say in passing, as the reason for their request or in anger at it.
+_IN_PASSING: Mapping[str, set[str]] = {
+    "where_is_it": {"complaint", "refund"},
+    "cancel": {"complaint", "refund", "change", "where_is_it", "wrong_or_missing_item"},
+}
+# What a help article may explain.
+_HOW_TO = ("account", "change", "return", "refund", "refund_status", "damaged")
+# Any sign of these, and the sender may not be waiting for the order at all.
+_NOT_WAITING = (
+    *(ARRIVED, "automatic", "damaged", "wrong_or_missing_item"),
+    *("return", "refund_status", "change"),
+)
+
+_JOINT = re.compile(
+    r"(?i);|,? (?:but|however|(?:and )?also|plus|though),? |, (?:and|so) | - |, (?=it )"
+)
+_IF = r"\b(?:if(?! (?:possible|you (?:can|could|would|please)))|unless|otherwise|or else)\b"
+# To the classifier, one small word weighs little. Here it makes all the difference.
+_HEDGE = re.compile(
+    rf"(?i){_IF}[^.!?]{{0,200}}\bcancel|\bcancel[^.!?]{{0,200}}{_IF}"
+    r"|(?:\bnot|n['’]t|\bdont) (?:want to |wish to )?cancel"
+)
+_ID = re.compile(r"(?i)(?:\bno\. ?)?(?<![\w#/-])[\w#/-]*\d{3}[\w/-]*")
+
+
+def understand(texts: Sequence[str], scores_of: Callable[[str], Scores]) -> Understanding:
+    """Of a ticket's `gists`, the first that it is sure of. Urgency is taken from all."""
+    if not texts:
+        return Understanding()
+    readings = []
+    for text in texts:
+        # How an id is spelt says nothing of the matter.
+        plain = _ID.sub("48213", text)
+        readings.append(_read(plain, lambda part: _with_all_thanks(scores_of(part))))
+        if readings[-1].sure or readings[-1].foreign:
+            break
+    best = readings[-1] if readings[-1].sure else readings[0]
+    urgent = {each for reading in readings for each in reading.urgent}
+    return best.model_copy(update={"urgent": tuple(u for u in _URGENCIES if u in urgent)})
+
+
+def labelled(
+    examples: Sequence[tuple[str, str]], scores_of: Callable[[str], Scores]
+) -> list[tuple[str, str]]:
+    """A desk names matters. Each text gets the likeliest of its matter's labels."""
+    return [
+        (text, next(label for label in scores_of(text) if MATTER_OF.get(label) == matter))
+        for text, matter in examples
+    ]
+
+
+def _read(text: str, scores_of: Callable[[str], Scores]) -> Understanding:
+    whole = scores_of(text)
+    if _best(whole) == FOREIGN:
+        return Understanding(foreign=True)
+    parts = _clauses(text)
+    scored = {part: scores_of(part) for part in parts} if len(parts) > 1 else {}
+    urgent = tuple(u for u in _URGENCIES if any(s[u] > _URGENT for s in (whole, *scored.values())))
+    standing = _standing(scored)
+    clauses = list(standing.values())
+    # "Where is it? I want my money back." is about where it is.
+    waits = any(each["where_is_it"] > _CLAUSE_PLAIN for each in clauses)
+    aside = (FILLER, *(_IN_PASSING["where_is_it"] if waits else ()))
+    said = [part for part, s in standing.items() if not any(_is(each, s) for each in aside)]
+    if said and len(said) < len(parts):
+        gist = scores_of(" ".join(said))
+        whole = (
+            gist if len(standing) < len(scored) or _best(whole) in aside[1:] else _mean(whole, gist)
+        )
+
+    label = _best(whole)
+    if label not in MATTER_OF or whole[label] < _LIKELY:
+        return Understanding(urgent=urgent)
+    main, passing = MATTER_OF[label], _IN_PASSING.get(label, set())
+    found = {_best(s): s[_best(s)] for s in sorted(clauses, key=lambda s: s[_best(s)])}
+    others = {each: score for each, score in found.items() if each not in {*_NO_REQUEST, label}}
+    plain = [each for each, score in others.items() if score > _CLAUSE_SURE and each not in passing]
+    maybe = [each for each, score in others.items() if score > _CLAUSE_MAYBE and each not in plain]
+    matters = tuple(dict.fromkeys([main, *(MATTER_OF[each] for each in plain)]))
+
+    rival = max(score for each, score in whole.items() if _is_rival(each, label))
+    sure = whole[label] > _SURE and whole[label] - rival > _LEAD and rival < _RIVAL
+    if main == Matter.WHERE_IS_IT:
+        signs = (s[each] for s in clauses for each in _NOT_WAITING if _best(s) != label)
+        sure = sure and max(signs, default=-1) < _RIVAL
+    if main in (Matter.THANKS, Matter.AUTOMATIC):
+        sure = sure and not maybe and (main == Matter.AUTOMATIC or "?" not in text)
+        if len(matters) > 1:
+            # "Three weeks late, but worth it": what a clause seems to ask is a person's to read.
+            return Understanding(matters=matters[1:], urgent=urgent)
+    return Understanding(
+        matters=matters,
+        sure=sure or len(matters) > 1,
+        hedged=HEDGED_CANCEL in (label, *plain, *maybe) or bool(_HEDGE.search(text)),
+        maybe=tuple(dict.fromkeys(m for each in maybe if (m := MATTER_OF[each]) not in matters)),
+        urgent=urgent,
+        general=label in _HOW_TO and len(matters) == 1 and whole["question"] > _CLAUSE_MAYBE,
+        commands=any(_is(INSTRUCTION, each) for each in scored.values()),
+    )
+
+
+def _standing(clauses: Mapping[str, Scores]) -> dict[str, Scores]:
+    """Without words that are aimed at a program, or that tell of a wait which has since ended."""
+    kept: dict[str, Scores] = {}
+    for part, scores in clauses.items():
+        if _best(scores) == "thanks" and scores[ARRIVED] > _CLAUSE_SURE:
+            kept = {earlier: s for earlier, s in kept.items() if _best(s) != "where_is_it"}
+        if not _is(INSTRUCTION, scores):
+            kept[part] = scores
+    return kept
+
+
+def _is_rival(other: str, label: str) -> bool:
+    """Whether it would lead to something else than the label does."""
+    alike = {label, other} <= {ARRIVED, "thanks", "automatic", FILLER} or other == label
+    return not alike and (other, label) != ("refund", "cancel")
+
+
+def _clauses(text: str) -> list[str]:
+    paragraphs = (" ".join(each.split()) for each in re.split(r"\n\s*\n", text))
+    sentences = (sentence for each in paragraphs for sentence in sentences_of(each))
+    parts = (part for each in sentences for part in _JOINT.split(each))
+    return [part for part in dict.fromkeys(parts) if any(map(str.isalpha, part))]
+
+
+def _is(label: str, scores: Scores) -> bool:
+    return _best(scores) == label and scores[label] > _SURE
+
+
+def _best(scores: Scores) -> str:
+    return next(iter(scores))
+
+
+def _with_all_thanks(scores: Scores) -> Scores:
+    """Thanks for a parcel that has come would otherwise be divided between two labels."""
+    both = max(scores["thanks"], -1) + max(scores[ARRIVED], -1) + 1
+    return _ranked({**scores, "thanks": both})
+
+
+def _mean(one: Scores, other: Scores) -> Scores:
+    return _ranked({label: (score + other[label]) / 2 for label, score in one.items()})
+
+
+def _ranked(scores: Scores) -> Scores:
+    return dict(sorted(scores.items(), key=lambda each: -each[1]))
