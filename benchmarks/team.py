@@ -19,7 +19,8 @@ MODES: tuple[Mode, ...] = ("workflow", "team")
 
 def investigate(folder: Path, mode: Mode, home: str) -> list[Json]:
     command = [Path(sys.executable).with_name("casewright"), "investigate", folder, "--json"]
-    done = subprocess.run([*command, "--mode", mode, "--home", home], stdout=subprocess.PIPE)
+    options = ["--mode", mode, "--home", home, "--fresh"]
+    done = subprocess.run([*command, *options], stdout=subprocess.PIPE)
     runs = [json.loads(line) for line in done.stdout.splitlines()]
     if not runs:
         raise SystemExit(f"No case of {folder} was investigated.")

@@ -4,7 +4,7 @@ import hashlib
 import io
 import os
 import stat
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -32,6 +32,24 @@ def desk_files(folder: Path) -> tuple[str, dict[str, Path]]:
     if not any(_is_table(path) and not path.casefold().startswith("receipts") for path in wanted):
         wanted |= {path: file for path, file in others.items() if _is_table(path)}
     return name, wanted
+
+
+def hashes_of(folder: Path, but: Path | None) -> dict[str, str]:
+    """Of all its files, so that no pack need be loaded. One that is not read has only its times."""
+    left_out, hashes = but and but.resolve(), {}
+    for path, file in _walk(folder).items():
+        if left_out and file.resolve() == left_out:
+            continue
+        with suppress(OSError):
+            status = file.stat()
+            hashes[path] = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+            if status.st_size <= oversized.FILE_BYTES_MAX:
+                hashes[path] = _sha256(file)
+    return hashes
+
+
+def holds(folder: Path, file: Path) -> bool:
+    return file.exists() and any(map(file.samefile, _walk(folder).values()))
 
 
 def upload_desk(client: Client, folder: Path, *, replace: bool, dry_run: bool = False) -> Json:

@@ -24,8 +24,9 @@ from casewright_cli.commands.options import (
     Tenant,
 )
 from casewright_cli.failure import BadUsage, Failure
-from casewright_cli.folders import desk_files, upload_desk
+from casewright_cli.folders import desk_files, holds, upload_desk
 from casewright_cli.investigating import Batch
+from casewright_cli.reuse.last_runs import LastRuns
 from casewright_cli.stack import reach
 from casewright_cli.stack.home import Home
 from casewright_cli.staffing import request_fields
@@ -49,23 +50,26 @@ def investigate(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write a .csv, .xlsx or .html report.")
     ] = None,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Investigate again, even if nothing has changed.")
+    ] = False,
     tenant: Tenant = None,
     home: HomeDir = None,
     as_json: AsJson = False,
 ) -> None:
     """Import a desk folder and investigate each of its cases. Nothing is sent."""
-    _, inputs = desk_files(folder)  # Refuse a wrong folder before anything is started.
     fields = request_fields(mode.value, model, agent_models)
-    if out:
-        reports.check_target(out, inputs.values())
     place, tenant_id = Home(home), tenant or own_tenant(folder)
+    last = LastRuns(place, tenant_id, folder, {**fields, "at_once": at_once, "tenant": tenant}, out)
 
-    def report(runs: list[Json], left_out: Sequence[str] = ()) -> None:
+    def report(
+        runs: list[Json], left_out: Sequence[str] = (), client: Client | None = None
+    ) -> None:
         try:
             if out:
                 title = folder.resolve().name + (" (incomplete)" if left_out else "")
                 rows = [*runs, *map(reports.not_investigated, left_out)]
-                reports.write(out, rows, title, None if left_out else client)
+                reports.write(out, rows, title, client)
         finally:
             # Afterwards, because a reader such as `head` may close the pipe and end this command.
             if as_json:
@@ -77,29 +81,66 @@ def investigate(
         if out:
             note(f"The report is in {out}")
 
-    with (
-        reach.home_stack(place, "to_work") as stack,
-        reach.client_of(place, stack, tenant_id) as client,
-    ):
+    def work(client: Client, database: str) -> list[Json]:
         # A tenant of its own mirrors the folder. A named one may hold other cases, which stay.
-        case_ids = upload_desk(client, folder, replace=tenant is None)["case_ids"]
-        batch = Batch(client, case_ids)
+        imported = upload_desk(client, folder, replace=tenant is None)
+        case_ids, standing = imported["case_ids"], last.find(database)
+        reused = {} if fresh else {run["case_id"]: run for run in standing}
+        batch = Batch(client, [each for each in case_ids if each not in reused])
+
+        def ended() -> list[Json]:
+            runs = reused | {run["case_id"]: run for run in batch.runs}
+            return [runs[each] for each in case_ids if each in runs]
+
+        _say_reused(list(reused.values()), len(case_ids))
         try:
             batch.run(fields, at_once, place.full_disk)
         except (KeyboardInterrupt, Failure, CasewrightError):
             # With nothing to show, an earlier report is worth more than a new one.
-            if done := {run["case_id"] for run in batch.runs}:
-                report(batch.runs, [each for each in case_ids if each not in done])
+            if done := {run["case_id"] for run in ended()}:
+                report(ended(), [each for each in case_ids if each not in done])
                 note(f"Stopped early: {len(done):,} of {len(case_ids):,} cases were investigated.")
             raise
-        runs = batch.runs
+        try:
+            last.keep(database, imported, ended())
+        finally:
+            report(ended(), client=client)
+        return ended()
+
+    # Pictures of pages need the services, and a report in the folder must not overwrite the desk.
+    quick = folder.is_dir() and not (out and (reports.shows_pages(out) or holds(folder, out)))
+    runs = last.whole() if quick and not fresh else None
+    inputs = {} if runs else desk_files(folder)[1]  # Refuse a wrong folder before anything starts.
+    if out:
+        reports.check_target(out, inputs.values())
+    if runs:
+        _say_reused(runs, len(runs))
         report(runs)
+        return
+    last.before_import()
+    with (
+        reach.home_stack(place, "to_work") as stack,
+        reach.client_of(place, stack, tenant_id) as client,
+    ):
+        runs = work(client, stack.database)
+    _warn_of(runs, folder)
+
+
+def _warn_of(runs: Sequence[Json], folder: Path) -> None:
     for reason, count in Counter(run["fallback"] for run in runs if run["fallback"]).most_common(3):
         note(f"Warning: {count} runs gave up on a model. {reason}")
     if not runs:
         note(f"{folder} holds no cases.")
     if unfinished := sum(run["status"] == "RETRYABLE_ERROR" for run in runs):
         raise Failure(f"{unfinished} runs could not finish. Their rows say why.")
+
+
+def _say_reused(runs: Sequence[Json], cases: int) -> None:
+    if runs:
+        note(
+            f"Nothing has changed: reused the results of {len(runs):,} of {cases:,} cases. "
+            "--fresh investigates them again."
+        )
 
 
 @with_client_options

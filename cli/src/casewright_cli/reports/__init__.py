@@ -28,6 +28,10 @@ def check_target(path: Path, inputs: Iterable[Path]) -> None:
         raise BadUsage(f"--out {path}: no file can be written there. Choose another place.")
 
 
+def shows_pages(path: Path) -> bool:
+    return path.suffix.lower() in _PAGES
+
+
 def not_investigated(case_id: str) -> Json:
     """In place of a run, so that a report that was cut short cannot pass for a whole one."""
     detail = "The command was stopped before it had finished this case."

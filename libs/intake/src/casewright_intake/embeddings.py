@@ -74,11 +74,20 @@ class Embedder:
 
 def embedder() -> Embedder | None:
     """The configured model, loaded on first use. None if it is turned off or cannot be had."""
-    name = os.environ.get(MODEL_VARIABLE, "").strip() or MODEL_DEFAULT
+    name = model_name()
     with _lock:
         if name not in _loaded:
             _loaded[name] = None if name.lower() == "none" else _load(name)
         return _loaded[name]
+
+
+def model_name() -> str:
+    return os.environ.get(MODEL_VARIABLE, "").strip() or MODEL_DEFAULT
+
+
+def has_failed() -> bool:
+    """Whether this process has gone on without a model that it wanted."""
+    return any(model is None and name.lower() != "none" for name, model in _loaded.items())
 
 
 def _load(name: str) -> Embedder | None:
