@@ -4,12 +4,13 @@ import argparse
 import json
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
 
-from benchmarks.versus import ours
+from benchmarks.versus import ours, scans
 from benchmarks.versus.meter import Figures
 from benchmarks.versus.peers.running import NAMES
 from benchmarks.versus.scenarios import SCENARIOS, US, Bench
@@ -19,34 +20,47 @@ from casewright_cli.stack.home import Home
 _COLUMNS = (
     *("system", "per_s", "seconds", "p50_ms", "max_ms", "cpu_ms_per_run", "peak_mb"),
     *("percent_of_core", "times_fastest_peer", "other_cores"),
+    *scans.COLUMNS,
 )
 
 
 def main() -> None:
     about = "\n".join(f"  {name:<11}{each.__doc__}" for name, each in SCENARIOS.items())
+    about += f"\n  {'scans':<11}{scans.ABOUT}"
     parser = argparse.ArgumentParser(
         "./run bench", epilog=about, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("scenario", choices=SCENARIOS)
+    parser.add_argument("scenario", choices=[*SCENARIOS, "scans"])
     parser.add_argument("--json", action="store_true", help="one object a line")
     parser.add_argument("--scale", type=float, default=1, help="a share of the usual runs")
     parser.add_argument("--home", type=Path, help="where the temporary stores are made")
+    parser.add_argument("--folder", type=Path, help="for scans: your own files")
+    parser.add_argument("--expected", type=Path, help="their CSV: file, type, filled, date, total")
     options = parser.parse_args()
+    if options.scenario != "scans" and (options.folder or options.expected):
+        parser.error("--folder and --expected are for the scenario scans")
     if options.home:
         options.home.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="bench-", dir=options.home) as name:
-        folder, rows = Path(name), []
-        ours.install_pack(folder)
-        home = Home(folder / "home")
-        with home.held(), prepared(home) as ground:
-            for row in SCENARIOS[options.scenario](Bench(ground, folder, options.scale)):
-                print(f"Measured {row['system']}.", file=sys.stderr)
-                rows.append({**row, "scenario": options.scenario})
+        rows = []
+        for row in _measure(options, Path(name)):
+            print(f"Measured {row['system']}.", file=sys.stderr)
+            rows.append({**row, "scenario": options.scenario})
     _compare(rows)
     if options.json:
         print(*map(json.dumps, rows), sep="\n")
     else:
         _show(rows)
+
+
+def _measure(options: argparse.Namespace, folder: Path) -> Iterator[Figures]:
+    if options.scenario == "scans":
+        yield from scans.measure(folder, options.scale, options.folder, options.expected)
+        return
+    ours.install_pack(folder)
+    home = Home(folder / "home")
+    with home.held(), prepared(home) as ground:
+        yield from SCENARIOS[options.scenario](Bench(ground, folder, options.scale))
 
 
 def _compare(rows: list[Figures]) -> None:

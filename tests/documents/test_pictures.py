@@ -1,13 +1,15 @@
 import io
 import struct
 import zlib
+from functools import cache
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
+from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageFont, ImageOps
 
-from casewright_intake.documents import limits, ocr
+from casewright_intake.documents import light_model, limits, ocr, ocr_models
 from casewright_intake.documents.read import read_file
 from tests.support.needs import missing
 from tests.support.specimens import photo, picture, saved
@@ -49,6 +51,40 @@ def test_accents_are_read():
 
 def test_a_date_and_a_time_that_touch_are_parted():
     assert words(saved(picture(["Bill", "Paid 30/05/202610:18"])))[1][1:] == ["30/05/2026", "10:18"]
+
+
+def test_the_light_model_settles_plain_words_but_never_a_sum_or_a_date():
+    def skimmed(line):
+        found = ocr.skim(picture(["", line], dpi=200).crop((160, 260, 560, 310)))
+        assert found.text == line
+        return found.final
+
+    assert skimmed("Signed by the driver")
+    assert not any(map(skimmed, ["Total 310.50", "Paid 30/05/26", "On 3 May 2026"]))
+
+
+def test_a_digit_of_a_date_that_could_be_either_is_not_guessed():
+    two, three = (picture(["", f"Paid 14/0{month}/2026"], dpi=200) for month in (2, 3))
+    mixes = (Image.blend(two, three, share / 20).crop((160, 260, 460, 310)) for share in range(21))
+    read = [ocr.recognise(each).text.split("/")[1] for each in mixes]
+    assert [month for month, _ in groupby(read)] == ["02", "??", "03"]
+
+
+def test_a_model_that_cannot_be_lightened_reads_alone(monkeypatch):
+    monkeypatch.setattr(light_model, "MADE_FROM", "another model")
+    monkeypatch.setattr(ocr_models, "light_reader", cache(ocr_models.light_reader.__wrapped__))
+    assert words(photo(LINES)) == WORDS
+    assert ocr_models.light_reader() is None
+
+
+@pytest.mark.parametrize("size", [11, 16])
+def test_small_print_is_found_on_a_page_of_large_letters(size):
+    page = Image.new("RGB", (900, 1100), "white")
+    pen, small = ImageDraw.Draw(page), "Cover ends when the vehicle is sold"
+    for row in range(12):
+        pen.text((60, 60 + row * 70), "CRATE OF APPLES", "black", ImageFont.load_default(40))
+    pen.text((60, 980), small, "black", ImageFont.load_default(size))
+    assert "".join(words(saved(page))[-1]) == small.replace(" ", "")
 
 
 def test_heic():
@@ -150,7 +186,7 @@ def test_ocr_that_cannot_load_is_not_the_files_fault(monkeypatch):
     def broken():
         raise ImportError
 
-    monkeypatch.setattr(ocr, "_engine", broken)
+    monkeypatch.setattr(ocr_models, "finder", broken)
     text = read_file(photo(LINES))
     assert text.transient
     assert not text.readable

@@ -237,7 +237,7 @@ def _look_at(page: Any, box: Box, quarters: int) -> str:
     from casewright_intake.documents.ocr import recognise
 
     padded = (box[0] - 2, box[1] - 2, box[2] + 2, box[3] + 2)
-    return recognise(_render(page, padded, quarters))[0]
+    return recognise(_render(page, padded, quarters)).text
 
 
 def _render(page: Any, box: Box, quarters: int) -> "Image":

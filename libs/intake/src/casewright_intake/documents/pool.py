@@ -19,7 +19,7 @@ from casewright_intake.documents.reading import refusal_by_size, refused
 from casewright_intake.limits import MIB
 
 # Raise this whenever the same bytes would give other text: stored readings are then redone.
-READER_VERSION = 3
+READER_VERSION = 4
 
 _Answer = TypeVar("_Answer")
 

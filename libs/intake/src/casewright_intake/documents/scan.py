@@ -50,6 +50,7 @@ class _Read:
     strip: Strip
     text: str
     score: float
+    final: bool
 
 
 def scan(picture: Image.Image) -> Scan:
@@ -85,15 +86,15 @@ def quarters_to_upright(picture: Image.Image) -> int:
 def _read_all(picture: Image.Image) -> tuple[float, list[_Read]]:
     """The direction of reading, and the strips, measured from the middle of `picture`."""
     direction, done, rest = _orient(picture)
-    degrees = 0
+    degrees, pitch = 0, _pitch(done)
     if math.cos(direction) < 0.9:
         # Short strips, such as a lone digit, are only found when they are nearly upright.
         degrees = round(math.degrees(direction) / 30) * 30
         picture = picture.rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
         direction -= math.radians(degrees)
         done, rest = [], [strip.facing(direction) for strip in _find(picture)]
-    reads = done + [_read(picture, strip) for strip in rest]
-    reads = [_second_try(picture, read, direction) for read in reads]
+    reads = done + [_skim(picture, strip, pitch) for strip in rest]
+    reads = [_second_try(picture, _checked(picture, read), direction) for read in reads]
     back = math.radians(degrees)
     return direction + back, [
         replace(read, strip=read.strip.about_middle(picture.size, back)) for read in reads
@@ -106,9 +107,9 @@ def _orient(picture: Image.Image) -> tuple[float, list[_Read], list[Strip]]:
     direction = direction_of(strips)
     strips = [strip.facing(direction) for strip in strips]
     strips.sort(key=lambda strip: (strip.crosses(direction), -min(strip.length / strip.height, 15)))
-    probes, rest = [_read(picture, strip) for strip in strips[:3]], strips[3:]
+    probes, rest = [_skim(picture, strip) for strip in strips[:3]], strips[3:]
     if _confidence(probes) < 0.98:
-        turned = [_read(picture, probe.strip.turned(2)) for probe in probes]
+        turned = [_skim(picture, probe.strip.turned(2)) for probe in probes]
         if _confidence(turned) > _confidence(probes):
             return direction + math.pi, turned, [strip.turned(2) for strip in rest]
     return direction, probes, rest
@@ -123,12 +124,25 @@ def _second_try(picture: Image.Image, read: _Read, direction: float) -> _Read:
     across = read.strip.crosses(direction)
     if not read.strip.long or read.score >= (_SURE if across else _LEGIBLE):
         return read
-    other = _read(picture, read.strip.turned(2))
+    other = _skim(picture, read.strip.turned(2))
+    if other.score > read.score:
+        other = _checked(picture, other)
     return other if other.score > max(read.score + (0 if across else 0.1), _LEGIBLE) else read
 
 
-def _read(picture: Image.Image, strip: Strip) -> _Read:
-    return _Read(strip, *ocr.recognise(strip.cut_from(picture)))
+def _skim(picture: Image.Image, strip: Strip, pitch: float = 0) -> _Read:
+    return _Read(strip, *ocr.skim(strip.cut_from(picture), pitch))
+
+
+def _checked(picture: Image.Image, read: _Read) -> _Read:
+    return read if read.final else _Read(read.strip, *ocr.recognise(read.strip.cut_from(picture)))
+
+
+def _pitch(reads: Sequence[_Read]) -> float:
+    """The width of a character in strip heights, or 0 if that is not known."""
+    legible = [read for read in reads if read.text and read.score >= _LEGIBLE]
+    characters = sum(len(read.text) for read in legible)
+    return sum(read.strip.length / read.strip.height for read in legible) / (characters or 1)
 
 
 def _confidence(reads: Sequence[_Read]) -> float:
