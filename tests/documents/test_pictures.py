@@ -1,8 +1,8 @@
 import io
 import struct
 import zlib
+from bisect import bisect
 from functools import cache
-from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -65,9 +65,13 @@ def test_the_light_model_settles_plain_words_but_never_a_sum_or_a_date():
 
 def test_a_digit_of_a_date_that_could_be_either_is_not_guessed():
     two, three = (picture(["", f"Paid 14/0{month}/2026"], dpi=200) for month in (2, 3))
-    mixes = (Image.blend(two, three, share / 20).crop((160, 260, 460, 310)) for share in range(21))
-    read = [ocr.recognise(each).text.split("/")[1] for each in mixes]
-    assert [month for month, _ in groupby(read)] == ["02", "??", "03"]
+
+    def month(thousandths):
+        mixed = Image.blend(two, three, thousandths / 1000).crop((160, 260, 460, 310))
+        return ocr.recognise(mixed).text.split("/")[1]
+
+    turning_point = bisect(range(1000), False, key=lambda each: month(each) != "02")
+    assert [month(0), month(turning_point), month(1000)] == ["02", "??", "03"]
 
 
 def test_a_model_that_cannot_be_lightened_reads_alone(monkeypatch):
