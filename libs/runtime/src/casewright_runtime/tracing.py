@@ -99,7 +99,7 @@ class Tracer:
         self.exports = exporter is not None
         self._resource = Resource({"service.name": service})
         self._processor = exporter and BatchSpanProcessor(
-            exporter, max_queue_size=16_384, schedule_delay_millis=500
+            exporter, max_queue_size=16_384, schedule_delay_millis=1000, max_export_batch_size=2048
         )
 
     def span(self, name: str, parent: str | None, /, **attributes: Attribute) -> Span:

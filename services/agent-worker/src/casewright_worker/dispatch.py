@@ -89,7 +89,8 @@ class Dispatcher:
     async def _place_for(self, request: RequestPlan) -> AsyncIterator[None]:
         places = self._model_calls if request.grant else self._async_planners
         try:
-            await asyncio.wait_for(places.acquire(), (request.not_after - now()).total_seconds())
+            async with asyncio.timeout((request.not_after - now()).total_seconds()):
+                await places.acquire()
         except TimeoutError:
             # Too late to call anything, so it needs no place. The answer gives its grant back.
             yield
