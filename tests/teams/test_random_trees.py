@@ -14,8 +14,8 @@ from casewright_contracts.observations import Fault
 from casewright_contracts.proposals import AskModel
 from casewright_contracts.teams import Team
 from casewright_contracts.workspace import is_wider
-from casewright_orchestrator.core import observing, spending
-from casewright_orchestrator.core.teams import children, slices
+from casewright_orchestrator.core import spending
+from casewright_orchestrator.core.teams import children, members, slices
 from tests.support.toy_pack import LOOK, PRY, answer, ids, read
 from tests.teams import crew as c
 
@@ -152,7 +152,7 @@ def test_no_tree_widens_leaks_overspends_or_hangs(seed):
         (children, "_narrowed", lambda parent, *_: parent, "widened"),
         (slices, "shared", lambda left, wishes: wishes, "slice widened"),
         (spending, "require", lambda *_: None, "overspent"),
-        (observing, "_withheld", lambda *_: None, "leaked"),
+        (members, "withhold", lambda *_: None, "leaked"),
     ],
 )
 def test_it_finds_a_planted_fault(owner, name, fault, found, monkeypatch):
