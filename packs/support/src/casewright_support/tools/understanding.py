@@ -34,6 +34,7 @@ _RIVAL = -0.25
 _CLAUSE_PLAIN = 0.3
 _CLAUSE_SURE = -0.15
 _CLAUSE_MAYBE = -0.45
+_SIGN = -0.35
 _URGENT = -0.3
 
 _URGENCIES: tuple[Urgency, ...] = ("safety", "legal", "privacy")
@@ -54,12 +55,17 @@ _NOT_WAITING = (
 
 _JOINT = re.compile(
     r"(?i);|,? (?:but|however|(?:and )?also|plus|though),? |, (?:and|so) | - |, (?=it )"
+    r"| and (?=(?:please|could|can|take|remove|unsubscribe|delete|close|change|update|send) )"
 )
 _IF = r"\b(?:if(?! (?:possible|you (?:can|could|would|please)))|unless|otherwise|or else)\b"
 # To the classifier, one small word weighs little. Here it makes all the difference.
 _HEDGE = re.compile(
     rf"(?i){_IF}[^.!?]{{0,200}}\bcancel|\bcancel[^.!?]{{0,200}}{_IF}"
     r"|(?:\bnot|n['’]t|\bdont) (?:want to |wish to )?cancel"
+)
+_OWN_ORDER = re.compile(
+    r"(?i)\d{3}|\b(?:i|im|we|me|us|my|mine|our|it|still|yet|nothing|late|eta|status|update|tracking"
+    r"|order\w*|parcel|package|deliver\w*|ship\w*|dispatch\w*|arriv\w*|receiv\w*)\b"
 )
 _ID = re.compile(r"(?i)(?:\bno\. ?)?(?<![\w#/-])[\w#/-]*\d{3}[\w/-]*")
 
@@ -96,48 +102,70 @@ def _read(text: str, scores_of: Callable[[str], Scores]) -> Understanding:
         return Understanding(foreign=True)
     parts = _clauses(text)
     scored = {part: scores_of(part) for part in parts} if len(parts) > 1 else {}
-    urgent = tuple(u for u in _URGENCIES if any(s[u] > _URGENT for s in (whole, *scored.values())))
-    standing = _standing(scored)
-    clauses = list(standing.values())
-    # "Where is it? I want my money back." is about where it is.
-    waits = any(each["where_is_it"] > _CLAUSE_PLAIN for each in clauses)
-    aside = (FILLER, *(_IN_PASSING["where_is_it"] if waits else ()))
-    said = [part for part, s in standing.items() if not any(_is(each, s) for each in aside)]
-    if said and len(said) < len(parts):
-        gist = scores_of(" ".join(said))
-        whole = (
-            gist if len(standing) < len(scored) or _best(whole) in aside[1:] else _mean(whole, gist)
-        )
-
-    label = _best(whole)
-    if label not in MATTER_OF or whole[label] < _LIKELY:
+    urgent = tuple(u for u in _URGENCIES if any(_shows(u, s) for s in (whole, *scored.values())))
+    gist, clauses = _gist(whole, scored, scores_of), list(_standing(scored).values())
+    label = _best(gist)
+    if label not in MATTER_OF or gist[label] < _LIKELY:
         return Understanding(urgent=urgent)
-    main, passing = MATTER_OF[label], _IN_PASSING.get(label, set())
-    found = {_best(s): s[_best(s)] for s in sorted(clauses, key=lambda s: s[_best(s)])}
-    others = {each: score for each, score in found.items() if each not in {*_NO_REQUEST, label}}
-    plain = [each for each, score in others.items() if score > _CLAUSE_SURE and each not in passing]
-    maybe = [each for each, score in others.items() if score > _CLAUSE_MAYBE and each not in plain]
-    matters = tuple(dict.fromkeys([main, *(MATTER_OF[each] for each in plain)]))
 
-    rival = max(score for each, score in whole.items() if _is_rival(each, label))
-    sure = whole[label] > _SURE and whole[label] - rival > _LEAD and rival < _RIVAL
+    main, (plain, maybe) = MATTER_OF[label], _besides(label, clauses)
+    matters = tuple(dict.fromkeys([main, *(MATTER_OF[each] for each in plain)]))
+    sure = _leads(label, gist)
     if main == Matter.WHERE_IS_IT:
-        signs = (s[each] for s in clauses for each in _NOT_WAITING if _best(s) != label)
-        sure = sure and max(signs, default=-1) < _RIVAL
+        sure = sure and _waits(text, whole, clauses)
+    if main == Matter.CANCEL:
+        sure = sure and _IN_PASSING["cancel"].issuperset(maybe)
     if main in (Matter.THANKS, Matter.AUTOMATIC):
-        sure = sure and not maybe and (main == Matter.AUTOMATIC or "?" not in text)
-        if len(matters) > 1:
+        if plain:
             # "Three weeks late, but worth it": what a clause seems to ask is a person's to read.
             return Understanding(matters=matters[1:], urgent=urgent)
+        sure = sure and not maybe and (main == Matter.AUTOMATIC or "?" not in text)
     return Understanding(
         matters=matters,
         sure=sure or len(matters) > 1,
         hedged=HEDGED_CANCEL in (label, *plain, *maybe) or bool(_HEDGE.search(text)),
         maybe=tuple(dict.fromkeys(m for each in maybe if (m := MATTER_OF[each]) not in matters)),
         urgent=urgent,
-        general=label in _HOW_TO and len(matters) == 1 and whole["question"] > _CLAUSE_MAYBE,
+        general=label in _HOW_TO and len(matters) == 1 and gist["question"] > _CLAUSE_MAYBE,
         commands=any(_is(INSTRUCTION, each) for each in scored.values()),
     )
+
+
+def _gist(
+    whole: Scores, scored: Mapping[str, Scores], scores_of: Callable[[str], Scores]
+) -> Scores:
+    """The scores of the text without its small talk and its asides."""
+    standing = _standing(scored)
+    # "Where is it? I want my money back." is about where it is.
+    waits = any(each["where_is_it"] > _CLAUSE_PLAIN for each in standing.values())
+    aside = (FILLER, "refund") if waits else (FILLER,)
+    said = [part for part, s in standing.items() if not any(_is(each, s) for each in aside)]
+    if not 0 < len(said) < len(scored):
+        return whole
+    gist = scores_of(" ".join(said))
+    misled = len(standing) < len(scored) or (waits and _best(whole) == "refund")
+    return gist if misled else _mean(whole, gist)
+
+
+def _besides(label: str, clauses: Sequence[Scores]) -> tuple[list[str], list[str]]:
+    """The other labels that a clause plainly has, and those that one may have."""
+    found = {_best(s): s[_best(s)] for s in sorted(clauses, key=lambda s: s[_best(s)])}
+    others = {each: score for each, score in found.items() if each not in {*_NO_REQUEST, label}}
+    passing = _IN_PASSING.get(label, set())
+    plain = [each for each, score in others.items() if score > _CLAUSE_SURE and each not in passing]
+    return plain, [e for e, score in others.items() if score > _CLAUSE_MAYBE and e not in plain]
+
+
+def _leads(label: str, scores: Scores) -> bool:
+    rival = max(score for each, score in scores.items() if _is_rival(each, label))
+    return scores[label] > _SURE and scores[label] - rival > _LEAD and rival < _RIVAL
+
+
+def _waits(text: str, whole: Scores, clauses: Sequence[Scores]) -> bool:
+    """A refund may follow, so any sign that the sender is not waiting for an order counts."""
+    others = (s for s in (whole, *clauses) if _best(s) != "where_is_it")
+    signs = (s[each] for s in others for each in _NOT_WAITING)
+    return bool(_OWN_ORDER.search(text)) and max(signs, default=-1) < _SIGN
 
 
 def _standing(clauses: Mapping[str, Scores]) -> dict[str, Scores]:
@@ -162,6 +190,10 @@ def _clauses(text: str) -> list[str]:
     sentences = (sentence for each in paragraphs for sentence in sentences_of(each))
     parts = (part for each in sentences for part in _JOINT.split(each))
     return [part for part in dict.fromkeys(parts) if any(map(str.isalpha, part))]
+
+
+def _shows(urgency: str, scores: Scores) -> bool:
+    return scores[urgency] > _URGENT or _is(urgency, scores)
 
 
 def _is(label: str, scores: Scores) -> bool:
