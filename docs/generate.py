@@ -42,7 +42,10 @@ COMMAND_VARIABLES = {
         "`~/.local/share/casewright` on Linux",
         "The folder for a local stack's data and secrets. Also `--home`.",
     ),
-    "CACHE": ("`~/.cache/casewright` on Linux", "Downloaded programs, shared by all homes."),
+    "CACHE": (
+        "`~/.cache/casewright` on Linux",
+        "Downloaded programs, and the classifier of tickets.",
+    ),
     "PACKS": (
         "none",
         "Read by every service but approval too: modules to load as packs, split by commas.",

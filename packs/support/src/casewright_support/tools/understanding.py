@@ -63,9 +63,15 @@ _HEDGE = re.compile(
     rf"(?i){_IF}[^.!?]{{0,200}}\bcancel|\bcancel[^.!?]{{0,200}}{_IF}"
     r"|(?:\bnot|n['’]t|\bdont) (?:want to |wish to )?cancel"
 )
+# One who waits speaks of an order of their own, and asks after it or says that it is not there.
 _OWN_ORDER = re.compile(
     r"(?i)\d{3}|\b(?:i|im|we|me|us|my|mine|our|it|still|yet|nothing|late|eta|status|update|tracking"
     r"|order\w*|parcel|package|deliver\w*|ship\w*|dispatch\w*|arriv\w*|receiv\w*)\b"
+)
+_MISSES = re.compile(
+    r"(?i)\?|n['’]?t\b|\b(?:wh\w+|how|no\w*|never|neither|still|yet|since|ago|late|delay\w*|\w*due"
+    r"|wait\w*|track\w*|status|update|news|eta|lost|missing|stuck|chas\w+|check|expect\w*|should"
+    r"|supposed|need|want|would|can|could|please|pls)\b"
 )
 _ID = re.compile(r"(?i)(?:\bno\. ?)?(?<![\w#/-])[\w#/-]*\d{3}[\w/-]*")
 
@@ -164,8 +170,8 @@ def _leads(label: str, scores: Scores) -> bool:
 def _waits(text: str, whole: Scores, clauses: Sequence[Scores]) -> bool:
     """A refund may follow, so any sign that the sender is not waiting for an order counts."""
     others = (s for s in (whole, *clauses) if _best(s) != "where_is_it")
-    signs = (s[each] for s in others for each in _NOT_WAITING)
-    return bool(_OWN_ORDER.search(text)) and max(signs, default=-1) < _SIGN
+    signs = (s[each] for s in others for each in _NOT_WAITING if _best(s) != "refund")
+    return bool(_OWN_ORDER.search(text) and _MISSES.search(text)) and max(signs, default=-1) < _SIGN
 
 
 def _standing(clauses: Mapping[str, Scores]) -> dict[str, Scores]:
