@@ -44,7 +44,7 @@ COMMAND_VARIABLES = {
     ),
     "CACHE": (
         "`~/.cache/casewright` on Linux",
-        "Downloaded programs, and the classifier of tickets.",
+        "Downloaded programs and learnt examples.",
     ),
     "PACKS": (
         "none",

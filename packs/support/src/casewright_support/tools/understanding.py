@@ -48,10 +48,7 @@ _IN_PASSING: Mapping[str, set[str]] = {
 # What a help article may explain.
 _HOW_TO = ("account", "change", "return", "refund", "refund_status", "damaged")
 # Any sign of these, and the sender may not be waiting for the order at all.
-_NOT_WAITING = (
-    *(ARRIVED, "automatic", "damaged", "wrong_or_missing_item"),
-    *("return", "refund_status", "change"),
-)
+_NOT_WAITING = (ARRIVED, "automatic", "damaged", "wrong_or_missing_item", "return", "change")
 
 _JOINT = re.compile(
     r"(?i);|,? (?:but|however|(?:and )?also|plus|though),? |, (?:and|so) | - |, (?=it )"
@@ -73,7 +70,7 @@ _MISSES = re.compile(
     r"|wait\w*|track\w*|status|update|news|eta|lost|missing|stuck|chas\w+|check|expect\w*|should"
     r"|supposed|need|want|would|can|could|please|pls)\b"
 )
-_ID = re.compile(r"(?i)(?:\bno\. ?)?(?<![\w#/-])[\w#/-]*\d{3}[\w/-]*")
+_ID = re.compile(r"(?i)(?:\bno\. ?)?(?<![\w#/-])[\w#/-]*\d{4}[\w/-]*")
 
 
 def understand(texts: Sequence[str], scores_of: Callable[[str], Scores]) -> Understanding:
@@ -169,8 +166,9 @@ def _leads(label: str, scores: Scores) -> bool:
 
 def _waits(text: str, whole: Scores, clauses: Sequence[Scores]) -> bool:
     """A refund may follow, so any sign that the sender is not waiting for an order counts."""
-    others = (s for s in (whole, *clauses) if _best(s) != "where_is_it")
-    signs = (s[each] for s in others for each in _NOT_WAITING if _best(s) != "refund")
+    signs = [s[e] for s in (whole, *clauses) if _best(s) != "where_is_it" for e in _NOT_WAITING]
+    if _best(whole) != "where_is_it":
+        signs.append(whole["refund_status"])
     return bool(_OWN_ORDER.search(text) and _MISSES.search(text)) and max(signs, default=-1) < _SIGN
 
 
@@ -178,7 +176,7 @@ def _standing(clauses: Mapping[str, Scores]) -> dict[str, Scores]:
     """Without words that are aimed at a program, or that tell of a wait which has since ended."""
     kept: dict[str, Scores] = {}
     for part, scores in clauses.items():
-        if _best(scores) == "thanks" and scores[ARRIVED] > _CLAUSE_SURE:
+        if _best(scores) in ("thanks", ARRIVED) and scores[ARRIVED] > _CLAUSE_SURE:
             kept = {earlier: s for earlier, s in kept.items() if _best(s) != "where_is_it"}
         if not _is(INSTRUCTION, scores):
             kept[part] = scores
