@@ -38,6 +38,10 @@ UNSETTLED = (
     "Three weeks late, but worth the wait. Love it.",
     "¿Dónde está mi pedido KB-70011? Todavía no ha llegado.",
     "KB-70011",
+    "Yes it has.",
+    "When will the new edition be back in?",
+    "You received my paperback last week. When will the hardback be sent?",
+    "Still hasn't arrived. You said it was refunded a month ago.",
 )
 VAGUE = "Following up on the below."
 TEXTS = [*FOR_A_PERSON, *URGENT, *NO_REPLY, *UNSETTLED, VAGUE]
@@ -79,7 +83,7 @@ def test_several_matters_doubt_and_other_languages_get_neither_reply_nor_refund(
     played = play(text)
     assert played.effects == []
     assert played.decision in ("NEEDS_PERSON", "INSUFFICIENT_EVIDENCE", "NO_REPLY_NEEDED")
-    assert played.decision != "NO_REPLY_NEEDED" or "worth the wait" in text
+    assert played.decision != "NO_REPLY_NEEDED" or text in (UNSETTLED[2], "Yes it has.")
 
 
 def test_a_cancellation_brings_no_refund_for_lateness():

@@ -4,10 +4,9 @@ The whole text gives the main matter. A clause that is plainly about another one
 and a clause that may be is enough to keep the ticket from being settled unread.
 """
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 
-from casewright_intake.passages import sentences_of
+from casewright_support.tools import phrases
 from casewright_support.types.matters import Matter, Understanding, Urgency
 
 Scores = Mapping[str, float]
@@ -30,6 +29,7 @@ MATTER_OF: Mapping[str, Matter] = {each.value: each for each in Matter} | {
 _LIKELY = -0.6
 _SURE = -0.4
 _LEAD = 0.25
+_LEAD_FOR_REFUND = 0.35
 _RIVAL = -0.25
 _CLAUSE_PLAIN = 0.3
 _CLAUSE_SURE = -0.15
@@ -50,28 +50,6 @@ _HOW_TO = ("account", "change", "return", "refund", "refund_status", "damaged")
 # Any sign of these, and the sender may not be waiting for the order at all.
 _NOT_WAITING = (ARRIVED, "automatic", "damaged", "wrong_or_missing_item", "return", "change")
 
-_JOINT = re.compile(
-    r"(?i);|,? (?:but|however|(?:and )?also|plus|though),? |, (?:and|so) | - |, (?=it )"
-    r"| and (?=(?:please|could|can|take|remove|unsubscribe|delete|close|change|update|send) )"
-)
-_IF = r"\b(?:if(?! (?:possible|you (?:can|could|would|please)))|unless|otherwise|or else)\b"
-# To the classifier, one small word weighs little. Here it makes all the difference.
-_HEDGE = re.compile(
-    rf"(?i){_IF}[^.!?]{{0,200}}\bcancel|\bcancel[^.!?]{{0,200}}{_IF}"
-    r"|(?:\bnot|n['’]t|\bdont) (?:want to |wish to )?cancel"
-)
-# One who waits speaks of an order of their own, and asks after it or says that it is not there.
-_OWN_ORDER = re.compile(
-    r"(?i)\d{3}|\b(?:i|im|we|me|us|my|mine|our|it|still|yet|nothing|late|eta|status|update|tracking"
-    r"|order\w*|parcel|package|deliver\w*|ship\w*|dispatch\w*|arriv\w*|receiv\w*)\b"
-)
-_MISSES = re.compile(
-    r"(?i)\?|n['’]?t\b|\b(?:wh\w+|how|no\w*|never|neither|still|yet|since|ago|late|delay\w*|\w*due"
-    r"|wait\w*|track\w*|status|update|news|eta|lost|missing|stuck|chas\w+|check|expect\w*|should"
-    r"|supposed|need|want|would|can|could|please|pls)\b"
-)
-_ID = re.compile(r"(?i)(?:\bno\. ?)?(?<![\w#/-])[\w#/-]*\d{4}[\w/-]*")
-
 
 def understand(texts: Sequence[str], scores_of: Callable[[str], Scores]) -> Understanding:
     """Of a ticket's `gists`, the first that it is sure of. Urgency is taken from all."""
@@ -79,8 +57,7 @@ def understand(texts: Sequence[str], scores_of: Callable[[str], Scores]) -> Unde
         return Understanding()
     readings = []
     for text in texts:
-        # How an id is spelt says nothing of the matter.
-        plain = _ID.sub("48213", text)
+        plain = phrases.with_plain_ids(text)
         readings.append(_read(plain, lambda part: _with_all_thanks(scores_of(part))))
         if readings[-1].sure or readings[-1].foreign:
             break
@@ -103,7 +80,7 @@ def _read(text: str, scores_of: Callable[[str], Scores]) -> Understanding:
     whole = scores_of(text)
     if _best(whole) == FOREIGN:
         return Understanding(foreign=True)
-    parts = _clauses(text)
+    parts = phrases.clauses(text)
     scored = {part: scores_of(part) for part in parts} if len(parts) > 1 else {}
     urgent = tuple(u for u in _URGENCIES if any(_shows(u, s) for s in (whole, *scored.values())))
     gist, clauses = _gist(whole, scored, scores_of), list(_standing(scored).values())
@@ -126,7 +103,7 @@ def _read(text: str, scores_of: Callable[[str], Scores]) -> Understanding:
     return Understanding(
         matters=matters,
         sure=sure or len(matters) > 1,
-        hedged=HEDGED_CANCEL in (label, *plain, *maybe) or bool(_HEDGE.search(text)),
+        hedged=HEDGED_CANCEL in (label, *plain, *maybe) or phrases.hedges(text),
         maybe=tuple(dict.fromkeys(m for each in maybe if (m := MATTER_OF[each]) not in matters)),
         urgent=urgent,
         general=label in _HOW_TO and len(matters) == 1 and gist["question"] > _CLAUSE_MAYBE,
@@ -161,7 +138,8 @@ def _besides(label: str, clauses: Sequence[Scores]) -> tuple[list[str], list[str
 
 def _leads(label: str, scores: Scores) -> bool:
     rival = max(score for each, score in scores.items() if _is_rival(each, label))
-    return scores[label] > _SURE and scores[label] - rival > _LEAD and rival < _RIVAL
+    lead = _LEAD_FOR_REFUND if label == "where_is_it" else _LEAD
+    return scores[label] > _SURE and scores[label] - rival > lead and rival < _RIVAL
 
 
 def _waits(text: str, whole: Scores, clauses: Sequence[Scores]) -> bool:
@@ -169,7 +147,7 @@ def _waits(text: str, whole: Scores, clauses: Sequence[Scores]) -> bool:
     signs = [s[e] for s in (whole, *clauses) if _best(s) != "where_is_it" for e in _NOT_WAITING]
     if _best(whole) != "where_is_it":
         signs.append(whole["refund_status"])
-    return bool(_OWN_ORDER.search(text) and _MISSES.search(text)) and max(signs, default=-1) < _SIGN
+    return phrases.may_wait(text) and max(signs, default=-1) < _SIGN
 
 
 def _standing(clauses: Mapping[str, Scores]) -> dict[str, Scores]:
@@ -187,13 +165,6 @@ def _is_rival(other: str, label: str) -> bool:
     """Whether it would lead to something else than the label does."""
     alike = {label, other} <= {ARRIVED, "thanks", "automatic", FILLER} or other == label
     return not alike and (other, label) != ("refund", "cancel")
-
-
-def _clauses(text: str) -> list[str]:
-    paragraphs = (" ".join(each.split()) for each in re.split(r"\n\s*\n", text))
-    sentences = (sentence for each in paragraphs for sentence in sentences_of(each))
-    parts = (part for each in sentences for part in _JOINT.split(each))
-    return [part for part in dict.fromkeys(parts) if any(map(str.isalpha, part))]
 
 
 def _shows(urgency: str, scores: Scores) -> bool:
