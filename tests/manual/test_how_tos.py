@@ -31,7 +31,7 @@ NOT_FOLLOWED_HERE = {
     "mail.md": "It needs a provider's account. tests/gateway/test_smtp.py has its own server.",
     "mail-in.md": "The same. tests/gateway/test_mailboxes.py has its own server.",
     "judging.md": "It needs a capable model. tests/console/test_confirming.py has a test double.",
-    "your-own-pack.md": "tests/pack_kit/test_tutorial.py installs its pack, and runs it.",
+    "your-own-pack.md": "tests/pack_kit/test_tutorial.py starts a stack with its pack.",
     "your-own-agent.md": "tests/governed/test_runs.py has the stack that it needs.",
     "teams.md": "tests/planning/test_team_tutorial.py plays its pack.",
 }

@@ -4,16 +4,19 @@ import re
 import subprocess
 import sys
 from collections import defaultdict
+from email import message_from_bytes, policy
 from pathlib import Path
 
 from tests.end_to_end.outside import Shell
 
 TUTORIAL = (Path(__file__).parents[2] / "docs" / "your-own-pack.md").read_text()
+RELEASED = Path(__file__).with_name("released_tutorial.txt").read_text()
+"""The page as it was released. Packs that were written from it must keep working."""
 
 
-def tutorial_files():
+def code_files(page):
     """Each code block that follows a path. Blocks of one path are joined."""
-    blocks = re.findall(r"^`(\S+)`(?:, continued)?:\n\n```\w+\n(.*?)^```", TUTORIAL, re.M | re.S)
+    blocks = re.findall(r"^`(\S+)`(?:, continued)?:\n\n```\w+\n(.*?)^```", page, re.M | re.S)
     files = defaultdict(list)
     for path, text in blocks:
         files[path].append(text)
@@ -25,6 +28,11 @@ def write(folder, files):
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text)
     return folder
+
+
+def mails(home):
+    files = home.rglob("*.eml")
+    return [message_from_bytes(file.read_bytes(), policy=policy.default) for file in files]
 
 
 class Author(Shell):

@@ -9,7 +9,7 @@ from casewright_cli.commands import pack
 from casewright_cli.failure import BadUsage, Failure
 from tests.end_to_end.outside import decision
 from tests.end_to_end.test_up import Up
-from tests.pack_kit.author import Author, tutorial_files, write
+from tests.pack_kit.author import RELEASED, Author, code_files, write
 
 
 def test_a_new_pack_installs_passes_its_test_and_decides_its_desk(tmp_path):
@@ -63,7 +63,7 @@ def install(tmp_path, monkeypatch):
         sys.modules.pop(folder.name, None)
 
 
-GOOD = tutorial_files()["src/expenses/__init__.py"]
+GOOD = code_files(RELEASED)["src/expenses/__init__.py"]
 
 
 @pytest.mark.parametrize(

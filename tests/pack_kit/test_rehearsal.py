@@ -11,13 +11,15 @@ from casewright_contracts.planners import Workflow
 from casewright_contracts.tools import FILE, Derived, Tool
 from casewright_planning import Loop
 from casewright_testing import UNAVAILABLE, Rehearsal, ScriptedModel, call
-from tests.pack_kit.author import tutorial_files
+from tests.pack_kit.author import RELEASED, code_files
 
 pytestmark = pytest.mark.quick
 
-FILES = {path.rpartition("/")[2]: text for path, text in tutorial_files().items() if "demo" in path}
+FILES = {
+    path.rpartition("/")[2]: text for path, text in code_files(RELEASED).items() if "demo" in path
+}
 _names = {"__name__": __name__}
-exec(tutorial_files()["src/expenses/__init__.py"], _names)
+exec(code_files(RELEASED)["src/expenses/__init__.py"], _names)
 P = SimpleNamespace(**_names)
 
 TRAVEL = call("read_limits"), call("conclude", category="travel")

@@ -15,6 +15,7 @@ from importlib import import_module
 from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Literal, NoReturn
 
 from casewright_cli.failure import BadUsage, Failure
@@ -171,15 +172,27 @@ def demo_folder_of(module: str) -> Path:
 
 
 def part_of(module: str, part: Part) -> Any:
-    """From the pack's submodule of that name. A small pack may export it from the module itself."""
+    """From the pack's submodule of that name. A small pack has it in the module itself, under
+    that name or in a `Pack`."""
     source, name = import_module(module), part.upper()
     if hasattr(source, "__path__") and find_spec(f"{module}.{part}"):
         source = import_module(f"{module}.{part}")
     if not hasattr(source, name):
-        raise ImportError(f"{source.__name__} does not export {name}")
+        return getattr(_pack_in(source, name), part)
     if not isinstance(value := getattr(source, name), _TYPES[part]):
         raise TypeError(f"{source.__name__}.{name} must be of the type {_TYPES[part].__name__}")
     return value
+
+
+def _pack_in(source: ModuleType, wanted: str) -> object:
+    from casewright.pack import Pack
+
+    found = {each for each in vars(source).values() if isinstance(each, Pack)}
+    if not found:
+        raise ImportError(f"{source.__name__} does not export {wanted}, and makes no Pack")
+    if len(found) > 1:
+        raise ImportError(f"{source.__name__} has several packs. Give each a module of its own")
+    return found.pop()
 
 
 def _names() -> list[str]:

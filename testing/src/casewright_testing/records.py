@@ -9,6 +9,8 @@ from datetime import datetime
 from functools import cache
 from typing import Literal
 
+from pydantic import BaseModel
+
 from casewright_contracts.case_files import Correction
 from casewright_contracts.contract_changes import DeskContract
 from casewright_contracts.documents import FileText
@@ -17,8 +19,18 @@ from casewright_contracts.errors import BadInput, Problem
 from casewright_contracts.memory import RECALLED_MAX, Recalled
 from casewright_contracts.messages import Remember
 from casewright_contracts.observations import Image
-from casewright_contracts.tools import CASE, CORRECTION, FILE, CaseFile, NewRecord, Record, Tools
-from casewright_contracts.values import canonical, clean, sha256
+from casewright_contracts.plain_cases import plain_case
+from casewright_contracts.tools import (
+    CASE,
+    CORRECTION,
+    FILE,
+    CaseFile,
+    Desk,
+    NewRecord,
+    Record,
+    Tools,
+)
+from casewright_contracts.values import Json, canonical, clean, sha256
 from casewright_gateway.records.contract_file import contract_record, is_contract_file
 from casewright_gateway.records.folders import name_in_case as name_within_case
 from casewright_gateway.records.revisions import SHARED, file_id
@@ -32,14 +44,15 @@ PACK = "rehearsed"
 class MemoryRecords:
     """Files are read, and derived data is made, when a tool first asks."""
 
-    def __init__(self, tools: Tools, files: Mapping[str, bytes]) -> None:
-        if not tools.recognises(sorted(files)):
+    def __init__(self, tools: Tools, folder: Mapping[str, bytes] | None) -> None:
+        files = folder or {}
+        if folder is not None and not tools.recognises(sorted(files)):
             raise _bad(f"the pack does not recognise it. It expects: {tools.expects}")
         stored = contract_record(files, TENANT, PACK, [tool.spec.name for tool in tools.tools])
         entries = stored.body["contracts"] if stored else ()
         self.contracts = tuple(DeskContract.model_validate(each) for each in entries)
         wanted = {p: files[p] for p in sorted(files) if tools.wants(p) and not is_contract_file(p)}
-        desk = tools.import_desk(wanted)
+        desk = Desk([]) if folder is None else tools.import_desk(wanted)
 
         self.warnings = list(desk.warnings)
         self.case_ids = [record.id for record in desk.records if record.kind == CASE]
@@ -54,7 +67,7 @@ class MemoryRecords:
                 raise _bad(f"The {record.kind} '{record.id}' appears twice. Keep one.")
             self._store(record)
         for case_id, path in [*((SHARED, path) for path in desk.shared_files), *desk.files]:
-            self._attach(case_id, path, wanted[path])
+            self.attach(case_id, path, wanted[path])
 
     def get(self, kind: str, record_id: str) -> Record | None:
         if (kind, record_id) not in self._stored:
@@ -63,6 +76,15 @@ class MemoryRecords:
         return Record(
             kind=kind, id=record_id, version=version, body=json.loads(body), sha256=sha256(body)
         )
+
+    def put_case(self, model: type[BaseModel], case_id: str, fields: Json) -> None:
+        earlier = self.get(CASE, case_id)
+        body = plain_case(model, case_id, fields, earlier.body if earlier else {})
+        if earlier is None:
+            self.case_ids.append(case_id)
+            self._store(NewRecord(kind=CASE, id=case_id, body=body))
+        elif body != earlier.body:
+            self._stored[CASE, case_id] = earlier.version + 1, canonical(body)
 
     def newest_first(self, kind: str) -> list[str]:
         return [record_id for its_kind, record_id in reversed(self._stored) if its_kind == kind]
@@ -94,7 +116,7 @@ class MemoryRecords:
         for key in record.keys:
             self.ids_by_key[record.kind, key].add(record.id)
 
-    def _attach(self, case_id: str, path: str, content: bytes) -> None:
+    def attach(self, case_id: str, path: str, content: bytes) -> None:
         name = name_within_case(case_id, path)
         file = CaseFile(name=name, sha256=sha256(content), size=len(content))
         self.contents[file.sha256] = content

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from casewright.pack import Pack
 from casewright_cli import packs
 from casewright_contracts.contract import Mode
 from casewright_contracts.contract_changes import ContractChanges
@@ -19,8 +20,8 @@ from casewright_contracts.planners import Planners
 from casewright_contracts.proposals import Refusal
 from casewright_contracts.rules import Rules
 from casewright_contracts.runs import InvestigationRequest, Run
-from casewright_contracts.tools import Tools
-from casewright_contracts.values import Json
+from casewright_contracts.tools import NO_FOLDER, Tools
+from casewright_contracts.values import Json, json_fields
 from casewright_testing.gateway import Gateway, StandIns
 from casewright_testing.records import TENANT, MemoryRecords
 from casewright_testing.scripts import ScriptedModel
@@ -57,29 +58,49 @@ class Rehearsal:
 
     Runs do not affect each other, unless `remember` lets tools recall what earlier ones have left.
 
-    `pack` is the name of the pack's package, or `(RULES, PLANNERS, TOOLS)`. `files` is a folder,
-    or each file's content by its path; by default, the package's `demo` folder. What the pack's
-    own code raises, `BadInput` included, is raised here.
+    `pack` is a `Pack`, the name of a pack's module, or `(RULES, PLANNERS, TOOLS)`. `files` is a
+    folder, or each file's content by its path; by default, the package's `demo` folder. A pack that
+    takes no folder starts empty. What the pack's own code raises, `BadInput` too, is raised here.
     """
 
     def __init__(
         self,
-        pack: str | tuple[Rules[Any], Planners, Tools],
+        pack: Pack[Any] | str | tuple[Rules[Any], Planners, Tools],
         files: Files | None = None,
         *,
         remember: bool = False,
     ) -> None:
         self._remember = remember
-        if isinstance(pack, str):
-            files = packs.demo_folder_of(pack) if files is None else files
+        demo = None
+        if isinstance(pack, Pack):
+            pack = pack.rules, pack.planners, pack.tools
+        elif isinstance(pack, str):
+            demo = packs.demo_folder_of(pack)
             part = packs.part_of
             pack = part(pack, "rules"), part(pack, "planners"), part(pack, "tools")
-        if files is None:
-            raise TypeError("Give the desk's folder or files.")
+        self._rules: Rules[Any]
         self._rules, self._planners, self._tools = pack
-        self._records = MemoryRecords(self._tools, _contents(files))
+        if files is None and self._tools.expects != NO_FOLDER and (files := demo) is None:
+            raise TypeError("Give the desk's folder or files.")
+        self._records = MemoryRecords(self._tools, None if files is None else _contents(files))
         self.case_ids = self._records.case_ids
         self.warnings = self._records.warnings
+
+    def put_case(self, case_id: str, fields: Mapping[str, object]) -> None:
+        """Adds or changes a case, as `PUT /v1/cases/{id}` does for a pack with `Tools.case`."""
+        if self._tools.case is None:
+            raise TypeError("The pack's Tools have no `case` model. Give the desk's files instead.")
+        self._records.put_case(self._tools.case, case_id, json_fields(fields))
+
+    def add_file(
+        self, case_id: str, file: str | os.PathLike[str] | bytes, *, name: str | None = None
+    ) -> None:
+        """`file` is a path, or the content."""
+        if case_id not in self.case_ids:
+            raise LookupError(f"There is no case '{case_id}'. Add it first, with put_case.")
+        if not isinstance(file, bytes):
+            name, file = name or Path(file).name, Path(file).read_bytes()
+        self._records.attach(case_id, name or "document", file)
 
     def correct(self, case_id: str, file: str, types: Sequence[str]) -> None:
         """A handler's word on all that the file of this name holds, for the runs that follow."""

@@ -1,28 +1,29 @@
-"""What a program that uses casewright imports. It loads no server code."""
+"""What a program or a pack imports. It loads no server code.
 
+`__init__.pyi` lists the names. Each is loaded when it is first used, so that nobody pays for the
+others.
+"""
+
+import ast
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
-if TYPE_CHECKING:
-    from casewright.client import AsyncClient, Client
-    from casewright.errors import ApiError, CasewrightError
-    from casewright.governed import govern
-    from casewright.webhooks import verify_webhook
-
-__all__ = ["ApiError", "AsyncClient", "CasewrightError", "Client", "govern", "verify_webhook"]
-
-# Each is loaded when it is first used, so that nobody pays for the others.
 _MODULE_OF = {
-    "ApiError": "errors",
-    "AsyncClient": "client",
-    "CasewrightError": "errors",
-    "Client": "client",
-    "govern": "governed",
-    "verify_webhook": "webhooks",
+    alias.name: line.module
+    for line in ast.parse(Path(__file__).with_suffix(".pyi").read_bytes()).body
+    if isinstance(line, ast.ImportFrom) and line.module
+    for alias in line.names
 }
+
+__all__ = sorted(_MODULE_OF)
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'casewright' has no attribute {name!r}")
-    return getattr(import_module(f"casewright.{_MODULE_OF[name]}"), name)
+    return getattr(import_module(_MODULE_OF[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -33,6 +33,10 @@ class BadInput(Exception):
         return "\n".join(map(str, self.problems))
 
 
+class PackError(Exception):
+    """A mistake in a pack's code, and its fix. It is logged, so it quotes nothing of a case."""
+
+
 def describe(error: ValidationError) -> str:
     """Say which fields are wrong and why, without quoting their values."""
     faults = [

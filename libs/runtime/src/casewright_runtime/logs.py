@@ -4,12 +4,13 @@ import logging
 import sys
 import traceback
 
+from casewright_contracts.errors import PackError
 from casewright_runtime.failures import Outage, SetupError, Unhandleable
 
 
 def explain(error: BaseException) -> str:
     """Our own errors in their words; any other by its type and place."""
-    if isinstance(error, Outage | Unhandleable | SetupError):
+    if isinstance(error, Outage | Unhandleable | SetupError | PackError):
         return str(error)
     frames = traceback.extract_tb(error.__traceback__)[-3:]
     places = " < ".join(f"{f.filename.rpartition('/')[2]}:{f.lineno}" for f in reversed(frames))
