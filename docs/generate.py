@@ -58,6 +58,20 @@ COMMAND_VARIABLES = {
     "API_KEY": ("the home's own", "The key that client commands send. Also `--api-key`."),
 }
 
+COMMON = {
+    "Commands": ("HOME", "PACKS", "URL", "API_KEY"),
+    "Mail, read by `tool-gateway`": ("SMTP_URL", "MAIL_FROM", "IMAP_URL"),
+    "Your own tools, read by `tool-gateway`": ("TOOLS_FILE",),
+    "Models, read by `agent-worker`": (
+        "MODEL",
+        "ANTHROPIC_API_KEY",
+        "OPENAI_API_KEY",
+        "OPENAI_BASE_URL",
+    ),
+    "Letters and approvals, read by `orchestrator`": ("UPLOAD_URL", "APPROVAL_SECONDS"),
+}
+"""The settings that stand first. Every other one is listed as advanced."""
+
 
 def documents() -> dict[Path, str]:
     made = {
@@ -185,24 +199,41 @@ def _schemas() -> Json:
 
 
 def settings_page() -> Iterator[str]:
-    shared = ServiceSettings.model_fields
+    sections = _settings_by_reader()
+    every = {name: row for rows in sections.values() for name, row in rows.items()}
+    common = {name for names in COMMON.values() for name in names}
     yield f"<!-- {NOTICE} -->\n\n# Settings\n"
     yield (
         "Settings are environment variables. An empty one counts as not set. `demo`, `investigate`"
         "\nand `up` need none: they make their own keys, databases and addresses.\n\n"
+        "## Common settings\n"
+    )
+    for title, names in COMMON.items():
+        yield from _table(title, {name: every[name] for name in names})
+    yield (
+        "## Advanced settings\n\n"
+        "These are for tuning, and for a [deployment](deployment.md) that runs each service by "
+        "itself.\nOnly there do you have to set those marked as required.\n\n"
         "A key (`CASEWRIGHT_KEY_*`) is written `ID:SECRET`, with a secret of "
         f"{SECRET_LENGTH_MIN} characters or more;\n`casewright secrets` makes a set. "
         "A database URL is `postgresql://USER:PASSWORD@HOST:PORT/DATABASE`.\n"
-        "[Deployment](deployment.md) shows their use.\n"
     )
-    yield from _table("Commands", COMMAND_VARIABLES)
-    kafka = KafkaSettings.model_fields
-    yield from _table("Kafka: every service, and the commands that reach it", _described(kafka))
-    yield from _table("Every service", _described(_without(kafka, shared)))
-    for name, wiring in SERVICES.items():
-        own = _without(shared, wiring.settings_type.model_fields)
-        yield from _table(f"`serve {name}`", _described(own))
-    yield from _table("`setup`", _described(_without(kafka, SetupSettings.model_fields)))
+    for title, rows in sections.items():
+        yield from _table(title, {name: row for name, row in rows.items() if name not in common})
+
+
+def _settings_by_reader() -> dict[str, dict[str, tuple[str, str]]]:
+    kafka, shared = KafkaSettings.model_fields, ServiceSettings.model_fields
+    return {
+        "Local stack": COMMAND_VARIABLES,
+        "Kafka: every service, and the commands that reach it": _described(kafka),
+        "Every service": _described(_without(kafka, shared)),
+        **{
+            f"`serve {name}`": _described(_without(shared, wiring.settings_type.model_fields))
+            for name, wiring in SERVICES.items()
+        },
+        "`setup`": _described(_without(kafka, SetupSettings.model_fields)),
+    }
 
 
 def _without(
@@ -222,7 +253,7 @@ def _described(fields: Mapping[str, FieldInfo]) -> dict[str, tuple[str, str]]:
 
 
 def _table(title: str, rows: Mapping[str, tuple[str, str]]) -> Iterator[str]:
-    yield f"## {title}\n\n| Variable | Default | Meaning |\n|---|---|---|"
+    yield f"### {title}\n\n| Variable | Default | Meaning |\n|---|---|---|"
     for name, (default, meaning) in rows.items():
         yield f"| `CASEWRIGHT_{name}` | {default} | {meaning} |"
     yield ""

@@ -6,6 +6,7 @@ import logging
 import os
 import signal
 import sys
+from collections.abc import Callable, Mapping
 from importlib.metadata import version as installed_version
 from types import FrameType
 from typing import Annotated, NoReturn
@@ -70,39 +71,76 @@ def casewright(
         os.environ["CASEWRIGHT_HOME"] = str(home)
 
 
-app.command()(demo.demo)
-app.command()(desks.investigate)
-app.command("eval")(evaluation.evaluate)
-app.command()(up.up)
-app.command()(reviewers.console)
-app.command("import")(desks.import_folder)
-app.command()(desks.remove_samples)
-app.command()(runs.submit)
-app.command()(cases.files)
-app.command()(cases.correct)
-app.command()(cases.export)
-app.command()(erasure.erase)
-app.command()(replay.replay)
-app.command()(adr.adr)
-app.add_typer(runs.app, name="runs")
-app.add_typer(follow_ups.app, name="cases")
-app.add_typer(approvals.app, name="approvals")
-app.add_typer(documents.app, name="documents")
-app.add_typer(reviewers.app, name="reviewers")
-app.add_typer(keys.app, name="keys")
-app.add_typer(controls.app, name="controls")
-app.add_typer(golden.app, name="golden")
-app.add_typer(rollout.app, name="rollout")
-app.add_typer(audit.app, name="audit")
-app.add_typer(erasure.retention, name="retention")
-app.add_typer(pack.app, name="pack")
-app.add_typer(dead_letters.app, name="dead-letters", rich_help_panel="Operating")
-for operation in (doctor.doctor, backups.backup, backups.restore, reconcile.reconcile):
-    app.command(rich_help_panel="Operating")(operation)
+def _add(panel: str, commands: Mapping[str, Callable[..., None] | typer.Typer]) -> None:
+    for name, command in commands.items():
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, rich_help_panel=panel)
+        else:
+            app.command(name, rich_help_panel=panel)(command)
+
+
+_add(
+    "Getting started",
+    {
+        "demo": demo.demo,
+        "investigate": desks.investigate,
+        "up": up.up,
+        "console": reviewers.console,
+        "import": desks.import_folder,
+        "remove-samples": desks.remove_samples,
+        "doctor": doctor.doctor,
+        "pack": pack.app,
+    },
+)
+_add(
+    "Daily work",
+    {
+        "submit": runs.submit,
+        "files": cases.files,
+        "correct": cases.correct,
+        "export": cases.export,
+        "erase": erasure.erase,
+        "backup": backups.backup,
+        "cases": follow_ups.app,
+        "approvals": approvals.app,
+        "runs": runs.app,
+        "reviewers": reviewers.app,
+    },
+)
+_add(
+    "Advanced: measuring planners",
+    {
+        "eval": evaluation.evaluate,
+        "replay": replay.replay,
+        "adr": adr.adr,
+        "golden": golden.app,
+        "rollout": rollout.app,
+        "documents": documents.app,
+    },
+)
+_add(
+    "Advanced: operating",
+    {
+        "restore": backups.restore,
+        "reconcile": reconcile.reconcile,
+        "keys": keys.app,
+        "controls": controls.app,
+        "audit": audit.app,
+        "retention": erasure.retention,
+        "dead-letters": dead_letters.app,
+    },
+)
+_add(
+    "Advanced: deploying",
+    {
+        "secrets": production.secrets,
+        "setup": production.setup,
+        "acls": acls.acls,
+        "serve": production.serve,
+    },
+)
 for turn in (rotation.rotate, rotation.rotate_secret, rotation.rotate_passwords):
     keys.app.command()(turn)
-for command in (production.secrets, production.setup, acls.acls, production.serve):
-    app.command(rich_help_panel="Production")(command)
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
