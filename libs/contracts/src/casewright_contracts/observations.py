@@ -1,6 +1,7 @@
 """What a tool was asked, what it answered, and what the answer rests on."""
 
 import json
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from functools import lru_cache
 from typing import Literal
@@ -63,6 +64,16 @@ class Basis(Frozen):
 def address_of(kind: str, by: Literal["id", "key"], value_sha256: str) -> str:
     """A short name for a look-up. The gateway keeps only the hashes of keys."""
     return sha256(f"{kind}\n{by}\n{value_sha256}")[:16]
+
+
+def fingerprints(basis: Iterable[Basis]) -> dict[str, str]:
+    """Of each look-up, by its address."""
+    return {each.address: each.fingerprint for each in basis}
+
+
+def changed_since(seen: Mapping[str, str], now: Mapping[str, str]) -> dict[str, str]:
+    """The new fingerprints, by address. Only a look-up that is in both can have changed."""
+    return {at: now[at] for at, was in seen.items() if now.get(at, was) != was}
 
 
 @lru_cache(maxsize=4096)

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from casewright_contracts.messages import CaseChanged, Listed, MailChanged, RecordsChanged
+from casewright_contracts.observations import changed_since, fingerprints
 from casewright_contracts.rules import Rules
 from casewright_orchestrator import case_rows, store, triage
 from casewright_orchestrator.case_rows import KEYS, CaseKey, CaseRow, naming
@@ -139,14 +140,14 @@ class Cases:
                 case.rests_on = self._rests_on[run.run_id] | (case.rests_on or {})
 
     def _waiting_actions_rest_on(self, run: RunState) -> dict[str, str]:
-        return {
-            basis.address: basis.fingerprint
+        return fingerprints(
+            basis
             for other in self.runs_beside(run)
             for effect in other.effects
             if other.origin.action and effect.status == "pending"
             for basis in effect.action.open().basis
             if basis.value != run.request.case_id
-        }
+        )
 
     def _take_news(self, case: CaseRow) -> None:
         news, listed = self._news.get(case.key, []), self._listed.get(case.key)
@@ -169,10 +170,8 @@ class Cases:
 def _bearing_on(news: Sequence[News], rests_on: Mapping[str, str]) -> Iterator[News]:
     """Keeps of an import's many fingerprints those that the conclusion has not seen."""
     for each in news:
-        if isinstance(each, chasing.WentStale) and (new := each.fingerprints):
-            if unseen := {
-                at: new[at] for at, seen in rests_on.items() if new.get(at, seen) != seen
-            }:
+        if isinstance(each, chasing.WentStale) and each.fingerprints:
+            if unseen := changed_since(rests_on, each.fingerprints):
                 yield chasing.WentStale(unseen)
         else:
             yield each
@@ -181,7 +180,7 @@ def _bearing_on(news: Sequence[News], rests_on: Mapping[str, str]) -> Iterator[N
 def _rests_on(run: RunState) -> dict[str, str]:
     """A change to the case's own records raises its version, and is heard of in that way."""
     looked_up = (basis for each in run.seen_by_all() for basis in each.basis)
-    return {b.address: b.fingerprint for b in looked_up if b.value != run.request.case_id}
+    return fingerprints(each for each in looked_up if each.value != run.request.case_id)
 
 
 def _usual_deadline(run: RunState) -> datetime | None:

@@ -9,6 +9,7 @@ from casewright_runtime.database import Transaction
 
 ANY_LEFT = "SELECT id FROM rechecks ORDER BY id LIMIT 1"
 
+# Narrows a tenant's cases to those for which `changed_since` will find something.
 _RESTING_ON = """
     SELECT case_id, position FROM cases
     WHERE rests_on ?| CAST(:addresses AS text[]) AND rests_on <> '{}'

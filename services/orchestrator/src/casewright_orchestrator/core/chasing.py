@@ -8,6 +8,7 @@ from pydantic import Field
 
 from casewright_contracts.effects import MAIL
 from casewright_contracts.messages import CaseChanged
+from casewright_contracts.observations import changed_since
 from casewright_contracts.runs import InvestigationRequest, Occasion, Status
 from casewright_contracts.schedules import Schedule
 from casewright_contracts.values import Frozen, digest
@@ -178,7 +179,7 @@ def looked_at(
         later = chase.remind_at and schedule_of(run).next_step(now, chase.reminders_made)
         chase = chase.but(wait_anew=False, remind_at=later)
     until = chase.stale_until
-    if until and all(rests_on.get(address, new) == new for address, new in until.items()):
+    if until and not changed_since(until, rests_on):
         chase = chase.but(stale=False, stale_until={})
     behind = (run.case_version or 0) < chase.version and not chase.gone
     return _check_soon(chase, now, quiet) if behind and not chase.check_at else chase

@@ -16,7 +16,7 @@ from casewright_contracts.messages import (
     RequestApproval,
     WithdrawApproval,
 )
-from casewright_contracts.observations import Basis
+from casewright_contracts.observations import Basis, changed_since, fingerprints
 from casewright_contracts.observed import Observed
 from casewright_contracts.runs import Result, Status
 from casewright_contracts.standing import StandingApproval
@@ -283,12 +283,9 @@ def evidence_changed(turn: Turn) -> None:
 
 def records_changed(turn: Turn, event: RecordsChanged) -> Ignored | None:
     waiting = [each for each in turn.run.effects if each.status == "pending" or each.held]
-    changed = {
-        basis.address: now
-        for effect in waiting
-        for basis in effect.action.open().basis
-        if (now := event.fingerprints.get(basis.address, basis.fingerprint)) != basis.fingerprint
-    }
+    changed: dict[str, str] = {}
+    for effect in waiting:
+        changed |= changed_since(fingerprints(effect.action.open().basis), event.fingerprints)
     if not changed or event.by_run == turn.run.run_id:
         return Ignored("not_affected")
     turn.record("records_changed", fingerprints=changed)

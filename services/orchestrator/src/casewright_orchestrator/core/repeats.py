@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from casewright_contracts.effects import MAIL, Effect
-from casewright_contracts.observations import Basis
+from casewright_contracts.observations import Basis, changed_since, fingerprints
 from casewright_contracts.runs import Repeat
 from casewright_contracts.values import digest
 from casewright_orchestrator.core.parts import EffectState
@@ -106,7 +106,7 @@ def _asks_the_same(run: RunState, mail: Effect, then: RunState, sent: EffectStat
 
 def _stands(turn: Turn, earlier: EffectState, basis: Sequence[Basis]) -> bool:
     if earlier.status == "pending":
-        return _agree(earlier.action.open().basis, basis)
+        return not changed_since(fingerprints(earlier.action.open().basis), fingerprints(basis))
     if turn.run.origin.reminder:
         # A reminder is meant to repeat a letter. The schedule makes each only once.
         return earlier.status == "approved"
@@ -116,9 +116,3 @@ def _stands(turn: Turn, earlier: EffectState, basis: Sequence[Basis]) -> bool:
     if earlier.status == "rejected":
         return bool(turn.run.origin.automatic) and not turn.run.ending.put_forward_by
     return earlier.status in _GONE_OUT
-
-
-def _agree(one: Sequence[Basis], other: Sequence[Basis]) -> bool:
-    """Two planners may look up different things. Only a look-up that both made can differ."""
-    found = {(each.kind, each.by, each.value): each.fingerprint for each in one}
-    return all(found.get((b.kind, b.by, b.value), b.fingerprint) == b.fingerprint for b in other)
