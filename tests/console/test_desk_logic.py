@@ -9,6 +9,7 @@ from starlette.datastructures import UploadFile
 
 from casewright_approval.console.desk import folders, timeline
 from casewright_contracts import oversized
+from casewright_contracts.narration import details
 from casewright_intake import zip_files
 from casewright_runtime.clock import now
 
@@ -93,14 +94,16 @@ def test_a_file_in_a_zip_that_is_too_large_is_not_unpacked(monkeypatch):
 def test_the_timeline_tells_nothing_that_was_read_or_proposed():
     secret = "a broken wrist"
     call = {"tool": "read_page", "arguments": {"about": secret}}
+    answer = {"call": call, "error": None, "output": {"text": secret}, "evidence": []}
+    note = {"entry_type": "finding", "entry_id": "1", "supersedes": None, "content": secret}
     payloads = {
-        "observed": {"observation": {"call": call, "error": None, "output": {"text": secret}}},
+        "observed": {"observation": answer},
         "allowed": {"proposal": {"action": "read", "calls": [call], "rationale": secret}},
         "refused": {"proposal": {"action": "conclude"}, "by": {"check": "c", "reason": secret}},
         "handoff": {"to": "assessor", "handoff": {"task": secret, "input": {"text": secret}}},
-        "workspace_write": {"entry": {"content": secret, "restricted": ["medical"]}},
+        "workspace_write": {"entry": {**note, "restricted": ["medical"]}},
         "agent_failed": {"status": "failed", "errors": [secret]},
-        "stopped": {"status": "ESCALATED", "detail": secret},
+        "stopped": {"status": "ESCALATED", "reason": "no_progress", "detail": secret},
         "of_a_later_release": {"text": secret},
         "requested": None,
     }
@@ -110,4 +113,6 @@ def test_the_timeline_tells_nothing_that_was_read_or_proposed():
     ]
     assert [line.kind for line in lines if secret in line.text] == []
     assert [line.kind for line in lines if line.quoting] == ["refused"]
+    quoted = [kind for kind, payload in payloads.items() if secret in details(kind, payload)]
+    assert quoted == ["allowed", "refused", "handoff", "agent_failed", "of_a_later_release"]
     assert set(timeline.labels(payloads)) == {"medical"}

@@ -14,8 +14,9 @@ from casewright_cli.commands.client_options import ClientOptions, with_client_op
 from casewright_cli.commands.options import Most
 from casewright_cli.failure import BadUsage, Failure
 from casewright_cli.views.output import out, plain, print_json, table
-from casewright_cli.views.runs import in_words, minute
+from casewright_cli.views.runs import minute
 from casewright_contracts.follow_ups import State
+from casewright_contracts.narration import in_words
 from casewright_contracts.rulings import Kind
 from casewright_contracts.values import Json
 

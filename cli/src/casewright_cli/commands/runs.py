@@ -25,7 +25,6 @@ from casewright_cli.stack.home import Home
 from casewright_cli.staffing import request_fields
 from casewright_cli.views import runs as view
 from casewright_cli.views.output import note, print_json, say
-from casewright_cli.views.story import show_story
 from casewright_contracts.runs import Status
 from casewright_contracts.values import Json
 
@@ -106,7 +105,7 @@ def show(
         return
     view.show_run(run, ledger)
     say()
-    show_story(ledger)
+    view.show_story(ledger)
     say(f"\nTrace: {link or run['trace_id'] + ' (runs made under `casewright up` show in Jaeger)'}")
 
 

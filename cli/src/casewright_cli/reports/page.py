@@ -7,7 +7,8 @@ from pathlib import Path
 
 from casewright_cli.reports.pictures import Picture, Pictures
 from casewright_cli.views import teams
-from casewright_cli.views.runs import checked_pages, in_words, outcome, source_of, style_of, why
+from casewright_cli.views.runs import checked_pages, outcome, source_of, style_of, why
+from casewright_contracts.narration import in_words
 from casewright_contracts.panels import CaseText
 from casewright_contracts.values import Json
 

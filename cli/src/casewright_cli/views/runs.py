@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import datetime
 from decimal import Decimal
 
 from rich.panel import Panel
@@ -9,16 +10,13 @@ from rich.panel import Panel
 from casewright_cli.views import teams
 from casewright_cli.views.output import out, plain, say, table
 from casewright_contracts.comparisons import Check, CheckedPage, by_page
+from casewright_contracts.narration import details, in_words, summary
 from casewright_contracts.values import Json
 
 ROWS_MAX = 300
 
 _STYLES = {"SUCCEEDED": "green", "WAITING_APPROVAL": "cyan", "RUNNING": "", "CANCELLED": "dim"}
 _TONES = {"passed": "green", "failed": "red", "unchecked": "dim"}
-
-
-def in_words(code: str) -> str:
-    return code.replace("_", " ").capitalize()
 
 
 def outcome(run: Json) -> str:
@@ -115,6 +113,16 @@ def show_run(run: Json, ledger: Sequence[Json] = ()) -> None:
         if effect["status"] == "pending":
             where = f"{effect['approval_id']} --tenant {run['tenant_id']}"
             say(f"Review it: casewright approvals show {where}", "dim")
+
+
+def show_story(ledger: Sequence[Json]) -> None:
+    rows = table("Time (UTC)", "What happened")
+    for entry in ledger:
+        told = plain(summary(entry["kind"], entry["payload"]))
+        if more := details(entry["kind"], entry["payload"]):
+            told.append(plain(f"\n{more}", "dim"))
+        rows.add_row(f"{datetime.fromisoformat(entry['at']):%m-%d %H:%M:%S.%f}"[:-3], told)
+    out.print(rows)
 
 
 def show_result(result: Json) -> None:

@@ -9,6 +9,9 @@ from casewright_contracts.effects import Money, Risk
 from casewright_contracts.runs import Result
 from casewright_contracts.values import Frozen, Json
 
+REVIEWER = "reviewer:"
+"""With a login after it, this stands where a key's id does, as in `requested_by`."""
+
 ApprovalStatus = Literal["pending", "approved", "rejected", "expired", "stale"]
 Outcome = Literal["approved", "rejected"]
 

@@ -11,10 +11,10 @@ from casewright_approval.answers import answer_for
 from casewright_approval.lifecycle import Approval, Status, Step, Verdict, transition
 from casewright_approval.peers import Peers
 from casewright_approval.refusals import problem_for
-from casewright_approval.reviewers.accounts import REVIEWER, Account
+from casewright_approval.reviewers.accounts import Account
 from casewright_approval.rules import book
 from casewright_approval.rules.terms import CONSOLE, Objection
-from casewright_contracts.approvals import ApprovalItem, Outcome
+from casewright_contracts.approvals import REVIEWER, ApprovalItem, Outcome
 from casewright_contracts.effects import MAIL
 from casewright_contracts.values import Frozen, Id, clean, digest
 from casewright_runtime import clock

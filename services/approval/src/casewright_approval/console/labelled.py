@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from casewright_approval.console.rendering import words
+from casewright_contracts.narration import in_words
 
 DEPTH_MAX = 6
 
@@ -18,7 +18,7 @@ def labelled(fields: Mapping[str, Any], *, keep_empty: bool = False) -> dict[str
 def _fields(fields: Mapping[str, Any], keep_empty: bool, depth: int) -> dict[str, Shown]:
     kept = {k: v for k, v in fields.items() if keep_empty or v not in (None, "", [], {})}
     # Two names that read alike must not hide one another.
-    label = words if len({words(name) for name in kept}) == len(kept) else str
+    label = in_words if len({in_words(name) for name in kept}) == len(kept) else str
     return {label(name): _shown(value, keep_empty, depth + 1) for name, value in kept.items()}
 
 

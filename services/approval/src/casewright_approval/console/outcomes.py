@@ -7,10 +7,10 @@ import asyncio
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from casewright_approval.console.rendering import words
 from casewright_approval.console.visits import Visit
 from casewright_contracts.approvals import ApprovalItem
 from casewright_contracts.effects import EffectStatus
+from casewright_contracts.narration import in_words
 from casewright_contracts.runs import EffectView, Run
 from casewright_runtime.http.pages import Page
 from casewright_runtime.http.problems import HttpProblem
@@ -52,7 +52,7 @@ def of_unapproved(approval: ApprovalItem) -> Outcome:
 
 def of_run(run: Run) -> str:
     """One sentence for each of its actions, as they may have ended differently."""
-    return " ".join(f"{words(each.type)}: {of_effect(each).sentence}" for each in run.effects)
+    return " ".join(f"{in_words(each.type)}: {of_effect(each).sentence}" for each in run.effects)
 
 
 async def of_approvals(visit: Visit, approvals: Iterable[ApprovalItem]) -> dict[str, Outcome]:

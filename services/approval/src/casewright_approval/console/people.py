@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from casewright_approval.console.visits import Visit
-from casewright_approval.reviewers.accounts import REVIEWER
+from casewright_contracts.approvals import REVIEWER
 from casewright_runtime.database import Database
 
 UPLOAD_LINK = "upload-link:"

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from pydantic import ValidationError
 
-from casewright_approval.console.rendering import words
+from casewright_contracts.narration import in_words
 from casewright_runtime.http.problems import HttpProblem
 
 _FAULT = re.compile(r"(?:^|; )((?:body|query|path)[\w.\[\]-]*): ")
@@ -46,4 +46,4 @@ def _sentence(place: str, message: str, labels: Mapping[str, str]) -> str:
         return f"{cause[:1].upper()}{cause[1:]}." if cause != message else "The form is incomplete."
     matches = ((re.fullmatch(pattern, message), said) for pattern, said in _PLAIN)
     fault = next((match.expand(said) for match, said in matches if match), "is not valid")
-    return f"“{labels.get(field, words(field))}” {fault.rstrip('.')}."
+    return f"“{labels.get(field, in_words(field))}” {fault.rstrip('.')}."

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from casewright_approval.console.rendering import words
 from casewright_approval.console.shapes import Line
+from casewright_contracts.narration import in_words
 from casewright_contracts.tools import CORRECTION, FILE
 
 _REF = re.compile(r"(?P<kind>\w+)://(?P<id>.+?)(@(?P<version>\d+))?")
@@ -19,7 +19,7 @@ def record_in_words(ref: str) -> str:
     if found is None:
         return ref
     version = f", version {found['version']}" if found["version"] else ""
-    return _BY_KIND.get(found["kind"], f"{words(found['kind'])} {found['id']}{version}")
+    return _BY_KIND.get(found["kind"], f"{in_words(found['kind'])} {found['id']}{version}")
 
 
 def topics_in_words(text: str, checklist: Sequence[Line]) -> str:

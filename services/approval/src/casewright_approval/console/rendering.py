@@ -8,6 +8,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from casewright_approval.peers import segment
+from casewright_contracts.narration import in_words
 from casewright_contracts.reasons import IN_WORDS
 from casewright_runtime.clock import now
 
@@ -56,11 +57,6 @@ def from_now(moment: datetime) -> str:
     return "within a minute" if seconds > 0 else "just now"
 
 
-def words(code: str) -> str:
-    """`MISSING_DOCUMENTS` as "Missing documents"."""
-    return code.replace("_", " ").capitalize()
-
-
 @cache
 def _templates() -> "Environment":
     from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -73,7 +69,7 @@ def _templates() -> "Environment":
         lstrip_blocks=True,
     )
     templates.filters.update(
-        when=when, from_now=from_now, words=words, segment=segment, reason=IN_WORDS.get
+        when=when, from_now=from_now, words=in_words, segment=segment, reason=IN_WORDS.get
     )
     templates.tests["past"] = lambda moment: moment <= now()
     return templates

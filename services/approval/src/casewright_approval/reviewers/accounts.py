@@ -5,13 +5,11 @@ from decimal import Decimal
 
 from pydantic import Field
 
+from casewright_contracts.approvals import REVIEWER
 from casewright_contracts.case_files import EVERY_CLEARANCE
 from casewright_contracts.values import Frozen, Id
 from casewright_runtime.access import Caller
 from casewright_runtime.database import Database, Transaction
-
-REVIEWER = "reviewer:"
-"""With a login after it, this stands where a key's id does, as in `requested_by`."""
 
 COLUMNS = "tenant_id, login, name, roles, clearance, money_limit, disabled"
 

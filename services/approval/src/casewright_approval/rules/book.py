@@ -8,9 +8,10 @@ from pydantic import Field
 from casewright_approval.audited import CHANGES
 from casewright_approval.lifecycle import Approval
 from casewright_approval.reviewers import accounts
-from casewright_approval.reviewers.accounts import REVIEWER, Account
+from casewright_approval.reviewers.accounts import Account
 from casewright_approval.rules.model import NO_RULES, Rules
 from casewright_approval.rules.terms import Terms, folded
+from casewright_contracts.approvals import REVIEWER
 from casewright_contracts.values import Frozen
 from casewright_runtime.database import Database, Transaction
 

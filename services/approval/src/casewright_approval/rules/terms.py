@@ -7,9 +7,9 @@ from decimal import Decimal
 from typing import Literal
 from unicodedata import normalize
 
-from casewright_approval.reviewers.accounts import REVIEWER, Account
+from casewright_approval.reviewers.accounts import Account
 from casewright_approval.rules.model import NO_RULES, Rule, Rules, length
-from casewright_contracts.approvals import Vote
+from casewright_contracts.approvals import REVIEWER, Vote
 from casewright_contracts.effects import MAIL, RISKS, Risk
 from casewright_runtime.roles import Role
 

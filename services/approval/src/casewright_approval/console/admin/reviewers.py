@@ -9,12 +9,13 @@ from pydantic import ValidationError
 
 from casewright_approval.console import cookies, people
 from casewright_approval.console.admin.forms import Administering, Refusal, Sent, Typed
-from casewright_approval.console.rendering import see_other, words
+from casewright_approval.console.rendering import see_other
 from casewright_approval.console.visits import Visit
 from casewright_approval.reviewers import accounts, history, managing, passwords
 from casewright_approval.reviewers.accounts import Account
 from casewright_approval.reviewers.managing import LinkRequest, Login, NewAccount, SignInLink
 from casewright_approval.rules import book, changing
+from casewright_contracts.narration import in_words
 from casewright_contracts.values import Frozen
 from casewright_runtime.http.problems import HttpProblem
 from casewright_runtime.roles import Role
@@ -163,8 +164,8 @@ def _in_words(change: str) -> str:
     verb, _, fields = change.partition(": ")
     if verb not in ("created", "changed"):
         return change[:1].upper() + change[1:]
-    said = (f"{words(name)}: {_value(value)}" for name, value in json.loads(fields).items())
-    return f"{words(verb)}. {'. '.join(said)}"
+    said = (f"{in_words(name)}: {_value(value)}" for name, value in json.loads(fields).items())
+    return f"{in_words(verb)}. {'. '.join(said)}"
 
 
 def _value(value: object) -> str:

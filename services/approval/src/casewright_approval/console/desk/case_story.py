@@ -7,12 +7,12 @@ from datetime import datetime
 from casewright_approval.console import outcomes
 from casewright_approval.console.desk import reasons
 from casewright_approval.console.outcomes import Outcome
-from casewright_approval.console.rendering import words
 from casewright_approval.peers import segment
 from casewright_contracts.approvals import ApprovalItem
 from casewright_contracts.case_files import CaseFiles
 from casewright_contracts.effects import MAIL
 from casewright_contracts.mail import ReceivedMail
+from casewright_contracts.narration import in_words
 from casewright_contracts.rulings import CaseRulings, Ruling
 from casewright_contracts.runs import FOLLOWS_EFFECT, OWN_ACTION, OWN_LETTER, Run
 
@@ -56,7 +56,7 @@ def _of_run(run: Run) -> Iterator[Event]:
         yield Event(said.at, "Dealt with", said.by, note=said.note)
     if run.result and run.result.decision.code in (OWN_LETTER, OWN_ACTION, FOLLOWS_EFFECT):
         return
-    found = words(run.result.decision.code) if run.result else reasons.reason(run)
+    found = in_words(run.result.decision.code) if run.result else reasons.reason(run)
     yield Event(
         run.created_at, f"Checked: {found[:1].lower()}{found[1:]}", link=link, is_minor=True
     )
@@ -68,7 +68,7 @@ def _of_action(item: ApprovalItem, approved: Outcome | None) -> Event:
     title = (
         f"Letter: {action['arguments']['subject']}"
         if is_letter
-        else words(action.get("type", "action"))
+        else in_words(action.get("type", "action"))
     )
     outcome = approved or outcomes.of_unapproved(item)
     edited = f"Edited by {item.edited_by.removeprefix('reviewer:')}." if item.edited_by else None

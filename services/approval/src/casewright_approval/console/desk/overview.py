@@ -6,8 +6,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from casewright_approval.console.desk.case_list import teams_of
-from casewright_approval.console.rendering import words
 from casewright_approval.console.visits import Visiting
+from casewright_contracts.narration import in_words
 from casewright_contracts.standing import STANDING
 from casewright_contracts.tallies import CaseTally, Day, Tally
 from casewright_runtime.clock import now
@@ -75,7 +75,7 @@ async def overview(visit: Visiting, days: Annotated[int, Query(ge=1, le=90)] = 3
         tally=cases,
         teams=await teams_of(visit),
         to_complete=_span(cases.median_seconds_to_complete),
-        reasons=[(_REASONS.get(code) or words(code), count) for code, count in reasons],
+        reasons=[(_REASONS.get(code) or in_words(code), count) for code, count in reasons],
         failed=sum(count for code, count in reasons if code in _FAILURES),
         waiting=waiting,
         ages=[

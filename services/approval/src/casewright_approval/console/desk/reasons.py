@@ -1,7 +1,7 @@
 """Why a run stands as it does, in a handler's words."""
 
 from casewright_approval.console import outcomes
-from casewright_approval.console.rendering import words
+from casewright_contracts.narration import in_words
 from casewright_contracts.reasons import IN_WORDS
 from casewright_contracts.runs import Run, Status
 
@@ -42,8 +42,8 @@ def reason(run: Run) -> str:
         return "It is at work."
     for_a_person = run.status in (Status.ESCALATED, Status.INSUFFICIENT_EVIDENCE)
     if run.stop_reason == "concluded" and for_a_person and run.result:
-        return f"The conclusion is one for a person: {words(run.result.decision.code).lower()}."
-    return IN_WORDS.get(run.stop_reason, f"{words(run.stop_reason)}.")
+        return f"The conclusion is one for a person: {in_words(run.result.decision.code).lower()}."
+    return IN_WORDS.get(run.stop_reason, f"{in_words(run.stop_reason)}.")
 
 
 def detail(run: Run, cleared: bool) -> str | None:
