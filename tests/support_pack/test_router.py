@@ -1,5 +1,7 @@
 """A desk's own routes."""
 
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -103,3 +105,11 @@ def test_useless_examples_are_refused(examples):
 def test_damaged_data_is_refused():
     with pytest.raises(ValueError, match="damaged"):
         learning.Learnt.load(b"not a router")
+
+
+def test_loading_the_packs_imports_no_heavy_library():
+    code = (
+        "import sys, casewright_claims.tools, casewright_support.tools;"
+        "assert not {'scipy', 'sklearn', 'onnxruntime'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)

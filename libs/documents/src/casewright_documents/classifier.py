@@ -1,18 +1,22 @@
 """A linear text classifier over n-grams of words and characters. It knows nothing of documents."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from sklearn.feature_extraction.text import HashingVectorizer
-from sklearn.svm import LinearSVC
 
 from casewright_documents.phrases import fold
+
+# These take a second to import, which a desk with no files need not wait for.
+if TYPE_CHECKING:
+    from scipy import sparse
+    from sklearn.feature_extraction.text import HashingVectorizer
 
 CHARACTERS_MAX = 2500
 
@@ -23,7 +27,10 @@ _MISREAD_LETTER = re.compile("(?<=[a-zA-Z])[01](?=[a-zA-Z])")
 _WORD = r"[\u3400-\u9fff]|[^\s\u3400-\u9fff]+"
 
 
+@cache
 def _hashing(**options: object) -> HashingVectorizer:
+    from sklearn.feature_extraction.text import HashingVectorizer
+
     return HashingVectorizer(
         n_features=_COLUMNS,
         alternate_sign=False,
@@ -34,8 +41,6 @@ def _hashing(**options: object) -> HashingVectorizer:
     )
 
 
-_WORDS = _hashing(token_pattern=_WORD, ngram_range=(1, 2))
-_CHARACTERS = _hashing(analyzer="char", ngram_range=(5, 5))
 _WEIGHTS = (0.62, 0.68, 0.38)
 # At full weight, a text's names and other unseen words would drown the words that say what it is.
 _UNSEEN_WEIGHT = 0.3
@@ -50,15 +55,19 @@ def _terms(texts: Sequence[str]) -> list[sparse.csr_matrix]:
     """Which words, which runs of characters, and which words of its first lines each text has."""
     heads = ["\n".join(text[:300].splitlines()[:_HEAD_LINES]) for text in texts]
     words = [_plain(text[:CHARACTERS_MAX]) for text in texts]
+    by_words = _hashing(token_pattern=_WORD, ngram_range=(1, 2))
+    by_characters = _hashing(analyzer="char", ngram_range=(5, 5))
     return [
-        _WORDS.transform(words),
+        by_words.transform(words),
         # Without spaces, as OCR drops them.
-        _CHARACTERS.transform(each.replace(" ", "") for each in words),
-        _WORDS.transform(map(_plain, heads)),
+        by_characters.transform(each.replace(" ", "") for each in words),
+        by_words.transform(map(_plain, heads)),
     ]
 
 
 def _vectors(terms: Sequence[sparse.csr_matrix], rarity: NDArray[np.float32]) -> sparse.csr_matrix:
+    from scipy import sparse
+
     for block, weights, share in zip(terms, rarity, _WEIGHTS, strict=True):
         values = weights[block.indices]
         rows = np.repeat(np.arange(block.shape[0]), np.diff(block.indptr))
@@ -87,6 +96,8 @@ class Classifier:
 
         It learns the terms that at least `seen_min` texts have.
         """
+        from sklearn.svm import LinearSVC
+
         terms = _terms(texts)
         counts = np.array([block.getnnz(axis=0) for block in terms])
         rarity = (1 + np.log((1 + len(texts)) / (1 + counts))).astype(np.float32)

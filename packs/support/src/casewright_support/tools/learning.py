@@ -14,7 +14,6 @@ from itertools import zip_longest
 from typing import Self
 
 import numpy as np
-from sklearn.kernel_ridge import KernelRidge
 
 from casewright_documents.classifier import CHARACTERS_MAX, Classifier
 from casewright_intake import bundles
@@ -59,6 +58,8 @@ class Learnt:
     @classmethod
     def of(cls, examples: Sequence[Example], known: Mapping[str, Vectors] | None = None) -> Self:
         """`known` has the embeddings that need not be made again."""
+        from sklearn.kernel_ridge import KernelRidge
+
         texts, labels = zip(*examples, strict=True)
         words = Classifier.train(texts, labels, seen_min=1 if len(texts) < _FEW_EXAMPLES else 2)
         if (model := embedder()) is None:
@@ -101,8 +102,8 @@ class Learnt:
         arrays, meaning = asdict(self.words), self.meaning
         if meaning:
             arrays |= {"vectors": meaning.vectors.astype(np.float16), "dual": meaning.weights}
-        facts = {"examples": self.examples}
-        return bundles.pack(KIND, bundles.Bundle(facts, arrays, meaning and meaning.model))
+        facts, model = {"examples": self.examples}, meaning.model if meaning else None
+        return bundles.pack(KIND, bundles.Bundle(facts, arrays, model))
 
     @classmethod
     def load(cls, data: bytes) -> Self:

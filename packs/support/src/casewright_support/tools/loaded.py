@@ -28,7 +28,8 @@ class Loaded(Generic[Model]):
 
     async def made(self, key: Hashable, make: Callable[[], Model]) -> Model:
         """Once for all the calls that want it, and to the end even if they run out of time."""
-        making = self._kept[key] = self._kept.pop(key, None) or self._maker.submit(make)
+        making = self._kept.pop(key) if key in self._kept else self._maker.submit(make)
+        self._kept[key] = making
         if len(self._kept) > KEPT_MAX:
             del self._kept[next(iter(self._kept))]
         try:

@@ -5,7 +5,6 @@ The pairs chain up to the text, and the weights give back the labels.
 """
 
 import numpy as np
-from scipy.sparse import csc_matrix
 
 from casewright_intake import bundles
 from casewright_support.tools.learning import Learnt
@@ -23,6 +22,8 @@ _BLOCK = 500
 
 
 def relearn(data: bytes) -> Learnt:
+    from scipy.sparse import csc_matrix
+
     bundle = bundles.unpack(KIND, data)
     arrays, terms, weights = bundle.arrays, bundle.facts["terms"], bundle.arrays["weights"]
     columns = arrays["values"].astype(np.float32), arrays["rows"], arrays["starts"]
