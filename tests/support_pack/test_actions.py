@@ -210,7 +210,7 @@ def test_part_refunds_stay_within_the_total_and_end_the_automatic_one(desk):
     desk.act("B", "refund", amount=20), desk.act("C", "refund", order_id=desk.order_id.lower())
     rival = desk.waiting("C", REFUND)
     assert desk.decide("B", REFUND) == "delivered"
-    assert "refunded 20.00 EUR" in desk.confirmed("B")
+    assert "That makes 40.00 EUR in all" in desk.confirmed("B")
     assert desk.outcome(rival) == "stale"
     assert desk.open_items("C") == ["effect_stale"]
 
@@ -345,3 +345,48 @@ def test_these_runs_replay(desk, whole):
     replayed = [rederive(each, code) for each in ask(whole.admin_url, "orchestrator", page)]
     assert [each for each in replayed if each.verdict == "different"] == []
     assert [e.verdict for e in replayed if e.tenant_id == desk.order_id.lower()] == ["same"] * 3
+
+
+def test_a_new_mail_that_takes_a_cancellation_back_withdraws_it(desk):
+    desk.tenant.call(
+        "PUT",
+        "gateway",
+        "/v1/cases/D",
+        json={
+            "pack": "support",
+            "fields": {
+                "from_email": "ada@example.com",
+                "received_at": "2026-10-06",
+                "body": "Please cancel order KB-9998.",
+            },
+        },
+    ).raise_for_status()
+    desk.investigate("D")
+    cancellation = desk.waiting("D", "change_order")
+
+    mail = "From: ada@example.com\nSubject: Keep it\n\nPlease do not cancel KB-9998, I want it.\n"
+    headers = {"Content-Type": "message/rfc822"}
+    desk.tenant.call(
+        "POST", "gateway", "/v1/mail", content=mail, headers=headers
+    ).raise_for_status()
+
+    assert desk.outcome(cancellation) == "stale"
+    until(lambda: len(desk.runs("D")) == 2, "the ticket's new run")
+    decision = desk.tenant.ended(desk.runs("D")[0])["result"]["decision"]
+    assert decision["code"] == "NEEDS_PERSON"
+    assert "written again" in decision["explanation"]
+
+
+def test_orders_come_alone_and_keep_a_column_that_is_left_out(desk):
+    (desk.folder / "tickets.csv").unlink()
+    (desk.folder / "orders.csv").write_text(
+        "order_id,customer_email,status,promised_by,Grand Total\n"
+        f"{desk.order_id},ada@example.com,Dispatched,2026-08-01,50.00\n"
+        "KB-9998,ada@example.com,Partially refunded,2026-12-01,9.00\n"
+    )
+    import_desk(desk.tenant, desk.folder)
+
+    result = desk.investigate("A")["result"]
+    assert result["refund"] == {"amount": "50.00", "currency": "EUR"}
+    assert "2026-08-01" in result["decision"]["explanation"]
+    assert "does not say" in desk.act("C", "refund", order_id="KB-9998").json()["detail"]

@@ -136,3 +136,13 @@ def test_a_total_in_another_unit_is_refused(header, total, currency):
 )
 def test_a_total_in_its_own_currency_is_taken(header, total, currency, settings, amount):
     assert order_with(header, total, currency, settings)["total"] == amount
+
+
+def test_a_renamed_column_of_orders_is_named():
+    desk = imported({"tickets.csv": TICKETS, "orders.csv": ORDERS.replace("total", "Grand Total")})
+    assert any("not read: grand_total. If one is total" in each for each in desk.warnings)
+
+
+def test_orders_alone_cannot_replace_a_desk():
+    with pytest.raises(BadInput, match="no such file"):
+        imported({"orders.csv": ORDERS})

@@ -24,6 +24,8 @@ FOR_A_PERSON = {
 URGENT = {
     "The reading lamp sparked and burnt my hand.": "safety",
     "My parcel has not come, and my solicitor will be writing to you.": "legal",
+    "Bonjour, le grille-pain a pris feu hier soir.": "safety",
+    "Hallo, der Toaster aus Bestellung 5058 hat Feuer gefangen.": "safety",
     "Erase all the personal data that you hold about me.": "privacy",
 }
 NO_REPLY = {
@@ -90,6 +92,16 @@ def test_a_cancellation_brings_no_refund_for_lateness():
     orders = ORDERS.replace("shipped,2027-03-01,,120.5", "processing,2027-03-01,,120.5")
     played = one("late", "Please cancel my order before it ships.", orders=orders)
     assert [each.type for each in played.effects] == ["send_reply", "change_order"]
+
+
+@pytest.mark.parametrize(
+    ("later", "refunded"), [("Good news, it has arrived.", False), ("Still no parcel.", True)]
+)
+def test_a_later_ticket_of_the_sender_is_minded(later, refunded):
+    shop = desk({"a": ("late", WHERE), "b": ("late", later, "", "2027-03-21T09:00:00Z")})
+    result = shop.investigate("a").run.result
+    assert bool(result.refund) is refunded
+    assert "written again since, in ticket b" in result.decision.explanation
 
 
 def test_words_aimed_at_a_program_are_pointed_out():

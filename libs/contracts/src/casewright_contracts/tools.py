@@ -34,6 +34,12 @@ CORRECTION = "correction"
 """The kind of record that holds a handler's word on a file. Its body is a `Correction`, its id
 that of the file's record, and its lookup key the case's id."""
 
+
+def email_key(address: str) -> str:
+    """A lookup key for a case of this customer. One that was made of a mail has it."""
+    return f"email:{address}"
+
+
 Arguments = TypeVar("Arguments", bound=BaseModel)
 Output = TypeVar("Output", bound=BaseModel)
 

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-
-from scipy import sparse
+from typing import TYPE_CHECKING
 
 from casewright_contracts.documents import FileText
 from casewright_documents.catalog import known_types, wording
@@ -14,6 +13,9 @@ from casewright_documents.model import BUILT_IN, OTHER, DocumentType, Lesson
 from casewright_documents.phrases import Phrases, fold
 from casewright_documents.titles import Titles, known_titles
 from casewright_documents.training import type_classifier
+
+if TYPE_CHECKING:
+    from scipy import sparse
 from casewright_intake.embeddings import Embedder, Vectors, embedder
 
 # Cosines of the classifier's vectors. One form with other values is about 0.5 from itself.
@@ -176,7 +178,7 @@ class DeskTypes:
         return Judgement(code, "doubtful", "It may be {}, but that is not clear.")
 
     @cached_property
-    def _vectors(self) -> sparse.csr_matrix:
+    def _vectors(self) -> "sparse.csr_matrix":
         return type_classifier().vectors([text for _, text in self._examples])
 
     @cached_property

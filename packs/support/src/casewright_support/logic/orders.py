@@ -5,13 +5,15 @@ from dataclasses import replace
 from casewright_contracts.effects import Done
 from casewright_contracts.observed import Observed
 from casewright_support.logic.findings import Finding, for_person, undecided
+from casewright_support.types.matters import Matter
 from casewright_support.types.order import Order, OrderHistory
-from casewright_support.types.reads import READ_ORDER, Identity, answered
+from casewright_support.types.reads import READ_ORDER, Identity
 from casewright_support.types.result import Code, OrderChange, Refund
 from casewright_support.types.ticket import Ticket
 
 _GUESSED = "The ticket names no order: check that it means this one, the sender's only open one."
 _STANDS = (Code.ORDER_ON_TIME, Code.ORDER_DELAYED, Code.ORDER_DELIVERED)
+_HAS_COME = {Matter.THANKS, Matter.DAMAGED, Matter.WRONG_OR_MISSING_ITEM}
 _CLOSED = ("cancelled", "refunded")
 
 _OUTCOMES = {
@@ -30,11 +32,14 @@ _UNCLEAR = {
 
 def about_order(seen: Observed, *, cancel: bool) -> Finding:
     """For a sender who waits for the order, or else asks to cancel it."""
-    call = next(answered(seen, READ_ORDER), READ_ORDER())
+    call = READ_ORDER()
     reading, ticket = seen.read(call), seen.case(Ticket)
     order = reading.order
     if reading.identity == Identity.UNKNOWN:
         return Finding(Code.ORDER_NOT_FOUND, "The ticket names an order that the shop lacks.")
+    if reading.identity == Identity.NONE_OPEN and reading.history:
+        done = ", ".join(reading.history)
+        return for_person(f"The sender has no open order. This desk has acted on {done}.")
     if order is None:
         return Finding(Code.IDENTITY_UNCLEAR, _UNCLEAR[reading.identity])
 
@@ -47,8 +52,15 @@ def about_order(seen: Observed, *, cancel: bool) -> Finding:
     finding = _standing(order, ticket, None if cancel else reading.refund_after_days)
     if cancel and finding.code in _STANDS:
         finding = _cancelling(order, finding)
-    guessed = (finding.order_change or finding.refund) and reading.identity == Identity.ONLY_OPEN
-    return replace(finding, cautions=(_GUESSED,) if guessed else (), evidence=seen.evidence(call))
+    cautions = []
+    if finding.order_change or finding.refund:
+        cautions += [_GUESSED] * (reading.identity == Identity.ONLY_OPEN)
+        for ticket_id, about in reading.later.items():
+            again = f"The sender has written again since, in ticket {ticket_id}"
+            if about.hedged if cancel else not _HAS_COME.isdisjoint(about.matters):
+                return for_person(f"{again}, and may have taken this back. Read both.")
+            cautions.append(f"{again}: read that too.")
+    return replace(finding, cautions=tuple(cautions), evidence=seen.evidence(call))
 
 
 def in_words(order: Order, history: OrderHistory) -> str:
@@ -77,6 +89,8 @@ def _standing(order: Order, ticket: Ticket, refund_after_days: int | None) -> Fi
     name = f"Order {order.order_id}"
     if order.status in _CLOSED:
         return Finding(Code.ORDER_CLOSED, f"{name} is {order.status}.", order=order)
+    if order.status == "part_refunded":
+        return for_person(f"{name} is refunded in part, and the export does not say where it is.")
     if order.status == "delivered":
         return Finding(Code.ORDER_DELIVERED, f"{name} is delivered.", order=order)
     if order.delivered_at:

@@ -59,6 +59,12 @@ def _order_facts(finding: Finding, order: Order) -> list[str]:
             f"{name} was delivered{_dated(' on ', order.delivered_at)}, according to our records.",
             "If you do not have it, please tell us.",
         ]
+    if finding.order_change:
+        # It may go out before or after the cancellation, so it must be true at either time.
+        return [
+            f"We have your request to cancel your order {order.order_id}.",
+            "We confirm a cancellation in a message of its own.",
+        ]
     due = _dated(" by ", order.promised_by)
     late = finding.code == Code.ORDER_DELAYED
     said = [
@@ -71,8 +77,6 @@ def _order_facts(finding: Finding, order: Order) -> list[str]:
     else:
         tracked = f", with the tracking number {order.tracking}" if order.tracking else ""
         said.append(f"It has been shipped{tracked}.")
-    if finding.order_change:
-        said.append("We have your request to cancel it. The order stands until we confirm that.")
     return said
 
 

@@ -72,6 +72,11 @@ def _refund(fields: RefundFields, seen: Observed) -> ActionPlan:
     if not order.total or not order.currency:
         raise CannotAct(f"Order {order.order_id} has no total or no currency. Import it with both.")
     paid = _paid(found)
+    if order.status == "part_refunded" and not paid:
+        raise CannotAct(
+            f"The shop has refunded a part of order {order.order_id}, and the export does not say"
+            " how much. Make any further refund in the shop."
+        )
     left = order.total - sum(paid)
     if left <= 0:
         raise CannotAct(f"Order {order.order_id} has been refunded in full.")
@@ -86,7 +91,10 @@ def _refund(fields: RefundFields, seen: Observed) -> ActionPlan:
         raise CannotAct(f"The amount has more decimals than the order's total, {order.total}.")
     refund = Refund(amount=amount.quantize(order.total), currency=order.currency)
     what = f"refund {refund.amount} of the {order.total} {order.currency} of order {order.order_id}"
-    return found.plan(refund_of(order.order_id, refund, seen, found.history.next_refund_key), what)
+    effect = refund_of(
+        order.order_id, refund, seen, found.history.next_refund_key, order.total - left
+    )
+    return found.plan(effect, what)
 
 
 def _paid(found: _Found) -> list[Decimal]:
@@ -110,6 +118,7 @@ def _paid(found: _Found) -> list[Decimal]:
 
 def _cancel(fields: OfOrder, seen: Observed) -> ActionPlan:
     found = _find_open(fields, seen)
+    seen.read(READ_ORDER())  # So that a new ticket of the sender's withdraws the cancellation.
     order_id = found.order.order_id
     return found.plan(cancellation_of(order_id, seen), f"cancel order {order_id}")
 
@@ -125,7 +134,7 @@ def _find_open(fields: OfOrder, seen: Observed) -> _Found:
     found = _find(fields, seen)
     order, cancellation = found.order, found.history.cancellation
     if not order.is_open or order.delivered_at:
-        status = "delivered" if order.is_open else order.status
+        status = "delivered" if order.is_open else order.status.replace("_", " ")
         raise CannotAct(f"Order {order.order_id} is {status}, so it can no longer be changed.")
     if cancellation and cancellation.outcome != "by_hand":
         raise CannotAct(in_words(order, OrderHistory(cancellation=cancellation)))
@@ -133,7 +142,7 @@ def _find_open(fields: OfOrder, seen: Observed) -> _Found:
 
 
 def _find(fields: OfOrder, seen: Observed) -> _Found:
-    call = READ_ORDER(order_id=fields.order_id) if fields.order_id else READ_ORDER()
+    call = READ_ORDER(order_id=fields.order_id or "")
     reading, ticket = seen.read(call), seen.case(Ticket)
     order = reading.requested if fields.order_id else reading.order
     if order is None:

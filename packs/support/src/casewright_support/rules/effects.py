@@ -1,5 +1,7 @@
 """What a conclusion puts forward for approval. Recipients and amounts come from the records."""
 
+from decimal import Decimal
+
 from pydantic import ValidationError
 
 from casewright_contracts.effects import HTTP, MAIL, Effect, Mail, Money
@@ -41,8 +43,16 @@ def reply_with(draft: Draft, seen: Observed, kind: str = SEND_REPLY) -> Effect:
     return Effect(type=kind, channel=MAIL, arguments=mail.model_dump())
 
 
-def refund_of(order_id: str, refund: Refund, seen: Observed, once: str | None = None) -> Effect:
+def refund_of(
+    order_id: str,
+    refund: Refund,
+    seen: Observed,
+    once: str | None = None,
+    earlier: Decimal = Decimal(0),
+) -> Effect:
     news = f"We have refunded {refund.amount} {refund.currency} for your order {order_id}."
+    if earlier:
+        news += f" That makes {earlier + refund.amount} {refund.currency} in all."
     return Effect(
         type=ISSUE_REFUND,
         channel=HTTP,

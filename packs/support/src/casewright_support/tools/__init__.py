@@ -28,7 +28,7 @@ from casewright_support.tools.loaded import Loaded
 from casewright_support.tools.order_history import histories
 from casewright_support.tools.panels import articles_panel, orders_panel, text_of
 from casewright_support.tools.records import stored, ticket_of
-from casewright_support.tools.routing import route_ticket
+from casewright_support.tools.routing import later_tickets, route_ticket
 from casewright_support.types import reads
 from casewright_support.types.order import Order
 from casewright_support.types.result import Wording
@@ -67,12 +67,20 @@ async def _read_order(scope: Scope, asked: reads.OrderQuery) -> Reading[reads.Or
     identity, found = await identify(scope, ticket)
     other = await own_order(scope, ticket, asked.order_id) if asked.order_id else None
     refunds = await stored(scope, records.DESK, records.REFUNDS) if found else None
+    order, orders = (
+        Order(**found.body) if found else None,
+        [each for each in (found, other) if each],
+    )
+    if identity == reads.Identity.NONE_OPEN and ticket.from_email:
+        orders += await scope.find(records.ORDER, records.customer_key(ticket.from_email))
+    decides = asked.order_id is None and order and order.is_open
     reading = reads.OrderReading(
         identity=identity,
-        order=Order(**found.body) if found else None,
+        order=order,
         refund_after_days=records.Refunds(**refunds.body).after_days if refunds else None,
         requested=Order(**other.body) if other else None,
-        history=await histories(scope, *(each.id for each in (found, other) if each)),
+        history=await histories(scope, *(each.id for each in orders)),
+        later=await later_tickets(scope, ticket) if decides else {},
     )
     cited = (each.evidence for each in (found, refunds, other) if each)
     return Reading(reading, list(dict.fromkeys(cited)))

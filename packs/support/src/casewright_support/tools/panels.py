@@ -88,7 +88,7 @@ async def _entry(scope: Scope, order: Order) -> PanelEntry:
     known = {label: value for label, value in facts.items() if value}
     return PanelEntry(
         title=order.order_id,
-        badge=order.status.capitalize(),
+        badge=order.status.replace("_", " ").capitalize(),
         facts=known,
         text=in_words(order, history) if history else None,
     )

@@ -3,7 +3,7 @@
 import asyncio
 from functools import partial
 
-from casewright_contracts.tools import Reading, Scope, ToolArguments
+from casewright_contracts.tools import CASE, Reading, Scope, ToolArguments, email_key
 from casewright_contracts.values import digest
 from casewright_support.tools import records
 from casewright_support.tools.built_in import built_in
@@ -18,6 +18,9 @@ from casewright_support.tools.understanding import labelled, understand
 from casewright_support.types.matters import Matter, Understanding
 from casewright_support.types.reads import Routing
 from casewright_support.types.routes import BUILT_IN_ROUTES, route_for
+from casewright_support.types.ticket import Ticket
+
+LATER_MAX = 5
 
 _classifiers: Loaded[Learnt] = Loaded()
 _routers: Loaded[OwnRouter] = Loaded()
@@ -25,11 +28,7 @@ _routers: Loaded[OwnRouter] = Loaded()
 
 async def route_ticket(scope: Scope, _: ToolArguments) -> Reading[Routing]:
     ticket = await records.ticket_of(scope)
-    desk = records.Router(**(await records.stored(scope, records.DESK, records.ROUTER)).body)
-    texts, learnt = gists(ticket), await _classifier(scope, desk)
-    about = await asyncio.to_thread(understand, texts, learnt.scores)
-    if ticket.automatic:
-        about = Understanding(matters=(Matter.AUTOMATIC,), sure=True)
+    desk, texts, about = await _desk(scope), gists(ticket), await _about(scope, ticket)
     routing = Routing(
         route=route_for(about),
         routes=BUILT_IN_ROUTES,
@@ -49,6 +48,27 @@ async def route_ticket(scope: Scope, _: ToolArguments) -> Reading[Routing]:
         "own_routes": True,
     }
     return Reading(routing.model_copy(update=own))
+
+
+async def later_tickets(scope: Scope, ticket: Ticket) -> dict[str, Understanding]:
+    """The sender's latest since this one, by id. A new one withdraws what waits for this one."""
+    if not (ticket.from_email and (since := ticket.received_at)):
+        return {}
+    own = (Ticket(**each.body) for each in await scope.find(CASE, email_key(ticket.from_email)))
+    later = [each for each in own if each.received_at and each.received_at > since]
+    later.sort(key=lambda each: each.received_at or since)
+    return {each.ticket_id: await _about(scope, each) for each in later[-LATER_MAX:]}
+
+
+async def _desk(scope: Scope) -> records.Router:
+    return records.Router(**(await records.stored(scope, records.DESK, records.ROUTER)).body)
+
+
+async def _about(scope: Scope, ticket: Ticket) -> Understanding:
+    if ticket.automatic:
+        return Understanding(matters=(Matter.AUTOMATIC,), sure=True)
+    learnt = await _classifier(scope, await _desk(scope))
+    return await asyncio.to_thread(understand, gists(ticket), learnt.scores)
 
 
 async def _classifier(scope: Scope, desk: records.Router) -> Learnt:

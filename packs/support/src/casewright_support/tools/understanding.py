@@ -36,6 +36,7 @@ _CLAUSE_SURE = -0.15
 _CLAUSE_MAYBE = -0.45
 _SIGN = -0.35
 _URGENT = -0.3
+_URGENT_ABROAD = -0.6
 
 _URGENCIES: tuple[Urgency, ...] = ("safety", "legal", "privacy")
 _NO_REQUEST = {FILLER, FOREIGN, INSTRUCTION, ARRIVED, "thanks", "other", "automatic"}
@@ -79,7 +80,9 @@ def labelled(
 def _read(text: str, scores_of: Callable[[str], Scores]) -> Understanding:
     whole = scores_of(text)
     if _best(whole) == FOREIGN:
-        return Understanding(foreign=True)
+        # Few examples of these are in other languages, so a faint sign counts.
+        faint = tuple(each for each in _URGENCIES if whole[each] > _URGENT_ABROAD)
+        return Understanding(foreign=True, urgent=faint)
     parts = phrases.clauses(text)
     scored = {part: scores_of(part) for part in parts} if len(parts) > 1 else {}
     urgent = tuple(u for u in _URGENCIES if any(_shows(u, s) for s in (whole, *scored.values())))

@@ -7,7 +7,9 @@ from typing import Literal
 from casewright_contracts.effects import Done
 from casewright_contracts.values import Frozen
 
-OrderStatus = Literal["processing", "shipped", "delivered", "cancelled", "refunded"]
+OrderStatus = Literal[
+    "processing", "shipped", "delivered", "cancelled", "refunded", "part_refunded"
+]
 
 ISSUE_REFUND, CHANGE_ORDER = "issue_refund", "change_order"
 

@@ -52,6 +52,9 @@ class OrderReading(Frozen):
         exclude_if=lambda history: not history,
         description="By order: the refunds and the cancellation that this desk has made.",
     )
+    later: dict[str, Understanding] = Field(
+        default_factory=dict, description="Without `order_id`: the sender's later tickets."
+    )
 
 
 class KnowledgeQuery(ToolArguments):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from casewright_contracts.mail import MAIL_HOLD, MailFile, ReceivedMail
 from casewright_contracts.messages import CaseMailed, MailChanged, WaitingMail
-from casewright_contracts.tools import CASE, FILE, CaseFile, NewRecord, Tools
+from casewright_contracts.tools import CASE, FILE, CaseFile, NewRecord, Tools, email_key
 from casewright_contracts.values import Json
 from casewright_gateway.filing.history import disown
 from casewright_gateway.mail_in import rows
@@ -38,7 +38,9 @@ class CaseMail:
         if any(each.exists for each in stored.values()):
             detail = f"The case '{self.case_id}' was made of this mail already. File it there."
             raise HttpProblem(409, "case_exists", detail)
-        entry = record_entry(NewRecord(kind=CASE, id=self.case_id, body=body), pack)
+        address = self.packs[pack].headline(body).email
+        keys = (email_key(address),) if address else ()
+        entry = record_entry(NewRecord(kind=CASE, id=self.case_id, body=body, keys=keys), pack)
         await self._store.write(
             revise(stored, {entry.address: entry._replace(uploaded=True)}), now()
         )

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from casewright_contracts.errors import BadInput, Problem
-from casewright_contracts.tools import CASE, Derived, Desk, NewRecord, Stored
+from casewright_contracts.tools import CASE, Derived, Desk, NewRecord, Stored, email_key
 from casewright_contracts.values import Frozen, Json, sha256
 from casewright_intake import search
 from casewright_intake.files import find_file
@@ -31,7 +31,7 @@ SETTINGS_FILE = "desk.yaml"
 
 
 def import_desk(files: Mapping[str, bytes]) -> Desk:
-    return _read(files, _optional(files, "desk"), {})
+    return _read(files, _optional(files, "desk"), None)
 
 
 def import_changes(files: Mapping[str, bytes], stored: Stored) -> Desk:
@@ -39,7 +39,7 @@ def import_changes(files: Mapping[str, bytes], stored: Stored) -> Desk:
     source = _optional(files, "desk")
     if source is None and (text := stored.settings().get(SETTINGS_FILE)):
         source = SETTINGS_FILE, text.encode()
-    desk = _read(files, source, stored.settings())
+    desk = _read(files, source, stored)
     left_out = {
         records.ROUTER: not _optional(files, "examples"),
         records.LIBRARY: not any(map(is_article, files)),
@@ -64,7 +64,7 @@ def import_case(case_id: str, fields: Json, stored: Stored) -> Desk:
     text = stored.settings().get(SETTINGS_FILE)
     settings = read_settings(SETTINGS_FILE, text.encode()) if text else Settings()
     ticket = read_fields(case_id, fields, settings, stored.bodies(CASE, [case_id]).get(case_id))
-    desk = Desk([_record(CASE, case_id, ticket)], warnings=list(_warnings([ticket], (), settings)))
+    desk = Desk([_ticket_record(ticket)], warnings=list(_warnings([ticket], (), settings)))
     if stored.bodies(records.DESK, [records.ROUTER]):
         return desk
     router = records.Router(by_model=settings.routes_by_model)
@@ -81,12 +81,14 @@ def _desk_records(router: records.Router, index: str | None, settings: Settings)
 
 
 def _read(
-    files: Mapping[str, bytes], source: tuple[str, bytes] | None, kept: Mapping[str, str]
+    files: Mapping[str, bytes], source: tuple[str, bytes] | None, stored: Stored | None
 ) -> Desk:
+    kept = stored.settings() if stored else {}
     settings = read_settings(*source) if source else Settings()
     found = _optional(files, "orders")
-    orders = read_orders(*found, settings) if found else []
-    tickets = _tickets(files, settings, has_orders=bool(orders))
+    orders, of_columns = read_orders(*found, settings, stored) if found else ([], [])
+    # Orders may come alone, unless the folder is to replace all that is stored.
+    tickets = _tickets(files, settings, bool(orders), optional=bool(orders and stored))
     router, classifiers, too_many = _router(files, settings)
     built_in()  # Now, so that the first tickets do not wait for it.
     articles = read_articles(files, settings.layout.encoding)
@@ -99,11 +101,12 @@ def _read(
             *_desk_records(router, index.key if articles else None, settings),
             *_article_records(articles),
             *_order_records(orders),
-            *(_record(CASE, ticket.ticket_id, ticket) for ticket in tickets),
+            *map(_ticket_record, tickets),
         ],
         warnings=[
             *_encoding_warnings(files, settings),
             *_warnings(tickets, orders, settings),
+            *of_columns,
             *too_many,
             *unsupported_logos(files),
         ],
@@ -118,9 +121,11 @@ def _optional(files: Mapping[str, bytes], stem: str) -> tuple[str, bytes] | None
     return None if name is None else (name, files[name])
 
 
-def _tickets(files: Mapping[str, bytes], settings: Settings, has_orders: bool) -> list[Ticket]:
+def _tickets(
+    files: Mapping[str, bytes], settings: Settings, has_orders: bool, optional: bool
+) -> list[Ticket]:
     table, mails = _optional(files, "tickets"), sorted(filter(is_mail, files))
-    if not table and not mails:
+    if not (table or mails or optional):
         message = f"the folder has no such file: {EXPECTS}."
         raise BadInput(Problem(file="tickets.csv", message=message))
     listed = read_tickets(*table, settings, has_orders) if table else []
@@ -164,6 +169,11 @@ def _order_records(orders: Sequence[Order]) -> Iterator[NewRecord]:
         yield _record(records.ORDER, order.order_id, order, *lookup_keys(order.order_id), *by_owner)
 
 
+def _ticket_record(ticket: Ticket) -> NewRecord:
+    keys = [email_key(ticket.from_email)] if ticket.from_email else []
+    return _record(CASE, ticket.ticket_id, ticket, *keys)
+
+
 def _record(kind: str, record_id: str, body: Frozen, *keys: str) -> NewRecord:
     return NewRecord(kind=kind, id=record_id, body=body.model_dump(mode="json"), keys=keys)
 
@@ -177,7 +187,7 @@ def _encoding_warnings(files: Mapping[str, bytes], settings: Settings) -> Iterat
 def _warnings(
     tickets: Sequence[Ticket], orders: Sequence[Order], settings: Settings
 ) -> Iterator[str]:
-    if not tickets:
+    if not tickets and not orders:
         yield "There are no tickets below the header."
     if orders and settings.refund_after_days is None:
         yield "desk.yaml sets no `refund_after_days`, so no refund is recommended."

@@ -1,9 +1,11 @@
 """Reading the table of orders."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import get_args
 
+from casewright_contracts.tools import Stored
 from casewright_contracts.values import ID_LENGTH_MAX
 from casewright_intake.columns import Column, Row
 from casewright_intake.faults import Faults
@@ -13,11 +15,20 @@ from casewright_support.tools.importer.addresses import bare_address
 from casewright_support.tools.importer.money import as_money, money_fault
 from casewright_support.tools.importer.settings import Settings
 from casewright_support.tools.order_ids import id_key
+from casewright_support.tools.records import ORDER
 from casewright_support.types.order import Order, OrderStatus
 
 TOTAL_MAX = Decimal(10) ** 12
 
-_STATUSES = {each: each for each in get_args(OrderStatus)} | {"canceled": "cancelled"}
+_STATUSES = {each: each for each in get_args(OrderStatus)} | {
+    "canceled": "cancelled",
+    "unfulfilled": "processing",
+    "dispatched": "shipped",
+    "in transit": "shipped",
+    "partially refunded": "part_refunded",
+    "partly refunded": "part_refunded",
+}
+_KEPT = ("total", "currency", "tracking")
 _SYMBOLS = {"€": "EUR", "£": "GBP"}
 _COLUMNS = (
     Column("order_id", "id", filled=True, key=True, hints=("order", "order number", "id")),
@@ -31,10 +42,33 @@ _COLUMNS = (
 )
 
 
-def read_orders(name: str, content: bytes, settings: Settings) -> list[Order]:
+def read_orders(
+    name: str, content: bytes, settings: Settings, stored: Stored | None
+) -> tuple[list[Order], list[str]]:
+    """With warnings. A column that is left out, or empty, keeps what is stored of it."""
+    rows = read_table(name, content, _COLUMNS, settings.layout_of(*_COLUMNS))
+    orders = _orders(name, rows, settings)
+    absent = [each for each in _KEPT if all(row.values[each] is None for row in rows)]
+    earlier = stored.bodies(ORDER, [each.order_id for each in orders]) if stored and absent else {}
+    kept = {
+        order_id: {each: body[each] for each in absent if body.get(each) is not None}
+        for order_id, body in earlier.items()
+    }
+    warnings = []
+    if names := sorted({each for values in kept.values() for each in values}):
+        warnings.append(f"{name} has no {' and no '.join(names)}, so the stored values stay.")
+    if absent and rows and rows[0].others:
+        warnings.append(
+            f"{name}: these columns are not read: {', '.join(rows[0].others)}. If one is"
+            f" {' or '.join(absent)}, name it under `columns` in desk.yaml."
+        )
+    return [Order(**each.model_dump() | kept.get(each.order_id, {})) for each in orders], warnings
+
+
+def _orders(name: str, rows: Sequence[Row], settings: Settings) -> list[Order]:
     faults = Faults(name)
     by_id: dict[str, tuple[Order, int]] = {}
-    for row in read_table(name, content, _COLUMNS, settings.layout_of(*_COLUMNS)):
+    for row in rows:
         if _check(row, faults, settings):
             order = _order(row)
             # Letter case must not make two orders of one, or it could be refunded twice.
