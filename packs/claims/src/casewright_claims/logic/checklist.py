@@ -160,9 +160,10 @@ def holdings_of(
 
 def _types_meeting(spellings: Set[str], claim: Claim, policy: PolicyVersion) -> set[str]:
     """A utility bill is an invoice too, unless it is wanted for itself."""
-    wanted = {s for e in policy.required_documents if e.applies(claim) for s in e.spellings}
-    also = (bare(code) for code, met in ALSO_MEETS.items() if spellings & set(map(bare, met)))
-    return {*spellings, *(code for code in also if code not in wanted)}
+    also = {bare(code) for code, met in ALSO_MEETS.items() if spellings & set(map(bare, met))}
+    if also:
+        also -= {s for e in policy.required_documents if e.applies(claim) for s in e.spellings}
+    return {*spellings, *also}
 
 
 def _filed(sighting: Sighting, requirement: Requirement) -> FiledDocument:
