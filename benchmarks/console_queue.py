@@ -19,7 +19,7 @@ import asyncpg
 import httpx2
 
 from casewright.client import Client
-from casewright_cli.folders import upload_desk
+from casewright_cli.desks.upload import upload_desk
 from casewright_cli.stack.admin import ask_access
 from casewright_runtime.roles import Role
 

@@ -9,7 +9,7 @@ from collections import Counter
 from unittest import mock
 
 from casewright_contracts.documents import Page
-from casewright_documents import judging
+from casewright_documents import classification
 from casewright_documents.catalog import TYPES_FOLDER, known_types
 from casewright_documents.model import BUILT_IN
 from casewright_documents.training import texts_in, train
@@ -19,7 +19,7 @@ FOLDS = 5
 WHOLE = ("en", "de", "fr", "es", "zh")
 
 
-def outcome(code: str, found: judging.Judgement) -> str:
+def outcome(code: str, found: classification.Judgement) -> str:
     if found.verdict == "counts":
         return "right" if found.code in (code, *known_types()[code].also_meets) else "unsafe"
     if found.verdict == "doubtful":
@@ -39,10 +39,10 @@ def main() -> None:
         started = time.process_time()
         trained = train([each[:2] for index, each in enumerate(texts) if index % FOLDS != fold])
         seconds = time.process_time() - started
-        with mock.patch.object(judging, "type_classifier", return_value=trained):
+        with mock.patch.object(classification, "type_classifier", return_value=trained):
             for text, code, file in texts[fold::FOLDS]:
                 if file in WHOLE:
-                    found = judging.Section([Page(number=1, text=text)]).judgement
+                    found = classification.Section([Page(number=1, text=text)]).judgement
                     tally = tallies["documents" if code in BUILT_IN else "near misses"]
                     tally[outcome(code, found)] += 1
     print(f"{len(texts)} texts. Training on four fifths takes {seconds:.1f} s of CPU.")

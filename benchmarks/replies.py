@@ -9,8 +9,8 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from casewright_intake.cover_notes import is_cover_note, typed_into
-from casewright_intake.replies import split_reply
+from casewright_intake.mail.cover_notes import is_cover_note, typed_into
+from casewright_intake.mail.replies import split_reply
 
 LETTER = """Your claim K-2041: what we still need from you
 Dear Maria Keller,

@@ -15,13 +15,13 @@ from pydantic.fields import FieldInfo
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, models_json_schema
 from pydantic_core.core_schema import TaggedUnionSchema
 
-from casewright_cli.setup_settings import SetupSettings
+from casewright_cli.operating.setup_settings import SetupSettings
 from casewright_cli.wiring import SERVICES, Wiring, database_setting
 from casewright_contracts import events, messages, topics
 from casewright_contracts.runs import InvestigationRequest
 from casewright_contracts.values import Json
 from casewright_runtime.http.app import create_app
-from casewright_runtime.kafka_acls import group_of
+from casewright_runtime.kafka.acls import group_of
 from casewright_runtime.memory_bus import MemoryBus
 from casewright_runtime.settings import KafkaSettings, ServiceSettings
 from casewright_runtime.signing import SECRET_LENGTH_MIN, KeyRing, new_key

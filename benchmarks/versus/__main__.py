@@ -14,8 +14,8 @@ from benchmarks.versus import ours, scans
 from benchmarks.versus.meter import Figures
 from benchmarks.versus.peers.running import NAMES
 from benchmarks.versus.scenarios import SCENARIOS, US, Bench
-from casewright_cli.stack.ground import prepared
 from casewright_cli.stack.home import Home
+from casewright_cli.stack.provisioning import prepared
 
 _COLUMNS = (
     *("system", "per_s", "seconds", "p50_ms", "max_ms", "cpu_ms_per_run", "peak_mb"),

@@ -17,15 +17,15 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from benchmarks.versus import pack, work
 from benchmarks.versus.driving import Investigate
 from casewright.client import Client
-from casewright_cli.folders import upload_desk
+from casewright_cli.desks.upload import upload_desk
 from casewright_cli.servers.jaeger import Jaeger
 from casewright_cli.servers.kafka import Kafka
 from casewright_cli.servers.process import LOOPBACK, Child, free_port, wait_until
 from casewright_cli.stack import processes
-from casewright_cli.stack.ground import Ground, Member
 from casewright_cli.stack.home import Endpoints, Home
+from casewright_cli.stack.provisioning import Ground, Member
 from casewright_contracts import topics
-from casewright_runtime.kafka_bus import create_topics
+from casewright_runtime.kafka.bus import create_topics
 from casewright_runtime.roles import DEMO_TENANT
 
 _REQUESTS = count()

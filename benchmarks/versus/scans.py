@@ -22,9 +22,9 @@ from casewright_contracts.documents import FileText
 from casewright_documents.model import OTHER
 from casewright_documents.reader import read_documents
 from casewright_intake.documents.boxes import Word, placed
+from casewright_intake.documents.collector import Reading, Sheet
 from casewright_intake.documents.lines import Span, headings_of, lines_of, text_of, words_of
 from casewright_intake.documents.pool import ReaderPool, default_size
-from casewright_intake.documents.reading import Reading, Sheet
 
 ABOUT = "Time and right answers on scans, beside Tesseract. Install Debian's tesseract-ocr."
 COLUMNS = ("files", "pages", "cpu_seconds", "times_tesseract", "right", "unsafe")

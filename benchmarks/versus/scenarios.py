@@ -15,8 +15,8 @@ from benchmarks.versus.driving import drive
 from benchmarks.versus.meter import Figures, Meter, peak_megabytes
 from benchmarks.versus.peers import running as peers
 from casewright_cli.stack import admin
-from casewright_cli.stack.ground import Ground
 from casewright_cli.stack.home import Home
+from casewright_cli.stack.provisioning import Ground
 
 US = "casewright"
 AT_ONCE = 1000

@@ -17,7 +17,7 @@ from casewright_cli import packs
 from casewright_cli.failure import BadUsage
 from casewright_cli.main import app
 from casewright_contracts.contract import Budgets
-from casewright_evaluation.records.questions import SCORECARD
+from casewright_evaluation.decision_records.questions import SCORECARD
 from tests.end_to_end.outside import CASEWRIGHT
 
 DECISIONS = Path(__file__).parents[2] / "docs" / "decisions"

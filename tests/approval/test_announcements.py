@@ -10,7 +10,8 @@ import pytest
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 from standardwebhooks.webhooks import Webhook
 
-from casewright_approval import announcer, service
+from casewright_approval import service
+from casewright_approval.webhooks import outgoing
 from casewright_runtime import webhooks
 from casewright_runtime.wire import pack
 from tests.approval.support import (
@@ -132,7 +133,7 @@ async def test_only_what_is_pending_is_announced(bench, receiver):
 
 
 async def test_silent_calls_are_bounded_and_timed_out(bench, receiver, monkeypatch):
-    monkeypatch.setattr(announcer, "IN_FLIGHT_MAX", 2)
+    monkeypatch.setattr(outgoing, "IN_FLIGHT_MAX", 2)
     monkeypatch.setattr(webhooks, "CALL_SECONDS_MAX", 0.6)
     receiver.answer = lambda call: asyncio.sleep(60)
     await bench.send(*(a_request() for _ in range(3)))

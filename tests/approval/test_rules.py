@@ -4,9 +4,9 @@ import asyncio
 
 import httpx2
 
-from casewright_approval import edits
-from casewright_approval.peers import Peer
+from casewright_approval.approvals import edits
 from casewright_approval.reviewers import accounts
+from casewright_approval.service_clients import Peer
 from casewright_contracts.effects import SealedAction
 from casewright_contracts.messages import ApprovalDecided
 from casewright_runtime.access import Role

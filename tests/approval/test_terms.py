@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 from pydantic import ValidationError
 
-from casewright_approval.lifecycle import Approval, Verdict, transition
+from casewright_approval.approvals.lifecycle import Approval, Verdict, transition
 from casewright_approval.reviewers.accounts import Account
 from casewright_approval.rules.model import NO_RULES, Rules
 from casewright_approval.rules.terms import Terms

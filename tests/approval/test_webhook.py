@@ -7,7 +7,7 @@ from pathlib import Path
 
 import jsonschema
 
-from casewright_approval import signers
+from casewright_approval.webhooks import signers
 from tests.approval.support import (
     WEBHOOK,
     a_request,

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from casewright_cli import checkpoint_files
-from casewright_cli.auditors import HomeAuditor
+from casewright_cli.audit import checkpoint_files
+from casewright_cli.audit.auditors import HomeAuditor
 from casewright_cli.stack.admin import ask_access
-from casewright_orchestrator import checkpoints
+from casewright_orchestrator.admin import checkpoints
 from casewright_runtime.changes import ChangeLog
 from casewright_runtime.signing import KeyRing, new_key
 from tests.end_to_end.outside import COMPLETE, MISSING, Case

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import pytest
 
-from campaigns.__main__ import table
-from campaigns.catalogue import CAMPAIGNS, Report
-from campaigns.checks import Failed, reconcile
+from tests.campaigns.__main__ import table
+from tests.campaigns.catalogue import CAMPAIGNS, Report
+from tests.campaigns.checks import Failed, reconcile
 
 ROOT = Path(__file__).parents[2]
 
 
 def campaigns(*arguments, **env):
     return subprocess.run(
-        [sys.executable, "-m", "campaigns", *arguments],
+        [sys.executable, "-m", "tests.campaigns", *arguments],
         cwd=ROOT,
         env=os.environ | env,
         capture_output=True,

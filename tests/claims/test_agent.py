@@ -11,10 +11,10 @@ from casewright_claims.types.result import Code, action_for
 from casewright_contracts.observations import OPEN_CASE, DeclaredTool, Evidence, Observation
 from casewright_contracts.observed import Observed
 from casewright_contracts.planners import Workflow
+from casewright_contracts.redaction import without_restricted
 from casewright_contracts.runs import Decision
 from casewright_contracts.tools import declared_tool
 from casewright_contracts.values import sha256
-from casewright_contracts.withholding import without_restricted
 from tests.claims.memory_desk import DAMAGED, POLICIES, desk_with, table
 from tests.claims.test_files import GOOD, asked, holding  # noqa: F401
 from tests.planning.scripted import NO_MODEL, Scripted, call

@@ -5,8 +5,8 @@ import os
 
 import pytest
 
+from casewright_cli.desks.upload import desk_files
 from casewright_cli.failure import BadUsage
-from casewright_cli.folders import desk_files
 from tests.end_to_end.outside import MISSING, Case, write_desk
 
 pytestmark = pytest.mark.quick

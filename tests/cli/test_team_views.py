@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 import pytest
 
 from casewright_cli import reports
+from casewright_cli.commands.planner_options import request_fields
 from casewright_cli.failure import BadUsage
-from casewright_cli.staffing import request_fields
 from casewright_cli.views import runs as view
 from casewright_contracts.workspace import Entry, conflicts_in
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from campaigns.dovecot import dovecot
+from tests.campaigns.dovecot import dovecot
 from tests.console.openid_provider import CLIENT_ID, CLIENT_SECRET, running_provider
 from tests.console.support import running_shop, running_stack
 from tests.support.model_servers import OPENAI, ModelServer

@@ -12,7 +12,7 @@ import httpx2
 from aiosmtpd.controller import Controller
 
 from casewright.client import Client
-from casewright_cli.folders import upload_desk
+from casewright_cli.desks.upload import upload_desk
 from casewright_cli.servers.process import LOOPBACK, Child, free_port, port_is_free
 from casewright_cli.stack.admin import ask, ask_access
 from casewright_runtime.roles import Role

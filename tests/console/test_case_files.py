@@ -7,13 +7,13 @@ import zipfile
 import pytest
 
 from casewright.client import Client
-from casewright_cli.folders import upload_desk
+from casewright_cli.desks.upload import upload_desk
 from casewright_cli.packs import demo_folder
 from casewright_contracts.marks import mark_of
 from casewright_contracts.values import sha256
 from casewright_runtime.clock import now
+from casewright_runtime.delegated_tokens import LIFE, Voucher
 from casewright_runtime.signing import KeyRing
-from casewright_runtime.vouching import LIFE, Voucher
 from tests.console.support import CASES, HANDLER
 from tests.end_to_end.outside import COMPLETE, MISSING, Case, until, write_desk
 from tests.support.specimens import text_pdf

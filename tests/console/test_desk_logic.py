@@ -7,7 +7,8 @@ import zipfile
 import pytest
 from starlette.datastructures import UploadFile
 
-from casewright_approval.console.desk import folders, timeline
+from casewright_approval.console.desk import timeline
+from casewright_approval.console.imports import folders
 from casewright_contracts import oversized
 from casewright_contracts.narration import details
 from casewright_intake import zip_files

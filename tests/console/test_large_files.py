@@ -3,8 +3,8 @@
 import pytest
 
 from casewright.client import Client
+from casewright_cli.desks.upload import upload_desk
 from casewright_cli.failure import BadUsage
-from casewright_cli.folders import upload_desk
 from tests.console.support import CASES
 from tests.end_to_end.outside import until, write_desk
 

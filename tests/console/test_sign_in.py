@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from casewright_approval.console.sign_in import PER_LOGIN, safe_next
+from casewright_approval.console.auth.sign_in import PER_LOGIN, safe_next
 from tests.console.support import hidden
 from tests.end_to_end.outside import CASEWRIGHT, Tenant
 

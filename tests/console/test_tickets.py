@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from casewright.client import Client
 from casewright_cli import reports
-from casewright_orchestrator.triage import catch_up
+from casewright_orchestrator.cases.triage import catch_up
 from casewright_support.rules import RULES
 from tests.console.test_accessibility import faults_of
 from tests.console.test_cases import at_rest, pending, reasons

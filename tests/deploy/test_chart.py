@@ -14,11 +14,11 @@ import yaml
 from typer.testing import CliRunner
 
 from casewright_cli.main import app
+from casewright_cli.operating.setup_settings import SetupSettings
 from casewright_cli.servers.programs import conda_prefix
-from casewright_cli.setup_settings import SetupSettings
 from casewright_cli.wiring import SERVICES, read_settings
-from casewright_runtime.kafka_acls import grants, group_of
-from casewright_runtime.kafka_connection import Brokers
+from casewright_runtime.kafka.acls import grants, group_of
+from casewright_runtime.kafka.connection import Brokers
 from tests.deploy.secured import Authority
 
 CHART = Path(__file__).parents[2] / "deploy" / "chart"

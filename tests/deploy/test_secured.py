@@ -15,13 +15,13 @@ from casewright_cli.main import app
 from casewright_cli.operating import server_checks
 from casewright_cli.wiring import read_settings
 from casewright_contracts import topics
-from casewright_runtime import kafka_acls
 from casewright_runtime.bus import Packet
 from casewright_runtime.database import Database
 from casewright_runtime.failures import Outage, SetupError
-from casewright_runtime.kafka_bus import KafkaBus, create_topics
-from casewright_runtime.kafka_connection import Brokers
-from casewright_runtime.kafka_survey import lag
+from casewright_runtime.kafka import acls
+from casewright_runtime.kafka.bus import KafkaBus, create_topics
+from casewright_runtime.kafka.connection import Brokers
+from casewright_runtime.kafka.inspection import lag
 from casewright_runtime.schema import ACCESS
 from casewright_runtime.settings import KafkaSettings
 from tests.deploy.secured import Authority, SecuredKafka, SecuredPostgres
@@ -62,7 +62,7 @@ def database(tmp_path_factory, authority):
 def broker(tmp_path_factory, authority):
     """With the ACLs that the command applies, and no others."""
     with SecuredKafka(tmp_path_factory.mktemp("kafka"), authority) as server:
-        server.add_users({grant.user for grant in kafka_acls.grants(["slow"])})
+        server.add_users({grant.user for grant in acls.grants(["slow"])})
         shell = Here(tmp_path_factory.mktemp("administrator"))
         server.printed = shell.json("acls", "--apply", **server.settings("admin"), **POOLS)
         until(lambda: len(held_acls(server)) == len(server.printed), "the broker to have the ACLs")
@@ -241,9 +241,9 @@ async def test_a_service_can_neither_make_topics_nor_grant_itself_more(broker):
     worker = reach(broker.settings("agent-worker"))
     with pytest.raises(SetupError, match="does not let this user create"):
         await create_topics(worker, 1, 1)
-    more = kafka_acls.Grant("agent-worker", "Write", "topic", APPROVALS)
+    more = acls.Grant("agent-worker", "Write", "topic", APPROVALS)
     with pytest.raises(SetupError, match="does not let this user change ACLs"):
-        await kafka_acls.apply(worker, [("User:casewright-agent-worker", more)])
+        await acls.apply(worker, [("User:casewright-agent-worker", more)])
 
 
 async def test_a_denied_write_is_logged_once_with_its_fix(broker, caplog):

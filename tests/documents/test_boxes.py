@@ -10,7 +10,7 @@ from reportlab.lib.utils import ImageReader
 
 from casewright_contracts.documents import FileText
 from casewright_contracts.marks import mark_of, rectangles
-from casewright_gateway.documents.marking import marked
+from casewright_gateway.documents.highlights import marked
 from casewright_intake.documents.page_images import page_image
 from casewright_intake.documents.page_places import place_of
 from casewright_intake.documents.read import read_file

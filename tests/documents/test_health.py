@@ -2,7 +2,7 @@
 
 import pytest
 
-from casewright_claims.tools.restricting import restriction
+from casewright_claims.tools.restrictions import restriction
 from casewright_contracts.documents import FileText
 from casewright_documents.health import is_understood, tells_of_health
 

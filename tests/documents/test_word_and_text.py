@@ -10,7 +10,7 @@ from docx.oxml.ns import nsdecls
 from casewright_contracts.documents import PAGE_CHARACTERS_MAX, FileText
 from casewright_intake.documents import limits
 from casewright_intake.documents.read import read_file
-from casewright_intake.replies import split_reply
+from casewright_intake.mail.replies import split_reply
 from tests.support.specimens import form_pdf, mail, photo, word, zipped
 
 pytestmark = pytest.mark.quick

@@ -9,7 +9,7 @@ from aiosmtpd.controller import Controller
 
 from casewright_cli.servers.postgres import Postgres
 from casewright_cli.servers.process import LOOPBACK, free_port
-from casewright_cli.stack.admin import home_database
+from casewright_cli.stack.connection import home_database
 from casewright_cli.stack.home import Home
 from tests.end_to_end.outside import (
     DEV_KEY,

@@ -9,8 +9,8 @@ import pytest
 from typer.testing import CliRunner
 
 from casewright_cli import packs
+from casewright_cli.evaluation.golden_files import read_golden
 from casewright_cli.failure import BadUsage, Failure
-from casewright_cli.golden_files import read_golden
 from casewright_cli.main import app
 from casewright_cli.reports.sheets import write_rows
 from casewright_contracts.topics import RESULTS

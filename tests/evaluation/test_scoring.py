@@ -6,9 +6,9 @@ from itertools import product
 import pytest
 from scipy.stats import binomtest
 
+from casewright_cli.evaluation.golden_files import read_golden
 from casewright_cli.failure import BadUsage
-from casewright_cli.golden_files import read_golden
-from casewright_evaluation import inference, report
+from casewright_evaluation import report, statistics
 from casewright_evaluation.attempts import Attempt, Conduct
 from casewright_evaluation.golden import Expected, mistakes
 from casewright_evaluation.scoring import Series, score
@@ -84,7 +84,7 @@ def test_an_answer_that_is_nearly_a_decision_is_called_a_typo(expected, typo):
 @pytest.mark.parametrize(("right", "cases"), [(0, 7), (8, 10), (64, 64)])
 def test_the_interval_is_wilsons(right, cases):
     theirs = binomtest(right, cases).proportion_ci(method="wilson")
-    assert inference.interval(right / cases, cases) == pytest.approx(tuple(theirs))
+    assert statistics.interval(right / cases, cases) == pytest.approx(tuple(theirs))
 
 
 @pytest.mark.parametrize("gains", [[], [0, 0], [1, -1], [1] * 7 + [-1], [3, -1, 2, 2, 0, -3, 1]])
@@ -94,7 +94,7 @@ def test_the_paired_test_is_exact(gains):
         for signs in product((1, -1), repeat=len(gains))
     ]
     share = sum(total >= abs(sum(gains)) for total in totals) / len(totals)
-    assert inference.paired_p_value(gains) == pytest.approx(share)
+    assert statistics.paired_p_value(gains) == pytest.approx(share)
 
 
 def test_repeats_neither_narrow_the_interval_nor_make_a_difference_evident():

@@ -17,7 +17,7 @@ from casewright_cli.wiring import read_settings
 from casewright_contracts.messages import FilesRead
 from casewright_contracts.observations import FILES_UNREAD, OPEN_CASE
 from casewright_contracts.values import sha256
-from casewright_gateway.documents import reading
+from casewright_gateway.documents import reader_job
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.storage import objects
 from casewright_gateway.storage.bucket import Bucket
@@ -86,8 +86,8 @@ def readers(monkeypatch):
         return await claim(texts, *arguments)
 
     monkeypatch.setattr(Texts, "claim", claim_unless_held)
-    monkeypatch.setattr(reading, "LEASE", timedelta(seconds=0.6))
-    monkeypatch.setattr(reading, "DAMAGED_RETRY_AFTER", timedelta(seconds=0.3))
+    monkeypatch.setattr(reader_job, "LEASE", timedelta(seconds=0.6))
+    monkeypatch.setattr(reader_job, "DAMAGED_RETRY_AFTER", timedelta(seconds=0.3))
     return Readers
 
 

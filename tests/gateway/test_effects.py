@@ -7,7 +7,8 @@ import pytest
 
 from casewright_contracts.effects import SealedAction
 from casewright_contracts.messages import EffectFinished
-from casewright_gateway.effects import executor, intents, mailbox
+from casewright_gateway.effects import executor, intents
+from casewright_gateway.effects.mail import mailbox
 from casewright_gateway.records.store import RecordStore
 from tests.gateway.gateway import Gateway, approved, proven
 from tests.gateway.library_pack import fees, loan

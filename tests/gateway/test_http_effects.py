@@ -13,7 +13,7 @@ from casewright_contracts.effects import HTTP, Action, SealedAction
 from casewright_contracts.messages import EffectFinished, ReleaseEffect
 from casewright_contracts.values import canonical
 from casewright_gateway import service
-from casewright_gateway.declared.loading import load_tools
+from casewright_gateway.connectors.loading import load_tools
 from casewright_gateway.effects import once
 from casewright_gateway.records.lookups import key_hash
 from casewright_runtime.clock import new_id

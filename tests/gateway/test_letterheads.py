@@ -10,10 +10,10 @@ from pydantic import ValidationError
 
 from casewright_contracts.errors import BadInput
 from casewright_contracts.letterheads import Letterhead
-from casewright_gateway.effects.mail import Sender, compose
-from casewright_gateway.effects.mail_settings import MailSettings
-from casewright_intake import logos
-from casewright_intake.letterheads import read_stationery
+from casewright_gateway.effects.mail.mime import Sender, compose
+from casewright_gateway.effects.mail.settings import MailSettings
+from casewright_intake.desk_settings import logos
+from casewright_intake.desk_settings.letterheads import read_stationery
 from casewright_intake.yaml_files import load_yaml
 from tests.gateway.gateway import approved
 

@@ -10,11 +10,11 @@ import trustme
 from fastapi import FastAPI
 from pydantic import ValidationError
 
-from campaigns.dovecot import PASSWORD, dovecot
 from casewright_cli.operating import server_checks
 from casewright_gateway.mail_in import imap
 from casewright_gateway.mail_in.settings import MailInSettings
 from casewright_runtime.failures import SetupError
+from tests.campaigns.dovecot import PASSWORD, dovecot
 from tests.gateway.gateway import Gateway
 from tests.gateway.own_systems import serving
 from tests.support.bench import TENANT, eventually

@@ -7,7 +7,7 @@ from casewright_contracts.documents import FileText, Part
 from casewright_contracts.messages import FilesRead
 from casewright_contracts.observations import OPEN_CASE
 from casewright_contracts.values import sha256
-from casewright_gateway.documents import reading, texts
+from casewright_gateway.documents import reader_job, texts
 from casewright_intake.documents.pool import ReaderPool
 from tests.gateway.gateway import Gateway
 from tests.gateway.library_pack import loan
@@ -36,7 +36,7 @@ def readers(monkeypatch):
         return readers.instead or await real(pool, content)
 
     monkeypatch.setattr(ReaderPool, "read", read)
-    monkeypatch.setattr(reading, "LEASE", timedelta(seconds=1))
+    monkeypatch.setattr(reader_job, "LEASE", timedelta(seconds=1))
     return readers
 
 

@@ -15,8 +15,9 @@ from pydantic import ValidationError
 from casewright_cli.operating import server_checks
 from casewright_contracts.messages import EffectDelayed, EffectFinished
 from casewright_gateway import service
-from casewright_gateway.effects import executor, intents, smtp
-from casewright_gateway.effects.smtp import SmtpServer
+from casewright_gateway.effects import executor, intents
+from casewright_gateway.effects.mail import smtp
+from casewright_gateway.effects.mail.smtp import SmtpServer
 from tests.gateway.gateway import Gateway, approved
 from tests.gateway.library_pack import loan
 from tests.gateway.own_systems import serving

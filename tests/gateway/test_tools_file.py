@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from casewright_gateway.declared.loading import load_tools
+from casewright_gateway.connectors.loading import load_tools
 from casewright_runtime.breaker import Breaker
 from casewright_runtime.failures import SetupError
 from tests.gateway.library_pack import TOOLS
@@ -96,5 +96,5 @@ def test_the_documented_file_loads(load, monkeypatch):
 
 @pytest.mark.slow
 def test_the_mcp_sdk_loads_only_with_the_first_call():
-    code = "import sys, casewright_gateway.declared.loading; sys.exit('mcp' in sys.modules)"
+    code = "import sys, casewright_gateway.connectors.loading; sys.exit('mcp' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from casewright_intake.cover_notes import is_cover_note
-from casewright_intake.envelopes import read_envelope
-from casewright_intake.mail_contents import read_contents, refusal_of
+from casewright_intake.mail.contents import read_contents, refusal_of
+from casewright_intake.mail.cover_notes import is_cover_note
+from casewright_intake.mail.envelopes import read_envelope
 from tests.support.mails import mail, picture, report
 
 pytestmark = pytest.mark.quick

@@ -1,8 +1,9 @@
 import pytest
 
-from casewright_intake import bundles, search
+from casewright_intake import bundles
 from casewright_intake.embeddings import MODEL_VARIABLE, embedder
-from casewright_intake.passages import PASSAGE_MAX, headed_passages
+from casewright_intake.search import search_index
+from casewright_intake.search.passages import PASSAGE_MAX, headed_passages
 from tests.support.needs import missing
 
 ARTICLES = {
@@ -28,8 +29,8 @@ def either_way(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) 
         monkeypatch.setenv(MODEL_VARIABLE, "none")
 
 
-def hits(query: str, articles: dict[str, str] = ARTICLES, limit: int = 3) -> list[search.Hit]:
-    return search.Index.load(search.build(articles)).search(query, limit)
+def hits(query: str, articles: dict[str, str] = ARTICLES, limit: int = 3) -> list[search_index.Hit]:
+    return search_index.Index.load(search_index.build(articles)).search(query, limit)
 
 
 @pytest.mark.usefixtures("either_way")
@@ -61,9 +62,11 @@ class TestWithOrWithoutAModel:
 
     def test_order_of_articles_changes_nothing(self) -> None:
         backwards = dict(reversed(ARTICLES.items()))
-        assert search.build(backwards) == search.build(ARTICLES)
-        assert search.fingerprint(backwards) == search.fingerprint(ARTICLES)
-        assert search.fingerprint({**ARTICLES, "returns": "No."}) != search.fingerprint(ARTICLES)
+        assert search_index.build(backwards) == search_index.build(ARTICLES)
+        assert search_index.fingerprint(backwards) == search_index.fingerprint(ARTICLES)
+        assert search_index.fingerprint({**ARTICLES, "returns": "No."}) != search_index.fingerprint(
+            ARTICLES
+        )
 
 
 @pytest.mark.usefixtures("with_model")
@@ -97,7 +100,7 @@ def test_long_text_is_split_and_none_is_lost(piece: str) -> None:
 def test_a_router_is_no_index(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv(MODEL_VARIABLE, "none")
     with pytest.raises(ValueError, match="Expected a search index"):
-        search.Index.load(bundles.pack("router", bundles.Bundle({}, {}, None)))
+        search_index.Index.load(bundles.pack("router", bundles.Bundle({}, {}, None)))
 
 
 @pytest.mark.parametrize(
@@ -110,5 +113,5 @@ def test_a_router_is_no_index(monkeypatch: pytest.MonkeyPatch) -> None:
 )
 def test_an_article_on_the_same_subject_is_not_yet_an_answer(question, answered):
     abroad = "# Shipping abroad\n\nParcels to other countries take 5 to 12 working days."
-    (hit,) = search.Index.load(search.build({"abroad": abroad})).search(question)
+    (hit,) = search_index.Index.load(search_index.build({"abroad": abroad})).search(question)
     assert hit.answers is answered

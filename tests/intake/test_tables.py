@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from casewright_contracts.errors import BadInput
 from casewright_intake import limits
 from casewright_intake.columns import Column
-from casewright_intake.layout import Layout, parse_layout
+from casewright_intake.table_parsing.layout import Layout, parse_layout
 from casewright_intake.tables import read_table
 from casewright_intake.yaml_files import load_yaml
 

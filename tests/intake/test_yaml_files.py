@@ -1,7 +1,7 @@
 import pytest
 
 from casewright_contracts.errors import BadInput
-from casewright_intake.layout import Layout, parse_layout
+from casewright_intake.table_parsing.layout import Layout, parse_layout
 from casewright_intake.yaml_files import load_yaml
 
 pytestmark = pytest.mark.quick

@@ -12,7 +12,7 @@ import trustme
 
 from casewright import Client, errors, verify_webhook
 from casewright.types import StateWebhook
-from casewright_orchestrator import state_changes
+from casewright_orchestrator.cases import state_changes
 from casewright_runtime import webhooks
 from casewright_runtime.database import Database
 from tests.end_to_end.outside import CONTENTS, MISSING, Case, until, write_desk

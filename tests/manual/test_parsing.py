@@ -17,7 +17,11 @@ from tests.manual.pages import DOCS, OURS, PAGES, name_of
 
 pytestmark = pytest.mark.quick
 
-TOOLS = {"bench": "benchmarks.versus", "campaigns": "campaigns", "simulate": "simulation"}
+TOOLS = {
+    "bench": "benchmarks.versus",
+    "campaigns": "tests.campaigns",
+    "simulate": "tests.simulation",
+}
 IN_COMPOSE = ("compose", "run", "--rm", "-T", "setup")
 
 

@@ -8,8 +8,8 @@ import asyncpg
 import pytest
 
 from casewright_cli.servers.postgres import Postgres
+from casewright_cli.stack.connection import own_stack
 from casewright_cli.stack.home import Home
-from casewright_cli.stack.reach import own_stack
 from casewright_contracts import topics
 from casewright_runtime.bus import Packet
 from casewright_runtime.dead_letters import dead_letter

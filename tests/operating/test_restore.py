@@ -15,11 +15,12 @@ from casewright_cli.wiring import tenancies
 from casewright_contracts import topics
 from casewright_contracts.effects import SealedAction
 from casewright_gateway import service
-from casewright_gateway.effects import holds, mailbox, restored
+from casewright_gateway.effects import holds, restore_gap
+from casewright_gateway.effects.mail import mailbox
 from casewright_gateway.effects.once import take
 from casewright_orchestrator.core import edits
-from casewright_orchestrator.histories import History
-from casewright_orchestrator.replay.rederiving import rederive
+from casewright_orchestrator.replay.histories import History
+from casewright_orchestrator.replay.ledger_replay import rederive
 from casewright_orchestrator.replay.stand_ins import Code
 from casewright_runtime.clock import new_id
 from casewright_runtime.memory_bus import MemoryBus
@@ -181,7 +182,7 @@ def test_a_target_that_can_be_asked_gets_only_what_it_lacks(admin_url, tmp_path,
         ends = [effects(tenant.ended(run)) for run in runs]
     assert ends == [["delivered"], ["delivered"], ["unknown"]]
     assert written == [sent["approval_id"], unsent["approval_id"]]
-    assert restored.EDITS_MAX == edits.EDITS_MAX
+    assert restore_gap.EDITS_MAX == edits.EDITS_MAX
 
     before = every_row(admin_url)
     content = file.read_bytes()

@@ -8,8 +8,9 @@ import pytest
 from casewright_contracts import messages as m
 from casewright_contracts.runs import Status
 from casewright_contracts.schedules import Period, Schedule
-from casewright_orchestrator.core import chasing, events
-from casewright_orchestrator.core.chasing import Chase, LetterEnded
+from casewright_orchestrator.core import events, reminders
+from casewright_orchestrator.core.chasing import Chase
+from casewright_orchestrator.core.reminders import LetterEnded
 from casewright_orchestrator.core.turn import NotNow
 from tests.support.toy_pack import START, Play, case_evidence, conclusion, followed
 
@@ -36,16 +37,16 @@ def ended(status, **changes):
 
 def fire(chase, last, now=None, **flags):
     flags = {"at_work": False, "waiting": False, **flags}
-    return chasing.fire(chase, last, now or chase.wake_at, QUIET, **flags)
+    return reminders.fire(chase, last, now or chase.wake_at, QUIET, **flags)
 
 
 def changed(chase, version, now=START, **more):
     news = m.CaseChanged(tenant_id="library", case_id="L-1", version=version, **more)
-    return chasing.hear(chase, news, "run_1", now, QUIET)
+    return reminders.hear(chase, news, "run_1", now, QUIET)
 
 
 def letter(chase, now, reminder=0, delivered=True):
-    return chasing.hear(chase, LetterEnded(delivered, reminder, WEEKLY), "run_1", now, QUIET)
+    return reminders.hear(chase, LetterEnded(delivered, reminder, WEEKLY), "run_1", now, QUIET)
 
 
 @pytest.mark.parametrize(
@@ -147,8 +148,8 @@ def test_a_burst_gives_one_run_and_a_trickle_cannot_starve_it():
 def test_no_run_for_a_version_that_was_seen_or_a_case_that_is_gone_or_cancelled():
     assert fire(changed(Chase(), 1), concluded().run)[1:] == (None, None)
     assert changed(letter(Chase(), START), 2, gone=True).wake_at is None
-    cancelled = chasing.hear(
-        letter(Chase(), START), chasing.Cancellation("run_1"), "run_1", START, QUIET
+    cancelled = reminders.hear(
+        letter(Chase(), START), reminders.Cancellation("run_1"), "run_1", START, QUIET
     )
     assert changed(cancelled, 2).wake_at is None
     assert changed(cancelled.but(ended_with="run_0"), 2).wake_at == START + QUIET
@@ -206,12 +207,12 @@ def test_a_reminder_that_a_ruling_has_stopped_is_made_once_that_is_undone():
     used, _, start = fire(letter(Chase(), START), allowed)
     stopped = allowed.model_copy()
     stopped.opening.no_contact, stopped.origin.reminder = True, start.reminder
-    given_back = chasing.looked_at(used, stopped, {}, START, QUIET)
+    given_back = reminders.looked_at(used, stopped, {}, START, QUIET)
     assert fire(given_back, allowed)[2].reminder == start.reminder == 1
 
 
 def test_a_run_that_has_seen_a_changed_record_is_not_followed_by_another():
     run = concluded().run
-    stale = chasing.hear(Chase(), chasing.WentStale({"twins": "new"}), "run_1", START, QUIET)
-    assert chasing.looked_at(stale, run, {"twins": "old"}, START, QUIET).will_check(1)
-    assert not chasing.looked_at(stale, run, {"twins": "new"}, START, QUIET).will_check(1)
+    stale = reminders.hear(Chase(), reminders.WentStale({"twins": "new"}), "run_1", START, QUIET)
+    assert reminders.looked_at(stale, run, {"twins": "old"}, START, QUIET).will_check(1)
+    assert not reminders.looked_at(stale, run, {"twins": "new"}, START, QUIET).will_check(1)

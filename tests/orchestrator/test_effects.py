@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from casewright_contracts import messages as m
 from casewright_contracts.observations import Basis
-from casewright_orchestrator.core import chasing, events
+from casewright_orchestrator.core import events, reminders
 from casewright_orchestrator.core.turn import NotNow
 from tests.support.toy_pack import (
     APPROVAL_SECONDS,
@@ -135,7 +135,7 @@ def test_the_gateway_decides_a_cancel_that_comes_after_the_command(outcome, stat
     before = play.run
     play.apply(finished(request, outcome))
     assert play.run.status == status
-    assert chasing.WentStale() not in chasing.news_of(before, play.run)
+    assert reminders.WentStale() not in reminders.news_of(before, play.run)
 
 
 def test_a_cancel_stops_what_is_left_and_names_what_it_was_too_late_for():

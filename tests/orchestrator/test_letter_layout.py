@@ -4,7 +4,7 @@ import pytest
 
 from casewright_contracts.effects import FinishedMail
 from casewright_orchestrator.core.letter_html import as_html
-from casewright_orchestrator.core.signatures import above_signature
+from casewright_orchestrator.core.letter_signature import above_signature
 
 pytestmark = pytest.mark.quick
 

@@ -4,7 +4,8 @@ import pytest
 
 from casewright_contracts import messages as m
 from casewright_contracts.observations import Fault
-from casewright_orchestrator import service, store
+from casewright_orchestrator import service
+from casewright_orchestrator.storage import store
 from tests.support.bench import Bench
 from tests.support.toy_pack import LOOK, RULES, answer, ids, opened, read
 

@@ -9,7 +9,8 @@ import pytest
 from casewright_contracts import messages as m
 from casewright_contracts import topics
 from casewright_contracts.observations import Fault
-from casewright_orchestrator import controls, service
+from casewright_orchestrator import service
+from casewright_orchestrator.admin import controls
 from casewright_runtime.access import Role
 from casewright_runtime.bus import Packet
 from casewright_runtime.signing import KeyRing

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from casewright_contracts.effects import MAIL, Effect
-from casewright_orchestrator.core import events, successors
+from casewright_orchestrator.core import events, next_effects
 from tests.orchestrator.test_effects import CHANGED, decided, finished
 from tests.support.toy_pack import RULES, Play, conclusion
 
@@ -49,6 +49,6 @@ def test_an_effect_follows_a_delivery_and_nothing_else(steps, follows_after):
     for number, step in enumerate(steps):
         before = play.run
         play.apply(event_for(request, step))
-        followed += [(number, due.effect) for _, due in successors.due(before, play.run)]
+        followed += [(number, due.effect) for _, due in next_effects.due(before, play.run)]
 
     assert followed == [(number, NOTICE) for number in follows_after]

@@ -6,7 +6,7 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 from casewright_orchestrator.core import events
 from casewright_orchestrator.core.decide import decide
 from casewright_orchestrator.core.turn import World
-from casewright_orchestrator.spans import Spans
+from casewright_orchestrator.telemetry.spans import Spans
 from casewright_runtime.tracing import Tracer
 from tests.teams.crew import TEAM, Crew, hand, report, rules_for, stand, started
 

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from casewright_contracts.case_files import RESTRICTED_NAME, WITHHELD
+from casewright_contracts.redaction import without_restricted
 from casewright_contracts.runs import Result, Run
-from casewright_contracts.withholding import without_restricted
 from tests.console.test_findings import RESULT, SECRET
 
 pytestmark = pytest.mark.quick

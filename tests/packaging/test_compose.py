@@ -13,10 +13,10 @@ from confluent_kafka import KafkaException, Producer
 from typer.testing import CliRunner
 
 from casewright_cli.main import app
+from casewright_cli.operating.setup_settings import SetupSettings
 from casewright_cli.servers.kafka import Kafka
 from casewright_cli.servers.kafka_programs import class_path, find_java
 from casewright_cli.servers.process import LOOPBACK, free_port
-from casewright_cli.setup_settings import SetupSettings
 from casewright_cli.wiring import SERVICES, database_setting, read_settings
 
 ROOT = Path(__file__).parents[2]

@@ -23,15 +23,15 @@ from casewright_contracts.models import ModelAnswer
 from casewright_contracts.schedules import Period, Schedule, Unit
 from casewright_gateway.records import case_list
 from casewright_gateway.records.contract_file import contract_record
-from casewright_intake.schedules import parse_schedule
+from casewright_intake.desk_settings.schedules import parse_schedule
 from casewright_intake.yaml_files import load_yaml
-from casewright_orchestrator import public_requests
+from casewright_orchestrator.runs import kafka_requests
 from casewright_runtime import upload_links
 from casewright_runtime.bus import Packet
+from casewright_runtime.delegated_tokens import Voucher
 from casewright_runtime.failures import Unhandleable
 from casewright_runtime.http.problems import HttpProblem
 from casewright_runtime.signing import KeyRing
-from casewright_runtime.vouching import Voucher
 from casewright_worker.models.replies import Reply, answer_from
 
 KEY, OTHER_KEY = KeyRing.parse("k:" + "a" * 32), KeyRing.parse("k:" + "b" * 32)
@@ -228,7 +228,7 @@ def test_a_cursor_names_its_case_and_any_other_is_harmless(case_id, made_up):
 
 def request_of(body, **headers):
     value = body if isinstance(body, bytes) else json.dumps(body).encode()
-    return public_requests.decode(Packet("requests", None, value, headers)).message.request
+    return kafka_requests.decode(Packet("requests", None, value, headers)).message.request
 
 
 @given(ids, ids, st.binary(max_size=8))

@@ -8,15 +8,15 @@ from pathlib import Path
 from casewright_cli import packs
 from casewright_cli.stack.admin import ask
 from casewright_cli.wiring import tenancies
-from casewright_orchestrator import histories
-from casewright_orchestrator.replay.rederiving import rederive
+from casewright_orchestrator.replay import histories
+from casewright_orchestrator.replay.ledger_replay import rederive
 from casewright_orchestrator.replay.stand_ins import Code
 from casewright_orchestrator.settings import Settings
 from casewright_runtime.schema.provision import provision
 from casewright_runtime.signing import KeyRing
-from simulation import pack
-from simulation.seeds import simulator
-from simulation.services import settings_of
+from tests.simulation import pack
+from tests.simulation.seeds import simulator
+from tests.simulation.services import settings_of
 from tests.support.databases import sql
 from tests.support.whole import database_settings
 

@@ -13,7 +13,7 @@ from casewright_contracts import messages as m
 from casewright_contracts.effects import HTTP, MAIL, Effect
 from casewright_contracts.memory import Memory
 from casewright_contracts.rollouts import Gates, Rollout
-from casewright_contracts.standing import Fingerprint, StandingApproval
+from casewright_contracts.standing_approvals import Fingerprint, StandingApproval
 from casewright_orchestrator.rollouts import facts, gates
 from casewright_orchestrator.rollouts.gates import Count
 from tests.support.toy_pack import RULES, START, Play, conclusion, ids

@@ -8,7 +8,7 @@ from prometheus_client import CollectorRegistry
 
 from casewright_contracts.messages import CaseChanged
 from casewright_contracts.topics import TOPIC_OF
-from casewright_runtime.post import Post
+from casewright_runtime.messaging import Post
 from casewright_runtime.schema import Schema
 from tests.support.bench import TENANT, WIRE
 

@@ -27,14 +27,17 @@ from casewright.events import (
 )
 from casewright_cli.servers.process import free_port
 from casewright_contracts import topics
-from casewright_orchestrator import public_requests
-from casewright_runtime import kafka_bus, kafka_records, kafka_topics, memory_bus
+from casewright_orchestrator.runs import kafka_requests
+from casewright_runtime import memory_bus
 from casewright_runtime.bus import BATCH_MAX, Packet
 from casewright_runtime.clock import now
 from casewright_runtime.dead_letters import dead_letter
 from casewright_runtime.failures import Outage, SetupError, Unhandleable
-from casewright_runtime.kafka_bus import KafkaBus, create_topics
-from casewright_runtime.kafka_survey import surveying
+from casewright_runtime.kafka import bus as kafka_bus
+from casewright_runtime.kafka import records as kafka_records
+from casewright_runtime.kafka import topic_admin
+from casewright_runtime.kafka.bus import KafkaBus, create_topics
+from casewright_runtime.kafka.inspection import surveying
 from casewright_runtime.memory_bus import MemoryBus
 from casewright_runtime.wire import Received
 from tests.runtime.support import in_background, post_on
@@ -349,7 +352,7 @@ async def test_a_missing_topic_keeps_no_record_behind_it_back(on_kafka, monkeypa
 
 
 async def test_handled_messages_are_deleted_and_waiting_ones_are_not(on_kafka, kafka, monkeypatch):
-    monkeypatch.setattr(kafka_topics, "TRIM_SECONDS", 0.2)
+    monkeypatch.setattr(topic_admin, "TRIM_SECONDS", 0.2)
     monkeypatch.setattr(kafka_bus, "topics_of", lambda *_: {on_kafka.topic})
     handled = []
 
@@ -386,7 +389,7 @@ async def test_setup_shortens_the_files_of_internal_topics_that_exist(on_kafka, 
         await admin.create_topics([NewTopic(topics.of_pool(pool), 1, 1, None, released)])
 
         async def kept():
-            (each,) = await kafka_topics.kept(admin, [topics.of_pool(pool)])
+            (each,) = await topic_admin.kept(admin, [topics.of_pool(pool)])
             return each.usually, each.at_most
 
         async def shortened():
@@ -399,7 +402,7 @@ async def test_setup_shortens_the_files_of_internal_topics_that_exist(on_kafka, 
 async def test_a_topic_with_one_copy_reaches_the_disk_before_it_acknowledges(on_kafka, kafka):
     await create_topics(kafka, 2, None, [on_kafka.topic])
     async with admin_of(kafka) as admin:
-        configs = await kafka_topics._configs(admin, topics.PUBLIC)
+        configs = await topic_admin._configs(admin, topics.PUBLIC)
     assert [each["flush.messages"] for each in configs.values()] == ["1"] * 3
 
 
@@ -432,7 +435,7 @@ async def test_a_plain_faststream_app_gets_typed_results_and_its_requests_are_re
         (ours,) = await eventually(
             lambda: [p for p in on_kafka.taken if on_kafka.topic.encode() in p.value], 30
         )
-    assert public_requests.decode(ours).message.request == request
+    assert kafka_requests.decode(ours).message.request == request
 
 
 def test_the_typed_events_load_no_server_code():

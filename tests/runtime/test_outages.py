@@ -9,10 +9,11 @@ import pytest
 from aiokafka.admin import NewTopic
 from sqlalchemy import make_url
 
-from casewright_runtime import kafka_bus, outbox
+from casewright_runtime import outbox
 from casewright_runtime.bus import PACKET_BYTES_MAX, Packet
 from casewright_runtime.failures import Outage
-from casewright_runtime.kafka_bus import KafkaBus, create_topics
+from casewright_runtime.kafka import bus as kafka_bus
+from casewright_runtime.kafka.bus import KafkaBus, create_topics
 from casewright_runtime.wire import Received, Wire
 from tests.runtime.support import in_background, post_on
 from tests.runtime.test_bus import admin_of

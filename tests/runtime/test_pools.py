@@ -4,7 +4,7 @@ from pydantic import TypeAdapter, ValidationError
 from casewright_contracts import topics
 from casewright_runtime.bus import Packet
 from casewright_runtime.failures import SetupError
-from casewright_runtime.kafka_bus import KafkaBus, create_topics
+from casewright_runtime.kafka.bus import KafkaBus, create_topics
 from casewright_runtime.pools import POOLS_MAX, AgentPools, Pool
 from casewright_runtime.signing import KeyRing, new_key
 from casewright_runtime.wire import Wire

@@ -7,11 +7,11 @@ import pytest
 
 from casewright_runtime.access import Access
 from casewright_runtime.clock import now
+from casewright_runtime.delegated_tokens import LIFE, Voucher
 from casewright_runtime.http.limits import DOUBTED_WAITING_MAX, Rates, address_of
 from casewright_runtime.http.problems import HttpProblem
 from casewright_runtime.roles import DEV_KEY
 from casewright_runtime.signing import KeyRing, new_key
-from casewright_runtime.vouching import LIFE, Voucher
 
 pytestmark = pytest.mark.quick
 

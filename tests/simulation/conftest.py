@@ -1,6 +1,6 @@
 import pytest
 
-from simulation.seeds import simulator
+from tests.simulation.seeds import simulator
 from tests.support.databases import new_database
 
 

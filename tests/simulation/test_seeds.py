@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from simulation.guards import GUARDS
-from simulation.operators import incident_of
+from tests.simulation.guards import GUARDS
+from tests.simulation.operators import incident_of
 
 SEEDS = range(200)
 
@@ -93,7 +93,7 @@ def test_a_seed_gives_the_same_trace_whatever_was_played_before(play):
 
 def test_the_command_plays_a_seed_as_it_is_played_here(play):
     command = subprocess.run(
-        [sys.executable, "-m", "simulation", "--seed", "2"],
+        [sys.executable, "-m", "tests.simulation", "--seed", "2"],
         cwd=Path(__file__).parents[2],
         env=os.environ | {"PYTHONHASHSEED": "1"},
         capture_output=True,

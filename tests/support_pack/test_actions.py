@@ -16,8 +16,8 @@ from typer.testing import CliRunner
 from casewright import Client
 from casewright_cli.main import app
 from casewright_cli.stack.admin import ask
-from casewright_orchestrator import histories
-from casewright_orchestrator.replay.rederiving import rederive
+from casewright_orchestrator.replay import histories
+from casewright_orchestrator.replay.ledger_replay import rederive
 from casewright_orchestrator.replay.stand_ins import Code
 from casewright_support.example_shop import create_app
 from casewright_support.planners import PLANNERS

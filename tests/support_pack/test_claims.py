@@ -4,7 +4,7 @@ import pytest
 
 from casewright_contracts.effects import KnownEffect
 from casewright_contracts.runs import Draft
-from casewright_contracts.standing import StandingApproval
+from casewright_contracts.standing_approvals import StandingApproval
 from casewright_support.rules import RULES
 from casewright_testing import ScriptedModel, call
 from tests.support_pack.desks import ORDERS, WHERE, desk

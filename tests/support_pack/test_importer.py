@@ -5,7 +5,7 @@ from email.message import EmailMessage
 import pytest
 
 from casewright_contracts.errors import BadInput
-from casewright_intake.replies import split_reply
+from casewright_intake.mail.replies import split_reply
 from casewright_support.tools import TOOLS
 from casewright_support.types.ticket import Ticket
 from tests.support_pack.desks import ORDERS, WHERE, tickets_csv

@@ -5,7 +5,7 @@ import pytest
 from casewright_contracts import messages as m
 from casewright_contracts.observations import Fault
 from casewright_contracts.workspace import Note
-from casewright_orchestrator.core import decide, gate, observing
+from casewright_orchestrator.core import decide, gate, tool_results
 from casewright_orchestrator.core.teams import checks, children, members, reporting
 from casewright_orchestrator.core.teams.tree import Place
 from tests.support.toy_pack import LOOK, PRY, answer, case_evidence, ids, read
@@ -249,13 +249,13 @@ def no_tenant_check(patch):
 
 
 def no_ledger(patch):
-    keep = observing.keep
+    keep = tool_results.keep
 
     def quietly(turn, *kept):
         keep(turn, *kept)
         turn.entries.pop()
 
-    patch.setattr(observing, "keep", quietly)
+    patch.setattr(tool_results, "keep", quietly)
 
 
 def no_narrowing(patch):

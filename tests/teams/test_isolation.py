@@ -11,7 +11,7 @@ from casewright_contracts.memory import Memory
 from casewright_contracts.observations import Fault
 from casewright_contracts.revocations import Revocation
 from casewright_orchestrator.core import events
-from casewright_orchestrator.core.teams.record import Record
+from casewright_orchestrator.core.teams.combined_reads import Record
 from tests.support.toy_pack import LOOK, PRY, ids, opened, read
 from tests.teams import crew as c
 from tests.teams.crew import ask, conclusion, hand, report, said, stand, started

@@ -15,7 +15,7 @@ from casewright_contracts.proposals import AskModel
 from casewright_contracts.teams import Team
 from casewright_contracts.workspace import is_wider
 from casewright_orchestrator.core import spending
-from casewright_orchestrator.core.teams import children, members, slices
+from casewright_orchestrator.core.teams import budget_shares, children, members
 from tests.support.toy_pack import LOOK, PRY, answer, ids, read
 from tests.teams import crew as c
 
@@ -150,7 +150,7 @@ def test_no_tree_widens_leaks_overspends_or_hangs(seed):
     ("owner", "name", "fault", "found"),
     [
         (children, "_narrowed", lambda parent, *_: parent, "widened"),
-        (slices, "shared", lambda left, wishes: wishes, "slice widened"),
+        (budget_shares, "shared", lambda left, wishes: wishes, "slice widened"),
         (spending, "require", lambda *_: None, "overspent"),
         (members, "withhold", lambda *_: None, "leaked"),
     ],

@@ -1,7 +1,7 @@
 """Stores a database and its messages in flight, with a run waiting at each kind of step.
 
     .venv/bin/python -m tests.upgrades.make NAME            with this checkout's code
-    .venv/bin/python -m tests.upgrades.make NAME COMMIT     with that commit's
+    .venv/bin/python -m tests.upgrades.make NAME COMMIT     with that commit's, and its own script
 
 Make one for each release, and never make a released one again. Its keys are only for tests.
 """
@@ -9,10 +9,10 @@ Make one for each release, and never make a released one again. Its keys are onl
 import asyncio
 import json
 import os
+import shutil
 import subprocess
 import sys
 from datetime import UTC, datetime
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -20,7 +20,7 @@ from unittest.mock import patch
 from casewright_cli.servers.postgres import Postgres
 from casewright_contracts import topics
 from casewright_gateway.documents.texts import Texts
-from casewright_gateway.effects.mailbox import Mailbox
+from casewright_gateway.effects.mail.mailbox import Mailbox
 from casewright_runtime.memory_bus import MemoryBus
 from tests.end_to_end.outside import Case, effects, until, write_desk
 from tests.support.bench import KEYS
@@ -122,22 +122,17 @@ def play(whole, folder):
     def held(run):
         until(lambda: run["run_id"] in bus.held_runs, f"the message of {run['case_id']}", 30)
 
-    early = dict(BEFORE_APPROVAL)
-    if not find_spec("casewright_claims.team"):
-        del early["team-children"]
-    ours = desk("ours", [*early, *AFTER_APPROVAL, *IN_THE_GATEWAY, *OTHERS])
+    ours = desk("ours", [*BEFORE_APPROVAL, *AFTER_APPROVAL, *IN_THE_GATEWAY, *OTHERS])
     ours.ended(approved(ours, "finished"))
     ours.approval(start(ours, "approval-pending"))
-    if find_spec("casewright_approval.rules"):
-        strict = desk("strict", ["one-vote-of-two"])
-        rules = {"never_the_requester": False, "rules": [{"name": "two", "approvers": 2}]}
-        strict.call("PUT", "approval", "/v1/approval-rules", json=rules).raise_for_status()
-        approved(strict, "one-vote-of-two")
-    if find_spec("casewright_orchestrator.following"):
-        schedule = "follow_up: {remind_after: [30 seconds], escalate_after: 30 days}"
-        chasing = desk("chasing", ["reminder-due"], schedule)
-        chasing.ended(approved(chasing, "reminder-due"))
-    for kind, (mode, holds) in early.items():
+    strict = desk("strict", ["one-vote-of-two"])
+    rules = {"never_the_requester": False, "rules": [{"name": "two", "approvers": 2}]}
+    strict.call("PUT", "approval", "/v1/approval-rules", json=rules).raise_for_status()
+    approved(strict, "one-vote-of-two")
+    schedule = "follow_up: {remind_after: [30 seconds], escalate_after: 30 days}"
+    chasing = desk("chasing", ["reminder-due"], schedule)
+    chasing.ended(approved(chasing, "reminder-due"))
+    for kind, (mode, holds) in BEFORE_APPROVAL.items():
         bus.holds = holds
         held(start(ours, kind, mode=mode))
     for kind, message_type in AFTER_APPROVAL.items():
@@ -212,9 +207,12 @@ def make(name, folder):
 def make_with(commit, name, folder):
     archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
     subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+    (folder / "tests" / "__init__.py").touch()  # Or this checkout's package would be found first.
     sources = os.pathsep.join(map(str, [*folder.glob("*/src"), *folder.glob("*/*/src")]))
     command = [sys.executable, "-m", "tests.upgrades.make", name]
-    subprocess.run(command, env=os.environ | {"PYTHONPATH": sources}, cwd=ROOT, check=True)
+    subprocess.run(command, env=os.environ | {"PYTHONPATH": sources}, cwd=folder, check=True)
+    for made in (folder / FIXTURES.relative_to(ROOT)).glob(f"{name}.*"):
+        shutil.copy(made, FIXTURES)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from casewright_gateway.effects import mailbox
+from casewright_gateway.effects.mail import mailbox
 from casewright_runtime.bus import Packet
 from tests.end_to_end.outside import MISSING, Case, decision, effects, until
 from tests.support.databases import sql

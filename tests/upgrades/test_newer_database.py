@@ -6,7 +6,7 @@ import pytest
 
 from casewright_cli.servers.postgres import Postgres
 from casewright_cli.servers.process import free_port
-from casewright_cli.stack.admin import home_database
+from casewright_cli.stack.connection import home_database
 from casewright_cli.stack.home import Home
 from casewright_cli.wiring import SERVICES, tenancies
 from casewright_runtime.schema.provision import provision

@@ -11,7 +11,7 @@ from casewright_contracts.models import Grant
 from casewright_contracts.observed import Observed
 from casewright_contracts.proposals import Escalate
 from casewright_runtime.breaker import Breaker
-from casewright_worker.models import calling
+from casewright_worker.models import caller
 from tests.support.model_servers import ANTHROPIC, LOCAL, OPENAI, calls
 from tests.worker.rig import PROMPT, asking, failure, granted, request, until
 
@@ -117,7 +117,7 @@ async def test_a_waiting_planner_does_not_queue_behind_model_calls(start, server
 
 
 async def test_a_stopping_worker_reports_the_calls_that_it_cuts_off(start, server, monkeypatch):
-    monkeypatch.setattr(calling, "STOP_SECONDS", 0.1)
+    monkeypatch.setattr(caller, "STOP_SECONDS", 0.1)
     worker = start(OPENAI)
     server.script = calls(SEVEN, delay=30)
     await worker.take(granted(OPENAI))

@@ -16,9 +16,9 @@ from casewright_cli import packs
 from casewright_cli.wiring import SERVICES, read_settings
 from casewright_runtime import logs
 from casewright_runtime.host import calm_the_collector, running
-from casewright_runtime.kafka_bus import KafkaBus
-from casewright_runtime.kafka_connection import Brokers
-from casewright_runtime.kafka_survey import lag
+from casewright_runtime.kafka.bus import KafkaBus
+from casewright_runtime.kafka.connection import Brokers
+from casewright_runtime.kafka.inspection import lag
 
 
 def serve(name: str, *, accepts_dev_key: bool) -> None:

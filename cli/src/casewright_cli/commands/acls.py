@@ -23,10 +23,10 @@ def acls(
     as_json: AsJson = False,
 ) -> None:
     """List the Kafka ACLs that each service needs, and no more."""
-    from casewright_cli.setup_settings import TopicSettings
+    from casewright_cli.operating.setup_settings import TopicSettings
     from casewright_cli.wiring import read_settings
-    from casewright_runtime import kafka_acls
-    from casewright_runtime.kafka_connection import Brokers
+    from casewright_runtime.kafka import acls as kafka_acls
+    from casewright_runtime.kafka.connection import Brokers
 
     if not re.fullmatch(r"\w+:.*\{\}.*", principal):
         raise BadUsage("Write --principal as TYPE:NAME, with {} in the name: User:CN=desk-{}")

@@ -11,15 +11,15 @@ from casewright.client import segment
 from casewright_cli import packs
 from casewright_cli.commands.client_options import ClientOptions, with_client_options
 from casewright_cli.commands.rollout import GatesFile, read_gates
+from casewright_cli.evaluation.interview import interview
 from casewright_cli.failure import BadUsage
-from casewright_cli.interview import interview
 from casewright_cli.views.output import note, print_json
 from casewright_contracts.errors import BadInput, describe
 from casewright_contracts.rollouts import Gates
-from casewright_evaluation.records.answer_files import as_yaml, read_answers
-from casewright_evaluation.records.measured import Measured, read_results
-from casewright_evaluation.records.questions import Answers, Packs
-from casewright_evaluation.records.record import GatesSource, make_record
+from casewright_evaluation.decision_records.answer_files import as_yaml, read_answers
+from casewright_evaluation.decision_records.measured import Measured, read_results
+from casewright_evaluation.decision_records.questions import Answers, Packs
+from casewright_evaluation.decision_records.record import GatesSource, make_record
 
 _BYTES_MAX = 2**24
 
@@ -48,7 +48,7 @@ def adr(
     ] = False,
 ) -> None:
     """Write the autonomy decision record of a pack's planner."""
-    from casewright_evaluation.records.markdown import as_markdown
+    from casewright_evaluation.decision_records.markdown import as_markdown
     from casewright_orchestrator.core.state import Phase
 
     installed = packs.rules()

@@ -10,13 +10,13 @@ import typer
 
 from casewright_cli.commands.options import ApiKey, AsJson, HomeDir, Url
 from casewright_cli.failure import Failure
-from casewright_cli.stack import reach
+from casewright_cli.stack import connection
 from casewright_cli.stack.home import Home
 from casewright_cli.views.output import note, out, plain, print_json, say, table
 from casewright_cli.views.runs import minute
 
 if TYPE_CHECKING:
-    from casewright_cli.auditors import Auditor
+    from casewright_cli.audit.auditors import Auditor
 
 app = typer.Typer(help="Check the ledgers, and see who changed what.", no_args_is_help=True)
 
@@ -32,7 +32,7 @@ def verify(
     as_json: AsJson = False,
 ) -> None:
     """Check every run's ledger and the logs of changes: the home's, or the key's tenant's."""
-    from casewright_cli import checkpoint_files
+    from casewright_cli.audit import checkpoint_files
 
     runs = entries = 0
     with _auditor(home, url, api_key) as auditor:
@@ -71,7 +71,7 @@ def make_checkpoint(
     as_json: AsJson = False,
 ) -> None:
     """Write a signed note of where every ledger ends, for `verify --checkpoint`."""
-    from casewright_cli import checkpoint_files
+    from casewright_cli.audit import checkpoint_files
 
     with _auditor(home, url, api_key) as auditor:
         runs = checkpoint_files.write(auditor, file)
@@ -105,12 +105,12 @@ def list_changes(
 
 @contextmanager
 def _auditor(home: Path | None, url: str | None, api_key: str | None) -> Iterator["Auditor"]:
-    from casewright_cli.auditors import ApiAuditor, HomeAuditor
-    from casewright_cli.stack.admin import home_database
+    from casewright_cli.audit.auditors import ApiAuditor, HomeAuditor
+    from casewright_cli.stack.connection import home_database
 
     place = Home(home)
     if url:
-        with reach.connect(place, url, api_key, None, "to_read") as client:
+        with connection.connect(place, url, api_key, None, "to_read") as client:
             yield ApiAuditor(client)
         return
     if not place.used:

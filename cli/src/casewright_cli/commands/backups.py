@@ -26,7 +26,7 @@ def backup(
 ) -> None:
     """Write the database, and a home's secrets, to a new file. The stack may be running."""
     from casewright_cli.operating import backups
-    from casewright_cli.stack.admin import home_database
+    from casewright_cli.stack.connection import home_database
 
     if file.exists():
         raise BadUsage(f"{file} exists. Name a new file.")
@@ -93,7 +93,7 @@ def restore(
 
 def _mark(url: str | None, home: Home) -> "Rows":
     from casewright_cli.operating import backups
-    from casewright_cli.stack.admin import home_database
+    from casewright_cli.stack.connection import home_database
 
     if url:
         backups.require_services_stopped(url)
@@ -109,13 +109,13 @@ def _into_database(
     url: str, manifest: "Manifest", dump: Path, replace: bool, doubt: bool
 ) -> tuple["Rows", "Withdrawals"]:
     from casewright_cli.operating import backups
-    from casewright_gateway.effects import restored
+    from casewright_gateway.effects import restore_gap
 
     if not replace and backups.holds_data(url):
         raise BadUsage("This database holds casewright's data. Pass --replace to delete that.")
     backups.require_services_stopped(url)
     key = KeyRing.parse(given) if (given := os.environ.get("CASEWRIGHT_KEY_LEDGER")) else None
-    left = backups.load(url, manifest, dump, restored.HERE if doubt else None, key)
+    left = backups.load(url, manifest, dump, restore_gap.HERE if doubt else None, key)
     note("Now run `casewright setup`, then start the services with the keys of the backup's time.")
     return backups.open_runs(url), left
 
@@ -126,7 +126,7 @@ def _into_home(
     from casewright_cli.operating import backups
     from casewright_cli.servers.postgres import Postgres
     from casewright_cli.stack.admin import ledger_key
-    from casewright_gateway.effects import restored
+    from casewright_gateway.effects import restore_gap
 
     if not manifest.secrets:
         raise BadUsage(f"This backup is not of a home, and has no keys. Set {ADMIN_URL}.")
@@ -135,7 +135,7 @@ def _into_home(
             raise Failure(f"A stack is running on {home.path}. Stop it first.")
         # The mailbox can vouch for the past only if it is that of the home that was backed up.
         same = manifest.mailbox is not None and manifest.mailbox == backups.mailbox_of(home)
-        how = restored.HERE if same else restored.ELSEWHERE
+        how = restore_gap.HERE if same else restore_gap.ELSEWHERE
         if not replace and (home.path / "postgres").exists():
             raise BadUsage(f"{home.path} holds data. Pass --replace to delete that.")
         backups.adopt_secrets(home, manifest)

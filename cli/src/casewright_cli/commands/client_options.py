@@ -9,7 +9,7 @@ from typing import Any
 
 from casewright.client import Client
 from casewright_cli.commands.options import ApiKey, AsJson, HomeDir, Tenant, Url
-from casewright_cli.stack import reach
+from casewright_cli.stack import connection
 from casewright_cli.stack.home import Home
 
 
@@ -22,10 +22,10 @@ class ClientOptions:
     as_json: AsJson = False
 
     def connect(
-        self, need: reach.Need, *, may_create_tenant: bool = False
+        self, need: connection.Need, *, may_create_tenant: bool = False
     ) -> AbstractContextManager[Client]:
         where = Home(self.home), self.url, self.api_key, self.tenant
-        return reach.connect(*where, need, may_create_tenant=may_create_tenant)
+        return connection.connect(*where, need, may_create_tenant=may_create_tenant)
 
 
 def with_client_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -19,7 +19,7 @@ from pydantic import ValidationError
 from casewright_cli.commands.client_options import ClientOptions, with_client_options
 from casewright_cli.commands.options import ApiKey, AsJson, HomeDir, Url
 from casewright_cli.failure import BadUsage
-from casewright_cli.stack import reach
+from casewright_cli.stack import connection
 from casewright_cli.stack.home import Home
 from casewright_cli.variables import ADMIN_URL
 from casewright_cli.views.output import note, out, plain, print_json, say, table
@@ -141,7 +141,7 @@ def _change(what: Revocation, reason: str | None, options: ClientOptions, *, lif
         with options.connect("running") as client:
             return bool(client.call("POST", "api", path, json=body)["changed"])
     from casewright_cli.stack.admin import ask
-    from casewright_orchestrator import controls
+    from casewright_orchestrator.admin import controls
 
     with _database(options.home) as (database_url, key):
         by, why = getpass.getuser(), reason and clean_text(reason)
@@ -151,10 +151,10 @@ def _change(what: Revocation, reason: str | None, options: ClientOptions, *, lif
 
 def _controls(url: str | None, api_key: str | None, home: Path | None) -> Json:
     if url:
-        with reach.connect(Home(home), url, api_key, None, "running") as client:
+        with connection.connect(Home(home), url, api_key, None, "running") as client:
             return client.get("api", "/v1/controls")
     from casewright_cli.stack.admin import ask
-    from casewright_orchestrator import controls
+    from casewright_orchestrator.admin import controls
 
     with _database(home) as (database_url, _):
         in_force = ask(database_url, "orchestrator", controls.in_force)
@@ -168,7 +168,7 @@ def _controls(url: str | None, api_key: str | None, home: Path | None) -> Json:
 @contextmanager
 def _database(home: Path | None) -> Iterator[tuple[str, KeyRing]]:
     """It needs no service, so a stop can be set while the orchestrator is down."""
-    from casewright_cli.stack.admin import home_database
+    from casewright_cli.stack.connection import home_database
 
     if url := os.environ.get(ADMIN_URL):
         try:

@@ -11,14 +11,14 @@ import typer
 
 from casewright_cli.commands.options import AsJson, HomeDir, Most
 from casewright_cli.failure import BadUsage
-from casewright_cli.operating import dead_letters
+from casewright_cli.stack import dead_letters
 from casewright_cli.stack.home import Home
 from casewright_cli.views.output import note, out, plain, print_json, say, table
 from casewright_contracts.events import DeadLetterEvent
 from casewright_contracts.values import Json
 
 if TYPE_CHECKING:
-    from casewright_runtime.kafka_connection import Brokers
+    from casewright_runtime.kafka.connection import Brokers
 
 app = typer.Typer(help="List, inspect and replay parked messages.", no_args_is_help=True)
 
@@ -40,7 +40,7 @@ class _Parked:
 
 def _named_in_settings() -> "Brokers":
     from casewright_cli.wiring import read_settings
-    from casewright_runtime.kafka_connection import Brokers
+    from casewright_runtime.kafka.connection import Brokers
     from casewright_runtime.settings import KafkaSettings
 
     return Brokers.from_settings(read_settings(KafkaSettings))

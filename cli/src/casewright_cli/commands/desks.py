@@ -23,13 +23,13 @@ from casewright_cli.commands.options import (
     ModeOption,
     Tenant,
 )
+from casewright_cli.commands.planner_options import request_fields
+from casewright_cli.desks.investigate import Batch
+from casewright_cli.desks.upload import desk_files, holds, upload_desk
 from casewright_cli.failure import BadUsage, Failure
-from casewright_cli.folders import desk_files, holds, upload_desk
-from casewright_cli.investigating import Batch
 from casewright_cli.reuse.last_runs import LastRuns
-from casewright_cli.stack import reach
+from casewright_cli.stack import connection
 from casewright_cli.stack.home import Home
-from casewright_cli.staffing import request_fields
 from casewright_cli.views.changes import show_changes
 from casewright_cli.views.output import note, print_json, say
 from casewright_cli.views.runs import show_decisions
@@ -119,8 +119,8 @@ def investigate(
         return
     last.before_import()
     with (
-        reach.home_stack(place, "to_work") as stack,
-        reach.client_of(place, stack, tenant_id) as client,
+        connection.home_stack(place, "to_work") as stack,
+        connection.client_of(place, stack, tenant_id) as client,
     ):
         runs = work(client, stack.database)
     _warn_of(runs, folder)

@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from casewright_cli.commands.options import AsJson, HomeDir
+from casewright_cli.desks.upload import desk_files
 from casewright_cli.failure import BadUsage
-from casewright_cli.folders import desk_files
 from casewright_cli.views.output import note, out, plain, print_json, progress, table
 from casewright_contracts.errors import BadInput
 from casewright_contracts.values import Json

@@ -10,16 +10,17 @@ import typer
 from pydantic import TypeAdapter, ValidationError
 
 from casewright.client import Client
-from casewright_cli import evaluating, packs, reports
+from casewright_cli import packs, reports
 from casewright_cli.commands.client_options import ClientOptions, with_client_options
 from casewright_cli.commands.desks import own_tenant
 from casewright_cli.commands.options import AgentModels, Mode
+from casewright_cli.commands.planner_options import request_fields
+from casewright_cli.desks.upload import desk_files, upload_desk
+from casewright_cli.evaluation import trials
+from casewright_cli.evaluation.golden_files import GoldenSet, read_golden
 from casewright_cli.failure import BadUsage, Failure
-from casewright_cli.folders import desk_files, upload_desk
-from casewright_cli.golden_files import GoldenSet, read_golden
-from casewright_cli.stack import reach
+from casewright_cli.stack import connection
 from casewright_cli.stack.home import Home
-from casewright_cli.staffing import request_fields
 from casewright_cli.views.output import note, print_json
 from casewright_cli.views.scores import show_scores
 from casewright_contracts.models import ModelName
@@ -77,9 +78,9 @@ def evaluate(
 ) -> None:
     """Score modes and models on golden cases, against the workflow. Nothing is sent."""
     contenders = _contenders(modes, models, agent_models)
-    plan = evaluating.Plan(contenders, repeat, _faults(inject or (), seed), at_once)
+    plan = trials.Plan(contenders, repeat, _faults(inject or (), seed), at_once)
     thresholds = [*_thresholds(at_least, "at least"), *_thresholds(at_most, "at most")]
-    if not_worse and contenders == [evaluating.WORKFLOW]:
+    if not_worse and contenders == [trials.WORKFLOW]:
         raise BadUsage("--not-worse compares with the workflow. Add another of the --modes.")
     if pack:
         if folder or expected:
@@ -94,7 +95,7 @@ def evaluate(
     given = read_golden(expected) if expected else None
 
     with _cases(options, folder, given, at_once) as (client, golden):
-        scores = evaluating.evaluate(client, golden, plan)
+        scores = trials.evaluate(client, golden, plan)
 
     breaches = [breach for threshold in thresholds for breach in threshold.breaches(scores)]
     breaches += worse_than_workflow(scores) if not_worse else ()
@@ -125,16 +126,19 @@ def _cases(
         return
     # Not the tenant of `investigate`, where an import could make a waiting approval stale.
     home, tenant = Home(options.home), f"eval-{own_tenant(folder)}"
-    with reach.home_stack(home, "to_work") as stack, reach.client_of(home, stack, tenant) as client:
+    with (
+        connection.home_stack(home, "to_work") as stack,
+        connection.client_of(home, stack, tenant) as client,
+    ):
         held = upload_desk(client, folder, replace=True)["case_ids"]
         if golden is None:
             if not held:
                 raise BadUsage(f"{folder} holds no cases.")
-            golden = evaluating.workflows_answers(client, held, at_once)
+            golden = trials.workflows_answers(client, held, at_once)
         asked = {case.case_id for case in golden.cases}
-        evaluating.refuse_unknown(golden, asked - set(held), str(folder))
+        trials.refuse_unknown(golden, asked - set(held), str(folder))
         if unasked := set(held) - asked:
-            note(f"Not run, as {golden.name} has no answer for them: {evaluating.named(unasked)}.")
+            note(f"Not run, as {golden.name} has no answer for them: {trials.named(unasked)}.")
         # Versions count within a tenant, so those of the golden set mean nothing in this one.
         yield client, replace(golden, cases=[replace(c, case_version=None) for c in golden.cases])
 

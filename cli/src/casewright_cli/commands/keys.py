@@ -25,7 +25,8 @@ app = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True
 
 
 def _ask(home: Path | None, question: Callable[["Access"], Awaitable[Answer]]) -> Answer:
-    from casewright_cli.stack.admin import ask_access, home_database, ledger_key
+    from casewright_cli.stack.admin import ask_access, ledger_key
+    from casewright_cli.stack.connection import home_database
 
     if url := os.environ.get(ADMIN_URL):
         return ask_access(url, question, given_ledger_key())

@@ -35,10 +35,10 @@ def secrets(home: HomeDir = None, as_json: AsJson = False) -> None:
 
 def setup(home: HomeDir = None, as_json: AsJson = False) -> None:
     """Create or upgrade the roles, schemas and topics, from CASEWRIGHT_* settings."""
-    from casewright_cli.setup_settings import SetupSettings
+    from casewright_cli.operating.setup_settings import SetupSettings
     from casewright_cli.wiring import read_settings, tenancies
-    from casewright_runtime.kafka_bus import create_topics
-    from casewright_runtime.kafka_connection import Brokers
+    from casewright_runtime.kafka.bus import create_topics
+    from casewright_runtime.kafka.connection import Brokers
     from casewright_runtime.schema.provision import provision
 
     settings = read_settings(SetupSettings)

@@ -52,20 +52,20 @@ def reconcile(
     as_json: AsJson = False,
 ) -> None:
     """After a restore: show what may have been sent since the backup, or say what was."""
-    from casewright_cli.operating import reconciling
+    from casewright_cli.operating import reconciliation
     from casewright_cli.stack.admin import ask
 
     approval_ids, once_keys = _read(sent or [])
     with _database(home) as (url, key):
         if not (sent or nothing_else_sent):
-            _show(*ask(url, "gateway", reconciling.state), as_json)
+            _show(*ask(url, "gateway", reconciliation.state), as_json)
             return
         if key is None:
             raise BadUsage("Set CASEWRIGHT_KEY_PROOF too, as the gateway has it. It seals the log.")
         why = reason and clean_text(reason)
-        report = reconciling.Report(approval_ids, once_keys, getpass.getuser(), why)
+        report = reconciliation.Report(approval_ids, once_keys, getpass.getuser(), why)
         done = ask(
-            url, "gateway", partial(reconciling.reconcile, report=report), KeyRing.parse(key)
+            url, "gateway", partial(reconciliation.reconcile, report=report), KeyRing.parse(key)
         )
     if as_json:
         print_json([{"delivered": done.delivered, "lost": done.lost, "once_keys": len(once_keys)}])
@@ -94,7 +94,7 @@ def _read(sent: list[str]) -> tuple[list[str], list[tuple[str | None, str, str]]
 
 @contextmanager
 def _database(home: Path | None) -> Iterator[tuple[str, str | None]]:
-    from casewright_cli.stack.admin import home_database
+    from casewright_cli.stack.connection import home_database
 
     if url := os.environ.get(ADMIN_URL):
         yield url, os.environ.get("CASEWRIGHT_KEY_PROOF") or None

@@ -17,7 +17,7 @@ from casewright_contracts.errors import BadInput
 from casewright_contracts.values import Id
 
 if TYPE_CHECKING:
-    from casewright_orchestrator.histories import History
+    from casewright_orchestrator.replay.histories import History
 
 
 def _ids(given: list[str] | None) -> list[str] | None:
@@ -52,23 +52,23 @@ def replay(
     ] = False,
 ) -> None:
     """Derive runs again from their ledgers, or ask which decisions a change would alter."""
-    from casewright_cli import replaying
-    from casewright_orchestrator.histories import Selection
-    from casewright_orchestrator.replay.rederiving import rederive
+    from casewright_cli.commands import replay_inputs
+    from casewright_orchestrator.replay.histories import Selection
+    from casewright_orchestrator.replay.ledger_replay import rederive
     from casewright_orchestrator.replay.stand_ins import Code
-    from casewright_orchestrator.replay.supposing import suppose
+    from casewright_orchestrator.replay.what_if import suppose
 
     packs.import_without_keys()
     code = Code(packs.rules(), packs.planners())
     wanted = Selection(None, runs or None, cases or None, since and since.replace(tzinfo=UTC))
-    source = replaying.read_histories(options, wanted)
+    source = replay_inputs.read_histories(options, wanted)
     histories = _all_of(source, runs or [], cases or [])
     supposing = bool(policies or contract)
     try:
         if supposing:
-            change = replaying.change_of(policies, contract, code)
+            change = replay_inputs.change_of(policies, contract, code)
             # A run whose ledger is broken names no pack.
-            bound = (h for h in histories if contract or h.pack in (replaying.CLAIMS, None))
+            bound = (h for h in histories if contract or h.pack in (replay_inputs.CLAIMS, None))
             found = [suppose(each, code, change).model_dump(mode="json") for each in bound]
         else:
             found = [rederive(each, code).model_dump(mode="json") for each in histories]

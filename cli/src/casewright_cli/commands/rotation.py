@@ -67,7 +67,7 @@ def rotate(
         note("Set these, and restart every service that holds one, before the next step.")
         return
     from casewright_cli.stack.admin import ledger_key
-    from casewright_cli.stack.ground import prepared
+    from casewright_cli.stack.provisioning import prepared
 
     with _stopped(home) as place:
         secrets = place.secrets()
@@ -143,7 +143,8 @@ def rotate_secret(
     step: StepArgument, tenant: Tenant = DEMO_TENANT, home: HomeDir = None, as_json: AsJson = False
 ) -> None:
     """Take one step in rotating a tenant's web hook secret, and print the newest. No restart."""
-    from casewright_cli.stack.admin import ask, home_database, ledger_key
+    from casewright_cli.stack.admin import ask, ledger_key
+    from casewright_cli.stack.connection import home_database
 
     with ExitStack() as stack:
         url = os.environ.get(ADMIN_URL) or stack.enter_context(home_database(Home(home)))
@@ -159,7 +160,7 @@ def rotate_secret(
 def rotate_passwords(home: HomeDir = None, as_json: AsJson = False) -> None:
     """Replace a stopped home's database passwords and its owner's keys, or print new passwords."""
     from casewright_cli.stack import admin
-    from casewright_cli.stack.ground import prepared
+    from casewright_cli.stack.provisioning import prepared
 
     if os.environ.get(ADMIN_URL):
         roles = ("ORCHESTRATOR", "GATEWAY", "APPROVAL")

@@ -19,10 +19,10 @@ from casewright_cli.commands.options import (
     ModeOption,
     Most,
 )
+from casewright_cli.commands.planner_options import request_fields
 from casewright_cli.failure import BadUsage
-from casewright_cli.stack import reach
+from casewright_cli.stack import connection
 from casewright_cli.stack.home import Home
-from casewright_cli.staffing import request_fields
 from casewright_cli.views import runs as view
 from casewright_cli.views.output import note, print_json, say
 from casewright_contracts.runs import Status
@@ -145,7 +145,7 @@ def resume(
 
 
 @contextmanager
-def _client_for(run_id: str, options: ClientOptions, need: reach.Need) -> Iterator[Client]:
+def _client_for(run_id: str, options: ClientOptions, need: connection.Need) -> Iterator[Client]:
     """The home's owner need not say which tenant a run is in."""
     place = Home(options.home)
     if options.url or options.api_key or options.tenant:
@@ -153,11 +153,11 @@ def _client_for(run_id: str, options: ClientOptions, need: reach.Need) -> Iterat
             yield client
         return
     from casewright_cli.stack.admin import ask
-    from casewright_orchestrator.queries import tenant_of
+    from casewright_orchestrator.storage.queries import tenant_of
 
-    with reach.home_stack(place, need) as stack:
+    with connection.home_stack(place, need) as stack:
         tenant = ask(stack.database, "orchestrator", lambda db: tenant_of(db, segment(run_id)))
-        with reach.client_of(place, stack, tenant) as client:
+        with connection.client_of(place, stack, tenant) as client:
             yield client
 
 

@@ -11,7 +11,7 @@ from casewright_cli import packs
 from casewright_cli.commands.options import AsJson, HomeDir
 from casewright_cli.demos.claims import PACK
 from casewright_cli.failure import Failure
-from casewright_cli.stack import reach
+from casewright_cli.stack import connection
 from casewright_cli.stack.home import Endpoints, Home
 from casewright_cli.stack.supervisor import Supervised, supervise
 from casewright_cli.views.output import note, print_json, say
@@ -41,9 +41,9 @@ def up(
         for fault in packs.faults():
             packs.warn(fault)
         for tenant in (bundled.SAMPLES_TENANT, DEMO_TENANT) if PACK in packs.tools() else ():
-            with reach.client_of(place, endpoints(), tenant) as client:
+            with connection.client_of(place, endpoints(), tenant) as client:
                 bundled.load(place, endpoints(), client, PACK, tenant)
-        with reach.client_of(place, endpoints(), None) as client:
+        with connection.client_of(place, endpoints(), None) as client:
             # A link works once, so a script that takes the file's must not spoil the printed one.
             ask = partial(client.call, "POST", "approval", "/v1/sign-in-links")
             printed, filed = (ask(json={"minutes": LINK_MINUTES})["url"] for _ in range(2))
@@ -67,8 +67,8 @@ def up(
             )
         note("Starting.")
         from casewright_cli.stack.embedded import embedded
-        from casewright_cli.stack.ground import prepared
         from casewright_cli.stack.processes import processes
+        from casewright_cli.stack.provisioning import prepared
 
         with prepared(place, port) as ground:
             if in_one_process:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from casewright.client import segment
 from casewright_cli.demos import reply, steps
-from casewright_cli.demos.stage import Stage, staged
+from casewright_cli.demos.sandbox import Stage, staged
+from casewright_cli.desks.investigate import investigate_all
 from casewright_cli.failure import Failure
-from casewright_cli.investigating import investigate_all
 from casewright_cli.views.output import print_json, say
 from casewright_cli.views.runs import show_decisions, show_letter
 from casewright_contracts.values import Json

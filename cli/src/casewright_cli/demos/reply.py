@@ -5,7 +5,7 @@ from email import message_from_bytes, policy
 from email.message import EmailMessage
 from pathlib import Path
 
-from casewright_cli.demos.stage import Stage
+from casewright_cli.demos.sandbox import Stage
 from casewright_cli.demos.steps import PATIENCE_SECONDS
 from casewright_cli.failure import Failure
 from casewright_contracts.tools import CaseFile

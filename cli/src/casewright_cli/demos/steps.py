@@ -6,9 +6,9 @@ from email import message_from_bytes, policy
 from pathlib import Path
 
 from casewright.client import segment
-from casewright_cli.demos.stage import Stage
+from casewright_cli.demos.sandbox import Stage
+from casewright_cli.desks.investigate import investigate_all
 from casewright_cli.failure import Failure
-from casewright_cli.investigating import investigate_all
 from casewright_cli.views.output import note, say
 from casewright_cli.views.runs import show_letter
 from casewright_contracts.values import Json

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from casewright_cli.demos import steps
-from casewright_cli.demos.stage import staged
+from casewright_cli.demos.sandbox import staged
 from casewright_cli.failure import Failure
 from casewright_cli.views.output import print_json, say
 from casewright_cli.views.runs import show_decisions, show_letter

@@ -18,7 +18,7 @@ from casewright_cli.operating import dumps, withdrawals
 from casewright_cli.operating.withdrawals import Withdrawals
 from casewright_cli.stack.admin import ask
 from casewright_cli.stack.home import KEY_SETTINGS, Home
-from casewright_gateway.effects import restored
+from casewright_gateway.effects import restore_gap
 from casewright_runtime.clock import new_id, now
 from casewright_runtime.database import Database, Rows
 from casewright_runtime.signing import KeyRing
@@ -151,19 +151,19 @@ def load(
     withdrawn = withdrawals.read(url, manifest.taken_at)
     before, afterwards = withdrawals.SAVE_ACCESS, withdrawals.NARROW_ACCESS
     if doubt:
-        before += restored.SALVAGE
+        before += restore_gap.SALVAGE
         afterwards += _marking(doubt, manifest.taken_at)
     dumps.load(url, dump, before, afterwards)
     return withdrawals.repeat(url, withdrawn, ledger_key)
 
 
 def mark(url: str) -> None:
-    script = restored.SALVAGE + _marking(restored.HERE, None)
+    script = restore_gap.SALVAGE + _marking(restore_gap.HERE, None)
     dumps.execute(url, script, "Nothing was marked. Run `casewright setup` first.")
 
 
 def _marking(doubt: str, backup_at: datetime | None) -> str:
-    return restored.marking(f"run_{new_id()}", doubt, backup_at)
+    return restore_gap.marking(f"run_{new_id()}", doubt, backup_at)
 
 
 def adopt_secrets(home: Home, manifest: Manifest) -> None:

@@ -18,12 +18,12 @@ from casewright_cli.operating import (
     service_checks,
 )
 from casewright_cli.operating.findings import Finding
-from casewright_cli.setup_settings import SetupSettings
+from casewright_cli.operating.setup_settings import SetupSettings
 from casewright_cli.stack.home import KEY_SETTINGS, Home
 from casewright_cli.variables import ADMIN_URL, variable_of
 from casewright_cli.wiring import SERVICES, Wiring, database_setting
 from casewright_runtime.failures import SetupError
-from casewright_runtime.kafka_connection import Brokers
+from casewright_runtime.kafka.connection import Brokers
 from casewright_runtime.pools import AgentPools
 from casewright_runtime.settings import KafkaSettings
 
@@ -181,7 +181,7 @@ def _misspelt() -> Iterator[Finding]:
 def _tools_file() -> Iterator[Finding]:
     if not (file := _given("tools_file")):
         return
-    from casewright_gateway.declared.loading import load_tools
+    from casewright_gateway.connectors.loading import load_tools
     from casewright_runtime.breaker import Breaker
 
     try:

@@ -8,9 +8,10 @@ from pydantic import ValidationError
 
 from casewright_cli.operating import findings
 from casewright_cli.operating.findings import Finding
-from casewright_gateway.effects import intents, restored, smtp
-from casewright_gateway.effects.mail_settings import MailSettings
-from casewright_gateway.mail_in import watching
+from casewright_gateway.effects import intents, restore_gap
+from casewright_gateway.effects.mail import smtp
+from casewright_gateway.effects.mail.settings import MailSettings
+from casewright_gateway.mail_in import poller
 from casewright_gateway.mail_in.imap import Account, MailboxFault
 from casewright_gateway.mail_in.settings import MailInSettings
 from casewright_runtime import outbox
@@ -19,9 +20,9 @@ from casewright_runtime.connections import tls_fault
 from casewright_runtime.database import Database
 from casewright_runtime.database_urls import Refused
 from casewright_runtime.failures import Outage, SetupError
-from casewright_runtime.kafka_acls import topics_of
-from casewright_runtime.kafka_connection import GRANT_ACLS, Brokers, KafkaTrouble
-from casewright_runtime.kafka_survey import surveying
+from casewright_runtime.kafka.acls import topics_of
+from casewright_runtime.kafka.connection import GRANT_ACLS, Brokers, KafkaTrouble
+from casewright_runtime.kafka.inspection import surveying
 from casewright_runtime.schema import ACCESS, Schema
 
 STUCK_SECONDS = 60
@@ -126,7 +127,7 @@ async def _held_effects(database: Database) -> list[Finding]:
             f"Every effect is held since the restore of {gap.restored_at:%Y-%m-%d %H:%M} UTC.",
             "Run `casewright reconcile`, and say what was sent after the backup.",
         )
-        for gap in await restored.gaps(database)
+        for gap in await restore_gap.gaps(database)
     ]
     for fault in await intents.setup_faults(database):
         detail = f"A fault of the set-up holds effects back ({fault.effects}): {fault.detail}"
@@ -149,7 +150,7 @@ async def mailboxes() -> list[Finding]:
 
 async def _mailbox(account: Account) -> Finding:
     try:
-        with closing(await watching.connect(account)) as folder:
+        with closing(await poller.connect(account)) as folder:
             await asyncio.to_thread(folder.look)
     except MailboxFault as fault:
         fix = "Mail waits in the mailbox, and is taken once that is mended."

@@ -11,7 +11,7 @@ from functools import partial
 
 from casewright_cli.stack.admin import ask
 from casewright_contracts.revocations import Revocation
-from casewright_orchestrator import controls
+from casewright_orchestrator.admin import controls
 from casewright_runtime.database import Rows
 from casewright_runtime.failures import Outage
 from casewright_runtime.signing import KeyRing

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from importlib.util import find_spec
 from pathlib import Path
 
-from casewright_cli.folders import hashes_of
+from casewright_cli.desks.upload import hashes_of
 from casewright_cli.variables import MODEL_KEYS
 from casewright_contracts.values import Json, sha256
 

@@ -78,7 +78,7 @@ class LastRuns:
 
     def find(self, url: str) -> list[Json]:
         """The runs that still stand, in their order. Call it before any new run starts."""
-        from casewright_orchestrator import queries
+        from casewright_orchestrator.storage import queries
 
         noted = self._noted()
 

@@ -18,8 +18,8 @@ from casewright_cli.servers.kafka import Kafka
 from casewright_cli.servers.process import LOOPBACK, ServerError, free_port
 from casewright_contracts import topics
 from casewright_runtime.failures import Outage
-from casewright_runtime.kafka_acls import group_of
-from casewright_runtime.kafka_connection import Brokers
+from casewright_runtime.kafka.acls import group_of
+from casewright_runtime.kafka.connection import Brokers
 
 OWNER, GUEST = "casewright", "guest"
 

@@ -2,8 +2,7 @@
 
 import asyncio
 import hmac
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable
 from itertools import count
 from typing import TypeVar
 
@@ -59,16 +58,3 @@ def owners_key(home: Home, url: str, tenant_id: str) -> str:
                 return key
 
     return ask_access(url, first_valid, ledger_key(home))
-
-
-@contextmanager
-def home_database(home: Home) -> Iterator[str]:
-    """The administrator's URL of a home's database, which is started if need be."""
-    from casewright_cli.stack.ground import prepared
-
-    with home.held() as running:
-        if running:
-            yield running.database
-        else:
-            with prepared(home) as ground:
-                yield ground.postgres.url

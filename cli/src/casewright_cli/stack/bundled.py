@@ -10,7 +10,7 @@ from pathlib import Path
 
 from casewright.client import Client
 from casewright_cli import packs
-from casewright_cli.folders import upload_desk
+from casewright_cli.desks.upload import upload_desk
 from casewright_cli.stack.admin import ask
 from casewright_cli.stack.home import Endpoints, Home
 from casewright_runtime.database import Database

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from anyio.from_thread import start_blocking_portal
 
-from casewright_cli.operating import dead_letters
-from casewright_cli.stack.ground import Ground
+from casewright_cli.stack import dead_letters
 from casewright_cli.stack.home import Endpoints
+from casewright_cli.stack.provisioning import Ground
 from casewright_cli.wiring import Wiring
 from casewright_contracts import topics
 from casewright_runtime import logs

@@ -23,7 +23,7 @@ from casewright_runtime.failures import Outage, SetupError
 from casewright_runtime.signing import new_key
 
 if TYPE_CHECKING:
-    from casewright_runtime.kafka_connection import Brokers
+    from casewright_runtime.kafka.connection import Brokers
 
 WAIT_SECONDS = 10
 # PostgreSQL needs 16 MiB at a stroke, and gives back what it took if that fails.
@@ -56,7 +56,7 @@ class Endpoints(BaseModel):
     """Whether its settings name a mail server, a web hook, tools or the like."""
 
     def brokers(self) -> "Brokers | None":
-        from casewright_runtime.kafka_connection import Brokers
+        from casewright_runtime.kafka.connection import Brokers
 
         if self.kafka and self.kafka_login:
             return Brokers.local(self.kafka, self.kafka_login.username, self.kafka_login.password)

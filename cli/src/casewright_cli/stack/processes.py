@@ -26,14 +26,14 @@ from casewright_cli.servers.process import (
     wait_until,
 )
 from casewright_cli.stack import admin, bundled
-from casewright_cli.stack.ground import Ground, Member
 from casewright_cli.stack.home import Endpoints, KafkaLogin
+from casewright_cli.stack.provisioning import Ground, Member
 from casewright_cli.variables import ADMIN_URL, MODEL_KEYS, PACKS, variable_of
 from casewright_cli.views.output import note
 from casewright_cli.wiring import SERVICES
-from casewright_gateway.declared.credentials import REFERENCE
+from casewright_gateway.outbound.credentials import REFERENCE
 from casewright_runtime.database import Database
-from casewright_runtime.kafka_bus import create_topics
+from casewright_runtime.kafka.bus import create_topics
 from casewright_runtime.settings import KafkaSettings
 
 KAFKA_PORT = 9092

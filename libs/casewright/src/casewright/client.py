@@ -17,7 +17,7 @@ from casewright._connection import (
     segment,
     without_none,
 )
-from casewright._twins import listing, method
+from casewright._sync_async import listing, method
 from casewright.errors import NotFound, StillWaiting
 from casewright_contracts.approvals import ApprovalItem, ApprovalStatus
 from casewright_contracts.case_files import Case, CaseFiles, Corrected, Uploaded

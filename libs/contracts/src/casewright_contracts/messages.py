@@ -18,7 +18,7 @@ from casewright_contracts.observations import Fault, Observation, ToolCall
 from casewright_contracts.proposals import Proposal, Refusal
 from casewright_contracts.rulings import Kind
 from casewright_contracts.runs import InvestigationRequest, Result, Usage
-from casewright_contracts.standing import Fingerprint, StandingApproval
+from casewright_contracts.standing_approvals import Fingerprint, StandingApproval
 from casewright_contracts.values import Frozen, Json
 from casewright_contracts.workspace import Conflict, Entry
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import BaseModel, Field
 
 from casewright_contracts.contract import Mode
-from casewright_contracts.standing import Fingerprint, StandingApproval
+from casewright_contracts.standing_approvals import Fingerprint, StandingApproval
 from casewright_contracts.values import Frozen, Id, Sha256
 
 Stage = Literal["shadow", "read_only", "supervised", "narrow_autonomous"]

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from casewright_contracts.documents import FieldValue, Page
 from casewright_documents.checks import ABOUT_AN_INCIDENT, IDENTITY, CaseFacts, Matches
-from casewright_documents.fields.dated import dates_on, licence_fields, of_kind
+from casewright_documents.fields.date_roles import dates_on, licence_fields, of_kind
 from casewright_documents.fields.dates import date_order, find_dates
 from casewright_documents.fields.labels import built_in_labels
 from casewright_documents.fields.layout import Sheet

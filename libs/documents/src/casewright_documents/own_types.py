@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from casewright_contracts.documents import FileText
 from casewright_documents.catalog import known_types, wording
-from casewright_documents.judging import Judgement, Section, if_filled
+from casewright_documents.classification import Judgement, Section, if_filled
 from casewright_documents.model import BUILT_IN, OTHER, DocumentType, Lesson
 from casewright_documents.phrases import Phrases, fold
 from casewright_documents.titles import Titles, known_titles

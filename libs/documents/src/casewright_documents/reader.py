@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import groupby
 
 from casewright_contracts.documents import FileText
+from casewright_documents.classification import Judgement, Section
 from casewright_documents.fields import read_fields
-from casewright_documents.judging import Judgement, Section
 from casewright_documents.model import (
     BUILT_IN,
     OTHER,

@@ -8,8 +8,8 @@ from rapidfuzz import fuzz
 
 from casewright_contracts.documents import Page, PartKind
 from casewright_documents.catalog import wording
+from casewright_documents.classification import Section
 from casewright_documents.fields import read_fields
-from casewright_documents.judging import Section
 from casewright_documents.matching import same_person
 from casewright_documents.model import BUILT_IN, DateOrder
 from casewright_documents.own_types import DeskTypes

@@ -7,17 +7,23 @@ from pathlib import PurePosixPath
 
 from casewright_contracts.errors import BadInput, Problem
 from casewright_intake import limits
-from casewright_intake.body import data_records
-from casewright_intake.cells import Typed, as_shown, exact_number, spreadsheet_errors, type_cells
 from casewright_intake.columns import Column, Row, Value
-from casewright_intake.delimited import read_delimited
-from casewright_intake.grid import Grid, Record
-from casewright_intake.headers import Header, HeaderFinder
-from casewright_intake.layout import Layout
-from casewright_intake.markup_tables import is_markup, read_markup
+from casewright_intake.table_parsing.body import data_records
+from casewright_intake.table_parsing.cells import (
+    Typed,
+    as_shown,
+    exact_number,
+    spreadsheet_errors,
+    type_cells,
+)
+from casewright_intake.table_parsing.delimited import read_delimited
+from casewright_intake.table_parsing.grid import Grid, Record
+from casewright_intake.table_parsing.headers import Header, HeaderFinder
+from casewright_intake.table_parsing.layout import Layout
+from casewright_intake.table_parsing.markup_tables import is_markup, read_markup
+from casewright_intake.table_parsing.workbooks import is_workbook, read_sheets
 from casewright_intake.text import decode, quoted
 from casewright_intake.words import match_key, snake_case
-from casewright_intake.workbooks import is_workbook, read_sheets
 
 
 @dataclass(frozen=True)

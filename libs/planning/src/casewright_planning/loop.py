@@ -6,9 +6,9 @@ from casewright_contracts.messages import RequestPlan
 from casewright_contracts.observed import Observed
 from casewright_contracts.proposals import Conclude, Proposal, Read
 from casewright_contracts.runs import Result
-from casewright_planning.asking import ask
 from casewright_planning.brief import Brief
 from casewright_planning.context import Notes
+from casewright_planning.model_turn import ask
 from casewright_planning.offers import tool_offers
 
 _HANDED_OVER = "The workflow is unsure of this conclusion. Settle this if you can; else say so"

@@ -11,8 +11,8 @@ from casewright_contracts.observations import ToolCall
 from casewright_contracts.proposals import Escalate, Proposal, Read, Unusable
 from casewright_contracts.values import canonical
 from casewright_planning.answers import AGENT, earlier_answers
-from casewright_planning.asking import ask
 from casewright_planning.brief import Brief
+from casewright_planning.model_turn import ask
 from casewright_planning.offers import UNKNOWN, Offer, tool_offers
 from casewright_planning.plans import Plan, Progress
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from casewright_contracts.values import sha256
-from casewright_runtime import vouching
+from casewright_runtime import delegated_tokens
 from casewright_runtime.changes import ACCESS_CHANGES
 from casewright_runtime.database import Database, Rows, Transaction
 from casewright_runtime.roles import DEV_KEY, Role
@@ -49,7 +49,7 @@ class Access:
             rows = await self._database.rows("SELECT tenant_id, roles FROM local_stack.dev_key()")
             name = "the development key"
             return next((Caller("dev", name, r.tenant_id, frozenset(r.roles)) for r in rows), None)
-        if key.startswith(vouching.PREFIX):
+        if key.startswith(delegated_tokens.PREFIX):
             return self.vouched(key)
         rows = await self._database.rows(
             "SELECT key_id, name, tenant_id, roles FROM access.api_keys"
@@ -70,7 +70,7 @@ class Access:
 
     def vouched(self, voucher: str) -> Caller | None:
         key = self._voucher_key
-        return _vouched(vouching.Voucher.opened(voucher, key)) if key else None
+        return _vouched(delegated_tokens.Voucher.opened(voucher, key)) if key else None
 
     async def webhook_secret(self, tenant_id: str) -> str | None:
         rows = await self._database.rows(
@@ -156,7 +156,7 @@ async def note(
     await ACCESS_CHANGES.append(transaction, tenant_id, kind, name, by, detail)
 
 
-def _vouched(voucher: vouching.Voucher | None) -> Caller | None:
+def _vouched(voucher: delegated_tokens.Voucher | None) -> Caller | None:
     if voucher is None:
         return None
     roles = frozenset(voucher.roles)

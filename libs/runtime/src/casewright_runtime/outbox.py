@@ -10,7 +10,7 @@ from casewright_runtime.bus import BATCH_MAX, Packet
 from casewright_runtime.database import Database, Enqueued
 from casewright_runtime.logs import explain
 from casewright_runtime.loops import Loop
-from casewright_runtime.post import Post
+from casewright_runtime.messaging import Post
 
 INBOX_DAYS = 30
 SWEEP_SECONDS = 2

@@ -16,13 +16,13 @@ from casewright_runtime.access import Access
 from casewright_runtime.bus import Bus
 from casewright_runtime.database import Database
 from casewright_runtime.failures import Outage, SetupError
+from casewright_runtime.gauges import Vitals
 from casewright_runtime.http.limits import BODY_BYTES_MAX, BodyLimit
 from casewright_runtime.loops import Loop
-from casewright_runtime.post import Decoder, Handler, Post
+from casewright_runtime.messaging import Decoder, Handler, Post
 from casewright_runtime.schema import ACCESS, Schema
 from casewright_runtime.settings import ServiceSettings
 from casewright_runtime.tracing import Tracer, exporter_for
-from casewright_runtime.vitals import Vitals
 from casewright_runtime.wire import Wire
 
 Job = Callable[[], Awaitable[None]]

@@ -16,7 +16,7 @@ from casewright_contracts.messages import ContinuePlan, PlanForgotten, RequestPl
 from casewright_runtime.bus import Afterwards, Packet
 from casewright_runtime.clock import now
 from casewright_runtime.logs import explain
-from casewright_runtime.post import Post
+from casewright_runtime.messaging import Post
 from casewright_runtime.wire import Received, pack
 from casewright_worker.planning import Planning
 

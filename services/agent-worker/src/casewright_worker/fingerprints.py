@@ -11,7 +11,7 @@ from pathlib import Path
 
 from casewright_contracts.messages import RequestPlan
 from casewright_contracts.planners import OwnAgent, Planners
-from casewright_contracts.standing import Fingerprint
+from casewright_contracts.standing_approvals import Fingerprint
 from casewright_contracts.values import digest, sha256
 from casewright_worker.models.catalog import Catalog
 

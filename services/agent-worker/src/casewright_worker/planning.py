@@ -22,10 +22,10 @@ from casewright_runtime.logs import explain
 from casewright_runtime.tracing import Tracer
 from casewright_runtime.wire import Received, pack
 from casewright_worker.fingerprints import Fingerprints
-from casewright_worker.kept_requests import KeptRequests
 from casewright_worker.models import choice
-from casewright_worker.models.calling import Caller
+from casewright_worker.models.caller import Caller
 from casewright_worker.models.catalog import Catalog, NotSetUp
+from casewright_worker.request_cache import KeptRequests
 
 QUESTIONS_MAX = 32
 """In one plan. A planner that asks anew whenever no model answers would never end."""

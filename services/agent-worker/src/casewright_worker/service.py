@@ -6,7 +6,7 @@ from casewright_contracts.planners import OwnAgent, Planners
 from casewright_runtime.loops import Loop
 from casewright_runtime.service import Runtime, Service
 from casewright_worker.dispatch import Dispatcher
-from casewright_worker.models.calling import Caller
+from casewright_worker.models.caller import Caller
 from casewright_worker.models.catalog import Catalog
 from casewright_worker.models.telemetry import Telemetry
 from casewright_worker.planning import Planning

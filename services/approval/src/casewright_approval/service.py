@@ -3,24 +3,24 @@
 from functools import partial
 from pathlib import Path
 
-from casewright_approval import removing
-from casewright_approval.announcer import Announcer
-from casewright_approval.audited import CHANGES
+from casewright_approval.approvals import erasure
+from casewright_approval.approvals.consumer import Consumer
+from casewright_approval.approvals.decisions import Decisions
+from casewright_approval.approvals.expiry import Expiry
+from casewright_approval.approvals.routes import approval_routes
 from casewright_approval.body_limits import body_limit
+from casewright_approval.change_log import CHANGES
 from casewright_approval.console.app import console_app
 from casewright_approval.console.visits import Console
-from casewright_approval.consumer import Consumer
-from casewright_approval.decisions import Decisions
-from casewright_approval.expiry import Expiry
 from casewright_approval.export.routes import Exports, export_page, export_routes
-from casewright_approval.peers import Peer, Peers
 from casewright_approval.reviewers.routes import reviewer_routes
-from casewright_approval.routes import approval_routes
 from casewright_approval.rules.routes import rules_routes
+from casewright_approval.service_clients import Peer, Peers
 from casewright_approval.settings import Settings
-from casewright_approval.signers import Signers
 from casewright_approval.uploads.app import upload_app
-from casewright_approval.webhook import webhook_routes
+from casewright_approval.webhooks.incoming import webhook_routes
+from casewright_approval.webhooks.outgoing import Announcer
+from casewright_approval.webhooks.signers import Signers
 from casewright_runtime import upload_links
 from casewright_runtime.http.changes import change_routes
 from casewright_runtime.retention import retention_jobs, retention_routes
@@ -36,7 +36,7 @@ SCHEMA = Schema("approval", Path(__file__).with_name("migrations"))
 def build(runtime: StatefulRuntime, settings: Settings) -> Service:
     database, url = runtime.database, settings.approval_webhook_url
     database.seal_key = settings.key_proof
-    retire = partial(removing.retire, database)
+    retire = partial(erasure.retire, database)
     announcer = Announcer(runtime, str(url)) if url else None
     consumer = Consumer(
         database,
@@ -60,7 +60,7 @@ def build(runtime: StatefulRuntime, settings: Settings) -> Service:
             rules_routes(database),
             reviewer_routes(database, settings.approval_url),
             export_routes(exports),
-            removing.erasure_routes(database),
+            erasure.erasure_routes(database),
             retention_routes("approvals", retire),
             change_routes(database, CHANGES),
             webhook_routes(Signers(database, runtime.access), decisions),

@@ -7,17 +7,15 @@ from typing import Any
 
 from casewright_contracts import topics
 from casewright_contracts.rules import Rules
-from casewright_orchestrator import growth, public_requests, state_changes, triage, vitals
-from casewright_orchestrator.engine import Engine
-from casewright_orchestrator.following import Follower
-from casewright_orchestrator.removing import CHANGES, Remover
-from casewright_orchestrator.rollouts.shadowing import Shadowing
+from casewright_orchestrator.admin.erasure import CHANGES, Remover
+from casewright_orchestrator.cases import state_changes, triage
+from casewright_orchestrator.cases.state_webhooks import Poster
 from casewright_orchestrator.routes import (
     audit,
     controls,
     directory,
     follow_ups,
-    handling,
+    handler_actions,
     histories,
     investigations,
     proofs,
@@ -25,8 +23,12 @@ from casewright_orchestrator.routes import (
     runs,
 )
 from casewright_orchestrator.routes.state_changes import routes as state_change_routes
+from casewright_orchestrator.runs import kafka_requests
+from casewright_orchestrator.runs.engine import Engine
+from casewright_orchestrator.runs.follow_up_runs import Follower
+from casewright_orchestrator.runs.shadow_runs import Shadowing
 from casewright_orchestrator.settings import Settings
-from casewright_orchestrator.state_webhooks import Poster
+from casewright_orchestrator.telemetry import database_size, gauges
 from casewright_runtime.changes import ACCESS_CHANGES
 from casewright_runtime.http.changes import change_routes
 from casewright_runtime.loops import Loop
@@ -42,10 +44,10 @@ SCHEMA = Schema("orchestrator", Path(__file__).with_name("migrations"))
 
 def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Rules[Any]]) -> Service:
     runtime.access.accept_vouchers(settings.key_approvals)
-    vitals.watch(runtime)
+    gauges.watch(runtime)
     engine = Engine(runtime, settings, packs)
     jobs: list[Job] = [engine.admission.run, engine.timers.run, engine.rechecking.run]
-    jobs.append(growth.watch(runtime, settings.database_disk))
+    jobs.append(database_size.watch(runtime, settings.database_disk))
     runtime.database.seal_key = settings.key_ledger
     remover = Remover(engine, settings.key_ledger)
     jobs += retention_jobs(settings.retention_days, remover.retire)
@@ -62,11 +64,11 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Rule
         jobs.append(Follower(engine, runtime.database, settings.quiet).loop.run)
     return Service(
         handle=engine.handle,
-        public_topics={topics.REQUESTS: public_requests.decode},
+        public_topics={topics.REQUESTS: kafka_requests.decode},
         routers=[
             investigations.routes(engine, runtime.database, settings.wait_seconds),
             runs.routes(engine, runtime.database, settings.key_ledger),
-            handling.routes(engine, runtime.database),
+            handler_actions.routes(engine, runtime.database),
             follow_ups.routes(runtime.database, packs),
             state_change_routes(runtime.database, settings.webhook_networks),
             controls.routes(runtime.database, settings.key_ledger),

@@ -16,44 +16,45 @@ from casewright_contracts.messages import (
     StoreCase,
 )
 from casewright_contracts.tools import Tools
-from casewright_gateway import api, removing
-from casewright_gateway.declared.catalogue import Catalogue
-from casewright_gateway.desk_routes import desk_routes
+from casewright_gateway import erasure
+from casewright_gateway.case_files.cases import Cases
+from casewright_gateway.case_files.file_access import Cabinet
+from casewright_gateway.case_files.panels import panel_routes
+from casewright_gateway.case_files.rulings import ruling_routes
+from casewright_gateway.connectors.catalogue import Catalogue
 from casewright_gateway.documents.pictures import Pictures
-from casewright_gateway.documents.reading import Reading
+from casewright_gateway.documents.reader_job import Reading
 from casewright_gateway.documents.texts import Texts
-from casewright_gateway.effects import once, vitals
+from casewright_gateway.effects import gauges, once
 from casewright_gateway.effects.attempts import Attempts, Timing
-from casewright_gateway.effects.composer import Composer
 from casewright_gateway.effects.executor import Executor
 from casewright_gateway.effects.handler import Effects
-from casewright_gateway.effects.mailbox import Mailbox
+from casewright_gateway.effects.mail.composer import Composer
+from casewright_gateway.effects.mail.mailbox import Mailbox
+from casewright_gateway.effects.mail.smtp import Smtp
 from casewright_gateway.effects.pack_tools import PackTools
-from casewright_gateway.effects.smtp import Smtp
 from casewright_gateway.effects.targets import Target
-from casewright_gateway.filing.cabinet import Cabinet
-from casewright_gateway.filing.panels import panel_routes
-from casewright_gateway.filing.routes import filing_routes
-from casewright_gateway.filing.rulings import ruling_routes
+from casewright_gateway.imports.carried_cases import CarriedCases
+from casewright_gateway.imports.change_log import CHANGES
+from casewright_gateway.imports.importer import Imports
+from casewright_gateway.imports.samples import Samples
 from casewright_gateway.mail_in import early_mail
-from casewright_gateway.mail_in import vitals as mail_vitals
+from casewright_gateway.mail_in import gauges as mail_vitals
 from casewright_gateway.mail_in.inbox_folder import InboxFolder
-from casewright_gateway.mail_in.postroom import Postroom
-from casewright_gateway.mail_in.routes import mail_routes
-from casewright_gateway.mail_in.watching import Watcher
-from casewright_gateway.pack_routes import pack_routes
+from casewright_gateway.mail_in.ingest import Postroom
+from casewright_gateway.mail_in.poller import Watcher
 from casewright_gateway.reads.background import Background
 from casewright_gateway.reads.calls import Toolbox
 from casewright_gateway.reads.derived_cache import DerivedCache
 from casewright_gateway.reads.handler import Reads
 from casewright_gateway.records import memories
-from casewright_gateway.records.audited import CHANGES
-from casewright_gateway.records.carried_cases import CarriedCases
-from casewright_gateway.records.cases import Cases
+from casewright_gateway.records.change_notifier import Teller
 from casewright_gateway.records.files import FileStore
-from casewright_gateway.records.imports import Imports
-from casewright_gateway.records.samples import Samples
-from casewright_gateway.records.untold import Teller
+from casewright_gateway.routes import records
+from casewright_gateway.routes.case_files import filing_routes
+from casewright_gateway.routes.desks import desk_routes
+from casewright_gateway.routes.mail import mail_routes
+from casewright_gateway.routes.packs import pack_routes
 from casewright_gateway.settings import Settings
 from casewright_gateway.storage.objects import Objects
 from casewright_intake.documents.pool import ReaderPool, default_size
@@ -74,7 +75,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
     runtime.access.accept_vouchers(settings.key_proof)
     database = runtime.database
     database.seal_key = settings.key_proof
-    retire = partial(removing.retire, database)
+    retire = partial(erasure.retire, database)
     objects = Objects(database, settings)
     files = FileStore(database, objects)
     texts = Texts(database)
@@ -113,7 +114,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
         inbox = InboxFolder(settings.inbox.expanduser(), settings.mail_tenant, room)
         mail_jobs.append(inbox.loop.run)
 
-    vitals.watch(runtime)
+    gauges.watch(runtime)
     mail_vitals.watch(runtime, watchers)
 
     async def handle(batch: Sequence[Received[Any]]) -> None:
@@ -137,15 +138,15 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
     return Service(
         handle=handle,
         routers=[
-            api.import_routes(files, imports),
+            records.import_routes(files, imports),
             desk_routes(imports, samples),
             mail_routes(room, watchers),
             pack_routes(packs),
-            api.case_routes(database, cases),
+            records.case_routes(database, cases),
             filing_routes(database, cabinet, files, cases.writers, senders),
             ruling_routes(cabinet, cases.writers),
             panel_routes(cabinet),
-            removing.erasure_routes(cases.writers, objects),
+            erasure.erasure_routes(cases.writers, objects),
             retention_routes("intents", retire),
             change_routes(database, CHANGES),
         ],
@@ -163,14 +164,14 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
             *retention_jobs(settings.retention_days, retire),
         ],
         drain=drain,
-        body_limit=api.body_limit,
+        body_limit=records.body_limit,
     )
 
 
 def _declared_tools(settings: Settings, packs: Mapping[str, Tools]) -> Catalogue:
     if settings.tools_file is None:
         return Catalogue()
-    from casewright_gateway.declared.loading import load_tools
+    from casewright_gateway.connectors.loading import load_tools
 
     breaker = partial(Breaker, settings.tool_breaker_failures, settings.tool_breaker_seconds)
     return load_tools(settings.tools_file.expanduser(), packs, breaker)

@@ -8,9 +8,9 @@ from typing import Any
 import pydantic_ai
 from pydantic_ai import Agent
 
-from casewright.governed import calling, planning, prompts, refusals, results
-from casewright.governed.running import Governed
-from casewright.governed.shapes import Answer, Arguments, Case, Returned
+from casewright.governed import planning, prompts, results, startup_checks, tool_calls
+from casewright.governed.runner import Governed
+from casewright.governed.types import Answer, Arguments, Case, Returned
 from casewright_contracts.contract import (
     ANY_WRITE,
     Authority,
@@ -55,7 +55,7 @@ def govern(
     `deps` is the agent's dependencies, or a function that makes them from the `Case`. That may be
     async, or an async context manager. `table` is the file of prompts that a folder may bring.
     """
-    refusals.check(agent, reads, deps)
+    startup_checks.check(agent, reads, deps)
     # It would greet the user from a service's log, or from the middle of a command's output.
     pydantic_ai.BANNER_ENABLED = False
     governed = Governed(agent, frozenset(reads), deps)
@@ -84,7 +84,7 @@ def govern(
     planner = OwnAgent(
         plan=partial(planning.plan, governed),
         models=tuple(prompts.models_of(agent.model)),
-        made_of=tuple(tool.function for tool in refusals.tools_of(agent).values() if tool),
+        made_of=tuple(tool.function for tool in startup_checks.tools_of(agent).values() if tool),
     )
     tools = Tools(
         recognises=lambda paths: table in paths,
@@ -92,8 +92,8 @@ def govern(
         wants=lambda path: path == table,
         import_desk=partial(_import_prompts, table),
         case=Case,
-        tools=[Tool(spec, partial(calling.read, governed, spec.name)) for spec in specs],
-        write=partial(calling.write, governed),
+        tools=[Tool(spec, partial(tool_calls.read, governed, spec.name)) for spec in specs],
+        write=partial(tool_calls.write, governed),
     )
     return rules, {"agent": planner}, tools
 

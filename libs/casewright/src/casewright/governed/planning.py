@@ -19,9 +19,9 @@ from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 from pydantic_core import to_json
 
-from casewright.governed import prompts, refusals, results
-from casewright.governed.running import BreakOff, Governed
-from casewright.governed.shapes import Case, Returned
+from casewright.governed import prompts, results, startup_checks
+from casewright.governed.runner import BreakOff, Governed
+from casewright.governed.types import Case, Returned
 from casewright_contracts.messages import RequestPlan
 from casewright_contracts.models import ASK_MODEL, AgentPrompt, Conversation, ModelAnswer
 from casewright_contracts.observations import Observation, ToolCall
@@ -80,7 +80,7 @@ class _Replay:
         settings: ModelSettings | None,
         parameters: ModelRequestParameters,
     ) -> ModelResponse:
-        for tool in filter(refusals.acts_at_the_provider, parameters.native_tools):
+        for tool in filter(startup_checks.acts_at_the_provider, parameters.native_tools):
             self.give_up(f"The provider would run the tool '{tool.kind}', which is not governed.")
         self._asked += 1
         if self._asked > len(self._answers):

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from pydantic_core import to_json, to_jsonable_python
 
-from casewright.governed.shapes import Answer, Case, WriteOutcome
+from casewright.governed.types import Answer, Case, WriteOutcome
 from casewright_contracts.models import ASK_MODEL
 from casewright_contracts.observations import Observation, ToolCall
 from casewright_contracts.observed import Observed

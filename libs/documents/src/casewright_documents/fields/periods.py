@@ -11,7 +11,7 @@ from dateutil.relativedelta import relativedelta
 
 from casewright_contracts.documents import FieldValue
 from casewright_documents.fields.amounts import CENTS
-from casewright_documents.fields.dated import Dated, agreed, of_kind, only
+from casewright_documents.fields.date_roles import Dated, agreed, of_kind, only
 from casewright_documents.fields.dates import YEAR, find_dates, make_date, month_pattern, months
 from casewright_documents.fields.labels import Label
 from casewright_documents.fields.layout import Sheet, Span

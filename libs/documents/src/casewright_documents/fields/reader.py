@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 
 from casewright_contracts.documents import FieldValue, Page
-from casewright_documents.fields import amounts, dated, people, periods, references
+from casewright_documents.fields import amounts, date_roles, people, periods, references
 from casewright_documents.fields.dates import date_order
 from casewright_documents.fields.labels import LabelIndex, built_in_labels
 from casewright_documents.fields.layout import Sheet
@@ -36,7 +36,7 @@ def read_fields(
     order = date_order([page.text for page in pages], dates)
     labels = _labels_with(tuple(own)) if own else built_in_labels()
     sheets = [sheet for page in pages if (sheet := Sheet(page, labels)).rows]
-    days = [each for sheet in sheets for each in dated.dates_on(sheet, order)]
+    days = [each for sheet in sheets for each in date_roles.dates_on(sheet, order)]
     zone = read_mrz(pages) if how.get("expires") == ["identity"] else None
     vehicles = list(references.read_vehicles(sheets))
     fields = {
@@ -53,20 +53,20 @@ def read_fields(
 
 def _dates(
     sheets: Sequence[Sheet],
-    found: Sequence[dated.Dated],
+    found: Sequence[date_roles.Dated],
     how: dict[str, list[str]],
     zone: Mrz | None,
 ) -> dict[str, FieldValue | None]:
     identity = how.get("expires") == ["identity"]
     if identity:
-        dated.licence_fields(found)
-    fields = {"date": dated.read_date(found, how.get("date", []))}
+        date_roles.licence_fields(found)
+    fields = {"date": date_roles.read_date(found, how.get("date", []))}
     if "incident_date" in how:
         is_report = how["incident_date"] == ["report"]
-        fields["incident_date"] = dated.read_incident_date(found, is_report=is_report)
+        fields["incident_date"] = date_roles.read_incident_date(found, is_report=is_report)
     if "expires" in how:
-        fields["expires"] = dated.read_expiry(found, zone, identity=identity)
-        if not fields["expires"] and not dated.of_kind(found, "expires"):
+        fields["expires"] = date_roles.read_expiry(found, zone, identity=identity)
+        if not fields["expires"] and not date_roles.of_kind(found, "expires"):
             fields["expires"] = periods.read_expiry_month(sheets)
     if "period" in how:
         fields["period_start"], fields["period_end"] = periods.read_period(
@@ -111,12 +111,12 @@ def _labels_with(own: tuple[OwnField, ...]) -> LabelIndex:
 
 
 def _own(
-    field: OwnField, sheets: Sequence[Sheet], days: Sequence[dated.Dated]
+    field: OwnField, sheets: Sequence[Sheet], days: Sequence[date_roles.Dated]
 ) -> FieldValue | None:
     key = f"own:{field.name}"
     if field.kind == "amount":
         return amounts.read_labelled_sum(sheets, [key])
     if field.kind == "date":
-        return dated.agreed(dated.of_kind(days, key))
+        return date_roles.agreed(date_roles.of_kind(days, key))
     texts = (sheet.text_of(label) for sheet in sheets for label in sheet.labelled(key))
     return next(filter(None, texts), None)

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from casewright_intake.documents import limits
-from casewright_intake.documents.reading import Attachment, Reading, Unreadable, too_many
+from casewright_intake.documents.collector import Attachment, Reading, Unreadable, too_many
 from casewright_intake.limits import MIB
 
 _CLUTTER = {".ds_store", "thumbs.db", "desktop.ini"}

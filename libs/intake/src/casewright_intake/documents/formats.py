@@ -5,7 +5,7 @@ import re
 import zipfile
 from typing import Literal
 
-from casewright_intake.documents.reading import Unreadable
+from casewright_intake.documents.collector import Unreadable
 from casewright_intake.text import guess
 
 Format = Literal[

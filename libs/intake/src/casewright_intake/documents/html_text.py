@@ -12,8 +12,8 @@ from inscriptis.model.config import ParserConfig
 from inscriptis.model.html_element import HtmlElement
 from lxml import etree, html
 
+from casewright_intake.documents.collector import Attachment, Sheet, Unreadable
 from casewright_intake.documents.lines import CELL_GAP
-from casewright_intake.documents.reading import Attachment, Sheet, Unreadable
 from casewright_intake.text import clean
 
 _HELD = re.compile(r"data:(?:image/(?!svg|x-icon)|application/(?!javascript))[^,]{0,200};base64,")

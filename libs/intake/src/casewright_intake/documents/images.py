@@ -10,7 +10,7 @@ import pi_heif
 from PIL import Image, ImageOps
 
 from casewright_intake.documents import limits
-from casewright_intake.documents.reading import Attachment, Reading, Unreadable
+from casewright_intake.documents.collector import Attachment, Reading, Unreadable
 from casewright_intake.documents.scan import Scan, scan
 
 pi_heif.register_heif_opener()

@@ -11,8 +11,8 @@ from email.message import Message
 from functools import partial
 
 from casewright_intake.documents import signed
+from casewright_intake.documents.collector import Attachment, Reading, Sheet, Unreadable
 from casewright_intake.documents.plain import decoded, from_html
-from casewright_intake.documents.reading import Attachment, Reading, Sheet, Unreadable
 
 HEADERS = ("From", "To", "Cc", "Subject", "Date")
 

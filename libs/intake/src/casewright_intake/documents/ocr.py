@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from casewright_intake.documents import light_model, ocr_models
-from casewright_intake.documents.reading import ReaderFailed
+from casewright_intake.documents.collector import ReaderFailed
 
 Corners = NDArray[np.float64]
 

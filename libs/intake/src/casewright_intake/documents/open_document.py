@@ -9,8 +9,8 @@ from xml.etree.ElementTree import Element
 
 from casewright_intake.documents import embedded
 from casewright_intake.documents.archive import open_archive, unpack, xml_in
+from casewright_intake.documents.collector import Attachment, Reading, Sheet, Unreadable
 from casewright_intake.documents.lines import CELL_GAP, Line, headings_of, text_of
-from casewright_intake.documents.reading import Attachment, Reading, Sheet, Unreadable
 
 # Deleted text, controls away from their places, and descriptions that are not shown.
 _SKIPPED = {"tracked-changes", "forms", "desc", "binary-data", "note-citation", "creator"}

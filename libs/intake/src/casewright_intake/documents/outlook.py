@@ -11,9 +11,9 @@ from compressed_rtf import decompress
 from oxmsg import Message
 
 from casewright_intake.documents import rtf
+from casewright_intake.documents.collector import Attachment, Reading, Unreadable
 from casewright_intake.documents.mail import add_message, is_trapping
 from casewright_intake.documents.plain import decoded, from_html
-from casewright_intake.documents.reading import Attachment, Reading, Unreadable
 
 # Property ids, from [MS-OXPROPS].
 _TO, _CC, _HTML, _SHORT_NAME, _CONTENT_ID = 0x0E04, 0x0E03, 0x1013, 0x3704, 0x3712

@@ -8,10 +8,10 @@ from importlib import import_module
 from PIL import Image
 
 from casewright_intake.documents import images, limits, pdf
+from casewright_intake.documents.collector import Attachment, Reading
 from casewright_intake.documents.formats import format_of
 from casewright_intake.documents.page_places import PagePlace
 from casewright_intake.documents.read import READERS
-from casewright_intake.documents.reading import Attachment, Reading
 from casewright_intake.documents.scan import quarters_to_upright
 
 JPEG_BYTES_MAX = 110_000

@@ -13,6 +13,7 @@ import pypdfium2.raw as pdfium
 
 from casewright_intake.documents import limits
 from casewright_intake.documents.boxes import placed
+from casewright_intake.documents.collector import Attachment, Reading, Sheet, Unreadable, pages_for
 from casewright_intake.documents.lines import Line, headings_of, lines_of, text_of, words_of
 from casewright_intake.documents.pdf_areas import STAMP_CHARACTERS_MAX, size_of, unread_area
 from casewright_intake.documents.pdf_repair import is_garbage, repair
@@ -32,7 +33,6 @@ from casewright_intake.documents.pdf_transcript import (
     is_in_other_script,
     is_transcript,
 )
-from casewright_intake.documents.reading import Attachment, Reading, Sheet, Unreadable, pages_for
 
 if TYPE_CHECKING:
     from PIL.Image import Image

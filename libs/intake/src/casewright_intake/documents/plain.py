@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from casewright_contracts.errors import BadInput
 from casewright_intake.documents import limits
-from casewright_intake.documents.reading import Attachment, Reading, Sheet, Unreadable, too_many
+from casewright_intake.documents.collector import Attachment, Reading, Sheet, Unreadable, too_many
 from casewright_intake.limits import MIB
 from casewright_intake.text import decode
 

@@ -14,8 +14,8 @@ import psutil
 
 from casewright_contracts.documents import FileText
 from casewright_intake.documents import child, limits
+from casewright_intake.documents.collector import refusal_by_size, refused
 from casewright_intake.documents.page_places import PagePlace
-from casewright_intake.documents.reading import refusal_by_size, refused
 from casewright_intake.limits import MIB
 
 # Raise this whenever the same bytes would give other text: stored readings are then redone.

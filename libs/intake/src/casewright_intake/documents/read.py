@@ -5,8 +5,7 @@ from importlib import import_module
 
 from casewright_contracts.documents import FileText, PartKind
 from casewright_intake.documents import limits
-from casewright_intake.documents.formats import Format, format_of
-from casewright_intake.documents.reading import (
+from casewright_intake.documents.collector import (
     Attachment,
     ReaderFailed,
     Reading,
@@ -14,6 +13,7 @@ from casewright_intake.documents.reading import (
     refusal_by_size,
     too_many,
 )
+from casewright_intake.documents.formats import Format, format_of
 
 # Each module has `read(content, reading)`, which adds pages and returns what is attached.
 READERS: dict[Format, tuple[PartKind, str]] = {

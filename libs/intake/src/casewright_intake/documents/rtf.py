@@ -7,8 +7,8 @@ from functools import partial
 from striprtf.striprtf import rtf_to_text
 
 from casewright_intake.documents import embedded, limits
+from casewright_intake.documents.collector import Attachment, Reading, Sheet, Unreadable, too_many
 from casewright_intake.documents.formats import COMPOUND
-from casewright_intake.documents.reading import Attachment, Reading, Sheet, Unreadable, too_many
 from casewright_intake.limits import MIB
 
 # A picture or an object: its settings, some of them in braces, and then its bytes in hex.

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from PIL import Image, ImageOps
 
-from casewright_intake.documents import looks, ocr
+from casewright_intake.documents import ocr, textless_pictures
 from casewright_intake.documents.boxes import placed, turn_for
+from casewright_intake.documents.collector import Sheet
 from casewright_intake.documents.lines import Line, headings_of, lines_of, text_of, words_of
-from casewright_intake.documents.reading import Sheet
 from casewright_intake.documents.strips import Strip, direction_of, upright
 
 _SURE = 0.95
@@ -55,7 +55,7 @@ class _Read:
 
 def scan(picture: Image.Image) -> Scan:
     """`picture` is RGB."""
-    if looks.is_white(picture):
+    if textless_pictures.is_white(picture):
         return Scan(blank=True)
     direction, reads = _read_all(ImageOps.autocontrast(picture, preserve_tone=True))
     kept = [read for read in reads if read.text and read.score >= _KEPT]
@@ -68,12 +68,12 @@ def scan(picture: Image.Image) -> Scan:
     characters = sum(len(read.text) for read in kept if read.score >= _LEGIBLE)
     if confidence and confidence >= _LEGIBLE and characters >= _WORDS_CHARACTERS_MIN:
         return found
-    if not kept and looks.is_blank(picture):
+    if not kept and textless_pictures.is_blank(picture):
         return Scan(blank=True)
     if confidence and confidence >= _SURE and characters > 3:
         return found
     failed = sum(read.strip.long and read.score < _LEGIBLE for read in reads)
-    flaw = looks.flaw_of(picture) or ("too blurred or faint" if failed >= 4 else None)
+    flaw = textless_pictures.flaw_of(picture) or ("too blurred or faint" if failed >= 4 else None)
     return replace(found, confidence=confidence if lines else None, flaw=flaw)
 
 

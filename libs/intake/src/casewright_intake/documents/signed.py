@@ -6,7 +6,7 @@ from functools import partial
 
 from asn1crypto.cms import ContentInfo
 
-from casewright_intake.documents.reading import Attachment, Reading, Unreadable
+from casewright_intake.documents.collector import Attachment, Reading, Unreadable
 
 ENCRYPTED = "The mail is encrypted. Open it in a mail program and save what it holds."
 

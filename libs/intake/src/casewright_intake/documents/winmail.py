@@ -8,10 +8,10 @@ from tnefparse import TNEF
 from tnefparse.properties import MAPI_ATTACH_CONTENT_ID
 
 from casewright_intake.documents import embedded, rtf
+from casewright_intake.documents.collector import Attachment, Reading, Sheet
 from casewright_intake.documents.formats import COMPOUND
 from casewright_intake.documents.mail import is_trapping
 from casewright_intake.documents.plain import decoded, from_html
-from casewright_intake.documents.reading import Attachment, Reading, Sheet
 
 _HEAD_BYTES = 6
 _FRAME_BYTES = 11

@@ -16,9 +16,9 @@ from casewright_contracts.tools import ToolSpec
 from casewright_contracts.values import Json, canonical, clean_text
 from casewright_contracts.workspace import Entry
 from casewright_planning.answers import AGENT, model_failure, slot_of, standing_call
-from casewright_planning.asking import flaw_in
 from casewright_planning.brief import Briefing, CannotConclude
 from casewright_planning.context import NoRoom, Notes, Renderings, build_context
+from casewright_planning.model_turn import flaw_in
 from casewright_planning.offers import UNKNOWN, Offer, merged, tool_offers
 from casewright_planning.teams.work import TEAM, Member, Work
 

@@ -10,7 +10,7 @@ from ipaddress import IPv6Address, IPv6Network
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from casewright_runtime import vouching
+from casewright_runtime import delegated_tokens
 from casewright_runtime.access import Access, Caller
 from casewright_runtime.failures import Outage
 from casewright_runtime.http.problems import HttpProblem
@@ -77,7 +77,7 @@ class Rates:
             return name
         if self._access is None:
             return None
-        if key.startswith(vouching.PREFIX):
+        if key.startswith(delegated_tokens.PREFIX):
             # Each differs from the last, so none is remembered. Checking one needs no database.
             return _named(self._access.vouched(key))
         if self._failures.left(address, time.monotonic()) < 1:

@@ -5,6 +5,7 @@ looks up only what its answer depends on.
 """
 
 from casewright_claims.logic import precedents
+from casewright_claims.tools.applied_rulings import alike, claim_of, versions_of
 from casewright_claims.tools.feedback import feedback
 from casewright_claims.tools.files import (
     choices,
@@ -21,9 +22,8 @@ from casewright_claims.tools.importer import (
     import_desk,
 )
 from casewright_claims.tools.importer.setup import SETUP
-from casewright_claims.tools.restricting import restricted_words
+from casewright_claims.tools.restrictions import restricted_words
 from casewright_claims.tools.rulebook import RULEBOOK
-from casewright_claims.tools.ruled import alike, claim_of, versions_of
 from casewright_claims.types import reads, records
 from casewright_claims.types.claim import Claim
 from casewright_claims.types.files import MEDICAL

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from casewright_claims.logic.checklist import report_files
 from casewright_claims.logic.policy_choice import choose_version
+from casewright_claims.tools.applied_rulings import claim_of, versions_of
 from casewright_claims.tools.corrections import confirmed_by, corrected, corrections_of, lessons_of
 from casewright_claims.tools.documents import ReadDocument, Recogniser
 from casewright_claims.tools.judged import Overlay
 from casewright_claims.tools.misfiling import MisfilingCheck
-from casewright_claims.tools.restricting import Restriction, restriction
-from casewright_claims.tools.ruled import claim_of, versions_of
+from casewright_claims.tools.restrictions import Restriction, restriction
 from casewright_claims.types import records
 from casewright_claims.types.claim import Claim
 from casewright_claims.types.files import Attachments, ListedFile

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from casewright_claims.logic.letter import key_of
 from casewright_claims.logic.policy_choice import choose_version
 from casewright_claims.logic.wording import LANGUAGE, OTHER_FIELDS, Wording
-from casewright_claims.tools.ruled import alike, apply, claim_of, versions_of
+from casewright_claims.tools.applied_rulings import alike, apply, claim_of, versions_of
 from casewright_claims.types import records
 from casewright_claims.types.claim import Claim
 from casewright_claims.types.policy import PolicyVersion, Requirement

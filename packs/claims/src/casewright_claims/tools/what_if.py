@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from casewright_claims.logic.policy_choice import choose_version
+from casewright_claims.tools.importer.conditions import Clause, typed_condition
 from casewright_claims.tools.importer.policies import read_policies
 from casewright_claims.tools.importer.received import ReceivedLists
 from casewright_claims.tools.importer.settings import DESK_KEYS
-from casewright_claims.tools.importer.when import Clause, typed_condition
 from casewright_claims.types.claim import Claim
 from casewright_claims.types.files import Attachments
 from casewright_claims.types.policy import PolicyVersion
@@ -15,9 +15,9 @@ from casewright_claims.types.records import POLICY, Policy, types_of
 from casewright_contracts.errors import BadInput
 from casewright_contracts.observations import Observation, OpenedCase
 from casewright_contracts.runs import Result
-from casewright_contracts.suppositions import Supposed
+from casewright_contracts.what_if import Supposed
 from casewright_intake.faults import Faults
-from casewright_intake.layout import Layout, parse_layout
+from casewright_intake.table_parsing.layout import Layout, parse_layout
 from casewright_intake.yaml_files import load_yaml
 
 File = tuple[str, bytes]

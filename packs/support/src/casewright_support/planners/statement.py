@@ -6,9 +6,9 @@ from casewright_contracts.observed import Observed
 from casewright_contracts.values import Frozen
 from casewright_planning import CannotConclude
 from casewright_planning.untrusted import short_line
-from casewright_support.logic.concluding import result_of
 from casewright_support.logic.findings import Finding, answered_by
 from casewright_support.logic.matters import finding_on, judgement_fault, understood
+from casewright_support.logic.results import result_of
 from casewright_support.types.reads import DRAFT_REPLY, ROUTE_TICKET, SEARCH_KNOWLEDGE, answered
 from casewright_support.types.result import Code, Judged, TicketResult, Wording
 from casewright_support.types.routes import NONE, ORDER, OTHER, QUESTION, spelling

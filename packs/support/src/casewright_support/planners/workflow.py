@@ -1,10 +1,15 @@
 """The desk's rules, in their order."""
 
 from casewright_contracts.observed import Observed
-from casewright_support.logic.concluding import result_of
 from casewright_support.logic.findings import Finding, answered_by
 from casewright_support.logic.matters import finding_on, is_for_articles, route_of, understood
-from casewright_support.planners.slots import model_denies, model_matter, model_route, model_wording
+from casewright_support.logic.results import result_of
+from casewright_support.planners.model_steps import (
+    model_denies,
+    model_matter,
+    model_route,
+    model_wording,
+)
 from casewright_support.types.matters import Understanding
 from casewright_support.types.reads import ROUTE_TICKET, SEARCH_KNOWLEDGE, Routing
 from casewright_support.types.result import TicketResult

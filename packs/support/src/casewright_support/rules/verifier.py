@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from casewright_contracts.observed import Observed
-from casewright_support.logic.concluding import result_of
 from casewright_support.logic.findings import Finding, answered_by, for_person, undecided
 from casewright_support.logic.matters import (
     finding_on,
@@ -11,6 +10,7 @@ from casewright_support.logic.matters import (
     judgement_fault,
     understood,
 )
+from casewright_support.logic.results import result_of
 from casewright_support.logic.wording import wording_fault
 from casewright_support.types.reads import ROUTE_TICKET, SEARCH_KNOWLEDGE, answered
 from casewright_support.types.result import Code, TicketResult

@@ -15,7 +15,7 @@ from casewright_contracts.tools import (
     Tools,
 )
 from casewright_intake.files import packaged_folder
-from casewright_intake.search import Index
+from casewright_intake.search.search_index import Index
 from casewright_support.logic.wording import wording_fault
 from casewright_support.tools import records
 from casewright_support.tools.corrections import RULEBOOK
@@ -24,7 +24,7 @@ from casewright_support.tools.identity import identify, own_order
 from casewright_support.tools.importer import folder
 from casewright_support.tools.importer.desk import import_case, import_changes, import_desk
 from casewright_support.tools.importer.tickets import ticket_from_mail
-from casewright_support.tools.loaded import Loaded
+from casewright_support.tools.model_cache import Loaded
 from casewright_support.tools.order_history import histories
 from casewright_support.tools.panels import articles_panel, orders_panel, text_of
 from casewright_support.tools.records import stored, ticket_of

@@ -5,7 +5,7 @@ They only ever keep a ticket from being settled.
 
 import re
 
-from casewright_intake.passages import sentences_of
+from casewright_intake.search.passages import sentences_of
 
 _JOINT = re.compile(
     r"(?i);|,? (?:but|however|(?:and )?also|plus|though),? |, (?:and|so) | - |, (?=it )"

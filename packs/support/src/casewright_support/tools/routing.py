@@ -11,7 +11,7 @@ from casewright_support.tools.corrections import lessons
 from casewright_support.tools.gist import gists
 from casewright_support.tools.identity import names_order
 from casewright_support.tools.learning import Learnt
-from casewright_support.tools.loaded import Loaded
+from casewright_support.tools.model_cache import Loaded
 from casewright_support.tools.router import OwnRouter
 from casewright_support.tools.router_format_1 import BUILT_IN_KEYS
 from casewright_support.tools.understanding import labelled, understand

@@ -8,9 +8,9 @@ from casewright_contracts.models import ModelFailure, Prompt
 from casewright_runtime.breaker import Breaker
 from casewright_worker.models import failures
 from casewright_worker.models.failures import Failure
-from casewright_worker.models.pace import Pace
 from casewright_worker.models.prices import Price
 from casewright_worker.models.questions import Question, question_for
+from casewright_worker.models.rate_limit import Pace
 from casewright_worker.models.replies import Reply, Tokens
 
 SLACK_TOKENS = 256

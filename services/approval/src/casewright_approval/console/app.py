@@ -7,18 +7,12 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
-from casewright_approval.console import (
-    error_pages,
-    letter_views,
-    own_account,
-    page_images,
-    queue,
-    review,
-    sign_in,
-)
+from casewright_approval.console import error_pages, letter_views, page_images
 from casewright_approval.console.admin import routes as admin
-from casewright_approval.console.at_provider import provider_routes
+from casewright_approval.console.auth import own_account, sign_in
+from casewright_approval.console.auth.openid import provider_routes
 from casewright_approval.console.desk import routes as desk
+from casewright_approval.console.review import approval_page, queue
 from casewright_approval.console.visits import Console, NotSignedIn
 from casewright_runtime.failures import Outage
 
@@ -28,7 +22,7 @@ def console_app(console: Console) -> FastAPI:
     app.state.console = console
     app.include_router(sign_in.router)
     app.include_router(own_account.router)
-    for pages in (queue, review, letter_views, page_images):
+    for pages in (queue, approval_page, letter_views, page_images):
         app.include_router(pages.router)
     app.include_router(desk.router)
     app.include_router(admin.router)

@@ -6,9 +6,9 @@ from fastapi import Request, Response
 from starlette.exceptions import HTTPException
 
 from casewright_approval.console import cookies
+from casewright_approval.console.auth.sign_in import HOME, form_page, safe_next
 from casewright_approval.console.plain_errors import plain
 from casewright_approval.console.rendering import render, see_other
-from casewright_approval.console.sign_in import HOME, form_page, safe_next
 from casewright_contracts.values import clean_text
 from casewright_runtime.http.problems import HttpProblem, as_problem
 

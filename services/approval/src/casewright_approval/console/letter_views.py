@@ -4,7 +4,7 @@ from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
 from casewright_approval.console.rendering import HEADERS
-from casewright_approval.console.reviewing import letter_of, require
+from casewright_approval.console.review.shared import letter_of, require
 from casewright_approval.console.visits import Visiting
 from casewright_contracts.values import Id, Sha256
 from casewright_runtime.http.problems import not_found

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from casewright_approval.peers import segment
+from casewright_approval.service_clients import segment
 from casewright_contracts.narration import in_words
 from casewright_contracts.reasons import IN_WORDS
 from casewright_runtime.clock import now

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 
+from casewright_approval.approvals.decisions import Decisions
 from casewright_approval.console import cookies
 from casewright_approval.console.rendering import render
-from casewright_approval.decisions import Decisions
-from casewright_approval.peers import Peers
 from casewright_approval.reviewers import sessions
 from casewright_approval.reviewers.accounts import Account
+from casewright_approval.service_clients import Peers
 from casewright_approval.settings import Settings
 from casewright_runtime.access import Caller
 from casewright_runtime.database import Database

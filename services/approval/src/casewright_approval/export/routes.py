@@ -11,8 +11,8 @@ from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
 from casewright_approval.console.visits import Visiting
-from casewright_approval.export.assembling import assemble
-from casewright_approval.peers import Peers
+from casewright_approval.export.case_export import assemble
+from casewright_approval.service_clients import Peers
 from casewright_contracts.values import Id
 from casewright_runtime.access import Caller
 from casewright_runtime.database import Database

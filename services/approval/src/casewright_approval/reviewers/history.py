@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from casewright_approval.audited import CHANGES
+from casewright_approval.change_log import CHANGES
 from casewright_approval.reviewers.accounts import Account
 from casewright_contracts.values import Frozen
 from casewright_runtime.clock import now

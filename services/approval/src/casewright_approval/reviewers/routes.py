@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
 
-from casewright_approval.reviewers import accounts, history, managing
+from casewright_approval.reviewers import accounts, history, management
 from casewright_approval.reviewers.accounts import Account
-from casewright_approval.reviewers.managing import LinkRequest, Login, NewAccount, SignInLink
+from casewright_approval.reviewers.management import LinkRequest, Login, NewAccount, SignInLink
 from casewright_runtime.database import Database
 from casewright_runtime.http.callers import Administrator
 from casewright_runtime.http.pages import LIMIT_DEFAULT, Cursor, Limit, Page, page_of
@@ -26,12 +26,12 @@ def reviewer_routes(database: Database, public_url: str | None) -> APIRouter:
     @router.get("/reviewers/{login}")
     async def get_reviewer(caller: Administrator, login: Login) -> Account:
         """One account."""
-        return await managing.require(database, caller, login)
+        return await management.require(database, caller, login)
 
     @router.put("/reviewers/{login}")
     async def put_reviewer(caller: Administrator, login: Login, body: NewAccount) -> Account:
         """Create or replace an account. A new password, or disabling it, ends its sessions."""
-        return await managing.put(database, caller, login, body)
+        return await management.put(database, caller, login, body)
 
     @router.get("/reviewers/{login}/changes")
     async def list_changes(
@@ -51,6 +51,6 @@ def reviewer_routes(database: Database, public_url: str | None) -> APIRouter:
     ) -> SignInLink:
         """A link that signs its holder in to the console, once."""
         base = public_url or str(request.base_url)
-        return await managing.make_link(database, caller, body or LinkRequest(), base)
+        return await management.make_link(database, caller, body or LinkRequest(), base)
 
     return router

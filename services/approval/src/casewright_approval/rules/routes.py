@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from casewright_approval.rules import book, changing
-from casewright_approval.rules.book import RulesVersion
+from casewright_approval.rules import rule_store, updates
 from casewright_approval.rules.model import Rules
+from casewright_approval.rules.rule_store import RulesVersion
 from casewright_runtime.database import Database
 from casewright_runtime.http.callers import Administrator, Reader
 from casewright_runtime.http.problems import not_found
@@ -25,7 +25,7 @@ def rules_routes(database: Database) -> APIRouter:
         caller: Reader, version: Annotated[int | None, Query(ge=1, lt=2**31)] = None
     ) -> RulesVersion:
         """The rules in force, or an earlier version."""
-        found = await book.find(database, caller.tenant_id, version)
+        found = await rule_store.find(database, caller.tenant_id, version)
         if version and not found.version:
             raise not_found("version", str(version))
         return found
@@ -33,8 +33,8 @@ def rules_routes(database: Database) -> APIRouter:
     @router.put("")
     async def set_approval_rules(caller: Administrator, rules: Rules) -> RulesSet:
         """Replace the rules. They apply at once, also to what is pending."""
-        added = await changing.replace(database, caller, rules)
-        warnings = await changing.doubts_about(database, caller.tenant_id, rules)
+        added = await updates.replace(database, caller, rules)
+        warnings = await updates.doubts_about(database, caller.tenant_id, rules)
         return RulesSet(**dict(added), warnings=warnings)
 
     return router

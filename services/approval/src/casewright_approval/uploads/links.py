@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from pydantic_core import from_json
 
-from casewright_approval.allowances import Allowance
-from casewright_approval.console.people import UPLOAD_LINK
-from casewright_approval.peers import Peers, segment
+from casewright_approval.console.views.people import UPLOAD_LINK
+from casewright_approval.rate_limits import Allowance
+from casewright_approval.service_clients import Peers, segment
 from casewright_approval.uploads.phrases import FULL, TOO_OFTEN
 from casewright_contracts.feedback import Feedback
 from casewright_contracts.follow_ups import Standing

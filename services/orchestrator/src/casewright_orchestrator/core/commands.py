@@ -8,7 +8,7 @@ from casewright_contracts.contract import RunContract
 from casewright_contracts.messages import MESSAGE_BYTES_MAX, CallTool, RequestPlan, Seat
 from casewright_contracts.observations import Observation
 from casewright_contracts.runs import Status
-from casewright_orchestrator.core.parts import Step
+from casewright_orchestrator.core.state_parts import Step
 from casewright_orchestrator.core.teams.tree import place_of
 from casewright_orchestrator.core.turn import Stop, Turn
 

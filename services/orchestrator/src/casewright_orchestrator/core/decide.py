@@ -9,20 +9,20 @@ from casewright_contracts import messages as m
 from casewright_contracts.contract import Authority, Goal, workflow_contract
 from casewright_contracts.runs import InvestigationRequest
 from casewright_orchestrator.core import (
-    binding,
-    concluding,
+    conclusions,
     edits,
     effects,
     events,
     lifecycle,
-    observing,
-    planning,
+    proposals,
+    run_contract,
     spending,
     steps,
+    tool_results,
     writes,
 )
-from casewright_orchestrator.core.parts import Agent, Origin, Work
 from casewright_orchestrator.core.state import Phase, RunState
+from casewright_orchestrator.core.state_parts import Agent, Origin, Work
 from casewright_orchestrator.core.teams import children
 from casewright_orchestrator.core.turn import Entry, Ignored, NotNow, Stop, Turn, Verdict, World
 
@@ -92,17 +92,17 @@ def _take_answer(turn: Turn, event: events.StepAnswer) -> Verdict:
         return stop
     if (step := steps.settle(turn, event)) is None:
         return Ignored("step_settled")
-    if not step.opens_case and (halt := binding.check_pack(turn)):
+    if not step.opens_case and (halt := run_contract.check_pack(turn)):
         return halt
     match event:
         case m.ToolObserved():
-            verdict = observing.observed(turn, step, event)
+            verdict = tool_results.observed(turn, step, event)
         case _ if step.call:
             return Ignored("not_a_plan")
         case m.PlanProposed():
-            verdict = planning.proposed(turn, step, event)
+            verdict = proposals.proposed(turn, step, event)
         case m.PlanFailed():
-            verdict = planning.failed(turn, step, event)
+            verdict = proposals.failed(turn, step, event)
         case _:
             assert_never(event)
     return children.contain(turn, step.agent, verdict) if isinstance(verdict, Stop) else verdict
@@ -130,7 +130,7 @@ def _handle(turn: Turn, event: events.RunEvent) -> Verdict:
         case m.RecordsChanged():
             return effects.records_changed(turn, event)
         case m.FilesRead():
-            return observing.files_read(turn)
+            return tool_results.files_read(turn)
         case m.ApprovalDecided():
             return effects.decided(turn, event)
         case m.EffectFinished():
@@ -154,7 +154,7 @@ def _obey(turn: Turn, event: events.PersonsRequest) -> Ignored | None:
         case events.Edited():
             edits.edited(turn, event)
         case events.PutForward():
-            concluding.put_draft_forward(turn, event)
+            conclusions.put_draft_forward(turn, event)
         case events.DealtWith():
             lifecycle.dealt_with(turn, event)
         case _:

@@ -9,8 +9,8 @@ from casewright_contracts.effects import MAIL, Action, KnownEffect, Mail
 from casewright_contracts.runs import Draft
 from casewright_orchestrator.core import effects, letters
 from casewright_orchestrator.core.events import Edited
-from casewright_orchestrator.core.parts import EffectState
-from casewright_orchestrator.core.teams.record import Record
+from casewright_orchestrator.core.state_parts import EffectState
+from casewright_orchestrator.core.teams.combined_reads import Record
 from casewright_orchestrator.core.turn import NotNow, Turn
 
 BODY_LENGTH_MAX = 20_000

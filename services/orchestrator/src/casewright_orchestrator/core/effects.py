@@ -19,12 +19,17 @@ from casewright_contracts.messages import (
 from casewright_contracts.observations import Basis, changed_since, fingerprints
 from casewright_contracts.observed import Observed
 from casewright_contracts.runs import Result, Status
-from casewright_contracts.standing import StandingApproval
+from casewright_contracts.standing_approvals import StandingApproval
 from casewright_contracts.values import canonical
-from casewright_orchestrator.core import by_hand, letters, repeats, staging
+from casewright_orchestrator.core import (
+    duplicate_effects,
+    letters,
+    manual_settlements,
+    rollout_policy,
+)
 from casewright_orchestrator.core.events import Settled
-from casewright_orchestrator.core.parts import EffectState
 from casewright_orchestrator.core.state import Phase
+from casewright_orchestrator.core.state_parts import EffectState
 from casewright_orchestrator.core.turn import Ignored, NotNow, Turn
 
 ASK_AGAIN_SECONDS = 10
@@ -47,21 +52,21 @@ _BAD_ENDS: dict[EffectStatus, str] = {
 def put_forward(turn: Turn, wanted: Sequence[Effect], result: Result, seen: Observed) -> None:
     """Those that repeat an earlier run's go to `repeats`. If all do, the run is not ended here."""
     run, basis = turn.run, _basis(seen)
-    standing = staging.standing_for(turn, wanted)
+    standing = rollout_policy.standing_for(turn, wanted)
     for number, effect in enumerate(wanted, start=1):
-        if repeat := repeats.repeated_by(turn, effect, basis):
+        if repeat := duplicate_effects.repeated_by(turn, effect, basis):
             run.ending.repeats = (*run.ending.repeats, repeat)
             turn.record("not_repeated", **repeat.model_dump(exclude={"detail", "replaces"}))
             continue
         outgoing, upload_until = letters.finish(turn, effect)
         edited_by = None
-        if kept := repeats.edit_to_keep(turn, effect):
+        if kept := duplicate_effects.edit_to_keep(turn, effect):
             outgoing, edited_by = letters.as_edited(turn, outgoing, *kept), kept[1].edited_by
             turn.record("edit_kept", approval_id=kept[1].approval_id, by=edited_by)
         state = _sealed(turn, outgoing, number, result, basis).model_copy(
             update={
                 "upload_until": upload_until,
-                "identity": repeats.identity(effect),
+                "identity": duplicate_effects.identity(effect),
                 "edited_by": edited_by,
             }
         )
@@ -73,7 +78,7 @@ def put_forward(turn: Turn, wanted: Sequence[Effect], result: Result, seen: Obse
 
 def any_is_new(turn: Turn, wanted: Sequence[Effect], seen: Observed) -> bool:
     basis = _basis(seen)
-    return not all(repeats.repeated_by(turn, effect, basis) for effect in wanted)
+    return not all(duplicate_effects.repeated_by(turn, effect, basis) for effect in wanted)
 
 
 def put_write_forward(
@@ -81,7 +86,7 @@ def put_write_forward(
 ) -> None:
     """No standing approval covers it. `grounds` stands in for the result that is still to come."""
     state = _sealed(turn, write, len(turn.run.effects) + 1, grounds, _basis(seen))
-    state = state.model_copy(update={"slot": slot, "identity": repeats.identity(write)})
+    state = state.model_copy(update={"slot": slot, "identity": duplicate_effects.identity(write)})
     turn.run.effects = (*turn.run.effects, state)
     _ask_approval(turn, state, grounds=grounds)
 
@@ -189,7 +194,7 @@ def decided(turn: Turn, event: ApprovalDecided) -> Ignored | None:
     if event.outcome == "approved" and not event.proof:
         return Ignored("no_proof")
     if event.standing:
-        in_force = staging.standing_in_force(turn)
+        in_force = rollout_policy.standing_in_force(turn)
         if in_force is None or in_force.id != event.standing:
             _recall(turn, effect, event.standing)
             return None
@@ -261,7 +266,7 @@ def settled(turn: Turn, event: Settled) -> None:
         raise NotNow("which_effect", "Several effects are unknown. Name one by `approval_id`.")
     turn.record("settled", approval_id=unknown[0].approval_id, outcome=event.outcome, by=event.by)
     if event.outcome == "delivered":
-        by_hand.found_delivered(turn, unknown[0])
+        manual_settlements.found_delivered(turn, unknown[0])
     elif unknown[0].action.open().once is not None:
         turn.send(ReleaseEffect(**_ids(turn, unknown[0])))
     _end(turn, unknown[0], event.outcome, f"Settled by {event.by}.")

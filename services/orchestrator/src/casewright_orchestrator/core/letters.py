@@ -7,10 +7,10 @@ from casewright_contracts.languages import Words
 from casewright_contracts.schedules import Schedule
 from casewright_contracts.values import Json, canonical
 from casewright_orchestrator.core.letter_html import as_html
-from casewright_orchestrator.core.parts import EffectState
-from casewright_orchestrator.core.signatures import above_signature
+from casewright_orchestrator.core.letter_signature import above_signature
 from casewright_orchestrator.core.state import RunState
-from casewright_orchestrator.core.teams.record import Record
+from casewright_orchestrator.core.state_parts import EffectState
+from casewright_orchestrator.core.teams.combined_reads import Record
 from casewright_orchestrator.core.turn import Turn
 
 _INVITATION = Words(

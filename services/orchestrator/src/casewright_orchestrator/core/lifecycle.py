@@ -3,7 +3,14 @@
 from casewright_contracts.contract import Budgets
 from casewright_contracts.messages import ROOT_AGENT, CaseChanged
 from casewright_contracts.runs import Settlement, Status
-from casewright_orchestrator.core import binding, by_hand, effects, observing, spending, steps
+from casewright_orchestrator.core import (
+    effects,
+    manual_settlements,
+    run_contract,
+    spending,
+    steps,
+    tool_results,
+)
 from casewright_orchestrator.core.events import Cancelled, DealtWith, Resumed
 from casewright_orchestrator.core.state import Phase
 from casewright_orchestrator.core.teams import children
@@ -33,7 +40,7 @@ def admitted(turn: Turn) -> Verdict:
         return Ignored("not_queued")
     turn.record("admitted")
     turn.enter(Phase.WORKING, Status.RUNNING)
-    return observing.open_case(turn)
+    return tool_results.open_case(turn)
 
 
 def timer_fired(turn: Turn) -> Verdict:
@@ -44,7 +51,7 @@ def timer_fired(turn: Turn) -> Verdict:
     run = turn.run
     run.opening.files_awaited_until = None
     is_team_at_work = run.has_team and run.work.steps
-    if is_team_at_work and (stop := binding.check_pack(turn) or children.end_overdue(turn)):
+    if is_team_at_work and (stop := run_contract.check_pack(turn) or children.end_overdue(turn)):
         return stop
     for step in run.work.steps:
         is_due = step.due <= turn.world.now and step in run.work.steps
@@ -60,7 +67,7 @@ def case_changed(turn: Turn, event: CaseChanged) -> Verdict:
         return Ignored("not_affected")
     turn.record("case_changed", version=event.version)
     if run.phase is Phase.WORKING:
-        return observing.open_case(turn)
+        return tool_results.open_case(turn)
     effects.evidence_changed(turn)
     return None
 
@@ -89,7 +96,7 @@ def dealt_with(turn: Turn, event: DealtWith) -> None:
         )
     turn.run.ending.settlement = Settlement(by=event.by, at=turn.world.now, note=event.note)
     turn.record("dealt_with", by=event.by, note=event.note)
-    by_hand.dealt_with(turn)
+    manual_settlements.dealt_with(turn)
 
 
 def resumed(turn: Turn, event: Resumed) -> None:

@@ -9,8 +9,8 @@ from casewright_contracts.messages import MailChanged
 from casewright_contracts.runs import Status
 from casewright_contracts.values import Frozen
 from casewright_orchestrator.core.chasing import Chase
-from casewright_orchestrator.core.parts import EffectState
 from casewright_orchestrator.core.state import Phase, RunState
+from casewright_orchestrator.core.state_parts import EffectState
 
 DELAYED_AFTER_ATTEMPTS = 3
 """About half a minute, so that a mail server's hiccup calls nobody."""

@@ -20,7 +20,7 @@ from casewright_contracts.runs import (
     Usage,
 )
 from casewright_contracts.values import Copied
-from casewright_orchestrator.core.parts import (
+from casewright_orchestrator.core.state_parts import (
     Agent,
     EffectState,
     Ending,

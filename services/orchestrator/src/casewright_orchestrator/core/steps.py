@@ -7,7 +7,7 @@ from casewright_contracts.models import RATE_LIMITED, Grant, ModelFailure
 from casewright_contracts.observations import Fault, ToolCall
 from casewright_contracts.runs import Status
 from casewright_orchestrator.core import commands, spending
-from casewright_orchestrator.core.parts import Step
+from casewright_orchestrator.core.state_parts import Step
 from casewright_orchestrator.core.turn import Halt, Ignored, Stop, Turn, Verdict
 
 FAULTS_MAX = 5

@@ -5,9 +5,9 @@ from typing import Any
 
 from casewright_contracts.effects import SealedAction
 from casewright_contracts.runs import Removal, Status
-from casewright_orchestrator.core import repeats
-from casewright_orchestrator.core.parts import EffectState
+from casewright_orchestrator.core import duplicate_effects
 from casewright_orchestrator.core.state import Phase, RunState
+from casewright_orchestrator.core.state_parts import EffectState
 
 WORDS: dict[Removal, str] = {
     "erased": "The run's contents were erased with its case.",
@@ -58,5 +58,5 @@ def _without_action(effect: EffectState) -> EffectState:
         status="stale" if effect.status == "pending" or effect.held else effect.status,
         due=None,
         replaces=effect.replaces,
-        identity=effect.identity or repeats.identity(effect.action.open()),
+        identity=effect.identity or duplicate_effects.identity(effect.action.open()),
     )

@@ -24,9 +24,9 @@ from casewright_contracts.runs import (
     Result,
     Status,
 )
-from casewright_orchestrator.core import edits, effects, repeats, steps
+from casewright_orchestrator.core import duplicate_effects, edits, effects, steps
 from casewright_orchestrator.core.state import Phase
-from casewright_orchestrator.core.teams.record import Record
+from casewright_orchestrator.core.teams.combined_reads import Record
 from casewright_orchestrator.core.turn import Stop, Turn
 
 _NO_CONTACT = "A ruling says not to contact this customer."
@@ -138,5 +138,8 @@ def _put_forward(turn: Turn, wanted: Sequence[Effect]) -> None:
     effects.put_forward(turn, wanted, run.result, Record(run))
     if not run.effects:
         turn.enter(
-            Phase.STOPPED, Status.SUCCEEDED, "already_queued", repeats.in_words(run.ending.repeats)
+            Phase.STOPPED,
+            Status.SUCCEEDED,
+            "already_queued",
+            duplicate_effects.in_words(run.ending.repeats),
         )

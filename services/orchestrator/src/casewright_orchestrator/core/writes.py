@@ -11,16 +11,16 @@ from casewright_contracts.observations import Evidence, Fault, Observation, Tool
 from casewright_contracts.runs import Status
 from casewright_contracts.values import Json
 from casewright_orchestrator.core import (
+    duplicate_effects,
     effects,
     events,
     gate,
-    observing,
-    repeats,
+    rollout_policy,
     spending,
-    staging,
+    tool_results,
 )
-from casewright_orchestrator.core.parts import EffectState
 from casewright_orchestrator.core.state import Phase
+from casewright_orchestrator.core.state_parts import EffectState
 from casewright_orchestrator.core.turn import Stop, Turn
 
 _TO_THE_PLANNER: dict[EffectStatus, str] = {
@@ -49,7 +49,7 @@ def begin(turn: Turn, call: ToolCall, bounds: gate.Bounds) -> Stop | None:
     if why := _why_not(turn, effect, earlier):
         turn.record("write_declined", type=call.tool, detail=why)
         answer(turn, call, Fault(code="declined", message=f"The call was declined. {why}"))
-        return observing.plan_again(turn, ROOT_AGENT)
+        return tool_results.plan_again(turn, ROOT_AGENT)
     try:
         grounds = explain(call, bounds.record)
     except Exception as error:
@@ -67,7 +67,7 @@ def _call_not_to_repeat(turn: Turn, effect: Effect, case: Sequence[Evidence]) ->
 
     Whoever starts a run by hand may want a call again, so then it is the reviewer who decides.
     """
-    run, same = turn.run, repeats.identity(effect)
+    run, same = turn.run, duplicate_effects.identity(effect)
     for other in (run, *turn.world.runs_of_case):
         for each in (each for each in other.effects if each.identity == same):
             is_own = other is run
@@ -94,14 +94,14 @@ def _why_not(turn: Turn, effect: Effect, earlier: EffectState | None) -> str | N
         return "A ruling says not to contact this customer, and any write might."
     drafting = run.request.trial or run.request.notification_action != "send_after_approval"
     why = "This run is only a draft, so nothing is changed." if drafting else None
-    why = why or staging.withholding(turn)
+    why = why or rollout_policy.withholding(turn)
     run.ending.declined |= why is not None
     return why
 
 
 def _warnings(turn: Turn, effect: Effect) -> Iterator[str]:
     """To want the same twice can be right, so it is the reviewer who decides."""
-    same = repeats.identity(effect)
+    same = duplicate_effects.identity(effect)
     alike = (
         each
         for run in (turn.run, *turn.world.runs_of_case)
@@ -145,7 +145,7 @@ def answer(turn: Turn, call: ToolCall, said: Json | Fault) -> None:
     observation = Observation(call=call, observed_at=turn.world.now, output=output, error=error)
     step_id = f"w{turn.run.work.agents[ROOT_AGENT].turn}"
     turn.update_agent(ROOT_AGENT, plans_without_progress=0)
-    observing.keep(turn, ROOT_AGENT, step_id, observation, blames_tool=False)
+    tool_results.keep(turn, ROOT_AGENT, step_id, observation, blames_tool=False)
 
 
 def end(turn: Turn) -> None:

@@ -22,7 +22,7 @@ from casewright_contracts.runs import Draft, InvestigationRequest
 from casewright_contracts.values import clean
 from casewright_orchestrator.core.decide import new_run
 from casewright_orchestrator.core.state import RunState
-from casewright_orchestrator.histories import History
+from casewright_orchestrator.replay.histories import History
 from casewright_runtime.logs import explain
 
 _PROPOSAL: TypeAdapter[Proposal] = TypeAdapter(Proposal)

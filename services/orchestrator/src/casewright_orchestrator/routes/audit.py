@@ -6,10 +6,10 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from casewright_contracts.values import Id
-from casewright_orchestrator import checkpoints, controls
+from casewright_orchestrator.admin import checkpoints, controls
+from casewright_orchestrator.admin.erasure import ErasedRuns, Remover
 from casewright_orchestrator.core.turn import NotNow
-from casewright_orchestrator.queries import Verdict
-from casewright_orchestrator.removing import ErasedRuns, Remover
+from casewright_orchestrator.storage.queries import Verdict
 from casewright_runtime.bus import Bus
 from casewright_runtime.clock import now
 from casewright_runtime.database import Database

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from casewright_contracts.revocations import Revocation
 from casewright_contracts.values import Id, clean_text
-from casewright_orchestrator import controls
+from casewright_orchestrator.admin import controls
 from casewright_runtime.access import Caller
 from casewright_runtime.database import Database
 from casewright_runtime.http.callers import Administrator, Reader

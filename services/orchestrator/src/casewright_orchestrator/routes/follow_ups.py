@@ -11,10 +11,10 @@ from pydantic import BaseModel, Field
 from casewright_contracts.follow_ups import DeadlineHistory, NewDeadline, Standing, State
 from casewright_contracts.own_actions import OfferedActions
 from casewright_contracts.rules import Rules
-from casewright_contracts.tallies import CaseTally, TeamTally
+from casewright_contracts.run_counts import CaseTally, TeamTally
 from casewright_contracts.values import Id, clean_text
-from casewright_orchestrator import standings
-from casewright_orchestrator.standings import CaseFilter, Place
+from casewright_orchestrator.cases import case_queries
+from casewright_orchestrator.cases.case_queries import CaseFilter, Place
 from casewright_runtime.access import Caller
 from casewright_runtime.clock import now
 from casewright_runtime.connections import Row
@@ -38,7 +38,7 @@ def routes(database: Database, packs: Mapping[str, Rules[Any]]) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["follow-ups"])
 
     async def row_of(caller: Caller, case_id: str) -> Row:
-        for row in await standings.rows(database, CaseFilter(caller.tenant_id, [case_id])):
+        for row in await case_queries.rows(database, CaseFilter(caller.tenant_id, [case_id])):
             return row
         detail = "No such case is known here. Check its id. A new one shows a moment after import."
         raise HttpProblem(404, "case_not_investigated", detail)
@@ -70,51 +70,53 @@ def routes(database: Database, packs: Mapping[str, Rules[Any]]) -> APIRouter:
             investigated=None if every or state or q or assignee is not None else True,
             overdue=overdue,
             assignee=assignee and clean_text(assignee),
-            words=standings.patterns_for(clean_text(q)),
+            words=case_queries.patterns_for(clean_text(q)),
             team=team and clean_text(team).casefold(),
         )
         after = _place(cursor) if cursor else None
-        rows = await standings.rows(database, wanted, limit + 1, after)
-        cursors = {row.case_id: standings.cursor_of(row) for row in rows}
-        found = [standings.standing(row, packs) for row in rows]
+        rows = await case_queries.rows(database, wanted, limit + 1, after)
+        cursors = {row.case_id: case_queries.cursor_of(row) for row in rows}
+        found = [case_queries.standing(row, packs) for row in rows]
         return page_of(found, limit, lambda each: cursors[each.case_id])
 
     @router.get("/cases/{case_id:path}/actions")
     async def list_actions(case_id: Id, caller: Reader) -> OfferedActions:
         """The actions that a person may propose for the case, each with the fields of its form."""
-        rules = standings.rules_of(await row_of(caller, case_id), packs)
+        rules = case_queries.rules_of(await row_of(caller, case_id), packs)
         return OfferedActions(items=tuple(each.offer() for each in rules.actions) if rules else ())
 
     @router.get("/case-tally")
     async def tally(caller: Reader, days: Annotated[int, Query(ge=1, le=366)] = 30) -> CaseTally:
         """Cases by state and age, and those completed today or in the days before."""
         today = now().replace(hour=0, minute=0, second=0, microsecond=0)
-        return await standings.tally(database, caller.tenant_id, today - timedelta(days=days - 1))
+        return await case_queries.tally(
+            database, caller.tenant_id, today - timedelta(days=days - 1)
+        )
 
     @router.get("/team-tally")
     async def team_tally(caller: Reader) -> TeamTally:
         """How many cases wait in each team's list."""
-        return await standings.team_tally(database, caller.tenant_id)
+        return await case_queries.team_tally(database, caller.tenant_id)
 
     @router.get("/deadline-history")
     async def deadline_history(caller: Reader, case_id: Id) -> DeadlineHistory:
         """Who set or cleared a case's own deadline, and when."""
-        return await standings.deadline_history(database, caller.tenant_id, case_id)
+        return await case_queries.deadline_history(database, caller.tenant_id, case_id)
 
     @router.get("/follow-ups/{case_id:path}")
     async def get_follow_up(case_id: Id, caller: Reader) -> Standing:
-        return standings.standing(await row_of(caller, case_id), packs)
+        return case_queries.standing(await row_of(caller, case_id), packs)
 
     @router.put("/follow-ups/{case_id:path}/deadline")
     async def set_deadline(case_id: Id, caller: Investigator, new: NewDeadline) -> Standing:
         """Give a case its own deadline, which lasts to the end of that day in UTC."""
-        await standings.set_deadline(database, await row_of(caller, case_id), new, caller.key_id)
+        await case_queries.set_deadline(database, await row_of(caller, case_id), new, caller.key_id)
         return await get_follow_up(case_id, caller)
 
     @router.put("/follow-ups/{case_id:path}/assignee")
     async def assign(case_id: Id, caller: Investigator, assignment: Assignment) -> Standing:
         """Say whose case it is. That sorts the list, and keeps nobody else from acting."""
-        await standings.assign(database, await row_of(caller, case_id), assignment.to)
+        await case_queries.assign(database, await row_of(caller, case_id), assignment.to)
         return await get_follow_up(case_id, caller)
 
     return router

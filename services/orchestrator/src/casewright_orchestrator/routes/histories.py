@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 from pydantic import AwareDatetime
 
 from casewright_contracts.values import Id
-from casewright_orchestrator import histories
+from casewright_orchestrator.replay import histories
 from casewright_runtime.database import Database
 from casewright_runtime.http.callers import Reader
 from casewright_runtime.http.pages import Cursor, Page, page_of

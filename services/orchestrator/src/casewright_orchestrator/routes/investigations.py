@@ -22,11 +22,11 @@ from casewright_contracts.runs import (
     Trial,
 )
 from casewright_contracts.values import Id, clean, sha256
-from casewright_orchestrator import queries
 from casewright_orchestrator.core.edits import BODY_LENGTH_MAX
-from casewright_orchestrator.engine import Engine, RequestReused, Submission
-from casewright_orchestrator.routes.handling import Text
-from casewright_orchestrator.seen import submit_unless_seen
+from casewright_orchestrator.routes.handler_actions import Text
+from casewright_orchestrator.runs.engine import Engine, RequestReused, Submission
+from casewright_orchestrator.runs.import_runs import submit_unless_seen
+from casewright_orchestrator.storage import queries
 from casewright_runtime.access import Caller
 from casewright_runtime.clock import new_id
 from casewright_runtime.database import Database

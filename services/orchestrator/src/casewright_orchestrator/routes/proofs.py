@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 
 from casewright_contracts.proofs import ExactEntry
 from casewright_contracts.values import Id
-from casewright_orchestrator import queries
+from casewright_orchestrator.storage import queries
 from casewright_runtime.database import Database
 from casewright_runtime.http.callers import Reader
 from casewright_runtime.http.pages import LIMIT_DEFAULT, Limit, Page, page_of

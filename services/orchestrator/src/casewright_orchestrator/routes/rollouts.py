@@ -17,10 +17,10 @@ from casewright_contracts.rollouts import (
     RolloutViews,
 )
 from casewright_contracts.rules import Rules
-from casewright_contracts.standing import STANDING, StandingApproval
+from casewright_contracts.standing_approvals import STANDING, StandingApproval
 from casewright_contracts.values import Id
-from casewright_orchestrator.rollouts import book, evidence, gates
-from casewright_orchestrator.rollouts.book import Kept
+from casewright_orchestrator.rollouts import evidence, gates, rollout_store
+from casewright_orchestrator.rollouts.rollout_store import Kept
 from casewright_orchestrator.routes.rollout_bodies import (
     Demotion,
     Ended,
@@ -62,7 +62,9 @@ def routes(database: Database, packs: Packs) -> APIRouter:
         tenant = caller.tenant_id
         async with database.transaction() as transaction:
             names = await transaction.rows(_NAMES, tenant=tenant)
-            found = [await book.find(transaction, tenant, name, lock=False) for (name,) in names]
+            found = [
+                await rollout_store.find(transaction, tenant, name, lock=False) for (name,) in names
+            ]
             return RolloutViews(items=tuple([await kept.view() for kept in found if kept]))
 
     @router.get("/{pack}/{planner}")
@@ -163,10 +165,10 @@ def routes(database: Database, packs: Packs) -> APIRouter:
         """It may come before the rollout. While it holds a veto, nothing is promoted."""
         tenant, name = caller.tenant_id, _name_of(packs, pack, planner)
         async with database.transaction() as transaction:
-            await book.find(transaction, tenant, name)  # Waits for a promotion under way.
+            await rollout_store.find(transaction, tenant, name)  # Waits for a promotion under way.
             text = record.model_dump_json()
             await transaction.execute(_SET_RECORD, tenant=tenant, name=name, record=text)
-            await book.audit(
+            await rollout_store.audit(
                 transaction, tenant, "decision_record", name, caller.key_id, **dict(record)
             )
         return record
@@ -208,7 +210,9 @@ async def _opened(
     database: Database, caller: Caller, pack: str, planner: str, *, lock: bool = True
 ) -> AsyncIterator[Kept]:
     async with database.transaction() as transaction:
-        kept = await book.find(transaction, caller.tenant_id, f"{pack}/{planner}", lock=lock)
+        kept = await rollout_store.find(
+            transaction, caller.tenant_id, f"{pack}/{planner}", lock=lock
+        )
         if kept is None:
             detail = "This planner has no rollout. `casewright rollout start` begins one."
             raise HttpProblem(404, "rollout_not_found", detail)
@@ -252,7 +256,7 @@ async def _review(kept: Kept, asked: Review, caller: Caller) -> None:
     failed = asked.verdict == "failed"
     fact = evidence.Fact(sample.run_id, rollout.epoch, "failed_reviews", sample.case_id, failed)
     await evidence.add(transaction, [fact])
-    await book.audit(
+    await rollout_store.audit(
         transaction, kept.tenant_id, "sampled_review", rollout.name, caller.key_id, **dict(asked)
     )
     await kept.roll_back_if_breached()

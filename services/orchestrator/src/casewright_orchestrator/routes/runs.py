@@ -13,11 +13,11 @@ from casewright_contracts.contract_changes import BudgetChanges
 from casewright_contracts.effects import UNDER_WAY
 from casewright_contracts.runs import Run, Status
 from casewright_contracts.values import Id, Json
-from casewright_orchestrator import queries
 from casewright_orchestrator.core import events
 from casewright_orchestrator.core.edits import EditRefused
 from casewright_orchestrator.core.turn import NotNow
-from casewright_orchestrator.engine import Engine
+from casewright_orchestrator.runs.engine import Engine
+from casewright_orchestrator.storage import queries
 from casewright_runtime.access import Caller, Role
 from casewright_runtime.database import Database
 from casewright_runtime.failures import Outage

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field, HttpUrl
 
 from casewright_contracts.state_changes import StateChange, StateWebhook
-from casewright_orchestrator import state_changes, state_webhooks
-from casewright_orchestrator.removing import CHANGES
+from casewright_orchestrator.admin.erasure import CHANGES
+from casewright_orchestrator.cases import state_changes, state_webhooks
 from casewright_runtime import webhooks
 from casewright_runtime.database import Database
 from casewright_runtime.http.callers import Administrator, Reader

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from casewright_contracts.effects import HTTP, Action, SealedAction
-from casewright_gateway.effects import holds, intents, once, restored
+from casewright_gateway.effects import holds, intents, once, restore_gap
 from casewright_gateway.effects.evidence import STALE, recheck
 from casewright_gateway.effects.intents import Intent
 from casewright_gateway.effects.targets import Channel, Finished, Later, Target, Unsure
@@ -91,10 +91,10 @@ class Attempts:
             in_doubt_at = intent.committed_to
             result: _Result | None = None
             if intent.hold == "sent":
-                result = restored.REPORTED
-            elif in_doubt_at in restored.DOUBTS:
+                result = restore_gap.REPORTED
+            elif in_doubt_at in restore_gap.DOUBTS:
                 first = targets[0] if targets else None
-                result = await restored.recall(intent.approval_id, in_doubt_at, first)
+                result = await restore_gap.recall(intent.approval_id, in_doubt_at, first)
             elif in_doubt_at:
                 asked = next((each for each in targets if each.name == in_doubt_at), None)
                 result = await _recall(intent, asked, _EARLIER_SILENCE)
@@ -205,7 +205,7 @@ def _may_yet_land(intent: Intent) -> bool:
 
     To call such an effect stale or failed would free its `once` key for a second one.
     """
-    return intent.committed_to not in (None, *restored.DOUBTS)
+    return intent.committed_to not in (None, *restore_gap.DOUBTS)
 
 
 def _halted(intent: Intent, result: Finished | Later) -> Finished | Later:

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from casewright_contracts.effects import UNDER_WAY, Action, proof_subject
 from casewright_contracts.errors import describe
 from casewright_contracts.messages import EffectDelayed, EffectFinished, ExecuteEffect
-from casewright_gateway.effects import once, restored
+from casewright_gateway.effects import once, restore_gap
 from casewright_gateway.effects.evidence import STALE, recheck
 from casewright_gateway.effects.holds import CANCELLED, IS_CANCELLED
 from casewright_gateway.effects.intents import REMOVED
@@ -33,7 +33,7 @@ _RECORD = f"""
         CAST(:runs AS text[]), CAST(:actions AS text[]), CAST(:traceparents AS text[]),
         CAST(:stale AS boolean[])
     ) AS command (approval_id, tenant_id, type, run_id, action, traceparent, stale),
-    LATERAL ({restored.DOUBT}) restored
+    LATERAL ({restore_gap.DOUBT}) restored
     ORDER BY approval_id
     ON CONFLICT DO NOTHING
 """
@@ -56,7 +56,7 @@ _ASK_AT_ONCE = "UPDATE intents SET due_at = :now WHERE approval_id = :id AND NOT
 # No lock: an attempt that finishes meanwhile sends the answer itself.
 _RECORDED = f"""
     SELECT approval_id, action, outcome, detail, output,
-        committed_to NOT IN {restored.DOUBTS} AND {IS_CANCELLED} AS too_late
+        committed_to NOT IN {restore_gap.DOUBTS} AND {IS_CANCELLED} AS too_late
     FROM intents WHERE approval_id = ANY(:ids)
 """
 
@@ -73,7 +73,7 @@ class Effects:
         actions = {received.id: self._approved_action(received.message) for received in batch}
         async with self._database.transaction() as transaction:
             unseen = await transaction.unseen(batch)
-            if unseen := await restored.without_forgotten(transaction, unseen):
+            if unseen := await restore_gap.without_forgotten(transaction, unseen):
                 await _record(transaction, unseen, [actions[received.id] for received in unseen])
                 by_id = {each.message.approval_id: actions[each.id] for each in unseen}
                 await _end_cancelled(transaction, by_id)

@@ -6,7 +6,7 @@ late, and a stop must also hold while the orchestrator or the broker is down.
 
 from typing import Literal
 
-from casewright_gateway.effects import restored
+from casewright_gateway.effects import restore_gap
 from casewright_gateway.effects.targets import Finished, Later
 
 Hold = Literal["sent", "cancel", "stop", "restore"]
@@ -14,7 +14,7 @@ Hold = Literal["sent", "cancel", "stop", "restore"]
 IS_CANCELLED = "EXISTS (SELECT FROM access.cancellations c WHERE c.run_id = intents.run_id)"
 
 HOLD = f"""
-    CASE WHEN intents.committed_to IN {restored.DOUBTS} AND EXISTS (
+    CASE WHEN intents.committed_to IN {restore_gap.DOUBTS} AND EXISTS (
             SELECT FROM gateway.restores WHERE split_part(intents.approval_id, '-', 1) = ANY(sent))
         THEN 'sent'
     WHEN {IS_CANCELLED} THEN 'cancel'
@@ -30,7 +30,7 @@ HOLD = f"""
 CANCELLED = Finished("stale", "The run was cancelled, so nothing was done.")
 
 RESULTS: dict[Hold, Finished | Later] = {
-    "sent": restored.REPORTED,
+    "sent": restore_gap.REPORTED,
     "cancel": CANCELLED,
     "stop": Later(
         "An emergency stop or a revocation holds it back. It goes out when that is lifted, "

@@ -9,9 +9,9 @@ import httpx2
 
 from casewright_contracts.effects import Action
 from casewright_contracts.values import Json, canonical, sha256
-from casewright_gateway.declared import web
-from casewright_gateway.declared.urls import UrlTemplate
 from casewright_gateway.effects.targets import Commit, Finished, Later, Recollection, Unsure
+from casewright_gateway.outbound import http_client
+from casewright_gateway.outbound.urls import UrlTemplate
 
 KEY = "key"
 TENANT = "tenant_id"
@@ -47,7 +47,7 @@ class Receiver:
     ) -> int:
         """Of a GET, or with a key, of a POST."""
         if self._client is None:
-            self._client = web.bare_client(self.url.origin, self._headers)
+            self._client = http_client.bare_client(self.url.origin, self._headers)
         headers = {"Idempotency-Key": key, "Content-Type": "application/json"} if key else {}
         # Connecting ends first, because only that time-out proves that nothing was sent.
         connecting = httpx2.Timeout(None, connect=self._seconds / 2)

@@ -7,9 +7,9 @@ from casewright_contracts.mail import MAIL_HOLD, MailFile, ReceivedMail
 from casewright_contracts.messages import CaseMailed, MailChanged, WaitingMail
 from casewright_contracts.tools import CASE, FILE, CaseFile, NewRecord, Tools, email_key
 from casewright_contracts.values import Json
-from casewright_gateway.filing.history import disown
+from casewright_gateway.case_files.cases import add_files
+from casewright_gateway.case_files.history import disown
 from casewright_gateway.mail_in import rows
-from casewright_gateway.records.cases import add_files
 from casewright_gateway.records.revisions import Revision, file_id, record_entry, removal, revise
 from casewright_gateway.records.store import RecordStore
 from casewright_runtime.clock import now

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from casewright_contracts.mail import BY_MAIL
 from casewright_gateway.mail_in import rows
-from casewright_gateway.mail_in.opening import open_mail
-from casewright_gateway.mail_in.postroom import Placed, Postroom
+from casewright_gateway.mail_in.ingest import Placed, Postroom
+from casewright_gateway.mail_in.parsing import open_mail
 from casewright_runtime.database import Transaction
 from casewright_runtime.http.problems import HttpProblem
 from casewright_runtime.loops import Loop

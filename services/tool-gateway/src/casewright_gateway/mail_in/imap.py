@@ -12,8 +12,8 @@ from urllib.parse import unquote, urlsplit
 from imap_tools import AND, OR, BaseMailBox, MailBox, MailBoxStartTls, MailBoxUnencrypted
 from imap_tools.errors import ImapToolsError, MailboxFolderSelectError
 
-from casewright_gateway.effects.oauth import AccessTokens
-from casewright_intake.mail_contents import MAIL_BYTES_MAX, TOO_LARGE
+from casewright_gateway.effects.mail.oauth import AccessTokens
+from casewright_intake.mail.contents import MAIL_BYTES_MAX, TOO_LARGE
 from casewright_runtime.settings import is_loopback
 
 SECONDS_MAX = 20

@@ -6,9 +6,9 @@ import time
 from pathlib import Path
 
 from casewright_gateway.mail_in.imap import HEAD_BYTES, MailboxFault
-from casewright_gateway.mail_in.postroom import Postroom
-from casewright_gateway.mail_in.watching import require_tenant
-from casewright_intake.mail_contents import MAIL_BYTES_MAX, TOO_LARGE
+from casewright_gateway.mail_in.ingest import Postroom
+from casewright_gateway.mail_in.poller import require_tenant
+from casewright_intake.mail.contents import MAIL_BYTES_MAX, TOO_LARGE
 from casewright_runtime.loops import Loop
 
 STILL_SECONDS = 1.0

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 
 from casewright_contracts.mail import MailReason, ReceivedMail
+from casewright_gateway.effects.mail.threads import SentLetter
 from casewright_gateway.mail_in.candidates import Candidate
-from casewright_gateway.mail_in.threads import SentLetter
-from casewright_intake.cover_notes import is_cover_note, typed_into
+from casewright_intake.mail.cover_notes import is_cover_note, typed_into
 
 _REPLY_MARKS = re.compile(r"^(?:\s*(?:\w{2,4}\s?:|\[[^\]]{0,20}\]))+")
 

@@ -9,10 +9,10 @@ from pydantic import AfterValidator, Field, SecretStr, ValidationInfo, field_val
 
 from casewright_contracts.errors import BadInput
 from casewright_contracts.values import Frozen, TenantId
-from casewright_gateway.declared.credentials import Credentials
-from casewright_gateway.effects.mail_settings import MailSettings
-from casewright_gateway.effects.oauth import AccessTokens, checked_token_url
+from casewright_gateway.effects.mail.oauth import AccessTokens, checked_token_url
+from casewright_gateway.effects.mail.settings import MailSettings
 from casewright_gateway.mail_in.imap import Account
+from casewright_gateway.outbound.credentials import Credentials
 from casewright_gateway.yaml_models import Source
 from casewright_intake.yaml_files import load_yaml
 from casewright_runtime.failures import SetupError

@@ -22,8 +22,8 @@ from casewright_contracts.observations import (
 from casewright_contracts.rulings import RulingLog
 from casewright_contracts.tools import CASE, Reading, Tools
 from casewright_contracts.values import clean, clean_text
-from casewright_gateway.declared.catalogue import Catalogue
-from casewright_gateway.effects.senders import Senders
+from casewright_gateway.connectors.catalogue import Catalogue
+from casewright_gateway.effects.mail.senders import Senders
 from casewright_gateway.reads.scope import CaseScope
 from casewright_gateway.storage.failures import BucketOutage, FileDamaged
 from casewright_runtime.clock import now

@@ -6,9 +6,9 @@ from functools import partial
 
 from casewright_contracts.messages import CallTool, ToolObserved
 from casewright_contracts.observations import FILES_UNREAD, Fault, Observation
-from casewright_gateway.declared.answers import BUSY
 from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.texts import Texts
+from casewright_gateway.outbound.answers import BUSY
 from casewright_gateway.reads.background import Background
 from casewright_gateway.reads.calls import Toolbox
 from casewright_gateway.reads.derived_cache import DerivedCache

@@ -9,7 +9,7 @@ from casewright_contracts.letterheads import Letterhead, Stationery
 from casewright_contracts.tools import NewRecord
 from casewright_contracts.values import sha256
 from casewright_gateway.records.lookups import Lookup, find_by_key
-from casewright_gateway.records.stored import StoredRecords
+from casewright_gateway.records.stored_records import StoredRecords
 from casewright_runtime.database import Database
 
 LETTERHEAD = "casewright.letterhead"

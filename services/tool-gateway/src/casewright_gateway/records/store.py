@@ -9,7 +9,7 @@ from datetime import datetime
 from casewright_contracts.messages import CaseChanged
 from casewright_contracts.rulings import Kind
 from casewright_contracts.tools import CASE
-from casewright_gateway.records import untold
+from casewright_gateway.records import change_notifier
 from casewright_gateway.records.lookups import KEY_HASH_BYTES
 from casewright_gateway.records.revisions import Address, Entry, Revision
 from casewright_runtime.database import Transaction
@@ -125,7 +125,7 @@ class RecordStore:
         old_keys, new_keys = _keys(old), _keys(new)
         await self._change_keys(_DROP_KEYS, old_keys - new_keys)
         await self._change_keys(_ADD_KEYS, new_keys - old_keys)
-        await untold.note(self._transaction, self._tenant, revisions)
+        await change_notifier.note(self._transaction, self._tenant, revisions)
         for before, case in revisions:
             if before and case.kind == CASE:
                 changed = CaseChanged(

@@ -25,8 +25,8 @@ from casewright_claims.types.claim import Claim
 from casewright_claims.types.text import listing
 from casewright_contracts.tools import CASE, Desk, NewRecord, Stored
 from casewright_contracts.values import Frozen, Json
+from casewright_intake.desk_settings.logos import unsupported_logos
 from casewright_intake.files import packaged_folder
-from casewright_intake.logos import unsupported_logos
 from casewright_intake.tables import Table
 from casewright_intake.text import encoding_warnings
 from casewright_intake.zip_files import is_clutter

@@ -8,12 +8,12 @@ from datetime import date
 from functools import cache
 
 from casewright_claims.tools.importer import statuses
-from casewright_claims.tools.importer.entries import TOO_LARGE, is_too_large
+from casewright_claims.tools.importer.conditions import fact_text
 from casewright_claims.tools.importer.matching import Matching
 from casewright_claims.tools.importer.policies import Policies
 from casewright_claims.tools.importer.received import ReceivedLists
 from casewright_claims.tools.importer.settings import Settings
-from casewright_claims.tools.importer.when import fact_text
+from casewright_claims.tools.importer.yaml_mapping import TOO_LARGE, is_too_large
 from casewright_claims.types.claim import OWN_FIELDS, Claim
 from casewright_claims.types.text import bare, listing
 from casewright_contracts.imports import TableUse
@@ -22,7 +22,7 @@ from casewright_contracts.values import ID_LENGTH_MAX, Json
 from casewright_documents.periods import in_words
 from casewright_intake.columns import Row
 from casewright_intake.faults import Faults
-from casewright_intake.headers import as_yaml
+from casewright_intake.table_parsing.headers import as_yaml
 from casewright_intake.tables import read_rows
 from casewright_intake.text import quoted
 from casewright_intake.words import fold, is_null, snake_case

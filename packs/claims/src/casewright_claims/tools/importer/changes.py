@@ -3,13 +3,13 @@
 from collections.abc import Collection, Iterator, Mapping
 
 from casewright_claims.tools.importer.cases import STATUS_AS_WRITTEN
+from casewright_claims.tools.importer.conditions import fact_text
 from casewright_claims.tools.importer.settings import Settings
-from casewright_claims.tools.importer.when import fact_text
 from casewright_claims.types.claim import OWN_FIELDS, Claim
 from casewright_claims.types.text import listing, one_line
 from casewright_contracts.tools import CASE, Stored
-from casewright_intake.cells import type_cells
 from casewright_intake.columns import Column
+from casewright_intake.table_parsing.cells import type_cells
 
 _VALUE_CHARS_MAX = 80
 

@@ -9,7 +9,7 @@ from casewright_claims.types.claim import OWN_FIELDS, Claim
 from casewright_claims.types.policy import FactKind
 from casewright_contracts.imports import CaseField
 from casewright_intake.columns import Column
-from casewright_intake.layout import Layout
+from casewright_intake.table_parsing.layout import Layout
 from casewright_intake.words import match_key, snake_case
 
 _COLUMNS = (

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 
+from casewright_intake.desk_settings.logos import is_logo
 from casewright_intake.files import TABLE_SUFFIXES, YAML_SUFFIXES, find_file
-from casewright_intake.logos import is_logo
 from casewright_intake.zip_files import is_clutter, is_zip
 
 EXPECTS = (

@@ -16,7 +16,7 @@ from casewright_claims.tools.importer.settings import Settings
 from casewright_claims.types.text import bare, listing, one_line
 from casewright_contracts.errors import BadInput, Problem
 from casewright_contracts.imports import ColumnUse, StatusUse, TableUse
-from casewright_intake.headers import HeaderFinder, as_yaml
+from casewright_intake.table_parsing.headers import HeaderFinder, as_yaml
 from casewright_intake.tables import Table, open_table
 from casewright_intake.text import quoted
 from casewright_intake.words import match_key, snake_case

@@ -12,8 +12,8 @@ from casewright_claims.types.claim import OWN_FIELDS
 from casewright_contracts.plain_cases import bad_field
 from casewright_contracts.values import Json, clean_text
 from casewright_intake import limits
-from casewright_intake.cells import type_cells
-from casewright_intake.grid import Grid, NumberCell, Record
+from casewright_intake.table_parsing.cells import type_cells
+from casewright_intake.table_parsing.grid import Grid, NumberCell, Record
 from casewright_intake.tables import Table
 from casewright_intake.words import match_key
 

@@ -5,14 +5,19 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal, cast, get_args
 
-from casewright_claims.tools.importer.entries import (
+from casewright_claims.tools.importer.conditions import (
+    Clause,
+    field_kinds,
+    read_clauses,
+    typed_condition,
+)
+from casewright_claims.tools.importer.yaml_mapping import (
     TOO_LARGE,
     Entry,
     as_list,
     is_too_large,
     suggestion,
 )
-from casewright_claims.tools.importer.when import Clause, field_kinds, read_clauses, typed_condition
 from casewright_claims.types.policy import (
     Condition,
     Criterion,
@@ -29,7 +34,7 @@ from casewright_documents.checks import Switch
 from casewright_documents.model import OwnField
 from casewright_documents.periods import Duration
 from casewright_intake.faults import Faults
-from casewright_intake.layout import Layout
+from casewright_intake.table_parsing.layout import Layout
 from casewright_intake.text import quoted
 from casewright_intake.words import snake_case
 from casewright_intake.yaml_files import Yaml, YamlMap, load_yaml

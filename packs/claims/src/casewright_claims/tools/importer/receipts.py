@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from casewright_claims.tools.importer.attaching import CaseIds
 from casewright_claims.tools.importer.columns import USUAL_HEADERS
-from casewright_claims.tools.importer.entries import TOO_LARGE, is_too_large
+from casewright_claims.tools.importer.yaml_mapping import TOO_LARGE, is_too_large
 from casewright_claims.types.claim import Receipt
 from casewright_claims.types.records import ReceiptLog
 from casewright_claims.types.text import bare, listing, one_line
 from casewright_intake.columns import Column
 from casewright_intake.faults import Faults
-from casewright_intake.layout import Layout
+from casewright_intake.table_parsing.layout import Layout
 from casewright_intake.tables import read_table
 from casewright_intake.text import quoted
 

@@ -26,9 +26,9 @@ from casewright_contracts.letterheads import Stationery
 from casewright_contracts.schedules import Period, Schedule
 from casewright_contracts.tools import CASE, Stored
 from casewright_contracts.values import Json
-from casewright_intake import letterheads, schedules
-from casewright_intake.layout import Layout, parse_layout
-from casewright_intake.logos import find_logo
+from casewright_intake.desk_settings import letterheads, schedules
+from casewright_intake.desk_settings.logos import find_logo
+from casewright_intake.table_parsing.layout import Layout, parse_layout
 from casewright_intake.text import decode
 from casewright_intake.yaml_files import Yaml, YamlMap, dump_yaml, load_yaml
 

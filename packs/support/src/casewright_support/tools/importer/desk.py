@@ -7,10 +7,10 @@ from functools import partial
 from casewright_contracts.errors import BadInput, Problem
 from casewright_contracts.tools import CASE, Derived, Desk, NewRecord, Stored, email_key
 from casewright_contracts.values import Frozen, Json, sha256
-from casewright_intake import search
+from casewright_intake.desk_settings.letterheads import read_stationery
+from casewright_intake.desk_settings.logos import find_logo, unsupported_logos
 from casewright_intake.files import find_file
-from casewright_intake.letterheads import read_stationery
-from casewright_intake.logos import find_logo, unsupported_logos
+from casewright_intake.search import search_index
 from casewright_intake.text import decode, encoding_warnings
 from casewright_intake.yaml_files import load_yaml
 from casewright_support.tools import records
@@ -92,7 +92,7 @@ def _read(
     router, classifiers, too_many = _router(files, settings)
     built_in()  # Now, so that the first tickets do not wait for it.
     articles = read_articles(files, settings.layout.encoding)
-    index = Derived(search.fingerprint(articles), partial(search.build, articles))
+    index = Derived(search_index.fingerprint(articles), partial(search_index.build, articles))
     logo = find_logo(files, kept)
     texts = ({SETTINGS_FILE: decode(*source)} if source else {}) | (logo.as_setting if logo else {})
     name, content = source or (SETTINGS_FILE, b"")

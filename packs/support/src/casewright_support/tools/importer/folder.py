@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from casewright_intake.desk_settings.logos import is_logo
 from casewright_intake.files import TABLE_SUFFIXES, YAML_SUFFIXES
-from casewright_intake.logos import is_logo
 
 EXPECTS = "a support desk has tickets.csv (or tickets.xlsx), or .eml files in tickets/"
 

@@ -6,9 +6,9 @@ from decimal import Decimal
 
 from babel.numbers import get_currency_precision, is_currency
 
-from casewright_intake.cells import as_shown
-from casewright_intake.grid import NumberCell
 from casewright_intake.numbers import number_readings
+from casewright_intake.table_parsing.cells import as_shown
+from casewright_intake.table_parsing.grid import NumberCell
 from casewright_intake.text import quoted
 from casewright_intake.words import snake_case
 

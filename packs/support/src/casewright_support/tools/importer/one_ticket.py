@@ -7,8 +7,8 @@ from pydantic import BaseModel
 
 from casewright_contracts.plain_cases import bad_field, checked_fields
 from casewright_contracts.values import Json
-from casewright_intake.cells import type_cells
 from casewright_intake.columns import Column
+from casewright_intake.table_parsing.cells import type_cells
 from casewright_intake.words import match_key
 from casewright_support.tools.importer.settings import Settings
 from casewright_support.tools.importer.tickets import new_ticket

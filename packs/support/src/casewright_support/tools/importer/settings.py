@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from casewright_intake import letterheads
 from casewright_intake.columns import Column
+from casewright_intake.desk_settings import letterheads
 from casewright_intake.faults import Faults
-from casewright_intake.layout import Layout, parse_layout
+from casewright_intake.table_parsing.layout import Layout, parse_layout
 from casewright_intake.words import fold
 from casewright_intake.yaml_files import YamlMap, load_yaml
 

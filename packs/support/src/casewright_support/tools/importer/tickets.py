@@ -9,11 +9,11 @@ from casewright_contracts.errors import BadInput, Problem
 from casewright_contracts.mail import NewMail
 from casewright_contracts.values import ID_LENGTH_MAX, Json, clean_text
 from casewright_intake.columns import Column
+from casewright_intake.documents.collector import Unreadable
 from casewright_intake.documents.mail import read_message
-from casewright_intake.documents.reading import Unreadable
-from casewright_intake.envelopes import read_envelope
 from casewright_intake.faults import Faults
-from casewright_intake.replies import split_reply
+from casewright_intake.mail.envelopes import read_envelope
+from casewright_intake.mail.replies import split_reply
 from casewright_intake.tables import read_table
 from casewright_intake.text import quoted
 from casewright_support.tools.importer.addresses import bare_address

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response
 
-from casewright_approval.console import people
 from casewright_approval.console.admin.forms import Administering, Sent
 from casewright_approval.console.rendering import see_other
+from casewright_approval.console.views import people
 from casewright_contracts.revocations import Revocation
 from casewright_contracts.values import Frozen
 

@@ -7,14 +7,15 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Form, Response
 from pydantic import ValidationError
 
-from casewright_approval.console import cookies, people
+from casewright_approval.console import cookies
 from casewright_approval.console.admin.forms import Administering, Refusal, Sent, Typed
 from casewright_approval.console.rendering import see_other
+from casewright_approval.console.views import people
 from casewright_approval.console.visits import Visit
-from casewright_approval.reviewers import accounts, history, managing, passwords
+from casewright_approval.reviewers import accounts, history, management, passwords
 from casewright_approval.reviewers.accounts import Account
-from casewright_approval.reviewers.managing import LinkRequest, Login, NewAccount, SignInLink
-from casewright_approval.rules import book, changing
+from casewright_approval.reviewers.management import LinkRequest, Login, NewAccount, SignInLink
+from casewright_approval.rules import rule_store, updates
 from casewright_contracts.narration import in_words
 from casewright_contracts.values import Frozen
 from casewright_runtime.http.problems import HttpProblem
@@ -46,7 +47,7 @@ async def add(visit: Administering, typed: Sent) -> Response:
         if await accounts.find(database, visit.account.tenant_id, login):
             detail = f"There is already an account '{login}'. Open it to change it."
             raise HttpProblem(409, "reviewer_exists", detail)
-        account = await managing.put(database, visit.caller, login, _entered(typed))
+        account = await management.put(database, visit.caller, login, _entered(typed))
     except (HttpProblem, ValidationError) as error:
         return await _list_page(visit, "", Refusal.of("account", error, typed))
     return await _account_page(visit, account, "added", link=await _link(visit, login))
@@ -97,7 +98,7 @@ def _entered(typed: Typed, *, disabled: bool = False) -> NewAccount:
 
 
 async def _require(visit: Visit, login: str) -> Account:
-    return await managing.require(visit.console.database, visit.caller, login)
+    return await management.require(visit.console.database, visit.caller, login)
 
 
 async def _put(visit: Visit, login: str, new: NewAccount) -> None:
@@ -105,14 +106,14 @@ async def _put(visit: Visit, login: str, new: NewAccount) -> None:
     if login == visit.account.login and locked_out:
         detail = "That would lock you out of these pages. Another administrator can do it for you."
         raise HttpProblem(409, "own_account", detail)
-    await managing.put(visit.console.database, visit.caller, login, new)
+    await management.put(visit.console.database, visit.caller, login, new)
 
 
 async def _link(visit: Visit, login: str) -> SignInLink:
     asked = LinkRequest(login=login, minutes=LINK_MINUTES)
     public = cookies.public_url(visit.request)
     base = f"{public.scheme}://{public.netloc}"
-    link = await managing.make_link(visit.console.database, visit.caller, asked, base)
+    link = await management.make_link(visit.console.database, visit.caller, asked, base)
     return link.model_copy(update={"url": f"{link.url}?next=/console/account"})
 
 
@@ -152,9 +153,9 @@ async def _account_page(
 
 async def _page(visit: Visit, name: str, refusal: Refusal | None, **values: Any) -> Response:
     database, tenant_id = visit.console.database, visit.account.tenant_id
-    rules = (await book.find(database, tenant_id)).rules.rules
+    rules = (await rule_store.find(database, tenant_id)).rules.rules
     named = {role for rule in rules for role in rule.roles + rule.escalate_to}
-    roles = sorted(named | await changing.roles_held(database, tenant_id))
+    roles = sorted(named | await updates.roles_held(database, tenant_id))
     status = refusal.status if refusal else 200
     return visit.page(f"admin/{name}.html", status, refusal=refusal, known_roles=roles, **values)
 

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Form, Response
 from casewright_approval.console.admin.forms import Administering, Refusal, Sent, Typed
 from casewright_approval.console.rendering import see_other
 from casewright_approval.console.visits import Visit, Visiting
-from casewright_approval.peers import segment
+from casewright_approval.service_clients import segment
 from casewright_contracts.contract import Mode
 from casewright_contracts.rollouts import STAGES, Gates, PackChoices, RolloutViews
 from casewright_contracts.values import Id, Json

@@ -6,11 +6,12 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 from pydantic import ValidationError
 
-from casewright_approval.console import people, queue_query
 from casewright_approval.console.admin.forms import Administering, Refusal, Sent, Typed
 from casewright_approval.console.rendering import see_other
+from casewright_approval.console.review import queue_query
+from casewright_approval.console.views import people
 from casewright_approval.console.visits import Visit
-from casewright_approval.rules import book, changing
+from casewright_approval.rules import rule_store, updates
 from casewright_approval.rules.model import APPROVERS_MAX, Rule, Rules
 from casewright_contracts.values import Json
 from casewright_runtime.http.problems import HttpProblem
@@ -98,11 +99,11 @@ async def _change(
     visit: Visit, form: str, typed: Typed, version: int, changes: Callable[[Rules], Json]
 ) -> Response:
     database = visit.console.database
-    current = await book.find(database, visit.account.tenant_id)
+    current = await rule_store.find(database, visit.account.tenant_id)
     try:
-        changing.require_version(current, version)
+        updates.require_version(current, version)
         new = Rules.model_validate(dict(current.rules) | changes(current.rules))
-        await changing.replace(database, visit.caller, new, based_on=version)
+        await updates.replace(database, visit.caller, new, based_on=version)
     except HttpProblem as problem:
         # Positions may have moved, so what was typed must not be put into another rule's form.
         return await _page(visit, Refusal.of("page", problem, typed))
@@ -116,7 +117,7 @@ async def _change(
 
 async def _page(visit: Visit, refusal: Refusal | None = None, *, saved: bool = False) -> Response:
     database, tenant_id = visit.console.database, visit.account.tenant_id
-    current = await book.find(database, tenant_id)
+    current = await rule_store.find(database, tenant_id)
     return visit.page(
         "admin/rules.html",
         refusal.status if refusal else 200,
@@ -124,8 +125,8 @@ async def _page(visit: Visit, refusal: Refusal | None = None, *, saved: bool = F
         blank=Rule.model_construct(name=""),
         refusal=refusal,
         saved=saved,
-        warnings=await changing.doubts_about(database, tenant_id, current.rules),
-        known_roles=sorted(await changing.roles_held(database, tenant_id) - set(Role)),
+        warnings=await updates.doubts_about(database, tenant_id, current.rules),
+        known_roles=sorted(await updates.roles_held(database, tenant_id) - set(Role)),
         known_types=await queue_query.types(database, tenant_id),
         approvers_max=APPROVERS_MAX,
         names=await people.names_of(visit, [current.set_by]),

@@ -21,7 +21,7 @@ from casewright_approval.console.desk.forms import (
 )
 from casewright_approval.console.rendering import HEADERS, see_other
 from casewright_approval.console.visits import Visit, Visiting
-from casewright_approval.peers import segment
+from casewright_approval.service_clients import segment
 from casewright_contracts.case_files import Case, CaseFiles
 from casewright_contracts.follow_ups import Standing
 from casewright_contracts.mail import ReceivedMail

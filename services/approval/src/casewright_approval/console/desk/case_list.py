@@ -12,12 +12,12 @@ from casewright_approval.console.desk import reasons
 from casewright_approval.console.desk.forms import Start, Token
 from casewright_approval.console.rendering import see_other
 from casewright_approval.console.visits import Visit, Visiting
-from casewright_approval.peers import segment
 from casewright_approval.reviewers import accounts
+from casewright_approval.service_clients import segment
 from casewright_contracts.follow_ups import Standing, State
 from casewright_contracts.mail import Mailroom
+from casewright_contracts.run_counts import TeamCount, TeamTally
 from casewright_contracts.runs import Run
-from casewright_contracts.tallies import TeamCount, TeamTally
 from casewright_contracts.values import ID_LENGTH_MAX, Frozen, Id
 from casewright_runtime.http.pages import Cursor, Page
 from casewright_runtime.http.problems import HttpProblem

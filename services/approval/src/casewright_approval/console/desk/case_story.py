@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from casewright_approval.console import outcomes
 from casewright_approval.console.desk import reasons
-from casewright_approval.console.outcomes import Outcome
-from casewright_approval.peers import segment
+from casewright_approval.console.views import outcomes
+from casewright_approval.console.views.outcomes import Outcome
+from casewright_approval.service_clients import segment
 from casewright_contracts.approvals import ApprovalItem
 from casewright_contracts.case_files import CaseFiles
 from casewright_contracts.effects import MAIL

@@ -7,16 +7,16 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
 
-from casewright_approval import items
-from casewright_approval.console import findings, messages, outcomes
-from casewright_approval.console.case_mail import mail_of
+from casewright_approval.approvals import queries
 from casewright_approval.console.desk import case_story, reasons, thread
 from casewright_approval.console.desk.case_list import handlers_of, runs_by_id
-from casewright_approval.console.desk.folders import FILE_BYTES_MAX, MIB
 from casewright_approval.console.desk.loose_ends import LooseEnds
-from casewright_approval.console.people import names_of
+from casewright_approval.console.imports.folders import FILE_BYTES_MAX, MIB
+from casewright_approval.console.views import findings, messages, outcomes
+from casewright_approval.console.views.case_mail import mail_of
+from casewright_approval.console.views.people import names_of
 from casewright_approval.console.visits import Visit, Visiting
-from casewright_approval.peers import segment
+from casewright_approval.service_clients import segment
 from casewright_contracts.case_files import Case, CaseFiles, PageWords
 from casewright_contracts.follow_ups import Standing
 from casewright_contracts.own_actions import OfferedActions
@@ -67,7 +67,7 @@ async def case_page(
     runs |= await runs_by_id(visit, [each for each in needed if each and each not in runs])
     last = runs.get(standing.concluded_in or "") if standing else None
     restricted = await findings.restrictions_now(visit, case_id)
-    approvals = await items.newest_first(
+    approvals = await queries.newest_first(
         visit.console.database,
         now(),
         tenant_id=who.tenant_id,

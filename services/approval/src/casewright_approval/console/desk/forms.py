@@ -6,7 +6,7 @@ from fastapi import Form
 from pydantic import StringConstraints
 from starlette.datastructures import UploadFile
 
-from casewright_approval.console.desk.folders import FILE_BYTES_MAX, MIB, UPLOAD_BYTES_MAX
+from casewright_approval.console.imports.folders import FILE_BYTES_MAX, MIB, UPLOAD_BYTES_MAX
 from casewright_approval.console.visits import Visit
 from casewright_contracts.contract import Mode
 from casewright_contracts.values import Frozen

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Form, Query, Response
 
 from casewright_approval.console.desk.case_actions import back_to
 from casewright_approval.console.desk.forms import TRANSFER_SECONDS_MAX
-from casewright_approval.console.people import names_of
 from casewright_approval.console.rendering import HEADERS, see_other
+from casewright_approval.console.views.people import names_of
 from casewright_approval.console.visits import Visiting
 from casewright_contracts.mail import MailId, Mailroom, ReceivedMail
 from casewright_contracts.values import ID_LENGTH_MAX

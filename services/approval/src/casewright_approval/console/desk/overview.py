@@ -8,8 +8,8 @@ from fastapi import APIRouter, Query, Response
 from casewright_approval.console.desk.case_list import teams_of
 from casewright_approval.console.visits import Visiting
 from casewright_contracts.narration import in_words
-from casewright_contracts.standing import STANDING
-from casewright_contracts.tallies import CaseTally, Day, Tally
+from casewright_contracts.run_counts import CaseTally, Day, Tally
+from casewright_contracts.standing_approvals import STANDING
 from casewright_runtime.clock import now
 
 # Each of these reads one index, and no row.

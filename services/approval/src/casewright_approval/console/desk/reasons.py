@@ -1,6 +1,6 @@
 """Why a run stands as it does, in a handler's words."""
 
-from casewright_approval.console import outcomes
+from casewright_approval.console.views import outcomes
 from casewright_contracts.narration import in_words
 from casewright_contracts.reasons import IN_WORDS
 from casewright_contracts.runs import Run, Status

@@ -6,11 +6,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from casewright_approval.console import findings, outcomes
 from casewright_approval.console.desk import reasons, timeline
 from casewright_approval.console.desk.cases import standings_of
+from casewright_approval.console.views import findings, outcomes
 from casewright_approval.console.visits import Visit, Visiting
-from casewright_approval.peers import segment
+from casewright_approval.service_clients import segment
 from casewright_contracts.contract import Budgets
 from casewright_contracts.runs import Run
 from casewright_contracts.values import Id

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from casewright_approval.console import outcomes
-from casewright_approval.console.outcomes import Outcome
+from casewright_approval.console.views import outcomes
+from casewright_approval.console.views.outcomes import Outcome
 from casewright_contracts.approvals import ApprovalItem
 from casewright_contracts.mail import ReceivedMail
 

@@ -10,7 +10,7 @@ from casewright_approval.console.visits import Visit
 from casewright_contracts.imports import SetupChoices
 from casewright_contracts.languages import LANGUAGES, Language, language_named
 from casewright_contracts.values import sha256
-from casewright_intake import letterheads, logos
+from casewright_intake.desk_settings import letterheads, logos
 
 Files = Mapping[str, str]
 

@@ -18,7 +18,7 @@ from casewright_contracts.languages import LANGUAGES, Language
 from casewright_contracts.runs import Draft
 from casewright_contracts.schedules import Unit
 from casewright_contracts.values import Json
-from casewright_intake.schedules import REMINDERS_MAX, parse_period
+from casewright_intake.desk_settings.schedules import REMINDERS_MAX, parse_period
 from casewright_intake.yaml_files import dump_yaml
 from casewright_runtime.clock import now
 from casewright_runtime.http.pages import Page

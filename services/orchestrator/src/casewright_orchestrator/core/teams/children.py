@@ -8,9 +8,9 @@ from casewright_contracts.handoffs import AgentResult, Answer, Assignment, Hando
 from casewright_contracts.messages import ROOT_AGENT, StepCommand
 from casewright_contracts.observations import OPEN_CASE, Observation
 from casewright_contracts.runs import Status
-from casewright_orchestrator.core import observing, spending, steps
-from casewright_orchestrator.core.parts import Agent
-from casewright_orchestrator.core.teams import slices
+from casewright_orchestrator.core import spending, steps, tool_results
+from casewright_orchestrator.core.state_parts import Agent
+from casewright_orchestrator.core.teams import budget_shares
 from casewright_orchestrator.core.teams.tree import Place, opening_of, place_of
 from casewright_orchestrator.core.turn import Halt, Stop, Turn
 
@@ -28,11 +28,13 @@ def start(turn: Turn, agent: str, assignments: Sequence[Assignment]) -> Stop | N
     assert parent
     staffing = turn.run.contract.team.models
     models = [None if each.code_only else staffing.get(each.to_agent) for each in assignments]
-    wishes = [slices.wanted(parent.team, *each) for each in zip(assignments, models, strict=True)]
+    wishes = [
+        budget_shares.wanted(parent.team, *each) for each in zip(assignments, models, strict=True)
+    ]
     # What the run's own budget has cut short, a person can raise.
     raisable = Slice.model_fields if agent == ROOT_AGENT else parent.agent.cut_short
     started = []
-    for index, share in enumerate(slices.shared(left, wishes)):
+    for index, share in enumerate(budget_shares.shared(left, wishes)):
         child = _add(turn, parent, assignments[index], share, models[index])
         cut = (name for name in raisable if getattr(share, name) < getattr(wishes[index], name))
         turn.update_agent(child, cut_short=tuple(cut))
@@ -77,11 +79,11 @@ def end(turn: Turn, child: str, answer: Answer) -> Stop | None:
         confidence=answer.confidence,
         errors=answer.errors,
     )
-    observing.keep(turn, agent.parent, agent.handoff.handoff_id, observation)
+    tool_results.keep(turn, agent.parent, agent.handoff.handoff_id, observation)
     turn.update_agent(agent.parent, plans_without_progress=0)
     if any(a.parent == agent.parent and a.status == "running" for a in run.work.agents.values()):
         return None
-    return contain(turn, agent.parent, observing.plan_again(turn, agent.parent))
+    return contain(turn, agent.parent, tool_results.plan_again(turn, agent.parent))
 
 
 def contain(turn: Turn, agent: str, stop: Stop | None) -> Stop | None:

@@ -5,7 +5,7 @@ from casewright_contracts.messages import ROOT_AGENT
 from casewright_contracts.observations import Fault, Observation
 from casewright_contracts.runs import Status
 from casewright_contracts.teams import Team
-from casewright_orchestrator.core.parts import Step
+from casewright_orchestrator.core.state_parts import Step
 from casewright_orchestrator.core.teams.tree import labels_of, place_of
 from casewright_orchestrator.core.turn import Halt, Stop, Turn
 

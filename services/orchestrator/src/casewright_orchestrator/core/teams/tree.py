@@ -11,8 +11,8 @@ from casewright_contracts.observations import OPEN_CASE, Evidence, Observation
 from casewright_contracts.observed import Observed
 from casewright_contracts.teams import AgentContract, Team
 from casewright_contracts.workspace import Entry, conflicts_in
-from casewright_orchestrator.core.parts import Agent
 from casewright_orchestrator.core.state import RunState
+from casewright_orchestrator.core.state_parts import Agent
 from casewright_orchestrator.core.turn import Turn
 
 PHRASE_LENGTH_MIN = 20

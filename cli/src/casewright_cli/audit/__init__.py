@@ -1,0 +1,1 @@
+"""Verifies ledgers, and reads and writes checkpoint files."""

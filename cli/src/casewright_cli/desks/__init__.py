@@ -1,0 +1,1 @@
+"""Uploads a desk folder, and investigates its cases."""

@@ -1,0 +1,1 @@
+"""What `eval`, `golden` and `adr` need beside `casewright_evaluation`."""

@@ -1,0 +1,103 @@
+"""A golden set as a table that a person has saved."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+
+from casewright_cli.failure import BadUsage
+from casewright_contracts.errors import BadInput, Problem
+from casewright_evaluation.golden import Expected
+from casewright_intake.columns import Column, Row
+from casewright_intake.faults import Faults
+from casewright_intake.table_parsing.layout import Layout
+
+_NEEDED = (
+    Column("case_id", "id", filled=True, unique=True, aliases=("ticket_id",)),
+    Column("decision", required=True),
+)
+_OF_AN_AGENT = (Column("output"), Column("writes"))
+_OPTIONAL = (
+    *_OF_AN_AGENT,
+    *map(Column, ("situation", "missing", "policy_version", "route", "cites", "secret")),
+    Column("rejected"),
+    Column("refund", "decimal", money=True),
+    Column("case_version", "integer"),
+)
+_REMARKS = ("review", "reason", "note")
+_LAYOUT = Layout(offers_defaults=False)
+
+
+@dataclass(frozen=True)
+class GoldenSet:
+    name: str
+    cases: list[Expected]
+    warnings: list[str]
+
+
+def read_golden(path: Path) -> GoldenSet:
+    try:
+        return _read(path.name, path.read_bytes())
+    except OSError as error:
+        raise BadUsage(f"Cannot read {path}: {error.strerror}.") from None
+    except BadInput as bad:
+        raise BadUsage("\n".join(map(_advice, bad.problems))) from None
+
+
+def _advice(problem: Problem) -> str:
+    """A golden set has no settings file, so advice to write one would mislead."""
+    said, file = str(problem), re.escape(_LAYOUT.file)
+    said = re.sub(rf"(?s), or check this guess and put it in {file}.*", ".", said)
+    return re.sub(rf"(?m) In {file}, set .*|, or set `[^`]*` in {file}", "", said)
+
+
+def _read(name: str, content: bytes) -> GoldenSet:
+    from casewright_intake.tables import read_table
+
+    # A governed agent has an output in place of a decision.
+    first = read_table(name, content, _NEEDED[:1], _LAYOUT)[:1]
+    of_an_agent = any(column.name in row.others for row in first for column in _OF_AN_AGENT)
+    needed = (_NEEDED[0], Column("decision")) if of_an_agent else _NEEDED
+    rows = read_table(name, content, needed + _OPTIONAL, _LAYOUT)
+    if not rows:
+        raise BadUsage(f"{name} holds no cases. Give each a row with its case_id and decision.")
+    # A blank refund means none, but a table without that column says nothing of refunds.
+    headers = set(read_table(name, content, needed, _LAYOUT)[0].others)
+    faults = Faults(name)
+    for row in rows:
+        if not (row.text("decision") or row.text("rejected") or of_an_agent):
+            faults.add(row.line, "a value is required.", "decision")
+    faults.raise_any()
+
+    cases, warnings = [_expected(row, headers) for row in rows], []
+    if unused := [header for header in rows[0].others if header not in _REMARKS]:
+        known = ", ".join(column.name for column in _OPTIONAL)
+        warnings.append(f"{name}: {', '.join(unused)} is not checked. The columns are: {known}.")
+    if open_cases := sum(case.decision is None for case in cases):
+        warnings.append(
+            f"{name}: in {open_cases} of {len(cases)} rows, any answer but the rejected one counts "
+            "as right. Fill in the decision there."
+        )
+    return GoldenSet(name, cases, warnings)
+
+
+def _expected(row: Row, headers: set[str]) -> Expected:
+    decision, missing = row.text("decision"), re.findall(r"[^\s;,]+", row.text("missing") or "")
+    writes = re.findall(r"[^\s;,]+", row.text("writes") or "")
+    decision = decision or ("ANSWERED" if {"output", "writes"} & headers else None)
+    no_refund = Decimal(0) if "refund" in headers and decision else None
+    return Expected(
+        case_id=row.text("case_id") or "",
+        decision=decision and decision.upper(),
+        situation=row.text("situation"),
+        missing=tuple(sorted(missing)) if "missing" in headers else None,
+        policy_version=row.text("policy_version"),
+        route=row.text("route"),
+        cites=row.text("cites"),
+        refund=row.decimal("refund") or no_refund,
+        secret=row.text("secret"),
+        rejected=row.text("rejected"),
+        case_version=row.integer("case_version"),
+        output=row.text("output"),
+        writes=tuple(sorted(writes)) if "writes" in headers else None,
+    )

@@ -1,0 +1,1 @@
+"""Reads a desk's letterhead, logo and reminder schedule."""

@@ -1,0 +1,1 @@
+"""Finds the passages of articles that answer a question."""

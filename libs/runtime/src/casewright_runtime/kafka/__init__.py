@@ -1,0 +1,1 @@
+"""The Kafka transport, and the set-up of its topics and ACLs."""

@@ -1,0 +1,1 @@
+"""An approval from its request to its decision. Start reading at `lifecycle`."""

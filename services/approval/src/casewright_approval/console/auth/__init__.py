@@ -1,0 +1,1 @@
+"""Signing in and out, and a reviewer's own account."""

@@ -1,0 +1,1 @@
+"""The queue of approvals, and the page on which one is decided."""

@@ -1,0 +1,1 @@
+"""Turns results, outcomes and ids into what the templates show."""

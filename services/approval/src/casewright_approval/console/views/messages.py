@@ -1,0 +1,56 @@
+"""What a reviewer reads beside an action on a case that is a message, such as a ticket."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+
+from casewright_approval.console.views import findings
+from casewright_approval.console.visits import Visit
+from casewright_approval.service_clients import segment
+from casewright_contracts.case_files import Case
+from casewright_contracts.follow_ups import Standing
+from casewright_contracts.panels import CaseText, Panels
+from casewright_contracts.runs import Run
+from casewright_runtime.http.problems import HttpProblem
+
+SECONDS_MAX = 3
+
+
+@dataclass
+class Written:
+    version: int
+    text: CaseText
+    panels: Panels | None = None
+    standing: Standing | None = None
+    cautions: tuple[str | None, ...] = ()
+    """Of the case's latest conclusion, which a person's own reply or refund does not carry."""
+
+
+async def of_case(visit: Visit, case_id: str, restricted: findings.Labels | None) -> Written | None:
+    """As much as can be had, since reviewing must go on while the other services are down."""
+    peers, who, written = visit.console.peers, visit.caller, None
+    with suppress(HttpProblem, TimeoutError):
+        async with asyncio.timeout(SECONDS_MAX):
+            case = await peers.gateway.get(who, f"/v1/cases/{segment(case_id)}", Case)
+            if case.text is None:
+                return None
+            written = Written(case.version, case.text)
+            path = f"/v1/follow-ups/{segment(case_id)}"
+            written.standing = await peers.orchestrator.get(who, path, Standing)
+            if run_id := written.standing.concluded_in:
+                run = await peers.orchestrator.get(who, f"/v1/runs/{segment(run_id)}", Run)
+                if run.result:
+                    view = findings.prepare(run.result, case_id, visit.account, restricted)
+                    written.cautions = view.cautions
+    if written:
+        written.panels = await panels_of(visit, case_id)
+    return written
+
+
+async def panels_of(visit: Visit, case_id: str) -> Panels | None:
+    """None if they cannot be had, which must not keep anyone from the ticket."""
+    with suppress(HttpProblem, TimeoutError):
+        async with asyncio.timeout(SECONDS_MAX):
+            gateway = visit.console.peers.gateway
+            return await gateway.get(visit.caller, "/v1/case-panels", Panels, case_id=case_id)
+    return None

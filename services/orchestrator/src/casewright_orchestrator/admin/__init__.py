@@ -1,0 +1,1 @@
+"""What administrators and auditors do: stop runs, sign checkpoints and erase cases."""

@@ -1,0 +1,1 @@
+"""Starts runs, and brings each event to `decide`. Start reading at `engine`."""

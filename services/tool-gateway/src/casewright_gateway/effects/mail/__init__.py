@@ -1,0 +1,1 @@
+"""Outgoing mail: how it is composed, and delivered by SMTP or to a folder."""

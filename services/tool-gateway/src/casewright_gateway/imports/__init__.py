@@ -1,0 +1,1 @@
+"""Turns a folder, settings or one case into changes to the records."""

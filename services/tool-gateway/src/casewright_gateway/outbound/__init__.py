@@ -1,0 +1,1 @@
+"""What all calls to users' systems share: the HTTP client, URLs, credentials and failures."""
