@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +22,20 @@ from casewright_contracts.rules import Rules
 from casewright_contracts.runs import InvestigationRequest, Run
 from casewright_contracts.tools import NO_FOLDER, Tools
 from casewright_contracts.values import Json, json_fields
+from casewright_orchestrator.core.decide import new_run
+from casewright_orchestrator.core.turn import World
+from casewright_orchestrator.replay.offline import play
 from casewright_testing.gateway import Gateway, StandIns
 from casewright_testing.pack_errors import surfaced, watched_rules
-from casewright_testing.records import TENANT, MemoryRecords
+from casewright_testing.records import PACK, TENANT, MemoryRecords
 from casewright_testing.scripts import ScriptedModel
-from casewright_testing.stage import START, Stage
+from casewright_testing.stage import Stage
 from casewright_testing.worker import Worker
+
+START = datetime(2030, 1, 1, tzinfo=UTC)
+APPROVAL_SECONDS = 86_400
+_ROLES = ("read", "investigate")
+_TRACEPARENT = f"00-{'1' * 32}-{'1' * 16}-00"
 
 Files = str | os.PathLike[str] | Mapping[str, str | bytes]
 
@@ -135,27 +143,21 @@ class Rehearsal:
         )
         gateway = Gateway(self._tools, self._records, timeouts or {}, declared or {})
         worker = Worker(self._planners, model)
-        stage = Stage(
-            request,
-            watched_rules(self._rules),
-            gateway,
-            worker,
-            now=now,
-            model_seconds=model.seconds if model else 0,
-            twice=twice,
-        )
+        stage = Stage(gateway, worker, model.seconds if model else 0, copies=2 if twice else 1)
+        run = new_run("run_rehearsal", request, "rehearsal", _TRACEPARENT, now, _ROLES)
+        world = World(now, {PACK: watched_rules(self._rules)}, APPROVAL_SECONDS)
         with surfaced():
-            stage.play()
+            run, ledger = play(run, world, stage.respond)
         for message in stage.remembered if self._remember else ():
             self._records.keep(message)
         return Played(
-            run=stage.run.view(),
-            refusals=[each for agent in stage.run.work.agents.values() for each in agent.refusals],
+            run=run.view(),
+            refusals=[each for agent in run.work.agents.values() for each in agent.refusals],
             effects=stage.effects,
             reads=gateway.reads,
-            seconds=stage.run.work.seconds_spent,
+            seconds=run.work.seconds_spent,
             prompts=worker.prompts,
-            ledger=to_jsonable_python(stage.ledger),
+            ledger=to_jsonable_python(ledger),
         )
 
 

@@ -4,8 +4,8 @@ The run is played twice on its recorded answers: as it was, which must give its 
 and with the change.
 """
 
-from collections import deque
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import Literal
 
 from pydantic import ValidationError
@@ -19,11 +19,10 @@ from casewright_contracts.proposals import AskModel
 from casewright_contracts.runs import Run, Status
 from casewright_contracts.values import Frozen, Json
 from casewright_contracts.what_if import Supposed
-from casewright_orchestrator.core import events
-from casewright_orchestrator.core.decide import decide
 from casewright_orchestrator.core.state import RunState
 from casewright_orchestrator.core.turn import World
 from casewright_orchestrator.replay.histories import History
+from casewright_orchestrator.replay.offline import Answers, play
 from casewright_orchestrator.replay.stand_ins import CannotTell, Code, first_state, ids_of
 
 Change = Callable[[History, Sequence[Observation]], Supposed]
@@ -153,17 +152,15 @@ class _Play:
         self.questions: dict[tuple[str, str], object] = {}
         """By agent and slot: what was asked, and of whom."""
         request = start.request.model_copy(update={"notification_action": "draft", "trial": None})
-        self.run = start.model_copy(update={"request": request, "unanswered": False})
+        run = start.model_copy(update={"request": request, "unanswered": False})
         world = World(start.created_at, code.rules, approval_seconds=0)
-        due = deque[events.Event]([events.Requested(), events.Admitted()])
-        while due:
-            decision = decide(self.run, due.popleft(), world)
-            self.run = decision.run
-            for message in decision.messages:
-                if isinstance(message, m.CallTool):
-                    due.append(self._read(message))
-                elif isinstance(message, m.RequestPlan):
-                    due.append(self._plan(message))
+        self.run, _ = play(run, world, self._respond)
+
+    def _respond(self, message: m.Message, now: datetime) -> Answers:
+        if isinstance(message, m.CallTool):
+            yield 0, self._read(message)
+        elif isinstance(message, m.RequestPlan):
+            yield 0, self._plan(message)
 
     def _read(self, command: m.CallTool) -> m.ToolObserved:
         seen = self._reads.get(command.call.signature)
