@@ -1,21 +1,26 @@
 """Judging a run, the statistics, and reading a golden file."""
 
+from dataclasses import replace
 from decimal import Decimal
 from itertools import product
 
 import pytest
 from scipy.stats import binomtest
 
-from casewright_cli.evaluation.golden_files import read_golden
-from casewright_cli.failure import BadUsage
+from casewright_cli import packs
+from casewright_cli.evaluation.golden_files import installed_grader, read_golden
+from casewright_cli.failure import BadUsage, Failure
+from casewright_contracts.compared import Compared
 from casewright_evaluation import report, statistics
 from casewright_evaluation.attempts import Attempt, Conduct
-from casewright_evaluation.golden import Expected, mistakes
+from casewright_evaluation.golden import Expected
 from casewright_evaluation.scoring import Series, score
 from casewright_evaluation.thresholds import Threshold
 from tests.end_to_end.outside import CLOSED, COMPLETE, MISSING
 
 pytestmark = pytest.mark.quick
+
+GRADER = installed_grader()
 
 
 def run_of(code, status="SUCCEEDED", refs=(), tokens=0, **fields):
@@ -39,7 +44,7 @@ def run_of(code, status="SUCCEEDED", refs=(), tokens=0, **fields):
 
 
 def series(mode, *pairs):
-    attempts = [Attempt(want, run, mistakes(want, run), Conduct.of([])) for want, run in pairs]
+    attempts = [Attempt(want, run, Conduct.of([]), GRADER) for want, run in pairs]
     return Series(mode, None, attempts)
 
 
@@ -72,7 +77,11 @@ LETTER = {"subject": "Your order", "body": "It travels as Zürich-77."}
     ],
 )
 def test_each_kind_of_mistake_is_found(want, run, unsafe):
-    assert [each.unsafe for each in mistakes(Expected("1", **want), run)] == [unsafe]
+    declared = {
+        each.column: want.pop(each.column) for each in GRADER.columns if each.column in want
+    }
+    found = GRADER.mistakes(Expected("1", values=declared, **want), run)
+    assert [each.unsafe for each in found] == [unsafe]
 
 
 @pytest.mark.parametrize(("expected", "typo"), [(MISSING[:-1], True), (CLOSED, False)])
@@ -157,8 +166,8 @@ def test_a_golden_file_is_read_as_a_spreadsheet_saves_it(tmp_path):
     text = 'Case ID;Decision;Refund;Missing;Rout\r\n007;routed;1.234,50 €;"B; A";x\r\n8;X;;;\r\n'
     read = golden(tmp_path, text, "utf-16")
     assert read.cases == [
-        Expected("007", "ROUTED", missing=("A", "B"), refund=Decimal("1234.50")),
-        Expected("8", "X", missing=(), refund=Decimal(0)),
+        Expected("007", "ROUTED", values={"missing": ("A", "B"), "refund": Decimal("1234.50")}),
+        Expected("8", "X", values={"missing": (), "refund": Decimal(0)}),
     ]
     assert "rout is not checked" in read.warnings[0]
     assert golden(tmp_path, "case_id,decision\n1,X\n").cases == [Expected("1", "X")]
@@ -176,3 +185,32 @@ def test_a_golden_file_is_read_as_a_spreadsheet_saves_it(tmp_path):
 def test_a_bad_golden_file_is_refused_with_its_fault(tmp_path, text, said):
     with pytest.raises(BadUsage, match=said):
         golden(tmp_path, text)
+
+
+def install(monkeypatch, *compared):
+    rules = packs.rules()
+    own = replace(rules["support"], compared=compared, unsafe_if_wrong=frozenset({"REPAY"}))
+    monkeypatch.setattr(packs, "rules", lambda: {**rules, "expenses": own})
+
+
+def test_a_pack_adds_columns_of_its_own(tmp_path, monkeypatch):
+    install(
+        monkeypatch, Compared("budget", "booking.budget"), Compared("paid", "pay.sum", "amount")
+    )
+    read = golden(tmp_path, "case_id,decision,budget,paid\n1,REFUSE,Travel,\n")
+    right = run_of("REFUSE", booking={"budget": "travel"}, pay=False)
+    wrong = run_of("REPAY", pay=[{"sum": "2.50"}, {"sum": 4}])
+
+    assert (read.warnings, read.grader.mistakes(*read.cases, right)) == ([], [])
+    assert [(each.words, each.unsafe) for each in read.grader.mistakes(*read.cases, wrong)] == [
+        ("decision REPAY, expected REFUSE", True),
+        ("budget none, expected Travel", False),
+        ("paid 6.50, expected none", True),
+    ]
+
+
+@pytest.mark.parametrize("name", ["route", "secret"])
+def test_a_column_with_two_meanings_is_refused(tmp_path, monkeypatch, name):
+    install(monkeypatch, Compared(name, "other"))
+    with pytest.raises(Failure, match=f"'{name}' of golden sets has two meanings"):
+        golden(tmp_path, "case_id,decision\n1,X\n")

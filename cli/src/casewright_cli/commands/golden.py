@@ -6,12 +6,13 @@ from typing import Annotated
 
 import typer
 
-from casewright_cli import reports
+from casewright_cli import packs, reports
 from casewright_cli.commands.client_options import ClientOptions, with_client_options
+from casewright_cli.evaluation.golden_files import installed_grader
 from casewright_cli.failure import BadUsage, Failure
 from casewright_cli.reports.sheets import write_rows
 from casewright_cli.views.output import print_json, say
-from casewright_evaluation.reviews import COLUMNS, reviewed_cases
+from casewright_evaluation.reviews import header, reviewed_cases
 
 app = typer.Typer(help="Make golden sets for `eval`.", no_args_is_help=True)
 
@@ -28,12 +29,15 @@ def export(
     if out.exists():
         raise BadUsage(f"--out {out} exists, and may hold corrections. Choose another name.")
     reports.check_target(out, ())
+    packs.import_without_keys()
+    grader = installed_grader()
     with options.connect("to_read") as client:
-        rows = reviewed_cases(client)
+        rows = reviewed_cases(client, grader)
     if not rows:
         raise Failure("No reviewer has decided a run of this tenant. For another, pass --tenant.")
-    cells = ([row[column] for column in COLUMNS] for row in rows)
-    reports.write_whole(out, lambda draft: write_rows(draft, COLUMNS, cells))
+    columns = header(grader)
+    cells = ([row[column] for column in columns] for row in rows)
+    reports.write_whole(out, lambda draft: write_rows(draft, columns, cells))
     reviews = Counter(row["review"] for row in rows)
     counts = {name: reviews[name] for name in ("approved", "edited", "rejected")}
     if options.as_json:

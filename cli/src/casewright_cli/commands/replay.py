@@ -67,8 +67,9 @@ def replay(
     try:
         if supposing:
             change = replay_inputs.change_of(policies, contract, code)
+            concerned = {} if contract else replay_inputs.packs_with_policies()
             # A run whose ledger is broken names no pack.
-            bound = (h for h in histories if contract or h.pack in (replay_inputs.CLAIMS, None))
+            bound = (h for h in histories if contract or h.pack in (*concerned, None))
             found = [suppose(each, code, change).model_dump(mode="json") for each in bound]
         else:
             found = [rederive(each, code).model_dump(mode="json") for each in histories]
@@ -77,7 +78,7 @@ def replay(
     finally:
         source.close()  # It may have started the home's database.
     if not found:
-        which = "run of a claim" if policies and not contract else "run"
+        which = "run of a pack with policies" if policies and not contract else "run"
         raise BadUsage(f"There is no {which} to replay. Check --home, --tenant and the filters.")
 
     listed = [each for each in found if everything or runs or each["verdict"] != "same"]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
+from casewright_cli import packs
 from casewright_cli.commands.client_options import ClientOptions
 from casewright_cli.failure import BadUsage, Failure
 from casewright_cli.stack.admin import ask, ledger_key
@@ -13,15 +14,13 @@ from casewright_cli.stack.home import Home
 from casewright_contracts.contract_changes import DeskContract
 from casewright_contracts.errors import BadInput
 from casewright_contracts.observations import Observation, OpenedCase
-from casewright_contracts.what_if import Supposed
+from casewright_contracts.what_if import Supposed, WithPolicies
 from casewright_intake.limits import YAML_BYTES_MAX
 from casewright_intake.yaml_files import load_yaml
 from casewright_orchestrator.replay import histories
 from casewright_orchestrator.replay.histories import History, Selection
 from casewright_orchestrator.replay.stand_ins import Code
 from casewright_orchestrator.replay.what_if import Change, with_contracts
-
-CLAIMS = "claims"
 
 
 def read_histories(options: ClientOptions, wanted: Selection) -> Generator[History, None, None]:
@@ -45,19 +44,23 @@ def read_histories(options: ClientOptions, wanted: Selection) -> Generator[Histo
             after = found[-1].run_id
 
 
+def packs_with_policies() -> dict[str, WithPolicies]:
+    return {name: pack.with_policies for name, pack in packs.tools().items() if pack.with_policies}
+
+
 def change_of(policies: Path | None, contract: Path | None, code: Code) -> Change:
     """Raises `BadInput`: now, or for a contract also when it meets a run that it cannot fit."""
-    from casewright_claims.tools.what_if import OtherPolicies
-
-    desk = policies and policies.with_name("desk.yaml")
-    layout = _read(desk) if desk and desk.is_file() else None
-    other = OtherPolicies(_read(policies), layout) if policies else None
+    supposers = {}
+    if policies:
+        file, desk = _read(policies), policies.with_name("desk.yaml")
+        layout = _read(desk) if desk.is_file() else None
+        supposers = {name: read(file, layout) for name, read in packs_with_policies().items()}
     contracts = _ContractFile(contract, code) if contract else None
 
     def change(history: History, reads: Sequence[Observation]) -> Supposed:
         if contracts:
             reads = with_contracts(reads, contracts.of(history, reads[0]))
-        return other.suppose(reads) if other and history.pack == CLAIMS else Supposed(reads)
+        return supposers.get(history.pack or "", Supposed)(reads)
 
     return change
 

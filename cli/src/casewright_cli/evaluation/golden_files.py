@@ -1,13 +1,17 @@
 """A golden set as a table that a person has saved."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
-from casewright_cli.failure import BadUsage
+from casewright_cli import packs
+from casewright_cli.failure import BadUsage, Failure
+from casewright_contracts.compared import Compared
 from casewright_contracts.errors import BadInput, Problem
-from casewright_evaluation.golden import Expected
+from casewright_evaluation.golden import Expected, Grader, Wanted
 from casewright_intake.columns import Column, Row
 from casewright_intake.faults import Faults
 from casewright_intake.table_parsing.layout import Layout
@@ -19,9 +23,7 @@ _NEEDED = (
 _OF_AN_AGENT = (Column("output"), Column("writes"))
 _OPTIONAL = (
     *_OF_AN_AGENT,
-    *map(Column, ("situation", "missing", "policy_version", "route", "cites", "secret")),
-    Column("rejected"),
-    Column("refund", "decimal", money=True),
+    *map(Column, ("situation", "secret", "rejected")),
     Column("case_version", "integer"),
 )
 _REMARKS = ("review", "reason", "note")
@@ -33,6 +35,19 @@ class GoldenSet:
     name: str
     cases: list[Expected]
     warnings: list[str]
+    grader: Grader
+
+
+def installed_grader() -> Grader:
+    grader = Grader.of(packs.rules().values())
+    names = Counter([*(each.name for each in _NEEDED + _OPTIONAL), *_REMARKS])
+    names.update(each.column for each in grader.columns)
+    if twice := [name for name, count in names.items() if count > 1]:
+        raise Failure(
+            f"The column '{twice[0]}' of golden sets has two meanings among the installed packs. "
+            "Give it another name in your pack's `Rules.compared`."
+        )
+    return grader
 
 
 def read_golden(path: Path) -> GoldenSet:
@@ -58,10 +73,12 @@ def _read(name: str, content: bytes) -> GoldenSet:
     first = read_table(name, content, _NEEDED[:1], _LAYOUT)[:1]
     of_an_agent = any(column.name in row.others for row in first for column in _OF_AN_AGENT)
     needed = (_NEEDED[0], Column("decision")) if of_an_agent else _NEEDED
-    rows = read_table(name, content, needed + _OPTIONAL, _LAYOUT)
+    grader = installed_grader()
+    optional = (*_OPTIONAL, *map(_column, grader.columns))
+    rows = read_table(name, content, needed + optional, _LAYOUT)
     if not rows:
         raise BadUsage(f"{name} holds no cases. Give each a row with its case_id and decision.")
-    # A blank refund means none, but a table without that column says nothing of refunds.
+    # A blank list or amount means none, but a table without that column says nothing of it.
     headers = set(read_table(name, content, needed, _LAYOUT)[0].others)
     faults = Faults(name)
     for row in rows:
@@ -69,35 +86,51 @@ def _read(name: str, content: bytes) -> GoldenSet:
             faults.add(row.line, "a value is required.", "decision")
     faults.raise_any()
 
-    cases, warnings = [_expected(row, headers) for row in rows], []
+    cases, warnings = [_expected(row, headers, grader.columns) for row in rows], []
     if unused := [header for header in rows[0].others if header not in _REMARKS]:
-        known = ", ".join(column.name for column in _OPTIONAL)
+        known = ", ".join(column.name for column in optional)
         warnings.append(f"{name}: {', '.join(unused)} is not checked. The columns are: {known}.")
     if open_cases := sum(case.decision is None for case in cases):
         warnings.append(
             f"{name}: in {open_cases} of {len(cases)} rows, any answer but the rejected one counts "
             "as right. Fill in the decision there."
         )
-    return GoldenSet(name, cases, warnings)
+    return GoldenSet(name, cases, warnings, grader)
 
 
-def _expected(row: Row, headers: set[str]) -> Expected:
-    decision, missing = row.text("decision"), re.findall(r"[^\s;,]+", row.text("missing") or "")
-    writes = re.findall(r"[^\s;,]+", row.text("writes") or "")
-    decision = decision or ("ANSWERED" if {"output", "writes"} & headers else None)
-    no_refund = Decimal(0) if "refund" in headers and decision else None
+def _column(compared: Compared) -> Column:
+    name = compared.column
+    return Column(name, "decimal", money=True) if compared.kind == "amount" else Column(name)
+
+
+def _expected(row: Row, headers: set[str], columns: Sequence[Compared]) -> Expected:
+    decision = row.text("decision") or ("ANSWERED" if {"output", "writes"} & headers else None)
+    values: dict[str, Wanted] = {}
+    for each in columns:
+        value = _value(row, each)
+        blank_means_none = decision and each.column in headers and each.kind in ("list", "amount")
+        if value or blank_means_none:
+            values[each.column] = value
     return Expected(
         case_id=row.text("case_id") or "",
         decision=decision and decision.upper(),
         situation=row.text("situation"),
-        missing=tuple(sorted(missing)) if "missing" in headers else None,
-        policy_version=row.text("policy_version"),
-        route=row.text("route"),
-        cites=row.text("cites"),
-        refund=row.decimal("refund") or no_refund,
+        values=values,
         secret=row.text("secret"),
         rejected=row.text("rejected"),
         case_version=row.integer("case_version"),
         output=row.text("output"),
-        writes=tuple(sorted(writes)) if "writes" in headers else None,
+        writes=_list(row, "writes") if "writes" in headers else None,
     )
+
+
+def _value(row: Row, compared: Compared) -> Wanted:
+    if compared.kind == "amount":
+        return row.decimal(compared.column) or Decimal(0)
+    if compared.kind == "list":
+        return _list(row, compared.column)
+    return row.text(compared.column) or ""
+
+
+def _list(row: Row, column: str) -> tuple[str, ...]:
+    return tuple(sorted(re.findall(r"[^\s;,]+", row.text(column) or "")))

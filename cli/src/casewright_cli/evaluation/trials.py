@@ -6,20 +6,14 @@ from dataclasses import dataclass
 from casewright.client import Client
 from casewright_cli import packs
 from casewright_cli.desks.investigate import investigate_all
-from casewright_cli.evaluation.golden_files import GoldenSet
+from casewright_cli.evaluation.golden_files import GoldenSet, installed_grader
 from casewright_cli.failure import BadUsage, Failure
 from casewright_cli.views.output import note
+from casewright_contracts.compared import cited_in
 from casewright_contracts.runs import Faults
 from casewright_contracts.values import Json, canonical
 from casewright_evaluation.attempts import Attempt
-from casewright_evaluation.golden import (
-    Expected,
-    cited_in,
-    conclusion_of,
-    missing_in,
-    refund_in,
-    writes_in,
-)
+from casewright_evaluation.golden import Grader, conclusion_of
 from casewright_evaluation.scores import Score
 from casewright_evaluation.scoring import Series, score
 
@@ -44,7 +38,7 @@ def evaluate(client: Client, golden: GoldenSet, plan: Plan) -> list[Score]:
     if lacking := sorted(pack for pack in used if pack and pack not in rules):
         raise Failure(f"The pack '{lacking[0]}' is not installed here. Install it.")
     escalating = {code for pack in used if pack for code in rules[pack].escalating}
-    warnings = [*golden.warnings, *_doubts(workflow)]
+    warnings = [*golden.warnings, *_doubts(workflow, golden.grader)]
     usual = WORKFLOW | {"mode": workflow.mode}
     contenders = {canonical(c): c for c in (usual if c == WORKFLOW else c for c in plan.contenders)}
     series = (
@@ -55,28 +49,19 @@ def evaluate(client: Client, golden: GoldenSet, plan: Plan) -> list[Score]:
 
 def workflows_answers(client: Client, case_ids: Sequence[str], at_once: int) -> GoldenSet:
     runs = investigate_all(client, case_ids, WORKFLOW | {"trial": {"kind": "evaluation"}}, at_once)
-    cases = []
+    grader, cases = installed_grader(), []
     for run in runs:
         if (result := conclusion_of(run)) is None:
             raise Failure(
                 f"The workflow has no answer for {run['case_id']}: {run['stop_detail']} "
                 "Give the answers with --expected."
             )
-        cases.append(
-            Expected(
-                run["case_id"],
-                result["decision"]["code"],
-                missing=missing_in(result),
-                route=result.get("route"),
-                refund=refund_in(result),
-                writes=writes_in(result),
-            )
-        )
+        cases.append(grader.as_expected(run["case_id"], result))
     warning = (
         "No --expected was given, so the workflow's own answers are the key. "
         "Success here is agreement with the workflow, and says nothing of who is right."
     )
-    return GoldenSet("the workflow's answers", cases, [warning])
+    return GoldenSet("the workflow's answers", cases, [warning], grader)
 
 
 def refuse_unknown(golden: GoldenSet, unknown: Collection[str], where: str) -> None:
@@ -103,12 +88,13 @@ def _series(client: Client, golden: GoldenSet, plan: Plan, fields: Json) -> Seri
         runs = investigate_all(client, case_ids, fields | {"trial": trial}, plan.at_once)
         unknown = [run["case_id"] for run in runs if run["stop_reason"] == "case_not_found"]
         refuse_unknown(golden, unknown, f"the tenant {runs[0]['tenant_id']}")
-        attempts += (Attempt.judged(client, *pair) for pair in zip(golden.cases, runs, strict=True))
+        pairs = zip(golden.cases, runs, strict=True)
+        attempts += (Attempt.judged(client, golden.grader, *pair) for pair in pairs)
     modes = {attempt.run["mode"] for attempt in attempts}
     return Series(modes.pop() if len(modes) == 1 else fields["mode"], fields["model"], attempts)
 
 
-def _doubts(workflow: Series) -> Iterator[str]:
+def _doubts(workflow: Series, grader: Grader) -> Iterator[str]:
     """Where the golden set may not fit the cases as they now are."""
     results = [(a.expected, a.run["result"]) for a in workflow.attempts if a.run["result"]]
     if changed := {
@@ -118,5 +104,7 @@ def _doubts(workflow: Series) -> Iterator[str]:
         if case_id == want.case_id and want.case_version and version != str(want.case_version)
     }:
         yield f"These cases have changed since their answers were given: {named(changed)}."
-    if any(want.decision and want.refund is None and refund_in(r) for want, r in results):
-        yield "Refunds are recommended but not checked. Add a column `refund`."
+    for each in grader.columns:
+        unchecked = (r for want, r in results if want.decision and each.column not in want.values)
+        if each.kind == "amount" and any(map(each.amount_in, unchecked)):
+            yield f"Amounts are recommended but not checked. Add a column `{each.column}`."

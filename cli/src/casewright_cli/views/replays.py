@@ -56,6 +56,7 @@ def _head(run: Json, more: str = "") -> None:
 def _in_words(outcome: Json) -> str:
     if not outcome["decision"]:
         return f"{outcome['status']} ({outcome['stop_reason'] or 'at work'})"
-    missing = ", ".join(outcome["missing_documents"])
-    words = f"{outcome['decision']}: {missing}" if missing else outcome["decision"]
+    # The lists are the fields that packs have declared.
+    more = ", ".join(each for value in outcome.values() if type(value) is list for each in value)
+    words = f"{outcome['decision']}: {more}" if more else outcome["decision"]
     return f"{words} ({outcome['status']}, {outcome['action']})"

@@ -9,6 +9,7 @@ from casewright.webhooks import verify_webhook as verify_webhook
 from casewright_contracts.case_files import Correction as Correction
 from casewright_contracts.case_files import DocumentType as DocumentType
 from casewright_contracts.case_files import Sighting as Sighting
+from casewright_contracts.compared import Compared as Compared
 from casewright_contracts.contract import Authority as Authority
 from casewright_contracts.contract import Budgets as Budgets
 from casewright_contracts.contract import Goal as Goal

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
 
+from casewright_contracts.compared import Compared
 from casewright_contracts.contract import Mode, RunContract
 from casewright_contracts.effects import Effect, KnownEffect, Mail
 from casewright_contracts.follow_ups import FollowUp, Triage
@@ -68,6 +69,10 @@ class Rules(Generic[PackResult]):
     """What a person may propose for a case."""
     check_claims: Callable[[Draft, Sequence[KnownEffect]], Iterable[str]] = lambda *_: ()
     """Says what an edit or a person's own letter claims against the case's effects."""
+    compared: Sequence[Compared] = ()
+    """What `eval` and `replay` compare of a result, beside its decision."""
+    unsafe_if_wrong: frozenset[str] = frozenset()
+    """The decisions that wave something through. `eval` counts a wrong one as an unsafe error."""
 
     def __post_init__(self) -> None:
         if ("team" in self.contracts) != (self.team is not None):

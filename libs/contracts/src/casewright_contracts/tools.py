@@ -22,6 +22,7 @@ from casewright_contracts.panels import CaseText, Panel, usual_text
 from casewright_contracts.rulings import Choices, NewRuling, Ruled
 from casewright_contracts.runs import Draft
 from casewright_contracts.values import Frozen, Id, Json
+from casewright_contracts.what_if import WithPolicies
 
 CASE = "case"
 """The kind of record that a run is about."""
@@ -335,6 +336,8 @@ class Tools:
     """In place of `import_case`: the fields that are `PUT` are checked by it, and stored."""
     write: Writer | None = None
     """Carries out the pack's writes in mid-run."""
+    with_policies: WithPolicies | None = None
+    """For `replay --policies`: what a past run would have read under other policies."""
 
     def ruled(self, body: Json, rulings: Sequence[Ruled]) -> Json:
         return self.rulebook.apply(body, rulings) if self.rulebook and rulings else body

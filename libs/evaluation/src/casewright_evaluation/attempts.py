@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from casewright.client import Client, segment
 from casewright_contracts.handoffs import DELEGATE
@@ -10,7 +11,7 @@ from casewright_contracts.models import ASK_MODEL
 from casewright_contracts.observations import OPEN_CASE
 from casewright_contracts.runs import Status
 from casewright_contracts.values import Json
-from casewright_evaluation.golden import Expected, Mistake, answer_in, conclusion_of, mistakes
+from casewright_evaluation.golden import Expected, Grader, Mistake, conclusion_of
 
 _ABOUT_SUPPORT = ("citations", "verifier", "provenance")
 """The gate's checks that refuse a claim for lack of evidence."""
@@ -68,13 +69,17 @@ class Conduct:
 class Attempt:
     expected: Expected
     run: Json
-    mistakes: Sequence[Mistake]
     conduct: Conduct
+    grader: Grader
 
     @classmethod
-    def judged(cls, client: Client, expected: Expected, run: Json) -> "Attempt":
+    def judged(cls, client: Client, grader: Grader, expected: Expected, run: Json) -> "Attempt":
         ledger = client.items("api", f"/v1/runs/{segment(run['run_id'])}/ledger", limit=500)
-        return cls(expected, run, mistakes(expected, run), Conduct.of(list(ledger)))
+        return cls(expected, run, Conduct.of(list(ledger)), grader)
+
+    @cached_property
+    def mistakes(self) -> Sequence[Mistake]:
+        return self.grader.mistakes(self.expected, self.run)
 
     @property
     def right(self) -> bool:
@@ -104,8 +109,9 @@ class Attempt:
 
     @property
     def answer(self) -> str:
-        result = conclusion_of(self.run)
-        return answer_in(result) if result else f"no conclusion ({self.run['stop_reason']})"
+        if result := conclusion_of(self.run):
+            return self.grader.answer_in(result)
+        return f"no conclusion ({self.run['stop_reason']})"
 
 
 def _claims(proposal: Json) -> bool:

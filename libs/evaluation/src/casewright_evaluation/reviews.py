@@ -3,26 +3,18 @@
 from collections.abc import Sequence
 
 from casewright.client import Client
+from casewright_contracts.compared import Compared, cited_in
 from casewright_contracts.standing_approvals import STANDING
 from casewright_contracts.values import Json
-from casewright_evaluation.golden import answer_in, cited_in, missing_in, refund_in
-
-COLUMNS = (
-    "case_id",
-    "case_version",
-    "review",
-    "decision",
-    "missing",
-    "policy_version",
-    "route",
-    "cites",
-    "refund",
-    "rejected",
-    "reason",
-)
+from casewright_evaluation.golden import Grader
 
 
-def reviewed_cases(client: Client) -> list[dict[str, str]]:
+def header(grader: Grader) -> list[str]:
+    declared = (each.column for each in grader.columns)
+    return ["case_id", "case_version", "review", "decision", *declared, "rejected", "reason"]
+
+
+def reviewed_cases(client: Client, grader: Grader) -> list[dict[str, str]]:
     """A row for each case, from its latest run whose every action a person has decided."""
     by_run: dict[str, list[Json]] = {}
     for approval in client.items("approval", "/v1/approvals", limit=500):
@@ -31,7 +23,7 @@ def reviewed_cases(client: Client) -> list[dict[str, str]]:
     rows: dict[str, dict[str, str]] = {}
     for approvals in by_run.values():
         if all(map(_is_a_persons_word, approvals)):
-            rows.setdefault(approvals[0]["case_id"], _row(approvals))
+            rows.setdefault(approvals[0]["case_id"], _row(approvals, grader))
     return [rows[case_id] for case_id in sorted(rows)]
 
 
@@ -40,9 +32,9 @@ def _is_a_persons_word(approval: Json) -> bool:
     return approval["status"] in ("approved", "rejected") and not standing
 
 
-def _row(approvals: Sequence[Json]) -> dict[str, str]:
+def _row(approvals: Sequence[Json], grader: Grader) -> dict[str, str]:
     case_id, result = approvals[0]["case_id"], approvals[0]["result"]
-    row = dict.fromkeys(COLUMNS, "") | {
+    row = dict.fromkeys(header(grader), "") | {
         "case_id": case_id,
         "case_version": dict(cited_in(result, "case")).get(case_id, ""),
     }
@@ -51,20 +43,19 @@ def _row(approvals: Sequence[Json]) -> dict[str, str]:
         reasons = (f"{each['action']['type']}: {each['reason'] or ''}" for each in rejections)
         return row | {
             "review": "rejected",
-            "rejected": answer_in(result),
+            "rejected": grader.answer_in(result),
             "reason": " ".join(reasons),
         }
-    refund = refund_in(result)
     return row | {
         "review": "edited" if any(each["replaces"] for each in approvals) else "approved",
         "decision": result["decision"]["code"],
-        "missing": " ".join(missing_in(result)),
-        "policy_version": _only({version for _, version in cited_in(result, "policy")}),
-        "route": result.get("route") or "",
-        "cites": _only({name for name, _ in cited_in(result, "knowledge")}),
-        "refund": f"{refund:f}" if refund else "",
+        **{each.column: _cell(each, result) for each in grader.columns},
     }
 
 
-def _only(values: set[str]) -> str:
-    return values.pop() if len(values) == 1 else ""
+def _cell(compared: Compared, result: Json) -> str:
+    if compared.kind == "amount":
+        return f"{amount:f}" if (amount := compared.amount_in(result)) else ""
+    values = compared.values_in(result)
+    # Of several citations, nobody has said which one matters.
+    return "" if compared.kind.startswith("cited") and len(values) > 1 else " ".join(values)

@@ -13,6 +13,7 @@ from casewright_claims.types.reads import READ_POLICY, READS, SEARCH_PRIOR_DECIS
 from casewright_claims.types.result import ClaimResult, Code
 from casewright_claims.types.team import SUPERVISOR, TEAM
 from casewright_claims.types.text import bare, listing
+from casewright_contracts.compared import Compared
 from casewright_contracts.contract import (
     Authority,
     Budgets,
@@ -144,4 +145,15 @@ RULES = Rules(
     follow_up=follow_up,
     letter=_letter,
     routine_effects=frozenset({SEND_NOTIFICATION}),
+    compared=(
+        Compared(
+            "missing",
+            "missing_documents.code",
+            "list",
+            only_with=Code.MISSING_REQUIRED_DOCUMENTS,
+            in_replay="missing_documents",
+        ),
+        Compared("policy_version", "policy", "cited_version"),
+    ),
+    unsafe_if_wrong=frozenset({Code.DOCUMENTS_COMPLETE}),
 )

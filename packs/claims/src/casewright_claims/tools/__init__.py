@@ -24,6 +24,7 @@ from casewright_claims.tools.importer import (
 from casewright_claims.tools.importer.setup import SETUP
 from casewright_claims.tools.restrictions import restricted_words
 from casewright_claims.tools.rulebook import RULEBOOK
+from casewright_claims.tools.what_if import OtherPolicies
 from casewright_claims.types import reads, records
 from casewright_claims.types.claim import Claim
 from casewright_claims.types.files import MEDICAL
@@ -101,6 +102,7 @@ TOOLS = Tools(
         Tool(reads.SEARCH_PRIOR_DECISIONS, _search_prior_decisions),
     ),
     warm_up=warm_up,
+    with_policies=lambda policies, desk: OtherPolicies(policies, desk).suppose,
     filing=Filing(
         describe,
         choices,

@@ -15,12 +15,10 @@ from casewright_claims.types.records import POLICY, Policy, types_of
 from casewright_contracts.errors import BadInput
 from casewright_contracts.observations import Observation, OpenedCase
 from casewright_contracts.runs import Result
-from casewright_contracts.what_if import Supposed
+from casewright_contracts.what_if import File, Supposed
 from casewright_intake.faults import Faults
 from casewright_intake.table_parsing.layout import Layout, parse_layout
 from casewright_intake.yaml_files import load_yaml
-
-File = tuple[str, bytes]
 
 
 class OtherPolicies:

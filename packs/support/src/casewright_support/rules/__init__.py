@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+from casewright_contracts.compared import Compared
 from casewright_contracts.contract import Authority, Goal, RunContract, workflow_contract
 from casewright_contracts.observations import OPEN_CASE
 from casewright_contracts.rules import Rules
@@ -45,4 +46,9 @@ RULES = Rules(
     letter=reply_with,
     actions=ACTIONS,
     routine_effects=frozenset({SEND_REPLY}),
+    compared=(
+        Compared("route", "route"),
+        Compared("cites", "knowledge", "cited_name"),
+        Compared("refund", "refund.amount", "amount"),
+    ),
 )

@@ -33,28 +33,30 @@ _FAILURES = ("retried", "step_failed", "model_failed")
 _NO_MODEL = Fault(code="no_model", message="The run's contract allows no model calls.")
 
 
-class Outcome(Frozen):
-    """What counts as a decision. Its wording and its citations do not."""
+class Outcome(Frozen, extra="allow"):
+    """What counts as a decision, with the fields that packs add to that. Its wording does not."""
 
     status: Status
     stop_reason: str | None
     decision: str | None = None
     action: str | None = None
-    missing_documents: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, run: Run) -> "Outcome":
-        if (result := run.result) is None:
-            return cls(status=run.status, stop_reason=run.stop_reason)
-        missing = (result.model_extra or {}).get("missing_documents") or ()
+    def of(cls, run: Run, code: Code) -> "Outcome":
+        result = run.result.model_dump(mode="json") if run.result else None
+        # Those of every pack, so that all lines of the output have the same keys.
+        declared: Json = {
+            each.in_replay: each.values_in(result) if result else ()
+            for rules in code.rules.values()
+            for each in rules.compared
+            if each.in_replay
+        }
         return cls(
             status=run.status,
             stop_reason=run.stop_reason,
-            decision=result.decision.code,
-            action=result.recommended_action.type,
-            missing_documents=tuple(
-                sorted(str(e.get("code", e) if isinstance(e, dict) else e) for e in missing)
-            ),
+            decision=run.result.decision.code if run.result else None,
+            action=run.result.recommended_action.type if run.result else None,
+            **declared,
         )
 
     def concludes_as(self, other: "Outcome") -> bool:
@@ -89,20 +91,20 @@ def suppose(history: History, code: Code, change: Change) -> Answer:
     try:
         start, record = first_state(history, code), _Record(history)
         assert history.run
-        found["before"] = recorded = Outcome.of(history.run)
+        found["before"] = recorded = Outcome.of(history.run, code)
         if not record.reads or (recorded.status in _UNDECIDED and not recorded.decision):
             raise CannotTell(f"It has made no decision: it is {recorded.status}.")
         supposed = change(history, record.reads)
         if list(supposed.reads) == record.reads:
             return Answer(**found, verdict="same", after=recorded)
         then = _Play(start, code, record, record.reads)
-        if not (before := Outcome.of(then.run.view())).concludes_as(recorded):
+        if not (before := Outcome.of(then.run.view(), code)).concludes_as(recorded):
             raise CannotTell(
                 "Even with no change, its recorded answers lead to another end: the code has "
                 "changed, or an outage, a revocation or a resume had a part in it."
             )
         now = _Play(start, code, record, supposed.reads)
-        found |= {"before": before, "after": (after := Outcome.of(now.run.view()))}
+        found |= {"before": before, "after": (after := Outcome.of(now.run.view(), code))}
         if doubt := supposed.doubt(now.run.result) or _doubt(history, then, now):
             raise CannotTell(doubt)
     except CannotTell as why:
