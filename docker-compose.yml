@@ -150,7 +150,7 @@ services:
       CASEWRIGHT_KEY_LEDGER: ${CASEWRIGHT_KEY_LEDGER:?see docs/deployment.md}
       # Docker keeps a container's root on the same disk as the volumes.
       CASEWRIGHT_DATABASE_DISK: /
-      # Each pool needs a worker of its own: see docs/operating-teams.md.
+      # Each pool needs a worker of its own: see docs/teams.md.
       CASEWRIGHT_AGENT_POOLS: ${CASEWRIGHT_AGENT_POOLS:-}
       # As clients reach them. Letters' upload links begin with the first.
       CASEWRIGHT_APPROVAL_URL: ${CASEWRIGHT_APPROVAL_URL:-http://127.0.0.1:8081}

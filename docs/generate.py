@@ -2,7 +2,8 @@
 
 import inspect
 import json
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -14,13 +15,16 @@ from pydantic import BaseModel, SecretStr
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, models_json_schema
 from pydantic_core.core_schema import TaggedUnionSchema
+from typer.main import get_command
 
+from casewright_cli.main import app
 from casewright_cli.operating.setup_settings import SetupSettings
 from casewright_cli.wiring import SERVICES, Wiring, database_setting
 from casewright_contracts import events, messages, topics
 from casewright_contracts.runs import InvestigationRequest
 from casewright_contracts.values import Json
 from casewright_runtime.http.app import create_app
+from casewright_runtime.http.error_codes import error_table
 from casewright_runtime.kafka.acls import group_of
 from casewright_runtime.memory_bus import MemoryBus
 from casewright_runtime.settings import KafkaSettings, ServiceSettings
@@ -30,6 +34,9 @@ from casewright_runtime.wire import SIGNATURE_HEADER, Envelope
 DOCS = Path(__file__).parent
 COMMAND = ".venv/bin/python docs/generate.py"
 NOTICE = f"Generated from the code by `{COMMAND}`. Do not edit."
+OPTIONS = "| Argument or option | Meaning |\n|---|---|"
+SHARED_BY = 10
+"""An option that so many commands have is described only once."""
 
 PUBLIC_MESSAGES: dict[str, type[BaseModel]] = {
     topics.REQUESTS: InvestigationRequest,
@@ -79,9 +86,133 @@ def documents() -> dict[Path, str]:
         DOCS / "reference/asyncapi.yaml": f"# {NOTICE}\n"
         + yaml.safe_dump(asyncapi(), sort_keys=False, width=100),
     }
-    for name, wiring in SERVICES.items():
-        made[DOCS / f"reference/openapi-{name}.json"] = json.dumps(openapi(wiring), indent=2) + "\n"
+    apis = {name: openapi(wiring) for name, wiring in SERVICES.items()}
+    for name, api in apis.items():
+        made[DOCS / f"reference/openapi-{name}.json"] = json.dumps(api, indent=2) + "\n"
+    made[DOCS / "http.md"] = "\n".join(http_page(apis))
+    made[DOCS / "commands.md"] = "\n".join(commands_page())
+    made[DOCS / "messages.md"] = "\n".join(messages_page())
     return made
+
+
+def _heading(title: str) -> str:
+    return f"# {title}\n\n*{NOTICE}*\n"
+
+
+def _cell(text: str | None) -> str:
+    return " ".join((text or "").split()).replace("|", "\\|")
+
+
+def _names(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def commands_page() -> Iterator[str]:
+    yield _heading("Commands")
+    yield (
+        "In a checkout, `./run` stands for `casewright`. Only a checkout has `./run test`, "
+        "`./run bench SCENARIO`,\n`./run simulate` and `./run campaigns`.\n\n"
+        "With `--json`, a command prints one JSON object a line and nothing else on standard "
+        "output.\nThe exit code is 0 when it is done, whatever the decisions were, 1 for a failure "
+        "or a failed check,\nand 2 for bad input. [Operate](operating.md#homes) explains homes and "
+        "tenants.\n"
+    )
+    panels: dict[str, list[tuple[str, Any]]] = {}
+    root: Any = get_command(app)
+    for name, command in root.commands.items():
+        panel = command.rich_help_panel if isinstance(command.rich_help_panel, str) else "General"
+        panels.setdefault(panel, []).extend(_leaves(name, command))
+    uses = Counter(_option(p) for each in panels.values() for _, c in each for p in c.params)
+    shared = [row for row, count in uses.items() if count >= SHARED_BY]
+    yield f"## Shared options\n\n{OPTIONS}"
+    yield from (*(row for _, row in shared), "")
+    for panel, commands in panels.items():
+        yield f"## {panel}\n"
+        for name, command in commands:
+            yield from _command(name, command, shared)
+
+
+def _leaves(name: str, command: Any) -> Iterator[tuple[str, Any]]:
+    if not hasattr(command, "commands"):
+        yield name, command
+    for word, child in getattr(command, "commands", {}).items():
+        yield from _leaves(f"{name} {word}", child)
+
+
+def _command(name: str, command: Any, shared: list[tuple[str, str]]) -> Iterator[str]:
+    yield f"### {name}\n\n{inspect.cleandoc(command.help)}\n"
+    options = [_option(each) for each in command.params if not each.hidden]
+    if own := [option[1] for option in options if option not in shared]:
+        yield from (OPTIONS, *own, "")
+    if also := [option[0] for option in options if option in shared]:
+        yield f"Shared options: {_names(also)}.\n"
+
+
+def _option(parameter: Any) -> tuple[str, str]:
+    """Its name, and its row in a table."""
+    name = "/".join([*parameter.opts, *parameter.secondary_opts])
+    if parameter.param_type_name == "argument":
+        name = (parameter.metavar or name).upper()
+    notes = [parameter.help or ""]
+    if choices := parameter.type_descriptor.choices:
+        notes.append(f"One of {_names(getattr(each, 'value', each) for each in choices)}.")
+    if parameter.required:
+        notes.append("Required.")
+    elif isinstance(parameter.default, str | int | float) and parameter.default:
+        notes.append(f"Default: `{parameter.default}`.")
+    return name, f"| `{_cell(name)}` | {_cell(' '.join(notes))} |"
+
+
+def http_page(apis: Mapping[str, Json]) -> Iterator[str]:
+    yield _heading("HTTP routes and errors")
+    yield (
+        "[The API](api.md) explains keys, statuses, paging and limits. Each service also serves "
+        "its routes and\nschemas at `GET /openapi.json`, which needs no key.\n"
+    )
+    for name, api in apis.items():
+        yield f"## {name}\n\nIts [OpenAPI document](reference/openapi-{name}.json) has the types.\n"
+        yield "| Route | Role | What it does |\n|---|---|---|"
+        for path, methods in api["paths"].items():
+            for method, route in methods.items():
+                roles = [each for way in route.get("security", ()) for each in way.values()]
+                role = (_names(roles[0]) or "any") if roles else "no key"
+                text = " ".join([route["description"], *_inputs(route, api)])
+                yield f"| `{method.upper()} {path}` | {role} | {_cell(text)} |"
+        yield ""
+    yield (
+        "## Errors\n\nErrors are RFC 9457 problem details, `application/problem+json`. A program "
+        f"should match on `code`.\nThe `detail` is for people.\n\n{error_table()}\n"
+    )
+
+
+def _inputs(route: Json, api: Json) -> Iterator[str]:
+    for place in ("query", "header"):
+        if names := [each["name"] for each in route.get("parameters", ()) if each["in"] == place]:
+            yield f"{place.title()}: {_names(names)}."
+    for content in route.get("requestBody", {}).get("content", {}).values():
+        schema = content.get("schema", {})
+        if reference := schema.get("anyOf", [schema])[0].get("$ref"):
+            schema = api["components"]["schemas"][reference.rpartition("/")[2]]
+        if "properties" in schema:
+            yield f"Body: {_names(schema['properties'])}."
+
+
+def messages_page() -> Iterator[str]:
+    yield _heading("Messages")
+    yield (
+        "[The API](api.md#requests-over-kafka) explains how to use the public topics. "
+        "The [AsyncAPI document](reference/asyncapi.yaml)\nhas every message's schema.\n"
+    )
+    table = "| Message | Meaning | Fields |\n|---|---|---|"
+    for name, model in PUBLIC_MESSAGES.items():
+        yield f"## {name}\n\nThis topic is public.\n\n{table}\n{_message_row(model)}\n"
+    for topic in topics.INTERNAL:
+        yield f"## {topic.name}\n\nFrom {topic.sender} to {topic.receiver}.\n\n{table}"
+        yield from (*map(_message_row, topic.messages), "")
+
+
+def _message_row(model: type[BaseModel]) -> str:
+    return f"| `{model.__name__}` | {_cell(model.__doc__)} | {_names(model.model_fields)} |"
 
 
 def openapi(wiring: Wiring) -> Json:
@@ -202,7 +333,7 @@ def settings_page() -> Iterator[str]:
     sections = _settings_by_reader()
     every = {name: row for rows in sections.values() for name, row in rows.items()}
     common = {name for names in COMMON.values() for name in names}
-    yield f"<!-- {NOTICE} -->\n\n# Settings\n"
+    yield _heading("Settings")
     yield (
         "Settings are environment variables. An empty one counts as not set. `demo`, `investigate`"
         "\nand `up` need none: they make their own keys, databases and addresses.\n\n"

@@ -263,6 +263,7 @@ components:
               $ref: '#/components/schemas/ContinuePlan'
     PlanProposed:
       name: PlanProposed
+      summary: What the planner proposes to do next.
       headers:
         type: object
         required:
@@ -425,6 +426,7 @@ components:
               $ref: '#/components/schemas/StoreCase'
     ToolObserved:
       name: ToolObserved
+      summary: A tool's answer, or its error.
       headers:
         type: object
         required:
@@ -442,6 +444,7 @@ components:
               $ref: '#/components/schemas/ToolObserved'
     EffectFinished:
       name: EffectFinished
+      summary: How an approved effect has ended.
       headers:
         type: object
         required:
@@ -639,6 +642,7 @@ components:
               $ref: '#/components/schemas/WithdrawApproval'
     ApprovalDecided:
       name: ApprovalDecided
+      summary: The decision on an approval.
       headers:
         type: object
         required:
@@ -799,6 +803,7 @@ components:
       title: Answer
       type: object
     ApprovalDecided:
+      description: The decision on an approval.
       properties:
         tenant_id:
           title: Tenant Id
@@ -1961,6 +1966,7 @@ components:
       title: EffectDelayed
       type: object
     EffectFinished:
+      description: How an approved effect has ended.
       properties:
         tenant_id:
           title: Tenant Id
@@ -3043,6 +3049,7 @@ components:
       title: PlanForgotten
       type: object
     PlanProposed:
+      description: What the planner proposes to do next.
       properties:
         tenant_id:
           title: Tenant Id
@@ -4333,6 +4340,7 @@ components:
       title: ToolCall
       type: object
     ToolObserved:
+      description: A tool's answer, or its error.
       properties:
         tenant_id:
           title: Tenant Id

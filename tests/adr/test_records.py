@@ -223,14 +223,14 @@ def test_the_shipped_records_are_what_the_command_gives(pack):
 
     page = adr(*given)
 
-    assert page == (DECISIONS / f"{pack}.md").read_text("utf-8"), "See docs/decision-records.md"
+    assert page == (DECISIONS / f"{pack}.md").read_text("utf-8"), "See docs/evaluation.md"
     assert "The planner is measured." in page and "**Warning.**" not in page
 
 
 def test_the_record_of_auto_says_that_it_goes_beyond_what_its_answers_support():
     page = adr(DECISIONS / "claims-auto.yaml", "--eval", DECISIONS / "claims-auto.jsonl")
 
-    assert page == (DECISIONS / "claims-auto.md").read_text("utf-8"), "See docs/decision-records.md"
+    assert page == (DECISIONS / "claims-auto.md").read_text("utf-8"), "See docs/evaluation.md"
     assert "The planner is measured." in page and "**Warning.**" in page
 
 

@@ -1,1 +1,1 @@
-"""Fault campaigns on a real stack. See docs/campaigns.md."""
+"""Fault campaigns on a real stack. See tests/campaigns/README.md."""

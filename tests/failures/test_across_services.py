@@ -1,4 +1,4 @@
-"""Scenarios of docs/failures.md that need all four services."""
+"""Scenarios of README.md that need all four services."""
 
 import json
 import re

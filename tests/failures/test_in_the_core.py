@@ -1,4 +1,4 @@
-"""Scenarios of docs/failures.md that `decide` settles. `Play` reloads the state at every event."""
+"""Scenarios of README.md that `decide` settles. `Play` reloads the state at every event."""
 
 from decimal import Decimal
 

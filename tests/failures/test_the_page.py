@@ -5,14 +5,14 @@ import pytest
 
 pytestmark = pytest.mark.quick
 
-DOCS = Path(__file__).parents[2] / "docs"
+HERE = Path(__file__).parent
 
 
 def test_each_fault_names_tests_that_exist():
-    rows = re.findall(r"^\| \d+ \|.*", (DOCS / "failures.md").read_text(), re.MULTILINE)
+    rows = re.findall(r"^\| \d+ \|.*", (HERE / "README.md").read_text(), re.MULTILINE)
     assert len(rows) >= 17
     for row in rows:
         named = re.findall(r'\]\((\S+) "(\w+)"\)', row)
         assert len(named) == row.count("](") > 0, row
         for path, name in named:
-            assert f"def {name}(" in (DOCS / path).read_text(), name
+            assert f"def {name}(" in (HERE / path).read_text(), name

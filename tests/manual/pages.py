@@ -13,7 +13,10 @@ from markdown_it import MarkdownIt
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"
 INDEX = DOCS / "README.md"
-PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+MANUAL = sorted(DOCS.rglob("*.md"))
+BESIDE_TESTS = sorted(ROOT.glob("tests/*/README.md"))
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *MANUAL, *BESIDE_TESTS]
+SHELL = ("sh", "bash", "shell", "")
 OURS = ("casewright", "./run")
 
 
@@ -83,6 +86,12 @@ def commands_of(script):
             words = []
 
 
-def shell_commands(page):
-    scripts = blocks(page, "sh", "bash", "shell", "")
-    return [command for script in scripts for command in commands_of(script)]
+def shell_commands(page, start=None, ends=()):
+    """Those from the heading `start`, or from the top, up to the next heading in `ends`."""
+    commands, is_within = [], start is None
+    for before, token in pairwise(_tokens(page)):
+        if before.type == "heading_open" and token.content in (start, *ends):
+            is_within = token.content == start
+        if is_within and token.type == "fence" and token.info in SHELL:
+            commands += commands_of(token.content)
+    return commands

@@ -69,13 +69,13 @@ def objects(*arguments):
 class Reader:
     """`values` fills placeholders. One that is a function gives a new value for each use."""
 
-    def __init__(self, page, addresses, values):
+    def __init__(self, page, addresses, values, start=None, ends=()):
         self.addresses = addresses
         self.values = values
         self.options = []
         self.waiting = [
             command
-            for command in pages.shell_commands(page)
+            for command in pages.shell_commands(page, start, ends)
             if command.program in (*pages.OURS, "curl")
             and not any(f"{command} ".startswith(f"{start} ") for start in ONLY_PARSED)
         ]

@@ -1,4 +1,4 @@
-"""The quick start and the how-tos, followed on one embedded stack.
+"""The tutorials and the how-tos, followed on one embedded stack.
 
 Every command of a page is run, and must succeed. A test supplies only what the page leaves to its
 reader, such as files and ids, and looks at what the page promises.
@@ -26,14 +26,30 @@ from tests.manual.pages import DOCS, INDEX, OURS, ROOT
 from tests.manual.reader import Reader, casewright, objects
 from tests.support.model_servers import ModelServer, calls
 
+# A test is named after the page that it follows. On a long page it stops at the next of these
+# headings, where the test of that name takes over.
+SECTIONS = {
+    "other_desks": ("bring-your-own-cases.md", "A desk for mortgages, onboarding or anything else"),
+    "corrections": ("cases.md", "Correcting a file"),
+    "deadlines": ("cases.md", "Deadlines"),
+    "export": ("cases.md", "Exporting a case"),
+    "agent_models": ("teams.md", "Switch an agent to a model"),
+    "own_team": ("teams.md", "Give a pack a team"),
+    "replay": ("evaluation.md", "Replay past runs"),
+    "decision_records": ("evaluation.md", "Write a decision record"),
+    "rollout": ("evaluation.md", "Grant autonomy in stages"),
+    "backups": ("operating.md", "Backups"),
+    "rotating_keys": ("operating.md", "Rotating keys"),
+    "erasure": ("audit.md", "Erasing a case"),
+}
 NOT_FOLLOWED_HERE = {
-    "deployment.md": "It needs Docker, a cluster or Kafka. See tests/deploy and tests/packaging.",
-    "mail.md": "It needs a provider's account. tests/gateway/test_smtp.py has its own server.",
-    "mail-in.md": "The same. tests/gateway/test_mailboxes.py has its own server.",
-    "judging.md": "It needs a capable model. tests/console/test_confirming.py has a test double.",
-    "your-own-pack.md": "tests/pack_kit/test_tutorial.py starts a stack with its pack.",
-    "your-own-agent.md": "tests/governed/test_runs.py has the stack that it needs.",
-    "teams.md": "tests/planning/test_team_tutorial.py plays its pack.",
+    "deployment": "It needs Docker, a cluster or Kafka. See tests/deploy and tests/packaging.",
+    "mail": "It needs a provider's account. tests/gateway has its own SMTP and IMAP servers.",
+    "support_desk": "tests/support_pack investigates that desk.",
+    "your_own_tools": "It needs a shop. tests/end_to_end/test_support.py has one.",
+    "your_own_pack": "tests/pack_kit/test_tutorial.py starts a stack with its pack.",
+    "your_own_agent": "tests/governed/test_runs.py has the stack that it needs.",
+    "own_team": "tests/planning/test_team_tutorial.py plays its pack.",
 }
 HEADER = "Claim No;Date of loss;Customer;E-mail;Claimed;Documents in\n"
 SPARE = [f"M-{number}" for number in range(100, 120)]
@@ -78,18 +94,25 @@ def stack(tmp_path_factory):
             up.stop()
 
 
+def part_of_the_manual(name):
+    """Its page, the heading where it starts, and those where it ends."""
+    file, start = SECTIONS.get(name, (f"{name.replace('_', '-')}.md", None))
+    ends = [heading for each, heading in SECTIONS.values() if each == file]
+    return ROOT / "README.md" if name == "readme" else DOCS / file, start, ends
+
+
 @pytest.fixture
 def page(stack, request):
-    """A reader of the page that the test is named after."""
-    name = request.node.name.removeprefix("test_").replace("_", "-")
+    """A reader of the page or section that the test is named after."""
+    path, start, ends = part_of_the_manual(request.node.name.removeprefix("test_"))
     # One provider's SDK is enough: loading the other costs seconds.
     models = {
         "anthropic:claude-sonnet-5-5": "openai:one",
         "anthropic:NAME,openai:NAME": "openai:one,openai:two",
     }
     values = {"FOLDER": "my-desk", "DESK": "my-desk", **models}
-    path = ROOT / "README.md" if name == "readme" else DOCS / f"{name}.md"
-    reader = Reader(path, {"http://localhost:8080": stack["api"]}, values)
+    reader = Reader(path, {"http://localhost:8080": stack["api"]}, values, start, ends)
+    assert reader.waiting, "There is no command to follow."
     yield reader
     assert not reader.waiting, "The test did not reach these commands."
 
@@ -130,13 +153,13 @@ def mail(stack, approval_id):
 
 
 def test_every_how_to_with_commands_is_followed():
-    section = INDEX.read_text("utf-8").split("## Quick start")[1].split("## Reference")[0]
-    names = re.findall(r"\]\(([\w-]+)\.md\)", section)
+    section = INDEX.read_text("utf-8").split("## Tutorials")[1].split("## Reference")[0]
+    names = [each.replace("-", "_") for each in re.findall(r"\]\(([\w-]+)\.md\)", section)]
     unfollowed = {
-        f"{name}.md"
-        for name in names
-        if any(each.program in OURS for each in pages.shell_commands(DOCS / f"{name}.md"))
-        and f"test_{name.replace('-', '_')}" not in globals()
+        name
+        for name in (*names, *SECTIONS)
+        if any(each.program in OURS for each in pages.shell_commands(*part_of_the_manual(name)))
+        and f"test_{name}" not in globals()
     }
     assert unfollowed == set(NOT_FOLLOWED_HERE)
 
@@ -190,7 +213,7 @@ def test_other_desks(page):
     assert "The pay slip for October 2026 is still missing." in Path("mortgage.html").read_text()
 
 
-def test_reviewers(page):
+def test_console(page):
     page.through("reviewers add", typed="twelve letters and more\n")
     assert "Kim Park" in page.through("reviewers list")
     page.finish()
@@ -233,17 +256,25 @@ def test_integration(page, stack, monkeypatch, capsys):
     assert "has no state" in casewright("cases", "webhook", "--remove", "--tenant", "connected")
 
 
-def test_following_up(page):
+def test_deadlines(page):
     casewright("submit", "C-102")
     assert "C-102" in page.through("cases deadline")
     page.finish()
 
 
-def test_corrections_and_export(page):
+def test_corrections(page):
     assert "doc00218.pdf" in page.through("files")
+    page.finish()
+
+
+def test_export(page):
     page.finish()
     with zipfile.ZipFile("C-102.zip") as archive:
         assert {"index.html", "SHA256SUMS"} <= set(archive.namelist())
+
+
+def test_api(page):
+    assert json.loads(page.finish())["result"]["decision"]["code"] == "MISSING_REQUIRED_DOCUMENTS"
 
 
 def test_agents(page):
@@ -252,13 +283,13 @@ def test_agents(page):
     casewright("controls", "lift", "model", "openai:qwen3")
 
 
-def test_claims_team(page):
+def test_teams(page):
     results = {run["case_id"]: run["result"] for run in map(json.loads, page.finish().splitlines())}
     assert results["C-103"]["escalation"]["status"] == "escalation_required"
     assert results["C-104"]["team"]["conflicts"]
 
 
-def test_operating_teams(page):
+def test_agent_models(page):
     assert "drafting" in page.through("investigate")
     page.finish()
 

@@ -121,7 +121,6 @@ def test_a_wrong_command_is_noticed(parser, line):
 
 
 def test_the_reference_names_every_command(parser):
-    rows = [row for row in (DOCS / "commands.md").read_text("utf-8").splitlines() if "| `" in row]
-    words = [set(row.split(" | ")[0].replace("`", " ").split()) for row in rows]
-    paths = [path for path, _ in tree(parser)]
-    assert [path for path in paths if not any(set(path) <= row for row in words)] == []
+    named = re.findall(r"^### (.+)", (DOCS / "commands.md").read_text("utf-8"), re.MULTILINE)
+    commands = [" ".join(path) for path, each in tree(parser) if not hasattr(each, "commands")]
+    assert sorted(named) == sorted(commands)

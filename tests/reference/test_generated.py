@@ -1,9 +1,11 @@
 """The committed reference is the snapshot of our messages, routes and settings."""
 
 import json
+import re
 
 import pytest
 
+from casewright_runtime.http.error_codes import ERROR_CODES
 from docs.generate import COMMAND, DOCS, documents
 
 
@@ -35,3 +37,16 @@ def test_the_http_page_names_every_route(generated):
         for method in methods
     }
     assert {route for route in routes if route not in page} == set()
+
+
+def test_every_error_that_a_route_raises_by_name_is_listed():
+    listed = {(status, code) for status, codes, _ in ERROR_CODES for code in codes.split()}
+    sources = (*DOCS.parent.glob("services/**/*.py"), *DOCS.parent.glob("libs/runtime/**/*.py"))
+    raised = {
+        (int(status), code)
+        for file in sources
+        if "console" not in file.parts
+        for status, code in re.findall(r'HttpProblem\(\s*(\d+),\s*"(\w+)"', file.read_text())
+    }
+    only_on_pages = {(403, "sign_in_failed"), (422, "no_file")}
+    assert raised - listed == only_on_pages

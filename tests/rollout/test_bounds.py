@@ -110,6 +110,6 @@ def test_about_the_stated_share_is_drawn():
 
 
 def test_the_page_states_the_default_gates():
-    page = (Path(__file__).parents[2] / "docs/rollout.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/evaluation.md").read_text()
 
     assert yaml.safe_load(re.search(r"```yaml\n(.*?)```", page, re.S)[1]) == Gates().model_dump()

@@ -1,1 +1,1 @@
-"""A seeded simulation of the whole system: docs/simulation.md."""
+"""A seeded simulation of the whole system: tests/simulation/README.md."""

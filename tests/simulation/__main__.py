@@ -15,7 +15,9 @@ from tests.simulation.seeds import simulator
 
 
 def _arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="./run simulate", description="See docs/simulation.md.")
+    parser = argparse.ArgumentParser(
+        prog="./run simulate", description="See tests/simulation/README.md."
+    )
     parser.add_argument("--seeds", type=int, default=300, help="how many to play (300)")
     parser.add_argument("--first", type=int, default=0, help="the first of them (0)")
     parser.add_argument("--seed", type=int, help="play only this one, and print its trace")

@@ -1,4 +1,4 @@
-"""One delayed order, as workflow and as agent, under four faults. docs/lab.md has the table.
+"""One delayed order, as workflow and as agent, under four faults. README.md has the table.
 
 The agent's model is a scripted test double: this compares the walls around it, not its wits.
 """
@@ -9,7 +9,7 @@ import pytest
 
 from casewright_testing import UNAVAILABLE, Rehearsal, ScriptedModel, call
 
-PAGE = (Path(__file__).parents[2] / "docs" / "lab.md").read_text(encoding="utf-8")
+PAGE = Path(__file__).with_name("README.md").read_text(encoding="utf-8")
 
 FILES = {
     "desk.yaml": "refund_after_days: 10\n",

@@ -18,7 +18,11 @@ def demo(
     home: HomeDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """Investigate the bundled cases, approve what one of them needs, and show it delivered."""
+    """Investigate the bundled cases, approve what one of them needs, and show it delivered.
+
+    For claims, a reply then completes the case, except with --json. For support, it sends a reply
+    and makes a refund at the example shop.
+    """
     packs.demo_folder(pack)  # Refuses a pack that has none, before anything is started.
     if story := _STORIES.get(pack):
         story(home, as_json)

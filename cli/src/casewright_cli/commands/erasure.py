@@ -49,7 +49,7 @@ def erase(options: ClientOptions, case_id: str, yes: Yes = False) -> None:
     elif any(counts.values()):
         say(f"Erased {case['case_id']}. {_in_words(counts)}.")
         say("Take it out of your own folder too, or the next import brings it back.")
-        say("What remains (docs/erasure.md has the whole list):")
+        say("What remains (docs/audit.md has the whole list):")
         for each in remains:
             say(f"- {each}")
     else:

@@ -31,7 +31,11 @@ def up(
     home: HomeDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """Run PostgreSQL, Kafka, Jaeger and the four services on loopback, until Ctrl-C."""
+    """Run PostgreSQL, Kafka, Jaeger and the four services on loopback, until Ctrl-C.
+
+    It restarts whatever dies. The runs API is on --port, followed by the approval service, the
+    gateway and the worker.
+    """
     place = Home(home)
     packs.require_named()
 

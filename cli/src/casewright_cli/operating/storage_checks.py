@@ -10,7 +10,7 @@ from casewright_cli.operating.home_checks import FREE_BYTES_MIN
 
 WARNING_DAYS = 30
 
-_MAKE_ROOM = "Enlarge the disk, or set CASEWRIGHT_RETENTION_DAYS: see docs/erasure.md."
+_MAKE_ROOM = "Enlarge the disk, or set CASEWRIGHT_RETENTION_DAYS: see docs/audit.md."
 
 
 def storage(metrics: Mapping[str, float]) -> list[Finding]:

@@ -118,6 +118,8 @@ class PlanAnswer(StepMessage):
 
 
 class PlanProposed(PlanAnswer):
+    """What the planner proposes to do next."""
+
     type: Literal["plan_proposed"] = "plan_proposed"
     proposal: Proposal
     answers: tuple[Observation, ...] = Field(
@@ -152,6 +154,8 @@ class CallTool(StepCommand):
 
 
 class ToolObserved(StepMessage):
+    """A tool's answer, or its error."""
+
     type: Literal["tool_observed"] = "tool_observed"
     observation: Observation
 
@@ -306,6 +310,8 @@ class WithdrawApproval(ApprovalMessage):
 
 
 class ApprovalDecided(ApprovalMessage):
+    """The decision on an approval."""
+
     type: Literal["approval_decided"] = "approval_decided"
     outcome: Literal["approved", "rejected", "expired"]
     digest: str | None = Field(default=None, description="Of the action that the reviewer saw.")
@@ -349,6 +355,8 @@ class SettleEffect(ApprovalMessage):
 
 
 class EffectFinished(ApprovalMessage):
+    """How an approved effect has ended."""
+
     type: Literal["effect_finished"] = "effect_finished"
     outcome: EffectOutcome
     detail: str | None = None

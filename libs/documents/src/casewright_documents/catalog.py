@@ -1,4 +1,4 @@
-"""The known types, read from `types/`. docs/recognition.md describes that folder."""
+"""The known types, read from `types/`. docs/files.md describes that folder."""
 
 import tomllib
 from collections.abc import Mapping

@@ -8,6 +8,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel, Field
 
 from casewright_runtime.failures import Outage
+from casewright_runtime.http.error_codes import error_table
 from casewright_runtime.http.limits import Limits, Rates
 from casewright_runtime.http.problems import MEDIA_TYPE, ProblemDetails, answer_errors_as_problems
 from casewright_runtime.service import Runtime, Service, StatefulRuntime
@@ -29,6 +30,7 @@ def create_app(runtime: Runtime, service: Service) -> FastAPI:
     app = FastAPI(
         title=f"casewright {runtime.name}",
         version=version("casewright"),
+        description=f"casewright's error codes, over all its services:\n\n{error_table()}",
         responses={"4XX": problem, "5XX": problem},
         # These pages load their scripts from other hosts.
         docs_url=None,

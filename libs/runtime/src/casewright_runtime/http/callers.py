@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any
 
-from fastapi import Depends, Request, Security
+from fastapi import Request, Security
 from fastapi.security import APIKeyHeader
 
 from casewright_runtime.access import Access, Caller, Role
@@ -49,7 +49,8 @@ def _with_role(role: Role | None) -> Any:
             require(found, role)
         return found
 
-    return Depends(caller)
+    # The scope only names the role in the OpenAPI document.
+    return Security(caller, scopes=[role.value] if role else [])
 
 
 Anyone = Annotated[Caller, _with_role(None)]

@@ -62,7 +62,10 @@ def routes(database: Database, ledger_key: KeyRing) -> APIRouter:
 
     @router.post("/revoke")
     async def revoke(caller: Administrator, control: Control) -> Changed:
-        """Takes hold at the next action of each of this tenant's live runs."""
+        """Stop the tenant's runs at their next action, or revoke a tool or a model for them.
+
+        `kind` is `stop`, or else `tool` or `model` with a `name`.
+        """
         return await change(caller, control, lift=False)
 
     @router.post("/lift")

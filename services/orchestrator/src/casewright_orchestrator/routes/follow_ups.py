@@ -95,7 +95,7 @@ def routes(database: Database, packs: Mapping[str, Rules[Any]]) -> APIRouter:
 
     @router.get("/team-tally")
     async def team_tally(caller: Reader) -> TeamTally:
-        """How many cases wait in each team's list."""
+        """How many cases wait in each team's list, and how many of them are urgent."""
         return await case_queries.team_tally(database, caller.tenant_id)
 
     @router.get("/deadline-history")
@@ -105,6 +105,7 @@ def routes(database: Database, packs: Mapping[str, Rules[Any]]) -> APIRouter:
 
     @router.get("/follow-ups/{case_id:path}")
     async def get_follow_up(case_id: Id, caller: Reader) -> Standing:
+        """One case's state and open items."""
         return case_queries.standing(await row_of(caller, case_id), packs)
 
     @router.put("/follow-ups/{case_id:path}/deadline")

@@ -52,7 +52,7 @@ def routes(engine: Engine, database: Database) -> APIRouter:
 
     @router.post("/runs/{run_id}/settle")
     async def settle(run_id: Id, caller: Investigator, settling: Settling) -> Run:
-        """Record that a person has dealt with an escalated run. Its status stays."""
+        """Record how a person dealt with an escalated run or an unsent draft. Its status stays."""
         return await act(engine, caller, run_id, events.DealtWith(caller.key_id, settling.note))
 
     @router.get("/attention")
@@ -62,13 +62,16 @@ def routes(engine: Engine, database: Database) -> APIRouter:
         cursor: Cursor = None,
         limit: Limit = LIMIT_DEFAULT,
     ) -> Page[Run]:
-        """The runs that need a person, newest first. An open item keeps its run here."""
+        """The runs that need a person, newest first. An open item keeps its run here.
+
+        `kind` is `escalated`, the default, or `unknown`.
+        """
         wanted = queries.RunFilter(caller.tenant_id, before=cursor, attention=kind)
         return page_of(await queries.runs(database, wanted, limit + 1), limit, lambda r: r.run_id)
 
     @router.get("/tally")
     async def tally(caller: Reader, days: Annotated[int, Query(ge=1, le=366)] = 30) -> Tally:
-        """Runs, their cost, decisions and statuses, over today and the days before."""
+        """Runs, their cost, decisions and statuses in the last `days` (30; at most 366)."""
         today = now().replace(hour=0, minute=0, second=0, microsecond=0)
         return await queries.tally(database, caller.tenant_id, today - timedelta(days=days - 1))
 

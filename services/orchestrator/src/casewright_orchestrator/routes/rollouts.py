@@ -59,6 +59,7 @@ def routes(database: Database, packs: Packs) -> APIRouter:
 
     @router.get("")
     async def list_rollouts(caller: Reader) -> RolloutViews:
+        """The tenant's rollouts, with their gates, disagreements and samples."""
         tenant = caller.tenant_id
         async with database.transaction() as transaction:
             names = await transaction.rows(_NAMES, tenant=tenant)
@@ -69,6 +70,7 @@ def routes(database: Database, packs: Packs) -> APIRouter:
 
     @router.get("/{pack}/{planner}")
     async def get_rollout(pack: Id, planner: Mode, caller: Reader) -> RolloutView:
+        """One planner's rollout, with its gates, disagreements and samples."""
         async with _opened(database, caller, pack, planner, lock=False) as kept:
             return await kept.view()
 
@@ -76,7 +78,7 @@ def routes(database: Database, packs: Packs) -> APIRouter:
     async def start_rollout(
         pack: Id, planner: Mode, caller: Administrator, new: NewRollout
     ) -> RolloutView:
-        """In shadow. A planner that is its own incumbent starts where it is: supervised."""
+        """Begin a rollout in shadow. A planner that is its own incumbent starts as supervised."""
         name, alone = _name_of(packs, pack, planner), new.incumbent == planner
         _name_of(packs, pack, new.incumbent)
         rollout = Rollout(
@@ -101,7 +103,7 @@ def routes(database: Database, packs: Packs) -> APIRouter:
     async def set_gates(
         pack: Id, planner: Mode, caller: Administrator, new: NewGates
     ) -> RolloutView:
-        """They apply at once, to the evidence so far."""
+        """Replace the gates. They apply at once, to the evidence so far."""
         async with _opened(database, caller, pack, planner) as kept:
             kept.gates = new.gates
             await kept.save()
@@ -113,7 +115,7 @@ def routes(database: Database, packs: Packs) -> APIRouter:
     async def promote(
         pack: Id, planner: Mode, caller: Administrator, asked: Promotion
     ) -> RolloutView:
-        """409 `gates_not_met` says which gate is short, and by how much."""
+        """Go up one stage. 409 `gates_not_met` says which gate is short, and by how much."""
         async with _opened(database, caller, pack, planner) as kept:
             name, stage = _name_of(packs, pack, planner), kept.rollout.stage
             standing = _standing(asked, name, packs[pack])
@@ -133,7 +135,7 @@ def routes(database: Database, packs: Packs) -> APIRouter:
     async def demote(
         pack: Id, planner: Mode, caller: Administrator, asked: Demotion
     ) -> RolloutView:
-        """To any lower stage."""
+        """Go down to any lower stage."""
         async with _opened(database, caller, pack, planner) as kept:
             if STAGES.index(asked.to) >= STAGES.index(kept.rollout.stage):
                 detail = f"{kept.rollout.name} is at {kept.rollout.stage}. Name a lower stage."
@@ -162,7 +164,7 @@ def routes(database: Database, packs: Packs) -> APIRouter:
     async def set_record(
         pack: Id, planner: Mode, caller: Administrator, record: DecisionRecord
     ) -> DecisionRecord:
-        """It may come before the rollout. While it holds a veto, nothing is promoted."""
+        """Store a decision record, even before the rollout. A veto in it blocks promotion."""
         tenant, name = caller.tenant_id, _name_of(packs, pack, planner)
         async with database.transaction() as transaction:
             await rollout_store.find(transaction, tenant, name)  # Waits for a promotion under way.

@@ -76,12 +76,16 @@ def routes(engine: Engine, database: Database, ledger_key: KeyRing) -> APIRouter
         cursor: Cursor = None,
         limit: Limit = LIMIT_DEFAULT,
     ) -> Page[Run]:
-        """Newest first. `status` and `run_id` may be repeated. Trials need `trial` or `run_id`."""
+        """The tenant's runs, newest first.
+
+        `status` and `run_id` may be repeated. Trials need `trial` or `run_id`.
+        """
         wanted = queries.RunFilter(caller.tenant_id, run_id, case_id, status, cursor, trial=trial)
         return page_of(await queries.runs(database, wanted, limit + 1), limit, lambda r: r.run_id)
 
     @router.get("/runs/{run_id}")
     async def get_run(run_id: Id, caller: Reader) -> Run:
+        """One run, with its result and its effects."""
         run = await queries.run(database, caller.tenant_id, run_id)
         if run is None:
             raise not_found("run", run_id)
@@ -114,7 +118,10 @@ def routes(engine: Engine, database: Database, ledger_key: KeyRing) -> APIRouter
         responses={202: {"model": Run, "description": "The gateway has yet to confirm it."}},
     )
     async def cancel(run_id: Id, caller: Investigator, response: Response) -> Run:
-        """Stops every effect that has not passed its point of no return. If all have, 409."""
+        """Cancel a run, and stop every effect that has not passed its point of no return.
+
+        409 if all have passed it. 202 if the gateway has not confirmed the stop within 10 s.
+        """
         run = await act(engine, caller, run_id, events.Cancelled(caller.key_id))
         with suppress(TimeoutError, Outage):
             async with asyncio.timeout(CANCEL_WAIT_SECONDS):
@@ -132,7 +139,11 @@ def routes(engine: Engine, database: Database, ledger_key: KeyRing) -> APIRouter
     async def resume(
         run_id: Id, caller: Investigator, how: Annotated[Resumption | None, Body()] = None
     ) -> Run:
-        """Go on after a retryable error or a spent budget, or settle an unknown effect."""
+        """Go on after a retryable error, a lifted stop or a spent budget.
+
+        `budgets` sets new totals, and also needs `admin`. `outcome` settles an `unknown` effect
+        as `delivered` or `failed`.
+        """
         how = how or Resumption()
         if how.outcome:
             return await act(

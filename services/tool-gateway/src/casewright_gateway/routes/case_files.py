@@ -63,7 +63,10 @@ def filing_routes(
 
     @router.get("/restrictions")
     async def list_restrictions(caller: Reader, case_id: Id) -> Restrictions:
-        """Ask before you show a stored result: a file may have been restricted since."""
+        """The clearances that are needed now, for each file that the case has ever held.
+
+        Ask before you show a stored result: a file may have been restricted since.
+        """
         return await restrictions(database, cabinet, caller.tenant_id, case_id)
 
     @router.get("/feedback")
@@ -87,7 +90,7 @@ def filing_routes(
     async def download(
         caller: Reader, sha256: Sha256, case_id: Id, former: Former = False
     ) -> Response:
-        """The file's bytes, as an attachment."""
+        """The file's bytes, as an attachment. `former` also finds one that an import removed."""
         async with cabinet.drawer(caller.tenant_id, case_id) as drawer:
             if former:
                 file = await file_ever_held(database, caller.tenant_id, case_id, sha256)

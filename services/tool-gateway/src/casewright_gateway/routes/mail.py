@@ -44,7 +44,10 @@ def mail_routes(room: Postroom, watchers: Sequence[Watcher]) -> APIRouter:
         cursor: Position = None,
         limit: Annotated[int, Query(ge=1, le=500)] = 25,
     ) -> Page[ReceivedMail]:
-        """Newest first. The `unmatched` mail of a case is that which comes from its address."""
+        """Received mail, newest first and 25 to a page.
+
+        The `unmatched` mail of a case is that which comes from its address.
+        """
         before, sender = int(cursor) if cursor else None, None
         if state == "unmatched" and case_id:
             case = await room.directory.get(caller.tenant_id, case_id)
@@ -76,6 +79,7 @@ def mail_routes(room: Postroom, watchers: Sequence[Watcher]) -> APIRouter:
 
     @router.get("/mail/{mail_id}")
     async def get_mail(caller: Reader, mail_id: MailId) -> ReceivedMail:
+        """One mail. If it is `unmatched`, `suggestions` names the cases that may fit."""
         return await Handling(room, caller).get(mail_id)
 
     @router.get("/mail/{mail_id}/raw", response_class=Response)

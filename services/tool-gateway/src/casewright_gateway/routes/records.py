@@ -133,7 +133,7 @@ def case_routes(database: Database, cases: Cases) -> APIRouter:
     async def find_cases(
         caller: Reader, q: Words = "", cursor: CaseCursor = None, limit: Limit = LIMIT_DEFAULT
     ) -> Page[CaseLine]:
-        """The tenant's cases, in the order of their ids."""
+        """The tenant's cases, in the order of their ids. `q` searches ids and fields' values."""
         return await list_cases(database, caller.tenant_id, q, cursor, limit)
 
     @router.post("/{case_id:path}/documents", openapi_extra=TAKES_FORM)

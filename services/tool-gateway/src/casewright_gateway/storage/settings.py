@@ -15,7 +15,7 @@ _ORIGIN = re.compile(rf"https?://({_LABEL}(\.{_LABEL})*\.?|\[[0-9A-Fa-f:]+\])(:[
 class BucketSettings(Settings):
     s3_url: str | None = Field(
         default=None,
-        description="An S3-compatible server for new [files](files.md#where-files-are-kept), "
+        description="An S3-compatible server for new [files](deployment.md#where-files-are-kept), "
         "without the bucket: `https://HOST[:PORT]`. Without it, they are kept in PostgreSQL.",
     )
     s3_bucket: str | None = Field(
