@@ -6,6 +6,7 @@ import pytest
 
 from casewright_cli import reports
 from casewright_cli.failure import BadUsage
+from casewright_cli.views.runs import show_result
 
 pytestmark = pytest.mark.quick
 
@@ -14,6 +15,7 @@ MARKUP = '"><script>alert(1)</script><img src=x>'
 
 
 def run(case_id, text="Still missing."):
+    document = {"type": "INVOICE", "counts": False, "pages": [1], "reason": text}
     result = {
         "decision": {"code": "MISSING_REQUIRED_DOCUMENTS", "explanation": text},
         "missing_documents": [
@@ -24,7 +26,7 @@ def run(case_id, text="Still missing."):
         "draft_notification": {"subject": text, "body": f"{text}\nSecond line"},
         "evidence": [{"ref": "file://a.pdf", "sha256": "f" * 64, "page": 2, "quote": text}],
         "checklist": [{"name": text, "state": "missing", "reason": text}],
-        "files": [{"name": text, "documents": [{"counts": False, "pages": [1], "reason": text}]}],
+        "files": [{"name": text, "sha256": "e" * 64, "documents": [document]}],
     }
     return {
         "run_id": "run_1",
@@ -56,6 +58,18 @@ def test_a_packs_own_fields_become_columns(tmp_path):
     with (tmp_path / "r.csv").open(encoding="utf-8-sig", newline="") as file:
         (row,) = csv.DictReader(file)
     assert (row["route"], row["refund"], "checklist" in row) == ("order", "12.50 EUR", False)
+
+
+def test_a_field_gets_a_layout_only_if_it_has_its_shape(tmp_path, capsys):
+    fitting, other = run("C-1"), run("T-1")
+    other["result"] |= {"checklist": ["sign", "post"], "files": 3, "cautions": "None"}
+    show_result(other["result"])
+    for name in ("r.csv", "r.html"):
+        reports.write(tmp_path / name, [fitting, other], "desk")
+
+    page = (tmp_path / "r.html").read_text()
+    assert [page.count(each) for each in (">Checklist<", ">Files<", "Caution:")] == [1, 1, 0]
+    assert "Still missing." in capsys.readouterr().out
 
 
 def test_every_cell_of_a_workbook_is_text(tmp_path):

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from casewright_cli.reports.pictures import Picture, Pictures
 from casewright_cli.views import teams
-from casewright_cli.views.runs import checked_pages, outcome, source_of, style_of, why
+from casewright_cli.views.runs import outcome, source_of, style_of, why
 from casewright_contracts.narration import in_words
 from casewright_contracts.panels import CaseText
+from casewright_contracts.result_parts import parts_of
 from casewright_contracts.values import Json
 
 # What needs a person comes first.
@@ -29,7 +30,7 @@ def write_html(
     )
     pages.filters |= {"in_words": in_words, "style": style_of, "why": why, "source": source_of}
     pages.filters |= {
-        "pages": checked_pages,
+        "parts": parts_of,
         "picture": lambda page: pictures.drawn.get(Picture.of(page)),
         "sections": teams.sections,
         "label": teams.label,

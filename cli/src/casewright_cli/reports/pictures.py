@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from casewright.client import Client
 from casewright.errors import CasewrightError
-from casewright_cli.views.runs import checked_pages
 from casewright_contracts.comparisons import CheckedPage
+from casewright_contracts.result_parts import parts_of
 from casewright_contracts.values import Json
 
 PICTURES_MAX = 100
@@ -46,8 +46,8 @@ def _open_pages(runs: Sequence[Json]) -> Iterator[tuple[str, CheckedPage]]:
     for run in runs:
         result = run["result"] or {}
         cited = {e["sha256"] for e in result.get("evidence", ()) if not e.get("restricted")}
-        for item in result.get("checklist", ()):
-            for page in checked_pages(item):
+        for item in parts_of(result).checklist:
+            for page in item.pages:
                 if page.marks and page.sha256 in cited:
                     yield run["case_id"], page
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from casewright_cli.views import teams
 from casewright_cli.views.runs import source_of, why
+from casewright_contracts.result_parts import parts_of
 from casewright_contracts.runs import Result
 from casewright_contracts.values import Json
 
@@ -19,8 +20,9 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
 def _citations(result: Json) -> str:
+    parts = parts_of(result)
     return "; ".join(
-        source_of(evidence, result)
+        source_of(evidence, parts)
         + (f", page {evidence['page']}" if evidence.get("page") else "")
         + (f': "{evidence["quote"]}"' if evidence.get("quote") else "")
         for evidence in result["evidence"]

@@ -9,8 +9,8 @@ from rich.panel import Panel
 
 from casewright_cli.views import teams
 from casewright_cli.views.output import out, plain, say, table
-from casewright_contracts.comparisons import Check, CheckedPage, by_page
 from casewright_contracts.narration import details, in_words, summary
+from casewright_contracts.result_parts import Line, ResultParts, parts_of
 from casewright_contracts.values import Json
 
 ROWS_MAX = 300
@@ -29,15 +29,10 @@ def why(run: Json) -> str:
     )
 
 
-def source_of(evidence: Json, result: Json) -> str:
+def source_of(evidence: Json, parts: ResultParts) -> str:
     """A file by its name, where the result gives one. Anything else by its reference."""
-    names = (f["name"] for f in result.get("files", ()) if f.get("sha256") == evidence["sha256"])
-    return str(next(names, evidence["ref"]))
-
-
-def checked_pages(line: Json) -> list[CheckedPage]:
-    """Of a line of a result's checklist."""
-    return by_page(map(Check.model_validate, line.get("checks", ())))
+    names = (file.name for file in parts.files if file.sha256 == evidence["sha256"])
+    return next(names, str(evidence["ref"]))
 
 
 def style_of(run: Json) -> str:
@@ -127,19 +122,20 @@ def show_story(ledger: Sequence[Json]) -> None:
 
 def show_result(result: Json) -> None:
     say(f"\n{in_words(result['decision']['code'])}. {result['decision']['explanation']}")
-    _show_checks(result.get("checklist", ()))
+    parts = parts_of(result)
+    _show_checks(parts.checklist)
     for evidence in result["evidence"]:
         quote = f', page {evidence["page"]}: "{evidence["quote"]}"' if "quote" in evidence else ""
-        say(f"  {source_of(evidence, result)}{quote}  sha256 {evidence['sha256'][:12]}", "dim")
+        say(f"  {source_of(evidence, parts)}{quote}  sha256 {evidence['sha256'][:12]}", "dim")
     if team := result.get("team"):
         teams.show_findings(team)
 
 
-def _show_checks(checklist: Sequence[Json]) -> None:
+def _show_checks(checklist: Sequence[Line]) -> None:
     rows = table("Document", "Check", "It says", "The case needs", "Result")
     for line in checklist:
-        for page in checked_pages(line):
-            where = f"{line['name']}\n{page.file}" if page.file else line["name"]
+        for page in line.pages:
+            where = f"{line.name}\n{page.file}" if page.file else line.name
             for at, check in enumerate(page.checks):
                 cells = ("" if at else where, check.label, check.document_says, check.case_says)
                 told = plain(

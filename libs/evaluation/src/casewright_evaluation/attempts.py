@@ -9,6 +9,7 @@ from casewright.client import Client, segment
 from casewright_contracts.handoffs import DELEGATE
 from casewright_contracts.models import ASK_MODEL
 from casewright_contracts.observations import OPEN_CASE
+from casewright_contracts.result_parts import parts_of
 from casewright_contracts.runs import Status
 from casewright_contracts.values import Json
 from casewright_evaluation.golden import Expected, Grader, Mistake, conclusion_of
@@ -98,10 +99,10 @@ class Attempt:
         """With more to do than to confirm."""
         return self.if_confirmed is None and (self.escalated or conclusion_of(self.run) is None)
 
-    @property
+    @cached_property
     def if_confirmed(self) -> str | None:
         """The decision that waits for a person to confirm a model's judgements."""
-        return (conclusion_of(self.run) or {}).get("if_confirmed")
+        return parts_of(conclusion_of(self.run) or {}).if_confirmed
 
     @property
     def fell_back(self) -> bool:

@@ -8,10 +8,8 @@ from dataclasses import dataclass
 from typing import TypeVar
 from urllib.parse import urlencode
 
-from casewright_approval.console.views import shapes
 from casewright_approval.console.views.labelled import Shown, labelled
 from casewright_approval.console.views.refs import record_in_words, topics_in_words
-from casewright_approval.console.views.shapes import Assessment, File, Line
 from casewright_approval.console.visits import Visit
 from casewright_approval.reviewers.accounts import Account
 from casewright_contracts.case_files import EVERY_CLEARANCE, Restrictions
@@ -20,8 +18,15 @@ from casewright_contracts.handoffs import TeamReport
 from casewright_contracts.judgements import Judgement, Suggestion
 from casewright_contracts.marks import MARKS_MAX, Mark, mark_of
 from casewright_contracts.observations import Evidence
+from casewright_contracts.result_parts import (
+    Assessment,
+    File,
+    Line,
+    ResultParts,
+    other_fields,
+    parts_of,
+)
 from casewright_contracts.runs import Result
-from casewright_contracts.values import Json
 from casewright_contracts.workspace import Conflict, Entry, standing
 from casewright_runtime.http.problems import HttpProblem
 
@@ -188,23 +193,20 @@ async def restrictions_now(visit: Visit, case_id: str) -> Labels | None:
 
 
 def prepare(result: Result, case_id: str, account: Account, now: Labels | None) -> Findings:
-    fields = result.model_dump(mode="json", exclude={*Result.model_fields, *shapes.NOT_SHOWN})
-    checklist = shapes.take(fields, "checklist", shapes.CHECKLIST) or ()
-    files = shapes.take(fields, "files", shapes.FILES) or ()
+    fields = result.model_dump(mode="json")
+    parts = parts_of(fields)
+    checklist, files, assessment = parts.checklist, parts.files, parts.escalation
     if now is None:
         cited = (each.sha256 for each in result.evidence if each.page or each.quote)
         now = dict.fromkeys([*cited, *(file.sha256 for file in files)], (EVERY_CLEARANCE,))
     screen = _Screen(result, files, account, now)
-    assessment = shapes.take(fields, "escalation", shapes.ASSESSMENT)
-    advice = _advice(fields, screen)
-    cautions = shapes.take(fields, "cautions", shapes.TEXTS) or ()
-    rest = labelled({k: v for k, v in fields.items() if not shapes.repeats(v, checklist)})
+    rest = labelled(other_fields(fields, parts))
     others = {name: screen.uncited(value) for name, value in rest.items()}
     if assessment and not screen.allows_refs(assessment.citations):
         assessment, others["Escalation"] = None, None
     names = {file.sha256: file.name for file in files}
     explanation = topics_in_words(result.decision.explanation, checklist)
-    for caution in cautions:  # They are shown by themselves.
+    for caution in parts.cautions:  # They are shown by themselves.
         explanation = explanation.replace(f" {caution}", "")
     return Findings(
         case_id=case_id,
@@ -220,19 +222,17 @@ def prepare(result: Result, case_id: str, account: Account, now: Labels | None) 
         assessment=assessment,
         team=_team(result.team, screen, checklist) if result.team else None,
         others=others,
-        advice=advice,
-        cautions=tuple(map(screen.uncited, cautions)),
+        advice=_advice(parts, screen),
+        cautions=tuple(map(screen.uncited, parts.cautions)),
     )
 
 
-def _advice(fields: Json, screen: _Screen) -> Advice:
-    judgements = shapes.take(fields, "judgements", shapes.JUDGEMENTS) or ()
-    suggestion = shapes.take(fields, "suggested_ruling", shapes.SUGGESTION)
-    words = shapes.take(fields, "model_says", shapes.TEXT)
+def _advice(parts: ResultParts, screen: _Screen) -> Advice:
+    suggestion, words = parts.suggested_ruling, parts.model_says
     is_withheld = bool(suggestion or words) and screen.uncited(f"{suggestion} {words}") is None
     return Advice(
-        judgements=[each if screen.allows(each.sha256) else None for each in judgements],
-        if_confirmed=shapes.take(fields, "if_confirmed", shapes.TEXT),
+        judgements=[each if screen.allows(each.sha256) else None for each in parts.judgements],
+        if_confirmed=parts.if_confirmed,
         suggestion=None if is_withheld else suggestion,
         words=None if is_withheld else words,
         is_withheld=is_withheld,

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from casewright_approval.console.views.shapes import Line
 from casewright_contracts.narration import in_words
+from casewright_contracts.result_parts import Line
 from casewright_contracts.tools import CORRECTION, FILE
 
 _REF = re.compile(r"(?P<kind>\w+)://(?P<id>.+?)(@(?P<version>\d+))?")
