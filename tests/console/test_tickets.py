@@ -4,6 +4,7 @@ import html
 import importlib
 import re
 import secrets
+from datetime import date, datetime
 
 from playwright.sync_api import expect
 
@@ -13,7 +14,7 @@ from casewright_orchestrator.cases.triage import catch_up
 from casewright_support.rules import RULES
 from tests.console.test_accessibility import faults_of
 from tests.console.test_cases import at_rest, pending, reasons
-from tests.console.test_mail import answer, post, waiting
+from tests.console.test_mail import act, answer, post, waiting
 from tests.console.tour import press, visit
 from tests.end_to_end.outside import http, until
 from tests.support.mails import mail, picture
@@ -171,6 +172,34 @@ def test_closing_loses_nothing_unseen_and_a_reply_brings_the_ticket_back(desk):
     sent(desk, reply(desk, me, "T-1", "We are asking the bank."))
     until(lambda: close(me, "T-1", "close").status_code == 303, "the reply's end")
     at_rest(desk, "closed", "T-1")
+
+
+def test_a_later_mail_makes_its_ticket_urgent_until_it_is_dealt_with(desk):
+    bring(desk, TICKETS)
+    me = desk.signed_in()
+    assert close(me, "T-3", "close").status_code == 303
+    at_rest(desk, "closed", "T-3")
+
+    def write(ticket, words):
+        return post(desk, mail(words, sender="ann@example.com", subject=f"Re: Mugs [{ticket}]"))
+
+    assert write("T-1", "Have you had time to look at the invoice yet?")["urgency"] is None
+    erase = write("T-1", "Please delete all my personal data under GDPR.")
+    until(lambda: listed(desk, team="billing") == ["T-1", "T-2"], "the request to go first", 30)
+    case = at_rest(desk, "needs_person", "T-1")
+    due = date.fromisoformat(case["triage"]["due"])
+    assert 28 <= (due - datetime.fromisoformat(erase["received_at"]).date()).days <= 31
+    assert (case["triage"]["urgent"], bool(case["deadline"])) == (["privacy"], True)
+
+    hurt = "One of the other mugs exploded and scalded my daughter, my solicitor will be in touch."
+    write("T-3", hurt)
+    until(lambda: listed(desk, state="needs_person") == ["T-3", "T-1", "T-2"], "the injury", 30)
+    assert "Urgent: safety" in me.get("/console/attention?team=bug").text
+
+    act(desk, erase, "done")
+    until(lambda: listed(desk, team="billing") == ["T-2", "T-1"], "the usual order", 30)
+    case = at_rest(desk, "needs_person", "T-1")
+    assert (case["triage"]["urgent"], case["deadline"]) == ([], None)
 
 
 def test_a_contact_forms_mail_is_a_ticket_of_the_address_that_it_gives(desk):

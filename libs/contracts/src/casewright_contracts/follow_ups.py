@@ -89,7 +89,7 @@ class Standing(Frozen):
     state: State
     state_since: datetime
     open_items: tuple[OpenItem, ...] = ()
-    triage: Triage | None = Field(default=None, description="By its latest conclusion.")
+    triage: Triage | None = Field(default=None, description="By its conclusion and its mail.")
     assignee: str | None = None
     modes: tuple[Mode, ...] = Field(default=(), description="Those that its pack offers.")
     followed: bool = Field(default=False, description="Its pack, not a note, says when it is done.")

@@ -1,6 +1,6 @@
 """Mail that has come in, and what has become of it."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
@@ -47,6 +47,13 @@ class NewMail(Frozen):
     reply_to: str | None = None
 
 
+class Urgency(Frozen):
+    """What a mail adds to its case's `Triage`, for as long as it waits for a person."""
+
+    reasons: tuple[str, ...] = Field(min_length=1, description="Such as `safety`.")
+    due: date | None = None
+
+
 class MailFile(Frozen):
     name: str
     sha256: str
@@ -68,6 +75,7 @@ class ReceivedMail(Frozen):
     kind: MailKind
     state: MailState
     reason: MailReason | None = Field(default=None, description="Why it waits, or has waited.")
+    urgency: Urgency | None = None
     case_id: str | None = None
     found_by: Literal["thread", "number", "new_case", "person"] | None = None
     approval_id: str | None = Field(default=None, description="Of the letter that it answers.")

@@ -12,6 +12,7 @@ from pydantic import Field
 from casewright_contracts.contract import Mode, RunContract
 from casewright_contracts.effects import Effect, EffectOutcome, SealedAction
 from casewright_contracts.handoffs import Handoff
+from casewright_contracts.mail import Urgency
 from casewright_contracts.memory import Memory
 from casewright_contracts.models import Grant, ModelFailure, Spent
 from casewright_contracts.observations import Fault, Observation, ToolCall
@@ -194,6 +195,7 @@ class WaitingMail(Frozen):
     mail_id: str
     reason: str
     since: datetime
+    urgency: Urgency | None = None
 
 
 class MailChanged(CaseMessage):

@@ -15,7 +15,7 @@ from casewright_contracts.feedback import Feedback
 from casewright_contracts.imports import Outline, SetupChoices, TableUse, Unmatched
 from casewright_contracts.languages import Language
 from casewright_contracts.letterheads import Stationery
-from casewright_contracts.mail import NewMail
+from casewright_contracts.mail import NewMail, ReceivedMail, Urgency
 from casewright_contracts.memory import Recalled
 from casewright_contracts.observations import Evidence, Image, ToolCall
 from casewright_contracts.panels import CaseText, Panel, usual_text
@@ -332,6 +332,8 @@ class Tools:
     rulebook: Rulebook | None = None
     case_from_mail: Callable[[str, NewMail], Json] | None = None
     """The body of a case with this id. With it, mail that continues no case becomes one."""
+    mail_urgency: Callable[[ReceivedMail], Urgency | None] | None = None
+    """Reads a later mail of a case, in a thread. If it fails, the mail is filed as not urgent."""
     case: type[BaseModel] | None = None
     """In place of `import_case`: the fields that are `PUT` are checked by it, and stored."""
     write: Writer | None = None

@@ -1,11 +1,8 @@
 """Which team's list a ticket is on, and how it shows there."""
 
-from calendar import monthrange
-from datetime import date
-
 from casewright_contracts.follow_ups import Triage
 from casewright_contracts.observed import Observed
-from casewright_support.types.matters import LABELS, SEVERAL, Matter
+from casewright_support.types.matters import LABELS, SEVERAL, Matter, due_on
 from casewright_support.types.result import TicketResult
 from casewright_support.types.ticket import Ticket
 
@@ -18,18 +15,11 @@ _ABOUT |= {matter.value: LABELS[matter] for matter in Matter}
 def triage(result: TicketResult, seen: Observed) -> Triage:
     ticket = seen.case(Ticket)
     title = ticket.subject or " ".join(ticket.body.split())
-    received = ticket.received_on
     return Triage(
         team=result.route,
         subject=title if len(title) <= TITLE_LENGTH_MAX else f"{title[:TITLE_LENGTH_MAX]}…",
         about=_ABOUT.get(result.intent),
         urgent=result.urgent,
         received_at=ticket.received_at,
-        due=_a_month_after(received) if received and "privacy" in result.urgent else None,
+        due=due_on(result.urgent, ticket.received_on),
     )
-
-
-def _a_month_after(day: date) -> date:
-    """The same day of the next month, or that month's last."""
-    year, month = day.year + day.month // 12, day.month % 12 + 1
-    return date(year, month, min(day.day, monthrange(year, month)[1]))

@@ -24,6 +24,7 @@ from casewright_support.tools.identity import identify, own_order
 from casewright_support.tools.importer import folder
 from casewright_support.tools.importer.desk import import_case, import_changes, import_desk
 from casewright_support.tools.importer.tickets import ticket_from_mail
+from casewright_support.tools.mail_urgency import mail_urgency
 from casewright_support.tools.model_cache import Loaded
 from casewright_support.tools.order_history import histories
 from casewright_support.tools.panels import articles_panel, orders_panel, text_of
@@ -118,4 +119,5 @@ TOOLS = Tools(
     panels=_panels,
     rulebook=RULEBOOK,
     case_from_mail=ticket_from_mail,
+    mail_urgency=mail_urgency,
 )

@@ -1,5 +1,8 @@
 """What a ticket can be about, and who deals with each."""
 
+from calendar import monthrange
+from collections.abc import Collection
+from datetime import date
 from enum import StrEnum
 from typing import Literal
 
@@ -53,6 +56,14 @@ LABELS = {
     Matter.AUTOMATIC: "automatic mail",
     Matter.OTHER: "something else",
 }
+
+
+def due_on(urgent: Collection[Urgency], received: date | None) -> date | None:
+    """A privacy request is due on the same day of the next month, or on that month's last."""
+    if not received or "privacy" not in urgent:
+        return None
+    year, month = received.year + received.month // 12, received.month % 12 + 1
+    return date(year, month, min(received.day, monthrange(year, month)[1]))
 
 
 class Understanding(Frozen):

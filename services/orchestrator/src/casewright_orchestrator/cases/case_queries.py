@@ -12,7 +12,6 @@ from casewright_contracts.follow_ups import (
     OpenItem,
     Standing,
     State,
-    Triage,
 )
 from casewright_contracts.reasons import IN_WORDS
 from casewright_contracts.rules import Rules
@@ -154,15 +153,14 @@ def standing(row: Row, packs: Mapping[str, Rules[Any]]) -> Standing:
     chased = last if is_open and last and last.asks_for and not last.opening.no_contact else None
     reminds = chased and case.chase.reminders_made < len(schedule_of(chased).remind_after)
     checking = bool(last and case.chase.will_check(last.case_version or 0))
-    triage = Triage.model_validate_json(row.triage) if row.triage else None
     return Standing(
         case_id=row.case_id,
         name=row.name,
         version=case.chase.version or case.progress.listed_version,
         state=state,
         state_since=row.state_since,
-        open_items=tuple(_in_words(item, for_a_team=bool(triage)) for item in items),
-        triage=triage,
+        open_items=tuple(_in_words(item, for_a_team=bool(case.triage)) for item in items),
+        triage=progress.with_urgent_mail(case.triage, case.progress),
         assignee=row.assignee,
         modes=cast(tuple[Mode, ...], tuple(rules.contracts)) if rules else (),
         followed=bool(last and last.ending.follow_up),
@@ -242,5 +240,5 @@ def _in_words(item: progress.Item, *, for_a_team: bool) -> OpenItem:
         text = IN_WORDS["handed_on"]
     elif item.reason == "concluded":
         text = "The investigation has found something that a person must settle."
-    said = item.model_dump(exclude={"kind", "action", "run_id"})
+    said = item.model_dump(exclude={"kind", "action", "run_id", "urgency"})
     return OpenItem(**said, run_id=item.run_id or None, text=text)

@@ -15,14 +15,14 @@ from casewright_contracts.messages import Listed
 from casewright_contracts.schedules import end_of
 from casewright_orchestrator.cases import state_changes
 from casewright_orchestrator.core.chasing import Chase
-from casewright_orchestrator.core.progress import Item, Progress, standing
+from casewright_orchestrator.core.progress import Item, Progress, standing, with_urgent_mail
 from casewright_runtime.connections import Row
 from casewright_runtime.database import Transaction
 
 CaseKey = tuple[str, str]
 
 KEYS = "CAST(:tenants AS text[]), CAST(:cases AS text[])"
-COLUMNS = "tenant_id, case_id, chase, progress, wake_at"
+COLUMNS = "tenant_id, case_id, chase, progress, wake_at, triage"
 
 _LOCK_OR_ADD = f"""
     INSERT INTO cases (tenant_id, case_id, opened_at, state_since)
@@ -44,9 +44,7 @@ _SAVE = f"""
         usual_deadline = coalesce(c.usual_deadline, new.deadline),
         rests_on = coalesce(CAST(new.rests_on AS jsonb), c.rests_on),
         (triage, team, can_wait, received_at, due) = (
-            coalesce(new.triage, c.triage), coalesce(new.team, c.team),
-            coalesce(new.can_wait, c.can_wait), coalesce(new.received_at, c.received_at),
-            CASE WHEN new.triage IS NULL THEN c.due ELSE new.due END),
+            new.triage, new.team, new.can_wait, new.received_at, new.due),
         (pack, name, words) = (
             coalesce(new.pack, c.pack), CASE WHEN new.words IS NULL THEN c.name ELSE new.name END,
             coalesce(new.words, c.words))
@@ -81,19 +79,21 @@ class CaseRow:
     chase: Chase
     progress: Progress
     wake_at: datetime | None
+    triage: Triage | None = None
+    """By its latest conclusion, without what its mail adds."""
 
     # These are written only if they are given.
     usual_deadline: datetime | None = None
     rests_on: dict[str, str] | None = None
     """The fingerprint of each look-up beyond the case itself, by its address."""
     listed: Listed | None = None
-    triage: Triage | None = None
 
     @classmethod
     def of(cls, row: Row) -> "CaseRow":
         chase = Chase.model_validate_json(row.chase)
         progress = Progress.model_validate_json(row.progress)
-        return cls((row.tenant_id, row.case_id), chase, progress, row.wake_at)
+        triage = Triage.model_validate_json(row.triage) if row.triage else None
+        return cls((row.tenant_id, row.case_id), chase, progress, row.wake_at, triage)
 
     @property
     def is_empty(self) -> bool:
@@ -131,7 +131,8 @@ def searchable(parts: Iterable[str]) -> str:
 
 
 def _columns(case: CaseRow, state: State, items: Sequence[Item]) -> dict[str, object]:
-    last, listed, triage = case.progress.conclusion, case.listed, case.triage
+    last, listed = case.progress.conclusion, case.listed
+    triage = with_urgent_mail(case.triage, case.progress)
     rests_on = {} if state in ("complete", "closed") else case.rests_on
     return {
         "chase": case.chase.model_dump_json(exclude_defaults=True),
@@ -147,9 +148,9 @@ def _columns(case: CaseRow, state: State, items: Sequence[Item]) -> dict[str, ob
         "pack": listed and listed.pack,
         "name": listed and listed.name,
         "words": listed and _words(listed),
-        "triage": triage and triage.model_dump_json(exclude_defaults=True),
-        "team": triage and triage.team.casefold(),
-        "can_wait": triage and not triage.urgent,
+        "triage": case.triage and case.triage.model_dump_json(exclude_defaults=True),
+        "team": triage.team.casefold() if triage else "",
+        "can_wait": not (triage and triage.urgent),
         "received_at": triage and triage.received_at,
         "due": triage and triage.due and end_of(triage.due),
     }

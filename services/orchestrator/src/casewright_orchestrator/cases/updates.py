@@ -130,7 +130,7 @@ class Cases:
             last = case.progress.conclusion
             if last and last.run_id == run.run_id and run.run_id in self._rests_on:
                 case.usual_deadline = _usual_deadline(run)
-                case.triage = triage.of_run(run, self._packs)
+                case.triage = triage.of_run(run, self._packs) or case.triage
                 case.rests_on = self._rests_on[run.run_id]
                 case.chase = reminders.looked_at(
                     case.chase, run, case.rests_on, self._now, self._quiet

@@ -4,7 +4,8 @@ from datetime import datetime
 from typing import Literal
 
 from casewright_contracts.effects import MAIL
-from casewright_contracts.follow_ups import Request, State
+from casewright_contracts.follow_ups import Request, State, Triage
+from casewright_contracts.mail import Urgency
 from casewright_contracts.messages import MailChanged
 from casewright_contracts.runs import Status
 from casewright_contracts.values import Frozen
@@ -32,6 +33,7 @@ class Item(Frozen):
     action: str | None = None
     approval_id: str | None = None
     detail: str | None = None
+    urgency: Urgency | None = None
 
 
 class Conclusion(Frozen):
@@ -124,6 +126,16 @@ def after_mail(progress: Progress, changed: MailChanged) -> Progress:
         return progress
     items = (Item(kind="persons_own", run_id="", **dict(each)) for each in changed.waiting)
     return progress.but(mail=tuple(items), mail_at=changed.at)
+
+
+def with_urgent_mail(triage: Triage | None, progress: Progress) -> Triage | None:
+    urgencies = [each.urgency for each in progress.mail if each.urgency]
+    if not urgencies:
+        return triage
+    triage = triage or Triage(team="")
+    reasons = dict.fromkeys([*triage.urgent, *(why for each in urgencies for why in each.reasons)])
+    due = min(filter(None, [triage.due, *(each.due for each in urgencies)]), default=None)
+    return triage.model_copy(update={"urgent": tuple(reasons), "due": due})
 
 
 def is_news(before: RunState, after: RunState) -> bool:

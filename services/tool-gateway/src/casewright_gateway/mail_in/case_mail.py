@@ -96,7 +96,12 @@ class CaseMail:
         elif hold and hold.exists:
             await self._store.write([Revision(hold, removal(hold))], now())
         waiting = tuple(
-            WaitingMail(mail_id=mail.mail_id, reason=mail.reason or "", since=mail.received_at)
+            WaitingMail(
+                mail_id=mail.mail_id,
+                reason=mail.reason or "",
+                since=mail.received_at,
+                urgency=mail.urgency,
+            )
             for mail in reversed(found.values())
         )
         # The database's clock, as those of two replicas may differ.

@@ -43,7 +43,7 @@ class Handling:
         needed = {label for each in filings for label in each.restricted_words(said, names)}
         if lacking := tuple(sorted(needed - self.caller.clearance)):
             hidden = {"subject": "", "words": "", "quoted": "", "files": (), "note": None}
-            return mail.but(**hidden, withheld=lacking, may_download=False)
+            return mail.but(**hidden, urgency=None, withheld=lacking, may_download=False)
         # What is attached may tell anything. With a case, its files are opened there.
         unread = {label for each in filings for label in each.until_read}
         is_plain = not (mail.files or mail.problem or mail.kind == "bounce")

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from casewright_contracts.mail import BY_MAIL, MailReason, NewMail, ReceivedMail
+from casewright_contracts.mail import BY_MAIL, MailReason, NewMail, ReceivedMail, Urgency
 from casewright_contracts.messages import LetterBounced
 from casewright_contracts.tools import CASE, Tools
 from casewright_gateway.case_files.file_access import Cabinet
@@ -22,6 +22,8 @@ from casewright_runtime.database import Database, Transaction
 from casewright_runtime.failures import Outage
 from casewright_runtime.http.problems import HttpProblem
 from casewright_runtime.logs import explain
+
+URGENCY_SECONDS_MAX = 45
 
 _HAS_PACK = """
     SELECT 1 FROM records WHERE tenant_id = :tenant AND pack = :pack AND sha256 IS NOT NULL LIMIT 1
@@ -199,6 +201,7 @@ class Postroom:
     ) -> Placed:
         """Files speak for themselves only where the pack reads them."""
         tools = self.packs.get(case.pack)
+        mail = mail.but(urgency=await _urgency_of(mail, tools))
         if not (mail.files and tools and tools.filing):
             return Placed(opened, mail, case, letter)
         async with self.cabinet.drawer(tenant_id, case.case_id) as drawer:
@@ -247,6 +250,19 @@ class Postroom:
         """Only a head start: opening a case queues whatever a crash here leaves out."""
         added = [(mail.case_id, f.sha256) for f in mail.files if f.added and mail.case_id]
         await self.texts.want(tenant_id, added)
+
+
+async def _urgency_of(mail: ReceivedMail, tools: Tools | None) -> Urgency | None:
+    """A pack's fault costs only the urgency: the mail still waits for a person."""
+    if not (tools and tools.mail_urgency) or mail.kind in ("own", "bounce"):
+        return None
+    try:
+        async with asyncio.timeout(URGENCY_SECONDS_MAX):
+            urgency = await asyncio.to_thread(tools.mail_urgency, mail)
+        return None if urgency is None else Urgency.model_validate(urgency)
+    except Exception as error:
+        log.error("the mail %s could not be read for urgency: %s", mail.mail_id, explain(error))
+        return None
 
 
 def _of_its_kind(mail: ReceivedMail) -> MailReason | None:
