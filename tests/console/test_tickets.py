@@ -33,7 +33,7 @@ NS-70013,cy@example.com,delivered,2026-01-05,2026-01-04,999.00,EUR,TRACK-CY
 DAMAGE = "# Damaged goods\n\nIf an item arrives damaged or broken, send us a photo of it.\n"
 
 
-def bring(desk, tickets):
+def bring(desk, tickets, drafts_only=()):
     folder = desk.stack.shell.folder / secrets.token_hex(4)
     (folder / "knowledge").mkdir(parents=True)
     rows = (
@@ -46,7 +46,7 @@ def bring(desk, tickets):
     (folder / "knowledge" / "damaged-goods.md").write_text(DAMAGE)
     desk.import_folder(folder)
     for name in tickets:
-        desk.investigate(name, "send_after_approval")
+        desk.investigate(name, "draft" if name in drafts_only else "send_after_approval")
 
 
 def listed(desk, **query):
@@ -174,6 +174,73 @@ def test_closing_loses_nothing_unseen_and_a_reply_brings_the_ticket_back(desk):
     at_rest(desk, "closed", "T-1")
 
 
+def test_a_reply_to_a_routed_ticket_or_in_place_of_a_draft_can_be_finished(desk):
+    where = ("ann", "2026-01-20", "", "Where is my order NS-70012? It has not arrived yet.")
+    bring(desk, {"T-3": TICKETS["T-3"], "T-4": where}, drafts_only={"T-4"})
+    me = desk.signed_in()
+    for ticket in ("T-3", "T-4"):
+        at_rest(desk, "needs_person", ticket)
+        approval = reply(desk, me, ticket, "We are looking into it.")
+        page = page_of(me, ticket)
+        assert ("Finish once all" in page, "complete by itself" in page) == (True, False)
+        assert listed(desk, team="bug") == (["T-3"] if ticket == "T-3" else [])
+        assert close(me, ticket, "finish", page).status_code == 303
+        sent(desk, approval)
+        at_rest(desk, "complete", ticket)
+
+
+def test_a_guess_at_a_tickets_matter_is_listed_as_one(desk):
+    thanks = (
+        "ann",
+        "2026-01-20",
+        "",
+        "Thank you so much, it has arrived and we love it! Or do we?",
+    )
+    question = ("bo", "2026-01-20", "", "Do you sell gift cards, and do you have a shop in Leeds?")
+    bring(desk, {"T-1": thanks, "T-2": question})
+    unsure, sure = (at_rest(desk, "needs_person", each) for each in ("T-1", "T-2"))
+    assert unsure["decision"] == sure["decision"] == "INSUFFICIENT_EVIDENCE"
+    assert sure["triage"]["about"] == "a general question"
+    assert (
+        "about an unclear matter (perhaps thanks" in desk.signed_in().get("/console/attention").text
+    )
+
+
+def test_the_queue_tells_actions_apart_and_an_overtaken_refund_says_why(desk):
+    bring(desk, {"T-1": TICKETS["T-1"]})
+    me = desk.signed_in()
+
+    def propose(action, **fields):
+        asked = {"action": action, "fields": fields}
+        run = desk.call("POST", "api", "/v1/cases/T-1/actions", json=asked).raise_for_status()
+        run_id = run.json()["run_id"]
+        return until(lambda: desk.items("approval", "/v1/approvals", run_id=run_id), action)[0]
+
+    def words_of(path):
+        return " ".join(re.sub("<[^>]*>", "", me.get(path).raise_for_status().text).split())
+
+    reply(desk, me, "T-1", "We are sorry.")
+    first = propose("refund", order_id="NS-70011", amount="20")
+    propose("refund", order_id="NS-70011", amount="5")
+    propose("cancel", order_id="NS-70012")
+    queue = words_of("/console/queue")
+    assert "Issue refund 20.00 EUR For ann@example.com · Order id: NS-70011" in queue
+    assert "Change order For ann@example.com · Change: cancel · Order id: NS-70012" in queue
+    assert "Proposed by a handler" in words_of(f"/console/approvals/{first['approval_id']}")
+
+    desk.decide(first).raise_for_status()
+    why = "Another action, “issue refund”, was carried out while this one waited"
+    until(lambda: why in words_of("/console/case?id=T-1"), "the second refund's end", 30)
+    (confirmation,) = until(
+        lambda: [each for each in waiting(desk) if each["action"]["type"] == "send_confirmation"],
+        "the confirmation",
+    )
+    queue = words_of("/console/queue")
+    assert ("Send reply · To ann@" in queue, "Send confirmation · To ann@" in queue) == (True, True)
+    review = words_of(f"/console/approvals/{confirmation['approval_id']}")
+    assert "because the action “issue refund” has been carried out" in review
+
+
 def test_a_later_mail_makes_its_ticket_urgent_until_it_is_dealt_with(desk):
     bring(desk, TICKETS)
     me = desk.signed_in()
@@ -273,7 +340,7 @@ def test_in_the_browser_damaged_goods_get_a_reply_a_part_refund_and_a_confirmati
     page.locator("details").evaluate_all("all => all.forEach((each) => (each.open = true))")
     assert not re.findall("document|claim|upload", page.inner_text("body"), re.I)
     faults += faults_of(page)
-    (confirmed,) = desk.mails(approve("Our reply"))
+    (confirmed,) = desk.mails(approve("Send confirmation"))
     assert "20.00 EUR" in confirmed.get_body(("plain",)).get_content()
 
     open_ticket()

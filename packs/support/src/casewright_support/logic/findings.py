@@ -21,7 +21,7 @@ class Finding:
 
 
 def routed(route: str) -> Finding:
-    return Finding(Code.ROUTED, f"The ticket goes to {route}.")
+    return Finding(Code.ROUTED, f"The ticket is for a person of the {route} team to answer.")
 
 
 def for_person(reason: str) -> Finding:

@@ -1,6 +1,7 @@
 """A run's effects: each is approved, commanded and ended by itself."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 from typing import Any, Literal, get_args
 
@@ -16,7 +17,7 @@ from casewright_contracts.messages import (
     RequestApproval,
     WithdrawApproval,
 )
-from casewright_contracts.observations import Basis, changed_since, fingerprints
+from casewright_contracts.observations import ONCE_KEY, Basis, changed_since, fingerprints
 from casewright_contracts.observed import Observed
 from casewright_contracts.runs import Result, Status
 from casewright_contracts.standing_approvals import StandingApproval
@@ -294,7 +295,21 @@ def records_changed(turn: Turn, event: RecordsChanged) -> Ignored | None:
     if not changed or event.by_run == turn.run.run_id:
         return Ignored("not_affected")
     turn.record("records_changed", fingerprints=changed)
+    for effect in waiting:
+        if detail := _overtaken_by(effect, changed):
+            _change(turn, effect, detail=detail)
     evidence_changed(turn)
+    return None
+
+
+def _overtaken_by(effect: EffectState, changed: Collection[str]) -> str | None:
+    for basis in effect.action.open().basis:
+        if basis.kind == ONCE_KEY and basis.address in changed:
+            other = json.loads(basis.value)[0].replace("_", " ")
+            return (
+                f"Another action, “{other}”, was carried out while this one waited, and this one"
+                " did not allow for it. If it is still wanted, propose it again."
+            )
     return None
 
 

@@ -291,9 +291,13 @@ def _raised_by(run: RunState, progress: Progress, case_version: int) -> list[Ite
         return (
             [*items, _item("failure", reason, run)] if needed and failed and not outdated else items
         )
-    if run.status in (Status.SUCCEEDED, Status.CANCELLED) or not last or last.run_id > run.run_id:
+    handed_on = run.status is Status.SUCCEEDED and run.ending.handed_on
+    needs_nobody = run.status in (Status.SUCCEEDED, Status.CANCELLED) and not handed_on
+    if needs_nobody or not last or last.run_id > run.run_id:
         return items
-    if reason in ("concluded", "already_queued", "effects_delivered"):
+    if handed_on:
+        reason = "handed_on"
+    elif reason in ("concluded", "already_queued", "effects_delivered"):
         reason = "concluded"
     if reason in progress.settled:
         return items

@@ -114,7 +114,8 @@ def _following(turn: Turn, follows: FollowingEffect) -> Stop | None:
             draft = Draft(subject=effect.arguments["subject"], body=effect.arguments["body"])
         except Exception as error:
             return turn.pack_failed(error)
-    why = f"This follows {follows.after_type} ({follows.after_approval_id}), which was delivered."
+    earlier = follows.after_type.replace("_", " ")
+    why = f"It is put forward because the action “{earlier}” has been carried out."
     _conclude(turn, Decision(code=FOLLOWS_EFFECT, explanation=why), effect.type, draft)
     _put_forward(turn, [effect])
     return None

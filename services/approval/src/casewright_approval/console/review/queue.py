@@ -20,7 +20,7 @@ from casewright_approval.console.review.shared import (
     path_of,
     require,
 )
-from casewright_approval.console.views import outcomes
+from casewright_approval.console.views import messages, outcomes
 from casewright_approval.console.visits import Visiting
 from casewright_approval.rules.terms import CONSOLE
 from casewright_runtime.clock import now
@@ -59,6 +59,7 @@ async def queue(visit: Visiting, place: Placed) -> Response:
         types=[(name, "") for name in await queue_query.types(database, tenant_id)],
         done=done,
         outcomes=await outcomes.of_approvals(visit, filter(None, [*rows, done])),
+        customers=await messages.customers(visit, {e.case_id for e in rows if not is_mail(e)}),
         is_mail=is_mail,
         path_of=path_of,
     )

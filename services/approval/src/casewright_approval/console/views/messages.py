@@ -1,6 +1,7 @@
 """What a reviewer reads beside an action on a case that is a message, such as a ticket."""
 
 import asyncio
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from casewright_contracts.case_files import Case
 from casewright_contracts.follow_ups import Standing
 from casewright_contracts.panels import CaseText, Panels
 from casewright_contracts.runs import Run
+from casewright_runtime.http.pages import Page
 from casewright_runtime.http.problems import HttpProblem
 
 SECONDS_MAX = 3
@@ -45,6 +47,19 @@ async def of_case(visit: Visit, case_id: str, restricted: findings.Labels | None
     if written:
         written.panels = await panels_of(visit, case_id)
     return written
+
+
+async def customers(visit: Visit, case_ids: Collection[str]) -> dict[str, str]:
+    """Their names, by case. None while the orchestrator is down."""
+    if not case_ids:
+        return {}
+    with suppress(HttpProblem, TimeoutError):
+        async with asyncio.timeout(SECONDS_MAX):
+            found = await visit.console.peers.orchestrator.get(
+                visit.caller, "/v1/follow-ups", Page[Standing], case_id=sorted(case_ids), all=True
+            )
+            return {each.case_id: each.name for each in found.items if each.name}
+    return {}
 
 
 async def panels_of(visit: Visit, case_id: str) -> Panels | None:
