@@ -4458,6 +4458,27 @@ components:
       - reason
       title: Unusable
       type: object
+    Urgency:
+      description: What a mail adds to its case's `Triage`, for as long as it waits for a person.
+      properties:
+        reasons:
+          description: Such as `safety`.
+          items:
+            type: string
+          minItems: 1
+          title: Reasons
+          type: array
+        due:
+          anyOf:
+          - format: date
+            type: string
+          - type: 'null'
+          default: null
+          title: Due
+      required:
+      - reasons
+      title: Urgency
+      type: object
     Usage:
       properties:
         model_calls:
@@ -4494,6 +4515,11 @@ components:
           format: date-time
           title: Since
           type: string
+        urgency:
+          anyOf:
+          - $ref: '#/components/schemas/Urgency'
+          - type: 'null'
+          default: null
       required:
       - mail_id
       - reason

@@ -207,12 +207,12 @@ def test_a_guess_at_a_tickets_matter_is_listed_as_one(desk):
 
 
 def test_the_queue_tells_actions_apart_and_an_overtaken_refund_says_why(desk):
-    bring(desk, {"T-1": TICKETS["T-1"]})
+    bring(desk, {"T-1": ("cy", *TICKETS["T-1"][1:]), "T-3": TICKETS["T-3"]})
     me = desk.signed_in()
 
-    def propose(action, **fields):
+    def propose(ticket, action, **fields):
         asked = {"action": action, "fields": fields}
-        run = desk.call("POST", "api", "/v1/cases/T-1/actions", json=asked).raise_for_status()
+        run = desk.call("POST", "api", f"/v1/cases/{ticket}/actions", json=asked).raise_for_status()
         run_id = run.json()["run_id"]
         return until(lambda: desk.items("approval", "/v1/approvals", run_id=run_id), action)[0]
 
@@ -220,11 +220,11 @@ def test_the_queue_tells_actions_apart_and_an_overtaken_refund_says_why(desk):
         return " ".join(re.sub("<[^>]*>", "", me.get(path).raise_for_status().text).split())
 
     reply(desk, me, "T-1", "We are sorry.")
-    first = propose("refund", order_id="NS-70011", amount="20")
-    propose("refund", order_id="NS-70011", amount="5")
-    propose("cancel", order_id="NS-70012")
+    first = propose("T-1", "refund", order_id="NS-70013", amount="20")
+    propose("T-1", "refund", order_id="NS-70013", amount="5")
+    propose("T-3", "cancel", order_id="NS-70012")
     queue = words_of("/console/queue")
-    assert "Issue refund 20.00 EUR For ann@example.com · Order id: NS-70011" in queue
+    assert "Issue refund 20.00 EUR For cy@example.com · Order id: NS-70013" in queue
     assert "Change order For ann@example.com · Change: cancel · Order id: NS-70012" in queue
     assert "Proposed by a handler" in words_of(f"/console/approvals/{first['approval_id']}")
 
@@ -236,7 +236,7 @@ def test_the_queue_tells_actions_apart_and_an_overtaken_refund_says_why(desk):
         "the confirmation",
     )
     queue = words_of("/console/queue")
-    assert ("Send reply · To ann@" in queue, "Send confirmation · To ann@" in queue) == (True, True)
+    assert ("Send reply · To cy@" in queue, "Send confirmation · To cy@" in queue) == (True, True)
     review = words_of(f"/console/approvals/{confirmation['approval_id']}")
     assert "because the action “issue refund” has been carried out" in review
 

@@ -36,6 +36,8 @@ from casewright_contracts.handoffs import Answer as Answer
 from casewright_contracts.handoffs import Assignment as Assignment
 from casewright_contracts.handoffs import Slice as Slice
 from casewright_contracts.handoffs import SupervisorDecision as SupervisorDecision
+from casewright_contracts.mail import ReceivedMail as ReceivedMail
+from casewright_contracts.mail import Urgency as Urgency
 from casewright_contracts.models import Function as Function
 from casewright_contracts.models import ModelAnswer as ModelAnswer
 from casewright_contracts.models import Prompt as Prompt
