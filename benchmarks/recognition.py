@@ -19,7 +19,7 @@ FOLDS = 5
 WHOLE = ("en", "de", "fr", "es", "zh")
 
 
-def outcome(code: str, found: classification.Judgement) -> str:
+def outcome(code: str, found: classification.Classification) -> str:
     if found.verdict == "counts":
         return "right" if found.code in (code, *known_types()[code].also_meets) else "unsafe"
     if found.verdict == "doubtful":

@@ -59,8 +59,8 @@ def _measure(options: argparse.Namespace, folder: Path) -> Iterator[Figures]:
         return
     ours.install_pack(folder)
     home = Home(folder / "home")
-    with home.held(), prepared(home) as ground:
-        yield from SCENARIOS[options.scenario](Bench(ground, folder, options.scale))
+    with home.held(), prepared(home) as provisioned:
+        yield from SCENARIOS[options.scenario](Bench(provisioned, folder, options.scale))
 
 
 def _compare(rows: list[Figures]) -> None:

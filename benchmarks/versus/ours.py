@@ -23,7 +23,7 @@ from casewright_cli.servers.kafka import Kafka
 from casewright_cli.servers.process import LOOPBACK, Child, free_port, wait_until
 from casewright_cli.stack import processes
 from casewright_cli.stack.home import Endpoints, Home
-from casewright_cli.stack.provisioning import Ground, Member
+from casewright_cli.stack.provisioning import ProvisionedHome, ServiceInstance
 from casewright_contracts import topics
 from casewright_runtime.kafka.bus import create_topics
 from casewright_runtime.roles import DEMO_TENANT
@@ -59,21 +59,29 @@ def load_cases(home: Path, api: str, api_key: str) -> None:
 
 @contextmanager
 def on_kafka(
-    ground: Ground, *, replicas: Mapping[str, int] = {}, tracing: bool = False, **settings: str
+    provisioned: ProvisionedHome,
+    *,
+    replicas: Mapping[str, int] = {},
+    tracing: bool = False,
+    **settings: str,
 ) -> Iterator[Stack]:
-    home = ground.home.path
+    home = provisioned.home.path
     with ExitStack() as stack:
         kafka = stack.enter_context(Kafka(home / "kafka"))
-        tiers = {"kafka": [kafka.pid], "postgres": [ground.postgres.pid], "driver": [os.getpid()]}
+        tiers = {
+            "kafka": [kafka.pid],
+            "postgres": [provisioned.postgres.pid],
+            "driver": [os.getpid()],
+        }
         if tracing:
             jaeger = stack.enter_context(Jaeger(home / "jaeger"))
             settings, tiers["jaeger"] = settings | {"zipkin_url": jaeger.zipkin_url}, [jaeger.pid]
         asyncio.run(create_topics(kafka.address, processes.PARTITIONS, replicas=1))
-        members = ground.members(kafka=kafka.address, **settings)
+        members = provisioned.members(kafka=kafka.address, **settings)
         for name, member in list(members.items()):
             for number in range(1, replicas.get(name, 1)):
                 own = {**member.settings, "port": str(free_port())}
-                members[f"{name}.{number}"] = Member(member.wiring, own)
+                members[f"{name}.{number}"] = ServiceInstance(member.wiring, own)
         children = {name: processes._child(name, each, home) for name, each in members.items()}
         stack.callback(processes._stop_together, children)
         services = defaultdict(list)
@@ -82,7 +90,7 @@ def on_kafka(
             services[members[name].wiring.name].append(child.pid)
         for name, child in children.items():
             processes._await_ready(child, f"http://{LOOPBACK}:{members[name].settings['port']}")
-        endpoints = ground.endpoints({})
+        endpoints = provisioned.endpoints({})
         load_cases(home, endpoints.api, endpoints.api_key)
         yield Stack(kafka.address, endpoints, services, {**services, **tiers})
 

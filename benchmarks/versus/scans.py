@@ -22,8 +22,8 @@ from casewright_contracts.documents import FileText
 from casewright_documents.model import OTHER
 from casewright_documents.reader import read_documents
 from casewright_intake.documents.boxes import Word, placed
-from casewright_intake.documents.collector import Reading, Sheet
-from casewright_intake.documents.lines import Span, headings_of, lines_of, text_of, words_of
+from casewright_intake.documents.collector import PageCollector, UnnumberedPage
+from casewright_intake.documents.lines import TextSpan, headings_of, lines_of, text_of, words_of
 from casewright_intake.documents.pool import ReaderPool, default_size
 
 ABOUT = "Time and right answers on scans, beside Tesseract. Install Debian's tesseract-ocr."
@@ -136,7 +136,7 @@ def _tesseract(picture: bytes) -> str:
 
 def _text(tables: Sequence[str]) -> FileText:
     """Its words are put into rows as ours are, so that the same code can read the fields."""
-    reading = Reading()
+    reading = PageCollector()
     reading.begin("image", "")
     for table in tables:
         rows = csv.DictReader(io.StringIO(table), delimiter="\t", quoting=csv.QUOTE_NONE)
@@ -145,7 +145,7 @@ def _text(tables: Sequence[str]) -> FileText:
     return reading.result()
 
 
-def _sheet(rows: list[dict[str, str]]) -> Sheet:
+def _sheet(rows: list[dict[str, str]]) -> UnnumberedPage:
     size = int(rows[0]["width"]), int(rows[0]["height"])
     spans, middle, tall = [], 0.0, 0
     for row in rows:
@@ -154,10 +154,10 @@ def _sheet(rows: list[dict[str, str]]) -> Sheet:
             middle, tall = top + height / 2, height
         elif text := row["text"].strip():
             word = Word(text, left + (width - size[0]) / 2, middle - size[1] / 2, width, tall)
-            spans.append(Span(f" {text}", left, left + width, middle, tall, [word]))
+            spans.append(TextSpan(f" {text}", left, left + width, middle, tall, [word]))
     lines = lines_of(spans)
     words = placed(words_of(lines), size, 0)
-    return Sheet(text_of(lines), headings_of(lines, 1.25), ocr_confidence=1, words=words)
+    return UnnumberedPage(text_of(lines), headings_of(lines, 1.25), ocr_confidence=1, words=words)
 
 
 def _mark(text: FileText, expected: Expected) -> str:

@@ -16,7 +16,7 @@ from benchmarks.versus.meter import Figures, Meter, peak_megabytes
 from benchmarks.versus.peers import running as peers
 from casewright_cli.stack import admin
 from casewright_cli.stack.home import Home
-from casewright_cli.stack.provisioning import Ground
+from casewright_cli.stack.provisioning import ProvisionedHome
 
 US = "casewright"
 AT_ONCE = 1000
@@ -26,7 +26,7 @@ PEERS_AT_ONCE = (4, 32, 250)
 
 @dataclass(frozen=True)
 class Bench:
-    ground: Ground
+    provisioned: ProvisionedHome
     folder: Path
     scale: float
 
@@ -34,7 +34,7 @@ class Bench:
         return max(8, round(usual * self.scale))
 
     def on_kafka(self, **options: object):  # type: ignore[no-untyped-def]
-        return ours.on_kafka(self.ground, **{"runs_at_once": str(AT_ONCE)} | options)
+        return ours.on_kafka(self.provisioned, **{"runs_at_once": str(AT_ONCE)} | options)
 
 
 def throughput(bench: Bench) -> Iterator[Figures]:
@@ -43,7 +43,7 @@ def throughput(bench: Bench) -> Iterator[Figures]:
         _measure(stack, bench.count(2000))
         yield _measure(stack, bench.count(6000))
     for name in peers.NAMES:
-        with peers.running(name, bench.ground.postgres) as peer:
+        with peers.running(name, bench.provisioned.postgres) as peer:
             yield peer.measure(bench.count(1000), *_best_shape(bench, peer))
 
 
@@ -68,7 +68,7 @@ def fanout(bench: Bench) -> Iterator[Figures]:
         yield _measure(stack, runs, runs)
         yield _measure(stack, many, many) | {"system": f"{US}, {many:,} at once"}
     for name in peers.NAMES:
-        with peers.running(name, bench.ground.postgres) as peer:
+        with peers.running(name, bench.provisioned.postgres) as peer:
             yield peer.measure(runs, peers.CORES, runs // peers.CORES, plan_seconds=1)
 
 
@@ -82,7 +82,7 @@ def latency(bench: Bench) -> Iterator[Figures]:
         _measure(stack, runs // 4, 1)
         yield _measure(stack, runs, 1) | {"system": f"{US}, embedded"}
     for name in peers.NAMES:
-        with peers.running(name, bench.ground.postgres) as peer:
+        with peers.running(name, bench.provisioned.postgres) as peer:
             yield peer.measure(runs, 1, 1)
 
 
@@ -93,7 +93,7 @@ def with_history(bench: Bench) -> Iterator[Figures]:
         yield _measure(stack, bench.count(5000)) | {"system": f"{US}, empty store"}
         _measure(stack, 4, 1, "send_after_approval")
         time.sleep(1)
-        asyncio.run(history.fill(bench.ground.postgres.url, bench.count(100_000)))
+        asyncio.run(history.fill(bench.provisioned.postgres.url, bench.count(100_000)))
         yield _measure(stack, bench.count(5000))
 
 
@@ -120,7 +120,7 @@ def tracing(bench: Bench) -> Iterator[Figures]:
 def replicas(bench: Bench) -> Iterator[Figures]:
     """Throughput with one replica of each service, and with two."""
     for count in (1, 2):
-        each = dict.fromkeys(bench.ground.members(), count)
+        each = dict.fromkeys(bench.provisioned.members(), count)
         with bench.on_kafka(replicas=each) as stack:
             _measure(stack, bench.count(3000))
             yield _measure(stack, bench.count(4000)) | {"system": f"{US}, {count} of each"}
@@ -128,9 +128,9 @@ def replicas(bench: Bench) -> Iterator[Figures]:
 
 def flood(bench: Bench) -> Iterator[Figures]:
     """One tenant's runs, one at a time, while another has asked for 10,000 at once."""
-    with ours.on_kafka(bench.ground) as stack:
-        key = admin.owners_key(bench.ground.home, bench.ground.postgres.url, "neighbour")
-        ours.load_cases(bench.ground.home.path, stack.endpoints.api, key)
+    with ours.on_kafka(bench.provisioned) as stack:
+        key = admin.owners_key(bench.provisioned.home, bench.provisioned.postgres.url, "neighbour")
+        ours.load_cases(bench.provisioned.home.path, stack.endpoints.api, key)
         yield from uvloop.run(_beside_a_flood(stack, bench.count(10_000)))
 
 

@@ -2061,114 +2061,6 @@ components:
       - status
       title: EffectView
       type: object
-    Entry:
-      properties:
-        entry_type:
-          default: finding
-          enum:
-          - finding
-          - evidence
-          - assumption
-          - question
-          - decision
-          - risk
-          - draft
-          title: Entry Type
-          type: string
-        content:
-          maxLength: 2000
-          title: Content
-          type: string
-        evidence_refs:
-          default: []
-          description: A finding or evidence must have some.
-          items:
-            maxLength: 2000
-            type: string
-          maxItems: 500
-          title: Evidence Refs
-          type: array
-        confidence:
-          anyOf:
-          - maximum: 1
-            minimum: 0
-            type: number
-          - type: 'null'
-          default: null
-          title: Confidence
-        subject:
-          anyOf:
-          - maxLength: 200
-            minLength: 1
-            type: string
-          - type: 'null'
-          default: null
-          description: The question that it takes a stand on.
-          title: Subject
-        stance:
-          anyOf:
-          - maxLength: 200
-            minLength: 1
-            type: string
-          - type: 'null'
-          default: null
-          description: Two on one subject are a conflict.
-          title: Stance
-        supersedes:
-          anyOf:
-          - maxLength: 200
-            minLength: 1
-            type: string
-          - type: 'null'
-          default: null
-          description: An entry of the same agent.
-          title: Supersedes
-        restricted:
-          default: []
-          description: The clearances needed to see it.
-          items:
-            maxLength: 200
-            minLength: 1
-            type: string
-          maxItems: 20
-          title: Restricted
-          type: array
-        scope:
-          default: run
-          description: Who may recall it after the run.
-          enum:
-          - run
-          - case
-          - tenant
-          title: Scope
-          type: string
-        entry_id:
-          title: Entry Id
-          type: string
-        run_id:
-          title: Run Id
-          type: string
-        author_agent:
-          title: Author Agent
-          type: string
-        created_at:
-          format: date-time
-          title: Created At
-          type: string
-        superseded_by:
-          anyOf:
-          - type: string
-          - type: 'null'
-          default: null
-          title: Superseded By
-      required:
-      - content
-      - entry_id
-      - run_id
-      - author_agent
-      - created_at
-      title: Entry
-      type: object
     Envelope:
       properties:
         version:
@@ -2849,7 +2741,7 @@ components:
       title: Money
       type: object
     Note:
-      description: What an agent wants written. The orchestrator makes an `Entry` of it.
+      description: What an agent wants written. The orchestrator makes an `WorkspaceEntry` of it.
       properties:
         entry_type:
           default: finding
@@ -3908,7 +3800,7 @@ components:
           description: Null for the team's supervisor.
         workspace:
           items:
-            $ref: '#/components/schemas/Entry'
+            $ref: '#/components/schemas/WorkspaceEntry'
           title: Workspace
           type: array
         conflicts:
@@ -4196,7 +4088,7 @@ components:
           type: array
         workspace:
           items:
-            $ref: '#/components/schemas/Entry'
+            $ref: '#/components/schemas/WorkspaceEntry'
           title: Workspace
           type: array
         conflicts:
@@ -4562,6 +4454,114 @@ components:
       - approval_id
       - reason
       title: WithdrawApproval
+      type: object
+    WorkspaceEntry:
+      properties:
+        entry_type:
+          default: finding
+          enum:
+          - finding
+          - evidence
+          - assumption
+          - question
+          - decision
+          - risk
+          - draft
+          title: Entry Type
+          type: string
+        content:
+          maxLength: 2000
+          title: Content
+          type: string
+        evidence_refs:
+          default: []
+          description: A finding or evidence must have some.
+          items:
+            maxLength: 2000
+            type: string
+          maxItems: 500
+          title: Evidence Refs
+          type: array
+        confidence:
+          anyOf:
+          - maximum: 1
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+          title: Confidence
+        subject:
+          anyOf:
+          - maxLength: 200
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: The question that it takes a stand on.
+          title: Subject
+        stance:
+          anyOf:
+          - maxLength: 200
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: Two on one subject are a conflict.
+          title: Stance
+        supersedes:
+          anyOf:
+          - maxLength: 200
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: An entry of the same agent.
+          title: Supersedes
+        restricted:
+          default: []
+          description: The clearances needed to see it.
+          items:
+            maxLength: 200
+            minLength: 1
+            type: string
+          maxItems: 20
+          title: Restricted
+          type: array
+        scope:
+          default: run
+          description: Who may recall it after the run.
+          enum:
+          - run
+          - case
+          - tenant
+          title: Scope
+          type: string
+        entry_id:
+          title: Entry Id
+          type: string
+        run_id:
+          title: Run Id
+          type: string
+        author_agent:
+          title: Author Agent
+          type: string
+        created_at:
+          format: date-time
+          title: Created At
+          type: string
+        superseded_by:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          title: Superseded By
+      required:
+      - content
+      - entry_id
+      - run_id
+      - author_agent
+      - created_at
+      title: WorkspaceEntry
       type: object
     Write:
       description: Make this call once a person has approved it, and plan again with its outcome.

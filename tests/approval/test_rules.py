@@ -6,7 +6,7 @@ import httpx2
 
 from casewright_approval.approvals import edits
 from casewright_approval.reviewers import accounts
-from casewright_approval.service_clients import Peer
+from casewright_approval.service_clients import ServiceClient
 from casewright_contracts.effects import SealedAction
 from casewright_contracts.messages import ApprovalDecided
 from casewright_runtime.access import Role
@@ -132,7 +132,7 @@ async def test_an_edit_is_a_new_approval_with_only_the_editors_vote(bench, monke
     )
     asked = []
 
-    async def orchestrator(_peer, _who, _method, path, json):
+    async def orchestrator(_service_client, _who, _method, path, json):
         asked.append(path)
         if json["body"] != letter["body"]:
             raise HttpProblem(422, "edit_refused", "It promises payment.")
@@ -143,7 +143,7 @@ async def test_an_edit_is_a_new_approval_with_only_the_editors_vote(bench, monke
         body = {"digest": old.action.digest, "reviewer": "Bo", **letter, **fields}
         return await bench.http.post(f"/v1/approvals/{old.approval_id}/edit", json=body)
 
-    monkeypatch.setattr(Peer, "call", orchestrator)
+    monkeypatch.setattr(ServiceClient, "call", orchestrator)
     monkeypatch.setattr(edits, "WAIT_SECONDS", 0.1)
     await decide(bench, old)
     assert problem(await edit(digest="0" * 64)) == (409, "digest_mismatch")

@@ -7,10 +7,10 @@ from decimal import Decimal
 import pytest
 from pydantic import ValidationError
 
-from casewright_approval.approvals.lifecycle import Approval, Verdict, transition
+from casewright_approval.approvals.lifecycle import Approval, ReviewerDecision, transition
 from casewright_approval.reviewers.accounts import Account
 from casewright_approval.rules.model import NO_RULES, Rules
-from casewright_approval.rules.terms import Terms
+from casewright_approval.rules.terms import ApprovalTerms
 from casewright_cli.commands.approval_rules import read_rules
 from casewright_cli.failure import BadUsage
 from casewright_runtime.clock import now
@@ -38,11 +38,14 @@ def ruled(*rules, **more):
 
 def outcomes(rules, *reviewers, outcome="approved", via="webhook", hours=0, **matter):
     """What each vote in turn comes to."""
-    request, terms = a_request(seconds=86400), Terms(rules, ACCOUNTS, {"key_requester": "Robot"})
+    request, terms = (
+        a_request(seconds=86400),
+        ApprovalTerms(rules, ACCOUNTS, {"key_requester": "Robot"}),
+    )
     approval = transition(Approval("a", "t", "r"), request, START, terms).approval
     approval, found = replace(approval, matter=replace(approval.matter, **matter)), []
     for reviewer in reviewers:
-        verdict = Verdict(outcome, approval.digest, reviewer, None, via)
+        verdict = ReviewerDecision(outcome, approval.digest, reviewer, None, via)
         step = transition(approval, verdict, START + timedelta(hours=hours), terms)
         approval = step.approval
         found.append(step.refusal.code if step.refusal else approval.status)

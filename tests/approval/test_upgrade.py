@@ -6,7 +6,7 @@ from casewright_approval import service
 from casewright_runtime.clock import now
 from casewright_runtime.database import Database
 from casewright_runtime.schema import Schema
-from casewright_runtime.schema.provision import Tenancy, provision
+from casewright_runtime.schema.provision import ServiceSchema, provision
 from tests.approval.support import a_request, answers, decide, shown
 from tests.support.bench import Bench
 
@@ -22,7 +22,7 @@ STORE = """
 async def test_they_keep_their_decision_and_obey_new_rules(admin_url, tmp_path):
     bench = Bench(service, admin_url)
     shutil.copy(service.SCHEMA.migrations / "0001_approvals.py", tmp_path)
-    await provision(admin_url, [Tenancy(Schema("approval", tmp_path), bench.url)])
+    await provision(admin_url, [ServiceSchema(Schema("approval", tmp_path), bench.url)])
     waiting, rejected = a_request(body="NUL \0 and \\u0000"), a_request()
     database = Database(admin_url, "approval")
     for request, status, reviewer in [(waiting, "pending", None), (rejected, "rejected", "Ada")]:

@@ -3,7 +3,7 @@
 import re
 from datetime import date, timedelta
 
-from casewright_runtime.bus import Kept
+from casewright_runtime.bus import TopicRetention
 from casewright_runtime.clock import now
 from casewright_runtime.roles import Role
 from tests.end_to_end.outside import COMPLETE, MISSING, Case, effects, until
@@ -94,7 +94,10 @@ def test_nothing_of_an_erased_case_is_left_and_no_replay_brings_it_back(desk, tm
 
 def test_erase_says_until_when_kafka_keeps_its_copies(desk, monkeypatch):
     async def kept():
-        return [Kept("internal", timedelta(days=7), timedelta(days=1)), Kept("results", None)]
+        return [
+            TopicRetention("internal", timedelta(days=7), timedelta(days=1)),
+            TopicRetention("results", None),
+        ]
 
     monkeypatch.setattr(desk.whole.bus, "kept", kept)
     desk.load(GONE)

@@ -18,7 +18,7 @@ from casewright_cli.servers.process import LOOPBACK, Child, free_port
 from casewright_cli.servers.server import Server
 from casewright_cli.stack import admin, processes
 from casewright_cli.stack.home import Home
-from casewright_cli.stack.provisioning import Ground, Member, prepared
+from casewright_cli.stack.provisioning import ProvisionedHome, ServiceInstance, prepared
 from casewright_runtime.roles import DEMO_TENANT
 from tests.campaigns import pack
 from tests.campaigns.broker import Broker
@@ -37,19 +37,23 @@ class Rig:
     seed = 0
 
     def __init__(
-        self, ground: Ground, stack: processes.Processes, outside: Outside, http: httpx2.Client
+        self,
+        provisioned: ProvisionedHome,
+        stack: processes.Processes,
+        outside: Outside,
+        http: httpx2.Client,
     ) -> None:
-        self.folder = ground.home.path
+        self.folder = provisioned.home.path
         self.endpoints = stack.endpoints
         self.outside = outside
         self.http = http
         self.services = dict(stack.services)
-        self.urls = {name: ground.url(name) for name in stack.services}
-        self.postgres = ground.postgres
+        self.urls = {name: provisioned.url(name) for name in stack.services}
+        self.postgres = provisioned.postgres
         self.kafka, self.jaeger = stack.servers["Kafka"], stack.servers["Jaeger"]
         self.broker = Broker(self.endpoints)
         self.client = Client(self.endpoints.api, self.endpoints.api_key)
-        self._ground = ground
+        self._provisioned = provisioned
         self._settings = stack.settings
 
     def kill(self, part: Child | Server) -> None:
@@ -72,11 +76,13 @@ class Rig:
     @contextmanager
     def replicas(self, *names: str) -> Iterator[list[str]]:
         """A second process of each of these services. It is stopped with SIGTERM."""
-        members = self._ground.members(**self._settings)
+        members = self._provisioned.members(**self._settings)
         added = {}
         for name in names:
             label, port = f"{name}.2", free_port()
-            member = Member(members[name].wiring, {**members[name].settings, "port": str(port)})
+            member = ServiceInstance(
+                members[name].wiring, {**members[name].settings, "port": str(port)}
+            )
             added[label] = processes._child(label, member, self.folder)
             self.urls[label] = f"http://{LOOPBACK}:{port}"
         try:
@@ -127,10 +133,10 @@ def started(folder: Path) -> Iterator[Rig]:
         stack.enter_context(home.held())
         _set_environment(folder, outside)
         stack.enter_context(outside.serving())
-        ground = stack.enter_context(prepared(home))
-        running = stack.enter_context(processes.processes(ground, usual_ports=False))
+        provisioned = stack.enter_context(prepared(home))
+        running = stack.enter_context(processes.processes(provisioned, usual_ports=False))
         http = stack.enter_context(httpx2.Client(trust_env=False, timeout=60))
-        rig = Rig(ground, running, outside, http)
+        rig = Rig(provisioned, running, outside, http)
         with rig.client:
             yield rig
 

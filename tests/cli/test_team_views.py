@@ -7,7 +7,7 @@ from casewright_cli import reports
 from casewright_cli.commands.planner_options import request_fields
 from casewright_cli.failure import BadUsage
 from casewright_cli.views import runs as view
-from casewright_contracts.workspace import Entry, conflicts_in
+from casewright_contracts.workspace import WorkspaceEntry, conflicts_in
 
 pytestmark = pytest.mark.quick
 
@@ -23,7 +23,7 @@ def agent(name, parent, **fields):
 def finding(entry_id, author, stance, content, **fields):
     made = {"entry_id": entry_id, "run_id": "run_1", "created_at": datetime.now(UTC)}
     said = {"subject": "cover", "stance": stance, "content": content}
-    return Entry(author_agent=author, **made, **said, **fields)
+    return WorkspaceEntry(author_agent=author, **made, **said, **fields)
 
 
 @pytest.fixture

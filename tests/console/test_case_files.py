@@ -12,7 +12,7 @@ from casewright_cli.packs import demo_folder
 from casewright_contracts.marks import mark_of
 from casewright_contracts.values import sha256
 from casewright_runtime.clock import now
-from casewright_runtime.delegated_tokens import LIFE, Voucher
+from casewright_runtime.delegated_tokens import LIFE, DelegatedToken
 from casewright_runtime.signing import KeyRing
 from tests.console.support import CASES, HANDLER
 from tests.end_to_end.outside import COMPLETE, MISSING, Case, until, write_desk
@@ -41,11 +41,11 @@ def attach(desk, name, content):
     until(lambda: all(f["pages"] is not None for f in get(desk).json()["files"]), "reading", 120)
 
 
-def voucher(desk, *clearance):
+def delegated(desk, *clearance):
     """What the console sends for a reviewer."""
     secrets = json.loads((desk.stack.shell.home / "secrets.json").read_text())
     who = {"tenant_id": desk.tenant_id, "key_id": "reviewer:kim", "name": "Kim"}
-    made = Voucher(**who, roles=HANDLER, clearance=clearance, until=now() + LIFE)
+    made = DelegatedToken(**who, roles=HANDLER, clearance=clearance, until=now() + LIFE)
     return made.signed(KeyRing.parse(secrets["key_proof"]))
 
 
@@ -106,15 +106,15 @@ def test_a_file_is_reached_only_through_its_case_and_with_clearance(filed, desk,
     assert get(filed, path, case_id="B-2").json()["code"] == "file_not_found"
     desk.import_cases()
     assert get(desk, path).json()["code"] == "file_not_found"
-    assert get(filed, path, voucher(filed)).json()["code"] == "clearance_required"
-    assert get(filed, path, voucher(filed, "medical")).status_code == 200
+    assert get(filed, path, delegated(filed)).json()["code"] == "clearance_required"
+    assert get(filed, path, delegated(filed, "medical")).status_code == 200
 
 
 def test_without_clearance_nothing_is_quoted_corrected_or_exported(filed):
     assert correct(filed, NOTE, [], "It is about quinces.").status_code == 200
     assert "quinces" in get(filed).text
-    assert "quinces" not in get(filed, key=voucher(filed)).text.lower()
-    assert correct(filed, NOTE, ["INVOICE"], key=voucher(filed)).status_code == 403
+    assert "quinces" not in get(filed, key=delegated(filed)).text.lower()
+    assert correct(filed, NOTE, ["INVOICE"], key=delegated(filed)).status_code == 403
     refused = filed.signed_in("kim", roles=HANDLER).get("/console/export?case_id=B-1")
     assert (refused.status_code, "needs the clearance" in refused.text) == (403, True)
     cleared = filed.signed_in("doc", roles=["read"], clearance=["medical"])
@@ -138,7 +138,7 @@ def test_a_diagnosis_restricts_a_file_of_any_type_and_hides_its_name(desk):
     report = text_pdf([*REPORT, "The driver is epileptic."])
     attach(desk, "quarry.pdf", report)
     kim = desk.signed_in("kim", roles=HANDLER)
-    refused = get(desk, f"/{sha256(report)}", voucher(desk))
+    refused = get(desk, f"/{sha256(report)}", delegated(desk))
     assert refused.status_code == 403
     assert "quarry" not in refused.text + kim.get("/console/case?id=B-1").text.lower()
 
@@ -159,7 +159,7 @@ def test_a_file_that_is_marked_later_is_hidden_in_earlier_runs(desk):
 
 def test_any_handler_may_ask_again_for_a_broken_file_without_seeing_it(desk):
     desk.import_cases()
-    broken, kim = b"%PDF-1.7 and nothing more", voucher(desk)
+    broken, kim = b"%PDF-1.7 and nothing more", delegated(desk)
     attach(desk, "scan.pdf", broken)
     assert correct(desk, broken, ["INVOICE"], key=kim).status_code == 403
     assert correct(desk, broken, [], key=kim).status_code == 200
@@ -171,13 +171,13 @@ def test_a_file_not_read_yet_is_restricted(desk):
     attach(desk, "note.pdf", NOTE)
     forget = "DELETE FROM texts WHERE tenant_id = :tenant RETURNING 1"
     desk.stack.sql("gateway", forget, tenant=desk.tenant_id)
-    assert "not been read yet" in get(desk, f"/{sha256(NOTE)}", voucher(desk)).json()["detail"]
+    assert "not been read yet" in get(desk, f"/{sha256(NOTE)}", delegated(desk)).json()["detail"]
 
 
 def test_a_pack_that_does_not_describe_files_gets_plain_facts(desk):
     ticket = desk.import_folder(demo_folder("support"))["case_ids"][0]
     desk.call("POST", "gateway", f"/v1/cases/{ticket}/documents", files={"file": ("a", PAGE)})
-    listed = get(desk, key=voucher(desk), case_id=ticket).json()
+    listed = get(desk, key=delegated(desk), case_id=ticket).json()
     assert (listed["types"], [each["restricted"] for each in listed["files"]]) == ([], [[]])
     body = {"sha256": sha256(PAGE), "types": [], "reason": "So."}
     refused = desk.call("POST", "gateway", f"{FILES}/corrections?case_id={ticket}", json=body)

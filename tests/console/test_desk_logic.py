@@ -109,7 +109,7 @@ def test_the_timeline_tells_nothing_that_was_read_or_proposed():
         "requested": None,
     }
     lines = [
-        timeline.line(timeline.Entry(seq=1, at=now(), kind=kind, payload=payload))
+        timeline.line(timeline.TimelineEntry(seq=1, at=now(), kind=kind, payload=payload))
         for kind, payload in payloads.items()
     ]
     assert [line.kind for line in lines if secret in line.text] == []

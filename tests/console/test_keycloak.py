@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx2
 import pytest
 
-from casewright_approval.reviewers.provider import Attempt, Provider
+from casewright_approval.reviewers.provider import Provider, SignInAttempt
 from casewright_cli.servers.kafka_programs import _fetched, _maven_environment, find_java
 from casewright_cli.servers.process import Child, bare_environment, free_port
 from casewright_cli.servers.programs import cached
@@ -119,7 +119,7 @@ def issuer(tmp_path_factory):
 
 
 async def verified_address(issuer, client, user):
-    provider, attempt = Provider(issuer, client, "secret"), Attempt("s", "n", "v" * 43)
+    provider, attempt = Provider(issuer, client, "secret"), SignInAttempt("s", "n", "v" * 43)
     async with httpx2.AsyncClient(trust_env=False, timeout=60) as browser:
         form = await browser.get(await provider.address_for(attempt, CALLBACK))
         action = html.unescape(re.search(r'action="([^"]+)"', form.text)[1])

@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from pydantic import ValidationError
 
-from casewright_approval.reviewers.provider import Attempt, Provider
+from casewright_approval.reviewers.provider import Provider, SignInAttempt
 from casewright_approval.settings import Settings
 from casewright_cli.servers.process import free_port
 from casewright_runtime.http.problems import HttpProblem
@@ -95,7 +95,10 @@ def test_a_token_for_another_attempt_or_client_or_time_is_refused(stack, desk, e
 
 @pytest.mark.parametrize("fault", ["keys", "issuer", "away"])
 async def test_a_foreign_token_or_an_absent_provider_is_refused(stack, email, fault):
-    provider, attempt = Provider(stack.issuer, "console", "secret"), Attempt("s", "n", "v" * 43)
+    provider, attempt = (
+        Provider(stack.issuer, "console", "secret"),
+        SignInAttempt("s", "n", "v" * 43),
+    )
     back = answer(await provider.address_for(attempt, CALLBACK), sub=person(stack.issuer, email))
     with running_provider() as foreign:
         provider._client.server_metadata |= {

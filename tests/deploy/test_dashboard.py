@@ -28,7 +28,7 @@ def exported():
             given[database_setting(wiring.schema)] = SecretStr("postgresql://")
         settings = wiring.settings_type.model_construct(**given)
         runtime, service = wiring.assemble(settings, MemoryBus(), accepts_dev_key=False)
-        runtime.vitals.watch_lag([], dict)
+        runtime.gauges.watch_lag([], dict)
         create_app(runtime, service)
         # A metric with labels shows none until it has counted something.
         for metric in runtime.metrics._collector_to_names:

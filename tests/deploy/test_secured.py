@@ -241,7 +241,7 @@ async def test_a_service_can_neither_make_topics_nor_grant_itself_more(broker):
     worker = reach(broker.settings("agent-worker"))
     with pytest.raises(SetupError, match="does not let this user create"):
         await create_topics(worker, 1, 1)
-    more = acls.Grant("agent-worker", "Write", "topic", APPROVALS)
+    more = acls.Acl("agent-worker", "Write", "topic", APPROVALS)
     with pytest.raises(SetupError, match="does not let this user change ACLs"):
         await acls.apply(worker, [("User:casewright-agent-worker", more)])
 

@@ -20,7 +20,7 @@ from casewright_runtime.clock import new_id
 from casewright_runtime.database import Database
 from casewright_runtime.failures import SetupError
 from casewright_runtime.schema import Schema
-from casewright_runtime.schema.provision import Tenancy, provision
+from casewright_runtime.schema.provision import ServiceSchema, provision
 from tests.gateway.gateway import Gateway, proven
 from tests.gateway.library_pack import loan
 from tests.gateway.own_systems import SECRET, serving
@@ -214,7 +214,7 @@ async def test_keys_that_were_stored_as_spelt_hold_for_every_spelling(admin_url,
     (old := tmp_path / "migrations").mkdir()
     for each in service.SCHEMA.migrations.glob("000[1-8]_*.py"):
         shutil.copy(each, old)
-    await provision(admin_url, [Tenancy(Schema("gateway", old), bench.url)])
+    await provision(admin_url, [ServiceSchema(Schema("gateway", old), bench.url)])
     database = Database(admin_url, "gateway")
     stored = {"0070001": True, "070001": True, "Ü-02": True, "003": False, "004": False}
     for order_id, has_action in stored.items():
@@ -234,7 +234,7 @@ async def test_keys_that_were_stored_as_spelt_hold_for_every_spelling(admin_url,
         tenant=TENANT,
     )
 
-    await provision(admin_url, [Tenancy(service.SCHEMA, bench.url)])
+    await provision(admin_url, [ServiceSchema(service.SCHEMA, bench.url)])
 
     for order_id in ("70001", "070001", "ü2", "3", "004"):
         async with database.transaction() as transaction:

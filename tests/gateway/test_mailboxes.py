@@ -174,7 +174,7 @@ async def test_doctor_names_what_is_wrong(server, user, ca_file, monkeypatch):
 def test_no_login_goes_to_another_machine_without_tls(monkeypatch):
     monkeypatch.setattr(imap, "is_loopback", lambda host: False)
     with dovecot() as plain, pytest.raises(imap.MailboxFault, match="no STARTTLS"):
-        imap.Folder(imap.Account.parse(TENANT, plain.url("desk")), None)
+        imap.ImapFolder(imap.ImapAccount.parse(TENANT, plain.url("desk")), None)
 
 
 async def test_each_tenant_has_its_mailbox_by_password_or_oauth(

@@ -21,7 +21,7 @@ from casewright_gateway.effects.once import take
 from casewright_orchestrator.core import edits
 from casewright_orchestrator.replay.histories import History
 from casewright_orchestrator.replay.ledger_replay import rederive
-from casewright_orchestrator.replay.stand_ins import Code
+from casewright_orchestrator.replay.stand_ins import InstalledPacks
 from casewright_runtime.clock import new_id
 from casewright_runtime.memory_bus import MemoryBus
 from casewright_runtime.schema import Schema
@@ -318,7 +318,7 @@ def test_a_stop_and_a_cancel_hold_letters_that_wait_for_the_mail_server(admin_ur
         assert [len(mail.to(case)) for case in cases] == [0, 0, 1]
         assert "/upload/" not in str(tenant.items("approval", "/v1/approvals"))
         (history,) = tenant.items("api", "/v1/audit/histories", run_id=early["run_id"])
-    code = Code(packs.rules(), packs.planners())
+    code = InstalledPacks(packs.rules(), packs.planners())
     assert rederive(History.model_validate(history), code).verdict == "same"
 
 

@@ -28,7 +28,7 @@ from casewright_intake.yaml_files import load_yaml
 from casewright_orchestrator.runs import kafka_requests
 from casewright_runtime import upload_links
 from casewright_runtime.bus import Packet
-from casewright_runtime.delegated_tokens import Voucher
+from casewright_runtime.delegated_tokens import DelegatedToken
 from casewright_runtime.failures import Unhandleable
 from casewright_runtime.http.problems import HttpProblem
 from casewright_runtime.signing import KeyRing
@@ -204,17 +204,20 @@ def test_an_upload_token_names_its_run_and_a_damaged_one_none(run_id, at, damage
 
 
 @given(ids, st.none() | st.lists(ids, max_size=2), st.integers(0), any_text)
-def test_a_voucher_opens_only_whole_in_time_and_with_its_key(name, clearance, at, damage):
+def test_a_delegated_token_opens_only_whole_in_time_and_with_its_key(name, clearance, at, damage):
     later, earlier = (datetime.now(UTC) + timedelta(days=days) for days in (1, -1))
-    voucher = Voucher(
+    delegated = DelegatedToken(
         tenant_id=name, key_id=name, name=name, roles=["read"], clearance=clearance, until=later
     )
-    text = voucher.signed(KEY)
-    assert Voucher.opened(text, KEY) == voucher
-    assert Voucher.opened(text, OTHER_KEY) is None
-    assert Voucher.opened(voucher.model_copy(update={"until": earlier}).signed(KEY), KEY) is None
+    text = delegated.signed(KEY)
+    assert DelegatedToken.opened(text, KEY) == delegated
+    assert DelegatedToken.opened(text, OTHER_KEY) is None
+    assert (
+        DelegatedToken.opened(delegated.model_copy(update={"until": earlier}).signed(KEY), KEY)
+        is None
+    )
     other = damaged(text, at, damage)
-    assert Voucher.opened(other, KEY) is None or other == text
+    assert DelegatedToken.opened(other, KEY) is None or other == text
 
 
 @given(ids, any_text | st.from_regex(r"[\w-]{1,12}", fullmatch=True))

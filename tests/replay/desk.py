@@ -47,5 +47,5 @@ def decided(result):
     return result["decision"]["code"], sorted(each["code"] for each in result["missing_documents"])
 
 
-def supposed(answer):
+def changed_reads(answer):
     return answer["after"]["decision"], answer["after"]["missing_documents"]

@@ -10,7 +10,7 @@ from casewright_cli.stack.admin import ask
 from casewright_cli.wiring import tenancies
 from casewright_orchestrator.replay import histories
 from casewright_orchestrator.replay.ledger_replay import rederive
-from casewright_orchestrator.replay.stand_ins import Code
+from casewright_orchestrator.replay.stand_ins import InstalledPacks
 from casewright_orchestrator.settings import Settings
 from casewright_runtime.schema.provision import provision
 from casewright_runtime.signing import KeyRing
@@ -24,7 +24,9 @@ RELEASED = Path(__file__).parents[1] / "upgrades" / "fixtures" / "df63e61"
 
 
 def stored(url, key):
-    every = partial(histories.page, key=key, wanted=histories.Selection(), after=None, limit=1000)
+    every = partial(
+        histories.page, key=key, wanted=histories.RunSelection(), after=None, limit=1000
+    )
     return ask(url, "orchestrator", every)
 
 
@@ -34,7 +36,7 @@ def test_runs_that_met_crashes_repeats_and_timeouts_are_derived(admin_url):
         for seed in range(12):
             play(seed)
             found += stored(admin_url, settings_of(Settings).key_ledger)
-    code = Code({pack.NAME: pack.RULES}, {pack.NAME: pack.PLANNERS})
+    code = InstalledPacks({pack.NAME: pack.RULES}, {pack.NAME: pack.PLANNERS})
 
     replayed = [rederive(each, code) for each in found]
 
@@ -49,7 +51,7 @@ def test_runs_of_the_first_release_are_derived(admin_url):
     keys = json.loads(RELEASED.with_suffix(".json").read_text())["keys"]
     sql(admin_url, RELEASED.with_suffix(".sql").read_text(), script=True)
     asyncio.run(provision(admin_url, tenancies(database_settings(admin_url))))
-    code = Code(packs.rules(), packs.planners())
+    code = InstalledPacks(packs.rules(), packs.planners())
 
     replayed = [rederive(e, code) for e in stored(admin_url, KeyRing.parse(keys["key_ledger"]))]
 

@@ -217,7 +217,7 @@ def test_other_policies_name_what_a_fresh_investigation_changes(
 
     found = replay(plain, policies=policies)
 
-    assert {each["run_id"]: desk.supposed(each) for each in found} == expected
+    assert {each["run_id"]: desk.changed_reads(each) for each in found} == expected
     assert {(each["case_id"], each["verdict"]) for each in found} == {
         (case, "changed") for case in changed
     }

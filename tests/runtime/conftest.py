@@ -1,7 +1,7 @@
 import pytest
 
 from casewright_runtime.database import Database
-from casewright_runtime.schema.provision import Tenancy, provision
+from casewright_runtime.schema.provision import ServiceSchema, provision
 from tests.runtime.support import NOTES
 from tests.support.bench import role_url
 
@@ -10,7 +10,7 @@ from tests.support.bench import role_url
 async def url(admin_url):
     """The URL of a service's own role, in a database that is set up."""
     url = role_url(admin_url, NOTES.name)
-    await provision(admin_url, [Tenancy(NOTES, url)])
+    await provision(admin_url, [ServiceSchema(NOTES, url)])
     return url
 
 

@@ -8,7 +8,7 @@ from prometheus_client import CollectorRegistry
 
 from casewright_contracts.messages import CaseChanged
 from casewright_contracts.topics import TOPIC_OF
-from casewright_runtime.messaging import Post
+from casewright_runtime.messaging import Messenger
 from casewright_runtime.schema import Schema
 from tests.support.bench import TENANT, WIRE
 
@@ -21,7 +21,7 @@ def changed(case_id):
 
 
 def post_on(bus, wire=WIRE):
-    return Post("test", bus, wire, CollectorRegistry())
+    return Messenger("test", bus, wire, CollectorRegistry())
 
 
 @asynccontextmanager

@@ -14,7 +14,7 @@ from casewright_runtime.http.callers import Reader
 from casewright_runtime.http.problems import answer_errors_as_problems
 from casewright_runtime.memory_bus import MemoryBus
 from casewright_runtime.roles import DEV_KEY
-from casewright_runtime.schema.provision import Tenancy, provision
+from casewright_runtime.schema.provision import ServiceSchema, provision
 from casewright_runtime.service import StatefulRuntime
 from casewright_runtime.settings import ServiceSettings
 from tests.runtime.support import NOTES
@@ -45,8 +45,8 @@ async def ask(access, key):
 
 async def test_a_role_reaches_only_its_own_rows(admin_url, url, admin):
     hooks_url = role_url(admin_url, "hooks")
-    hooks = Tenancy(replace(NOTES, name="hooks"), hooks_url, reads_webhook_secrets=True)
-    await provision(admin_url, [Tenancy(NOTES, url), hooks])
+    hooks = ServiceSchema(replace(NOTES, name="hooks"), hooks_url, reads_webhook_secrets=True)
+    await provision(admin_url, [ServiceSchema(NOTES, url), hooks])
     await Access(admin).create_key(TENANT, "test", [Role.READ])
     plain, trusted = await asyncpg.connect(url), await asyncpg.connect(hooks_url)
     try:
@@ -77,7 +77,7 @@ async def test_a_schema_of_another_release_is_refused(admin_url, url, admin):
     with pytest.raises(SetupError, match="Upgrade casewright"):
         await start(url)
     with pytest.raises(SetupError, match="Upgrade casewright"):
-        await provision(admin_url, [Tenancy(NOTES, url)])
+        await provision(admin_url, [ServiceSchema(NOTES, url)])
     await admin.rows(set_revision, revision="0000")
     with pytest.raises(SetupError, match="casewright setup"):
         await start(url)
@@ -91,7 +91,7 @@ async def test_a_start_before_set_up_names_the_fix_and_no_password(admin_url):
 
 async def test_set_up_takes_any_password(admin_url):
     url = role_url(admin_url, "odd").replace("only-for-tests", "a%27b%25s%3Ac%5C%241%40")
-    await provision(admin_url, [Tenancy(NOTES, url)])
+    await provision(admin_url, [ServiceSchema(NOTES, url)])
     database = Database(url, NOTES.name)
     assert await database.rows("SELECT * FROM notes") == []
     await database.close()

@@ -37,7 +37,7 @@ from casewright_runtime.kafka import bus as kafka_bus
 from casewright_runtime.kafka import records as kafka_records
 from casewright_runtime.kafka import topic_admin
 from casewright_runtime.kafka.bus import KafkaBus, create_topics
-from casewright_runtime.kafka.inspection import surveying
+from casewright_runtime.kafka.inspection import inspecting
 from casewright_runtime.memory_bus import MemoryBus
 from casewright_runtime.wire import Received
 from tests.runtime.support import in_background, post_on
@@ -362,7 +362,7 @@ async def test_handled_messages_are_deleted_and_waiting_ones_are_not(on_kafka, k
         handled.extend(each.message for each in batch)
 
     async def held():
-        async with surveying(kafka) as survey:
+        async with inspecting(kafka) as survey:
             return {value async for value in survey.values(on_kafka.topic)}
 
     async def only_holds(*values):

@@ -124,7 +124,7 @@ async def test_the_relay_drains_by_itself_once_its_partition_has_a_leader_again(
     monkeypatch.setattr(kafka_bus, "PUBLISH_SECONDS_MAX", 1)
     monkeypatch.setattr(outbox, "SWEEP_SECONDS", 0.1)
     async with admin_of(kafka) as admin, connected(kafka, topic) as bus:
-        relay = outbox.Relay(database, post_on(bus, Wire({topic: PROOF_KEY})))
+        relay = outbox.OutboxRelay(database, post_on(bus, Wire({topic: PROOF_KEY})))
 
         async def relaying():
             await asyncio.gather(*(job() for job in relay.jobs))

@@ -33,7 +33,7 @@ async def send(database, *case_ids):
 
 @asynccontextmanager
 async def relaying(database, bus):
-    relay = outbox.Relay(database, post_on(bus))
+    relay = outbox.OutboxRelay(database, post_on(bus))
     async with AsyncExitStack() as stack:
         stack.enter_context(patch.object(outbox, "SWEEP_SECONDS", 0.05))
         for job in relay.jobs:

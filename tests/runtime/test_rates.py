@@ -7,7 +7,7 @@ import pytest
 
 from casewright_runtime.access import Access
 from casewright_runtime.clock import now
-from casewright_runtime.delegated_tokens import LIFE, Voucher
+from casewright_runtime.delegated_tokens import LIFE, DelegatedToken
 from casewright_runtime.http.limits import DOUBTED_WAITING_MAX, Rates, address_of
 from casewright_runtime.http.problems import HttpProblem
 from casewright_runtime.roles import DEV_KEY
@@ -37,13 +37,13 @@ def database():
 @pytest.fixture
 def rates(database):
     access = Access(database, accepts_dev_key=True)
-    access.accept_vouchers(KEY)
+    access.accept_delegated_tokens(KEY)
     return Rates(RATE, access)
 
 
-def voucher(login):
+def delegated(login):
     fields = {"tenant_id": "t", "name": login, "roles": [], "clearance": None}
-    return Voucher(key_id=login, until=now() + LIFE, **fields).signed(KEY)
+    return DelegatedToken(key_id=login, until=now() + LIFE, **fields).signed(KEY)
 
 
 async def passes(rates, key, address="192.0.2.1"):
@@ -56,12 +56,12 @@ async def passes(rates, key, address="192.0.2.1"):
 
 async def test_made_up_keys_count_against_their_address_and_spare_its_honest_callers(rates):
     assert [await passes(rates, key) for key in ("a", "b", "cwv.c.d")] == [True, False, False]
-    assert [await passes(rates, key) for key in (DEV_KEY, voucher("kim"), None)] == [True] * 3
+    assert [await passes(rates, key) for key in (DEV_KEY, delegated("kim"), None)] == [True] * 3
     assert await passes(rates, "d", "192.0.2.2")
 
 
-async def test_a_reviewers_vouchers_share_one_bucket(rates):
-    answers = [await passes(rates, voucher(login)) for login in ("kim", "kim", "lee")]
+async def test_a_reviewers_delegated_tokens_share_one_bucket(rates):
+    answers = [await passes(rates, delegated(login)) for login in ("kim", "kim", "lee")]
     assert answers == [True, False, True]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from casewright_contracts import topics
-from casewright_runtime.bus import Kept, Packet, PacketHandler
+from casewright_runtime.bus import Packet, PacketHandler, TopicRetention
 from tests.simulation.virtual_time import Stage
 
 RECEIVERS = {topics.REQUESTS: "orchestrator"} | {t.name: t.receiver for t in topics.INTERNAL}
@@ -63,7 +63,7 @@ class Link:
     async def stop(self) -> None:
         """A simulated process only ever crashes."""
 
-    async def kept(self) -> list[Kept]:
+    async def kept(self) -> list[TopicRetention]:
         return []
 
     async def ready(self) -> bool:

@@ -7,7 +7,7 @@ from typing import TypeVar
 from casewright_runtime.failures import Outage
 from casewright_runtime.loops import BACK_OFF_SECONDS_MAX
 from tests.simulation.bus import Network
-from tests.simulation.invariants import ENDS, Witness
+from tests.simulation.invariants import ENDS, InvariantChecker
 from tests.simulation.services import Approval, Gateway, Orchestrator, Process, Surroundings, Worker
 from tests.simulation.storage import Storage
 from tests.simulation.virtual_time import Stage, Work
@@ -21,11 +21,11 @@ _REPLICAS = (Orchestrator, Orchestrator, Gateway, Gateway, Approval, Worker)
 
 
 class Cluster:
-    def __init__(self, stage: Stage, storage: Storage, witness: Witness) -> None:
+    def __init__(self, stage: Stage, storage: Storage, checker: InvariantChecker) -> None:
         self._stage = stage
         self._storage = storage
-        self.network = Network(stage, witness.tap, self._arrived)
-        self._around = Surroundings(stage, storage, self.network, witness)
+        self.network = Network(stage, checker.tap, self._arrived)
+        self._around = Surroundings(stage, storage, self.network, checker)
         self._processes: list[Process] = [
             kind(self._around, f"{kind.service}.{n}") for n, kind in enumerate(_REPLICAS)
         ]

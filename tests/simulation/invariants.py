@@ -59,7 +59,7 @@ class Beliefs:
     stops: set[Revocation] = field(default_factory=set)
 
 
-class Witness:
+class InvariantChecker:
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
         self.listeners: list[Callable[[Json], None]] = []

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Literal
 
-from casewright_cli.operating.reconciliation import Report, reconcile
+from casewright_cli.operating.reconciliation import SentReport, reconcile
 from casewright_contracts import topics
 from casewright_contracts.revocations import Revocation
 from casewright_contracts.values import Json
@@ -12,7 +12,7 @@ from casewright_orchestrator.admin import controls
 from casewright_orchestrator.settings import Settings
 from casewright_runtime import clock
 from tests.simulation.cluster import Cluster
-from tests.simulation.invariants import FLOWS, Witness
+from tests.simulation.invariants import FLOWS, InvariantChecker
 from tests.simulation.people import People
 from tests.simulation.services import Orchestrator, Process, settings_of
 from tests.simulation.storage import ADMINISTRATOR, Steady, Storage
@@ -35,21 +35,26 @@ def incident_of(seed: int) -> Incident | None:
 
 class Operators:
     def __init__(
-        self, stage: Stage, storage: Storage, cluster: Cluster, witness: Witness, people: People
+        self,
+        stage: Stage,
+        storage: Storage,
+        cluster: Cluster,
+        checker: InvariantChecker,
+        people: People,
     ) -> None:
         self._stage, self._dice = stage, stage.dice
         self._storage = storage
         self._cluster = cluster
-        self._witness = witness
+        self._checker = checker
         self._people = people
         self._backs_up_after: str | None = None
         self._may_restore = False
-        witness.listeners.append(self._heard)
+        checker.listeners.append(self._heard)
 
     def begin(self, incident: Incident | None) -> None:
         stage, dice = self._stage, self._dice
         if incident == "outage":
-            self._witness.targets_down_until = dice.uniform(10, 90)
+            self._checker.targets_down_until = dice.uniform(10, 90)
         elif incident == "refused topic":
             stage.later(dice.uniform(0, 0.5), self._refuse_a_topic)
         elif incident == "restore":
@@ -83,13 +88,13 @@ class Operators:
 
     async def _stop(self, what: Revocation, replica: Orchestrator) -> None:
         await self._control(replica, what, lift=False)
-        self._witness.beliefs.stops.add(what)
+        self._checker.beliefs.stops.add(what)
         self._lift_later(what)
 
     def _lift_later(self, what: Revocation) -> None:
         async def lift(replica: Orchestrator) -> None:
             await self._control(replica, what, lift=True)
-            self._witness.beliefs.stops.discard(what)
+            self._checker.beliefs.stops.discard(what)
 
         self._cluster.call(self._dice.choice((5, 30, 110)), Orchestrator, "lifts", lift)
 
@@ -112,21 +117,21 @@ class Operators:
 
     async def _back_up(self) -> None:
         await self._storage.back_up()
-        self._witness.backed_up()
+        self._checker.backed_up()
         self._may_restore = True
         self._stage.count("backup")
 
     async def _restore(self) -> None:
         """The bus keeps its messages, and the targets what they got."""
-        stage, witness = self._stage, self._witness
+        stage, checker = self._stage, self._checker
         for process in self._cluster.all(Process):
             await stage.bury(process.life)
         is_lost = self._dice.random() < 0.5
         stage.count("restore, the data lost" if is_lost else "restore, the data readable")
         marking = restore_gap.marking(f"run_{clock.new_id()}", restore_gap.HERE, None)
         await self._storage.restore(int(stage.now), restore_gap.SALVAGE, marking, is_lost=is_lost)
-        witness.restored()
-        for what in sorted(witness.beliefs.stops, key=repr):
+        checker.restored()
+        for what in sorted(checker.beliefs.stops, key=repr):
             self._lift_later(what)
         self._people.come_back()
         work = partial(self._reconcile, reads_the_logs=is_lost)
@@ -137,8 +142,8 @@ class Operators:
 
     async def _reconcile(self, *, reads_the_logs: bool) -> None:
         """Where the replaced data could be read, nobody should have to name anything."""
-        sent = self._witness.sent_in_the_gap if reads_the_logs else {}
+        sent = self._checker.sent_in_the_gap if reads_the_logs else {}
         keys = [(each.tenant_id, each.type, each.once) for each in sent.values() if each.once]
         database = Steady(self._stage, self._storage, ADMINISTRATOR)
-        await reconcile(database, Report(list(sent), keys, ADMINISTRATOR, None))
-        self._witness.is_reconciled = True
+        await reconcile(database, SentReport(list(sent), keys, ADMINISTRATOR, None))
+        self._checker.is_reconciled = True

@@ -10,7 +10,7 @@ from casewright_worker.models import failures
 from casewright_worker.models.model import Exchange, Model
 from casewright_worker.models.questions import Question
 from casewright_worker.models.replies import Reply, Tokens
-from tests.simulation.invariants import Witness
+from tests.simulation.invariants import InvariantChecker
 from tests.simulation.virtual_time import Stage
 
 MODEL = "openai:double"
@@ -22,30 +22,30 @@ class Receiver:
     """If `keyed`, it drops repeats and can be asked, like a bank. If not, it is like SMTP."""
 
     stage: Stage
-    witness: Witness
+    checker: InvariantChecker
     name: str
     keyed: bool
 
     async def deliver(self, key: str, action: Action, commit: Commit) -> Finished | Later | Unsure:
         stage = self.stage
-        is_down = stage.now < self.witness.targets_down_until
+        is_down = stage.now < self.checker.targets_down_until
         if stage.happens("target unreachable", 1 if is_down else stage.noise):
             return Later("It cannot be reached.")
-        self.witness.tell({"type": "connected", "tenant_id": action.tenant_id})
+        self.checker.tell({"type": "connected", "tenant_id": action.tenant_id})
         await self._take_time(action)
         stage.boundary("before the point of no return", 2)
         await commit()
-        self.witness.let_go(key, action)
-        was_current = self.witness.is_current(action)
+        self.checker.let_go(key, action)
+        was_current = self.checker.is_current(action)
         stage.boundary("after the point of no return", 2)
         await self._take_time(action)
         if self._refuses(key):
             return Finished("failed", "It refused.")
         silent = stage.happens("target silent", stage.noise)
-        if self.keyed and key in self.witness.received:
+        if self.keyed and key in self.checker.received:
             stage.count("target drops a repeat")
         elif not silent or stage.dice.random() < 0.5:
-            self.witness.receive(key, action, was_current=was_current)
+            self.checker.receive(key, action, was_current=was_current)
         stage.boundary("after the effect, before its record", 3)
         return Unsure("It fell silent.") if silent else Finished("delivered", "It was taken.")
 
@@ -54,35 +54,35 @@ class Receiver:
             return "cannot_say"
         if self.stage.happens("target cannot be asked yet", self.stage.noise):
             return "ask_later"
-        return "happened" if key in self.witness.received else "did_not_happen"
+        return "happened" if key in self.checker.received else "did_not_happen"
 
     def _refuses(self, key: str) -> bool:
         """For good: a repeat gets the same answer."""
-        stage, witness = self.stage, self.witness
-        if key not in witness.received and stage.happens("target refuses", stage.noise / 2):
-            witness.refused.add(key)
-        return key in witness.refused
+        stage, checker = self.stage, self.checker
+        if key not in checker.received and stage.happens("target refuses", stage.noise / 2):
+            checker.refused.add(key)
+        return key in checker.refused
 
     async def _take_time(self, action: Action) -> None:
         stage = self.stage
         if stage.happens("gateway frozen past its lease", stage.noise * 2):
             stage.alive().away_until = stage.now + stage.dice.uniform(11, 40)
-            self.witness.tell({"type": "frozen", "tenant_id": action.tenant_id})
+            self.checker.tell({"type": "frozen", "tenant_id": action.tenant_id})
         await stage.pause(stage.dice.uniform(0, stage.dice.choice((0.1, 0.1, 3, 12))))
 
 
-def model(stage: Stage, witness: Witness) -> Model:
+def model(stage: Stage, checker: InvariantChecker) -> Model:
     """A double that means well about half of the time."""
 
     def price(tokens: Tokens) -> Decimal:
         return Decimal(tokens.output) / 10_000
 
-    async def send(question: Question, exchange: Exchange) -> Reply | failures.Failure:
+    async def send(question: Question, exchange: Exchange) -> Reply | failures.CallFailure:
         stage.alive()
         exchange.requests += 1
         run_id, step_id = question.content.split()
         tokens = Tokens(100, stage.dice.choice((10, 200, OUTPUT_TOKENS - 1)))
-        witness.bill((run_id, step_id), price(tokens))
+        checker.bill((run_id, step_id), price(tokens))
         await stage.pause(30 if stage.happens("model too slow", stage.noise) else 0.2)
         stage.boundary("during a model call", 2)
         move = stage.dice.choice(("work", "work", "work", "browse", "browse", "pry", "invent"))

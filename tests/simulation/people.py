@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from casewright_approval.approvals import queries
-from casewright_approval.approvals.lifecycle import Verdict
+from casewright_approval.approvals.lifecycle import ReviewerDecision
 from casewright_approval.rules import rule_store
 from casewright_approval.rules.model import Rule, Rules
 from casewright_contracts import topics
@@ -17,7 +17,7 @@ from casewright_contracts.messages import ExecuteEffect
 from casewright_contracts.runs import InvestigationRequest
 from casewright_contracts.tools import CASE, NewRecord
 from casewright_contracts.values import Json
-from casewright_gateway.records.locks import Writers
+from casewright_gateway.records.locks import WriteLocks
 from casewright_gateway.records.revisions import record_entry, revise
 from casewright_gateway.records.store import RecordStore
 from casewright_orchestrator.core import events
@@ -28,7 +28,7 @@ from casewright_runtime.bus import Packet
 from casewright_runtime.http.problems import HttpProblem
 from tests.simulation import pack
 from tests.simulation.cluster import Cluster
-from tests.simulation.invariants import APART, APPROVED, TENANTS, Consent, Witness, subject
+from tests.simulation.invariants import APART, APPROVED, TENANTS, Consent, InvariantChecker, subject
 from tests.simulation.services import APPROVAL_SECONDS, Approval, Gateway, Orchestrator
 from tests.simulation.virtual_time import Stage
 
@@ -43,15 +43,15 @@ _STRICT = Rules(
 
 
 class People:
-    def __init__(self, stage: Stage, cluster: Cluster, witness: Witness) -> None:
+    def __init__(self, stage: Stage, cluster: Cluster, checker: InvariantChecker) -> None:
         self._stage, self._dice = stage, stage.dice
         self._cluster = cluster
-        self._witness = witness
+        self._checker = checker
         self._refunds = self._dice.random() < 0.5
         self._strict = self._dice.choice((*TENANTS, None, None))
         self._requests: list[InvestigationRequest] = []
         self._asked: list[Json] = []
-        witness.listeners.append(self._heard)
+        checker.listeners.append(self._heard)
 
     def begin(self) -> None:
         call, dice = self._cluster.call, self._dice
@@ -68,7 +68,7 @@ class People:
                 notification_action="send_after_approval",
             )
             self._requests.append(request)
-            self._witness.requests.add((tenant, request.request_id))
+            self._checker.requests.add((tenant, request.request_id))
             for _ in range(1 + self._stage.happens("request repeated", 0.15)):
                 call(0.1 + self._a_while(), Orchestrator, "is asked", partial(self._ask, request))
 
@@ -113,7 +113,7 @@ class People:
                 call(self._a_while(), Orchestrator, "settles", settle)
 
     async def _write(self, tenant: str, record_ids: Sequence[str], gateway: Gateway) -> None:
-        entries, stamps = {}, self._witness.beliefs.stamps
+        entries, stamps = {}, self._checker.beliefs.stamps
         for each in record_ids:
             version = int(stamps.get((tenant, each), "0").rpartition("/")[2]) + 1
             stamps[tenant, each] = f"{tenant}/{each}/{version}"
@@ -122,7 +122,7 @@ class People:
             entries[record.kind, each] = record_entry(record, pack.NAME)
             if version > 1:
                 self._stage.count(f"{record.kind} changed")
-        async with Writers(gateway.steady).changing(tenant) as transaction:
+        async with WriteLocks(gateway.steady).changing(tenant) as transaction:
             store = RecordStore(transaction, tenant)
             await store.write(revise(await store.load(*entries), entries), clock.now())
         if transaction.outgoing:
@@ -153,7 +153,7 @@ class People:
                 call(10, Approval, "shows", partial(self._look, asked, reviewer, tries - 1))
             return
         needed = 2 if (item.tenant_id, item.action["type"]) == (self._strict, "refund") else 1
-        self._witness.consents.setdefault(_subject(item), Consent(needed))
+        self._checker.consents.setdefault(_subject(item), Consent(needed))
         # Whatever its status: the page may have been open for long.
         if item.action["type"] == "apology" and self._dice.random() < 0.1:
             call(self._a_while(), Orchestrator, "edits", partial(self._edit, item, reviewer))
@@ -168,7 +168,7 @@ class People:
         sound = (tenant, digest) == (item.tenant_id, item.digest)
         consents = sound and outcome == "approved" and clock.now() < item.expires_at
         try:
-            verdict = Verdict(outcome, digest, reviewer, None, "key")
+            verdict = ReviewerDecision(outcome, digest, reviewer, None, "key")
             after = await approval.decisions.record(tenant, key, verdict)
         except HttpProblem as problem:
             stage.count(f"vote refused: {problem.code}")
@@ -180,9 +180,9 @@ class People:
             stage.require(digest == item.digest, APPROVED, f"a vote on other bytes took {key}")
             stage.count(f"vote leaves it {after.status}")
             if outcome == "rejected":
-                self._witness.called_off[key] = "rejected"
+                self._checker.called_off[key] = "rejected"
         if consents:
-            self._witness.consents[_subject(item)].approvers.add(reviewer)
+            self._checker.consents[_subject(item)].approvers.add(reviewer)
 
     async def _edit(self, item: ApprovalItem, reviewer: str, replica: Orchestrator) -> None:
         title, body = item.action["arguments"]["subject"], f"{reviewer} is sorry."
@@ -193,7 +193,7 @@ class People:
             self._stage.count("edit refused")
         else:
             self._stage.count("edit made")
-            self._witness.called_off[item.approval_id] = "edited"
+            self._checker.called_off[item.approval_id] = "edited"
 
     async def _cancel(self, about: Json, replica: Orchestrator) -> None:
         run_id, tenant = about["run_id"], self._own_or_other(about["tenant_id"])
@@ -204,7 +204,7 @@ class People:
             found = None
         if found:
             self._stage.require(tenant == about["tenant_id"], APART, f"{tenant} ended {run_id}")
-            self._witness.beliefs.cancelled.add(run_id)
+            self._checker.beliefs.cancelled.add(run_id)
             if about["type"] == "effect_delayed":
                 self._stage.count("cancel while an effect waits")
 
@@ -212,7 +212,7 @@ class People:
         """From the target's log, which is final only when no gateway is still sending."""
         if any(gateway.is_sending for gateway in self._cluster.all(Gateway)):
             return
-        came = key in self._witness.received
+        came = key in self._checker.received
         event = events.Settled("desk", "delivered" if came else "failed", key)
         with suppress(NotNow):
             await replica.engine.act(run["tenant_id"], run["run_id"], event)
@@ -227,7 +227,7 @@ class People:
         )
         if command.action.text != seen["action"]["text"]:
             packet = wire.pack(command, None)
-            self._witness.forgeries.add(packet.value)
+            self._checker.forgeries.add(packet.value)
             await replica.runtime.post.try_send([packet])
 
     def _own_or_other(self, tenant: str) -> str:

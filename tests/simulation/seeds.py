@@ -13,7 +13,7 @@ from casewright_orchestrator.cases import case_queries
 from casewright_orchestrator.settings import Settings
 from casewright_orchestrator.storage import queries
 from tests.simulation.cluster import Cluster
-from tests.simulation.invariants import ENDS, LEDGER, TENANTS, Witness
+from tests.simulation.invariants import ENDS, LEDGER, TENANTS, InvariantChecker
 from tests.simulation.operators import Operators, incident_of
 from tests.simulation.people import People
 from tests.simulation.services import Orchestrator, Process, settings_of
@@ -53,19 +53,19 @@ async def _play(storage: Storage, seed: int) -> Played:
     await storage.empty()
     stage = Stage(seed)
     with stage.in_charge(), _errors_as_violations(stage):
-        witness = Witness(stage)
-        cluster = Cluster(stage, storage, witness)
+        checker = InvariantChecker(stage)
+        cluster = Cluster(stage, storage, checker)
         try:
-            people = People(stage, cluster, witness)
+            people = People(stage, cluster, checker)
             people.begin()
-            Operators(stage, storage, cluster, witness, people).begin(incident_of(seed))
+            Operators(stage, storage, cluster, checker, people).begin(incident_of(seed))
             await cluster.play()
             if not stage.violations:
                 left = await storage.open_effects()
                 stage.require(not left, ENDS, f"{left} are held for ever")
-                if not witness.was_restored:
-                    witness.close()
-                audit = partial(_audit, stage, witness, cluster.all(Orchestrator)[0])
+                if not checker.was_restored:
+                    checker.close()
+                audit = partial(_audit, stage, checker, cluster.all(Orchestrator)[0])
                 await stage.run(Life("auditor"), "verifies", audit)
         except Exception:
             stage.require(False, NO_ERROR, format_exc())
@@ -74,17 +74,17 @@ async def _play(storage: Storage, seed: int) -> Played:
     return Played(seed, stage.violations, stage.tally, stage.trace)
 
 
-async def _audit(stage: Stage, witness: Witness, orchestrator: Orchestrator) -> None:
+async def _audit(stage: Stage, checker: InvariantChecker, orchestrator: Orchestrator) -> None:
     key = settings_of(Settings).key_ledger
     verdicts = await queries.verify_ledgers(orchestrator.steady, key, None, None, 1000)
     for each in verdicts:
         stage.require(not each.fault, LEDGER, f"{each.run_id}: {each.fault}")
-        stage.require(each.run_id in witness.results, ENDS, f"{each.run_id} has no result")
+        stage.require(each.run_id in checker.results, ENDS, f"{each.run_id} has no result")
         stage.note(f"{each.run_id} has {each.entries} entries")
-    lost = witness.results.keys() - {each.run_id for each in verdicts}
-    stage.require(witness.was_restored or not lost, LEDGER, f"{sorted(lost)} have none")
-    for tenant in () if witness.was_restored else TENANTS:
-        runs = [run for _, run in sorted(witness.results.items()) if run["tenant_id"] == tenant]
+    lost = checker.results.keys() - {each.run_id for each in verdicts}
+    stage.require(checker.was_restored or not lost, LEDGER, f"{sorted(lost)} have none")
+    for tenant in () if checker.was_restored else TENANTS:
+        runs = [run for _, run in sorted(checker.results.items()) if run["tenant_id"] == tenant]
         rows = await case_queries.rows(orchestrator.steady, case_queries.CaseFilter(tenant), 10)
         # The bus may have lost the news of a case that no run has concluded on.
         known = rows or not any(run["result"] for run in runs)

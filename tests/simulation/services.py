@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from casewright_approval import service as approval
-from casewright_approval.approvals.consumer import Consumer
+from casewright_approval.approvals.consumer import ApprovalConsumer
 from casewright_approval.approvals.decisions import Decisions
 from casewright_approval.approvals.expiry import Expiry
 from casewright_contracts import topics
@@ -24,31 +24,31 @@ from casewright_gateway.effects.executor import Executor
 from casewright_gateway.effects.handler import Effects
 from casewright_gateway.effects.mail.senders import Senders
 from casewright_gateway.reads.background import Background
-from casewright_gateway.reads.calls import Toolbox
+from casewright_gateway.reads.calls import ToolRunner
 from casewright_gateway.reads.derived_cache import DerivedCache
 from casewright_gateway.reads.handler import Reads
-from casewright_gateway.records.change_notifier import Teller
+from casewright_gateway.records.change_notifier import ChangeNotifier
 from casewright_orchestrator import service as orchestrator
 from casewright_orchestrator.runs import kafka_requests
 from casewright_orchestrator.runs.engine import Engine
-from casewright_orchestrator.runs.follow_up_runs import Follower
+from casewright_orchestrator.runs.follow_up_runs import FollowUpScheduler
 from casewright_runtime.bus import Afterwards
 from casewright_runtime.loops import Loop
 from casewright_runtime.messaging import Handler
-from casewright_runtime.outbox import Relay
+from casewright_runtime.outbox import OutboxRelay
 from casewright_runtime.schema import Schema
 from casewright_runtime.service import Runtime, StatefulRuntime
 from casewright_runtime.settings import ServiceSettings
 from casewright_runtime.wire import Received
 from casewright_worker import service as worker
 from casewright_worker.dispatch import Dispatcher
-from casewright_worker.models.caller import Caller
+from casewright_worker.models.caller import ModelCaller
 from casewright_worker.models.catalog import Catalog
 from casewright_worker.models.telemetry import Telemetry
 from casewright_worker.planning import Planning
 from tests.simulation import outside, pack
 from tests.simulation.bus import RECEIVERS, Link, Network
-from tests.simulation.invariants import Witness
+from tests.simulation.invariants import InvariantChecker
 from tests.simulation.storage import Mortal, Steady, Storage
 from tests.simulation.virtual_time import Life, Stage, Work
 
@@ -84,7 +84,7 @@ class Surroundings:
     stage: Stage
     storage: Storage
     network: Network
-    witness: Witness
+    checker: InvariantChecker
 
 
 class Process:
@@ -125,7 +125,7 @@ class Stateful(Process):
         self.database = self.runtime.database = Mortal(around.stage, around.storage, schema.name)
         self.steady = Steady(around.stage, around.storage, schema.name)
         """For what the world must know the outcome of."""
-        relay = Relay(self.database, self.runtime.post)
+        relay = OutboxRelay(self.database, self.runtime.post)
         self.database.on_enqueued = self.steady.on_enqueued = relay.take
         self._loops["relays"] = relay._sending, relay._send
         self._loops["clears its outbox"] = relay._deleting, relay.clear
@@ -143,7 +143,9 @@ class Orchestrator(Stateful):
         self._loops["admits"] = engine.admission, engine.admission._step
         self.polls["admission"] = engine.admission._step
         self.polls["timers"] = engine.timers._step
-        self.polls["following"] = Follower(engine, self.database, settings.quiet).loop._step
+        self.polls["following"] = FollowUpScheduler(
+            engine, self.database, settings.quiet
+        ).loop._step
 
 
 class Approval(Stateful):
@@ -153,7 +155,7 @@ class Approval(Stateful):
         settings = settings_of(approval.Settings)
         super().__init__(around, name, settings, approval.SCHEMA)
         parts = self.database, self.runtime.tracer, settings.key_proof
-        self.handle = Consumer(*parts, after_commit=lambda: None).handle
+        self.handle = ApprovalConsumer(*parts, after_commit=lambda: None).handle
         self.decisions = Decisions(*parts)
         self.polls["expiry"] = Expiry(self.database, settings.key_proof)._expire_due
 
@@ -166,12 +168,12 @@ class Gateway(Stateful):
         super().__init__(around, name, settings, gateway.SCHEMA)
         stage, database = around.stage, self.database
         tools = pack.tools(lambda: stage.happens("tool timed out", stage.noise))
-        toolbox = Toolbox({pack.NAME: tools}, Catalogue(), settings.tool_seconds, Senders())
+        toolbox = ToolRunner({pack.NAME: tools}, Catalogue(), settings.tool_seconds, Senders())
         no_pictures: Any = None
         sources = Texts(database), no_pictures, DerivedCache(database)
         reads = Reads(self.runtime, toolbox, *sources, Background(settings.slow_reads_max, 0))
-        mail = outside.Receiver(stage, around.witness, "mail server", keyed=False)
-        bank = outside.Receiver(stage, around.witness, "bank", keyed=True)
+        mail = outside.Receiver(stage, around.checker, "mail server", keyed=False)
+        bank = outside.Receiver(stage, around.checker, "bank", keyed=True)
         timing = Timing(settings.effect_lease_seconds, settings.effect_retry_first_seconds, 100)
         attempts = Attempts(self.runtime, {MAIL: lambda _: [mail], HTTP: lambda _: [bank]}, timing)
         # With room for all, no LIMIT chooses among intents that are due at the same moment.
@@ -190,7 +192,7 @@ class Gateway(Stateful):
         self.handle = handle
         self.executor = executor
         self._loops["claims"] = executor._claims, executor._claim
-        self.polls["untold"] = Teller(database, {pack.NAME: tools}).loop._step
+        self.polls["untold"] = ChangeNotifier(database, {pack.NAME: tools}).loop._step
         self.polls["leases"] = executor._renew
         self.polls["effects"] = executor._claim
 
@@ -207,8 +209,8 @@ class Worker(Process):
         settings = settings_of(worker.Settings)
         self.runtime = runtime = Runtime(self.service, settings, self.link)
         catalog = Catalog(settings)
-        catalog._models[outside.MODEL, None] = outside.model(around.stage, around.witness)
-        caller = Caller(Telemetry(runtime, catalog, with_prompts=False))
+        catalog._models[outside.MODEL, None] = outside.model(around.stage, around.checker)
+        caller = ModelCaller(Telemetry(runtime, catalog, with_prompts=False))
         planning = Planning(runtime.tracer, {pack.NAME: pack.PLANNERS}, catalog, caller)
         dispatcher = Dispatcher(runtime.post, planning, settings.model_calls_at_once)
 
@@ -219,7 +221,7 @@ class Worker(Process):
             async def witnessed() -> None:
                 for request in (each.message for each in batch):
                     if isinstance(request, RequestPlan) and request.grant:
-                        around.witness.grants_heard[request.run_id, request.step_id].add(self.life)
+                        around.checker.grants_heard[request.run_id, request.step_id].add(self.life)
                 await call_models()
 
             return witnessed

@@ -15,7 +15,7 @@ from casewright_gateway.effects.intents import IS_FREE
 from casewright_gateway.service import SCHEMA as GATEWAY
 from casewright_orchestrator.service import SCHEMA as ORCHESTRATOR
 from casewright_runtime.database import Database, Transaction
-from casewright_runtime.schema.provision import Tenancy, provision
+from casewright_runtime.schema.provision import ServiceSchema, provision
 from tests.simulation.invariants import TENANTS
 from tests.simulation.virtual_time import START, Stage
 
@@ -93,7 +93,9 @@ class Storage:
         return role.render_as_string(hide_password=False)
 
     async def open(self) -> None:
-        await provision(self._admin_url, [Tenancy(each, self.url(each.name)) for each in SCHEMAS])
+        await provision(
+            self._admin_url, [ServiceSchema(each, self.url(each.name)) for each in SCHEMAS]
+        )
         names = [each.name for each in SCHEMAS]
         self._admin = await asyncpg.connect(self._admin_url)
         await self._admin.execute(_CLOCK)

@@ -15,7 +15,7 @@ from casewright_runtime.access import Access, Role
 from casewright_runtime.database import Database
 from casewright_runtime.host import running
 from casewright_runtime.memory_bus import MemoryBus
-from casewright_runtime.schema.provision import Tenancy, provision
+from casewright_runtime.schema.provision import ServiceSchema, provision
 from casewright_runtime.service import StatefulRuntime
 from casewright_runtime.signing import KeyRing, new_key
 from casewright_runtime.wire import Wire, pack
@@ -65,7 +65,7 @@ class Bench:
     async def running(self):
         """Start the service. Enter it again to restart the service on the same database."""
         name, schema = self.module.NAME, self.module.SCHEMA
-        await provision(self.admin_url, [Tenancy(schema, self.url, name == "approval")])
+        await provision(self.admin_url, [ServiceSchema(schema, self.url, name == "approval")])
         self.admin = Database(self.admin_url, schema.name)
         self.access = Access(self.admin)
         settings = self.module.Settings(port=free_port(), **self.settings)

@@ -18,7 +18,7 @@ from casewright_cli.main import app
 from casewright_cli.stack.admin import ask
 from casewright_orchestrator.replay import histories
 from casewright_orchestrator.replay.ledger_replay import rederive
-from casewright_orchestrator.replay.stand_ins import Code
+from casewright_orchestrator.replay.stand_ins import InstalledPacks
 from casewright_support.example_shop import create_app
 from casewright_support.planners import PLANNERS
 from casewright_support.rules import RULES
@@ -339,9 +339,9 @@ def test_these_runs_replay(desk, whole):
     desk.act("A", "refund", amount=100), desk.act("A", "refund", amount=5)
     desk.decide("A", REFUND)
     desk.confirmed("A")
-    key, every = whole.settings["orchestrator"].key_ledger, histories.Selection()
+    key, every = whole.settings["orchestrator"].key_ledger, histories.RunSelection()
     page = partial(histories.page, key=key, wanted=every, after=None, limit=1000)
-    code = Code({"support": RULES}, {"support": PLANNERS})
+    code = InstalledPacks({"support": RULES}, {"support": PLANNERS})
     replayed = [rederive(each, code) for each in ask(whole.admin_url, "orchestrator", page)]
     assert [each for each in replayed if each.verdict == "different"] == []
     assert [e.verdict for e in replayed if e.tenant_id == desk.order_id.lower()] == ["same"] * 3

@@ -7,7 +7,7 @@ from casewright_contracts.observations import Fault
 from casewright_contracts.workspace import Note
 from casewright_orchestrator.core import decide, gate, tool_results
 from casewright_orchestrator.core.teams import checks, children, members, reporting
-from casewright_orchestrator.core.teams.tree import Place
+from casewright_orchestrator.core.teams.tree import TeamNode
 from tests.support.toy_pack import LOOK, PRY, answer, case_evidence, ids, read
 from tests.teams.crew import (
     CASE,
@@ -277,7 +277,7 @@ GUARDS = [
     (conflict_is_called_low_risk, swap(reporting, "is_divided", lambda team: False)),
     (rule_1_roles_are_the_requesters, check("requester_roles")),
     (rule_2_tools_by_role, check("authority")),
-    (rule_2_a_delegable_tool_is_not_for_use, swap(Place, "tools", ALL_IN_REACH)),
+    (rule_2_a_delegable_tool_is_not_for_use, swap(TeamNode, "tools", ALL_IN_REACH)),
     (rule_2_tools_by_state, check("workflow_state")),
     (rule_3_a_handoff_adds_no_tool, check("handoff_authority")),
     (rule_3_what_was_kept_back_stays_back, no_narrowing),
@@ -286,7 +286,7 @@ GUARDS = [
     (rule_4_another_cases_evidence_is_refused, check("provenance")),
     (
         rule_5_not_by_the_workspace,
-        swap(Place, "workspace", property(lambda p: p.run.work.workspace)),
+        swap(TeamNode, "workspace", property(lambda p: p.run.work.workspace)),
     ),
     (rule_5_not_by_a_handoff, check("clearance")),
     (rule_5_not_as_a_key, check("clearance")),

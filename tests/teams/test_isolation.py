@@ -11,7 +11,7 @@ from casewright_contracts.memory import Memory
 from casewright_contracts.observations import Fault
 from casewright_contracts.revocations import Revocation
 from casewright_orchestrator.core import events
-from casewright_orchestrator.core.teams.combined_reads import Record
+from casewright_orchestrator.core.teams.combined_reads import CombinedReads
 from tests.support.toy_pack import LOOK, PRY, ids, opened, read
 from tests.teams import crew as c
 from tests.teams.crew import ask, conclusion, hand, report, said, stand, started
@@ -169,4 +169,4 @@ def test_a_silent_worker_ends_in_a_stop_that_can_be_resumed():
 def test_a_childs_model_answer_is_not_taken_for_the_supervisors():
     crew = started("finder", models=["finder"])
     crew.apply(said(crew.reserve("finder"), report(), "0.02"))
-    assert "ask_model" not in [each.call.tool for each in Record(crew.run).all]
+    assert "ask_model" not in [each.call.tool for each in CombinedReads(crew.run).all]

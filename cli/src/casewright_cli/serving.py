@@ -38,7 +38,7 @@ def serve(name: str, *, accepts_dev_key: bool) -> None:
         bus = KafkaBus(brokers, member, settings.pools, overlapping=name == "orchestrator")
         runtime, service = wiring.assemble(settings, bus, accepts_dev_key=accepts_dev_key)
         topics = list(runtime.decoders(service))
-        runtime.vitals.watch_lag(topics, partial(lag, brokers, bus.group, topics))
+        runtime.gauges.watch_lag(topics, partial(lag, brokers, bus.group, topics))
         async with running(runtime, service):
             for number in (signal.SIGINT, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(number, stopping.set)

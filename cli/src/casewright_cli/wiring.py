@@ -12,7 +12,7 @@ from casewright_cli import packs
 from casewright_cli.failure import BadUsage
 from casewright_runtime.bus import Bus
 from casewright_runtime.schema import Schema
-from casewright_runtime.schema.provision import Tenancy
+from casewright_runtime.schema.provision import ServiceSchema
 from casewright_runtime.service import Runtime, Service, StatefulRuntime
 from casewright_runtime.settings import ServiceSettings, Settings
 
@@ -69,9 +69,9 @@ def database_setting(schema: Schema) -> str:
     return f"{schema.name}_database_url"
 
 
-def tenancies(settings: Mapping[str, str]) -> list[Tenancy]:
+def tenancies(settings: Mapping[str, str]) -> list[ServiceSchema]:
     return [
-        Tenancy(schema, settings[database_setting(schema)], wiring.name == "approval")
+        ServiceSchema(schema, settings[database_setting(schema)], wiring.name == "approval")
         for wiring in SERVICES.values()
         if (schema := wiring.schema)
     ]

@@ -95,14 +95,14 @@ class HomeAuditor:
         yield from (_as_change(c.model_dump(mode="json")) for c in self._ask(controls.history))
 
     def page(self, wanted: Json) -> Json:
-        asked = checkpoints.Wanted(**wanted)
+        asked = checkpoints.CheckpointRequest(**wanted)
         return self._ask(lambda db: checkpoints.page(db, self._key, None, asked)).model_dump()
 
     def check(self, page: Json) -> list[Json]:
         signed = checkpoints.SignedPage(**page)
         try:
             broken = self._ask(lambda db: checkpoints.check(db, self._key, None, signed))
-        except checkpoints.NotOurs as why:
+        except checkpoints.UnverifiablePage as why:
             raise Failure(str(why)) from None
         return [verdict.model_dump() for verdict in broken]
 

@@ -9,7 +9,7 @@ from secrets import token_hex
 from casewright_cli.audit.auditors import Auditor
 from casewright_cli.failure import BadUsage, Failure
 from casewright_contracts.values import Json
-from casewright_orchestrator.admin.checkpoints import Marks, SignedPage
+from casewright_orchestrator.admin.checkpoints import CheckpointPage, SignedPage
 
 LINE_BYTES_MAX = 16 * 1024 * 1024
 
@@ -27,7 +27,7 @@ def write(auditor: Auditor, out: Path) -> int:
                 while True:
                     page = auditor.page(wanted)
                     file.write(json.dumps(page) + "\n")
-                    marks = Marks.model_validate_json(page["marks"])
+                    marks = CheckpointPage.model_validate_json(page["marks"])
                     runs += sum(run_id.startswith("run_") for run_id, *_ in marks.ledgers)
                     if marks.next is None:
                         break
@@ -46,7 +46,7 @@ def compare(auditor: Auditor, path: Path) -> tuple[list[Json], list[Json]]:
     """The runs that were deleted or rolled back, and where the change logs ended."""
     broken: list[Json] = []
     ends: list[Json] = []
-    last: Marks | None = None
+    last: CheckpointPage | None = None
     for page, marks in _pages(path):
         broken += auditor.check(page.model_dump())
         if last is None:
@@ -63,13 +63,13 @@ def compare(auditor: Auditor, path: Path) -> tuple[list[Json], list[Json]]:
     return broken, ends
 
 
-def _pages(path: Path) -> Iterator[tuple[SignedPage, Marks]]:
+def _pages(path: Path) -> Iterator[tuple[SignedPage, CheckpointPage]]:
     try:
         with path.open("rb") as file:
             while line := file.readline(LINE_BYTES_MAX):
                 if line := line.removeprefix(b"\xef\xbb\xbf").strip():
                     page = SignedPage.model_validate_json(line)
-                    yield page, Marks.model_validate_json(page.marks)
+                    yield page, CheckpointPage.model_validate_json(page.marks)
     except OSError as error:
         raise BadUsage(f"Cannot read {path}: {error.strerror}.") from None
     except ValueError:

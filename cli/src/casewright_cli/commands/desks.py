@@ -24,7 +24,7 @@ from casewright_cli.commands.options import (
     Tenant,
 )
 from casewright_cli.commands.planner_options import request_fields
-from casewright_cli.desks.investigate import Batch
+from casewright_cli.desks.investigate import Investigations
 from casewright_cli.desks.upload import desk_files, holds, upload_desk
 from casewright_cli.failure import BadUsage, Failure
 from casewright_cli.reuse.last_runs import LastRuns
@@ -86,7 +86,7 @@ def investigate(
         imported = upload_desk(client, folder, replace=tenant is None)
         case_ids, standing = imported["case_ids"], last.find(database)
         reused = {} if fresh else {run["case_id"]: run for run in standing}
-        batch = Batch(client, [each for each in case_ids if each not in reused])
+        batch = Investigations(client, [each for each in case_ids if each not in reused])
 
         def ended() -> list[Json]:
             runs = reused | {run["case_id"]: run for run in batch.runs}

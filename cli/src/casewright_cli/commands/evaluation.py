@@ -78,7 +78,7 @@ def evaluate(
 ) -> None:
     """Score modes and models on golden cases, against the workflow. Nothing is sent."""
     contenders = _contenders(modes, models, agent_models)
-    plan = trials.Plan(contenders, repeat, _faults(inject or (), seed), at_once)
+    plan = trials.EvaluationPlan(contenders, repeat, _faults(inject or (), seed), at_once)
     thresholds = [*_thresholds(at_least, "at least"), *_thresholds(at_most, "at most")]
     if not_worse and contenders == [trials.WORKFLOW]:
         raise BadUsage("--not-worse compares with the workflow. Add another of the --modes.")

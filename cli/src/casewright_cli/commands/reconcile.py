@@ -63,7 +63,7 @@ def reconcile(
         if key is None:
             raise BadUsage("Set CASEWRIGHT_KEY_PROOF too, as the gateway has it. It seals the log.")
         why = reason and clean_text(reason)
-        report = reconciliation.Report(approval_ids, once_keys, getpass.getuser(), why)
+        report = reconciliation.SentReport(approval_ids, once_keys, getpass.getuser(), why)
         done = ask(
             url, "gateway", partial(reconciliation.reconcile, report=report), KeyRing.parse(key)
         )

@@ -53,24 +53,24 @@ def replay(
 ) -> None:
     """Derive runs again from their ledgers, or ask which decisions a change would alter."""
     from casewright_cli.commands import replay_inputs
-    from casewright_orchestrator.replay.histories import Selection
+    from casewright_orchestrator.replay.histories import RunSelection
     from casewright_orchestrator.replay.ledger_replay import rederive
-    from casewright_orchestrator.replay.stand_ins import Code
-    from casewright_orchestrator.replay.what_if import suppose
+    from casewright_orchestrator.replay.stand_ins import InstalledPacks
+    from casewright_orchestrator.replay.what_if import run_what_if
 
     packs.import_without_keys()
-    code = Code(packs.rules(), packs.planners())
-    wanted = Selection(None, runs or None, cases or None, since and since.replace(tzinfo=UTC))
+    code = InstalledPacks(packs.rules(), packs.planners())
+    wanted = RunSelection(None, runs or None, cases or None, since and since.replace(tzinfo=UTC))
     source = replay_inputs.read_histories(options, wanted)
     histories = _all_of(source, runs or [], cases or [])
-    supposing = bool(policies or contract)
+    is_what_if = bool(policies or contract)
     try:
-        if supposing:
+        if is_what_if:
             change = replay_inputs.change_of(policies, contract, code)
             concerned = {} if contract else replay_inputs.packs_with_policies()
             # A run whose ledger is broken names no pack.
             bound = (h for h in histories if contract or h.pack in (*concerned, None))
-            found = [suppose(each, code, change).model_dump(mode="json") for each in bound]
+            found = [run_what_if(each, code, change).model_dump(mode="json") for each in bound]
         else:
             found = [rederive(each, code).model_dump(mode="json") for each in histories]
     except BadInput as bad:
@@ -85,8 +85,8 @@ def replay(
     if options.as_json:
         print_json(listed)
     else:
-        (replays.show_supposed if supposing else replays.show_rederived)(listed)
-    note(replays.summary(found, supposing=supposing))
+        (replays.show_what_if if is_what_if else replays.show_rederived)(listed)
+    note(replays.summary(found, is_what_if=is_what_if))
     if contract and all(each["verdict"] == "same" for each in found):
         note("A contract binds workflow runs only if its `modes` name `workflow`.")
     if different := sum(each["verdict"] == "different" for each in found):

@@ -14,16 +14,16 @@ from casewright_cli.stack.home import Home
 from casewright_contracts.contract_changes import DeskContract
 from casewright_contracts.errors import BadInput
 from casewright_contracts.observations import Observation, OpenedCase
-from casewright_contracts.what_if import Supposed, WithPolicies
+from casewright_contracts.what_if import WhatIfReads, WithPolicies
 from casewright_intake.limits import YAML_BYTES_MAX
 from casewright_intake.yaml_files import load_yaml
 from casewright_orchestrator.replay import histories
-from casewright_orchestrator.replay.histories import History, Selection
-from casewright_orchestrator.replay.stand_ins import Code
+from casewright_orchestrator.replay.histories import History, RunSelection
+from casewright_orchestrator.replay.stand_ins import InstalledPacks
 from casewright_orchestrator.replay.what_if import Change, with_contracts
 
 
-def read_histories(options: ClientOptions, wanted: Selection) -> Generator[History, None, None]:
+def read_histories(options: ClientOptions, wanted: RunSelection) -> Generator[History, None, None]:
     """With a key or a URL, of one tenant. A home's owner reads those of all its tenants."""
     if options.url or options.api_key:
         with options.connect("to_read") as client:
@@ -48,7 +48,7 @@ def packs_with_policies() -> dict[str, WithPolicies]:
     return {name: pack.with_policies for name, pack in packs.tools().items() if pack.with_policies}
 
 
-def change_of(policies: Path | None, contract: Path | None, code: Code) -> Change:
+def change_of(policies: Path | None, contract: Path | None, code: InstalledPacks) -> Change:
     """Raises `BadInput`: now, or for a contract also when it meets a run that it cannot fit."""
     supposers = {}
     if policies:
@@ -57,10 +57,10 @@ def change_of(policies: Path | None, contract: Path | None, code: Code) -> Chang
         supposers = {name: read(file, layout) for name, read in packs_with_policies().items()}
     contracts = _ContractFile(contract, code) if contract else None
 
-    def change(history: History, reads: Sequence[Observation]) -> Supposed:
+    def change(history: History, reads: Sequence[Observation]) -> WhatIfReads:
         if contracts:
             reads = with_contracts(reads, contracts.of(history, reads[0]))
-        return supposers.get(history.pack or "", Supposed)(reads)
+        return supposers.get(history.pack or "", WhatIfReads)(reads)
 
     return change
 
@@ -68,7 +68,7 @@ def change_of(policies: Path | None, contract: Path | None, code: Code) -> Chang
 class _ContractFile:
     """Which tools it may name depends on a run's pack and tenant."""
 
-    def __init__(self, path: Path, code: Code) -> None:
+    def __init__(self, path: Path, code: InstalledPacks) -> None:
         self._name, self._content = _read(path)
         if not load_yaml(self._name, self._content):
             raise BadUsage(

@@ -14,7 +14,7 @@ from casewright_cli.commands.keys import given_ledger_key
 from casewright_cli.commands.options import AsJson, HomeDir, Tenant
 from casewright_cli.failure import BadUsage, Failure
 from casewright_cli.operating.rotation import (
-    Step,
+    RotationStep,
     ids,
     record_step,
     step_webhook_secret,
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 SETTING_OF = {name.removeprefix("key_").replace("_", "-"): name for name in KEY_SETTINGS}
 
-StepArgument = Annotated[Step, typer.Argument(show_default=False)]
+StepArgument = Annotated[RotationStep, typer.Argument(show_default=False)]
 
 
 def rotate(
@@ -49,15 +49,15 @@ def rotate(
     """Take one step in rotating signing keys: in a stopped home, or from CASEWRIGHT_KEY_*."""
     if unknown := [name for name in names or () if name not in SETTING_OF]:
         raise BadUsage(f"There is no key '{unknown[0]}'. Name any of: {', '.join(SETTING_OF)}.")
-    if step is Step.retire and "ledger" in (names or ()):
+    if step is RotationStep.retire and "ledger" in (names or ()):
         raise BadUsage("An old ledger key is never retired: it alone verifies what it signed.")
-    chosen = [n for n in names or SETTING_OF if step is not Step.retire or n != "ledger"]
+    chosen = [n for n in names or SETTING_OF if step is not RotationStep.retire or n != "ledger"]
     given = {name: ring for name in SETTING_OF if (ring := os.environ.get(_variable(name)))}
     if given or os.environ.get(ADMIN_URL):
         if unset := [name for name in chosen if name not in given]:
             raise BadUsage(f"{_variable(unset[0])} is not set. Set it, or name the keys to rotate.")
         rings = _stepped({name: given[name] for name in chosen}, step)
-        if step is Step.retire and not force:
+        if step is RotationStep.retire and not force:
             _require_unneeded(os.environ.get(ADMIN_URL), given, rings)
         if url := os.environ.get(ADMIN_URL):
             _record(url, given_ledger_key(), step, given, rings)
@@ -73,10 +73,10 @@ def rotate(
         secrets = place.secrets()
         given = {name: secrets[SETTING_OF[name]] for name in chosen}
         rings = _stepped(given, step)
-        with prepared(place) as ground:
-            if step is Step.retire and not force:
-                _require_unneeded(ground.postgres.url, given, rings)
-            _record(ground.postgres.url, ledger_key(place), step, given, rings)
+        with prepared(place) as provisioned:
+            if step is RotationStep.retire and not force:
+                _require_unneeded(provisioned.postgres.url, given, rings)
+            _record(provisioned.postgres.url, ledger_key(place), step, given, rings)
         place.store_secrets(secrets | {SETTING_OF[name]: ring for name, ring in rings.items()})
     if as_json:
         print_json({"key": name, "ids": ids(ring)} for name, ring in rings.items())
@@ -89,7 +89,7 @@ def _variable(name: str) -> str:
     return f"CASEWRIGHT_{SETTING_OF[name].upper()}"
 
 
-def _stepped(rings: Mapping[str, str], step: Step) -> dict[str, str]:
+def _stepped(rings: Mapping[str, str], step: RotationStep) -> dict[str, str]:
     for name, ring in rings.items():
         try:
             KeyRing.parse(ring)
@@ -99,7 +99,11 @@ def _stepped(rings: Mapping[str, str], step: Step) -> dict[str, str]:
 
 
 def _record(
-    url: str, seal: KeyRing | None, step: Step, before: Mapping[str, str], after: Mapping[str, str]
+    url: str,
+    seal: KeyRing | None,
+    step: RotationStep,
+    before: Mapping[str, str],
+    after: Mapping[str, str],
 ) -> None:
     from casewright_cli.stack.admin import ask
 
@@ -168,15 +172,15 @@ def rotate_passwords(home: HomeDir = None, as_json: AsJson = False) -> None:
         note("Put these in the database URLs, run `casewright setup`, and restart the services.")
         return
     with _stopped(home) as place:
-        with prepared(place) as ground:
-            url = ground.postgres.url
+        with prepared(place) as provisioned:
+            url = provisioned.postgres.url
             for key in admin.ask_access(url, lambda access: access.keys()):
                 if key.name == admin.OWNER and not key.revoked_at:
                     admin.ask_access(
                         url, partial(_revoke, key_id=key.key_id), admin.ledger_key(place)
                     )
             place.store_secrets(place.secrets() | {"seed": token_hex(32)})
-            with ground.postgres.changing_password() as statement:
+            with provisioned.postgres.changing_password() as statement:
                 admin.ask(url, "access", lambda database: database.rows(statement))
         # Each start sets the roles' passwords from the seed.
         with prepared(place):

@@ -74,13 +74,13 @@ def up(
         from casewright_cli.stack.processes import processes
         from casewright_cli.stack.provisioning import prepared
 
-        with prepared(place, port) as ground:
+        with prepared(place, port) as provisioned:
             if in_one_process:
-                with embedded(ground) as fixed:
-                    stay_up({"PostgreSQL": ground.postgres}, lambda: fixed)
+                with embedded(provisioned) as fixed:
+                    stay_up({"PostgreSQL": provisioned.postgres}, lambda: fixed)
             else:
-                with processes(ground, usual_ports=port != 0) as stack:
-                    parts = {"PostgreSQL": ground.postgres, **stack.servers, **stack.services}
+                with processes(provisioned, usual_ports=port != 0) as stack:
+                    parts = {"PostgreSQL": provisioned.postgres, **stack.servers, **stack.services}
                     stay_up(parts, stack.current_endpoints)
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from casewright.client import segment
 from casewright_cli.demos import reply, steps
-from casewright_cli.demos.sandbox import Stage, staged
+from casewright_cli.demos.sandbox import Sandbox, staged
 from casewright_cli.desks.investigate import investigate_all
 from casewright_cli.failure import Failure
 from casewright_cli.views.output import print_json, say
@@ -42,7 +42,7 @@ def show(home: Path | None, as_json: bool) -> None:
     steps.show_next_steps(sent, stage.named_home)
 
 
-def _earlier_round(stage: Stage, drafted: list[str]) -> tuple[Json, Json] | None:
+def _earlier_round(stage: Sandbox, drafted: list[str]) -> tuple[Json, Json] | None:
     """The letter's run and the reply of an earlier demo, so that no second letter is sent."""
     for mail in stage.client.items("gateway", "/v1/mail", state="filed"):
         if mail["approval_id"] and mail["case_id"] not in drafted:
@@ -51,7 +51,7 @@ def _earlier_round(stage: Stage, drafted: list[str]) -> tuple[Json, Json] | None
     return None
 
 
-def _send_letter(stage: Stage, drafted: list[str]) -> Json:
+def _send_letter(stage: Sandbox, drafted: list[str]) -> Json:
     if not drafted:
         raise Failure("The demo's cases were changed, and none needs a notice. Try a new --home.")
     sent = steps.approve_effects(stage, drafted[0])

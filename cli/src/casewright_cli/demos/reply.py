@@ -5,7 +5,7 @@ from email import message_from_bytes, policy
 from email.message import EmailMessage
 from pathlib import Path
 
-from casewright_cli.demos.sandbox import Stage
+from casewright_cli.demos.sandbox import Sandbox
 from casewright_cli.demos.steps import PATIENCE_SECONDS
 from casewright_cli.failure import Failure
 from casewright_contracts.tools import CaseFile
@@ -29,7 +29,7 @@ Reporting officer: Sergeant L. Hart, badge 4172
 """
 
 
-def send(stage: Stage, case: Json, approval_id: str) -> Json:
+def send(stage: Sandbox, case: Json, approval_id: str) -> Json:
     """The mail, once the gateway has taken it."""
     from casewright_cli.stack import bundled
 

@@ -22,7 +22,7 @@ _IN_BUCKET = "SELECT 1 FROM files WHERE object_key IS NOT NULL LIMIT 1"
 
 
 @dataclass(frozen=True)
-class Stage:
+class Sandbox:
     home: Home
     stack: Endpoints
     client: Client
@@ -32,7 +32,7 @@ class Stage:
 
 
 @contextmanager
-def staged(named_home: Path | None, *, with_shop: bool = False) -> Iterator[Stage]:
+def staged(named_home: Path | None, *, with_shop: bool = False) -> Iterator[Sandbox]:
     """In the home itself while it has only bundled cases. Otherwise in a home inside it.
 
     A tenant of its own would not do: a stack carries out the waiting effects of all its tenants.
@@ -44,7 +44,7 @@ def staged(named_home: Path | None, *, with_shop: bool = False) -> Iterator[Stag
             if not isinstance(found, str):
                 stack, shop = found
                 client = held.enter_context(connection.client_of(home, stack, None))
-                yield Stage(home, stack, client, shop, named_home)
+                yield Sandbox(home, stack, client, shop, named_home)
                 return
         named_home = home.path / "demo-home"
         note(f"{home.path} {found}, so the demo uses the home {named_home}")
@@ -75,11 +75,11 @@ def _stack_on(home: Home, held: ExitStack, with_shop: bool) -> tuple[Endpoints, 
         if with_shop or running.calls_other_systems:
             return "is in use by `up`"
         return (running, None) if bundled.is_all_bundled(running.database) else _HAS_OWN_CASES
-    ground = held.enter_context(prepared(home))
-    if not bundled.is_all_bundled(ground.postgres.url):
+    provisioned = held.enter_context(prepared(home))
+    if not bundled.is_all_bundled(provisioned.postgres.url):
         return _HAS_OWN_CASES
-    if ask(ground.postgres.url, "gateway", lambda database: database.rows(_IN_BUCKET)):
+    if ask(provisioned.postgres.url, "gateway", lambda database: database.rows(_IN_BUCKET)):
         return "keeps its files in a bucket"
     shop = held.enter_context(example_shop(home)) if with_shop else None
     settings = {"tools_file": str(shop.tools_file)} if shop else {}
-    return held.enter_context(connection.stack_for_a_command(ground, settings)), shop
+    return held.enter_context(connection.stack_for_a_command(provisioned, settings)), shop

@@ -6,7 +6,7 @@ from email import message_from_bytes, policy
 from pathlib import Path
 
 from casewright.client import segment
-from casewright_cli.demos.sandbox import Stage
+from casewright_cli.demos.sandbox import Sandbox
 from casewright_cli.desks.investigate import investigate_all
 from casewright_cli.failure import Failure
 from casewright_cli.views.output import note, say
@@ -16,7 +16,7 @@ from casewright_contracts.values import Json
 PATIENCE_SECONDS = 60
 
 
-def investigate_bundled(stage: Stage, pack: str) -> list[Json]:
+def investigate_bundled(stage: Sandbox, pack: str) -> list[Json]:
     from casewright_cli.stack import bundled
 
     if not stage.client.get("gateway", "/v1/samples")["case_ids"]:
@@ -25,7 +25,7 @@ def investigate_bundled(stage: Stage, pack: str) -> list[Json]:
     return investigate_all(stage.client, bundled.case_ids(stage.home, pack), {"mode": "workflow"})
 
 
-def approve_effects(stage: Stage, case_id: str) -> Json:
+def approve_effects(stage: Sandbox, case_id: str) -> Json:
     """Investigate the case in earnest, and approve each effect by itself. Returns the run."""
     from casewright_cli.stack import bundled
 

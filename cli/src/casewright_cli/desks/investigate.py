@@ -23,7 +23,7 @@ AT_REST = [status.value for status in Status if status is not Status.RUNNING]
 _HOPELESS = ("mode_not_available", "model_not_configured", "unknown_agent")
 
 
-class Batch:
+class Investigations:
     """One run for each case. If it is cut short, it still has the runs that had ended."""
 
     def __init__(self, client: Client, case_ids: Sequence[str]) -> None:
@@ -104,6 +104,6 @@ def investigate_all(
     client: Client, case_ids: Sequence[str], fields: Json, at_once: int = 1000
 ) -> list[Json]:
     """One Run for each case, in the order of the cases."""
-    batch = Batch(client, case_ids)
+    batch = Investigations(client, case_ids)
     batch.run(fields, at_once)
     return batch.runs

@@ -22,7 +22,7 @@ NAMED_MAX = 20
 
 
 @dataclass(frozen=True)
-class Plan:
+class EvaluationPlan:
     contenders: Sequence[Json]
     """The fields of each one's requests."""
     repeats: int
@@ -30,7 +30,7 @@ class Plan:
     at_once: int
 
 
-def evaluate(client: Client, golden: GoldenSet, plan: Plan) -> list[Score]:
+def evaluate(client: Client, golden: GoldenSet, plan: EvaluationPlan) -> list[Score]:
     """The workflow always runs, as the others are compared with it. Or the mode in its place."""
     workflow = _series(client, golden, plan, WORKFLOW)
     used = {attempt.conduct.pack for attempt in workflow.attempts}
@@ -77,7 +77,7 @@ def named(ids: Collection[str]) -> str:
     return ", ".join(sorted(ids)[:NAMED_MAX]) + more
 
 
-def _series(client: Client, golden: GoldenSet, plan: Plan, fields: Json) -> Series:
+def _series(client: Client, golden: GoldenSet, plan: EvaluationPlan, fields: Json) -> Series:
     case_ids, attempts = [case.case_id for case in golden.cases], list[Attempt]()
     for repeat in range(plan.repeats):
         name = " with ".join(filter(None, (fields["mode"], fields["model"])))

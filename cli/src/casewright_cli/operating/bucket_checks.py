@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 import asyncpg
 from pydantic import ValidationError
 
-from casewright_cli.operating.findings import Finding
+from casewright_cli.operating.findings import Diagnosis
 from casewright_cli.operating.server_checks import SECONDS_MAX
 from casewright_contracts.values import sha256
 from casewright_gateway.service import SCHEMA
@@ -38,7 +38,7 @@ _FIXES = {
 }
 
 
-async def bucket(database_url: str | None) -> list[Finding]:
+async def bucket(database_url: str | None) -> list[Diagnosis]:
     try:
         settings = BucketSettings(s3_timeout_seconds=SECONDS_MAX / 2)
     except ValidationError:
@@ -47,13 +47,13 @@ async def bucket(database_url: str | None) -> list[Finding]:
     if not settings.s3_url:
         detail = "Some files are in a bucket, and CASEWRIGHT_S3_URL is not set here."
         fix = "The gateway needs the CASEWRIGHT_S3_* settings. Set them here to check the bucket."
-        return [Finding(_CHECK, "warning", detail, fix)] if oldest else []
+        return [Diagnosis(_CHECK, "warning", detail, fix)] if oldest else []
     with closing(Bucket(settings)) as client:
         try:
             return [*await _inspect(client, oldest), *await _versions(client)]
         except BucketOutage as outage:
             fix = _FIXES.get(outage.cause, "Start the server, or mend CASEWRIGHT_S3_URL.")
-            return [Finding(_CHECK, "failed", f"{outage}, at {settings.s3_url}.", fix)]
+            return [Diagnosis(_CHECK, "failed", f"{outage}, at {settings.s3_url}.", fix)]
 
 
 async def _oldest_object(url: str) -> Row | None:
@@ -66,7 +66,7 @@ async def _oldest_object(url: str) -> Row | None:
         await database.close()
 
 
-async def _inspect(client: Bucket, oldest: Row | None) -> list[Finding]:
+async def _inspect(client: Bucket, oldest: Row | None) -> list[Diagnosis]:
     digest = sha256(_PROBE)
     key = client.new_key(_NO_TENANT, digest)
     await client.put(key, _PROBE)
@@ -76,23 +76,23 @@ async def _inspect(client: Bucket, oldest: Row | None) -> list[Finding]:
         await client.delete(key)
     if read is None:
         detail = "It does not give back what was just written."
-        return [Finding(_CHECK, "failed", detail, "Check the server, and any proxy before it.")]
+        return [Diagnosis(_CHECK, "failed", detail, "Check the server, and any proxy before it.")]
     if oldest and oldest.damaged:
         detail = f"Files that were found missing or damaged: {oldest.damaged}."
         fix = "The gateway's log names their objects. Restore those, or send the files again."
-        return [Finding(_CHECK, "failed", detail, fix)]
+        return [Diagnosis(_CHECK, "failed", detail, fix)]
     if oldest and await client.get(oldest.object_key, oldest.sha256, oldest.object_size) is None:
         detail = f"It lacks {oldest.object_key}, or holds other bytes for it."
         fix = "Name the bucket that this database was used with, or restore its objects."
-        return [Finding(_CHECK, "failed", detail, fix)]
-    return [Finding(_CHECK, "ok", "An object was written, read back and deleted.")]
+        return [Diagnosis(_CHECK, "failed", detail, fix)]
+    return [Diagnosis(_CHECK, "ok", "An object was written, read back and deleted.")]
 
 
-async def _versions(client: Bucket) -> list[Finding]:
+async def _versions(client: Bucket) -> list[Diagnosis]:
     # The gateway's key need not be allowed to ask.
     with suppress(BucketOutage):
         if await client.keeps_versions():
             detail = "It keeps old versions, so an erased file stays in it."
             fix = "Give it a lifecycle rule that expires noncurrent versions."
-            return [Finding(_CHECK, "warning", detail, fix)]
+            return [Diagnosis(_CHECK, "warning", detail, fix)]
     return []

@@ -17,7 +17,7 @@ from casewright_cli.operating import (
     server_checks,
     service_checks,
 )
-from casewright_cli.operating.findings import Finding
+from casewright_cli.operating.findings import Diagnosis
 from casewright_cli.operating.setup_settings import SetupSettings
 from casewright_cli.stack.home import KEY_SETTINGS, Home
 from casewright_cli.variables import ADMIN_URL, variable_of
@@ -29,7 +29,7 @@ from casewright_runtime.settings import KafkaSettings
 
 _MEND = "Mend it as docs/settings.md says."
 
-_Checks = list[Awaitable[list[Finding]]]
+_Checks = list[Awaitable[list[Diagnosis]]]
 
 
 def _given(setting: str) -> str | None:
@@ -45,7 +45,7 @@ def describes_a_deployment() -> bool:
     return any(map(_given, [*names, "admin_database_url", "kafka"]))
 
 
-def examine_home(home: Home) -> list[Finding]:
+def examine_home(home: Home) -> list[Diagnosis]:
     """A stopped home's servers are not started: that would change it."""
     found = [
         *home_checks.files(home),
@@ -64,15 +64,15 @@ def examine_home(home: Home) -> list[Finding]:
             checks.append(server_checks.kafka(brokers, _pools()))
     elif home.endpoints() and not home.in_use:
         detail = "The stack was killed, and is not running."
-        found.append(Finding("stack", "failed", detail, "Start it with `casewright up`."))
+        found.append(Diagnosis("stack", "failed", detail, "Start it with `casewright up`."))
     else:
         detail = "No `up` is running, so the database and the services were not checked."
-        found.append(Finding("stack", "skipped", detail, "Start it with `casewright up`."))
+        found.append(Diagnosis("stack", "skipped", detail, "Start it with `casewright up`."))
     checks.append(bucket_checks.bucket(stack.database if stack else None))
     return found + _run(checks)
 
 
-def examine_deployment(service_urls: Sequence[str]) -> list[Finding]:
+def examine_deployment(service_urls: Sequence[str]) -> list[Diagnosis]:
     """The settings of each service that this environment is evidently meant for."""
     meant = [name for name, wiring in SERVICES.items() if _is_meant_for(wiring)]
     found = [*_settings(meant, complete=True), *_packs()]
@@ -97,15 +97,15 @@ def examine_deployment(service_urls: Sequence[str]) -> list[Finding]:
     if urls:
         checks.append(service_checks.services(urls))
     else:
-        found.append(Finding("services", "skipped", "None is named.", "Pass --service URL."))
+        found.append(Diagnosis("services", "skipped", "None is named.", "Pass --service URL."))
     return found + _run(checks)
 
 
-async def _kafka(meant: Sequence[str]) -> list[Finding]:
+async def _kafka(meant: Sequence[str]) -> list[Diagnosis]:
     try:
         brokers = Brokers.from_settings(KafkaSettings())
     except ValidationError as error:
-        return [Finding("settings", "failed", fault, _MEND) for fault in _faults(error)]
+        return [Diagnosis("settings", "failed", fault, _MEND) for fault in _faults(error)]
     pools, users = _pools(), meant if brokers.security else []
     if users == ["agent-worker"] and (pool := _given("pool")):
         pools, users = [pool], [f"agent-worker.{pool}"]
@@ -122,13 +122,13 @@ def _is_meant_for(wiring: Wiring) -> bool:
     return any(map(_given, _own_settings(wiring))) and sum(bool(_given(u)) for u in urls) != 1
 
 
-def _run(checks: _Checks) -> list[Finding]:
+def _run(checks: _Checks) -> list[Diagnosis]:
     if _given("smtp_url"):
         checks = [*checks, server_checks.mail_server()]
     if _given("imap_url") or _given("mailboxes_file"):
         checks = [*checks, server_checks.mailboxes()]
 
-    async def together() -> list[Finding]:
+    async def together() -> list[Diagnosis]:
         return [finding for each in await asyncio.gather(*checks) for finding in each]
 
     return asyncio.run(together())
@@ -141,7 +141,7 @@ def _pools() -> list[str]:
     return []
 
 
-def _settings(services: Sequence[str], *, complete: bool) -> list[Finding]:
+def _settings(services: Sequence[str], *, complete: bool) -> list[Diagnosis]:
     """Unless `complete`, what is missing is left for the home to supply."""
     faults: list[str] = []
     for name in services:
@@ -151,9 +151,9 @@ def _settings(services: Sequence[str], *, complete: bool) -> list[Finding]:
             faults += _faults(error, complete=complete)
         except ValueError:
             faults.append(f"A setting of {name} that must be JSON is not.")
-    found = [Finding("settings", "failed", fault, _MEND) for fault in dict.fromkeys(faults)]
+    found = [Diagnosis("settings", "failed", fault, _MEND) for fault in dict.fromkeys(faults)]
     if services and not found:
-        found.append(Finding("settings", "ok", f"Valid for {', '.join(services)}."))
+        found.append(Diagnosis("settings", "ok", f"Valid for {', '.join(services)}."))
     return [*found, *_misspelt(), *_tools_file()]
 
 
@@ -166,7 +166,7 @@ def _faults(error: ValidationError, *, complete: bool = True) -> Iterator[str]:
             yield f"{variable} is not set."
 
 
-def _misspelt() -> Iterator[Finding]:
+def _misspelt() -> Iterator[Diagnosis]:
     known = {name for each in SERVICES.values() for name in each.settings_type.model_fields}
     known |= set(SetupSettings.model_fields)
     known |= {"home", "cache", "embedding_model", "url", "api_key"}
@@ -175,10 +175,10 @@ def _misspelt() -> Iterator[Finding]:
         if variable.startswith("CASEWRIGHT_") and name not in known:
             for close in get_close_matches(name, known, n=1, cutoff=0.8):
                 fix = f"Did you mean {variable_of(close)}?"
-                yield Finding("settings", "warning", f"{variable} is no setting.", fix)
+                yield Diagnosis("settings", "warning", f"{variable} is no setting.", fix)
 
 
-def _tools_file() -> Iterator[Finding]:
+def _tools_file() -> Iterator[Diagnosis]:
     if not (file := _given("tools_file")):
         return
     from casewright_gateway.connectors.loading import load_tools
@@ -187,10 +187,10 @@ def _tools_file() -> Iterator[Finding]:
     try:
         load_tools(Path(file).expanduser(), packs.tools(), lambda: Breaker(1, 1))
     except SetupError as error:
-        yield Finding("settings", "failed", str(error), "Mend CASEWRIGHT_TOOLS_FILE's file.")
+        yield Diagnosis("settings", "failed", str(error), "Mend CASEWRIGHT_TOOLS_FILE's file.")
 
 
-def _packs() -> list[Finding]:
+def _packs() -> list[Diagnosis]:
     causes_and_fixes = [fault.rpartition("\n")[::2] for fault in packs.faults()]
-    failed = [Finding("packs", "failed", cause, fix) for cause, fix in causes_and_fixes]
-    return failed or [Finding("packs", "ok", f"These load: {', '.join(packs.tools())}.")]
+    failed = [Diagnosis("packs", "failed", cause, fix) for cause, fix in causes_and_fixes]
+    return failed or [Diagnosis("packs", "ok", f"These load: {', '.join(packs.tools())}.")]

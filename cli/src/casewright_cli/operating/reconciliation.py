@@ -41,7 +41,7 @@ _HAS_TYPE = "SELECT FROM approval.approvals WHERE strpos(action, :naming) > 0 LI
 
 
 @dataclass(frozen=True)
-class Report:
+class SentReport:
     """What was sent after the backup."""
 
     approval_ids: Sequence[str]
@@ -66,7 +66,7 @@ async def state(database: Database) -> tuple[Rows, Rows]:
     return gaps, await database.rows(_OPEN) if gaps else []
 
 
-async def reconcile(database: Database, report: Report) -> Reconciled:
+async def reconcile(database: Database, report: SentReport) -> Reconciled:
     async with database.transaction() as transaction:
         await transaction.execute("LOCK restores IN EXCLUSIVE MODE")
         if not (gaps := await restore_gap.gaps(transaction)):

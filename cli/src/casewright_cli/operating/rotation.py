@@ -37,25 +37,25 @@ _SET_SECRETS = """
 """
 
 
-class Step(StrEnum):
+class RotationStep(StrEnum):
     add = "add"
     promote = "promote"
     retire = "retire"
 
 
-def stepped(name: str, ring: str, step: Step) -> str:
+def stepped(name: str, ring: str, step: RotationStep) -> str:
     """A new key's id counts up, which tells a key that waits from one that has been replaced."""
     entries = [entry.strip() for entry in ring.split(",")]
     newest = max(entries, key=_generation)
     waiting = newest != entries[0]
-    if step is Step.add and not waiting:
+    if step is RotationStep.add and not waiting:
         key_id = f"r{_generation(newest) + 1}-{secrets.token_hex(2)}"
         entries.insert(1, f"{key_id}:{secrets.token_hex(32)}")
-    elif step is Step.promote:
+    elif step is RotationStep.promote:
         if len(entries) == 1:
             raise BadUsage(f"{name} has no new key. Run `keys rotate add` first.")
         entries.sort(key=lambda entry: entry != newest)
-    elif step is Step.retire:
+    elif step is RotationStep.retire:
         if waiting:
             raise BadUsage(f"The old key of {name} still signs. Run `keys rotate promote` first.")
         del entries[1:]
@@ -86,7 +86,7 @@ async def still_needing(database: "Database", name: str, old: list[str]) -> str 
     return None
 
 
-async def record_step(database: "Database", step: Step, rings: Mapping[str, str]) -> None:
+async def record_step(database: "Database", step: RotationStep, rings: Mapping[str, str]) -> None:
     """By the keys' ids, in the log that belongs to no one tenant."""
     from casewright_runtime.access import note
 
@@ -95,7 +95,7 @@ async def record_step(database: "Database", step: Step, rings: Mapping[str, str]
             await note(transaction, "", "signing_key_rotated", name, step=step, ids=ids(ring))
 
 
-async def step_webhook_secret(database: "Database", tenant: str, step: Step) -> str:
+async def step_webhook_secret(database: "Database", tenant: str, step: RotationStep) -> str:
     """Returns the newest secret."""
     from casewright_runtime.access import note
 
@@ -103,11 +103,11 @@ async def step_webhook_secret(database: "Database", tenant: str, step: Step) -> 
         if not (rows := await transaction.rows(_TENANT, tenant=tenant)):
             raise BadUsage(f"There is no tenant {tenant}. `casewright keys list` shows all.")
         first, waiting, old = rows[0]
-        if step is Step.add:
+        if step is RotationStep.add:
             if old:
                 raise BadUsage("The last rotation has not ended. Run its `retire` step first.")
             waiting = waiting or f"whsec_{b64encode(secrets.token_bytes(32)).decode()}"
-        elif step is Step.promote:
+        elif step is RotationStep.promote:
             if not (waiting or old):
                 raise BadUsage("There is no new secret. Run the `add` step first.")
             if waiting:

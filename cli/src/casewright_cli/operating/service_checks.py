@@ -11,7 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from prometheus_client.samples import Sample
 
 from casewright_cli.operating import findings, storage_checks
-from casewright_cli.operating.findings import Finding
+from casewright_cli.operating.findings import Diagnosis
 from casewright_runtime.clock import now
 
 _WORRIES = {
@@ -38,7 +38,7 @@ _WORRIES = {
 }
 
 
-async def services(urls: Mapping[str, str]) -> list[Finding]:
+async def services(urls: Mapping[str, str]) -> list[Diagnosis]:
     looks = await asyncio.gather(*(_service(name, url) for name, url in urls.items()))
     found = [finding for each, _ in looks for finding in each]
     metrics = {sample.name: sample.value for _, samples in looks for sample in samples}
@@ -46,7 +46,7 @@ async def services(urls: Mapping[str, str]) -> list[Finding]:
     return found + _keys({name: samples for name, (_, samples) in zip(urls, looks, strict=True)})
 
 
-async def _service(name: str, url: str) -> tuple[list[Finding], list[Sample]]:
+async def _service(name: str, url: str) -> tuple[list[Diagnosis], list[Sample]]:
     check = f"service {name}"
     try:
         local = urlsplit(url).hostname in ("127.0.0.1", "localhost")
@@ -61,18 +61,20 @@ async def _service(name: str, url: str) -> tuple[list[Finding], list[Sample]]:
         ahead = (parsedate_to_datetime(date) - heard_at).total_seconds() if date else 0
     except (httpx2.HTTPError, httpx2.InvalidURL):
         fix = "Start it. If it does not stay up, its log names the cause."
-        return [Finding(check, "failed", f"Nothing answers at {shown(url)}.", fix)], []
+        return [Diagnosis(check, "failed", f"Nothing answers at {shown(url)}.", fix)], []
     except (ValueError, KeyError, TypeError):
         detail = f"What answers at {shown(url)} is not casewright."
-        return [Finding(check, "failed", detail, "Mend the URL, or the proxy before it.")], []
+        return [Diagnosis(check, "failed", detail, "Mend the URL, or the proxy before it.")], []
     found = findings.clock(name, ahead)
     if cause:
-        found.append(Finding(check, "failed", f"Not ready: {cause}", "Mend what it cannot reach."))
+        found.append(
+            Diagnosis(check, "failed", f"Not ready: {cause}", "Mend what it cannot reach.")
+        )
     else:
-        found.append(Finding(check, "ok", "It is ready."))
+        found.append(Diagnosis(check, "ok", "It is ready."))
     for metric, (what, fix) in _WORRIES.items():
         if (count := sum(sample.value for sample in samples if sample.name == metric)) > 0:
-            found.append(Finding(check, "warning", f"{what}: {count:.0f}.", fix))
+            found.append(Diagnosis(check, "warning", f"{what}: {count:.0f}.", fix))
     return found, samples
 
 
@@ -82,7 +84,7 @@ def shown(url: str) -> str:
     return scheme + separator + rest.rpartition("@")[2] if separator else url.rpartition("@")[2]
 
 
-def _keys(samples: Mapping[str, list[Sample]]) -> list[Finding]:
+def _keys(samples: Mapping[str, list[Sample]]) -> list[Diagnosis]:
     """Whatever one holder of a key signs with, every other must be able to verify."""
     held: dict[str, dict[str, dict[tuple[str, str], float]]] = defaultdict(dict)
     for name, own in samples.items():
@@ -90,7 +92,7 @@ def _keys(samples: Mapping[str, list[Sample]]) -> list[Finding]:
             key = sample.labels["key_id"], sample.labels["fingerprint"]
             held[sample.labels["setting"]].setdefault(name, {})[key] = sample.value
     found = [
-        Finding(
+        Diagnosis(
             "keys",
             "failed",
             f"{other} lacks the CASEWRIGHT_{setting.upper()} ({key[0]}) that {name} signs with.",
@@ -103,5 +105,5 @@ def _keys(samples: Mapping[str, list[Sample]]) -> list[Finding]:
         if key not in holders[other]
     ]
     if shared := sum(len(holders) > 1 for holders in held.values()):
-        return found or [Finding("keys", "ok", f"The services agree on {shared} shared keys.")]
-    return [Finding("keys", "skipped", "No two services that share a key gave their metrics.")]
+        return found or [Diagnosis("keys", "ok", f"The services agree on {shared} shared keys.")]
+    return [Diagnosis("keys", "skipped", "No two services that share a key gave their metrics.")]

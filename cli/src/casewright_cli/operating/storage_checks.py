@@ -5,7 +5,7 @@ from math import inf, isnan, nan
 
 from pydantic import ByteSize
 
-from casewright_cli.operating.findings import Finding
+from casewright_cli.operating.findings import Diagnosis
 from casewright_cli.operating.home_checks import FREE_BYTES_MIN
 
 WARNING_DAYS = 30
@@ -13,7 +13,7 @@ WARNING_DAYS = 30
 _MAKE_ROOM = "Enlarge the disk, or set CASEWRIGHT_RETENTION_DAYS: see docs/audit.md."
 
 
-def storage(metrics: Mapping[str, float]) -> list[Finding]:
+def storage(metrics: Mapping[str, float]) -> list[Diagnosis]:
     size, growth, free = (
         metrics.get(f"casewright_database_{name}", nan)
         for name in ("bytes", "growth_bytes_per_day", "free_bytes")
@@ -23,15 +23,15 @@ def storage(metrics: Mapping[str, float]) -> list[Finding]:
     detail = f"The database holds {_shown(size)} and grows by {_shown(max(0, growth))} a day."
     if isnan(free):
         detail += " To see its free space, set the orchestrator's CASEWRIGHT_DATABASE_DISK."
-        return [Finding("storage", "ok", detail)]
+        return [Diagnosis("storage", "ok", detail)]
     days = free / growth if growth > 0 else inf
     lasts = f"about {days:,.0f} days" if days < 3650 else "more than ten years"
     detail += f" {_shown(free)} are free, which at that rate lasts {lasts}."
     if free < FREE_BYTES_MIN:
-        return [Finding("storage", "failed", detail, _MAKE_ROOM)]
+        return [Diagnosis("storage", "failed", detail, _MAKE_ROOM)]
     if days < WARNING_DAYS:
-        return [Finding("storage", "warning", detail, _MAKE_ROOM)]
-    return [Finding("storage", "ok", detail)]
+        return [Diagnosis("storage", "warning", detail, _MAKE_ROOM)]
+    return [Diagnosis("storage", "ok", detail)]
 
 
 def _shown(size: float) -> str:

@@ -20,7 +20,7 @@ from casewright_cli.servers.process import (
     wait_until,
 )
 from casewright_cli.servers.server import Server, run_tool
-from casewright_cli.servers.unprivileged import Loan, lend
+from casewright_cli.servers.unprivileged import FolderAccess, lend
 
 SUPERUSER = "postgres"
 SETTINGS = {
@@ -120,7 +120,7 @@ class Postgres(Server):
         _write_secret(self._password_file, password)
         return password
 
-    def _initialise(self, programs: Path, loan: Loan) -> None:
+    def _initialise(self, programs: Path, loan: FolderAccess) -> None:
         # Built under another name, so that an interrupted initdb is never taken for a database.
         # The name is new each time, as the initdb of a killed parent may still be writing.
         for abandoned in self._cluster.glob("new-*"):

@@ -25,7 +25,7 @@ OUTSIDE_PLACES = (Path("/var/lib/casewright"), Path("/var/tmp/casewright-data"))
 
 
 @dataclass(frozen=True)
-class Loan:
+class FolderAccess:
     """How a subprocess reaches the folder. `account` is None unless we are root."""
 
     path: Path
@@ -44,23 +44,23 @@ class Loan:
 
 
 @contextmanager
-def lend(folder: Path) -> Iterator[Loan]:
+def lend(folder: Path) -> Iterator[FolderAccess]:
     """Creates `folder` if need be. Subprocesses started inside the block keep their access."""
     if folder.is_symlink():
         _adopt_outside_data(folder)
     folder.mkdir(mode=0o700, exist_ok=True)
     if os.geteuid() != 0:
-        yield Loan(folder)
+        yield FolderAccess(folder)
         return
 
     account = _account()
     with suppress(PermissionError):
         _hand_over(folder.resolve(), account)
     with _descriptor_of(folder) as descriptor:
-        direct = Loan(folder.resolve(), account)
-        inherited = Loan(DESCRIPTORS / str(descriptor), account, (descriptor,))
+        direct = FolderAccess(folder.resolve(), account)
+        inherited = FolderAccess(DESCRIPTORS / str(descriptor), account, (descriptor,))
         loan = next((loan for loan in (direct, inherited) if loan.works()), None)
-        yield loan or Loan(_move_outside(folder, account), account)
+        yield loan or FolderAccess(_move_outside(folder, account), account)
 
 
 def _account() -> pwd.struct_passwd:

@@ -10,7 +10,7 @@ from casewright_cli.stack.home import Endpoints, Home
 from casewright_cli.views.output import note
 
 if TYPE_CHECKING:
-    from casewright_cli.stack.provisioning import Ground
+    from casewright_cli.stack.provisioning import ProvisionedHome
 
 Need = Literal["running", "to_read", "to_work"]
 """Without an `up`: fail, open the home's data just to read it, or run the embedded stack."""
@@ -37,8 +37,8 @@ def own_stack(home: Home, *, at_work: bool = True, sends: bool = True) -> Iterat
     from casewright_cli.stack.provisioning import prepared
 
     with (
-        prepared(home) as ground,
-        stack_for_a_command(ground, {}, at_work=at_work, sends=sends) as endpoints,
+        prepared(home) as provisioned,
+        stack_for_a_command(provisioned, {}, at_work=at_work, sends=sends) as endpoints,
     ):
         yield endpoints
 
@@ -52,18 +52,22 @@ def home_database(home: Home) -> Iterator[str]:
         if running:
             yield running.database
         else:
-            with prepared(home) as ground:
-                yield ground.postgres.url
+            with prepared(home) as provisioned:
+                yield provisioned.postgres.url
 
 
 def stack_for_a_command(
-    ground: "Ground", settings: Mapping[str, str], *, at_work: bool = True, sends: bool = True
+    provisioned: "ProvisionedHome",
+    settings: Mapping[str, str],
+    *,
+    at_work: bool = True,
+    sends: bool = True,
 ) -> AbstractContextManager[Endpoints]:
     """It ends with its command, so it starts nothing of its own accord."""
     from casewright_cli.stack.embedded import embedded
 
     quiet = {"automatic_runs": "false", "state_webhooks": "false"}
-    return embedded(ground, {**settings, **quiet}, at_work=at_work, sends=sends)
+    return embedded(provisioned, {**settings, **quiet}, at_work=at_work, sends=sends)
 
 
 def client_of(home: Home, stack: Endpoints, tenant: str | None, key: str | None = None) -> Client:

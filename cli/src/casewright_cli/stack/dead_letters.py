@@ -42,9 +42,9 @@ def read(home: Home | None, kafka: "Brokers | str | None") -> tuple[list[DeadLet
             letters.setdefault(letter.id, letter)
 
     async def take_from(servers: "Brokers | str") -> None:
-        from casewright_runtime.kafka.inspection import surveying
+        from casewright_runtime.kafka.inspection import inspecting
 
-        async with surveying(servers) as survey:
+        async with inspecting(servers) as survey:
             async for value in survey.values(topics.DEAD_LETTERS):
                 take(value)
 

@@ -10,7 +10,7 @@ from anyio.from_thread import start_blocking_portal
 
 from casewright_cli.stack import dead_letters
 from casewright_cli.stack.home import Endpoints
-from casewright_cli.stack.provisioning import Ground
+from casewright_cli.stack.provisioning import ProvisionedHome
 from casewright_cli.wiring import Wiring
 from casewright_contracts import topics
 from casewright_runtime import logs
@@ -22,20 +22,20 @@ from casewright_runtime.settings import ServiceSettings
 
 @contextmanager
 def embedded(
-    ground: Ground,
+    provisioned: ProvisionedHome,
     more_settings: Mapping[str, str] | None = None,
     *,
     at_work: bool = True,
     sends: bool = True,
 ) -> Iterator[Endpoints]:
     """Unless it `sends`, approved effects wait for a stack that does."""
-    members = ground.members(**(more_settings or {}))
+    members = provisioned.members(**(more_settings or {}))
     settings = [(member.wiring, member.read()) for member in members.values()]
     logs.configure("WARNING")
-    endpoints = ground.endpoints(dict.fromkeys(members, os.getpid()))
+    endpoints = provisioned.endpoints(dict.fromkeys(members, os.getpid()))
     with (
         start_blocking_portal(backend_options={"use_uvloop": True}) as portal,
-        portal.wrap_async_context_manager(_services(ground, settings, at_work, sends)),
+        portal.wrap_async_context_manager(_services(provisioned, settings, at_work, sends)),
     ):
         calm_the_collector()
         yield endpoints
@@ -43,12 +43,15 @@ def embedded(
 
 @asynccontextmanager
 async def _services(
-    ground: Ground, settings: Sequence[tuple[Wiring, ServiceSettings]], at_work: bool, sends: bool
+    provisioned: ProvisionedHome,
+    settings: Sequence[tuple[Wiring, ServiceSettings]],
+    at_work: bool,
+    sends: bool,
 ) -> AsyncIterator[None]:
     bus = MemoryBus(unheard=[topics.RESULTS])
 
     async def keep_dead_letters(packets: Sequence[Packet]) -> None:
-        with dead_letters.file_of(ground.home).open("ab") as file:
+        with dead_letters.file_of(provisioned.home).open("ab") as file:
             os.fchmod(file.fileno(), 0o600)
             file.writelines(packet.value + b"\n" for packet in packets)
 
@@ -62,6 +65,6 @@ async def _services(
             await stack.enter_async_context(running(runtime, service, at_work=at_work))
         if at_work:
             stack.callback(
-                asyncio.create_task(dead_letters.deliver_queued(ground.home, bus)).cancel
+                asyncio.create_task(dead_letters.deliver_queued(provisioned.home, bus)).cancel
             )
         yield

@@ -27,7 +27,7 @@ from casewright_cli.servers.process import (
 )
 from casewright_cli.stack import admin, bundled
 from casewright_cli.stack.home import Endpoints, KafkaLogin
-from casewright_cli.stack.provisioning import Ground, Member
+from casewright_cli.stack.provisioning import ProvisionedHome, ServiceInstance
 from casewright_cli.variables import ADMIN_URL, MODEL_KEYS, PACKS, variable_of
 from casewright_cli.views.output import note
 from casewright_cli.wiring import SERVICES
@@ -63,9 +63,9 @@ class Processes:
 
 
 @contextmanager
-def processes(ground: Ground, *, usual_ports: bool) -> Iterator[Processes]:
-    home = ground.home.path
-    for name, member in ground.members().items():
+def processes(provisioned: ProvisionedHome, *, usual_ports: bool) -> Iterator[Processes]:
+    home = provisioned.home.path
+    for name, member in provisioned.members().items():
         # A bad setting or a taken port is reported before anything slow is started.
         settings = member.read()
         PidRecord(name, home).end_leftover(signal.SIGTERM)
@@ -76,10 +76,10 @@ def processes(ground: Ground, *, usual_ports: bool) -> Iterator[Processes]:
 
     with ExitStack() as stack:
         jaeger = stack.enter_context(Jaeger(home / "jaeger", port(JAEGER_PORT)))
-        login = KafkaLogin(username=OWNER, password=admin.derived_secret(ground.home, "kafka"))
+        login = KafkaLogin(username=OWNER, password=admin.derived_secret(provisioned.home, "kafka"))
         kafka = stack.enter_context(PrivateKafka(home / "kafka", login.password, port(KAFKA_PORT)))
         more = kafka.client_settings | {"zipkin_url": jaeger.zipkin_url, "jaeger_url": jaeger.url}
-        members = ground.members(**more)
+        members = provisioned.members(**more)
         pools = members["orchestrator"].read().pools
         asyncio.run(create_topics(kafka.brokers, PARTITIONS, replicas=1, pools=pools))
         children = {name: _child(name, member, home) for name, member in members.items()}
@@ -89,16 +89,16 @@ def processes(ground: Ground, *, usual_ports: bool) -> Iterator[Processes]:
         for name, child in children.items():
             _await_ready(child, f"http://{LOOPBACK}:{members[name].settings['port']}")
         portal = stack.enter_context(start_blocking_portal())
-        stack.enter_context(portal.wrap_async_context_manager(_public_kafka(kafka, ground)))
-        endpoints = ground.endpoints({}).model_copy(
+        stack.enter_context(portal.wrap_async_context_manager(_public_kafka(kafka, provisioned)))
+        endpoints = provisioned.endpoints({}).model_copy(
             update={"kafka": kafka.public_address, "kafka_login": login, "jaeger": jaeger.url}
         )
         yield Processes(endpoints, {"Kafka": kafka, "Jaeger": jaeger}, children, more)
 
 
 @asynccontextmanager
-async def _public_kafka(kafka: PrivateKafka, ground: Ground) -> AsyncIterator[None]:
-    database = Database(ground.postgres.url, "access")
+async def _public_kafka(kafka: PrivateKafka, provisioned: ProvisionedHome) -> AsyncIterator[None]:
+    database = Database(provisioned.postgres.url, "access")
     barred = False
 
     async def admits_guests() -> bool:
@@ -108,7 +108,7 @@ async def _public_kafka(kafka: PrivateKafka, ground: Ground) -> AsyncIterator[No
             barred = True
             note(
                 "Kafka has refused a client with no login, since this home holds your own cases. "
-                f"Use `kafka_login` of {ground.home.endpoints_file}, by SASL/PLAIN."
+                f"Use `kafka_login` of {provisioned.home.endpoints_file}, by SASL/PLAIN."
             )
         return not barred
 
@@ -119,7 +119,7 @@ async def _public_kafka(kafka: PrivateKafka, ground: Ground) -> AsyncIterator[No
         await database.close()
 
 
-def _child(label: str, member: Member, home: Path) -> Child:
+def _child(label: str, member: ServiceInstance, home: Path) -> Child:
     name = member.wiring.name
     others = {
         variable_of(setting)

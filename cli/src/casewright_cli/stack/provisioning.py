@@ -24,7 +24,7 @@ _NAMES_A_SYSTEM = re.compile(r"CASEWRIGHT_(\w+_URL|\w+_FILE|MODEL|INBOX)")
 
 
 @dataclass(frozen=True)
-class Member:
+class ServiceInstance:
     """One running copy of a service."""
 
     wiring: Wiring
@@ -35,7 +35,7 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Ground:
+class ProvisionedHome:
     home: Home
     postgres: Postgres
     ports: Mapping[str, int]
@@ -66,13 +66,13 @@ class Ground:
         declared = SERVICES[service].settings_type.model_fields
         return {name: value for name, value in offered.items() if name in declared}
 
-    def members(self, **more: str) -> dict[str, Member]:
+    def members(self, **more: str) -> dict[str, ServiceInstance]:
         """The four services, and a worker for each pool that the orchestrator's settings name."""
         given = {name: self.settings(name, **more, pool="") for name in SERVICES}
-        members = {name: Member(SERVICES[name], given[name]) for name in SERVICES}
+        members = {name: ServiceInstance(SERVICES[name], given[name]) for name in SERVICES}
         for pool in members["orchestrator"].read().pools:
             own = {**given["agent-worker"], "pool": pool, "port": str(free_port())}
-            members[f"agent-worker.{pool}"] = Member(SERVICES["agent-worker"], own)
+            members[f"agent-worker.{pool}"] = ServiceInstance(SERVICES["agent-worker"], own)
         return members
 
     def endpoints(self, pids: Mapping[str, int]) -> Endpoints:
@@ -110,7 +110,7 @@ def _for_readers_of_letters() -> dict[str, str]:
 
 
 @contextmanager
-def prepared(home: Home, first_port: int = 0) -> Iterator[Ground]:
+def prepared(home: Home, first_port: int = 0) -> Iterator[ProvisionedHome]:
     """Start the PostgreSQL of a home that we hold. The services take `first_port` onwards."""
     if first_port + len(SERVICES) > 65_536:
         raise BadUsage(
@@ -122,7 +122,7 @@ def prepared(home: Home, first_port: int = 0) -> Iterator[Ground]:
         # The home may be a folder of the user's own, which others can enter.
         folder.chmod(0o700)
     with Postgres(home.path / "postgres") as postgres:
-        ground = Ground(home, postgres, ports)
-        asyncio.run(provision(postgres.url, tenancies(ground.shared_settings())))
+        provisioned = ProvisionedHome(home, postgres, ports)
+        asyncio.run(provision(postgres.url, tenancies(provisioned.shared_settings())))
         bundled.install(home, postgres.url)
-        yield ground
+        yield provisioned

@@ -20,7 +20,7 @@ def show_rederived(runs: Sequence[Json]) -> None:
                 say(f"    replayed: {each['replayed']}")
 
 
-def show_supposed(runs: Sequence[Json]) -> None:
+def show_what_if(runs: Sequence[Json]) -> None:
     for run in sorted(runs, key=lambda r: (r["verdict"], r["tenant_id"], r["case_id"])):
         _head(run)
         before, after = run["before"], run["after"]
@@ -33,9 +33,11 @@ def show_supposed(runs: Sequence[Json]) -> None:
             say(f"  if the recorded answers held: {held}")
 
 
-def summary(runs: Sequence[Json], *, supposing: bool) -> str:
+def summary(runs: Sequence[Json], *, is_what_if: bool) -> str:
     count = Counter(run["verdict"] for run in runs)
-    others = f"{count['changed']:,} would change" if supposing else f"{count['different']:,} differ"
+    others = (
+        f"{count['changed']:,} would change" if is_what_if else f"{count['different']:,} differ"
+    )
     line = (
         f"Runs replayed: {len(runs):,}. {others}, {count['same']:,} the same, "
         f"{count['unknown']:,} cannot be told."

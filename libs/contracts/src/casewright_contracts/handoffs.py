@@ -8,7 +8,7 @@ from pydantic import Field
 
 from casewright_contracts.observations import ToolCall
 from casewright_contracts.values import Frozen, Id, Json, digest
-from casewright_contracts.workspace import Confidence, Conflict, Entry, Labels, Refs, Words
+from casewright_contracts.workspace import Confidence, Conflict, Labels, Refs, Words, WorkspaceEntry
 
 DELEGATE = "delegate"
 """The `tool` of an observation that holds an `AgentResult`."""
@@ -115,7 +115,7 @@ class TeamReport(Frozen):
     """Made by the orchestrator from the workspace, never by a planner."""
 
     agents: tuple[AgentView, ...]
-    workspace: tuple[Entry, ...]
+    workspace: tuple[WorkspaceEntry, ...]
     conflicts: tuple[Conflict, ...]
     dissent: tuple[str, ...] = Field(description="Ids of entries in `workspace`.")
     missing_evidence: tuple[str, ...]

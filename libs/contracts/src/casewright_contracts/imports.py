@@ -27,7 +27,7 @@ class StatusUse(Frozen):
     cases: int
 
 
-class CaseField(Frozen):
+class ImportField(Frozen):
     name: str
     label: str
     required: bool = False
@@ -42,7 +42,9 @@ class TableUse(Frozen):
     rows: int
     columns: tuple[ColumnUse, ...]
     statuses: tuple[StatusUse, ...] = ()
-    fields: tuple[CaseField, ...] = Field(default=(), description="What a column can be taken as.")
+    fields: tuple[ImportField, ...] = Field(
+        default=(), description="What a column can be taken as."
+    )
     notes: tuple[str, ...] = ()
 
 
@@ -128,7 +130,7 @@ class SetupChoices(Frozen):
 
     templates: tuple[DeskTemplate, ...]
     document_types: dict[str, str] = Field(description="Those that need no set-up, by code.")
-    fields: tuple[CaseField, ...] = Field(description="What a condition can test.")
+    fields: tuple[ImportField, ...] = Field(description="What a condition can test.")
     placeholders: tuple[str, ...]
     standard_letter: str
     language: Language = Field(default=ENGLISH, description="The desk's.")

@@ -11,7 +11,7 @@ from casewright_contracts.values import Frozen, Id, Json, digest
 RECALLED_MAX = 50
 
 WORKSPACE = "workspace"
-"""The key of a team's entries whose scope outlasts their run. The body is the `Entry`."""
+"""The key of a team's entries whose scope outlasts their run. The body is the `WorkspaceEntry`."""
 
 
 class Memory(Frozen):

@@ -21,7 +21,7 @@ from casewright_contracts.rulings import Kind
 from casewright_contracts.runs import InvestigationRequest, Result, Usage
 from casewright_contracts.standing_approvals import Fingerprint, StandingApproval
 from casewright_contracts.values import Frozen, Json
-from casewright_contracts.workspace import Conflict, Entry
+from casewright_contracts.workspace import Conflict, WorkspaceEntry
 
 VERSION = 1
 MESSAGE_BYTES_MAX = 1024 * 1024
@@ -63,7 +63,7 @@ class Seat(Frozen):
 
     name: str
     handoff: Handoff | None = Field(description="Null for the team's supervisor.")
-    workspace: tuple[Entry, ...]
+    workspace: tuple[WorkspaceEntry, ...]
     conflicts: tuple[Conflict, ...]
     uses_model: bool
 

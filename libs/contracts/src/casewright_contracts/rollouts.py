@@ -91,7 +91,7 @@ class DecisionRecord(Frozen):
     by: Id
 
 
-class Reading(Frozen):
+class GateStatus(Frozen):
     """How one gate stands."""
 
     gate: str
@@ -129,8 +129,8 @@ class RolloutView(Rollout):
     gates: Gates
     record: DecisionRecord | None
     next_stage: Stage | None
-    promotion: tuple[Reading, ...]
-    rollback: tuple[Reading, ...]
+    promotion: tuple[GateStatus, ...]
+    rollback: tuple[GateStatus, ...]
     disagreements: tuple[Disagreement, ...] = Field(description="The latest, of any stage.")
     samples: tuple[Sample, ...] = Field(description="Those that wait for review, oldest first.")
     history: tuple[StageChange, ...] = Field(description="The latest, newest first.")

@@ -122,7 +122,7 @@ def is_closed(rulings: Sequence[Ruled], *, by_its_fields: bool) -> bool:
     return by_its_fields or of_kind(rulings, "close") is not None
 
 
-class CaseField(Frozen):
+class RulingField(Frozen):
     """One that a ruling may set."""
 
     name: str
@@ -139,7 +139,7 @@ class CaseField(Frozen):
 class Choices(Frozen):
     """What a ruling on a case may name."""
 
-    fields: tuple[CaseField, ...] = ()
+    fields: tuple[RulingField, ...] = ()
     documents: dict[str, str] = Field(default_factory=dict, description="Their names, by code.")
     alike: tuple[str, ...] = Field(default=(), description="The cases that it may repeat.")
 

@@ -29,7 +29,7 @@ def is_wider(scope: MemoryScope, other: MemoryScope) -> bool:
 
 
 class Note(Frozen):
-    """What an agent wants written. The orchestrator makes an `Entry` of it."""
+    """What an agent wants written. The orchestrator makes an `WorkspaceEntry` of it."""
 
     entry_type: EntryType = "finding"
     content: Words
@@ -42,7 +42,7 @@ class Note(Frozen):
     scope: EntryScope = Field(default="run", description="Who may recall it after the run.")
 
 
-class Entry(Note):
+class WorkspaceEntry(Note):
     entry_id: str
     run_id: str
     author_agent: str
@@ -62,20 +62,20 @@ class Conflict(Frozen):
     resolved_by: str | None = Field(default=None, description="The entry of that decision.")
 
 
-def standing(entries: Sequence[Entry]) -> list[Entry]:
+def standing(entries: Sequence[WorkspaceEntry]) -> list[WorkspaceEntry]:
     return [entry for entry in entries if entry.superseded_by is None]
 
 
-def conflicts_in(entries: Sequence[Entry]) -> tuple[Conflict, ...]:
+def conflicts_in(entries: Sequence[WorkspaceEntry]) -> tuple[Conflict, ...]:
     """Conflicts are worked out from the entries, so no agent can forget or withhold one."""
-    by_subject: dict[str, list[Entry]] = defaultdict(list)
+    by_subject: dict[str, list[WorkspaceEntry]] = defaultdict(list)
     for entry in standing(entries):
         if entry.subject and entry.stance and entry.entry_type in ("finding", "decision"):
             by_subject[entry.subject].append(entry)
     return tuple(filter(None, (_conflict(*each) for each in by_subject.items())))
 
 
-def _conflict(subject: str, stands: Sequence[Entry]) -> Conflict | None:
+def _conflict(subject: str, stands: Sequence[WorkspaceEntry]) -> Conflict | None:
     findings = [entry for entry in stands if entry.entry_type == "finding"]
     if len({entry.stance for entry in findings}) < 2:
         return None

@@ -9,7 +9,7 @@ from casewright_documents.checks import ABOUT_AN_INCIDENT, IDENTITY, CaseFacts, 
 from casewright_documents.fields.date_roles import dates_on, licence_fields, of_kind
 from casewright_documents.fields.dates import date_order, find_dates
 from casewright_documents.fields.labels import built_in_labels
-from casewright_documents.fields.layout import Sheet
+from casewright_documents.fields.layout import PageLayout
 from casewright_documents.fields.mrz import read_mrz
 from casewright_documents.fields.names import may_be_shortened
 from casewright_documents.matching import Found, find_date, find_name, find_reference, same_person
@@ -51,7 +51,7 @@ def match_case(
             found["nearest_day"] = _nearest_day(case.day, pages, dates)
     unsure = False
     if code == IDENTITY and "expires" not in fields:
-        sheets = [sheet for page in pages if (sheet := Sheet(page, built_in_labels())).rows]
+        sheets = [sheet for page in pages if (sheet := PageLayout(page, built_in_labels())).rows]
         found["lapsed"] = _lapsed(case.day, sheets)
         unsure = _may_have_lapsed(case.day, sheets)
     return Matches.model_validate({**found, "scanned": scanned, "may_have_lapsed": unsure})
@@ -84,7 +84,7 @@ def _is_bystander(code: str, found: Found, pages: Sequence[Page], *, has_holder:
         return False
     name = found.quote.partition("\n")[0]
     for page in pages:
-        sheet = Sheet(page, built_in_labels())
+        sheet = PageLayout(page, built_in_labels())
         for match in re.finditer(re.escape(name), sheet.text):
             row = sheet.row_at(match.start())
             line = sheet.text[row.start : row.end]
@@ -115,7 +115,7 @@ def _shaped_like(reference: str, pages: Sequence[Page]) -> Iterator[tuple[int, F
                 yield sum(a != b for a, b in zip(ours, theirs, strict=False)), read
 
 
-def _lapsed(day: date, sheets: Sequence[Sheet]) -> FieldValue | None:
+def _lapsed(day: date, sheets: Sequence[PageLayout]) -> FieldValue | None:
     """An expiry date such as 03/04/2021, which has passed whichever way it is read."""
     dated = [each for sheet in sheets for each in dates_on(sheet, None)]
     licence_fields(dated)
@@ -130,7 +130,7 @@ def _lapsed(day: date, sheets: Sequence[Sheet]) -> FieldValue | None:
     return FieldValue(value=" ".join(quote.split()), page=sheet.page.number, quote=quote)
 
 
-def _may_have_lapsed(day: date, sheets: Sequence[Sheet]) -> bool:
+def _may_have_lapsed(day: date, sheets: Sequence[PageLayout]) -> bool:
     """Whether an ID seems to have an expiry date, though none of its dates is still to come."""
     zone = read_mrz([sheet.page for sheet in sheets])
     if zone and zone.expires:

@@ -30,7 +30,7 @@ _LETTERHEAD_CHARACTERS = 400
 
 
 @dataclass(frozen=True)
-class Judgement:
+class Classification:
     code: str
     """A known type, near misses included; a desk's own; or OTHER."""
     verdict: Verdict
@@ -83,18 +83,20 @@ class Section:
         )
 
     @cached_property
-    def judgement(self) -> Judgement:
+    def judgement(self) -> Classification:
         # In bytes, as a Chinese character says as much as three letters.
         letters = "".join(filter(str.isalpha, self.folded)).encode()
         if len(letters) <= _PHOTO_LETTERS_MAX and not self.title:
-            return Judgement(OTHER, "unrelated", "It has too little text to be a document.")
+            return Classification(OTHER, "unrelated", "It has too little text to be a document.")
         found = _by_content(self)
         if not self.is_message:
             return found
         if found.verdict == "counts":
             reason = "The message itself reads like {}, which a person must accept or not."
-            return Judgement(found.code, "doubtful", reason)
-        return mention(self) or Judgement(OTHER, "unrelated", "It is a message, not a document.")
+            return Classification(found.code, "doubtful", reason)
+        return mention(self) or Classification(
+            OTHER, "unrelated", "It is a message, not a document."
+        )
 
     def is_like(self, code: str) -> bool:
         return self.nearest == code and self.scores[code] >= _SURE_SCORE
@@ -105,28 +107,32 @@ class Section:
         return filling(self.pages, known, has_people="people" in fields)
 
 
-def mention(section: Section, code: str | None = None) -> Judgement | None:
+def mention(section: Section, code: str | None = None) -> Classification | None:
     """It speaks of the given type, or else of the first that it names, or of some document."""
     named = [each for each in known_titles().named_in(section.folded) if each in BUILT_IN]
     if code := code or next(iter(named), None):
-        return Judgement(code, "mention", "It speaks of {}, but is not one.")
+        return Classification(code, "mention", "It speaks of {}, but is not one.")
     if all(wording()[each].search(section.folded) for each in ("paperwork", "promises")):
-        return Judgement(OTHER, "mention", "It speaks of a document, but is not one.")
+        return Classification(OTHER, "mention", "It speaks of a document, but is not one.")
     return None
 
 
-def if_filled(section: Section, code: str, known: KnownType | None, reason: str) -> Judgement:
+def if_filled(section: Section, code: str, known: KnownType | None, reason: str) -> Classification:
     """The second condition for counting: the type's fields have values."""
     match section.filling(known):
         case "filled":
-            return Judgement(code, "counts", reason, sure=True)
+            return Classification(code, "counts", reason, sure=True)
         case "blank":
-            return Judgement(code, "blank", "It is a form for {} that is not filled in.", sure=True)
+            return Classification(
+                code, "blank", "It is a form for {} that is not filled in.", sure=True
+            )
         case "unsure":
-            return Judgement(code, "doubtful", "It looks like {}, but too little is filled in.")
+            return Classification(
+                code, "doubtful", "It looks like {}, but too little is filled in."
+            )
 
 
-def _by_content(section: Section) -> Judgement:
+def _by_content(section: Section) -> Classification:
     title, scores = section.title, section.scores
     titled = title.code if title and title.code in BUILT_IN else None
     best, wanted = section.nearest, max(BUILT_IN, key=scores.__getitem__)
@@ -135,10 +141,10 @@ def _by_content(section: Section) -> Judgement:
     is_whole = len(section.lines) >= 8 and scores[wanted] >= 0 and _is_sure(scores, wanted)
     is_title_alone = len(section.lines) == 1 and len(section.text) < 60
     if titled and title and (title.about or is_title_alone) and not is_whole:
-        return Judgement(titled, "mention", "It speaks of {}, but is not one.")
+        return Classification(titled, "mention", "It speaks of {}, but is not one.")
     if read_mrz(section.pages) and not (title and title.code not in BUILT_IN):
         reason = "It has the machine-readable lines of {}."
-        return Judgement("IDENTITY_DOCUMENT", "counts", reason, sure=True)
+        return Classification("IDENTITY_DOCUMENT", "counts", reason, sure=True)
     if best in BUILT_IN:
         return _as_built_in(section, known_types()[best])
     if titled and section.filling(known_types()[titled]) == "blank":
@@ -147,16 +153,18 @@ def _by_content(section: Section) -> Judgement:
     if is_clear or (title and title.code == best):
         spoken_of = mention(section) if known_types()[best].role == "letter" else None
         if spoken_of or not titled or scores[best] >= 0:
-            return spoken_of or Judgement(best, "unrelated", "It is {}.", _is_sure(scores, best))
+            return spoken_of or Classification(
+                best, "unrelated", "It is {}.", _is_sure(scores, best)
+            )
     return _unclear(section, titled or wanted)
 
 
-def _as_built_in(section: Section, known: KnownType) -> Judgement:
+def _as_built_in(section: Section, known: KnownType) -> Classification:
     code, title, scores = known.code, section.title, section.scores
     if title and title.code not in BUILT_IN and not title.about:
         if title.line in section.lines[:3] and scores[code] - scores[title.code] < _OVERRULES_TITLE:
-            return Judgement(title.code, "unrelated", "It is {}, by its title.")
-        return Judgement(code, "doubtful", "It reads like {}, but has another title.")
+            return Classification(title.code, "unrelated", "It is {}, by its title.")
+        return Classification(code, "doubtful", "It reads like {}, but has another title.")
     # A garage's invoice reads much like its estimate, and a hospital's like its report.
     rival = max((each for each in scores if each != code), key=scores.__getitem__)
     settled = title and title.code == code and rival in BUILT_IN and scores[code] >= _TITLED_SCORE
@@ -169,17 +177,19 @@ def _as_built_in(section: Section, known: KnownType) -> Judgement:
     affirmed = wording()["denials"].pattern.sub("", section.folded)
     off_subject = known.subject and not any(word in affirmed for word in known.subject)
     if off_subject or known.never.search(section.folded[:_LETTERHEAD_CHARACTERS]):
-        return Judgement(code, "doubtful", "It is laid out like {}, but may be something else.")
+        return Classification(
+            code, "doubtful", "It is laid out like {}, but may be something else."
+        )
     is_note = len(section.text) <= _NOTE_CHARACTERS_MAX
     if is_note and known.by_others and wording()["hearsay"].search(section.folded):
-        return Judgement(code, "doubtful", "It looks like {}, but may only tell of one.")
+        return Classification(code, "doubtful", "It looks like {}, but may only tell of one.")
     return found
 
 
-def _unclear(section: Section, nearest: str) -> Judgement:
+def _unclear(section: Section, nearest: str) -> Classification:
     if section.scores[nearest] < _UNRELATED_SCORE:
-        return Judgement(OTHER, "doubtful", "It is like no known type of document.")
-    return Judgement(nearest, "doubtful", "It may be {}, but that is not clear.")
+        return Classification(OTHER, "doubtful", "It is like no known type of document.")
+    return Classification(nearest, "doubtful", "It may be {}, but that is not clear.")
 
 
 def _is_sure(scores: Mapping[str, float], code: str) -> bool:

@@ -8,7 +8,7 @@ from datetime import date
 from casewright_contracts.documents import Page
 from casewright_documents.fields.dates import date_order, find_dates
 from casewright_documents.fields.labels import built_in_labels
-from casewright_documents.fields.layout import Sheet
+from casewright_documents.fields.layout import PageLayout
 from casewright_documents.fields.mrz import read_mrz
 from casewright_documents.fields.name_search import name_span
 from casewright_documents.fields.names import has_unfitting_title
@@ -37,7 +37,7 @@ def find_name(name: str, pages: Sequence[Page]) -> Found | None:
         if span := name_span(name, page.text, scanned=page.ocr_confidence is not None):
             return _found(page, *span)
     for page in pages:
-        sheet = Sheet(page, built_in_labels())
+        sheet = PageLayout(page, built_in_labels())
         for person in (*in_parts(sheet), *numbered(sheet)):
             if name_span(name, person.name, scanned=sheet.scanned):
                 return _found(page, *person.span)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from casewright_contracts.documents import FileText
 from casewright_documents.catalog import known_types, wording
-from casewright_documents.classification import Judgement, Section, if_filled
+from casewright_documents.classification import Classification, Section, if_filled
 from casewright_documents.model import BUILT_IN, OTHER, DocumentType, Lesson
 from casewright_documents.phrases import Phrases, fold
 from casewright_documents.titles import Titles, known_titles
@@ -59,7 +59,7 @@ class DeskTypes:
         self._names = Titles(names)
         self._titles = Titles(each for each in names if not known_titles().has(each[0]))
 
-    def judge(self, section: Section) -> list[Judgement]:
+    def judge(self, section: Section) -> list[Classification]:
         """One judgement, or one for each of the desk's types that the same document meets."""
         found = section.judgement
         if not self.types and not self._examples:
@@ -91,25 +91,31 @@ class DeskTypes:
     def _is_type(self, code: str | None) -> bool:
         return code is None or code in self.types or code in BUILT_IN
 
-    def _as_mention(self, section: Section) -> Judgement | None:
+    def _as_mention(self, section: Section) -> Classification | None:
         is_note = section.is_message or section.judgement.verdict == "mention"
         is_note |= section.judgement.code == "CORRESPONDENCE" or _promises(section)
         named = self._names.named_in(section.folded) if is_note else []
-        return Judgement(named[0], "mention", "It speaks of {}, but is not one.") if named else None
+        return (
+            Classification(named[0], "mention", "It speaks of {}, but is not one.")
+            if named
+            else None
+        )
 
-    def _by_title(self, section: Section) -> Judgement | None:
+    def _by_title(self, section: Section) -> Classification | None:
         title = self._titles.of_page(section.lines, section.pages[0].headings)
         if title is None:
             return None
         if title.about or len(section.lines) == 1 or (_promises(section) and _is_note(section)):
-            return Judgement(title.code, "mention", "It speaks of {}, but is not one.")
+            return Classification(title.code, "mention", "It speaks of {}, but is not one.")
         found = section.judgement
         known = known_types().get(title.code) if title.code in BUILT_IN else None
         if known and found.code != title.code and found.sure:
-            return Judgement(title.code, "doubtful", "It has the title of {}, but reads otherwise.")
+            return Classification(
+                title.code, "doubtful", "It has the title of {}, but reads otherwise."
+            )
         return if_filled(section, title.code, known, "It has the title and the details of {}.")
 
-    def _by_example(self, section: Section) -> Judgement | None:
+    def _by_example(self, section: Section) -> Classification | None:
         if not self._examples:
             return None
         vector = type_classifier().vectors([section.text])
@@ -121,7 +127,7 @@ class DeskTypes:
             # only settles a text that is like no known type.
             settled = alike >= _SAME_FORM_AGAINST_CLASSIFIER and found.code == OTHER
             reason = "It is like a file that a handler found to be no document."
-            return Judgement(OTHER, "unrelated", reason) if settled else None
+            return Classification(OTHER, "unrelated", reason) if settled else None
         if found.code == code and found.sure:
             return None
         rival = found.sure and found.code != self._example_types[nearest]
@@ -130,7 +136,7 @@ class DeskTypes:
             return if_filled(section, code, known, "It is like the desk's examples of {}.")
         similar = code if alike >= _SIMILAR_FORM else self._nearest_in_meaning(section)
         reason = "It is somewhat like the desk's examples of {}."
-        return Judgement(similar, "doubtful", reason) if similar else None
+        return Classification(similar, "doubtful", reason) if similar else None
 
     def _nearest_in_meaning(self, section: Section) -> str | None:
         if section.title or (section.judgement.sure and section.judgement.code != OTHER):
@@ -143,7 +149,7 @@ class DeskTypes:
         alike, code = max(likeness, default=(0, None))
         return code if alike >= _SIMILAR_MEANING else None
 
-    def _by_known_type(self, section: Section) -> list[Judgement]:
+    def _by_known_type(self, section: Section) -> list[Classification]:
         found = section.judgement
         codes = [
             each.code
@@ -158,11 +164,11 @@ class DeskTypes:
         return [
             if_filled(section, code, None, "It has the wording and the details of {}.")
             if found.sure or titled
-            else Judgement(code, "doubtful", "It may be {}, but that is not clear.")
+            else Classification(code, "doubtful", "It may be {}, but that is not clear.")
             for code in dict.fromkeys(codes)
         ]
 
-    def _by_description(self, section: Section) -> Judgement | None:
+    def _by_description(self, section: Section) -> Classification | None:
         fits = {each.code: _fit(each, section) for each in self._own}
         code = max(fits, key=fits.__getitem__, default=None)
         if code is None or fits[code] < _NEAR_DESCRIPTION:
@@ -175,7 +181,7 @@ class DeskTypes:
             and section.judgement.code not in _ABOUT_DOCUMENTS
         ):
             return if_filled(section, code, None, "It fits the desk's description of {}.")
-        return Judgement(code, "doubtful", "It may be {}, but that is not clear.")
+        return Classification(code, "doubtful", "It may be {}, but that is not clear.")
 
     @cached_property
     def _vectors(self) -> "sparse.csr_matrix":

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import groupby
 
 from casewright_contracts.documents import FileText
-from casewright_documents.classification import Judgement, Section
+from casewright_documents.classification import Classification, Section
 from casewright_documents.fields import read_fields
 from casewright_documents.model import (
     BUILT_IN,
@@ -82,7 +82,7 @@ def _documents(
         )
 
 
-def _judged(sections: Sequence[Section], desk: DeskTypes) -> tuple[Section, list[Judgement]]:
+def _judged(sections: Sequence[Section], desk: DeskTypes) -> tuple[Section, list[Classification]]:
     """The first page says what a document is. Later ones may supply what that lacks."""
     written = [each for each in sections if each.lines] or sections
     first = desk.judge(written[0])
@@ -95,7 +95,7 @@ def _judged(sections: Sequence[Section], desk: DeskTypes) -> tuple[Section, list
     return written[0], first
 
 
-def _may_complete(later: Section, first: Judgement) -> bool:
+def _may_complete(later: Section, first: Classification) -> bool:
     """The values on a stray page do not fill in a blank form."""
     is_blank = first.verdict == "blank" and first.code in BUILT_IN
     return later.judgement.verdict != "mention" and (not is_blank or later.is_like(first.code))

@@ -10,14 +10,14 @@ from casewright_intake import limits
 from casewright_intake.columns import Column, Row, Value
 from casewright_intake.table_parsing.body import data_records
 from casewright_intake.table_parsing.cells import (
-    Typed,
+    TypedCells,
     as_shown,
     exact_number,
     spreadsheet_errors,
     type_cells,
 )
 from casewright_intake.table_parsing.delimited import read_delimited
-from casewright_intake.table_parsing.grid import Grid, Record
+from casewright_intake.table_parsing.grid import Grid, GridRow
 from casewright_intake.table_parsing.headers import Header, HeaderFinder
 from casewright_intake.table_parsing.layout import Layout
 from casewright_intake.table_parsing.markup_tables import is_markup, read_markup
@@ -32,8 +32,8 @@ class Table:
 
     name: str
     grid: Grid
-    header: Record
-    records: list[Record]
+    header: GridRow
+    records: list[GridRow]
 
     def cells(self, position: int) -> list[str]:
         return [as_shown(c[position]) if position < len(c) else "" for _, c in self.records]
@@ -90,7 +90,7 @@ def _read_grid(name: str, content: bytes, finder: HeaderFinder, layout: Layout) 
     return grids[0] if len(grids) == 1 else _choose_sheet(name, grids, finder, layout)
 
 
-def _cut_off(name: str, grid: Grid, header: Record, records: list[Record]) -> Iterator[Problem]:
+def _cut_off(name: str, grid: Grid, header: GridRow, records: list[GridRow]) -> Iterator[Problem]:
     """People leave out a row's empty cells at its end, but seldom in the last row alone."""
     width = max(position for position, cell in enumerate(header.cells, 1) if cell)
     if not records or len((last := records[-1]).cells) >= width:
@@ -150,7 +150,7 @@ class _Body:
         self,
         name: str,
         header: Header,
-        records: list[Record],
+        records: list[GridRow],
         layout: Layout,
         long: set[int | None],
     ) -> None:
@@ -189,7 +189,9 @@ class _Body:
             self.problems.append(Problem(file=self._name, line=line, column=title, message=message))
         return values
 
-    def _faults(self, column: Column, cells: list[str], typed: Typed) -> Iterator[tuple[int, str]]:
+    def _faults(
+        self, column: Column, cells: list[str], typed: TypedCells
+    ) -> Iterator[tuple[int, str]]:
         needs_value = column.filled and snake_case(column.name) not in self._layout.defaults
         faults = typed.faults | spreadsheet_errors(cells)
         for line, cell in zip(self._lines, cells, strict=True):
@@ -227,7 +229,7 @@ class _Body:
             for position, cell in enumerate(cells)
         )
 
-    def _is_well_formed(self, record: Record) -> bool:
+    def _is_well_formed(self, record: GridRow) -> bool:
         headers, cells = self._header.record.cells, record.cells
         # An unquoted separator moves every later value one column to the right.
         if len(cells) > len(headers) and any(cells[len(headers) - (not headers[-1]) :]):

@@ -14,7 +14,7 @@ from casewright_planning.answers import AGENT, earlier_answers
 from casewright_planning.brief import Brief
 from casewright_planning.model_turn import ask
 from casewright_planning.offers import UNKNOWN, Offer, tool_offers
-from casewright_planning.plans import Plan, Progress
+from casewright_planning.plans import Plan, PlanProgress
 
 SUBMIT_PLAN = "submit_plan"
 
@@ -36,7 +36,7 @@ class PlanExecute:
         if latest is not None and all(each.turn < latest for each in request.refusals):
             calls = answers[latest].calls
             progress = self._progress(request, calls, tools)
-            if isinstance(progress, Progress):
+            if isinstance(progress, PlanProgress):
                 if failure := progress.failure:
                     notes.append(("Your plan has stopped. Plan another way, or end", failure))
                 elif read := progress.next_read:
@@ -64,7 +64,7 @@ class PlanExecute:
 
     def _progress(
         self, request: RequestPlan, calls: Sequence[ToolCall], tools: Mapping[str, Offer]
-    ) -> Progress | Unusable:
+    ) -> PlanProgress | Unusable:
         if [call.tool for call in calls] != [SUBMIT_PLAN]:
             return Unusable(reason=f"Call {SUBMIT_PLAN} once, with every read as a step of it.")
         try:
@@ -73,7 +73,7 @@ class PlanExecute:
             return Unusable(reason=f"The plan is malformed: {describe(error)}")
         if faults := " ".join(plan.faults(tools)):
             return Unusable(reason=faults)
-        return Progress(plan, self.brief.tools, request.observations)
+        return PlanProgress(plan, self.brief.tools, request.observations)
 
 
 def _plan_offer(tools: Mapping[str, Offer]) -> Offer:

@@ -15,7 +15,7 @@ from casewright_planning.offers import Offer
 STEPS_MAX = 16
 
 
-class Step(Frozen, coerce_numbers_to_str=True):
+class PlanStep(Frozen, coerce_numbers_to_str=True):
     id: str = Field(max_length=40)
     tool: str = Field(max_length=200)
     arguments: Json = Field(default_factory=dict, description="Literal values only.")
@@ -26,7 +26,7 @@ class Step(Frozen, coerce_numbers_to_str=True):
 
 
 class Plan(Frozen):
-    steps: tuple[Step, ...] = Field(min_length=1, max_length=STEPS_MAX)
+    steps: tuple[PlanStep, ...] = Field(min_length=1, max_length=STEPS_MAX)
 
     def faults(self, tools: Mapping[str, Offer]) -> Iterator[str]:
         """What is wrong with its shape. Tools, arguments and budget are for the gate to judge."""
@@ -44,7 +44,7 @@ class Plan(Frozen):
             yield f"These steps wait for each other in a cycle: {', '.join(error.args[1])}."
 
 
-class Progress:
+class PlanProgress:
     def __init__(
         self, plan: Plan, specs: Sequence[ToolSpec[Any, Any]], observations: Sequence[Observation]
     ) -> None:
@@ -77,7 +77,7 @@ class Progress:
         )
 
 
-def _as_the_gate_makes_it(step: Step, specs: Sequence[ToolSpec[Any, Any]]) -> ToolCall:
+def _as_the_gate_makes_it(step: PlanStep, specs: Sequence[ToolSpec[Any, Any]]) -> ToolCall:
     """With its defaults filled in, or it would never match its own observation."""
     arguments = step.arguments
     if spec := next((each for each in specs if each.name == step.tool), None):

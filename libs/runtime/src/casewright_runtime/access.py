@@ -36,11 +36,11 @@ class Access:
     def __init__(self, database: Database, *, accepts_dev_key: bool = False) -> None:
         self._database = database
         self._accepts_dev_key = accepts_dev_key
-        self._voucher_key: KeyRing | None = None
+        self._token_key: KeyRing | None = None
 
-    def accept_vouchers(self, key: KeyRing) -> None:
+    def accept_delegated_tokens(self, key: KeyRing) -> None:
         """Those that the approval service signs with this key, for its reviewers."""
-        self._voucher_key = key
+        self._token_key = key
 
     async def caller(self, key: str) -> Caller | None:
         # The well-known key is never stored, so a database that moves to production lacks it.
@@ -50,7 +50,7 @@ class Access:
             name = "the development key"
             return next((Caller("dev", name, r.tenant_id, frozenset(r.roles)) for r in rows), None)
         if key.startswith(delegated_tokens.PREFIX):
-            return self.vouched(key)
+            return self.delegated_caller(key)
         rows = await self._database.rows(
             "SELECT key_id, name, tenant_id, roles FROM access.api_keys"
             " WHERE sha256 = :sha256 AND revoked_at IS NULL",
@@ -68,9 +68,13 @@ class Access:
         )
         return {r.sha256: Caller(r.key_id, r.name, tenant_id, frozenset(r.roles)) for r in rows}
 
-    def vouched(self, voucher: str) -> Caller | None:
-        key = self._voucher_key
-        return _vouched(delegated_tokens.Voucher.opened(voucher, key)) if key else None
+    def delegated_caller(self, delegated: str) -> Caller | None:
+        key = self._token_key
+        return (
+            _caller_of_token(delegated_tokens.DelegatedToken.opened(delegated, key))
+            if key
+            else None
+        )
 
     async def webhook_secret(self, tenant_id: str) -> str | None:
         rows = await self._database.rows(
@@ -156,9 +160,9 @@ async def note(
     await ACCESS_CHANGES.append(transaction, tenant_id, kind, name, by, detail)
 
 
-def _vouched(voucher: delegated_tokens.Voucher | None) -> Caller | None:
-    if voucher is None:
+def _caller_of_token(delegated: delegated_tokens.DelegatedToken | None) -> Caller | None:
+    if delegated is None:
         return None
-    roles = frozenset(voucher.roles)
-    clearance = None if voucher.clearance is None else frozenset(voucher.clearance)
-    return Caller(voucher.key_id, voucher.name, voucher.tenant_id, roles, clearance)
+    roles = frozenset(delegated.roles)
+    clearance = None if delegated.clearance is None else frozenset(delegated.clearance)
+    return Caller(delegated.key_id, delegated.name, delegated.tenant_id, roles, clearance)

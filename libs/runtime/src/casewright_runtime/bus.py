@@ -30,7 +30,7 @@ class Packet:
 
 
 @dataclass(frozen=True)
-class Kept:
+class TopicRetention:
     """How long the bus keeps a topic's messages. None if for good, or if it will not say."""
 
     topic: str
@@ -63,4 +63,4 @@ class Bus(Protocol):
     async def consume(self, topics: Sequence[str], handler: PacketHandler) -> None:
         """Hand over batches until cancelled. A batch whose handler raises comes again."""
 
-    async def kept(self) -> Sequence[Kept]: ...
+    async def kept(self) -> Sequence[TopicRetention]: ...

@@ -24,7 +24,7 @@ _LATE = "sealed_late"
 _COLUMNS = "seq, at, kind, name, changed_by, detail, hash"
 
 
-class Change(BaseModel):
+class LoggedChange(BaseModel):
     log: str
     tenant_id: str
     seq: int
@@ -104,10 +104,10 @@ class ChangeLog:
 
     async def read(
         self, database: Database, tenant_id: str, after: int = 0, limit: int = PAGE
-    ) -> list[Change]:
+    ) -> list[LoggedChange]:
         """Oldest first."""
         return [
-            Change(
+            LoggedChange(
                 **row._asdict() | {"detail": _parsed(row.detail)},
                 log=self.schema,
                 tenant_id=tenant_id,

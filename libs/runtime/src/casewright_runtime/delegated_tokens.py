@@ -1,6 +1,6 @@
 """Lets the console call another service for a reviewer, with that reviewer's roles and no more.
 
-A voucher stands where an API key does. It is signed with the key that only the approval service
+The token is sent in place of an API key. It is signed with the key that only the approval service
 and the receiver share, and lapses within a minute.
 """
 
@@ -18,7 +18,7 @@ LIFE = timedelta(seconds=60)
 _PURPOSE = b"voucher\n"
 
 
-class Voucher(BaseModel):
+class DelegatedToken(BaseModel):
     tenant_id: str
     key_id: str
     name: str
@@ -31,9 +31,9 @@ class Voucher(BaseModel):
         return f"{PREFIX}{content.decode()}.{key.sign(_PURPOSE + content)}"
 
     @classmethod
-    def opened(cls, text: str, key: KeyRing) -> "Voucher | None":
+    def opened(cls, text: str, key: KeyRing) -> "DelegatedToken | None":
         content, _, signature = text.removeprefix(PREFIX).partition(".")
         if not key.verifies(_PURPOSE + content.encode(errors="replace"), signature):
             return None
-        voucher = cls.model_validate_json(urlsafe_b64decode(content))
-        return voucher if voucher.until > now() else None
+        delegated = cls.model_validate_json(urlsafe_b64decode(content))
+        return delegated if delegated.until > now() else None

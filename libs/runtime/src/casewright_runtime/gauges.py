@@ -15,7 +15,7 @@ FRESH_SECONDS = 1
 """Anybody may ask for the metrics, and must not be able to keep the database busy that way."""
 
 
-class Vitals:
+class Gauges:
     """What cannot be measured in time is NaN, and never its last value."""
 
     def __init__(self, registry: CollectorRegistry) -> None:

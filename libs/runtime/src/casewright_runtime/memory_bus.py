@@ -4,7 +4,13 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 
-from casewright_runtime.bus import BATCH_MAX, PUBLISH_SECONDS_MAX, Kept, Packet, PacketHandler
+from casewright_runtime.bus import (
+    BATCH_MAX,
+    PUBLISH_SECONDS_MAX,
+    Packet,
+    PacketHandler,
+    TopicRetention,
+)
 from casewright_runtime.loops import Loop
 
 _Waiting = tuple[Packet, asyncio.Future[None]]
@@ -31,7 +37,7 @@ class MemoryBus:
     async def ready(self) -> bool:
         return True
 
-    async def kept(self) -> list[Kept]:
+    async def kept(self) -> list[TopicRetention]:
         return []
 
     async def publish(self, packets: Sequence[Packet]) -> list[bool]:

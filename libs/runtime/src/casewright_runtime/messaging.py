@@ -29,7 +29,7 @@ _UNREADABLE = (
 log = logging.getLogger("casewright.post")
 
 
-class Post:
+class Messenger:
     def __init__(self, service: str, bus: Bus, wire: Wire, metrics: CollectorRegistry) -> None:
         self._service = service
         self._bus = bus

@@ -10,7 +10,7 @@ from casewright_runtime.bus import BATCH_MAX, Packet
 from casewright_runtime.database import Database, Enqueued
 from casewright_runtime.logs import explain
 from casewright_runtime.loops import Loop
-from casewright_runtime.messaging import Post
+from casewright_runtime.messaging import Messenger
 
 INBOX_DAYS = 30
 SWEEP_SECONDS = 2
@@ -54,7 +54,7 @@ _FORGET = """
 """
 
 
-class Relay:
+class OutboxRelay:
     """A commit hands its messages over, so they leave without being read back.
 
     The sweep finds all others: those that the bus has refused, those of a replica that has died,
@@ -62,7 +62,7 @@ class Relay:
     what the bus refuses or hangs on holds up nothing else.
     """
 
-    def __init__(self, database: Database, post: Post) -> None:
+    def __init__(self, database: Database, post: Messenger) -> None:
         self._database = database
         self._post = post
         self._in_hand: dict[str, dict[int, Packet]] = defaultdict(dict)

@@ -16,10 +16,10 @@ from casewright_runtime.access import Access
 from casewright_runtime.bus import Bus
 from casewright_runtime.database import Database
 from casewright_runtime.failures import Outage, SetupError
-from casewright_runtime.gauges import Vitals
+from casewright_runtime.gauges import Gauges
 from casewright_runtime.http.limits import BODY_BYTES_MAX, BodyLimit
 from casewright_runtime.loops import Loop
-from casewright_runtime.messaging import Decoder, Handler, Post
+from casewright_runtime.messaging import Decoder, Handler, Messenger
 from casewright_runtime.schema import ACCESS, Schema
 from casewright_runtime.settings import ServiceSettings
 from casewright_runtime.tracing import Tracer, exporter_for
@@ -55,8 +55,8 @@ class Runtime:
         self.settings = settings
         self.bus = bus
         self.metrics = CollectorRegistry()
-        self.vitals = Vitals(self.metrics)
-        self.vitals.show_keys(settings)
+        self.gauges = Gauges(self.metrics)
+        self.gauges.show_keys(settings)
         self.tracer = Tracer(name, exporter_for(settings))
         keys = {
             topic.name: getattr(settings, topic.key_setting)
@@ -64,7 +64,7 @@ class Runtime:
             if name in (topic.sender, topic.receiver)
         }
         keys |= {topics.of_pool(pool): keys[topics.PLAN_REQUESTS.name] for pool in settings.pools}
-        self.post = Post(name, bus, Wire(keys), self.metrics)
+        self.post = Messenger(name, bus, Wire(keys), self.metrics)
 
     def decoders(self, service: Service) -> dict[str, Decoder]:
         """Of each topic that the service consumes."""
@@ -108,7 +108,7 @@ class StatefulRuntime(Runtime):
         self._schema = schema
         self.database = Database(database_url, schema.name)
         self.access = Access(self.database, accepts_dev_key=accepts_dev_key)
-        self._relay = outbox.Relay(self.database, self.post)
+        self._relay = outbox.OutboxRelay(self.database, self.post)
 
     def jobs(self, service: Service) -> list[Job]:
         self.database.on_enqueued = self._relay.take

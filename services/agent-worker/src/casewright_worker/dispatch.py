@@ -16,7 +16,7 @@ from casewright_contracts.messages import ContinuePlan, PlanForgotten, RequestPl
 from casewright_runtime.bus import Afterwards, Packet
 from casewright_runtime.clock import now
 from casewright_runtime.logs import explain
-from casewright_runtime.messaging import Post
+from casewright_runtime.messaging import Messenger
 from casewright_runtime.wire import Received, pack
 from casewright_worker.planning import Planning
 
@@ -28,7 +28,7 @@ log = logging.getLogger("casewright.worker")
 
 
 class Dispatcher:
-    def __init__(self, post: Post, planning: Planning, calls_at_once: int) -> None:
+    def __init__(self, post: Messenger, planning: Planning, calls_at_once: int) -> None:
         self._post = post
         self._planning = planning
         self._model_calls = asyncio.Semaphore(calls_at_once)

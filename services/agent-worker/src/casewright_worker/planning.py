@@ -23,9 +23,9 @@ from casewright_runtime.tracing import Tracer
 from casewright_runtime.wire import Received, pack
 from casewright_worker.fingerprints import Fingerprints
 from casewright_worker.models import choice
-from casewright_worker.models.caller import Caller
+from casewright_worker.models.caller import ModelCaller
 from casewright_worker.models.catalog import Catalog, NotSetUp
-from casewright_worker.request_cache import KeptRequests
+from casewright_worker.request_cache import RequestCache
 
 QUESTIONS_MAX = 32
 """In one plan. A planner that asks anew whenever no model answers would never end."""
@@ -59,14 +59,14 @@ class _Progress:
 
 class Planning:
     def __init__(
-        self, tracer: Tracer, packs: Mapping[str, Planners], catalog: Catalog, caller: Caller
+        self, tracer: Tracer, packs: Mapping[str, Planners], catalog: Catalog, caller: ModelCaller
     ) -> None:
         self._tracer = tracer
         self._packs = packs
         self._catalog = catalog
         self._caller = caller
         self._fingerprints = Fingerprints(catalog, packs)
-        self.kept = KeptRequests()
+        self.kept = RequestCache()
 
     def is_slow(self, request: RequestPlan) -> bool:
         planner = self._planner_for(request)

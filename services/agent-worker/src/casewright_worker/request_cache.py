@@ -14,7 +14,7 @@ BYTES_MAX = 16 * 2**20
 SECONDS_MAX = 60
 
 
-class KeptRequests:
+class RequestCache:
     def __init__(self) -> None:
         self._by_run: TTLCache[str, Received[RequestPlan]] = TTLCache(
             BYTES_MAX, SECONDS_MAX, getsizeof=lambda kept: kept.size

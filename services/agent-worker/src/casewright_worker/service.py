@@ -6,7 +6,7 @@ from casewright_contracts.planners import OwnAgent, Planners
 from casewright_runtime.loops import Loop
 from casewright_runtime.service import Runtime, Service
 from casewright_worker.dispatch import Dispatcher
-from casewright_worker.models.caller import Caller
+from casewright_worker.models.caller import ModelCaller
 from casewright_worker.models.catalog import Catalog
 from casewright_worker.models.telemetry import Telemetry
 from casewright_worker.planning import Planning
@@ -22,7 +22,7 @@ def build(runtime: Runtime, settings: Settings, packs: Mapping[str, Planners]) -
         each for modes in packs.values() for each in modes.values() if isinstance(each, OwnAgent)
     ]
     catalog = Catalog(settings, [name for agent in agents for name in agent.models])
-    caller = Caller(Telemetry(runtime, catalog, with_prompts=settings.trace_prompts))
+    caller = ModelCaller(Telemetry(runtime, catalog, with_prompts=settings.trace_prompts))
     planning = Planning(runtime.tracer, packs, catalog, caller)
     dispatcher = Dispatcher(runtime.post, planning, settings.model_calls_at_once)
 

@@ -38,7 +38,7 @@ async def take_for_today(transaction: Transaction, whose: str, most: int, moment
 
 
 @dataclass(frozen=True)
-class Allowance:
+class StoredRateLimit:
     name: str
     most: int
     period: timedelta

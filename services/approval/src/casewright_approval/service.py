@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from casewright_approval.approvals import erasure
-from casewright_approval.approvals.consumer import Consumer
+from casewright_approval.approvals.consumer import ApprovalConsumer
 from casewright_approval.approvals.decisions import Decisions
 from casewright_approval.approvals.expiry import Expiry
 from casewright_approval.approvals.routes import approval_routes
@@ -15,11 +15,11 @@ from casewright_approval.console.visits import Console
 from casewright_approval.export.routes import Exports, export_page, export_routes
 from casewright_approval.reviewers.routes import reviewer_routes
 from casewright_approval.rules.routes import rules_routes
-from casewright_approval.service_clients import Peer, Peers
+from casewright_approval.service_clients import ServiceClient, ServiceClients
 from casewright_approval.settings import Settings
 from casewright_approval.uploads.app import upload_app
 from casewright_approval.webhooks.incoming import webhook_routes
-from casewright_approval.webhooks.outgoing import Announcer
+from casewright_approval.webhooks.outgoing import WebhookSender
 from casewright_approval.webhooks.signers import Signers
 from casewright_runtime import upload_links
 from casewright_runtime.http.changes import change_routes
@@ -37,26 +37,30 @@ def build(runtime: StatefulRuntime, settings: Settings) -> Service:
     database, url = runtime.database, settings.approval_webhook_url
     database.seal_key = settings.key_proof
     retire = partial(erasure.retire, database)
-    announcer = Announcer(runtime, str(url)) if url else None
-    consumer = Consumer(
+    webhook_sender = WebhookSender(runtime, str(url)) if url else None
+    consumer = ApprovalConsumer(
         database,
         runtime.tracer,
         settings.key_proof,
-        after_commit=announcer.wake if announcer else lambda: None,
+        after_commit=webhook_sender.wake if webhook_sender else lambda: None,
     )
     decisions = Decisions(database, runtime.tracer, settings.key_proof)
-    peers = Peers(
-        Peer("orchestrator", "CASEWRIGHT_API_URL", settings.api_url, settings.key_approvals),
-        Peer("tool-gateway", "CASEWRIGHT_GATEWAY_URL", settings.gateway_url, settings.key_proof),
+    clients = ServiceClients(
+        ServiceClient(
+            "orchestrator", "CASEWRIGHT_API_URL", settings.api_url, settings.key_approvals
+        ),
+        ServiceClient(
+            "tool-gateway", "CASEWRIGHT_GATEWAY_URL", settings.gateway_url, settings.key_proof
+        ),
     )
-    exports = Exports(database, peers)
-    parts = Console(settings, database, decisions, peers)
+    exports = Exports(database, clients)
+    parts = Console(settings, database, decisions, clients)
     console = console_app(parts)
     console.include_router(export_page(exports))
     return Service(
         handle=consumer.handle,
         routers=[
-            approval_routes(database, decisions, peers),
+            approval_routes(database, decisions, clients),
             rules_routes(database),
             reviewer_routes(database, settings.approval_url),
             export_routes(exports),
@@ -66,11 +70,11 @@ def build(runtime: StatefulRuntime, settings: Settings) -> Service:
             webhook_routes(Signers(database, runtime.access), decisions),
         ],
         mounts={"/console": console, upload_links.PATH: upload_app(parts)},
-        drain=peers.close,
+        drain=clients.close,
         body_limit=body_limit,
         jobs=[
             Expiry(database, settings.key_proof).run,
-            *([announcer.run] if announcer else []),
+            *([webhook_sender.run] if webhook_sender else []),
             CHANGES.resealing(database).run,
             *retention_jobs(settings.retention_days, retire),
         ],

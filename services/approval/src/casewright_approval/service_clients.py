@@ -27,7 +27,7 @@ def segment(text: str) -> str:
 
 
 @dataclass
-class Peer:
+class ServiceClient:
     name: str
     setting: str
     url: str | None
@@ -46,7 +46,7 @@ class Peer:
 
         if self.url is None:
             raise HttpProblem(503, "unavailable", f"Set {self.setting} for the approval service.")
-        headers = {**options.pop("headers", {}), "X-API-Key": self._voucher(who)}
+        headers = {**options.pop("headers", {}), "X-API-Key": self._delegated_token(who)}
         try:
             response = await self._client.request(
                 method, self.url.rstrip("/") + path, headers=headers, **options
@@ -67,8 +67,8 @@ class Peer:
         if "_client" in vars(self):
             await self._client.aclose()
 
-    def _voucher(self, who: Caller) -> str:
-        return delegated_tokens.Voucher(
+    def _delegated_token(self, who: Caller) -> str:
+        return delegated_tokens.DelegatedToken(
             tenant_id=who.tenant_id,
             key_id=who.key_id,
             name=who.name,
@@ -86,9 +86,9 @@ class Peer:
 
 
 @dataclass(frozen=True)
-class Peers:
-    orchestrator: Peer
-    gateway: Peer
+class ServiceClients:
+    orchestrator: ServiceClient
+    gateway: ServiceClient
 
     async def close(self) -> None:
         await self.orchestrator.close()

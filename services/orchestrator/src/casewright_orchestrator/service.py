@@ -7,9 +7,9 @@ from typing import Any
 
 from casewright_contracts import topics
 from casewright_contracts.rules import Rules
-from casewright_orchestrator.admin.erasure import CHANGES, Remover
+from casewright_orchestrator.admin.erasure import CHANGES, RunEraser
 from casewright_orchestrator.cases import state_changes, triage
-from casewright_orchestrator.cases.state_webhooks import Poster
+from casewright_orchestrator.cases.state_webhooks import WebhookSender
 from casewright_orchestrator.routes import (
     audit,
     controls,
@@ -25,8 +25,8 @@ from casewright_orchestrator.routes import (
 from casewright_orchestrator.routes.state_changes import routes as state_change_routes
 from casewright_orchestrator.runs import kafka_requests
 from casewright_orchestrator.runs.engine import Engine
-from casewright_orchestrator.runs.follow_up_runs import Follower
-from casewright_orchestrator.runs.shadow_runs import Shadowing
+from casewright_orchestrator.runs.follow_up_runs import FollowUpScheduler
+from casewright_orchestrator.runs.shadow_runs import ShadowRuns
 from casewright_orchestrator.settings import Settings
 from casewright_orchestrator.telemetry import database_size, gauges
 from casewright_runtime.changes import ACCESS_CHANGES
@@ -43,15 +43,15 @@ SCHEMA = Schema("orchestrator", Path(__file__).with_name("migrations"))
 
 
 def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Rules[Any]]) -> Service:
-    runtime.access.accept_vouchers(settings.key_approvals)
+    runtime.access.accept_delegated_tokens(settings.key_approvals)
     gauges.watch(runtime)
     engine = Engine(runtime, settings, packs)
     jobs: list[Job] = [engine.admission.run, engine.timers.run, engine.rechecking.run]
     jobs.append(database_size.watch(runtime, settings.database_disk))
     runtime.database.seal_key = settings.key_ledger
-    remover = Remover(engine, settings.key_ledger)
+    remover = RunEraser(engine, settings.key_ledger)
     jobs += retention_jobs(settings.retention_days, remover.retire)
-    jobs.append(Shadowing(engine, runtime.database).loop.run)
+    jobs.append(ShadowRuns(engine, runtime.database).loop.run)
     number = partial(state_changes.number_new, runtime.database)
     compact = partial(state_changes.compact, runtime.database)
     jobs.append(Loop("numbering changes of state", number, interval_seconds=0.5).run)
@@ -59,9 +59,9 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Rule
     catch_up = partial(triage.catch_up, runtime.database, packs)
     jobs.append(Loop("giving stored cases a team", catch_up, interval_seconds=60).run)
     if settings.state_webhooks:
-        jobs.append(Poster(runtime.database, settings.webhook_networks).tasks.run)
+        jobs.append(WebhookSender(runtime.database, settings.webhook_networks).tasks.run)
     if settings.automatic_runs:
-        jobs.append(Follower(engine, runtime.database, settings.quiet).loop.run)
+        jobs.append(FollowUpScheduler(engine, runtime.database, settings.quiet).loop.run)
     return Service(
         handle=engine.handle,
         public_topics={topics.REQUESTS: kafka_requests.decode},

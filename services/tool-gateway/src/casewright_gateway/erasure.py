@@ -13,7 +13,7 @@ from casewright_gateway.effects.intents import REMOVED
 from casewright_gateway.imports.change_log import CHANGES
 from casewright_gateway.mail_in import rows as mail_rows
 from casewright_gateway.records import memories, mentions
-from casewright_gateway.records.locks import Writers
+from casewright_gateway.records.locks import WriteLocks
 from casewright_gateway.records.revisions import revise
 from casewright_gateway.records.store import RecordStore
 from casewright_gateway.storage.objects import Objects, discard
@@ -81,7 +81,7 @@ class ErasedRecords(BaseModel):
     )
 
 
-def erasure_routes(writers: Writers, objects: Objects) -> APIRouter:
+def erasure_routes(writers: WriteLocks, objects: Objects) -> APIRouter:
     router = APIRouter(tags=["erasure"])
 
     @router.post("/v1/erasures/records")

@@ -18,12 +18,12 @@ from casewright_contracts.messages import (
 from casewright_contracts.tools import Tools
 from casewright_gateway import erasure
 from casewright_gateway.case_files.cases import Cases
-from casewright_gateway.case_files.file_access import Cabinet
+from casewright_gateway.case_files.file_access import CaseFolders
 from casewright_gateway.case_files.panels import panel_routes
 from casewright_gateway.case_files.rulings import ruling_routes
 from casewright_gateway.connectors.catalogue import Catalogue
 from casewright_gateway.documents.pictures import Pictures
-from casewright_gateway.documents.reader_job import Reading
+from casewright_gateway.documents.reader_job import ReaderJob
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.effects import gauges, once
 from casewright_gateway.effects.attempts import Attempts, Timing
@@ -39,16 +39,16 @@ from casewright_gateway.imports.change_log import CHANGES
 from casewright_gateway.imports.importer import Imports
 from casewright_gateway.imports.samples import Samples
 from casewright_gateway.mail_in import early_mail
-from casewright_gateway.mail_in import gauges as mail_vitals
+from casewright_gateway.mail_in import gauges as mail_gauges
 from casewright_gateway.mail_in.inbox_folder import InboxFolder
-from casewright_gateway.mail_in.ingest import Postroom
+from casewright_gateway.mail_in.ingest import MailIngest
 from casewright_gateway.mail_in.poller import Watcher
 from casewright_gateway.reads.background import Background
-from casewright_gateway.reads.calls import Toolbox
+from casewright_gateway.reads.calls import ToolRunner
 from casewright_gateway.reads.derived_cache import DerivedCache
 from casewright_gateway.reads.handler import Reads
 from casewright_gateway.records import memories
-from casewright_gateway.records.change_notifier import Teller
+from casewright_gateway.records.change_notifier import ChangeNotifier
 from casewright_gateway.records.files import FileStore
 from casewright_gateway.routes import records
 from casewright_gateway.routes.case_files import filing_routes
@@ -72,7 +72,7 @@ SCHEMA = Schema("gateway", Path(__file__).with_name("migrations"))
 
 
 def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tools]) -> Service:
-    runtime.access.accept_vouchers(settings.key_proof)
+    runtime.access.accept_delegated_tokens(settings.key_proof)
     database = runtime.database
     database.seal_key = settings.key_proof
     retire = partial(erasure.retire, database)
@@ -87,13 +87,13 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
     readers = settings.file_readers or default_size()
     pool = ReaderPool(readers, settings.file_seconds, settings.file_memory_mb)
     warm_ups = [tools.warm_up for tools in packs.values()]
-    reading = Reading(texts, files, pool, readers, warm_ups, runtime.tracer)
+    reading = ReaderJob(texts, files, pool, readers, warm_ups, runtime.tracer)
     pictures = Pictures(texts, files, pool, readers)
     background = Background(settings.slow_reads_max, len(declared))
-    toolbox = Toolbox(packs, declared, settings.tool_seconds, senders)
+    toolbox = ToolRunner(packs, declared, settings.tool_seconds, senders)
     derived = DerivedCache(database)
     reads = Reads(runtime, toolbox, texts, pictures, derived, background)
-    cabinet = Cabinet(database, texts, pictures, derived, packs)
+    case_folders = CaseFolders(database, texts, pictures, derived, packs)
     timing = Timing(
         settings.effect_lease_seconds,
         settings.effect_retry_first_seconds,
@@ -107,7 +107,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
     effects = Effects(database, settings.key_proof, executor.wake)
 
     samples = Samples(database, cases.writers, packs)
-    room = Postroom(database, files, texts, cases.writers, cabinet, samples, packs)
+    room = MailIngest(database, files, texts, cases.writers, case_folders, samples, packs)
     watchers = [Watcher(each, room, settings.imap_seconds) for each in settings.accounts()]
     mail_jobs = [each.run for each in watchers]
     if settings.inbox:
@@ -115,7 +115,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
         mail_jobs.append(inbox.loop.run)
 
     gauges.watch(runtime)
-    mail_vitals.watch(runtime, watchers)
+    mail_gauges.watch(runtime, watchers)
 
     async def handle(batch: Sequence[Received[Any]]) -> None:
         for each in batch:
@@ -143,9 +143,9 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
             mail_routes(room, watchers),
             pack_routes(packs),
             records.case_routes(database, cases),
-            filing_routes(database, cabinet, files, cases.writers, senders),
-            ruling_routes(cabinet, cases.writers),
-            panel_routes(cabinet),
+            filing_routes(database, case_folders, files, cases.writers, senders),
+            ruling_routes(case_folders, cases.writers),
+            panel_routes(case_folders),
             erasure.erasure_routes(cases.writers, objects),
             retention_routes("intents", retire),
             change_routes(database, CHANGES),
@@ -153,7 +153,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
         effect_jobs=[executor.run, *mail_jobs],
         jobs=[
             reading.run,
-            Teller(database, packs, early_mail.mark).loop.run,
+            ChangeNotifier(database, packs, early_mail.mark).loop.run,
             early_mail.EarlyMail(room).loop.run,
             carried.tasks.run,
             pictures.run,

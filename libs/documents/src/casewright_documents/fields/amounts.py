@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from casewright_contracts.documents import FieldValue
 from casewright_documents.fields.labels import Label
-from casewright_documents.fields.layout import Sheet, Span
+from casewright_documents.fields.layout import PageLayout, Span
 from casewright_documents.fields.vocabulary import words
 
 CENTS = re.compile(
@@ -35,14 +35,14 @@ class Amount(NamedTuple):
     span: Span
 
 
-def _amount(sheet: Sheet, match: re.Match[str]) -> Amount:
+def _amount(sheet: PageLayout, match: re.Match[str]) -> Amount:
     whole = re.sub(r"\D", "", match["whole"]) or "0"
     value = Decimal(f"{whole}.{match.groupdict().get('cents', '00')}")
     minus = re.search(r"(?<![-\w])-[$£€]?$", sheet.plain[max(match.start() - 3, 0) : match.start()])
     return Amount(-value if minus and value else value, match.span())
 
 
-def amounts_in(sheet: Sheet, start: int, end: int) -> list[Amount]:
+def amounts_in(sheet: PageLayout, start: int, end: int) -> list[Amount]:
     """The sums with cents in a stretch of one row. Failing those, a whole sum that ends it."""
     end = sheet.trimmed(start, min(end, start + 200))[1]
     end -= len(sheet.plain[start:end]) - len(sheet.plain[start:end].rstrip(" |*"))
@@ -65,10 +65,10 @@ def amounts_in(sheet: Sheet, start: int, end: int) -> list[Amount]:
     return [_amount(sheet, whole)] if sure else []
 
 
-class Entry(NamedTuple):
+class LabelledAmount(NamedTuple):
     """A label's sum."""
 
-    sheet: Sheet
+    sheet: PageLayout
     label: Label
     amount: Amount
     plain: bool
@@ -80,7 +80,7 @@ def _unknown(text: str, *, with_tax: bool = False) -> bool:
     return any(word not in known for word in re.findall(r"[a-z]{2,}|[^\W\d_a-z]", text))
 
 
-def entry_of(sheet: Sheet, label: Label, *, first: bool = False) -> Entry | None:
+def entry_of(sheet: PageLayout, label: Label, *, first: bool = False) -> LabelledAmount | None:
     row = sheet.row_at(label.start)
     start, end = sheet.value_start(label), min(row.end, label.end + 200)
     for other in sheet.labels_in(start, end):
@@ -101,10 +101,12 @@ def entry_of(sheet: Sheet, label: Label, *, first: bool = False) -> Entry | None
     lead = sheet.plain[max(sheet.cell_at(label.start)[0], label.start - 30) : label.start]
     with_tax = not label.keys.isdisjoint(("total_with_tax", "to_pay"))
     qualified = _unknown(between, with_tax=with_tax) or (not sheet.opens(label) and _unknown(lead))
-    return Entry(sheet, label, found[0 if first else -1], (first or adds_up) and not qualified)
+    return LabelledAmount(
+        sheet, label, found[0 if first else -1], (first or adds_up) and not qualified
+    )
 
 
-def _under(sheet: Sheet, label: Label) -> list[Amount]:
+def _under(sheet: PageLayout, label: Label) -> list[Amount]:
     """The sum under a label, unless the label heads a column of sums or that sum has its own."""
     cells = list(sheet.below(label))
     if not cells or not sheet.is_heading(label) or "amount" in label.keys:
@@ -122,11 +124,11 @@ def _under(sheet: Sheet, label: Label) -> list[Amount]:
     return [] if _unknown(sheet.plain[slice(*cells[0])]) else amounts_in(sheet, *cells[0])[:1]
 
 
-def _field(entry: Entry) -> FieldValue:
+def _field(entry: LabelledAmount) -> FieldValue:
     return entry.sheet.quote(str(entry.amount.value), entry.amount.span, entry.label)
 
 
-def read_labelled_sum(sheets: Sequence[Sheet], keys: Sequence[str]) -> FieldValue | None:
+def read_labelled_sum(sheets: Sequence[PageLayout], keys: Sequence[str]) -> FieldValue | None:
     """The sum of the first of these labels to have one. A year's sum may follow it in its row."""
     for key in keys:
         found = (entry_of(s, label, first=True) for s in sheets for label in s.labelled(key))
@@ -136,7 +138,7 @@ def read_labelled_sum(sheets: Sequence[Sheet], keys: Sequence[str]) -> FieldValu
     return None
 
 
-def _entries(sheets: Sequence[Sheet]) -> Iterator[Entry]:
+def _entries(sheets: Sequence[PageLayout]) -> Iterator[LabelledAmount]:
     totalled = False
     for sheet in sheets:
         summary_from = None
@@ -160,7 +162,7 @@ def _entries(sheets: Sequence[Sheet]) -> Iterator[Entry]:
 class _Bill:
     """Weighs each sum that is called a total by its label, and by the arithmetic around it."""
 
-    def __init__(self, entries: Sequence[Entry]) -> None:
+    def __init__(self, entries: Sequence[LabelledAmount]) -> None:
         self.totals = [e for e in entries if e.amount.value and e.label.keys & _TOTALS.keys()]
         # In "Total includes VAT 1.42" the sum is the tax.
         largest = max(
@@ -219,12 +221,12 @@ class _Bill:
         return scores
 
 
-def _weight(entry: Entry) -> float:
+def _weight(entry: LabelledAmount) -> float:
     weight = max(_TOTALS.get(key, 0) for key in entry.label.keys)
     return weight if entry.plain else weight / 2 - 0.5
 
 
-def _printed(sheets: Sequence[Sheet], value: Decimal) -> FieldValue | None:
+def _printed(sheets: Sequence[PageLayout], value: Decimal) -> FieldValue | None:
     for sheet in sheets:
         for match in reversed(list(CENTS.finditer(sheet.plain))):
             if _amount(sheet, match).value == value:
@@ -232,7 +234,7 @@ def _printed(sheets: Sequence[Sheet], value: Decimal) -> FieldValue | None:
     return None
 
 
-def _by_arithmetic(sheets: Sequence[Sheet], bill: _Bill) -> FieldValue | None:
+def _by_arithmetic(sheets: Sequence[PageLayout], bill: _Bill) -> FieldValue | None:
     """With no legible total: what was paid, if the page prints that sum and bears it out."""
     paid = {v for v in (*bill.paid, *bill.parts["card"]) if v > 0}
     likely = [v for v in paid if bill.support(v) + 1.5 * (v in bill.sums) >= 3.5]
@@ -243,7 +245,7 @@ def _by_arithmetic(sheets: Sequence[Sheet], bill: _Bill) -> FieldValue | None:
     return None
 
 
-def _by_size(sheets: Sequence[Sheet], bill: _Bill) -> FieldValue | None:
+def _by_size(sheets: Sequence[PageLayout], bill: _Bill) -> FieldValue | None:
     """A total in unknown words, such as "Approx. total", if it comes last and no sum is larger."""
     if not bill.totals or bill.parts["subtotal"][-1:] == [bill.totals[-1].amount.value]:
         return None
@@ -270,7 +272,7 @@ def _best(bill: _Bill, scores: dict[Decimal, float]) -> Decimal | None:
     return last if on_one_page and (last == max(tied) or is_rounded) else None
 
 
-def read_total(sheets: Sequence[Sheet]) -> FieldValue | None:
+def read_total(sheets: Sequence[PageLayout]) -> FieldValue | None:
     """The final sum to pay."""
     bill = _Bill(list(_entries(sheets))[-_ENTRIES_MAX:])
     scores = bill.scores()

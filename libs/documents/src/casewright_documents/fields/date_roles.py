@@ -12,7 +12,7 @@ from casewright_contracts.documents import FieldValue
 from casewright_documents.fields.amounts import CENTS
 from casewright_documents.fields.dates import WrittenDate, find_dates
 from casewright_documents.fields.labels import Label
-from casewright_documents.fields.layout import Sheet
+from casewright_documents.fields.layout import PageLayout
 from casewright_documents.fields.mrz import Mrz
 from casewright_documents.fields.vocabulary import words
 from casewright_documents.model import DateOrder
@@ -50,15 +50,15 @@ _LICENCE_KINDS = {"4a": "issued", "4b": "expires", "3": "birth"}
 
 
 @dataclass
-class Dated:
+class LabelledDate:
     """A date on a page, and what the page calls it."""
 
-    sheet: Sheet
+    sheet: PageLayout
     written: WrittenDate
     day: date | None
     label: Label | None = None
     kinds: frozenset[str] = field(default_factory=frozenset)
-    until: "Dated | None" = None
+    until: "LabelledDate | None" = None
     """The date that ends the range which this one starts."""
     in_range: bool = False
 
@@ -86,7 +86,7 @@ def only(kinds: Sequence[str], text: str) -> bool:
     return words(*kinds).issuperset(_WORD.findall(text))
 
 
-def _leads_to(sheet: Sheet, label: Label, start: int, each: Dated) -> bool:
+def _leads_to(sheet: PageLayout, label: Label, start: int, each: LabelledDate) -> bool:
     between = sheet.plain[start : each.written.start]
     if "title" in label.keys:
         # Invoice no. 12 of 3 May
@@ -96,7 +96,9 @@ def _leads_to(sheet: Sheet, label: Label, start: int, each: Dated) -> bool:
     return not re.search(r"\d", between) and only(["before_date", "weekdays"], between)
 
 
-def _attach(sheet: Sheet, label: Label, found: Sequence[Dated], starts: Sequence[int]) -> None:
+def _attach(
+    sheet: PageLayout, label: Label, found: Sequence[LabelledDate], starts: Sequence[int]
+) -> None:
     row = sheet.row_at(label.start)
     beside = (sheet.value_start(label), row.end)
     under = (
@@ -118,14 +120,14 @@ def _attach(sheet: Sheet, label: Label, found: Sequence[Dated], starts: Sequence
             return
 
 
-def _is_bare(label: Label, each: Dated) -> bool:
+def _is_bare(label: Label, each: LabelledDate) -> bool:
     assert each.label is not None
     return each.label.start >= each.sheet.row_at(label.start).start and (
         "date" in label.keys or "period_start" in label.keys
     )
 
 
-def _kinds(sheet: Sheet, label: Label) -> frozenset[str]:
+def _kinds(sheet: PageLayout, label: Label) -> frozenset[str]:
     if "date" in label.keys and not sheet.opens(label):
         return frozenset({"some_date"})
     before = sheet.before(label)
@@ -134,9 +136,9 @@ def _kinds(sheet: Sheet, label: Label) -> frozenset[str]:
     return label.keys
 
 
-def _by_order(sheet: Sheet, found: Sequence[Dated]) -> None:
+def _by_order(sheet: PageLayout, found: Sequence[LabelledDate]) -> None:
     """Without positions or cells, a row of headings still pairs with a row of as many dates."""
-    rows: dict[int, list[Dated]] = {}
+    rows: dict[int, list[LabelledDate]] = {}
     for each in found:
         rows.setdefault(sheet.row_at(each.written.start).number, []).append(each)
     for number, dates in rows.items():
@@ -152,8 +154,10 @@ def _by_order(sheet: Sheet, found: Sequence[Dated]) -> None:
                 each.label, each.kinds = label, label.keys
 
 
-def dates_on(sheet: Sheet, order: DateOrder | None) -> list[Dated]:
-    found = [Dated(sheet, written, written.read(order)) for written in find_dates(sheet.text)]
+def dates_on(sheet: PageLayout, order: DateOrder | None) -> list[LabelledDate]:
+    found = [
+        LabelledDate(sheet, written, written.read(order)) for written in find_dates(sheet.text)
+    ]
     starts = [each.written.start for each in found]
     if not found:
         return []
@@ -173,7 +177,7 @@ def dates_on(sheet: Sheet, order: DateOrder | None) -> list[Dated]:
     return found
 
 
-def agreed(found: Iterable[Dated]) -> FieldValue | None:
+def agreed(found: Iterable[LabelledDate]) -> FieldValue | None:
     """The day that most of these give. A tie is no answer."""
     listed = list(found)
     counts = Counter(each.day for each in listed).most_common(2)
@@ -182,11 +186,11 @@ def agreed(found: Iterable[Dated]) -> FieldValue | None:
     return next(each for each in listed if each.day == counts[0][0]).quoted()
 
 
-def of_kind(dates: Sequence[Dated], *kinds: str) -> list[Dated]:
+def of_kind(dates: Sequence[LabelledDate], *kinds: str) -> list[LabelledDate]:
     return [each for each in dates if not each.kinds.isdisjoint(kinds)]
 
 
-def _in_table(each: Dated) -> bool:
+def _in_table(each: LabelledDate) -> bool:
     """Whether its row has a sum, or it is one in a column of dates."""
     if CENTS.search(f"{each.lead} {each.tail}"):
         return True
@@ -198,13 +202,13 @@ def _in_table(each: Dated) -> bool:
     return sum(bool(find_dates(sheet.text[slice(*cell)][:30])) for cell in starts) > 1
 
 
-def _ends_range(each: Dated) -> bool:
+def _ends_range(each: LabelledDate) -> bool:
     """As the date does in `1-31 October 2025`, or in `between 3 and 5 May`."""
     match = re.search(r"(?<![\w/.:-])\d\d?\.? ?(-|[a-z]+)(?: [a-z]{2})? ?$", each.lead[-20:])
     return each.in_range or bool(match and match[1] in {"-", *words("until", "and")})
 
 
-def _stands_free(each: Dated) -> bool:
+def _stands_free(each: LabelledDate) -> bool:
     """Whether a date with no label heads a letter or stamps a receipt."""
     if each.kinds - {"some_date"} or _ends_range(each) or _in_table(each):
         return False
@@ -218,7 +222,7 @@ def _stands_free(each: Dated) -> bool:
     return bool((ends_cell and (after_place or in_heading)) or alone or stamped)
 
 
-def read_date(dates: Sequence[Dated], kinds: Sequence[str]) -> FieldValue | None:
+def read_date(dates: Sequence[LabelledDate], kinds: Sequence[str]) -> FieldValue | None:
     """The document's own date, from the first of these kinds of label that it has."""
     likely = (each for each in dates if not each.day or 1980 < each.day.year < 2050)
     usable = [each for each in likely if not _ends_range(each)]
@@ -240,21 +244,21 @@ def read_date(dates: Sequence[Dated], kinds: Sequence[str]) -> FieldValue | None
     return None
 
 
-def _is_contradicted(day: FieldValue, sheet: Sheet) -> bool:
+def _is_contradicted(day: FieldValue, sheet: PageLayout) -> bool:
     """Tills put the date in a receipt's number too. If only the years differ, OCR misread one."""
     year, month_and_day = str(day.value).split("-", 1)
     years = re.findall(rf"(?<!\d)(20\d\d){month_and_day.replace('-', '')}", sheet.plain)
     return sheet.scanned and bool(years) and year not in years
 
 
-def licence_fields(dates: Sequence[Dated]) -> None:
+def licence_fields(dates: Sequence[LabelledDate]) -> None:
     """Driving licences number their fields, and need no words."""
     for each in dates:
         if (match := _LICENCE_FIELD.search(each.lead)) and not each.kinds:
             each.kinds = frozenset({_LICENCE_KINDS[match[1].replace(" ", "")]})
 
 
-def _by_term(dates: Sequence[Dated]) -> Dated | None:
+def _by_term(dates: Sequence[LabelledDate]) -> LabelledDate | None:
     """With illegible labels: the latest of three dates, if it is a usual term after another."""
     known = sorted((each for each in dates[:8] if each.day), key=lambda each: each.day or date.min)
     for issued, last in combinations(known[1:], 2):
@@ -269,7 +273,9 @@ def _by_term(dates: Sequence[Dated]) -> Dated | None:
     return None
 
 
-def read_expiry(dates: Sequence[Dated], zone: Mrz | None, *, identity: bool) -> FieldValue | None:
+def read_expiry(
+    dates: Sequence[LabelledDate], zone: Mrz | None, *, identity: bool
+) -> FieldValue | None:
     found = [each.until or each for each in of_kind(dates, "expires")]
     found += [each.until for each in of_kind(dates, "valid") if each.until]
     if zone and zone.expires:
@@ -294,7 +300,7 @@ def read_expiry(dates: Sequence[Dated], zone: Mrz | None, *, identity: bool) -> 
     return found[0].quoted()
 
 
-def _under_incident(each: Dated) -> bool:
+def _under_incident(each: LabelledDate) -> bool:
     """Whether a bare "Date" belongs to a section about the incident."""
     sheet = each.sheet
     number = sheet.row_at(each.written.start).number
@@ -306,13 +312,13 @@ def _under_incident(each: Dated) -> bool:
     return False
 
 
-def _beside_place(each: Dated) -> bool:
+def _beside_place(each: LabelledDate) -> bool:
     number = each.sheet.row_at(each.written.start).number
     rows = each.sheet.rows[max(number - 1, 0) : number + 2]
     return any("place" in label.keys for row in rows for label in row.labels[:9])
 
 
-def _sentence(each: Dated) -> str:
+def _sentence(each: LabelledDate) -> str:
     """The sentence that tells what happened on this date. Empty if it tells of the report."""
     if each.kinds - {"period_start"} or _ends_range(each):
         return ""
@@ -329,7 +335,7 @@ def _sentence(each: Dated) -> str:
     return f"{lead} {tail}"
 
 
-def _told(dates: Sequence[Dated]) -> list[Dated]:
+def _told(dates: Sequence[LabelledDate]) -> list[LabelledDate]:
     """The dates of sentences that name the incident, or else the one date of the whole story."""
     told = [(each, sentence) for each in dates if (sentence := _sentence(each))]
     stems = re.compile("(?<![a-z])(?:" + "|".join(sorted(words("incident"))) + ")")
@@ -339,7 +345,7 @@ def _told(dates: Sequence[Dated]) -> list[Dated]:
     return story if len({each.day for each, _ in told}) == 1 else []
 
 
-def read_incident_date(dates: Sequence[Dated], *, is_report: bool) -> FieldValue | None:
+def read_incident_date(dates: Sequence[LabelledDate], *, is_report: bool) -> FieldValue | None:
     """In a report of the incident, a bare date with a time or a place is the incident's."""
     if found := of_kind(dates, "incident_date"):
         return agreed(found)

@@ -26,7 +26,7 @@ _VALUE_MAX = 160
 
 
 @dataclass
-class Row:
+class LayoutRow:
     number: int
     start: int
     end: int
@@ -34,16 +34,18 @@ class Row:
     labels: list[Label] = field(default_factory=list)
 
 
-class Sheet:
+class PageLayout:
     def __init__(self, page: Page, index: LabelIndex) -> None:
         self.page, self.text, self.plain = page, page.text, mend_digits(fold(page.text))
         self.scanned = page.ocr_confidence is not None
-        self.rows: list[Row] = []
+        self.rows: list[LayoutRow] = []
         for line in re.finditer(r"[^\n]+", self.text):
             if not _RULE.fullmatch(line[0]):
                 found = index.find(self.plain, *line.span(), scanned=self.scanned)
                 cells = self._cells(*line.span())
-                self.rows.append(Row(len(self.rows), *line.span(), cells, self._merged(found)))
+                self.rows.append(
+                    LayoutRow(len(self.rows), *line.span(), cells, self._merged(found))
+                )
         self.labels = [label for row in self.rows for label in row.labels]
         self._row_starts = [row.start for row in self.rows]
         self._label_starts = [label.start for label in self.labels]
@@ -83,7 +85,7 @@ class Sheet:
             bisect_left(self._label_starts, start) : bisect_left(self._label_starts, end)
         ]
 
-    def row_at(self, offset: int) -> Row:
+    def row_at(self, offset: int) -> LayoutRow:
         return self.rows[max(bisect_right(self._row_starts, offset) - 1, 0)]
 
     def cell_at(self, offset: int) -> Span:
@@ -193,7 +195,7 @@ class Sheet:
         )
         return left, right
 
-    def _under(self, label: Label, row: Row, lower: Row) -> Span | None:
+    def _under(self, label: Label, row: LayoutRow, lower: LayoutRow) -> Span | None:
         own = self.cell_at(label.start)
         if not self.page.boxes:
             column = row.cells.index(own)

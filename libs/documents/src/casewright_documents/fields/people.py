@@ -8,7 +8,7 @@ from itertools import pairwise, takewhile
 from casewright_documents.fields.amounts import CENTS
 from casewright_documents.fields.dates import find_dates
 from casewright_documents.fields.labels import Label
-from casewright_documents.fields.layout import Sheet
+from casewright_documents.fields.layout import PageLayout
 from casewright_documents.fields.names import given_names
 from casewright_documents.fields.vocabulary import HAN, words
 from casewright_documents.fields.written_names import (
@@ -32,14 +32,14 @@ _BEFORE_PLATE = re.compile(r"[A-ZÀ-Þ][\w'-]{1,30} [A-ZÀ-Þ][\w'-]{1,30}(?= \(
 _ROLES = frozenset({"person", "other_person"})
 
 
-def _heads_section(sheet: Sheet, label: Label) -> bool:
+def _heads_section(sheet: PageLayout, label: Label) -> bool:
     """Whether a role, such as `Witness`, stands with no value of its own."""
     rest = sheet.plain[sheet.value_start(label) : sheet.cell_at(label.end - 1)[1]][:60]
     has_value = re.search(r"\d{3}", rest) or (rest and sheet.is_set_off(label) and len(rest) > 2)
     return bool(label.keys & _ROLES) and sheet.opens(label) and not has_value
 
 
-def _is_anothers(sheet: Sheet, label: Label) -> bool:
+def _is_anothers(sheet: PageLayout, label: Label) -> bool:
     """Whether a bare "Name" stands in the section of a seller, a witness or an officer."""
     if before := sheet.before(label):
         return before.keys.isdisjoint(("person", "maybe_person", "name", "surname", "given"))
@@ -57,7 +57,7 @@ def _is_anothers(sheet: Sheet, label: Label) -> bool:
     return False
 
 
-def _beside(sheet: Sheet, label: Label) -> Person | None:
+def _beside(sheet: PageLayout, label: Label) -> Person | None:
     if not (right := sheet.right(label)):
         return None
     # A number may come first: "Driver 1, Noel Hartigan", "Employee 331 Ana Ruiz".
@@ -81,7 +81,7 @@ def _beside(sheet: Sheet, label: Label) -> Person | None:
     return person if sheet.is_set_off(label) or sheet.opens(label) or in_sentence else None
 
 
-def _under(sheet: Sheet, label: Label) -> Iterator[Person]:
+def _under(sheet: PageLayout, label: Label) -> Iterator[Person]:
     if not sheet.is_heading(label) or not (sheet.is_set_off(label) or sheet.before(label)):
         return
     width = None
@@ -100,7 +100,7 @@ def _under(sheet: Sheet, label: Label) -> Iterator[Person]:
         width = width or cells
 
 
-def _part(sheet: Sheet, label: Label) -> Person | None:
+def _part(sheet: PageLayout, label: Label) -> Person | None:
     places = [*sheet.places(label), *sheet.below(label)][:3]
     # A German card letters its surname [a], and the name at birth [b].
     lettered = (_LETTERED.match(sheet.text, *place) for place in places)
@@ -113,7 +113,7 @@ def _part(sheet: Sheet, label: Label) -> Person | None:
     return None
 
 
-def in_parts(sheet: Sheet) -> Iterator[Person]:
+def in_parts(sheet: PageLayout) -> Iterator[Person]:
     """The names whose surname and given names are fields of their own, as on an identity card."""
     labels = list(sheet.labelled("surname", "given"))[:40]
     used: set[Label] = set()
@@ -131,7 +131,7 @@ def in_parts(sheet: Sheet) -> Iterator[Person]:
             yield Person(name, sheet, span if span[1] - span[0] < 80 else last.span)
 
 
-def _belongs_to_other(sheet: Sheet, label: Label) -> bool:
+def _belongs_to_other(sheet: PageLayout, label: Label) -> bool:
     before = sheet.before(label)
     return (
         "other_person" in before.keys
@@ -140,7 +140,7 @@ def _belongs_to_other(sheet: Sheet, label: Label) -> bool:
     )
 
 
-def numbered(sheet: Sheet) -> Iterator[Person]:
+def numbered(sheet: PageLayout) -> Iterator[Person]:
     """Fields 1 and 2 of a driving licence."""
     match = _NUMBERED.search(sheet.text)
     # Field 2 is not the day in "2 March 1980".
@@ -159,14 +159,14 @@ def _is_address(text: str) -> bool:
     return (named and bool(re.search(r"\d", text))) or bool(said and _POSTCODE.search(text))
 
 
-def _is_label(sheet: Sheet, role: Label) -> bool:
+def _is_label(sheet: PageLayout, role: Label) -> bool:
     """Also the end of a longer one, such as `Line manager`."""
     return sheet.is_set_off(role) or (
         role.end == sheet.cell_at(role.start)[1] and sheet.right(role) is not None
     )
 
 
-def _alone(sheet: Sheet) -> Iterator[Person]:
+def _alone(sheet: PageLayout) -> Iterator[Person]:
     """The names near the top that have a cell to themselves, and are not under `Officer`."""
     for row in sheet.rows[:25]:
         above = sheet.rows[row.number - 1].labels[:9] if row.number else []
@@ -180,7 +180,7 @@ def _alone(sheet: Sheet) -> Iterator[Person]:
                 yield person
 
 
-def _addressees(sheet: Sheet, *, any_name: bool) -> Iterator[Person]:
+def _addressees(sheet: PageLayout, *, any_name: bool) -> Iterator[Person]:
     """A name with a title or over an address. `any_name`: the sender is never a person."""
     for person in _alone(sheet):
         number = sheet.row_at(person.span[0]).number
@@ -206,7 +206,7 @@ def _addressees(sheet: Sheet, *, any_name: bool) -> Iterator[Person]:
             yield person
 
 
-def _unlabelled(sheet: Sheet) -> Iterator[Person]:
+def _unlabelled(sheet: PageLayout) -> Iterator[Person]:
     """A card's holder, with no label: on one line, or with the surname on a line of its own."""
     yield from (person for person in _alone(sheet) if is_marked(person))
     parts = [name_at(sheet, row.cells[0], 1) for row in sheet.rows[:15]]
@@ -221,20 +221,20 @@ def _unlabelled(sheet: Sheet) -> Iterator[Person]:
             yield Person(name, sheet, (under[0].span[0], under[1].span[1]))
 
 
-def _staff(sheet: Sheet) -> Iterator[Person]:
+def _staff(sheet: PageLayout) -> Iterator[Person]:
     """On a till receipt that is the cashier, and on a pay slip the employee."""
     for label in sheet.labelled("staff"):
         yield from filter(None, (name_at(sheet, place) for place in sheet.places(label)))
 
 
-def _heading(sheet: Sheet) -> Iterator[Person]:
+def _heading(sheet: PageLayout) -> Iterator[Person]:
     """The names within the first lines, above any sum: a statement's payees are not its holders."""
     first_sum = CENTS.search(sheet.plain)
     end = sheet.row_at(first_sum.start()).start if first_sum else len(sheet.text)
     return takewhile(lambda person: person.span[0] < min(end, 600), _in_sentences(sheet))
 
 
-def _in_sentences(sheet: Sheet) -> Iterator[Person]:
+def _in_sentences(sheet: PageLayout) -> Iterator[Person]:
     """Names that start with a title or a common given name, and follow no other role."""
     taken = 0
     for word in WORD.finditer(sheet.text):
@@ -256,7 +256,7 @@ def _in_sentences(sheet: Sheet) -> Iterator[Person]:
             yield person
 
 
-def _labelled(sheet: Sheet) -> Iterator[Person]:
+def _labelled(sheet: PageLayout) -> Iterator[Person]:
     whole = list(in_parts(sheet))
     yield from whole
     for label in sheet.labelled("person", "maybe_person", "person_in_sentence", "name"):
@@ -275,7 +275,7 @@ def _labelled(sheet: Sheet) -> Iterator[Person]:
             yield from _under(sheet, label)
 
 
-_WAYS: dict[str, Callable[[Sheet], Iterator[Person]]] = {
+_WAYS: dict[str, Callable[[PageLayout], Iterator[Person]]] = {
     "numbered": numbered,
     "unlabelled": _unlabelled,
     "addressee": partial(_addressees, any_name=False),
@@ -286,7 +286,7 @@ _WAYS: dict[str, Callable[[Sheet], Iterator[Person]]] = {
 }
 
 
-def read_people(sheets: Sequence[Sheet], ways: Sequence[str]) -> list[Person]:
+def read_people(sheets: Sequence[PageLayout], ways: Sequence[str]) -> list[Person]:
     """Those whom labels name. Failing those, the first of `ways` that finds anyone."""
     found = [person for sheet in sheets for person in _labelled(sheet)]
     for way in ways:

@@ -11,10 +11,10 @@ from dateutil.relativedelta import relativedelta
 
 from casewright_contracts.documents import FieldValue
 from casewright_documents.fields.amounts import CENTS
-from casewright_documents.fields.date_roles import Dated, agreed, of_kind, only
+from casewright_documents.fields.date_roles import LabelledDate, agreed, of_kind, only
 from casewright_documents.fields.dates import YEAR, find_dates, make_date, month_pattern, months
 from casewright_documents.fields.labels import Label
-from casewright_documents.fields.layout import Sheet, Span
+from casewright_documents.fields.layout import PageLayout, Span
 from casewright_documents.fields.vocabulary import words
 
 Ends = tuple[FieldValue | None, FieldValue | None]
@@ -30,7 +30,7 @@ _BRITISH = re.compile(r"hmrc|hm revenue|\bp60\b|\bsa302\b")
 
 
 class Period(NamedTuple):
-    sheet: Sheet
+    sheet: PageLayout
     span: Span
     start: date
     end: date
@@ -61,7 +61,7 @@ def _patterns() -> dict[str, re.Pattern[str]]:
     return {name: re.compile(pattern) for name, pattern in patterns.items()}
 
 
-def _short_start(each: Dated) -> Period | None:
+def _short_start(each: LabelledDate) -> Period | None:
     match = _patterns()["short"].search(each.lead[-40:])
     if not match or not each.day:
         return None
@@ -74,7 +74,7 @@ def _short_start(each: Dated) -> Period | None:
     return Period(each.sheet, span, start, each.day) if start else None
 
 
-def _ranges(sheets: Sequence[Sheet], dates: Sequence[Dated]) -> Iterator[Period]:
+def _ranges(sheets: Sequence[PageLayout], dates: Sequence[LabelledDate]) -> Iterator[Period]:
     for each in dates:
         if each.until and each.day and each.until.day:
             span = each.written.start, each.until.written.end
@@ -90,7 +90,7 @@ def _ranges(sheets: Sequence[Sheet], dates: Sequence[Dated]) -> Iterator[Period]
                 yield Period(sheet, match.span(), start, end)
 
 
-def _months(sheet: Sheet) -> Iterator[Period]:
+def _months(sheet: PageLayout) -> Iterator[Period]:
     plain = list(sheet.plain)
     for written in find_dates(sheet.text):
         plain[written.start : written.end] = "\0" * (written.end - written.start)
@@ -140,7 +140,7 @@ def _joined(periods: Sequence[Period]) -> Ends:
     return periods[0].ends()[0], last.ends()[1]
 
 
-def _back_from(found: Sequence[Dated], length: relativedelta) -> Ends | None:
+def _back_from(found: Sequence[LabelledDate], length: relativedelta) -> Ends | None:
     if not (end := agreed(found)):
         return None
     start = date.fromisoformat(str(end.value)) + _DAY - length
@@ -154,17 +154,17 @@ def _pair(start: FieldValue | None, end: FieldValue | None) -> Ends | None:
     return (start, end) if timedelta(0) < length < _LONGEST else None
 
 
-def _balance(dates: Sequence[Dated], kind: str) -> list[Dated]:
+def _balance(dates: Sequence[LabelledDate], kind: str) -> list[LabelledDate]:
     """The dates that a balance's label has after it, or before it in its row."""
 
-    def in_row(each: Dated) -> bool:
+    def in_row(each: LabelledDate) -> bool:
         labels = each.sheet.labels_in(each.written.end, each.written.end + min(len(each.tail), 8))
         return bool(labels) and kind in labels[0].keys
 
     return [each for each in dates if kind in each.kinds or in_row(each)]
 
 
-def _by_balances(dates: Sequence[Dated]) -> Ends | None:
+def _by_balances(dates: Sequence[LabelledDate]) -> Ends | None:
     opening, closing = _balance(dates, "opening"), _balance(dates, "closing")
     if not opening or not closing:
         return None
@@ -175,7 +175,7 @@ def _by_balances(dates: Sequence[Dated]) -> Ends | None:
     return _pair(start, closing[-1].quoted())
 
 
-def _tax_year(sheets: Sequence[Sheet]) -> Ends | None:
+def _tax_year(sheets: Sequence[PageLayout]) -> Ends | None:
     for sheet in sheets:
         british = _BRITISH.search(sheet.plain)
         for place in (p for label in sheet.labelled("tax_year") for p in sheet.places(label)):
@@ -219,14 +219,16 @@ def _in_heading(month: Period) -> bool:
     return bool(has_year) and _in_words(month) and month.sheet.row_at(month.span[0]).number < 12
 
 
-def read_expiry_month(sheets: Sequence[Sheet]) -> FieldValue | None:
+def read_expiry_month(sheets: Sequence[PageLayout]) -> FieldValue | None:
     """A card that expires in 01/2030 holds until the end of that month."""
     found = (month for sheet in sheets for month in islice(_months(sheet), 200))
     ends = _sole([m for m in found if (label := _label_of(m)) and "expires" in label.keys])
     return ends[1] if ends else None
 
 
-def read_period(sheets: Sequence[Sheet], dates: Sequence[Dated], how: Sequence[str]) -> Ends:
+def read_period(
+    sheets: Sequence[PageLayout], dates: Sequence[LabelledDate], how: Sequence[str]
+) -> Ends:
     """Its first and last day. `how` is the type's `period` in `types.yaml`."""
     names = {"period"} if "labelled" in how else {"period", "title"}
     all_ranges = list(_ranges(sheets, dates))

@@ -7,7 +7,7 @@ from casewright_contracts.documents import FieldValue, Page
 from casewright_documents.fields import amounts, date_roles, people, periods, references
 from casewright_documents.fields.dates import date_order
 from casewright_documents.fields.labels import LabelIndex, built_in_labels
-from casewright_documents.fields.layout import Sheet
+from casewright_documents.fields.layout import PageLayout
 from casewright_documents.fields.mrz import Mrz, read_mrz
 from casewright_documents.fields.vocabulary import FOLDER, entries, load, section
 from casewright_documents.model import OTHER, DateOrder, OwnField
@@ -35,7 +35,7 @@ def read_fields(
     how = _types().get(type, _types()[OTHER])
     order = date_order([page.text for page in pages], dates)
     labels = _labels_with(tuple(own)) if own else built_in_labels()
-    sheets = [sheet for page in pages if (sheet := Sheet(page, labels)).rows]
+    sheets = [sheet for page in pages if (sheet := PageLayout(page, labels)).rows]
     days = [each for sheet in sheets for each in date_roles.dates_on(sheet, order)]
     zone = read_mrz(pages) if how.get("expires") == ["identity"] else None
     vehicles = list(references.read_vehicles(sheets))
@@ -52,8 +52,8 @@ def read_fields(
 
 
 def _dates(
-    sheets: Sequence[Sheet],
-    found: Sequence[date_roles.Dated],
+    sheets: Sequence[PageLayout],
+    found: Sequence[date_roles.LabelledDate],
     how: dict[str, list[str]],
     zone: Mrz | None,
 ) -> dict[str, FieldValue | None]:
@@ -75,11 +75,13 @@ def _dates(
     return fields
 
 
-def _total(sheets: Sequence[Sheet], how: Sequence[str]) -> FieldValue | None:
+def _total(sheets: Sequence[PageLayout], how: Sequence[str]) -> FieldValue | None:
     return amounts.read_total(sheets) if "bill" in how else amounts.read_labelled_sum(sheets, how)
 
 
-def _people(sheets: Sequence[Sheet], ways: Sequence[str], zone: Mrz | None) -> Iterator[FieldValue]:
+def _people(
+    sheets: Sequence[PageLayout], ways: Sequence[str], zone: Mrz | None
+) -> Iterator[FieldValue]:
     if zone and zone.name:
         yield FieldValue(value=zone.name, page=zone.page, quote=zone.name_quote)
     for person in people.read_people(sheets, ways):
@@ -111,7 +113,7 @@ def _labels_with(own: tuple[OwnField, ...]) -> LabelIndex:
 
 
 def _own(
-    field: OwnField, sheets: Sequence[Sheet], days: Sequence[date_roles.Dated]
+    field: OwnField, sheets: Sequence[PageLayout], days: Sequence[date_roles.LabelledDate]
 ) -> FieldValue | None:
     key = f"own:{field.name}"
     if field.kind == "amount":

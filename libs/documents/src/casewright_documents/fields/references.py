@@ -7,7 +7,7 @@ from typing import NamedTuple
 from casewright_documents.fields.amounts import CENTS
 from casewright_documents.fields.dates import find_dates
 from casewright_documents.fields.labels import Label
-from casewright_documents.fields.layout import Sheet, Span
+from casewright_documents.fields.layout import PageLayout, Span
 
 _GROUP = r"[A-ZÄÖÜ0-9]+(?![a-zß-ÿ])"
 _CODE = re.compile(rf"{_GROUP}(?:(?:[ ./-]| -|- ){_GROUP}){{0,7}}(?![A-Za-z0-9])")
@@ -23,12 +23,14 @@ _VIN = re.compile(r"(?<![A-Za-z0-9])(?=\d{0,8}[A-Z])[A-Z0-9]{13}\d{4}(?![A-Za-z0
 
 class Reference(NamedTuple):
     text: str
-    sheet: Sheet
+    sheet: PageLayout
     span: Span
     label: Label
 
 
-def _code(sheet: Sheet, label: Label, place: Span, pattern: re.Pattern[str]) -> Reference | None:
+def _code(
+    sheet: PageLayout, label: Label, place: Span, pattern: re.Pattern[str]
+) -> Reference | None:
     start, end = place
     later = [
         each.start
@@ -47,7 +49,7 @@ def _code(sheet: Sheet, label: Label, place: Span, pattern: re.Pattern[str]) -> 
     return Reference(text, sheet, (start, start + len(text)), label)
 
 
-def _codes(sheet: Sheet, label: Label, pattern: re.Pattern[str]) -> Iterator[Reference]:
+def _codes(sheet: PageLayout, label: Label, pattern: re.Pattern[str]) -> Iterator[Reference]:
     right = sheet.right(label)
     if right and (found := _code(sheet, label, right, pattern)):
         yield found
@@ -61,7 +63,7 @@ def _codes(sheet: Sheet, label: Label, pattern: re.Pattern[str]) -> Iterator[Ref
             yield found
 
 
-def read_vehicles(sheets: Sequence[Sheet]) -> Iterator[Reference]:
+def read_vehicles(sheets: Sequence[PageLayout]) -> Iterator[Reference]:
     for sheet in sheets:
         of_vehicles = any(sheet.labelled("vehicle", "vin", "plate"))
         for label in sheet.labelled("plate", "registration", "vin", "vehicle"):
@@ -95,7 +97,7 @@ def read_vehicles(sheets: Sequence[Sheet]) -> Iterator[Reference]:
                     yield Reference(match[0], sheet, match.span(), label)
 
 
-def read_numbers(sheets: Sequence[Sheet]) -> Iterator[Reference]:
+def read_numbers(sheets: Sequence[PageLayout]) -> Iterator[Reference]:
     for sheet in sheets:
         for label in sheet.labelled("reference"):
             yield from _codes(sheet, label, _CODE)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from casewright_documents.fields.layout import Sheet, Span
+from casewright_documents.fields.layout import PageLayout, Span
 from casewright_documents.fields.names import given_names
 from casewright_documents.fields.vocabulary import HAN, fold, label_words, words
 
@@ -15,7 +15,7 @@ _NAME_SHAPE = re.compile(r"[^\W\d]{3,} [A-Z]\.? [^\W\d]{3,}|[A-ZÀ-Þ]{3,}, [A-Z
 
 class Person(NamedTuple):
     name: str
-    sheet: Sheet
+    sheet: PageLayout
     span: Span
 
 
@@ -23,7 +23,7 @@ def plain_of(word: re.Match[str]) -> str:
     return fold(word[0]).rstrip(".")
 
 
-def _run(sheet: Sheet, start: int, end: int, least: int) -> list[re.Match[str]]:
+def _run(sheet: PageLayout, start: int, end: int, least: int) -> list[re.Match[str]]:
     """The capitalised words that start a stretch, up to the next label or the sentence's end."""
     run: list[re.Match[str]] = []
     for word in WORD.finditer(sheet.text, start, end):
@@ -50,7 +50,7 @@ def _are_surnames(named: Sequence[re.Match[str]], word: re.Match[str]) -> bool:
     return len(named) == 1
 
 
-def _han_name(sheet: Sheet, start: int, end: int, least: int) -> Person | None:
+def _han_name(sheet: PageLayout, start: int, end: int, least: int) -> Person | None:
     labels = [label.start for label in sheet.labels_in(start + least, end)]
     text = sheet.text[start : min(labels, default=end)]
     whole = re.match(rf"[{HAN}]+", text)
@@ -66,7 +66,7 @@ def _han_name(sheet: Sheet, start: int, end: int, least: int) -> Person | None:
     return Person(name, sheet, (start, start + len(name)))
 
 
-def name_at(sheet: Sheet, span: Span, least: int = 2) -> Person | None:
+def name_at(sheet: PageLayout, span: Span, least: int = 2) -> Person | None:
     """The person's name that starts this stretch, if it has at least so many words."""
     start, end = span[0], min(span[1], span[0] + 100)
     if re.match(f"[{HAN}]", sheet.text[start : start + 1]):

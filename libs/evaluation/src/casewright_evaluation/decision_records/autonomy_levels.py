@@ -46,7 +46,7 @@ class Limit(Frozen):
     ceiling: str
 
 
-class Verdict(Frozen):
+class AutonomyVerdict(Frozen):
     score: int
     band: Band
     vetoes: tuple[str, ...]
@@ -56,7 +56,7 @@ class Verdict(Frozen):
     warnings: tuple[str, ...]
 
 
-def judge(answers: Answers, contract: RunContract) -> Verdict:
+def judge(answers: Answers, contract: RunContract) -> AutonomyVerdict:
     score = sum(int(answers[each.key]) for each in SCORECARD)
     band = next(each for each in BANDS if each.least <= score <= each.most)
     found = [Limit(key="score", answer=str(score), ceiling=band.ceiling)] + [
@@ -79,7 +79,7 @@ def judge(answers: Answers, contract: RunContract) -> Verdict:
         )
     if answers["feedback_quality"] == "0" and answers["no_feedback"] == "no":
         warnings.append("feedback_quality is 0. Check whether the veto no_feedback applies.")
-    return Verdict(
+    return AutonomyVerdict(
         score=score,
         band=band,
         vetoes=tuple(each.key for each in VETOES if answers[each.key] == "yes"),

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from casewright_evaluation import wording
 from casewright_evaluation.decision_records import autonomy_levels, questions
-from casewright_evaluation.decision_records.record import Record
+from casewright_evaluation.decision_records.record import AutonomyRecord
 
 _ACTIVE = re.compile(r"[\\`*\[\]<>|~&#$]|(?<![^\W_])_|_(?![^\W_])")
 _UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -18,7 +18,7 @@ class _Markdown(str):
     """Needs no more escaping."""
 
 
-def as_markdown(record: Record) -> str:
+def as_markdown(record: AutonomyRecord) -> str:
     pages = Environment(
         loader=PackageLoader(__package__, "."),
         undefined=StrictUndefined,

@@ -10,7 +10,7 @@ from casewright_contracts.rules import Rules
 from casewright_contracts.runs import Status
 from casewright_contracts.teams import Team
 from casewright_contracts.values import Frozen, digest
-from casewright_evaluation.decision_records.autonomy_levels import Verdict, judge
+from casewright_evaluation.decision_records.autonomy_levels import AutonomyVerdict, judge
 from casewright_evaluation.decision_records.measured import Measured
 from casewright_evaluation.decision_records.questions import Answers
 
@@ -30,7 +30,7 @@ class AllowedTool(Frozen):
     arguments: tuple[str, ...]
 
 
-class Member(Frozen):
+class TeamMember(Frozen):
     name: str
     tools: tuple[str, ...]
     clearance: tuple[str, ...]
@@ -43,7 +43,7 @@ class Boundaries(Frozen):
     escalating_decisions: tuple[str, ...]
 
 
-class Record(Verdict):
+class AutonomyRecord(AutonomyVerdict):
     pack: str
     pack_version: str
     planner: str
@@ -51,7 +51,7 @@ class Record(Verdict):
     contract: RunContract
     state_model: StateModel
     tools: tuple[AllowedTool, ...]
-    team: tuple[Member, ...]
+    team: tuple[TeamMember, ...]
     approval_boundaries: Boundaries
     gates: Gates
     gates_source: GatesSource
@@ -79,13 +79,13 @@ def make_record(
     results: Sequence[Measured],
     gates: Gates,
     gates_source: GatesSource,
-) -> Record:
+) -> AutonomyRecord:
     planner = answers["planner"]
     contract = _as_bound(rules.contracts[planner], rules)
     verdict = judge(answers, contract)
     own = [each for each in results if each.mode == planner]
     unsafe = ("The evaluation found unsafe errors.",) if any(e.unsafe_errors for e in own) else ()
-    return Record(
+    return AutonomyRecord(
         **dict(verdict) | {"warnings": verdict.warnings + unsafe},
         pack=answers["pack"],
         pack_version=rules.version,
@@ -119,9 +119,9 @@ def _tool(name: str, rules: Rules[Any]) -> AllowedTool:
     return AllowedTool(name=name, description=None, arguments=())
 
 
-def _members(team: Team) -> tuple[Member, ...]:
+def _members(team: Team) -> tuple[TeamMember, ...]:
     return tuple(
-        Member(
+        TeamMember(
             name=each.name,
             tools=each.allowed_tools,
             clearance=each.clearance,

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from casewright_intake.documents import limits
-from casewright_intake.documents.collector import Attachment, Reading, Unreadable, too_many
+from casewright_intake.documents.collector import Attachment, PageCollector, Unreadable, too_many
 from casewright_intake.limits import MIB
 
 _CLUTTER = {".ds_store", "thumbs.db", "desktop.ini"}
@@ -17,7 +17,7 @@ _CLUTTER = {".ds_store", "thumbs.db", "desktop.ini"}
 _BOUNDED = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
-def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
+def read(content: bytes, reading: PageCollector) -> Sequence[Attachment]:
     archive = zipfile.ZipFile(io.BytesIO(content))
     members = [member for member in archive.infolist() if not _is_clutter(member)]
     if not members:

@@ -30,7 +30,7 @@ class ReaderFailed(Exception):
 
 
 @dataclass(frozen=True)
-class Sheet:
+class UnnumberedPage:
     """A page that has no number yet."""
 
     text: str
@@ -51,7 +51,7 @@ class Attachment:
     """It is shown small or in a letterhead, however many pixels it has."""
 
 
-class Reading:
+class PageCollector:
     def __init__(self, seconds: float = limits.SECONDS_MAX) -> None:
         self._last_scan_at = time.monotonic() + seconds * _SCANNING_SHARE
         self._attachments = 0
@@ -78,7 +78,7 @@ class Reading:
             problem = f"{earlier} {problem}" if earlier else problem
             self.parts[part] = self.parts[part].model_copy(update={"problem": problem})
 
-    def add(self, sheet: Sheet) -> None:
+    def add(self, sheet: UnnumberedPage) -> None:
         text = normalise(sheet.text)
         headings = dict.fromkeys(normalise(heading) for heading in sheet.headings)
         self._words += len(sheet.words)

@@ -12,7 +12,7 @@ from inscriptis.model.config import ParserConfig
 from inscriptis.model.html_element import HtmlElement
 from lxml import etree, html
 
-from casewright_intake.documents.collector import Attachment, Sheet, Unreadable
+from casewright_intake.documents.collector import Attachment, UnnumberedPage, Unreadable
 from casewright_intake.documents.lines import CELL_GAP
 from casewright_intake.text import clean
 
@@ -32,7 +32,7 @@ _CSS = {
 _TOO_DEEP = "The HTML is nested too deeply to be read. Ask for it as a PDF."
 
 
-def read_html(markup: str) -> tuple[Sheet, list[Attachment]]:
+def read_html(markup: str) -> tuple[UnnumberedPage, list[Attachment]]:
     parser = html.HTMLParser(encoding="utf-8", huge_tree=True)
     page = html.document_fromstring(f"<html>{_END.sub('', markup)}".encode(errors="ignore"), parser)
     if parser.error_log.filter_from_fatals():
@@ -51,7 +51,7 @@ def read_html(markup: str) -> tuple[Sheet, list[Attachment]]:
     for title in titles:
         title.tail = None  # What follows a title would be read with it.
     headings = [" ".join(_lines(title)) for title in titles]
-    return Sheet(text, list(filter(None, headings))), list(_held_files(page))
+    return UnnumberedPage(text, list(filter(None, headings))), list(_held_files(page))
 
 
 def _lines(element: html.HtmlElement) -> list[str]:

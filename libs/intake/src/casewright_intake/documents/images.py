@@ -10,7 +10,7 @@ import pi_heif
 from PIL import Image, ImageOps
 
 from casewright_intake.documents import limits
-from casewright_intake.documents.collector import Attachment, Reading, Unreadable
+from casewright_intake.documents.collector import Attachment, PageCollector, Unreadable
 from casewright_intake.documents.scan import Scan, scan
 
 pi_heif.register_heif_opener()
@@ -23,13 +23,13 @@ _ICON_SIDE_MAX = 128
 _LOGO_PIXELS_MAX = 150_000
 
 
-def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
+def read(content: bytes, reading: PageCollector) -> Sequence[Attachment]:
     image = open_image(content)
     _add(scans_of(image, reading), _frames(image), reading)
     return ()
 
 
-def read_attached(content: bytes, file: Attachment, reading: Reading) -> None:
+def read_attached(content: bytes, file: Attachment, reading: PageCollector) -> None:
     """As `read`, but the logos and icons of a signature are neither parts nor problems."""
     image = open_image(content)
     if is_icon(image):
@@ -67,7 +67,7 @@ def says_much(found: Scan) -> bool:
     return len(found.lines) >= 3 or sum(len(line.text) for line in found.lines) >= 30
 
 
-def scans_of(image: Image.Image, reading: Reading) -> list[Scan]:
+def scans_of(image: Image.Image, reading: PageCollector) -> list[Scan]:
     """Of as many of its pages as the limits allow."""
     count, scans = _frames(image), []
     for index in range(count):
@@ -86,7 +86,7 @@ def _frames(image: Image.Image) -> int:
     return getattr(image, "n_frames", 1) if image.format in ("TIFF", "HEIF") else 1
 
 
-def _add(scans: list[Scan], frames: int, reading: Reading) -> None:
+def _add(scans: list[Scan], frames: int, reading: PageCollector) -> None:
     for number, found in enumerate(scans, 1):
         reading.add(found.sheet)
         if problem := found.problem("The picture" if frames == 1 else f"Page {number}"):

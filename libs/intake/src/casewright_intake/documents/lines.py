@@ -10,7 +10,7 @@ _HEADING_RATIO = 1.18
 
 
 @dataclass(frozen=True)
-class Span:
+class TextSpan:
     """Text on an upright page, where `middle` grows downwards."""
 
     text: str
@@ -22,15 +22,15 @@ class Span:
 
 
 @dataclass(frozen=True)
-class Line:
+class TextLine:
     text: str
     middle: float
     size: float
     words: Sequence[Word] = ()
 
 
-def lines_of(spans: Iterable[Span]) -> list[Line]:
-    rows: list[list[Span]] = []
+def lines_of(spans: Iterable[TextSpan]) -> list[TextLine]:
+    rows: list[list[TextSpan]] = []
     for span in sorted(spans, key=lambda span: span.middle):
         if not span.text.strip():
             continue
@@ -42,7 +42,7 @@ def lines_of(spans: Iterable[Span]) -> list[Line]:
     return [_joined(sorted(row, key=lambda span: span.left)) for row in rows]
 
 
-def headings_of(lines: Sequence[Line], ratio: float = _HEADING_RATIO) -> list[str]:
+def headings_of(lines: Sequence[TextLine], ratio: float = _HEADING_RATIO) -> list[str]:
     """The lines that are larger than the page's usual text, largest first."""
     usual = _usual_size(lines)
     large = [
@@ -53,15 +53,15 @@ def headings_of(lines: Sequence[Line], ratio: float = _HEADING_RATIO) -> list[st
     return [line.text for line in sorted(large, key=lambda line: -round(line.size / usual, 1))]
 
 
-def text_of(lines: Iterable[Line]) -> str:
+def text_of(lines: Iterable[TextLine]) -> str:
     return "\n".join(line.text for line in lines)
 
 
-def words_of(lines: Iterable[Line]) -> list[Word]:
+def words_of(lines: Iterable[TextLine]) -> list[Word]:
     return [word for line in lines for word in line.words]
 
 
-def _usual_size(lines: Sequence[Line]) -> float:
+def _usual_size(lines: Sequence[TextLine]) -> float:
     remaining = sum(len(line.text) for line in lines) * 0.45
     for line in sorted(lines, key=lambda line: line.size):
         remaining -= len(line.text)
@@ -70,7 +70,7 @@ def _usual_size(lines: Sequence[Line]) -> float:
     return 1.0
 
 
-def _belongs(span: Span, row: list[Span]) -> bool:
+def _belongs(span: TextSpan, row: list[TextSpan]) -> bool:
     nearest = min(row, key=lambda other: max(other.left - span.right, span.left - other.right))
     size = min(span.size, nearest.size)
     # Without the second test, a row creeps down the page through staggered columns.
@@ -79,12 +79,12 @@ def _belongs(span: Span, row: list[Span]) -> bool:
     )
 
 
-def _overprints(span: Span, other: Span) -> bool:
+def _overprints(span: TextSpan, other: TextSpan) -> bool:
     """Bold is sometimes faked by printing twice, and a field's value may be on the page too."""
     return span.text.strip() == other.text.strip() and abs(span.left - other.left) < span.size / 5
 
 
-def _joined(row: list[Span]) -> Line:
+def _joined(row: list[TextSpan]) -> TextLine:
     text, right = "", row[0].left
     for span in row:
         gap = (span.left - right) / (span.size or 1.0)
@@ -97,4 +97,4 @@ def _joined(row: list[Span]) -> Line:
         right = span.right
     worded = [span for span in row if sum(char.isalpha() for char in span.text) > 1]
     words = [word for span in row for word in span.words]
-    return Line(text.strip(), row[0].middle, max(span.size for span in worded or row), words)
+    return TextLine(text.strip(), row[0].middle, max(span.size for span in worded or row), words)

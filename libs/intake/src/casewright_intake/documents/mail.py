@@ -11,7 +11,12 @@ from email.message import Message
 from functools import partial
 
 from casewright_intake.documents import signed
-from casewright_intake.documents.collector import Attachment, Reading, Sheet, Unreadable
+from casewright_intake.documents.collector import (
+    Attachment,
+    PageCollector,
+    UnnumberedPage,
+    Unreadable,
+)
 from casewright_intake.documents.plain import decoded, from_html
 
 HEADERS = ("From", "To", "Cc", "Subject", "Date")
@@ -25,7 +30,7 @@ _TRAPPING_NAMES = (".p7s", ".ics", ".vcf", "signature.asc", ".emz", ".wmz", "ole
 _CUT_SHORT = (CloseBoundaryNotFoundDefect, StartBoundaryNotFoundDefect)
 
 
-def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
+def read(content: bytes, reading: PageCollector) -> Sequence[Attachment]:
     message = parsed(content)
     bodies: list[str] = []
     markup = ""
@@ -35,7 +40,7 @@ def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
         attached = part.get_content_disposition() == "attachment"
         if kind in ("text/plain", "text/html") and not name and not attached:
             text = decoded(_content(part), part.get_content_charset())
-            sheet, pictures = from_html(text) if kind == "text/html" else (Sheet(text), [])
+            sheet, pictures = from_html(text) if kind == "text/html" else (UnnumberedPage(text), [])
             bodies.append(sheet.text)
             markup += text
             attachments += pictures
@@ -49,7 +54,7 @@ def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
 
 def read_message(content: bytes) -> tuple[dict[str, str], str]:
     """The `HEADERS`, and the body as text or as HTML. Attachments are not opened."""
-    message, reading = parsed(content), Reading()
+    message, reading = parsed(content), PageCollector()
     reading.begin("message", "")
     bodies = [
         # HTML may be a mere fragment, with no tag that gives it away.
@@ -61,9 +66,9 @@ def read_message(content: bytes) -> tuple[dict[str, str], str]:
     return _headers(message), "\n".join(bodies)
 
 
-def add_message(headers: Mapping[str, str], body: str, reading: Reading) -> None:
+def add_message(headers: Mapping[str, str], body: str, reading: PageCollector) -> None:
     lines = [f"{name}: {' '.join(value.split())}" for name, value in headers.items() if value]
-    reading.add(Sheet("\n".join([*lines, body])))
+    reading.add(UnnumberedPage("\n".join([*lines, body])))
 
 
 def is_trapping(kind: str, name: str, text: bytes | None = None) -> bool:
@@ -83,7 +88,7 @@ def _headers(message: Message) -> dict[str, str]:
     return {name: header_words(raw.get(name, "")) for name in HEADERS}
 
 
-def _leaves(part: Message, reading: Reading) -> Iterator[Message]:
+def _leaves(part: Message, reading: PageCollector) -> Iterator[Message]:
     kind = part.get_content_type()
     if kind == "multipart/encrypted":
         reading.report(signed.ENCRYPTED)
@@ -108,7 +113,7 @@ def _leaves(part: Message, reading: Reading) -> Iterator[Message]:
     yield from (leaf for leaves in versions for leaf in leaves if not _is_body(leaf))
 
 
-def _signed_leaves(part: Message, reading: Reading) -> Iterator[Message]:
+def _signed_leaves(part: Message, reading: PageCollector) -> Iterator[Message]:
     try:
         inner = signed.opened(_content(part))
     except Unreadable as error:

@@ -9,8 +9,13 @@ from xml.etree.ElementTree import Element
 
 from casewright_intake.documents import embedded
 from casewright_intake.documents.archive import open_archive, unpack, xml_in
-from casewright_intake.documents.collector import Attachment, Reading, Sheet, Unreadable
-from casewright_intake.documents.lines import CELL_GAP, Line, headings_of, text_of
+from casewright_intake.documents.collector import (
+    Attachment,
+    PageCollector,
+    UnnumberedPage,
+    Unreadable,
+)
+from casewright_intake.documents.lines import CELL_GAP, TextLine, headings_of, text_of
 
 # Deleted text, controls away from their places, and descriptions that are not shown.
 _SKIPPED = {"tracked-changes", "forms", "desc", "binary-data", "note-citation", "creator"}
@@ -20,7 +25,7 @@ _USUAL_POINTS = 12.0
 _HEADING_POINTS = 18.0
 
 
-def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
+def read(content: bytes, reading: PageCollector) -> Sequence[Attachment]:
     archive = open_archive(content)
     names = set(archive.namelist())
     manifest = "META-INF/manifest.xml"
@@ -34,7 +39,7 @@ def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
     pages = [lines for lines in walk.pages if lines]
     for index, lines in enumerate(pages):
         counts = (0, 0) if index else (walk.filled, walk.empty)
-        reading.add(Sheet(text_of(lines), headings_of(lines), None, *counts))
+        reading.add(UnnumberedPage(text_of(lines), headings_of(lines), None, *counts))
     held = dict(_held(archive, [styles, body], bool(pages), reading))
     if not pages and not held:
         raise Unreadable("The document holds no text. Ask for it again, or as a PDF.")
@@ -42,7 +47,7 @@ def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
 
 
 def _held(
-    archive: zipfile.ZipFile, roots: list[Element], written: bool, reading: Reading
+    archive: zipfile.ZipFile, roots: list[Element], written: bool, reading: PageCollector
 ) -> Iterator[tuple[str, Attachment]]:
     names = set(archive.namelist())
     for root, frame in ((each, frame) for each in roots for frame in each.iter("frame")):
@@ -77,7 +82,7 @@ class _Walk:
         self._styles = {each.get("name"): each for root in roots for each in root.iter("style")}
         forms = (form for root in roots for form in root.iter("forms"))
         self._controls = {each.get("id"): each for form in forms for each in form.iter()}
-        self.pages: list[list[Line]] = [[]]
+        self.pages: list[list[TextLine]] = [[]]
         self.filled = self.empty = 0
         self._text, self._size, self._rows = "", 0.0, 0
 
@@ -175,7 +180,7 @@ class _Walk:
             self._text += "" if self._text.endswith(" ") else " "
             return
         if text := self._text.strip():
-            self.pages[-1].append(Line(text, 0.0, self._size))
+            self.pages[-1].append(TextLine(text, 0.0, self._size))
         self._text, self._size = "", 0.0
 
 

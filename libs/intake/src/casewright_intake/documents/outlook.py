@@ -11,7 +11,7 @@ from compressed_rtf import decompress
 from oxmsg import Message
 
 from casewright_intake.documents import rtf
-from casewright_intake.documents.collector import Attachment, Reading, Unreadable
+from casewright_intake.documents.collector import Attachment, PageCollector, Unreadable
 from casewright_intake.documents.mail import add_message, is_trapping
 from casewright_intake.documents.plain import decoded, from_html
 
@@ -22,7 +22,7 @@ _ATTACHED_MESSAGE = "__substg1.0_3701000D"
 _PROPERTIES = "__properties_version1.0"
 
 
-def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
+def read(content: bytes, reading: PageCollector) -> Sequence[Attachment]:
     message = Message.load(content)
     add_message(_headers(message), _body(message), reading)
     return list(_attachments(message))

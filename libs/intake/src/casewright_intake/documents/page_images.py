@@ -8,7 +8,7 @@ from importlib import import_module
 from PIL import Image
 
 from casewright_intake.documents import images, limits, pdf
-from casewright_intake.documents.collector import Attachment, Reading
+from casewright_intake.documents.collector import Attachment, PageCollector
 from casewright_intake.documents.formats import format_of
 from casewright_intake.documents.page_places import PagePlace
 from casewright_intake.documents.read import READERS
@@ -43,8 +43,8 @@ def _part(content: bytes, place: PagePlace) -> bytes:
         return content
     found = [
         file
-        for file in _attached(Attachment("", lambda: content), Reading(), depth=0)
-        if Reading.part_name(file.name) == place.name and _is(file, place.kind)
+        for file in _attached(Attachment("", lambda: content), PageCollector(), depth=0)
+        if PageCollector.part_name(file.name) == place.name and _is(file, place.kind)
     ]
     if len(found) != place.namesakes:
         # Only reading them tells a signature's logo from a picture of the same name.
@@ -54,7 +54,7 @@ def _part(content: bytes, place: PagePlace) -> bytes:
     return found[place.namesake].load()
 
 
-def _attached(file: Attachment, reading: Reading, depth: int) -> Iterator[Attachment]:
+def _attached(file: Attachment, reading: PageCollector, depth: int) -> Iterator[Attachment]:
     """All that is attached, however deeply, in the order in which it is read."""
     try:
         content = file.load()
@@ -82,7 +82,7 @@ def _is(file: Attachment, kind: str) -> bool:
 
 
 def _becomes_a_part(file: Attachment) -> bool:
-    reading = Reading()
+    reading = PageCollector()
     try:
         images.read_attached(file.load(), file, reading)
     except Exception:

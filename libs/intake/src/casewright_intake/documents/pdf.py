@@ -13,14 +13,20 @@ import pypdfium2.raw as pdfium
 
 from casewright_intake.documents import limits
 from casewright_intake.documents.boxes import placed
-from casewright_intake.documents.collector import Attachment, Reading, Sheet, Unreadable, pages_for
-from casewright_intake.documents.lines import Line, headings_of, lines_of, text_of, words_of
+from casewright_intake.documents.collector import (
+    Attachment,
+    PageCollector,
+    UnnumberedPage,
+    Unreadable,
+    pages_for,
+)
+from casewright_intake.documents.lines import TextLine, headings_of, lines_of, text_of, words_of
 from casewright_intake.documents.pdf_areas import STAMP_CHARACTERS_MAX, size_of, unread_area
 from casewright_intake.documents.pdf_repair import is_garbage, repair
 from casewright_intake.documents.pdf_text import (
     Box,
-    Entries,
-    Run,
+    FormEntries,
+    TextRun,
     entries,
     pinned_files,
     text_runs,
@@ -47,18 +53,18 @@ _LOCKED = (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
 
 @dataclass(frozen=True)
 class _Layer:
-    lines: list[Line]
-    fields: Entries
+    lines: list[TextLine]
+    fields: FormEntries
     quarters: int
     to_scan: Box | None
     page: Box
     rotation: int
-    runs: list[Run]
+    runs: list[TextRun]
     doubted: bool = False
     """Its text is a scanner's, and the picture may say otherwise."""
 
 
-def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
+def read(content: bytes, reading: PageCollector) -> Sequence[Attachment]:
     with closing(_open(content)) as document:
         known: dict[str, str] = {}
         unscanned: list[int] = []
@@ -74,7 +80,7 @@ def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
         return attachments
 
 
-def attached(content: bytes, reading: Reading) -> Sequence[Attachment]:
+def attached(content: bytes, reading: PageCollector) -> Sequence[Attachment]:
     with closing(_open(content)) as document:
         return _attachments(document, reading)
 
@@ -142,14 +148,14 @@ def _within(box: Box, page: Box) -> Box:
 
 
 def _read_page(
-    document: Any, index: int, known: dict[str, str], unscanned: list[int], reading: Reading
+    document: Any, index: int, known: dict[str, str], unscanned: list[int], reading: PageCollector
 ) -> bool:
     """Whether there is anything on the page."""
     try:
         page = document[index]
     except pypdfium2.PdfiumError:
         reading.report(f"Page {index + 1} is damaged. Ask for the file again.")
-        reading.add(Sheet(""))
+        reading.add(UnnumberedPage(""))
         return True
     with closing(page):
         layer = _layer(page, document.formenv, known)
@@ -166,14 +172,14 @@ def _read_page(
     return bool(layer.lines) or not (found.blank if found else layer.to_scan is None)
 
 
-def _is_doubtful_transcript(page: Any, layer: _Layer, reading: Reading) -> bool:
+def _is_doubtful_transcript(page: Any, layer: _Layer, reading: PageCollector) -> bool:
     if not layer.runs or not is_transcript(page) or is_in_other_script(layer.runs):
         return False
     checkable = layer.to_scan is None and reading.has_time()
     return not (checkable and is_faithful(layer.runs, partial(_look_at, page)))
 
 
-def _add(layer: _Layer, found: "Scan | None", subject: str, reading: Reading) -> None:
+def _add(layer: _Layer, found: "Scan | None", subject: str, reading: PageCollector) -> None:
     if layer.doubted and found:
         if found.lines and (found.confidence or 0) >= _BETTER_THAN_TRANSCRIPT:
             layer = replace(layer, lines=[])
@@ -196,7 +202,7 @@ def _add(layer: _Layer, found: "Scan | None", subject: str, reading: Reading) ->
                 turn = found.turn
     upright = word_at("", layer.page, layer.page, layer.quarters)
     reading.add(
-        Sheet(
+        UnnumberedPage(
             text_of(lines),
             headings,
             confidence,
@@ -208,13 +214,13 @@ def _add(layer: _Layer, found: "Scan | None", subject: str, reading: Reading) ->
     )
 
 
-def _merged(layer: _Layer, found: "Scan", area: Box) -> tuple[list[Line], list[str]]:
+def _merged(layer: _Layer, found: "Scan", area: Box) -> tuple[list[TextLine], list[str]]:
     """The scanned lines among the typed ones, with nothing said twice, and their headings."""
     _, _, top, _ = upright_box(area, layer.quarters)
     at = word_at("", area, layer.page, layer.quarters)
     scale = at.width / found.size[0]
     exact = {_squeezed(line.text): line.text for line in layer.lines}
-    typed: dict[str, Line | None] = {_squeezed(line.text): line for line in layer.lines}
+    typed: dict[str, TextLine | None] = {_squeezed(line.text): line for line in layer.lines}
     middle = [
         typed.pop(_squeezed(line.text), None)
         or replace(line, words=[word.moved(scale, at.x, at.y) for word in line.words])
@@ -253,7 +259,7 @@ def _render(page: Any, box: Box, quarters: int) -> "Image":
     return picture
 
 
-def _attachments(document: Any, reading: Reading) -> list[Attachment]:
+def _attachments(document: Any, reading: PageCollector) -> list[Attachment]:
     """Documents in a portfolio or pinned to a page, but no XML twin or printer's settings."""
     count = min(document.count_attachments(), limits.ATTACHMENTS_MAX + 1)
     found = [_attachment(document.get_attachment(index), reading) for index in range(count)]
@@ -263,7 +269,7 @@ def _attachments(document: Any, reading: Reading) -> list[Attachment]:
     return [file for file in found if not file.name.lower().endswith(_NOT_DOCUMENTS)]
 
 
-def _attachment(attached: Any, reading: Reading) -> Attachment:
+def _attachment(attached: Any, reading: PageCollector) -> Attachment:
     content = b""
     with suppress(pypdfium2.PdfiumError):  # It is then reported as empty.
         content = bytes(attached.get_data())

@@ -7,7 +7,7 @@ import pypdfium2.raw as pdfium
 
 from casewright_intake.documents.pdf_text import (
     Box,
-    Run,
+    TextRun,
     union,
 )
 
@@ -17,7 +17,7 @@ STAMP_CHARACTERS_MAX = 400
 _OUTLINES_MIN = 150
 
 
-def unread_area(page: Any, runs: list[Run]) -> Box | None:
+def unread_area(page: Any, runs: list[TextRun]) -> Box | None:
     """The area that may hold writing which the text layer lacks."""
     whole: Box = page.get_bbox()
     characters = sum(len(run.text.strip()) for run in runs)
@@ -59,7 +59,7 @@ def size_of(box: Box) -> float:
     return (box[2] - box[0]) * (box[3] - box[1])
 
 
-def _characters_in(box: Box, runs: list[Run]) -> int:
+def _characters_in(box: Box, runs: list[TextRun]) -> int:
     return sum(
         len(run.text)
         for run in runs

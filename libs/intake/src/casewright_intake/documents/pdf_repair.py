@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from casewright_intake.documents.pdf_text import UNKNOWN, Box, Run
+from casewright_intake.documents.pdf_text import UNKNOWN, Box, TextRun
 
 # What Calibri's ligatures turn into when a PDF is printed without their meanings.
 _MISNAMED = {"Ɵ": "ti", "Ʃ": "tt", "ƞ": "tf", "Ō": "ft", "ƫ": "tti", "ĸ": "ffi"}
@@ -21,7 +21,7 @@ _LIGATURE = "(?:ff[il]?|f[iljtb]|tti?|t[if]|Th|[sc]t)"
 _HOLES_MAX = 4
 
 
-def is_garbage(runs: list[Run]) -> bool:
+def is_garbage(runs: list[TextRun]) -> bool:
     """Whether the fonts map to the wrong characters, so that only OCR can read the page."""
     text = "".join(run.text for run in runs).replace(" ", "")
     if len(text) < 20:
@@ -38,7 +38,7 @@ def is_garbage(runs: list[Run]) -> bool:
     return len(letters) >= 60 and sum(map(letters.count, "aeiouy")) < len(letters) * 0.24
 
 
-def repair(runs: list[Run], look_at: Callable[[Box, int], str], known: dict[str, str]) -> None:
+def repair(runs: list[TextRun], look_at: Callable[[Box, int], str], known: dict[str, str]) -> None:
     """`look_at` reads a line by OCR. `known` carries checked words from page to page."""
     strays = any(_STRAY_BEFORE_ENDING.search(run.text) for run in runs)
     holes = _STRAY_IN_WORD if strays else _HOLE

@@ -11,7 +11,7 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from casewright_intake.documents.boxes import Word
-from casewright_intake.documents.lines import Span
+from casewright_intake.documents.lines import TextSpan
 
 Box = tuple[float, float, float, float]  # Left, bottom, right and top, in the page's own space.
 
@@ -22,7 +22,7 @@ _HIDDEN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
 
 
 @dataclass
-class Run:
+class TextRun:
     """Characters that follow each other on one line."""
 
     text: str
@@ -31,16 +31,16 @@ class Run:
     quarters: int  # Turns anticlockwise from reading rightwards.
     words: list[tuple[str, Box]] = field(default_factory=list)
 
-    def span(self, page: Box, quarters: int) -> Span:
+    def span(self, page: Box, quarters: int) -> TextSpan:
         """`quarters` is the turn of the page's usual text."""
         left, right, top, bottom = upright_box(self.box, self.quarters)
         words = [word_at(text, box, page, quarters) for text, box in self.words]
-        return Span(self.text, left, right, (top + bottom) / 2, self.size, words)
+        return TextSpan(self.text, left, right, (top + bottom) / 2, self.size, words)
 
 
 @dataclass
-class Entries:
-    runs: list[Run] = field(default_factory=list)
+class FormEntries:
+    runs: list[TextRun] = field(default_factory=list)
     filled: int = 0
     empty: int = 0
 
@@ -72,16 +72,16 @@ def union(first: Box, second: Box) -> Box:
     )
 
 
-def usual_turn(runs: list[Run], default: int) -> int:
+def usual_turn(runs: list[TextRun], default: int) -> int:
     counts: Counter[int] = Counter()
     for run in runs:
         counts[run.quarters] += len(run.text)
     return counts.most_common(1)[0][0] if counts else default
 
 
-def text_runs(page: Any) -> list[Run]:
+def text_runs(page: Any) -> list[TextRun]:
     layer = page.get_textpage()
-    runs: list[Run] = []
+    runs: list[TextRun] = []
     rect, space, last = pdfium.FS_RECTF(), "", (0.0, 0.0, 0.0, 0.0)
     for index in range(layer.count_chars()):
         char = _character(layer.raw, index)
@@ -94,7 +94,7 @@ def text_runs(page: Any) -> list[Run]:
             runs[-1].text += space + char
             runs[-1].box = union(runs[-1].box, box)
         else:
-            runs.append(Run(space + char, box, *_size_and_turn(layer.raw, index, box)))
+            runs.append(TextRun(space + char, box, *_size_and_turn(layer.raw, index, box)))
         words = runs[-1].words
         if words and not space:
             words[-1] = words[-1][0] + char, union(words[-1][1], box)
@@ -125,7 +125,7 @@ def _character(layer: Any, index: int) -> str:
     return UNKNOWN if pdfium.FPDFText_HasUnicodeMapError(layer, index) == 1 else chr(code)
 
 
-def _follows(run: Run, last: Box, box: Box) -> bool:
+def _follows(run: TextRun, last: Box, box: Box) -> bool:
     start, end, top, bottom = upright_box(last, run.quarters)
     next_start, _, next_top, next_bottom = upright_box(box, run.quarters)
     level = abs(next_top + next_bottom - top - bottom) / 2 < run.size * 0.3
@@ -144,8 +144,8 @@ def _size_and_turn(layer: Any, index: int, box: Box) -> tuple[float, int]:
     return max(size if plausible else bottom - top, 1.0), quarters
 
 
-def entries(page: Any, form: Any, quarters: int) -> Entries:
-    found = Entries()
+def entries(page: Any, form: Any, quarters: int) -> FormEntries:
+    found = FormEntries()
     for annotation in _annotations(page):
         subtype = pdfium.FPDFAnnot_GetSubtype(annotation)
         if subtype == pdfium.FPDF_ANNOT_FREETEXT:
@@ -161,11 +161,11 @@ def entries(page: Any, form: Any, quarters: int) -> Entries:
             bottom, top = sorted((rect.bottom, rect.top))
             text = f" {' '.join(value.split())} "
             box = (left, bottom, right, top)
-            found.runs.append(Run(text, box, 0.0, quarters, [(text, box)]))
+            found.runs.append(TextRun(text, box, 0.0, quarters, [(text, box)]))
     return found
 
 
-def _field_value(annotation: Any, form: Any, found: Entries) -> str:
+def _field_value(annotation: Any, form: Any, found: FormEntries) -> str:
     kind = pdfium.FPDFAnnot_GetFormFieldType(form, annotation) if form else -1
     if kind in _NO_VALUE:
         return ""

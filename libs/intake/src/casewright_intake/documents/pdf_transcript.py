@@ -8,7 +8,7 @@ import pypdfium2.raw as pdfium
 from rapidfuzz.distance import Levenshtein
 
 from casewright_intake.documents.pdf_areas import bounds_of, size_of
-from casewright_intake.documents.pdf_text import Box, Run
+from casewright_intake.documents.pdf_text import Box, TextRun
 
 _PICTURE_SHARE_MIN = 0.1
 _INVISIBLE = pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
@@ -32,7 +32,7 @@ def is_transcript(page: Any) -> bool:
     return hidden > shown and pictured > whole * _PICTURE_SHARE_MIN
 
 
-def is_faithful(runs: list[Run], look_at: Callable[[Box, int], str]) -> bool:
+def is_faithful(runs: list[TextRun], look_at: Callable[[Box, int], str]) -> bool:
     """Compares a few lines with the picture, which takes a fraction of reading all of it."""
     step = -(-len(runs) // _SAMPLES)
     groups = (runs[start : start + step] for start in range(0, len(runs), step))
@@ -47,13 +47,13 @@ def is_faithful(runs: list[Run], look_at: Callable[[Box, int], str]) -> bool:
     return True
 
 
-def is_in_other_script(runs: list[Run]) -> bool:
+def is_in_other_script(runs: list[TextRun]) -> bool:
     """OCR would make nonsense of it, so the scanner's reading is the better one."""
     names = [unicodedata.name(char, "") for run in runs for char in run.text if char.isalpha()]
     return sum(not name.startswith(_READ_BY_OCR) for name in names) > len(names) * 0.3
 
 
-def _has_digit(run: Run) -> bool:
+def _has_digit(run: TextRun) -> bool:
     return any(map(str.isdigit, run.text))
 
 

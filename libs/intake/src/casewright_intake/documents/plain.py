@@ -5,7 +5,13 @@ from collections.abc import Sequence
 
 from casewright_contracts.errors import BadInput
 from casewright_intake.documents import limits
-from casewright_intake.documents.collector import Attachment, Reading, Sheet, Unreadable, too_many
+from casewright_intake.documents.collector import (
+    Attachment,
+    PageCollector,
+    UnnumberedPage,
+    Unreadable,
+    too_many,
+)
 from casewright_intake.limits import MIB
 from casewright_intake.text import decode
 
@@ -17,10 +23,10 @@ _DECLARED = re.compile(rb"<meta[^>]{0,200}charset=[\"']?([\w-]+)", re.I)
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "iso-8859-1": "cp1252", "big5": "cp950"}
 
 
-def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
+def read(content: bytes, reading: PageCollector) -> Sequence[Attachment]:
     declared = _DECLARED.search(content[:4096])
     text = decoded(content, declared[1].decode() if declared else None)
-    sheet, pictures = from_html(text) if _HTML.match(text) else (Sheet(text), [])
+    sheet, pictures = from_html(text) if _HTML.match(text) else (UnnumberedPage(text), [])
     if not sheet.text.strip() and not pictures:
         raise Unreadable("The file holds no text. Ask for it again.")
     reading.add(sheet)
@@ -42,7 +48,7 @@ def decoded(content: bytes, charset: str | None) -> str:
     raise Unreadable("The text is damaged, or in an unknown encoding. Save it again as UTF-8.")
 
 
-def from_html(markup: str) -> tuple[Sheet, list[Attachment]]:
+def from_html(markup: str) -> tuple[UnnumberedPage, list[Attachment]]:
     """The text, and the pictures that the markup itself holds. Nothing is fetched."""
     from casewright_intake.documents.html_text import read_html
 

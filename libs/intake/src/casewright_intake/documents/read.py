@@ -7,8 +7,8 @@ from casewright_contracts.documents import FileText, PartKind
 from casewright_intake.documents import limits
 from casewright_intake.documents.collector import (
     Attachment,
+    PageCollector,
     ReaderFailed,
-    Reading,
     Unreadable,
     refusal_by_size,
     too_many,
@@ -40,12 +40,12 @@ def read_file(content: bytes, seconds: float = limits.SECONDS_MAX) -> FileText:
     """
     if refusal := refusal_by_size(content):
         return refusal
-    reading = Reading(seconds)
+    reading = PageCollector(seconds)
     _read_tree(Attachment("", lambda: content), reading, depth=0)
     return reading.result()
 
 
-def _read_tree(file: Attachment, reading: Reading, depth: int) -> None:
+def _read_tree(file: Attachment, reading: PageCollector, depth: int) -> None:
     index = len(reading.parts)
     attachments = _read_guarded(file, reading, depth)
     for done, attachment in enumerate(attachments):
@@ -57,7 +57,7 @@ def _read_tree(file: Attachment, reading: Reading, depth: int) -> None:
         _read_tree(attachment, reading, depth + 1)
 
 
-def _read_guarded(file: Attachment, reading: Reading, depth: int) -> Sequence[Attachment]:
+def _read_guarded(file: Attachment, reading: PageCollector, depth: int) -> Sequence[Attachment]:
     index = len(reading.parts)
     try:
         return _read_part(file, reading, depth)
@@ -77,7 +77,7 @@ def _read_guarded(file: Attachment, reading: Reading, depth: int) -> Sequence[At
     return ()
 
 
-def _read_part(file: Attachment, reading: Reading, depth: int) -> Sequence[Attachment]:
+def _read_part(file: Attachment, reading: PageCollector, depth: int) -> Sequence[Attachment]:
     if depth > limits.DEPTH_MAX:
         raise Unreadable(
             f"Attachments are nested more than {limits.DEPTH_MAX} deep. Send the documents alone."

@@ -7,7 +7,13 @@ from functools import partial
 from striprtf.striprtf import rtf_to_text
 
 from casewright_intake.documents import embedded, limits
-from casewright_intake.documents.collector import Attachment, Reading, Sheet, Unreadable, too_many
+from casewright_intake.documents.collector import (
+    Attachment,
+    PageCollector,
+    UnnumberedPage,
+    Unreadable,
+    too_many,
+)
 from casewright_intake.documents.formats import COMPOUND
 from casewright_intake.limits import MIB
 
@@ -24,10 +30,10 @@ _PAGE_END = "\ue000"
 _TWIPS_PER_POINT = 20
 
 
-def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
+def read(content: bytes, reading: PageCollector) -> Sequence[Attachment]:
     pages = [page for page in text_in(content).split(_PAGE_END) if page.strip()]
     for page in pages:
-        reading.add(Sheet(page))
+        reading.add(UnnumberedPage(page))
     if not content.rstrip(b"\0\r\n\t ").endswith(b"}"):
         reading.report("The document is cut short. Ask for it again.")
     held: list[Attachment] = []

@@ -8,8 +8,8 @@ from PIL import Image, ImageOps
 
 from casewright_intake.documents import ocr, textless_pictures
 from casewright_intake.documents.boxes import placed, turn_for
-from casewright_intake.documents.collector import Sheet
-from casewright_intake.documents.lines import Line, headings_of, lines_of, text_of, words_of
+from casewright_intake.documents.collector import UnnumberedPage
+from casewright_intake.documents.lines import TextLine, headings_of, lines_of, text_of, words_of
 from casewright_intake.documents.strips import Strip, direction_of, upright
 
 _SURE = 0.95
@@ -24,7 +24,7 @@ _TURN_CHARACTERS_MIN = 40
 
 @dataclass(frozen=True)
 class Scan:
-    lines: Sequence[Line] = ()
+    lines: Sequence[TextLine] = ()
     confidence: float | None = None
     flaw: str | None = None
     blank: bool = False
@@ -32,8 +32,8 @@ class Scan:
     turn: float = 0.0
 
     @property
-    def sheet(self) -> Sheet:
-        return Sheet(
+    def sheet(self) -> UnnumberedPage:
+        return UnnumberedPage(
             text_of(self.lines),
             headings_of(self.lines, _HEADING_RATIO),
             self.confidence,
@@ -152,9 +152,9 @@ def _confidence(reads: Sequence[_Read]) -> float:
     return total / sum(weights) if reads else 1.0
 
 
-def _lines(reads: Sequence[_Read], direction: float) -> list[Line]:
+def _lines(reads: Sequence[_Read], direction: float) -> list[TextLine]:
     """The page's own lines, then those that run another way, such as a stamp's."""
-    lines: list[Line] = []
+    lines: list[TextLine] = []
     while reads:
         same = [math.cos(read.strip.angle - direction) > 0.93 for read in reads]
         along = [(read.strip, read.text) for read, on in zip(reads, same, strict=True) if on]

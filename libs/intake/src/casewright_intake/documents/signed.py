@@ -6,14 +6,14 @@ from functools import partial
 
 from asn1crypto.cms import ContentInfo
 
-from casewright_intake.documents.collector import Attachment, Reading, Unreadable
+from casewright_intake.documents.collector import Attachment, PageCollector, Unreadable
 
 ENCRYPTED = "The mail is encrypted. Open it in a mail program and save what it holds."
 
 _MIME = re.compile(rb"(?i)(?:content-[\w-]+|mime-version):")
 
 
-def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
+def read(content: bytes, reading: PageCollector) -> Sequence[Attachment]:
     inner = opened(content)
     inner = b"MIME-Version: 1.0\r\n" + inner if is_mime(inner) else inner
     return [Attachment("signed content", partial(bytes, inner))]

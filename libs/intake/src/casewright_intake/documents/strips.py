@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from casewright_intake.documents.boxes import Word
-from casewright_intake.documents.lines import Span
+from casewright_intake.documents.lines import TextSpan
 from casewright_intake.documents.ocr import Corners
 
 # A squarer strip, such as one digit, does not show which way it runs.
@@ -102,7 +102,7 @@ def direction_of(strips: Sequence[Strip]) -> float:
     return float(np.angle((weights**2 * np.exp(2j * angles))[best].sum()) / 2)
 
 
-def upright(read: Sequence[tuple[Strip, str]], direction: float) -> list[Span]:
+def upright(read: Sequence[tuple[Strip, str]], direction: float) -> list[TextSpan]:
     """Where each text would be, had the page been scanned straight."""
     if not read:
         return []
@@ -118,7 +118,7 @@ def upright(read: Sequence[tuple[Strip, str]], direction: float) -> list[Span]:
         fan = np.polyfit(ys[sure], slopes[sure], 1, w=weights[sure])
         ys = ys - np.polyval(fan, ys) * (xs - xs.mean())
     return [
-        Span(
+        TextSpan(
             f" {text}",
             x - strip.length / 2,
             x + strip.length / 2,

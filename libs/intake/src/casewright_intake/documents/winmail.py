@@ -8,7 +8,7 @@ from tnefparse import TNEF
 from tnefparse.properties import MAPI_ATTACH_CONTENT_ID
 
 from casewright_intake.documents import embedded, rtf
-from casewright_intake.documents.collector import Attachment, Reading, Sheet
+from casewright_intake.documents.collector import Attachment, PageCollector, UnnumberedPage
 from casewright_intake.documents.formats import COMPOUND
 from casewright_intake.documents.mail import is_trapping
 from casewright_intake.documents.plain import decoded, from_html
@@ -17,10 +17,10 @@ _HEAD_BYTES = 6
 _FRAME_BYTES = 11
 
 
-def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
+def read(content: bytes, reading: PageCollector) -> Sequence[Attachment]:
     message = TNEF(content, do_checksum=False)
     if body := _body(message).strip("\0 \r\n"):
-        reading.add(Sheet(body))
+        reading.add(UnnumberedPage(body))
     if _is_cut_short(content):
         reading.report("The winmail.dat is cut short, so attachments may be missing. Ask again.")
     found = []

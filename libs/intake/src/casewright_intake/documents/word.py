@@ -10,8 +10,13 @@ from xml.etree.ElementTree import Element
 
 from casewright_intake.documents import embedded
 from casewright_intake.documents.archive import open_archive, unpack, xml_in
-from casewright_intake.documents.collector import Attachment, Reading, Sheet, Unreadable
-from casewright_intake.documents.lines import CELL_GAP, Line, headings_of, text_of
+from casewright_intake.documents.collector import (
+    Attachment,
+    PageCollector,
+    UnnumberedPage,
+    Unreadable,
+)
+from casewright_intake.documents.lines import CELL_GAP, TextLine, headings_of, text_of
 
 # Deleted text, the second copy of a text box, and settings such as tab stops.
 _SKIPPED = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr"}
@@ -35,18 +40,18 @@ _SYMBOLS = {
 
 @dataclass
 class _Page:
-    lines: list[Line] = field(default_factory=list)
+    lines: list[TextLine] = field(default_factory=list)
     filled: int = 0
     empty: int = 0
 
 
-def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
+def read(content: bytes, reading: PageCollector) -> Sequence[Attachment]:
     archive = open_archive(content)
     main = next(iter(_links(archive, "", "officeDocument")), "word/document.xml")
     sizes = _style_sizes(archive, main)
     pages = _Walk(sizes).pages_of(xml_in(archive, main))
 
-    def lines_in(*kinds: str) -> list[Line]:
+    def lines_in(*kinds: str) -> list[TextLine]:
         roots = [xml_in(archive, name) for name in _links(archive, main, *kinds)]
         found = [page for root in roots for page in _Walk(sizes).pages_of(root)]
         return list(dict.fromkeys(line for page in found for line in page.lines))
@@ -56,7 +61,7 @@ def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
     for page in pages:
         if page.lines:
             text, headings = text_of(page.lines), headings_of(page.lines)
-            reading.add(Sheet(text, headings, None, page.filled, page.empty))
+            reading.add(UnnumberedPage(text, headings, None, page.filled, page.empty))
     written = any(page.lines for page in pages)
     sources = [main, *_links(archive, main, "header", "footer", *_NOTES)]
     held = {name: file for each in sources for name, file in _held(archive, each, written, reading)}
@@ -67,7 +72,7 @@ def read(content: bytes, reading: Reading) -> Sequence[Attachment]:
 
 
 def _held(
-    archive: zipfile.ZipFile, source: str, written: bool, reading: Reading
+    archive: zipfile.ZipFile, source: str, written: bool, reading: PageCollector
 ) -> Iterator[tuple[str, Attachment]]:
     """The pictures and files in one part of the document. What cannot be opened is reported."""
     names, relations = set(archive.namelist()), list(_relations(archive, source))
@@ -201,7 +206,7 @@ class _Walk:
 
     def _end_line(self) -> None:
         if text := self._text.strip():
-            self._pages[-1].lines.append(Line(text, 0.0, self._size))
+            self._pages[-1].lines.append(TextLine(text, 0.0, self._size))
         self._text, self._size = "", 0.0
 
     def _end_page(self) -> None:

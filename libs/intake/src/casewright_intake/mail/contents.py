@@ -7,7 +7,7 @@ from flufl.bounce import all_failures
 
 from casewright_contracts.values import clean_text
 from casewright_intake.documents import limits, mail
-from casewright_intake.documents.collector import Attachment, Reading, Unreadable
+from casewright_intake.documents.collector import Attachment, PageCollector, Unreadable
 from casewright_intake.limits import MIB
 from casewright_intake.mail.replies import split_reply
 
@@ -35,7 +35,7 @@ class File:
 
 
 @dataclass(frozen=True)
-class Failure:
+class BounceReport:
     """Of a mail that has come back."""
 
     message_ids: tuple[str, ...]
@@ -51,7 +51,7 @@ class Contents:
     quoted: str = ""
     files: tuple[File, ...] = ()
     problem: str | None = None
-    failure: Failure | None = None
+    failure: BounceReport | None = None
 
 
 def refusal_of(content: bytes) -> str | None:
@@ -76,7 +76,7 @@ def read_contents(content: bytes, is_bounce: bool) -> Contents:
 
 
 def _contents(content: bytes, is_bounce: bool) -> Contents:
-    reading = Reading()
+    reading = PageCollector()
     reading.begin("message", "")
     attachments = mail.read(content, reading)
     whole = mail.read_message(content)[1]
@@ -103,7 +103,7 @@ def _contents(content: bytes, is_bounce: bool) -> Contents:
 def _file(attachment: Attachment, pictures_are_quoted: bool) -> File:
     content = attachment.load()
     logo = attachment.inline and _is_logo(content, pictures_are_quoted)
-    return File(Reading.part_name(attachment.name), content, logo)
+    return File(PageCollector.part_name(attachment.name), content, logo)
 
 
 def _is_logo(content: bytes, quoted: bool) -> bool:
@@ -117,13 +117,13 @@ def _is_logo(content: bytes, quoted: bool) -> bool:
     return is_icon(image) or is_logo_sized(image) or (quoted and min(image.size) < 700)
 
 
-def _failure(content: bytes) -> Failure | None:
+def _failure(content: bytes) -> BounceReport | None:
     """None for a report of a delay or of a delivery."""
     delayed, failed = all_failures(mail.parsed(content))
     if not failed and (delayed or _HARMLESS_ACTION.search(content)):
         return None
     status = _STATUS.search(content)
-    return Failure(
+    return BounceReport(
         message_ids=tuple(dict.fromkeys(e.decode() for e in _QUOTED_ID.findall(content)[:20])),
         recipients=tuple(sorted(clean_text(e.decode(errors="replace")).lower() for e in failed)),
         status=status[0].decode() if status else None,

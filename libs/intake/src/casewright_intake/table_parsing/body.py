@@ -3,7 +3,7 @@
 import re
 
 from casewright_intake.numbers import number_readings
-from casewright_intake.table_parsing.grid import Grid, Record
+from casewright_intake.table_parsing.grid import Grid, GridRow
 from casewright_intake.words import is_null, match_key
 
 _TOTAL = re.compile(
@@ -26,7 +26,7 @@ _RULE = re.compile(r"[-=+:| ]*[-=]{3}[-=+:| ]*")
 _MARKER_CHARS_MAX = 1_000
 
 
-def data_records(grid: Grid, header: Record) -> list[Record]:
+def data_records(grid: Grid, header: GridRow) -> list[GridRow]:
     header_keys = [match_key(cell) for cell in header.cells if cell]
     width = len(header_keys)
     records = [

@@ -34,7 +34,7 @@ _MEANINGS = {
 
 
 @dataclass
-class Typed:
+class TypedCells:
     """What each distinct cell means. A cell in neither mapping is blank."""
 
     values: dict[str, Value] = field(default_factory=dict)
@@ -43,7 +43,9 @@ class Typed:
     """Cells left unread for a fault of the whole column, which is reported only once."""
 
 
-def type_cells(column: Column, cells: Sequence[str], lines: Sequence[int], layout: Layout) -> Typed:
+def type_cells(
+    column: Column, cells: Sequence[str], lines: Sequence[int], layout: Layout
+) -> TypedCells:
     if column.kind in ("integer", "decimal"):
         usual = _thousands_comma if column.money else None
         typed = _by_convention(cells, lines, number_readings, "decimal", layout, usual)
@@ -52,7 +54,7 @@ def type_cells(column: Column, cells: Sequence[str], lines: Sequence[int], layou
         read = date_readings if column.kind == "date" else timestamp_readings
         return _by_convention(cells, lines, read, "dates", layout)
     parse = _parser(column)
-    typed = Typed()
+    typed = TypedCells()
     for cell in dict.fromkeys(filter(None, cells)):
         try:
             if (value := parse(cell)) is not None:
@@ -116,7 +118,7 @@ def _parse_choice(choices: Mapping[str, str], cell: str) -> str:
     return value
 
 
-def _as_integers(typed: Typed) -> Typed:
+def _as_integers(typed: TypedCells) -> TypedCells:
     integers: dict[str, Value] = {}
     for cell, value in typed.values.items():
         if not isinstance(value, Decimal) or value != int(value):
@@ -125,7 +127,7 @@ def _as_integers(typed: Typed) -> Typed:
             typed.faults[cell] = f"{quoted(cell.strip())} is too large."
         else:
             integers[cell] = int(value)
-    return Typed(integers, typed.faults, typed.undecided)
+    return TypedCells(integers, typed.faults, typed.undecided)
 
 
 def _thousands_comma(ambiguous: Iterable[str]) -> str | None:
@@ -140,8 +142,8 @@ def _by_convention(
     setting: str,
     layout: Layout,
     usual: Callable[[Iterable[str]], str | None] | None = None,
-) -> Typed:
-    typed = Typed()
+) -> TypedCells:
+    typed = TypedCells()
     ambiguous: dict[str, Readings] = {}
     witnesses: dict[str, str] = {}  # For each convention, the first cell that allows only it.
     for cell in dict.fromkeys(filter(None, cells)):

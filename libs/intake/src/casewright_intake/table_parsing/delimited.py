@@ -10,7 +10,7 @@ from itertools import islice
 
 from casewright_contracts.errors import BadInput, Problem
 from casewright_intake import limits
-from casewright_intake.table_parsing.grid import Grid, Record
+from casewright_intake.table_parsing.grid import Grid, GridRow
 
 _SEPARATORS = ",;\t|"
 _SEP_LINE = re.compile(r'"?sep=([^"\n])"?[,;\t ]*\n', re.IGNORECASE)
@@ -45,7 +45,7 @@ def _fit(sample: str, separator: str, known_headers: Callable[[list[str]], int])
     return max(map(known_headers, rows), default=0), max(widths.values(), default=0)
 
 
-def _records(name: str, text: str, separator: str) -> Iterator[Record]:
+def _records(name: str, text: str, separator: str) -> Iterator[GridRow]:
     # Lines of a quoted cell are not rows, so this only bounds the work that follows.
     limits.check_shape(name, text.count("\n") // 20, 1)
     # The extra empty line makes a quote left open in the last row span lines like any other.
@@ -60,7 +60,7 @@ def _records(name: str, text: str, separator: str) -> Iterator[Record]:
                 count, width = count + 1, max(width, len(cells))
                 limits.check_shape(name, count, width)
                 if any(stripped := list(map(str.strip, cells))):
-                    yield Record(start + 1, stripped)
+                    yield GridRow(start + 1, stripped)
             start = reader.line_num
     except csv.Error:
         raise BadInput(Problem(file=name, line=start + 1, message=_OPEN_QUOTE)) from None

@@ -16,14 +16,14 @@ class FormattedCell(NumberCell):
     shown: str
 
 
-class Record(NamedTuple):
+class GridRow(NamedTuple):
     line: int
     cells: list[str]
 
 
 @dataclass(frozen=True)
 class Grid:
-    records: list[Record]
+    records: list[GridRow]
     """The rows that are not empty, with their cells stripped."""
     sheet: str | None = None
     open_line: int | None = None

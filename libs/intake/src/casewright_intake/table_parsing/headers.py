@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from casewright_contracts.errors import BadInput, Problem
 from casewright_intake.columns import Column
 from casewright_intake.limits import COLUMNS_MAX, HEADER_SEARCH_ROWS
-from casewright_intake.table_parsing.grid import Grid, Record
+from casewright_intake.table_parsing.grid import Grid, GridRow
 from casewright_intake.table_parsing.layout import Layout
 from casewright_intake.text import quoted
 from casewright_intake.words import match_key, snake_case
@@ -24,7 +24,7 @@ _LIKELY = 0.72
 
 @dataclass(frozen=True)
 class Header:
-    record: Record
+    record: GridRow
     declared: dict[str, int]
     """The position of each declared column that is present."""
     others: dict[str, int]
@@ -45,7 +45,7 @@ class HeaderFinder:
     def count_known(self, cells: list[str]) -> int:
         return len(self.positions(cells))
 
-    def header_row(self, grid: Grid) -> Record:
+    def header_row(self, grid: Grid) -> GridRow:
         """The first row with the most expected headers, or else the first of the usual width."""
         records = grid.records[:HEADER_SEARCH_ROWS]
         widths = [sum(map(bool, record.cells)) for record in records]
@@ -56,7 +56,7 @@ class HeaderFinder:
         ]
         return records[ranks.index(max(ranks))]
 
-    def missing(self, record: Record) -> list[Column]:
+    def missing(self, record: GridRow) -> list[Column]:
         found = self.positions(record.cells)
         return [
             column
@@ -66,7 +66,7 @@ class HeaderFinder:
             and snake_case(column.name) not in self._layout.defaults
         ]
 
-    def bind(self, record: Record) -> Header:
+    def bind(self, record: GridRow) -> Header:
         found = self.positions(record.cells)
         if missing := self.missing(record):
             raise self._refuse(record, self._advice(record, missing))
@@ -116,7 +116,7 @@ class HeaderFinder:
                 others[name] = position
         return others
 
-    def _advice(self, record: Record, missing: list[Column]) -> str:
+    def _advice(self, record: GridRow, missing: list[Column]) -> str:
         headers = [cell[:_HEADER_CHARS_MAX] for cell in record.cells if cell]
         names = [
             f"{column.name} (mapped to {quoted(theirs)})"
@@ -137,7 +137,7 @@ class HeaderFinder:
         ]
         return "\n".join([*lines, *_settings(suggested, guesses, self._layout.offers_defaults)])
 
-    def guesses(self, record: Record) -> dict[str, str]:
+    def guesses(self, record: GridRow) -> dict[str, str]:
         """The likeliest header for the columns that were not found, to suggest to the user."""
         positions, missing = self.positions(record.cells), self.missing(record)
         taken = {record.cells[found[0]] for found in positions.values()}
@@ -151,7 +151,7 @@ class HeaderFinder:
         optional = [c for c in self._columns if c.name not in positions and c not in missing]
         return guesses | _hinted(optional, [each for each in free if each not in guesses.values()])
 
-    def _refuse(self, record: Record, message: str) -> BadInput:
+    def _refuse(self, record: GridRow, message: str) -> BadInput:
         return BadInput(Problem(file=self._name, line=record.line, message=message))
 
 

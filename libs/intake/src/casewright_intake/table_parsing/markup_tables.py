@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 
 from casewright_contracts.errors import BadInput, Problem
 from casewright_intake import limits
-from casewright_intake.table_parsing.grid import Grid, NumberCell, Record
+from casewright_intake.table_parsing.grid import Grid, GridRow, NumberCell
 from casewright_intake.text import clean
 
 _START = re.compile(r"\s*<(?:!doctype|!--|\?xml|html|head|body|meta|style|div|table)", re.I)
@@ -32,7 +32,7 @@ def read_markup(name: str, text: str) -> list[Grid]:
 @dataclass
 class _OpenTable:
     title: str
-    records: list[Record] = field(default_factory=list)
+    records: list[GridRow] = field(default_factory=list)
     line: int = 0
     position: int = 0
     """Of the next cell."""
@@ -48,7 +48,7 @@ class _OpenTable:
         lines = _SPACES.sub(" ", clean("".join(self.cell))).split("\n")
         if text := "\n".join(filter(None, map(str.strip, lines))):
             if not self.records or self.records[-1].line != self.line:
-                self.records.append(Record(self.line, []))
+                self.records.append(GridRow(self.line, []))
             cells = self.records[-1].cells
             cells += [""] * (self.cell_position - len(cells))
             cells.append(NumberCell(text) if self.is_number else text)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from casewright_contracts.errors import BadInput, Problem
 from casewright_intake import limits
-from casewright_intake.table_parsing.grid import FormattedCell, Grid, NumberCell, Record
+from casewright_intake.table_parsing.grid import FormattedCell, Grid, GridRow, NumberCell
 from casewright_intake.table_parsing.xlsx_cells import Details, column_number, shown
 from casewright_intake.text import clean
 
@@ -114,7 +114,7 @@ def _check_extent(name: str, xml: bytes) -> None:
         limits.check_shape(name, rows, columns)
 
 
-def _records(sheet: "CalamineSheet", details: "Details | XlsDetails | None") -> Iterator[Record]:
+def _records(sheet: "CalamineSheet", details: "Details | XlsDetails | None") -> Iterator[GridRow]:
     top, left = sheet.start or (0, 0)
     rows = {line: list(map(_cell_text, row)) for line, row in enumerate(sheet.to_python(), top + 1)}
     for line, column, error, code in details.of(sheet.name) if details else ():
@@ -128,7 +128,7 @@ def _records(sheet: "CalamineSheet", details: "Details | XlsDetails | None") -> 
         ):
             cells[position] = formatted = FormattedCell(cell)
             formatted.shown = shown(cell, code)
-    return (Record(line, cells) for line, cells in rows.items() if any(cells))
+    return (GridRow(line, cells) for line, cells in rows.items() if any(cells))
 
 
 def _cell_text(value: object) -> str:

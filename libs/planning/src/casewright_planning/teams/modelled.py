@@ -14,7 +14,7 @@ from casewright_contracts.observed import NotObserved, ToolFailed
 from casewright_contracts.proposals import Proposal, Read, Report, Unusable
 from casewright_contracts.tools import ToolSpec
 from casewright_contracts.values import Json, canonical, clean_text
-from casewright_contracts.workspace import Entry
+from casewright_contracts.workspace import WorkspaceEntry
 from casewright_planning.answers import AGENT, model_failure, slot_of, standing_call
 from casewright_planning.brief import Briefing, CannotConclude
 from casewright_planning.context import NoRoom, Notes, Renderings, build_context
@@ -110,7 +110,7 @@ def _given(work: Work) -> Notes:
     return [("Your handoff", "\n".join(lines)), ("The team's workspace", entries)]
 
 
-def _entry(entry: Entry) -> str:
+def _entry(entry: WorkspaceEntry) -> str:
     return f"{entry.entry_id}, {entry.entry_type} by {entry.author_agent}: {entry.content}"
 
 

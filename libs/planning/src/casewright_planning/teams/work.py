@@ -20,7 +20,7 @@ from casewright_contracts.proposals import Conclude, Delegate, Escalate, Proposa
 from casewright_contracts.runs import Result
 from casewright_contracts.specialists import Given
 from casewright_contracts.tools import Call
-from casewright_contracts.workspace import Entry, Note, standing
+from casewright_contracts.workspace import Note, WorkspaceEntry, standing
 
 TEAM = "team"
 
@@ -50,7 +50,7 @@ class Work(Observed):
         return self.seat.handoff
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[WorkspaceEntry]:
         """Those in the workspace that stand, and that this agent may see."""
         return standing(self.seat.workspace)
 

@@ -49,7 +49,7 @@ def create_app(runtime: Runtime, service: Service) -> FastAPI:
 
 def _health_routes(runtime: Runtime) -> APIRouter:
     router = APIRouter(tags=["health"])
-    runtime.vitals.watch(
+    runtime.gauges.watch(
         "casewright_outbox_oldest_unsent_seconds",
         "The age of the oldest row in the outbox; NaN while PostgreSQL is away.",
         runtime.oldest_unsent_seconds,
@@ -71,7 +71,7 @@ def _health_routes(runtime: Runtime) -> APIRouter:
     @router.get("/metrics", response_class=Response)
     async def metrics() -> Response:
         """Prometheus metrics."""
-        await runtime.vitals.refresh()
+        await runtime.gauges.refresh()
         return Response(generate_latest(runtime.metrics), media_type=CONTENT_TYPE_LATEST)
 
     return router

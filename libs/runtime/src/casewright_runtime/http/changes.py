@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from casewright_runtime.changes import Change, ChangeLog, LogVerdict
+from casewright_runtime.changes import ChangeLog, LoggedChange, LogVerdict
 from casewright_runtime.database import Database
 from casewright_runtime.http.callers import Administrator, Reader
 from casewright_runtime.http.pages import LIMIT_DEFAULT, Limit, Page, page_of
@@ -18,7 +18,7 @@ def change_routes(database: Database, log: ChangeLog) -> APIRouter:
     @router.get("")
     async def list_audited_changes(
         caller: Administrator, cursor: Position = 0, limit: Limit = LIMIT_DEFAULT
-    ) -> Page[Change]:
+    ) -> Page[LoggedChange]:
         """Who changed what and when, oldest first."""
         found = await log.read(database, caller.tenant_id, cursor, limit + 1)
         return page_of(found, limit, lambda change: str(change.seq))

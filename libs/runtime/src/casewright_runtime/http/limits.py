@@ -79,7 +79,7 @@ class Rates:
             return None
         if key.startswith(delegated_tokens.PREFIX):
             # Each differs from the last, so none is remembered. Checking one needs no database.
-            return _named(self._access.vouched(key))
+            return _named(self._access.delegated_caller(key))
         if self._failures.left(address, time.monotonic()) < 1:
             name = _named(await self._in_turn(self._access, key))
         else:

@@ -33,7 +33,7 @@ _LITERAL = _ALLOW = 3
 
 
 @dataclass(frozen=True)
-class Grant:
+class Acl:
     """Kafka takes Read and Write to include Describe."""
 
     user: str
@@ -46,7 +46,7 @@ def group_of(service: str) -> str:
     return f"casewright-{service}"
 
 
-def grants(pools: Iterable[str] = ()) -> list[Grant]:
+def grants(pools: Iterable[str] = ()) -> list[Acl]:
     """Of the services, of `setup`, of an operator's commands, and of what scales on lag."""
     pools = sorted(set(pools))
     served = _of_services(pools)
@@ -61,7 +61,7 @@ def grants(pools: Iterable[str] = ()) -> list[Grant]:
         *_on_topics("operator", "Read", [topics.DEAD_LETTERS]),
         *_on_topics("operator", "Write", [each.name for each in read if each.resource == "topic"]),
         *_on_topics("operator", "Describe", [topics.RESULTS]),
-        *(Grant("scaler", "Describe", each.resource, each.name) for each in read),
+        *(Acl("scaler", "Describe", each.resource, each.name) for each in read),
     ]
 
 
@@ -74,7 +74,7 @@ def _internal(names: Iterable[str]) -> list[str]:
     return [name for name in names if name not in topics.PUBLIC]
 
 
-def _of_services(pools: Sequence[str]) -> list[Grant]:
+def _of_services(pools: Sequence[str]) -> list[Acl]:
     found = []
     for service in dict.fromkeys(topic.sender for topic in topics.INTERNAL):
         reads = [topic.name for topic in topics.INTERNAL if topic.receiver == service]
@@ -90,20 +90,20 @@ def _of_services(pools: Sequence[str]) -> list[Grant]:
     return found
 
 
-def _of_service(user: str, reads: Sequence[str], writes: Sequence[str]) -> list[Grant]:
+def _of_service(user: str, reads: Sequence[str], writes: Sequence[str]) -> list[Acl]:
     return [
-        Grant(user, "Read", "group", group_of(user)),
+        Acl(user, "Read", "group", group_of(user)),
         *_on_topics(user, "Read", reads),
         *_on_topics(user, "Delete", _internal(reads)),
         *_on_topics(user, "Write", [*writes, topics.DEAD_LETTERS]),
     ]
 
 
-def _on_topics(user: str, operation: Operation, names: Iterable[str]) -> list[Grant]:
-    return [Grant(user, operation, "topic", name) for name in names]
+def _on_topics(user: str, operation: Operation, names: Iterable[str]) -> list[Acl]:
+    return [Acl(user, operation, "topic", name) for name in names]
 
 
-async def apply(brokers: Brokers, wanted: Iterable[tuple[str, Grant]]) -> None:
+async def apply(brokers: Brokers, wanted: Iterable[tuple[str, Acl]]) -> None:
     """Allow each principal its grant. It is safe to repeat, and takes nothing away."""
     client = AIOKafkaClient(**brokers.options)
     try:

@@ -20,9 +20,9 @@ from casewright_contracts import topics
 from casewright_runtime.bus import (
     PACKET_BYTES_MAX,
     PUBLISH_SECONDS_MAX,
-    Kept,
     Packet,
     PacketHandler,
+    TopicRetention,
 )
 from casewright_runtime.failures import Outage, SetupError
 from casewright_runtime.kafka import topic_admin
@@ -122,7 +122,7 @@ class KafkaBus:
         finally:
             trimming.cancel()
 
-    async def kept(self) -> list[Kept]:
+    async def kept(self) -> list[TopicRetention]:
         try:
             async with asyncio.timeout(5):
                 admin = self._broker.config.admin_client

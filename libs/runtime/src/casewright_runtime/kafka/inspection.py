@@ -14,7 +14,7 @@ from casewright_runtime.kafka.connection import Brokers
 SECONDS_MAX = 10
 
 
-class Survey:
+class KafkaInspector:
     def __init__(
         self, brokers: Brokers, admin: AIOKafkaAdminClient, reader: AIOKafkaConsumer
     ) -> None:
@@ -67,7 +67,7 @@ class Survey:
 
 
 @asynccontextmanager
-async def surveying(kafka: Brokers | str) -> AsyncIterator[Survey]:
+async def inspecting(kafka: Brokers | str) -> AsyncIterator[KafkaInspector]:
     brokers = Brokers.at(kafka)
     connection = {**brokers.options, "request_timeout_ms": SECONDS_MAX * 1000}
     try:
@@ -84,7 +84,7 @@ async def surveying(kafka: Brokers | str) -> AsyncIterator[Survey]:
             )
             stack.push_async_callback(_stop, reader)
             await reader.start()
-            yield Survey(brokers, admin, reader)
+            yield KafkaInspector(brokers, admin, reader)
     except (KafkaError, OSError, ValueError) as error:
         raise await brokers.trouble(error) from error
 
@@ -97,5 +97,5 @@ async def _stop(reader: AIOKafkaConsumer) -> None:
 
 
 async def lag(kafka: Brokers | str, group: str, topics: Sequence[str]) -> dict[str, int]:
-    async with surveying(kafka) as survey:
+    async with inspecting(kafka) as survey:
         return await survey.lag(group, topics)

@@ -24,7 +24,7 @@ from faststream.kafka import KafkaBroker
 
 from casewright_contracts import topics
 from casewright_contracts.messages import RequestApproval
-from casewright_runtime.bus import FILLER_KEY, PACKET_BYTES_MAX, Kept
+from casewright_runtime.bus import FILLER_KEY, PACKET_BYTES_MAX, TopicRetention
 from casewright_runtime.failures import SetupError
 from casewright_runtime.kafka.connection import DENIALS, GRANT_ACLS, Brokers, denied
 
@@ -134,7 +134,7 @@ async def _configs(
     }
 
 
-async def kept(admin: AIOKafkaAdminClient, names: Sequence[str]) -> list[Kept]:
+async def kept(admin: AIOKafkaAdminClient, names: Sequence[str]) -> list[TopicRetention]:
     """How long what is written now can stay in the broker's files, by the broker's own settings."""
     configs = await _configs(admin, names)
 
@@ -151,9 +151,9 @@ async def kept(admin: AIOKafkaAdminClient, names: Sequence[str]) -> list[Kept]:
         if group is internal:
             # One round for the filler, one to see it committed, and one to delete up to it.
             usually = segment and segment + timedelta(seconds=3 * TRIM_SECONDS) + BROKER_DELAY
-            found.append(Kept("casewright.internal.*", at_most, usually))
+            found.append(TopicRetention("casewright.internal.*", at_most, usually))
         else:
-            found.append(Kept(group[0], at_most))
+            found.append(TopicRetention(group[0], at_most))
     return found
 
 

@@ -16,7 +16,7 @@ _LOCK = 0x63617365
 
 
 @dataclass(frozen=True)
-class Tenancy:
+class ServiceSchema:
     """A service's place in the database. Its role and password are those in `url`."""
 
     schema: Schema
@@ -24,7 +24,7 @@ class Tenancy:
     reads_webhook_secrets: bool = False
 
 
-async def provision(admin_url: str, tenancies: Sequence[Tenancy]) -> None:
+async def provision(admin_url: str, tenancies: Sequence[ServiceSchema]) -> None:
     """Safe to repeat, and all or nothing."""
     database = Database(admin_url, ACCESS.name)
     try:
@@ -44,7 +44,9 @@ async def provision(admin_url: str, tenancies: Sequence[Tenancy]) -> None:
         await engine.dispose()
 
 
-def _provision(db: Connection, tenancies: Sequence[Tenancy], behind: Sequence[Schema]) -> None:
+def _provision(
+    db: Connection, tenancies: Sequence[ServiceSchema], behind: Sequence[Schema]
+) -> None:
     db.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_LOCK})")
     db.exec_driver_sql("SET LOCAL statement_timeout = 0")
     for schema in behind:
@@ -70,7 +72,7 @@ def _migrate(db: Connection, schema: Schema) -> None:
     command.upgrade(config, "head")
 
 
-def _grant(db: Connection, tenancy: Tenancy) -> None:
+def _grant(db: Connection, tenancy: ServiceSchema) -> None:
     """The role may use its own schema's rows, and look up API keys. It can alter no table."""
     url, schema = make_url(tenancy.url), tenancy.schema.name
     if not (url.username and url.password):

@@ -43,7 +43,7 @@ Faults = Mapping[int, Fault | Refused | None]
 
 
 @dataclass(frozen=True)
-class Holding:
+class DocumentStatus:
     """What the case, the mailroom and the files say about a required document."""
 
     requirement: Requirement
@@ -121,11 +121,11 @@ def case_facts(claim: Claim) -> CaseFacts | None:
     )
 
 
-def holdings_of(
+def document_statuses(
     claim: Claim, policy: PolicyVersion, receipts: Sequence[Receipt], attached: Attachments
-) -> dict[str, Holding]:
+) -> dict[str, DocumentStatus]:
     """If several entries for one code apply, the first that is not met stands for them."""
-    case, holdings = case_facts(claim), {}
+    case, statuses = case_facts(claim), {}
     assert case, "A version is chosen by the date."
     for code, entries in policy.documents.items():
         spellings = {spelling for each in entries for spelling in each.spellings}
@@ -145,7 +145,7 @@ def holdings_of(
         filed = [_filed(each, applying[0]) for each in sightings if each.document.counts]
         assessed = [(each, assess(filed, case, each)) for each in applying]
         requirement, assessment = min(assessed, key=lambda pair: pair[1].outcome == "met")
-        holdings[code] = Holding(
+        statuses[code] = DocumentStatus(
             requirement=requirement,
             listed=listed,
             receipt=max(logged, key=lambda entry: entry.precedence, default=None),
@@ -155,7 +155,7 @@ def holdings_of(
             ruling=ruling,
             refused=tuple(s for s in every if s not in sightings) if ruling else (),
         )
-    return holdings
+    return statuses
 
 
 def _types_meeting(spellings: Set[str], claim: Claim, policy: PolicyVersion) -> set[str]:
@@ -180,11 +180,11 @@ def _filed(sighting: Sighting, requirement: Requirement) -> FiledDocument:
 
 
 def build_checklist(
-    claim: Claim, policy: PolicyVersion, holdings: Mapping[str, Holding]
+    claim: Claim, policy: PolicyVersion, statuses: Mapping[str, DocumentStatus]
 ) -> tuple[ChecklistItem, ...]:
-    room = max(2, CHECKS_SHOWN_MAX // max(1, sum(bool(h.faults) for h in holdings.values())))
+    room = max(2, CHECKS_SHOWN_MAX // max(1, sum(bool(h.faults) for h in statuses.values())))
     return tuple(
-        _item(claim, entries, holdings[code], room) for code, entries in policy.documents.items()
+        _item(claim, entries, statuses[code], room) for code, entries in policy.documents.items()
     )
 
 
@@ -209,10 +209,10 @@ def pending_confirmation(
 
 
 def requests_of(
-    checklist: Sequence[ChecklistItem], holdings: Mapping[str, Holding]
+    checklist: Sequence[ChecklistItem], statuses: Mapping[str, DocumentStatus]
 ) -> dict[str, Words]:
     """Each item's `request` in every language, by its code."""
-    return {item.code: _request(holdings[item.code]) for item in checklist if item.request}
+    return {item.code: _request(statuses[item.code]) for item in checklist if item.request}
 
 
 def unknown_listings(claim: Claim, policy: PolicyVersion) -> list[str]:
@@ -222,19 +222,23 @@ def unknown_listings(claim: Claim, policy: PolicyVersion) -> list[str]:
 
 
 def _item(
-    claim: Claim, entries: Sequence[Requirement], holding: Holding, room: int
+    claim: Claim, entries: Sequence[Requirement], doc_status: DocumentStatus, room: int
 ) -> ChecklistItem:
-    requirement, found = holding.requirement, holding.found
+    requirement, found = doc_status.requirement, doc_status.found
     checks: list[Check] = []
-    if requirement.applies(claim) and holding.ruling and holding.is_excused:
-        state, reason, checks = holding.state, _ruled(holding.ruling), holding.assessment.checks
+    if requirement.applies(claim) and doc_status.ruling and doc_status.is_excused:
+        state, reason, checks = (
+            doc_status.state,
+            _ruled(doc_status.ruling),
+            doc_status.assessment.checks,
+        )
     elif requirement.applies(claim):
-        state, reason = _standing(holding)
-        if holding.ruling:
-            reason = f"{_ruled(holding.ruling)} Since then: {reason}"
+        state, reason = _standing(doc_status)
+        if doc_status.ruling:
+            reason = f"{_ruled(doc_status.ruling)} Since then: {reason}"
         if requirement.when:
             reason = f"Required because {_conditions(requirement)}. {reason}"
-        checks = holding.assessment.checks
+        checks = doc_status.assessment.checks
         if state == "present" and not found:
             checks = [*unchecked(requirement, _UNSEEN), *(c for c in checks if c.file)]
     else:
@@ -250,22 +254,22 @@ def _item(
         file=found.file.name if found else None,
         page=found.document.page if found else None,
         checks=tuple(checks),
-        request=_request(holding).en or None if state == "missing" else None,
+        request=_request(doc_status).en or None if state == "missing" else None,
     )
 
 
-def _request(holding: Holding) -> Words:
-    return Words.join(dict.fromkeys(_requests(holding)))
+def _request(doc_status: DocumentStatus) -> Words:
+    return Words.join(dict.fromkeys(_requests(doc_status)))
 
 
-def _requests(holding: Holding) -> Iterator[Words]:
+def _requests(doc_status: DocumentStatus) -> Iterator[Words]:
     """Made only of fixed words, dates and a handler's reason, so no stranger's name is in it."""
-    if holding.ruling and not holding.sightings:
-        message = one_line(holding.ruling.message or "")
+    if doc_status.ruling and not doc_status.sightings:
+        message = one_line(doc_status.ruling.message or "")
         yield Words.same(sentence(message)) if message else phrases.NOTHING_ACCEPTED
-    set_aside = [each.document for each in holding.sightings if not each.document.counts]
+    set_aside = [each.document for each in doc_status.sightings if not each.document.counts]
     for document in set_aside[:_SET_ASIDE_SHOWN_MAX]:
-        sent = reasons.sent(document.label or holding.requirement.name)
+        sent = reasons.sent(document.label or doc_status.requirement.name)
         if document.refusal:
             yield phrases.SENT_IS_REFUSED.fill(sent=sent, reason=sentence(document.refusal))
         elif document.matches is None:
@@ -274,7 +278,7 @@ def _requests(holding: Holding) -> Iterator[Words]:
             yield phrases.SENT_IS_BLANK.fill(sent=sent)
         elif document.verdict == "misfiled":
             yield phrases.SENT_IS_MISFILED.fill(sent=sent)
-    yield holding.assessment.request if holding.faults else demanded(holding.requirement)
+    yield doc_status.assessment.request if doc_status.faults else demanded(doc_status.requirement)
 
 
 def _exemption(claim: Claim, entries: Sequence[Requirement]) -> tuple[State, str]:
@@ -289,26 +293,26 @@ def _ruled(ruling: Ruled) -> str:
     return f"A handler ({ruling.by}) {verb[ruling.kind]} on {in_words(ruling.at.date())}."
 
 
-def _standing(holding: Holding) -> tuple[State, str]:
-    state, found, failed = holding.state, holding.found, holding.assessment.reason
-    logged = _logged(holding.receipt) if holding.receipt else None
+def _standing(doc_status: DocumentStatus) -> tuple[State, str]:
+    state, found, failed = doc_status.state, doc_status.found, doc_status.assessment.reason
+    logged = _logged(doc_status.receipt) if doc_status.receipt else None
     shown = f"Found in {found.place}" if found else "Listed as received"
     if found and found.document.judged:
         shown += ", in a model's judgement"
     if found and found.file.correction:
         shown += ", by a handler's correction"
-    if holding.is_disputed:
+    if doc_status.is_disputed:
         return state, f"{shown}, but the {logged}."
     recorded = f"The {logged}" if logged else shown
     if state == "present":
         return state, f"{shown if found else recorded}."
-    if holding.faults:
-        told = [f"{recorded}." * bool(logged or holding.listed), failed]
+    if doc_status.faults:
+        told = [f"{recorded}." * bool(logged or doc_status.listed), failed]
     else:
         told = [f"The {logged}." if logged else "Neither listed nor logged as received."]
-    set_aside = [each for each in holding.sightings if not each.document.counts]
+    set_aside = [each for each in doc_status.sightings if not each.document.counts]
     told += map(_set_aside, set_aside[:_SET_ASIDE_SHOWN_MAX])
-    if state == "missing" and holding.in_doubt:
+    if state == "missing" and doc_status.in_doubt:
         state, told = "undetermined", [*told, "It may be in an unreadable or doubtful file."]
     return state, " ".join(filter(None, told))
 
@@ -332,11 +336,13 @@ def report_files(
     if policy is None:
         return tuple(report_file(file) for file in attached.files)
     faults: dict[int, Fault | Refused | None] = {}
-    for code, holding in holdings_of(claim, policy, (), attached).items():
+    for code, doc_status in document_statuses(claim, policy, (), attached).items():
         if any(each.applies(claim) is not False for each in policy.documents[code]):
-            accepted = holding.is_excused and holding.state == "present"
-            faults |= {id(s.document): None if accepted else fault for s, fault in holding.faults}
-            faults |= {id(sighting.document): _REFUSED for sighting in holding.refused}
+            accepted = doc_status.is_excused and doc_status.state == "present"
+            faults |= {
+                id(s.document): None if accepted else fault for s, fault in doc_status.faults
+            }
+            faults |= {id(sighting.document): _REFUSED for sighting in doc_status.refused}
     return tuple(report_file(file, faults) for file in attached.files)
 
 

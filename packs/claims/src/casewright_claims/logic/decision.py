@@ -9,7 +9,7 @@ from pydantic import Field
 from casewright_claims.logic import explanations
 from casewright_claims.logic.checklist import (
     build_checklist,
-    holdings_of,
+    document_statuses,
     pending_confirmation,
     report_files,
     requests_of,
@@ -33,10 +33,10 @@ from casewright_claims.types.reads import (
 from casewright_claims.types.records import DESK
 from casewright_claims.types.result import (
     ChecklistItem,
+    ClaimFinding,
     ClaimResult,
     Document,
     FileReport,
-    Finding,
     action_for,
 )
 from casewright_contracts.judgements import Judgement, Suggestion
@@ -100,8 +100,10 @@ class Repeats(Frozen):
     suggestion: Suggestion | None = Field(default=None, exclude_if=operator.not_)
 
 
-class Terms(Frozen):
-    chosen: PolicyVersion | Finding = Field(description="The version that governs, or why none.")
+class PolicyTerms(Frozen):
+    chosen: PolicyVersion | ClaimFinding = Field(
+        description="The version that governs, or why none."
+    )
     evidence: tuple[Evidence, ...] = Field(description="Of that version, or else of all.")
     notice: Template | None
     wording: DeskWording = Field(default=DeskWording(), exclude_if=lambda given: not given)
@@ -129,11 +131,11 @@ def find_repeats(seen: Observed) -> Repeats:
     return Repeats(others=seen.read(_DUPLICATES), evidence=seen.evidence(_DUPLICATES))
 
 
-def find_terms(seen: Observed, claim: Claim) -> Terms:
+def find_terms(seen: Observed, claim: Claim) -> PolicyTerms:
     reading, day = seen.read(_POLICY), claim.incident_date
     chosen = choose_version(claim, day, reading.versions) if day else explanations.no_date(claim)
     cited = (chosen,) if isinstance(chosen, PolicyVersion) else reading.versions
-    return Terms(
+    return PolicyTerms(
         chosen=chosen,
         evidence=tuple(each.evidence for each in cited),
         notice=reading.notice,
@@ -162,15 +164,15 @@ def examine(
         return Examination(files=report_files(seen.read(_FILES), claim, None), evidence=restricted)
     listed, receipts = as_judged(seen, judgements), seen.read(_RECEIPTS).entries
     attached = listed.attached
-    holdings = holdings_of(claim, policy, receipts, attached)
-    checklist = build_checklist(claim, policy, holdings)
+    statuses = document_statuses(claim, policy, receipts, attached)
+    checklist = build_checklist(claim, policy, statuses)
     pending = held_back(seen, claim, policy, checklist) if judgements else None
-    decisive = [h.found for h in holdings.values() if h.found]
+    decisive = [h.found for h in statuses.values() if h.found]
     decisive += [s for s in attached.sightings if s.document.judged and s not in decisive]
     return Examination(
         files=report_files(attached, claim, policy),
         checklist=pending or checklist,
-        requests=requests_of(checklist, holdings),
+        requests=requests_of(checklist, statuses),
         doubts=tuple(explanations.doubts(attached)),
         evidence=(*seen.evidence(_RECEIPTS), *cite_files(seen, listed, decisive, pages_max)),
         judgements=tuple(judgements),
@@ -181,8 +183,8 @@ def examine(
 def held_back(
     seen: Observed, claim: Claim, policy: PolicyVersion, judged: Sequence[ChecklistItem]
 ) -> tuple[ChecklistItem, ...] | None:
-    holdings = holdings_of(claim, policy, seen.read(_RECEIPTS).entries, seen.read(_FILES))
-    return pending_confirmation(judged, build_checklist(claim, policy, holdings))
+    statuses = document_statuses(claim, policy, seen.read(_RECEIPTS).entries, seen.read(_FILES))
+    return pending_confirmation(judged, build_checklist(claim, policy, statuses))
 
 
 class Inquirer(Protocol):
@@ -190,7 +192,7 @@ class Inquirer(Protocol):
 
     def repeats(self) -> Repeats: ...
 
-    def terms(self) -> Terms: ...
+    def terms(self) -> PolicyTerms: ...
 
     def examination(self, policy: PolicyVersion | None) -> Examination: ...
 
@@ -217,7 +219,7 @@ def decide(claim: Claim, case: Sequence[Evidence], ask: Inquirer) -> ClaimResult
 
     # 4. No single version of the policy applies, or the one that does needs a blank field.
     terms = ask.terms()
-    if isinstance(policy := terms.chosen, Finding):
+    if isinstance(policy := terms.chosen, ClaimFinding):
         found = ask.examination(None)
         return _result(claim, policy, [*case, *terms.evidence, *found.evidence], found)
 
@@ -246,14 +248,14 @@ def decide(claim: Claim, case: Sequence[Evidence], ask: Inquirer) -> ClaimResult
         wording = Wording(claim, policy, terms.wording, terms.notice)
         order = wording.order(missing, found.requests)
         draft = ask.letter(*order) if order else None
-        finding = Finding(finding.code, wording.explained(finding.explanation))
+        finding = ClaimFinding(finding.code, wording.explained(finding.explanation))
         return _result(claim, finding, [*cited, *terms.notice_evidence], found, missing, draft)
     return _result(claim, explanations.complete(claim, policy, checklist), cited, found)
 
 
 def _result(
     claim: Claim,
-    finding: Finding,
+    finding: ClaimFinding,
     evidence: Sequence[Evidence],
     found: Examination,
     missing: Sequence[ChecklistItem] = (),

@@ -8,42 +8,42 @@ from casewright_claims.types.claim import Claim
 from casewright_claims.types.files import Attachments, ListedFile
 from casewright_claims.types.policy import PolicyVersion
 from casewright_claims.types.reads import DUPLICATES_COUNTED_MAX, Duplicates
-from casewright_claims.types.result import ChecklistItem, Code, FileReport, Finding
+from casewright_claims.types.result import ChecklistItem, ClaimFinding, Code, FileReport
 from casewright_claims.types.text import bare, listing, sentence
 
 _FILES_EXPLAINED_MAX = 3
 
-CLOSED = Finding(Code.CASE_CLOSED, "The case is closed, so there is nothing to ask for.")
+CLOSED = ClaimFinding(Code.CASE_CLOSED, "The case is closed, so there is nothing to ask for.")
 
 
-def no_date(claim: Claim) -> Finding:
-    return Finding(
+def no_date(claim: Claim) -> ClaimFinding:
+    return ClaimFinding(
         Code.INSUFFICIENT_EVIDENCE,
         f"The case has no {claim.date_name}, which decides the policy version. Fill in the date.",
     )
 
 
-def duplicate(claim: Claim, others: Duplicates) -> Finding:
+def duplicate(claim: Claim, others: Duplicates) -> ClaimFinding:
     cases = _some(others.case_ids, others.total)
-    return Finding(
+    return ClaimFinding(
         Code.POSSIBLE_DUPLICATE,
         f"This case has the same {claim.reference_name} and {claim.date_name} as {cases}."
         " Compare the cases, and close any that is a repeat.",
     )
 
 
-def blank_fields(policy: PolicyVersion, fields: Sequence[str]) -> Finding:
-    return Finding(
+def blank_fields(policy: PolicyVersion, fields: Sequence[str]) -> ClaimFinding:
+    return ClaimFinding(
         Code.INSUFFICIENT_EVIDENCE,
         f"The case has no value for {listing(fields)}, which {policy} needs to tell what"
         f" documents are required. Fill {'it' if len(fields) == 1 else 'them'} in.",
     )
 
 
-def conflict(items: Sequence[ChecklistItem]) -> Finding:
+def conflict(items: Sequence[ChecklistItem]) -> ClaimFinding:
     disputes = " ".join(f"{item.name}: {item.reason}" for item in items)
     other = "mailroom" if all(", but the mailroom" in item.reason for item in items) else "files"
-    return Finding(
+    return ClaimFinding(
         Code.CONFLICTING_EVIDENCE,
         f"The case and the {other} disagree. {disputes} Find out which is right, and correct"
         " the other.",
@@ -57,17 +57,19 @@ def doubts(attached: Attachments) -> list[str]:
     return told
 
 
-def doubtful_files(claim: Claim, items: Sequence[ChecklistItem], doubts: Sequence[str]) -> Finding:
+def doubtful_files(
+    claim: Claim, items: Sequence[ChecklistItem], doubts: Sequence[str]
+) -> ClaimFinding:
     unseen = [item for item in items if not item.checks]
     parts = [f"Not found: {_names(unseen)}."] if unseen else []
     parts += [*_first([f"{item.name}: {item.reason}" for item in items if item.checks]), *doubts]
     who = "claimant" if claim.is_claim else "customer"
     parts.append(f"Settle this before asking the {who} for any document.")
-    return Finding(Code.INSUFFICIENT_EVIDENCE, " ".join(parts))
+    return ClaimFinding(Code.INSUFFICIENT_EVIDENCE, " ".join(parts))
 
 
-def unconfirmed(policy: PolicyVersion) -> Finding:
-    return Finding(
+def unconfirmed(policy: PolicyVersion) -> ClaimFinding:
+    return ClaimFinding(
         Code.INSUFFICIENT_EVIDENCE,
         f"If that holds, every document that {policy} requires is present. Confirm it beside the"
         " page, or correct the file.",
@@ -79,7 +81,7 @@ def missing(
     checklist: Sequence[ChecklistItem],
     unknown: Sequence[str],
     files: Sequence[FileReport],
-) -> Finding:
+) -> ClaimFinding:
     items = [item for item in checklist if item.state == "missing"]
     explained = {check.sha256 for item in items for check in item.checks}
     parts = [f"Still missing under {policy}: {_names(items)}."]
@@ -89,17 +91,19 @@ def missing(
     if unknown:
         names = listing(f'"{name}"' for name in unknown)
         parts.append(f"The case also lists {names}, which this version does not name.")
-    return Finding(Code.MISSING_REQUIRED_DOCUMENTS, " ".join([*parts, REVIEW_THE_DRAFT]))
+    return ClaimFinding(Code.MISSING_REQUIRED_DOCUMENTS, " ".join([*parts, REVIEW_THE_DRAFT]))
 
 
-def complete(claim: Claim, policy: PolicyVersion, checklist: Sequence[ChecklistItem]) -> Finding:
+def complete(
+    claim: Claim, policy: PolicyVersion, checklist: Sequence[ChecklistItem]
+) -> ClaimFinding:
     names: dict[str, list[ChecklistItem]] = {}
     for item in checklist:
         if item.file and item.state == "present":
             names.setdefault(item.file, []).append(item)
     found = _first([f"Found in {file}: {_names(items)}." for file, items in names.items()])
     present = f"Every document that {policy} requires is present."
-    return Finding(
+    return ClaimFinding(
         Code.DOCUMENTS_COMPLETE,
         " ".join(
             [present, *found, *_differences(checklist), f"The {claim.case_noun} can be assessed."]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from casewright_claims.logic import phrases
-from casewright_claims.logic.checklist import Holding, build_checklist, requests_of
+from casewright_claims.logic.checklist import DocumentStatus, build_checklist, requests_of
 from casewright_claims.logic.wording import Wording
 from casewright_claims.types.files import FoundDocument, ListedFile
 from casewright_claims.types.policy import PolicyVersion
@@ -24,17 +24,17 @@ class _Note(NamedTuple):
 
 def on_file(
     file: ListedFile,
-    holdings: Sequence[Holding] | None,
+    statuses: Sequence[DocumentStatus] | None,
     wording: Wording,
     *,
     unreadable: bool,
     private: bool,
 ) -> FileFeedback:
-    """`holdings` are those that the case may need, or None if no policy says which."""
+    """`statuses` are of the documents that the case may need, or None if no policy says which."""
     notes = [
         note
         for document in file.documents
-        for note in _on_document(document, holdings or (), wording, private)
+        for note in _on_document(document, statuses or (), wording, private)
     ]
     is_accepted = any(note.outcome == "accepted" for note in notes)
     if unreadable and not file.correction and not any(each.counts for each in file.documents):
@@ -45,7 +45,7 @@ def on_file(
             notes.append(_Note("received", phrases.FOR_A_PERSON))
     elif file.problems and not file.correction:
         notes.append(_Note("not_accepted", phrases.PARTLY_READ))
-    elif not notes and holdings is None:
+    elif not notes and statuses is None:
         notes = [_Note("received", phrases.FOR_A_PERSON)]
     elif not notes:
         why = phrases.REFUSED if file.correction else phrases.NOT_ASKED_FOR
@@ -58,27 +58,27 @@ def on_file(
 
 
 def _on_document(
-    document: FoundDocument, holdings: Sequence[Holding], wording: Wording, private: bool
+    document: FoundDocument, statuses: Sequence[DocumentStatus], wording: Wording, private: bool
 ) -> Iterator[_Note]:
     """Nothing for one that the case has no use for."""
     if document.refusal:
         yield _Note("not_accepted", Words.same(sentence(document.refusal)))
     elif document.verdict == "doubtful":
         yield _Note("received", phrases.SET_ASIDE["doubtful"])
-    for holding in holdings:
-        name, ruling = wording.name(holding.requirement), holding.ruling
-        if ruling and any(each.document is document for each in holding.refused):
+    for doc_status in statuses:
+        name, ruling = wording.name(doc_status.requirement), doc_status.ruling
+        if ruling and any(each.document is document for each in doc_status.refused):
             message = one_line(ruling.message or "")
             yield _Note(
                 "not_accepted", Words.same(sentence(message)) if message else phrases.REFUSED
             )
-        for fault in (fault for each, fault in holding.faults if each.document is document):
+        for fault in (fault for each, fault in doc_status.faults if each.document is document):
             if fault is None or (ruling and ruling.kind == "accept"):
                 yield _Note("accepted", phrases.ACCEPTED_AS.fill(name=name))
             else:
                 note = _faulted(fault, private)
                 yield _Note("not_accepted", phrases.ABOUT.fill(name=name, note=note))
-        is_wanted = any(each.document is document for each in holding.sightings)
+        is_wanted = any(each.document is document for each in doc_status.sightings)
         if is_wanted and document.verdict in ("blank", "mention", "misfiled"):
             note = phrases.SET_ASIDE[document.verdict]
             yield _Note("not_accepted", phrases.ABOUT.fill(name=name, note=note))
@@ -93,22 +93,22 @@ def _faulted(fault: Fault, private: bool) -> Words:
 def still_needed(
     wording: Wording,
     policy: PolicyVersion,
-    holdings: Mapping[str, Holding],
+    statuses: Mapping[str, DocumentStatus],
     private: Collection[str],
 ) -> Iterator[Needed]:
     """Also what a doubtful file may hold: the customer can settle that faster than a handler."""
-    undoubted = {code: replace(each, in_doubt=False) for code, each in holdings.items()}
+    undoubted = {code: replace(each, in_doubt=False) for code, each in statuses.items()}
     claim = wording.claim
     items = build_checklist(claim, policy, undoubted)
     requests = {
         code: said[wording.language] for code, said in requests_of(items, undoubted).items()
     }
-    for item, holding in zip(items, (holdings[code] for code in policy.documents), strict=True):
+    for item, doc_status in zip(items, (statuses[code] for code in policy.documents), strict=True):
         is_lacking = item.state in ("missing", "undetermined") or (
-            item.state == "conflicting" and holding.assessment.outcome == "other_incident"
+            item.state == "conflicting" and doc_status.assessment.outcome == "other_incident"
         )
-        if is_lacking and holding.requirement.applies(claim):
-            is_open = not any(each.file.sha256 in private for each in holding.sightings)
+        if is_lacking and doc_status.requirement.applies(claim):
+            is_open = not any(each.file.sha256 in private for each in doc_status.sightings)
             yield Needed(
                 name=wording.name(item), request=requests.get(item.code) if is_open else None
             )

@@ -5,14 +5,14 @@ from datetime import date
 
 from casewright_claims.types.claim import Claim
 from casewright_claims.types.policy import PolicyVersion
-from casewright_claims.types.result import Code, Finding
+from casewright_claims.types.result import ClaimFinding, Code
 from casewright_claims.types.text import listing
 from casewright_documents.periods import in_words
 
 
 def choose_version(
     claim: Claim, day: date, versions: Sequence[PolicyVersion]
-) -> PolicyVersion | Finding:
+) -> PolicyVersion | ClaimFinding:
     """The one version that applies, or the finding that there is no such one."""
     if not versions:
         return _unknown_policy(claim)
@@ -29,7 +29,7 @@ def choose_version(
     return best[0] if len(best) == 1 else _several_in_force(claim, day, best)
 
 
-def _unknown_policy(claim: Claim) -> Finding:
+def _unknown_policy(claim: Claim) -> ClaimFinding:
     if claim.policy_id is None:
         explanation = "The case names no policy. Fill in its policy_id."
     else:
@@ -37,11 +37,11 @@ def _unknown_policy(claim: Claim) -> Finding:
             f"The desk has no policy called {claim.policy_id}."
             " Correct the case's policy_id, or add the policy."
         )
-    return Finding(Code.POLICY_NOT_APPLICABLE, explanation)
+    return ClaimFinding(Code.POLICY_NOT_APPLICABLE, explanation)
 
 
-def _unknown_version(claim: Claim, versions: Sequence[PolicyVersion]) -> Finding:
-    return Finding(
+def _unknown_version(claim: Claim, versions: Sequence[PolicyVersion]) -> ClaimFinding:
+    return ClaimFinding(
         Code.POLICY_NOT_APPLICABLE,
         f"The case is bound to version {claim.policy_version}, but {claim.policy_id} has only"
         f" {listing(each.version for each in versions)}."
@@ -49,20 +49,20 @@ def _unknown_version(claim: Claim, versions: Sequence[PolicyVersion]) -> Finding
     )
 
 
-def _none_in_force(claim: Claim, day: date, candidates: Sequence[PolicyVersion]) -> Finding:
+def _none_in_force(claim: Claim, day: date, candidates: Sequence[PolicyVersion]) -> ClaimFinding:
     if claim.policy_version is None:
         fault = f"No version of {claim.policy_id} was in force"
     else:
         fault = f"The case is bound to {candidates[0]}, which was not in force"
-    return Finding(
+    return ClaimFinding(
         Code.POLICY_NOT_APPLICABLE,
         f"{fault} {_occasion(claim, day)}: {_terms(candidates)}."
         f" Check the case's {claim.date_name}, region and policy version.",
     )
 
 
-def _several_in_force(claim: Claim, day: date, versions: Sequence[PolicyVersion]) -> Finding:
-    return Finding(
+def _several_in_force(claim: Claim, day: date, versions: Sequence[PolicyVersion]) -> ClaimFinding:
+    return ClaimFinding(
         Code.CONFLICTING_EVIDENCE,
         f"Several versions of {claim.policy_id} were in force {_occasion(claim, day)}:"
         f" {_terms(versions)}. Bind the case to one of them, or correct their dates.",

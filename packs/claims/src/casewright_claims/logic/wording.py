@@ -92,7 +92,7 @@ def written_in(text: str) -> Language | None:
     return language if most >= max(3, 2 * second + 1) else None
 
 
-class Order(NamedTuple):
+class LetterInput(NamedTuple):
     """What `write_letter` needs beside the case."""
 
     template: Template
@@ -173,14 +173,16 @@ class Wording:
         needed = (each["name"] for each in self.template.placeholders if each["if_blank"] is None)
         return list(dict.fromkeys(one_line(n) for n in needed if not values.get(key_of(n))))
 
-    def order(self, missing: Sequence[Document], requests: Mapping[str, Words]) -> Order | None:
+    def order(
+        self, missing: Sequence[Document], requests: Mapping[str, Words]
+    ) -> LetterInput | None:
         """None if the letter would have a hole. `requests` are by the documents' codes."""
         if self.blanks:
             return None
         said = {
             self.name(d): requests[d.code][self.language] for d in missing if d.code in requests
         }
-        return Order(self.template, [self.name(each) for each in missing], said)
+        return LetterInput(self.template, [self.name(each) for each in missing], said)
 
     def letter(self, missing: Sequence[Document], requests: Mapping[str, Words]) -> Draft | None:
         order = self.order(missing, requests)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from casewright_claims.logic.checklist import Holding, holdings_of
+from casewright_claims.logic.checklist import DocumentStatus, document_statuses
 from casewright_claims.logic.decision import find_terms
 from casewright_claims.logic.judgements import Pages, pages_read
 from casewright_claims.types.claim import Claim
@@ -44,8 +44,10 @@ def in_doubt(seen: Observed, claim: Claim, policy: PolicyVersion | None) -> list
         return open_  # One of them may give what the case lacks.
     if policy is None:
         return []
-    holdings = holdings_of(claim, policy, seen.read(READ_RECEIPTS()).entries, attached).values()
-    wanted = [each for each in holdings if each.requirement.applies(claim) and not each.is_excused]
+    statuses = document_statuses(
+        claim, policy, seen.read(READ_RECEIPTS()).entries, attached
+    ).values()
+    wanted = [each for each in statuses if each.requirement.applies(claim) and not each.is_excused]
     pages = pages_read(seen)
     doubted = [sighting for each in wanted for sighting in _doubted(each, pages)]
     if any(each.state != "present" and not each.is_disputed for each in wanted):
@@ -55,9 +57,11 @@ def in_doubt(seen: Observed, claim: Claim, policy: PolicyVersion | None) -> list
     return sorted(found, key=lambda each: each.document.verdict != "doubtful")
 
 
-def _doubted(holding: Holding, pages: Pages) -> Iterator[Sighting]:
-    for (sighting, fault), made in zip(holding.faults, holding.assessment.documents, strict=True):
-        may_be_misread = fault and not holding.found and fault.kind not in _PLAIN_FAULTS
+def _doubted(doc_status: DocumentStatus, pages: Pages) -> Iterator[Sighting]:
+    for (sighting, fault), made in zip(
+        doc_status.faults, doc_status.assessment.documents, strict=True
+    ):
+        may_be_misread = fault and not doc_status.found and fault.kind not in _PLAIN_FAULTS
         if may_be_misread or (not fault and _counts_narrowly(sighting, made.checks, pages)):
             yield sighting
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from casewright_claims.logic.checklist import Holding, holdings_of
+from casewright_claims.logic.checklist import DocumentStatus, document_statuses
 from casewright_claims.logic.decision import (
     Examination,
+    PolicyTerms,
     Repeats,
-    Terms,
     examine,
     find_repeats,
     find_terms,
@@ -76,7 +76,7 @@ def case_facts(work: Work, repeats: Repeats | None = None) -> Answer:
     return answer(repeats, evidence_refs=(*case, *others), missing_information=lacking)
 
 
-def terms_for(work: Work) -> Terms:
+def terms_for(work: Work) -> PolicyTerms:
     return find_terms(work, Claim(**dict(work.given(PolicyQuestion))))
 
 
@@ -179,30 +179,30 @@ def _disputes(work: Work, found: Examination) -> tuple[str, ...]:
     if policy is None:
         return ()
     attached = as_judged(work, found.judgements).attached
-    holdings = holdings_of(claim, policy, work.read(_RECEIPTS).entries, attached)
-    disputed = [item for item in found.checklist if holdings[item.code].is_disputed]
+    statuses = document_statuses(claim, policy, work.read(_RECEIPTS).entries, attached)
+    disputed = [item for item in found.checklist if statuses[item.code].is_disputed]
     disputed.sort(key=lambda item: item.state != "conflicting")
     subjects = {
-        _dispute(work, item, holdings[item.code], policy.documents[item.code]): item
+        _dispute(work, item, statuses[item.code], policy.documents[item.code]): item
         for item in disputed[:OF_A_KIND_MAX]
     }
     return tuple(subject for subject, item in subjects.items() if item.state == "not_required")
 
 
 def _dispute(
-    work: Work, item: ChecklistItem, holding: Holding, document: Sequence[Requirement]
+    work: Work, item: ChecklistItem, doc_status: DocumentStatus, document: Sequence[Requirement]
 ) -> str:
     spellings = {spelling for each in document for spelling in each.spellings}
     listed = (name for name in work.case(Claim).received_documents if bare(name) in spellings)
     subject = subject_of(next(listed, item.code))
     received = {"subject": subject, "stance": RECEIVED}
-    if holding.found:
-        sha256 = holding.found.file.sha256
+    if doc_status.found:
+        sha256 = doc_status.found.file.sha256
         refs = [each.ref for each in work.evidence(_FILES) if each.sha256 == sha256]
-        note(work, f"{item.name} is in {holding.found.place}.", refs, **received)
+        note(work, f"{item.name} is in {doc_status.found.place}.", refs, **received)
     elif not any(entry.subject == subject for entry in work.entries):
         note(work, f"The case lists {item.name}.", work.handoff.evidence_refs, **received)
-    status = holding.receipt.status.replace("_", " ") if holding.receipt else DENIED
+    status = doc_status.receipt.status.replace("_", " ") if doc_status.receipt else DENIED
     denial = f"The mailroom's latest entry for {item.name} is '{status}'."
     log = [each.ref for each in work.evidence(_RECEIPTS)]
     note(work, denial, log, subject=subject, stance=DENIED)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from casewright_claims.logic.decision import Examination, Repeats, Terms, decide
+from casewright_claims.logic.decision import Examination, PolicyTerms, Repeats, decide
 from casewright_claims.logic.escalation import assess
 from casewright_claims.logic.letter import Template, write_letter
 from casewright_claims.planners.specialists import DENIED, note
@@ -61,7 +61,7 @@ class _Asking:
     def repeats(self) -> Repeats:
         return _found(team.CASE_FACTS, self._first_round[0])
 
-    def terms(self) -> Terms:
+    def terms(self) -> PolicyTerms:
         return _found(team.POLICY, self._first_round[1])
 
     def examination(self, policy: PolicyVersion | None) -> Examination:

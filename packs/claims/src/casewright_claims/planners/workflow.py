@@ -40,7 +40,7 @@ class _OwnReading:
         self.seen.together(FIND_DUPLICATES(), READ_POLICY(), READ_RECEIPTS(), LIST_DOCUMENTS())
         return decision.find_repeats(self.seen)
 
-    def terms(self) -> decision.Terms:
+    def terms(self) -> decision.PolicyTerms:
         return decision.find_terms(self.seen, self.claim)
 
     def examination(self, policy: PolicyVersion | None) -> decision.Examination:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from casewright_claims.logic.checklist import (
-    Holding,
+    DocumentStatus,
     build_checklist,
-    holdings_of,
+    document_statuses,
     report_files,
     requests_of,
 )
@@ -25,9 +25,9 @@ from casewright_claims.types.reads import (
 from casewright_claims.types.result import (
     ACTIONS,
     ChecklistItem,
+    ClaimFinding,
     ClaimResult,
     Code,
-    Finding,
     action_for,
 )
 from casewright_claims.types.text import bare, listing
@@ -135,7 +135,7 @@ def ground_faults(result: ClaimResult, seen: Observed) -> Iterator[str]:
         yield from _must_be(Code.INSUFFICIENT_EVIDENCE, result, f"There is no {claim.date_name}.")
     else:
         policy = choose_version(claim, claim.incident_date, seen.read(_POLICY).versions)
-        if isinstance(policy, Finding):
+        if isinstance(policy, ClaimFinding):
             yield from _must_be(policy.code, result, policy.explanation)
         else:
             yield from _policy_faults(result, seen, claim, policy)
@@ -169,26 +169,26 @@ def _document_faults(
 ) -> Iterator[str]:
     code, attached = result.decision.code, as_judged(seen, result.judgements).attached
     required = {each.code for each in policy.required_documents if each.applies(claim)}
-    every = holdings_of(claim, policy, seen.read(_RECEIPTS).entries, attached)
-    holdings = {key: each for key, each in every.items() if key in required and not each.is_excused}
+    every = document_statuses(claim, policy, seen.read(_RECEIPTS).entries, attached)
+    statuses = {key: each for key, each in every.items() if key in required and not each.is_excused}
     cited = {each.ref for each in result.evidence}
     for file in attached.files:
         if file.correction and file.correction not in cited:
             yield f"A handler has corrected {file.name}. Cite {file.correction}."
     checklist = build_checklist(claim, policy, every)
     reasons = {item.code: item.reason for item in checklist}
-    in_doubt = any(each.in_doubt and each.state == "missing" for each in holdings.values())
-    unclear = [key for key, each in holdings.items() if each.state == "undetermined"]
+    in_doubt = any(each.in_doubt and each.state == "missing" for each in statuses.values())
+    unclear = [key for key, each in statuses.items() if each.state == "undetermined"]
     pending = held_back(seen, claim, policy, checklist) if result.judgements else None
     if bool(result.if_confirmed) != bool(pending):
         yield "`if_confirmed` is for a case that only its judgements complete, and for every such."
     if pending:
         checklist, because = pending, "A judgement completes no case until a person confirms it."
         yield from _must_be(Code.INSUFFICIENT_EVIDENCE, result, because)
-    elif disputed := [key for key, each in holdings.items() if each.is_disputed]:
+    elif disputed := [key for key, each in statuses.items() if each.is_disputed]:
         because = f"{disputed[0]} is required and listed or in a file, but the mailroom denies it."
         yield from _must_be(Code.CONFLICTING_EVIDENCE, result, because)
-    elif at_odds := [key for key, each in holdings.items() if each.state == "conflicting"]:
+    elif at_odds := [key for key, each in statuses.items() if each.state == "conflicting"]:
         yield from _must_be(Code.CONFLICTING_EVIDENCE, result, reasons[at_odds[0]])
     elif code == Code.CONFLICTING_EVIDENCE:
         yield "Nothing conflicts: the mailroom denies no required document that is listed or found."
@@ -203,7 +203,7 @@ def _document_faults(
                 "A document cannot be called missing while a file is unreadable or doubtful."
                 " Unless you can judge every such file, the decision is INSUFFICIENT_EVIDENCE."
             )
-        yield from _coverage_faults(result, holdings)
+        yield from _coverage_faults(result, statuses)
         yield from _request_faults(result, seen, policy, requests_of(checklist, every))
     if _findings(result.checklist) != _findings(checklist):
         yield "The checklist's states and checks must be those that the files give."
@@ -216,19 +216,19 @@ def _findings(checklist: Sequence[ChecklistItem]) -> list[object]:
     return [(item.code, item.state, item.checks) for item in checklist]
 
 
-def _coverage_faults(result: ClaimResult, holdings: Mapping[str, Holding]) -> Iterator[str]:
+def _coverage_faults(result: ClaimResult, statuses: Mapping[str, DocumentStatus]) -> Iterator[str]:
     asked = {each.code for each in result.missing_documents}
-    for code, holding in holdings.items():
+    for code, doc_status in statuses.items():
         if code in asked:
-            if holding.found:
-                yield f"{code} is called missing, but is in {holding.found.place}."
-            elif holding.state == "present":
+            if doc_status.found:
+                yield f"{code} is called missing, but is in {doc_status.found.place}."
+            elif doc_status.state == "present":
                 yield f"{code} is called missing, but is recorded as received."
-        elif holding.state != "present":
-            failed = holding.assessment.reason
+        elif doc_status.state != "present":
+            failed = doc_status.assessment.reason
             yield f"{code} is required, and nothing shows that it is present. {failed}".strip()
-        elif holding.found and not holding.is_recorded and not _quotes(result, holding):
-            yield f"Only a file shows {code}. Read {holding.found.place}, and cite it with a quote."
+        elif doc_status.found and not doc_status.is_recorded and not _quotes(result, doc_status):
+            yield f"Only a file shows {code}. Read {doc_status.found.place}, and cite it with a quote."
 
 
 def _request_faults(
@@ -251,12 +251,12 @@ def _request_faults(
         yield "The draft must be the desk's letter, and name every missing document."
 
 
-def _quotes(result: ClaimResult, holding: Holding) -> bool:
+def _quotes(result: ClaimResult, doc_status: DocumentStatus) -> bool:
     """A handler's correction stands in for a quote."""
     return any(
         cited.ref == file.correction
         or (cited.sha256 == file.sha256 and cited.page in document.pages)
-        for file, document in holding.sightings
+        for file, document in doc_status.sightings
         if document.counts
         for cited in result.evidence
     )

@@ -102,7 +102,7 @@ TOOLS = Tools(
         Tool(reads.SEARCH_PRIOR_DECISIONS, _search_prior_decisions),
     ),
     warm_up=warm_up,
-    with_policies=lambda policies, desk: OtherPolicies(policies, desk).suppose,
+    with_policies=lambda policies, desk: OtherPolicies(policies, desk).reads_instead,
     filing=Filing(
         describe,
         choices,

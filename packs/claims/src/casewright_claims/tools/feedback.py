@@ -2,7 +2,7 @@
 
 import asyncio
 
-from casewright_claims.logic.checklist import holdings_of
+from casewright_claims.logic.checklist import document_statuses
 from casewright_claims.logic.feedback import on_file, still_needed
 from casewright_claims.logic.wording import Wording
 from casewright_claims.tools.files import FILES_LISTED_MAX, Examiner
@@ -36,13 +36,13 @@ async def feedback(scope: Scope) -> Feedback:
     if policy:
         attached = Attachments(files=tuple(file for file, _ in examined), not_listed=0)
         receipts = records.ReceiptLog.model_validate(log.body).entries if log else ()
-        holdings = holdings_of(claim, policy, receipts, attached)
+        statuses = document_statuses(claim, policy, receipts, attached)
         wanted = [
             each
-            for code, each in holdings.items()
+            for code, each in statuses.items()
             if any(entry.applies(claim) is not False for entry in policy.documents[code])
         ]
-        needed = tuple(still_needed(wording, policy, holdings, private))
+        needed = tuple(still_needed(wording, policy, statuses, private))
     for listed, restricted in examined:
         told[listed.sha256] = on_file(
             listed,

@@ -15,7 +15,7 @@ from casewright_claims.types.claim import Claim
 from casewright_claims.types.policy import PolicyVersion, Requirement
 from casewright_claims.types.text import bare, listing, one_line
 from casewright_contracts.effects import Mail
-from casewright_contracts.rulings import CaseField, Choices, NewRuling, RulingRefused
+from casewright_contracts.rulings import Choices, NewRuling, RulingField, RulingRefused
 from casewright_contracts.tools import CASE, FILE, Rulebook, Scope
 from casewright_contracts.values import Json
 from casewright_intake.words import snake_case
@@ -85,7 +85,7 @@ async def _requirements(scope: Scope, claim: Claim) -> tuple[list[Requirement], 
 
 async def _fields(
     scope: Scope, claim: Claim, required: list[Requirement], *, governed: bool
-) -> tuple[CaseField, ...]:
+) -> tuple[RulingField, ...]:
     record = await scope.get(CASE, scope.case_id)
     imported = Claim.model_validate(record.body) if record else claim
     conditions = [condition for each in required for condition in each.when]
@@ -110,7 +110,7 @@ async def _fields(
     blanks = await _blank_in_letter(scope, claim, [*labels, *kinds])
     needed.update(blanks)
     return tuple(
-        CaseField(
+        RulingField(
             name=name,
             label=labels.get(name, name.replace("_", " ")).capitalize(),
             kind=kinds.get(name, "text"),
@@ -134,7 +134,7 @@ async def _blank_in_letter(scope: Scope, claim: Claim, known: list[str]) -> list
     return [fields.get(key_of(each)) or snake_case(each) for each in blanks]
 
 
-def _spelled(value: str, field: CaseField) -> str:
+def _spelled(value: str, field: RulingField) -> str:
     try:
         if field.kind == "date":
             return date.fromisoformat(value).isoformat()

@@ -15,7 +15,7 @@ from casewright_claims.types.records import POLICY, Policy, types_of
 from casewright_contracts.errors import BadInput
 from casewright_contracts.observations import Observation, OpenedCase
 from casewright_contracts.runs import Result
-from casewright_contracts.what_if import File, Supposed
+from casewright_contracts.what_if import File, WhatIfReads
 from casewright_intake.faults import Faults
 from casewright_intake.table_parsing.layout import Layout, parse_layout
 from casewright_intake.yaml_files import load_yaml
@@ -29,7 +29,7 @@ class OtherPolicies:
         self._policies = read_policies(*policies, self._layout)
         self._lists = ReceivedLists(self._policies.spellings)
 
-    def suppose(self, reads: Sequence[Observation]) -> Supposed:
+    def reads_instead(self, reads: Sequence[Observation]) -> WhatIfReads:
         """`reads` begin with the opening of the case."""
         opening, *others = reads
         claim = Claim.model_validate(OpenedCase.model_validate(opening.output).body)
@@ -37,7 +37,7 @@ class OtherPolicies:
         old = PolicyReading.model_validate(found[0].output).versions if found else None
         new = self._policies.by_id.get((claim.policy_id or "").casefold(), Policy()).versions
         if old is None or old == new:
-            return Supposed(reads)
+            return WhatIfReads(reads)
 
         claim, unclear = self._imported_again(claim, old, new)
         case = {**(opening.output or {}), "body": claim.model_dump(mode="json")}
@@ -58,7 +58,7 @@ class OtherPolicies:
             return None
 
         others = [_with_versions(each, new) if each in found else each for each in others]
-        return Supposed([opening.model_copy(update={"output": case}), *others], doubt)
+        return WhatIfReads([opening.model_copy(update={"output": case}), *others], doubt)
 
     def _imported_again(
         self, claim: Claim, old: Sequence[PolicyVersion], new: Sequence[PolicyVersion]

@@ -43,7 +43,7 @@ def action_for(code: str, claim: Claim) -> RecommendedAction:
     return ACTIONS[code]
 
 
-class Finding(NamedTuple):
+class ClaimFinding(NamedTuple):
     """A decision, and what it tells a handler."""
 
     code: Code

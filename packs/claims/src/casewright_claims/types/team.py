@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
-from casewright_claims.logic.decision import Examination, Repeats, Terms
+from casewright_claims.logic.decision import Examination, PolicyTerms, Repeats
 from casewright_claims.logic.letter import Template
 from casewright_claims.types import reads
 from casewright_claims.types.claim import CLAIM
@@ -91,7 +91,7 @@ POLICY = Specialist.of(
     "policy",
     "Find the one version of the policy that governs the case.",
     PolicyQuestion,
-    Terms,
+    PolicyTerms,
     allowed_tools=(reads.READ_POLICY.name,),
     **_EVERY,
 )

@@ -9,7 +9,7 @@ from casewright_support.types.result import Code, OrderChange, Refund
 
 
 @dataclass(frozen=True)
-class Finding:
+class TicketFinding:
     code: Code
     explanation: str
     evidence: tuple[Evidence, ...] = ()
@@ -20,20 +20,20 @@ class Finding:
     cautions: tuple[str, ...] = ()
 
 
-def routed(route: str) -> Finding:
-    return Finding(Code.ROUTED, f"The ticket is for a person of the {route} team to answer.")
+def routed(route: str) -> TicketFinding:
+    return TicketFinding(Code.ROUTED, f"The ticket is for a person of the {route} team to answer.")
 
 
-def for_person(reason: str) -> Finding:
-    return Finding(Code.NEEDS_PERSON, reason)
+def for_person(reason: str) -> TicketFinding:
+    return TicketFinding(Code.NEEDS_PERSON, reason)
 
 
-def undecided(reason: str) -> Finding:
-    return Finding(Code.INSUFFICIENT_EVIDENCE, reason)
+def undecided(reason: str) -> TicketFinding:
+    return TicketFinding(Code.INSUFFICIENT_EVIDENCE, reason)
 
 
-def answered_by(passage: Passage) -> Finding:
+def answered_by(passage: Passage) -> TicketFinding:
     explanation = f"The article {passage.article} answers the question."
-    finding = Finding(Code.ANSWERED, explanation, (passage.evidence,), passage=passage.text)
+    finding = TicketFinding(Code.ANSWERED, explanation, (passage.evidence,), passage=passage.text)
     doubt = "An agent chose it, and the search was unsure: read it."
     return finding if passage.answers else replace(finding, cautions=(doubt,))

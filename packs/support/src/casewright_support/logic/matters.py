@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from casewright_contracts.observed import Observed
-from casewright_support.logic.findings import Finding, for_person, routed, undecided
+from casewright_support.logic.findings import TicketFinding, for_person, routed, undecided
 from casewright_support.logic.orders import about_order
 from casewright_support.types.matters import LABELS, Matter, Understanding
 from casewright_support.types.reads import ROUTE_TICKET
@@ -85,12 +85,14 @@ def is_for_articles(seen: Observed, about: Understanding) -> bool:
     return about.general and not routing.names_order
 
 
-def finding_on(route: str, seen: Observed, about: Understanding) -> Finding:
+def finding_on(route: str, seen: Observed, about: Understanding) -> TicketFinding:
     """On the route `question`, what holds if no article answers."""
     ticket, kind = seen.case(Ticket), route.casefold()
     obstacle, main = _obstacle(about, ticket), next(iter(about.matters), None)
     if kind == NONE and main in _NO_REPLY and not obstacle:
-        return Finding(Code.NO_REPLY_NEEDED, f"The ticket is {LABELS[main]}, and needs no reply.")
+        return TicketFinding(
+            Code.NO_REPLY_NEEDED, f"The ticket is {LABELS[main]}, and needs no reply."
+        )
     if kind == ORDER and main in _ON_ORDER and not obstacle:
         return about_order(seen, cancel=main == Matter.CANCEL)
     if kind == QUESTION and is_for_articles(seen, about):
@@ -104,8 +106,8 @@ def finding_on(route: str, seen: Observed, about: Understanding) -> Finding:
 
 
 def with_cautions(
-    finding: Finding, seen: Observed, about: Understanding, judged: Judged | None
-) -> Finding:
+    finding: TicketFinding, seen: Observed, about: Understanding, judged: Judged | None
+) -> TicketFinding:
     """With what a person should know before its reply goes out."""
     return replace(finding, cautions=(*finding.cautions, *_cautions(seen, about, judged)))
 
@@ -126,7 +128,7 @@ def _cautions(seen: Observed, about: Understanding, judged: Judged | None) -> It
         yield f"The ticket is long: {ticket.characters_cut:,} characters were cut."
 
 
-def _obstacle(about: Understanding, ticket: Ticket) -> Finding | None:
+def _obstacle(about: Understanding, ticket: Ticket) -> TicketFinding | None:
     """Why no rule may settle it, whatever its main matter."""
     subject = f"about {_listed(about.matters)}"
     if about.urgent:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from casewright_contracts.effects import Done
 from casewright_contracts.observed import Observed
-from casewright_support.logic.findings import Finding, for_person, undecided
+from casewright_support.logic.findings import TicketFinding, for_person, undecided
 from casewright_support.types.matters import Matter
 from casewright_support.types.order import Order, OrderHistory
 from casewright_support.types.reads import READ_ORDER, Identity
@@ -30,24 +30,24 @@ _UNCLEAR = {
 }
 
 
-def about_order(seen: Observed, *, cancel: bool) -> Finding:
+def about_order(seen: Observed, *, cancel: bool) -> TicketFinding:
     """For a sender who waits for the order, or else asks to cancel it."""
     call = READ_ORDER()
     reading, ticket = seen.read(call), seen.case(Ticket)
     order = reading.order
     if reading.identity == Identity.UNKNOWN:
-        return Finding(Code.ORDER_NOT_FOUND, "The ticket names an order that the shop lacks.")
+        return TicketFinding(Code.ORDER_NOT_FOUND, "The ticket names an order that the shop lacks.")
     if reading.identity == Identity.NONE_OPEN and reading.history:
         done = ", ".join(reading.history)
         return for_person(f"The sender has no open order. This desk has acted on {done}.")
     if order is None:
-        return Finding(Code.IDENTITY_UNCLEAR, _UNCLEAR[reading.identity])
+        return TicketFinding(Code.IDENTITY_UNCLEAR, _UNCLEAR[reading.identity])
 
     history = reading.history.get(order.order_id)
     if history and order.status not in _CLOSED:
         # The export does not show it, so a reply made from the export would contradict it.
         why = f"{in_words(order, history)} So nothing is offered, and a person answers."
-        return Finding(Code.NEEDS_PERSON, why, seen.evidence(call), order)
+        return TicketFinding(Code.NEEDS_PERSON, why, seen.evidence(call), order)
 
     finding = _standing(order, ticket, None if cancel else reading.refund_after_days)
     if cancel and finding.code in _STANDS:
@@ -77,7 +77,7 @@ def _refund_in_words(refund: Done) -> str:
     return f"A refund of {said['amount']} {said['currency']}" if said else "A refund"
 
 
-def _cancelling(order: Order, standing: Finding) -> Finding:
+def _cancelling(order: Order, standing: TicketFinding) -> TicketFinding:
     asks = f"{standing.explanation} The sender asks to cancel it"
     if order.status != "processing":
         return for_person(f"{asks}, but it is {order.status} already.")
@@ -85,17 +85,17 @@ def _cancelling(order: Order, standing: Finding) -> Finding:
     return replace(standing, explanation=f"{asks}.", order_change=change)
 
 
-def _standing(order: Order, ticket: Ticket, refund_after_days: int | None) -> Finding:
+def _standing(order: Order, ticket: Ticket, refund_after_days: int | None) -> TicketFinding:
     name = f"Order {order.order_id}"
     if order.status in _CLOSED:
-        return Finding(Code.ORDER_CLOSED, f"{name} is {order.status}.", order=order)
+        return TicketFinding(Code.ORDER_CLOSED, f"{name} is {order.status}.", order=order)
     if order.status == "part_refunded":
         return for_person(f"{name} is refunded in part, and the export does not say where it is.")
     if order.status == "delivered":
-        return Finding(Code.ORDER_DELIVERED, f"{name} is delivered.", order=order)
+        return TicketFinding(Code.ORDER_DELIVERED, f"{name} is delivered.", order=order)
     if order.delivered_at:
         conflict = f"{name} is {order.status}, yet it was delivered on {order.delivered_at}."
-        return Finding(Code.NEEDS_PERSON, f"{conflict} Check it in the shop.", order=order)
+        return TicketFinding(Code.NEEDS_PERSON, f"{conflict} Check it in the shop.", order=order)
     if order.promised_by is None:
         return undecided(f"{name} has no promised_by, so it may or may not be late.")
     if ticket.received_on is None:
@@ -103,14 +103,16 @@ def _standing(order: Order, ticket: Ticket, refund_after_days: int | None) -> Fi
 
     days = (ticket.received_on - order.promised_by).days
     if days <= 0:
-        return Finding(Code.ORDER_ON_TIME, f"{name} is due by {order.promised_by}.", order=order)
+        return TicketFinding(
+            Code.ORDER_ON_TIME, f"{name} is due by {order.promised_by}.", order=order
+        )
     late = f"{name} was due by {order.promised_by} and is {days} day{'s' * (days > 1)} late."
     if refund_after_days is None or days <= refund_after_days:
-        return Finding(Code.ORDER_DELAYED, late, order=order)
+        return TicketFinding(Code.ORDER_DELAYED, late, order=order)
     late += f" That is more than {refund_after_days}"
     if not order.total or not order.currency:
         late += ", but it has no total or no currency to refund."
-        return Finding(Code.ORDER_DELAYED, late, order=order)
+        return TicketFinding(Code.ORDER_DELAYED, late, order=order)
     refund = Refund(amount=order.total, currency=order.currency)
     late += f", so a refund of {refund.amount} {refund.currency} is recommended."
-    return Finding(Code.ORDER_DELAYED, late, order=order, refund=refund)
+    return TicketFinding(Code.ORDER_DELAYED, late, order=order, refund=refund)

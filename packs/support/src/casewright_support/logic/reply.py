@@ -3,7 +3,7 @@
 from datetime import date
 
 from casewright_contracts.runs import Draft
-from casewright_support.logic.findings import Finding
+from casewright_support.logic.findings import TicketFinding
 from casewright_support.types.order import Order
 from casewright_support.types.result import Code, Wording
 
@@ -21,7 +21,7 @@ _WITHOUT_ORDER = {
 }
 
 
-def facts(finding: Finding) -> str | None:
+def facts(finding: TicketFinding) -> str | None:
     """What the reply must say. None where the ticket gets no reply from us."""
     if finding.code == Code.NEEDS_PERSON:
         return None
@@ -30,7 +30,7 @@ def facts(finding: Finding) -> str | None:
     return finding.passage or _WITHOUT_ORDER.get(finding.code)
 
 
-def compose(ticket_id: str, finding: Finding, wording: Wording | None) -> Draft | None:
+def compose(ticket_id: str, finding: TicketFinding, wording: Wording | None) -> Draft | None:
     if (stated := facts(finding)) is None:
         return None
     said = wording or Wording()
@@ -50,7 +50,7 @@ def _letter(ticket_id: str, about: str, *said: str) -> Draft:
     return Draft(subject=subject, body="\n\n".join(paragraphs) + "\n")
 
 
-def _order_facts(finding: Finding, order: Order) -> list[str]:
+def _order_facts(finding: TicketFinding, order: Order) -> list[str]:
     name = f"Your order {order.order_id}"
     if finding.code == Code.ORDER_CLOSED:
         return [f"{name} is closed: our records show it as {order.status}."]

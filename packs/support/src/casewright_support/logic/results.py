@@ -2,7 +2,7 @@
 
 from casewright_contracts.observed import Observed
 from casewright_contracts.runs import Decision, RecommendedAction
-from casewright_support.logic.findings import Finding
+from casewright_support.logic.findings import TicketFinding
 from casewright_support.logic.matters import understood, with_cautions
 from casewright_support.logic.reply import compose
 from casewright_support.types.result import Code, Judged, TicketResult, Wording
@@ -21,7 +21,7 @@ _REPLY = RecommendedAction(type="draft_notification", execution_policy="human_ap
 def result_of(
     seen: Observed,
     route: str,
-    finding: Finding,
+    finding: TicketFinding,
     judged: Judged | None,
     wording: Wording | None = None,
 ) -> TicketResult:

@@ -8,7 +8,7 @@ from casewright_contracts.models import ASK_MODEL, Function, Prompt
 from casewright_contracts.observed import Observed, ToolFailed
 from casewright_contracts.values import Json
 from casewright_planning.untrusted import MARK, marked
-from casewright_support.logic.findings import Finding
+from casewright_support.logic.findings import TicketFinding
 from casewright_support.logic.matters import judgement_fault
 from casewright_support.logic.reply import facts
 from casewright_support.logic.wording import wording_fault
@@ -70,7 +70,7 @@ def model_route(seen: Observed, routes: Sequence[str]) -> str | None:
     return spelling(str(said.get("route")), offered)
 
 
-def model_wording(seen: Observed, finding: Finding) -> Wording | None:
+def model_wording(seen: Observed, finding: TicketFinding) -> Wording | None:
     said = _word(seen, finding)
     try:
         wording = Wording.model_validate({name: said.get(name) for name in _PARTS})
@@ -79,12 +79,12 @@ def model_wording(seen: Observed, finding: Finding) -> Wording | None:
     return None if wording_fault(wording) else wording
 
 
-def model_denies(seen: Observed, answer: Finding) -> bool:
+def model_denies(seen: Observed, answer: TicketFinding) -> bool:
     """Whether it says that the passage is no answer. It is asked this along with the wording."""
     return _word(seen, answer).get("fits") is False
 
 
-def _word(seen: Observed, finding: Finding) -> Json:
+def _word(seen: Observed, finding: TicketFinding) -> Json:
     stated = facts(finding)
     if stated is None or finding.code == Code.IDENTITY_UNCLEAR:
         return {}

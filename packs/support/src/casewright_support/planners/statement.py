@@ -6,7 +6,7 @@ from casewright_contracts.observed import Observed
 from casewright_contracts.values import Frozen
 from casewright_planning import CannotConclude
 from casewright_planning.untrusted import short_line
-from casewright_support.logic.findings import Finding, answered_by
+from casewright_support.logic.findings import TicketFinding, answered_by
 from casewright_support.logic.matters import finding_on, judgement_fault, understood
 from casewright_support.logic.results import result_of
 from casewright_support.types.reads import DRAFT_REPLY, ROUTE_TICKET, SEARCH_KNOWLEDGE, answered
@@ -40,17 +40,17 @@ def conclude(stated: Statement, seen: Observed) -> TicketResult:
     return result.model_copy(update={"decision": decision})
 
 
-def _finding(stated: Statement, route: str, judged: Judged | None, seen: Observed) -> Finding:
+def _finding(stated: Statement, route: str, judged: Judged | None, seen: Observed) -> TicketFinding:
     if route.casefold() == QUESTION and stated.decision == Code.ANSWERED:
         return _answer(stated, seen)
     finding = finding_on(route, seen, understood(seen, judged))
     if stated.decision not in _LEFT_TO_A_PERSON or stated.decision == finding.code:
         return finding
     reason = short_line(stated.explanation, EXPLANATION_LENGTH_MAX)
-    return Finding(stated.decision, reason or "The agent leaves the ticket to a person.")
+    return TicketFinding(stated.decision, reason or "The agent leaves the ticket to a person.")
 
 
-def _answer(stated: Statement, seen: Observed) -> Finding:
+def _answer(stated: Statement, seen: Observed) -> TicketFinding:
     passages = [
         each
         for call in answered(seen, SEARCH_KNOWLEDGE)
@@ -64,7 +64,7 @@ def _answer(stated: Statement, seen: Observed) -> Finding:
     return answered_by(next(meant, passages[0]))
 
 
-def _wording(finding: Finding, seen: Observed) -> Wording | None:
+def _wording(finding: TicketFinding, seen: Observed) -> Wording | None:
     """The latest that the checks accept."""
     if finding.code == Code.IDENTITY_UNCLEAR:
         return None

@@ -1,7 +1,7 @@
 """The desk's rules, in their order."""
 
 from casewright_contracts.observed import Observed
-from casewright_support.logic.findings import Finding, answered_by
+from casewright_support.logic.findings import TicketFinding, answered_by
 from casewright_support.logic.matters import finding_on, is_for_articles, route_of, understood
 from casewright_support.logic.results import result_of
 from casewright_support.planners.model_steps import (
@@ -47,7 +47,7 @@ def _question_route(route: str, routing: Routing, about: Understanding) -> str |
     return route if route.casefold() == QUESTION else None
 
 
-def _answer(seen: Observed) -> Finding | None:
+def _answer(seen: Observed) -> TicketFinding | None:
     passages = seen.read(SEARCH_KNOWLEDGE()).passages
     answer = next((answered_by(each) for each in passages if each.answers), None)
     return None if answer is None or model_denies(seen, answer) else answer

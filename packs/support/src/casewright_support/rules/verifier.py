@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from casewright_contracts.observed import Observed
-from casewright_support.logic.findings import Finding, answered_by, for_person, undecided
+from casewright_support.logic.findings import TicketFinding, answered_by, for_person, undecided
 from casewright_support.logic.matters import (
     finding_on,
     is_for_articles,
@@ -39,7 +39,7 @@ def verify(result: TicketResult, seen: Observed) -> Iterator[str]:
         yield f"On this route, what was read supports {found.code}. {found.explanation}"
 
 
-def _supported(result: TicketResult, seen: Observed) -> Iterator[Finding]:
+def _supported(result: TicketResult, seen: Observed) -> Iterator[TicketFinding]:
     """Every finding that the observations allow on the result's route."""
     about = understood(seen, result.judged)
     if result.route.casefold() == QUESTION and is_for_articles(seen, about):
@@ -49,7 +49,7 @@ def _supported(result: TicketResult, seen: Observed) -> Iterator[Finding]:
     yield from (for_person(""), undecided(""))  # Any ticket may be left to a person.
 
 
-def _faults(result: TicketResult, finding: Finding, seen: Observed) -> Iterator[str]:
+def _faults(result: TicketResult, finding: TicketFinding, seen: Observed) -> Iterator[str]:
     right = result_of(seen, result.route, finding, result.judged, result.wording)
     if set(result.evidence) != set(right.evidence):
         yield f"Cite exactly: {', '.join(each.ref for each in right.evidence)}."

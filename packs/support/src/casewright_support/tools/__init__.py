@@ -25,7 +25,7 @@ from casewright_support.tools.importer import folder
 from casewright_support.tools.importer.desk import import_case, import_changes, import_desk
 from casewright_support.tools.importer.tickets import ticket_from_mail
 from casewright_support.tools.mail_urgency import mail_urgency
-from casewright_support.tools.model_cache import Loaded
+from casewright_support.tools.model_cache import ModelCache
 from casewright_support.tools.order_history import histories
 from casewright_support.tools.panels import articles_panel, orders_panel, text_of
 from casewright_support.tools.records import stored, ticket_of
@@ -36,7 +36,7 @@ from casewright_support.types.result import Wording
 
 PASSAGES_MAX = 3
 
-_indexes: Loaded[Index] = Loaded()
+_indexes: ModelCache[Index] = ModelCache()
 
 
 async def _search_knowledge(scope: Scope, asked: reads.KnowledgeQuery) -> Reading[reads.Passages]:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from casewright_contracts.rulings import (
     FOR_EVERY_PACK,
     RULINGS,
-    CaseField,
     Choices,
     NewRuling,
     Ruled,
+    RulingField,
     RulingLog,
     RulingRefused,
     of_kind,
@@ -43,7 +43,7 @@ def _apply(body: Json, rulings: Sequence[Ruled]) -> Json:
 async def _choices(scope: Scope) -> Choices:
     log = await scope.get(RULINGS, scope.case_id)
     ruling = of_kind(RulingLog.model_validate(log.body if log else {}).standing, "set_field")
-    field = CaseField(
+    field = RulingField(
         name=MATTER_FIELD,
         label="What it is about",
         value=ruling.value if ruling else None,

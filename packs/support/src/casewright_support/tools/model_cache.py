@@ -13,7 +13,7 @@ KEPT_MAX = 8
 Model = TypeVar("Model")
 
 
-class Loaded(Generic[Model]):
+class ModelCache(Generic[Model]):
     """A key is a digest of the content, so tenants that share a key may share the model."""
 
     def __init__(self) -> None:

@@ -11,7 +11,7 @@ from casewright_support.tools.corrections import lessons
 from casewright_support.tools.gist import gists
 from casewright_support.tools.identity import names_order
 from casewright_support.tools.learning import Learnt
-from casewright_support.tools.model_cache import Loaded
+from casewright_support.tools.model_cache import ModelCache
 from casewright_support.tools.router import OwnRouter
 from casewright_support.tools.router_format_1 import BUILT_IN_KEYS
 from casewright_support.tools.understanding import labelled, understand
@@ -22,8 +22,8 @@ from casewright_support.types.ticket import Ticket
 
 LATER_MAX = 5
 
-_classifiers: Loaded[Learnt] = Loaded()
-_routers: Loaded[OwnRouter] = Loaded()
+_classifiers: ModelCache[Learnt] = ModelCache()
+_routers: ModelCache[OwnRouter] = ModelCache()
 
 
 async def route_ticket(scope: Scope, _: ToolArguments) -> Reading[Routing]:

@@ -10,7 +10,7 @@ from casewright_contracts.models import RATE_LIMITED, Grant, ModelAnswer, Spent
 from casewright_contracts.observations import Fault
 from casewright_runtime.clock import now
 from casewright_worker.models import failures
-from casewright_worker.models.failures import Failure
+from casewright_worker.models.failures import CallFailure
 from casewright_worker.models.model import Exchange, Model
 from casewright_worker.models.questions import Question, most_tokens
 from casewright_worker.models.replies import Reply, answer_from
@@ -34,7 +34,7 @@ STOP_SECONDS = 2.0
 log = logging.getLogger("casewright.worker")
 
 
-class Caller:
+class ModelCaller:
     def __init__(self, telemetry: Telemetry) -> None:
         self._telemetry = telemetry
         self._deadlines: set[asyncio.Timeout] = set()
@@ -69,7 +69,7 @@ class Caller:
             said = _said(model, question, request, outcome)
             self._telemetry.record(span, question, outcome, said, spent)
         if isinstance(said, Fault):
-            words = outcome.words(model.name) if isinstance(outcome, Failure) else said.message
+            words = outcome.words(model.name) if isinstance(outcome, CallFailure) else said.message
             log.warning("%s failed in run %s: %s", model.name, request.run_id, words)
             if said.code == RATE_LIMITED:
                 spent = spent.model_copy(update={"calls": 0})
@@ -77,7 +77,7 @@ class Caller:
 
     async def _exchange(
         self, model: Model, question: Question, request: RequestPlan
-    ) -> Reply | Failure:
+    ) -> Reply | CallFailure:
         left = (request.not_after - now()).total_seconds()
         seconds = left - min(REPORT_SECONDS, left / 4)
         if self._stopping:
@@ -97,8 +97,8 @@ class Caller:
             self._deadlines.discard(deadline)
 
 
-def _spent(model: Model, question: Question, grant: Grant, outcome: Reply | Failure) -> Spent:
-    if isinstance(outcome, Failure):
+def _spent(model: Model, question: Question, grant: Grant, outcome: Reply | CallFailure) -> Spent:
+    if isinstance(outcome, CallFailure):
         unknown = outcome.sent and outcome.may_be_billed
         cost = grant.cost_usd if unknown else Decimal(0)
         return Spent(model=model.name, calls=int(outcome.sent), cost_usd=cost, estimated=unknown)
@@ -119,7 +119,7 @@ def _output_estimate(reply: Reply, question: Question) -> int:
     return min(question.output_tokens, most_tokens(f"{reply.text}{reply.calls}"))
 
 
-def _learn(model: Model, outcome: Reply | Failure) -> None:
+def _learn(model: Model, outcome: Reply | CallFailure) -> None:
     if isinstance(outcome, Reply):
         model.breaker.succeeded()
         model.pace.answered()
@@ -134,7 +134,7 @@ def _learn(model: Model, outcome: Reply | Failure) -> None:
 
 
 def _said(
-    model: Model, question: Question, request: RequestPlan, outcome: Reply | Failure
+    model: Model, question: Question, request: RequestPlan, outcome: Reply | CallFailure
 ) -> ModelAnswer | Fault:
     if isinstance(outcome, Reply):
         if outcome.finish_reason == "content_filter":

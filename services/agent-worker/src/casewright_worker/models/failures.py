@@ -7,7 +7,7 @@ from casewright_contracts.observations import Fault
 
 
 @dataclass(frozen=True)
-class Failure:
+class CallFailure:
     code: str
     message: str
     retryable: bool = False
@@ -37,7 +37,7 @@ class Failure:
         )
 
 
-TIMEOUT = Failure(
+TIMEOUT = CallFailure(
     "timeout",
     "The model did not answer in time. Raise the contract's `model_seconds` and "
     "`wall_clock_seconds`, or use a faster model.",
@@ -45,51 +45,51 @@ TIMEOUT = Failure(
     of_service=True,
     may_be_billed=True,
 )
-UNREACHABLE = Failure(
+UNREACHABLE = CallFailure(
     "connection",
     "The model's server cannot be reached. Check that it runs, and PROVIDER_BASE_URL.",
     retryable=True,
     of_service=True,
     sent=False,
 )
-DISCONNECTED = Failure(
+DISCONNECTED = CallFailure(
     "connection",
     "The connection to the model's server broke during the call. Check the server.",
     retryable=True,
     of_service=True,
     may_be_billed=True,
 )
-GARBLED = Failure(
+GARBLED = CallFailure(
     "invalid_response",
     "The server's answer is not in the provider's format. Check PROVIDER_BASE_URL.",
     retryable=True,
     of_service=True,
     may_be_billed=True,
 )
-SERVER_ERROR = Failure(
+SERVER_ERROR = CallFailure(
     "server_error",
     "The model's server is overloaded or failing. Try later, or set CASEWRIGHT_FALLBACK_MODEL.",
     retryable=True,
     of_service=True,
 )
-RATE_LIMITED = Failure(
+RATE_LIMITED = CallFailure(
     models.RATE_LIMITED,
     "The provider's rate limit is reached. Raise it, or set CASEWRIGHT_FALLBACK_MODEL.",
     retryable=True,
 )
-TOOLS_UNSUPPORTED = Failure(
+TOOLS_UNSUPPORTED = CallFailure(
     "tools_unsupported",
     "The server has no tool calls for this model, so later calls ask for JSON. "
     "Set CASEWRIGHT_MODEL_FORMAT=json to begin that way.",
     retryable=True,
 )
-RESPONSES_UNSUPPORTED = Failure(
+RESPONSES_UNSUPPORTED = CallFailure(
     "responses_unsupported",
     "The server has no Responses API, so later calls use Chat Completions. "
     "Name the model openai-chat:NAME to begin that way.",
     retryable=True,
 )
-MAX_TOKENS_UNSUPPORTED = Failure(
+MAX_TOKENS_UNSUPPORTED = CallFailure(
     "max_tokens_unsupported",
     "The server wants `max_completion_tokens`, so later calls send that.",
     retryable=True,
@@ -97,42 +97,42 @@ MAX_TOKENS_UNSUPPORTED = Failure(
 LESSONS = {TOOLS_UNSUPPORTED.code, RESPONSES_UNSUPPORTED.code, MAX_TOKENS_UNSUPPORTED.code}
 """After one of these the model is asked in another way."""
 
-PROMPT_CUT = Failure(
+PROMPT_CUT = CallFailure(
     "context_window",
     "The server has cut the prompt to its context window, so the reply was not used. Give the "
     "model a larger one: for Ollama, set OLLAMA_CONTEXT_LENGTH=32768 where it runs.",
 )
-TOO_LATE = Failure(
+TOO_LATE = CallFailure(
     "too_late",
     "The call's time had passed before the worker could make it. Add workers, or raise "
     "CASEWRIGHT_MODEL_CALLS_AT_ONCE.",
     retryable=True,
     sent=False,
 )
-STOPPING = Failure(
+STOPPING = CallFailure(
     "worker_stopped", "The worker was stopped before the model answered.", True, may_be_billed=True
 )
-AUTHENTICATION = Failure(
+AUTHENTICATION = CallFailure(
     "authentication", "The provider refused the key, or its use here. Check PROVIDER_API_KEY."
 )
-QUOTA = Failure("quota", "The account's credit or quota is used up. Add some at the provider.")
-UNKNOWN_MODEL = Failure(
+QUOTA = CallFailure("quota", "The account's credit or quota is used up. Add some at the provider.")
+UNKNOWN_MODEL = CallFailure(
     "unknown_model", "The server has no such model. Check its name, and PROVIDER_BASE_URL."
 )
-CONTEXT_WINDOW = Failure(
+CONTEXT_WINDOW = CallFailure(
     "context_window",
     "The prompt does not fit the model's context window. Lower the contract's `context_tokens` "
     "or CASEWRIGHT_MODEL_OUTPUT_TOKENS, or give the model a larger window.",
 )
-REFUSED = Failure(
+REFUSED = CallFailure(
     "refused", "The model or the provider's content filter declined this case. Use another model."
 )
-REJECTED = Failure(
+REJECTED = CallFailure(
     "request_rejected",
     "The server rejected the request. Check PROVIDER_BASE_URL, and that the model suits "
     "CASEWRIGHT_MODEL_FORMAT, CASEWRIGHT_MODEL_IMAGES and CASEWRIGHT_MODEL_OUTPUT_TOKENS.",
 )
-UNSENDABLE = Failure(
+UNSENDABLE = CallFailure(
     "request_rejected",
     "The provider's client library cannot put this request to this model. Use another model.",
     sent=False,

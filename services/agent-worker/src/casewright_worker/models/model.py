@@ -7,10 +7,10 @@ from decimal import Decimal
 from casewright_contracts.models import ModelFailure, Prompt
 from casewright_runtime.breaker import Breaker
 from casewright_worker.models import failures
-from casewright_worker.models.failures import Failure
+from casewright_worker.models.failures import CallFailure
 from casewright_worker.models.prices import Price
 from casewright_worker.models.questions import Question, question_for
-from casewright_worker.models.rate_limit import Pace
+from casewright_worker.models.rate_limit import AdaptiveRateLimit
 from casewright_worker.models.replies import Reply, Tokens
 
 SLACK_TOKENS = 256
@@ -24,7 +24,7 @@ class Exchange:
     requests: int = 0
 
 
-Send = Callable[[Question, Exchange], Awaitable[Reply | Failure]]
+Send = Callable[[Question, Exchange], Awaitable[Reply | CallFailure]]
 
 
 @dataclass
@@ -39,7 +39,7 @@ class Model:
     may_cut_prompts: bool
     lacks: set[str]
     """What its server has turned out not to do, by the codes of `failures.LESSONS`."""
-    pace: Pace = field(default_factory=Pace)
+    pace: AdaptiveRateLimit = field(default_factory=AdaptiveRateLimit)
 
     def question(self, prompt: Prompt, failed: Sequence[ModelFailure], left: Decimal) -> Question:
         """With the longest reply that what is `left` pays for, or else the shortest."""

@@ -19,7 +19,7 @@ HOPELESS_SECONDS = 300
 _LOOK_SECONDS = 0.05
 
 
-class Pace:
+class AdaptiveRateLimit:
     def __init__(self) -> None:
         self._at_once = math.inf
         self._under_way = 0

@@ -13,7 +13,7 @@ from casewright_contracts.values import Json, clean_text
 from casewright_runtime.service import Runtime
 from casewright_runtime.tracing import Span
 from casewright_worker.models.catalog import Catalog
-from casewright_worker.models.failures import Failure
+from casewright_worker.models.failures import CallFailure
 from casewright_worker.models.questions import Question
 from casewright_worker.models.replies import Reply
 
@@ -72,7 +72,7 @@ class Telemetry:
         self,
         span: Span,
         question: Question,
-        outcome: Reply | Failure,
+        outcome: Reply | CallFailure,
         said: ModelAnswer | Fault,
         spent: Spent,
     ) -> None:

@@ -11,7 +11,7 @@ from casewright_approval.approvals.answers import answer_for
 from casewright_approval.approvals.erasure import not_buried
 from casewright_approval.approvals.lifecycle import Approval, taking_over, transition
 from casewright_approval.rules import rule_store
-from casewright_approval.rules.terms import Terms
+from casewright_approval.rules.terms import ApprovalTerms
 from casewright_contracts.errors import describe
 from casewright_contracts.messages import RequestApproval, WithdrawApproval
 from casewright_runtime import clock
@@ -25,7 +25,7 @@ Command = Received[RequestApproval | WithdrawApproval]
 
 
 @dataclass(frozen=True)
-class Consumer:
+class ApprovalConsumer:
     database: Database
     tracer: Tracer
     proof_key: KeyRing
@@ -41,7 +41,10 @@ class Consumer:
         tenants = {each.message.tenant_id for each in commands}
         await rule_store.hold(transaction, tenants)
         commands = await not_buried(transaction, commands)
-        terms = {each: Terms((await rule_store.find(transaction, each)).rules) for each in tenants}
+        terms = {
+            each: ApprovalTerms((await rule_store.find(transaction, each)).rules)
+            for each in tenants
+        }
         approvals = await store.lock_or_create(transaction, [each.message for each in commands])
         now = clock.now()
         requests, changes = [], []
@@ -74,7 +77,7 @@ class Consumer:
         approval: Approval,
         command: Command,
         now: datetime,
-        terms: Terms,
+        terms: ApprovalTerms,
     ) -> Approval:
         message = command.message
         with self.tracer.span(

@@ -8,12 +8,18 @@ from pydantic import BeforeValidator, Field, StringConstraints
 
 from casewright_approval.approvals import edits, queries, store
 from casewright_approval.approvals.answers import answer_for
-from casewright_approval.approvals.lifecycle import Approval, Status, Step, Verdict, transition
+from casewright_approval.approvals.lifecycle import (
+    Approval,
+    ReviewerDecision,
+    Status,
+    Transition,
+    transition,
+)
 from casewright_approval.approvals.refusals import problem_for
 from casewright_approval.reviewers.accounts import Account
 from casewright_approval.rules import rule_store
 from casewright_approval.rules.terms import CONSOLE, Objection
-from casewright_approval.service_clients import Peers
+from casewright_approval.service_clients import ServiceClients
 from casewright_contracts.approvals import REVIEWER, ApprovalItem, Outcome
 from casewright_contracts.effects import MAIL
 from casewright_contracts.values import Frozen, Id, clean, digest
@@ -45,8 +51,8 @@ class DecisionBody(Frozen):
     reviewer: Reviewer = Field(description="Who decided. The key or signature vouches for it.")
     reason: Reason | None = None
 
-    def verdict(self, vouched_by: str) -> Verdict:
-        return Verdict(
+    def verdict(self, vouched_by: str) -> ReviewerDecision:
+        return ReviewerDecision(
             "approved" if self.decision == "approve" else "rejected",
             self.digest,
             self.reviewer,
@@ -69,7 +75,11 @@ class Decisions:
     proof_key: KeyRing
 
     async def record(
-        self, tenant_id: str, approval_id: str, verdict: Verdict, webhook_id: str | None = None
+        self,
+        tenant_id: str,
+        approval_id: str,
+        verdict: ReviewerDecision,
+        webhook_id: str | None = None,
     ) -> ApprovalItem:
         """Raises `HttpProblem`, with nothing stored, unless the verdict is new or a repeat."""
         async with self.database.transaction() as transaction:
@@ -81,7 +91,7 @@ class Decisions:
         return await queries.one(self.database, tenant_id, approval_id)
 
     async def record_many(
-        self, tenant_id: str, verdicts: Iterable[tuple[str, Verdict]]
+        self, tenant_id: str, verdicts: Iterable[tuple[str, ReviewerDecision]]
     ) -> list[BulkOutcome]:
         """Takes approval ids with their verdicts. Each stands or falls by itself."""
         verdicts = list(verdicts)
@@ -103,7 +113,7 @@ class Decisions:
 
     async def edit(
         self,
-        peers: Peers,
+        clients: ServiceClients,
         caller: Caller,
         reviewer: str,
         approval_id: str,
@@ -118,15 +128,15 @@ class Decisions:
         new = await edits.made_before(self.database, old, digest, letter)
         if new is None:
             step = await self._rehearse(
-                old, Verdict("approved", digest, reviewer, None, vouched_by)
+                old, ReviewerDecision("approved", digest, reviewer, None, vouched_by)
             )
             if step.refusal or old.status != "pending":
                 raise problem_for(step.refusal or "approval_already_decided", step.approval)
-            new = await edits.make(self.database, peers, caller, old, letter)
+            new = await edits.make(self.database, clients, caller, old, letter)
         if (await queries.one(self.database, tenant_id, approval_id)).status == "rejected":
             # Someone rejected it while the edit was on its way. That must be seen, not outrun.
             return new
-        verdict = Verdict("approved", new.digest, reviewer, None, vouched_by)
+        verdict = ReviewerDecision("approved", new.digest, reviewer, None, vouched_by)
         try:
             return await self.record(tenant_id, new.approval_id, verdict)
         except HttpProblem as problem:
@@ -148,7 +158,7 @@ class Decisions:
         )
         found = {}
         for each in approvals:
-            verdict = Verdict(outcome, each.digest or "", account.login, None, CONSOLE)
+            verdict = ReviewerDecision(outcome, each.digest or "", account.login, None, CONSOLE)
             step = transition(each, verdict, clock.now(), terms)
             if isinstance(step.refusal, Objection):
                 found[each.approval_id] = step.refusal.detail
@@ -156,14 +166,18 @@ class Decisions:
                 found[each.approval_id] = _VOTED
         return found
 
-    async def _rehearse(self, item: ApprovalItem, verdict: Verdict) -> Step:
+    async def _rehearse(self, item: ApprovalItem, verdict: ReviewerDecision) -> Transition:
         approval = await store.find(self.database, item.tenant_id, item.approval_id)
         if approval is None:
             raise not_found("approval", item.approval_id)
         return await _step(self.database, approval, verdict)
 
     async def _apply(
-        self, transaction: Transaction, approval: Approval, verdict: Verdict, webhook_id: str | None
+        self,
+        transaction: Transaction,
+        approval: Approval,
+        verdict: ReviewerDecision,
+        webhook_id: str | None,
     ) -> None:
         with self.tracer.span(
             "approval.decide",
@@ -195,7 +209,9 @@ def fit_for_bulk(item: ApprovalItem) -> bool:
     return item.action["channel"] == MAIL and item.risk in ("read_only", "low")
 
 
-async def _step(source: Database | Transaction, approval: Approval, verdict: Verdict) -> Step:
+async def _step(
+    source: Database | Transaction, approval: Approval, verdict: ReviewerDecision
+) -> Transition:
     terms = await rule_store.terms_for(source, approval.tenant_id, [approval], verdict.reviewer)
     # The clock is read under the lock: waiting for it must not outlast the deadline.
     return transition(approval, verdict, clock.now(), terms)

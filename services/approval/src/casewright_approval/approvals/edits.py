@@ -3,7 +3,7 @@
 import asyncio
 
 from casewright_approval.approvals import queries
-from casewright_approval.service_clients import Peers, segment
+from casewright_approval.service_clients import ServiceClients, segment
 from casewright_contracts.approvals import ApprovalItem
 from casewright_contracts.runs import EffectView
 from casewright_runtime import clock
@@ -26,9 +26,13 @@ async def made_before(
 
 
 async def make(
-    database: Database, peers: Peers, caller: Caller, old: ApprovalItem, letter: dict[str, str]
+    database: Database,
+    clients: ServiceClients,
+    caller: Caller,
+    old: ApprovalItem,
+    letter: dict[str, str],
 ) -> ApprovalItem:
-    effect = await peers.orchestrator.post(
+    effect = await clients.orchestrator.post(
         caller,
         f"/v1/runs/{segment(old.run_id)}/edits",
         EffectView,

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal, assert_never
 
-from casewright_approval.rules.terms import Matter, Objection, Terms
+from casewright_approval.rules.terms import ApprovalTerms, Objection, RuleSubject
 from casewright_contracts.approvals import ApprovalStatus, Outcome, Vote
 from casewright_contracts.messages import RequestApproval, WithdrawApproval
 from casewright_contracts.values import clean
@@ -30,7 +30,7 @@ class Approval:
     reason: str | None = None
     vouched_by: str | None = None
     decided_at: datetime | None = None
-    matter: Matter | None = None
+    matter: RuleSubject | None = None
     votes: tuple[Vote, ...] = ()
     votes_needed: int = 1
     escalates_at: datetime | None = None
@@ -38,7 +38,7 @@ class Approval:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ReviewerDecision:
     """A person's decision on the action with this digest, and the credential that brought it."""
 
     outcome: Outcome
@@ -49,7 +49,7 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Step:
+class Transition:
     approval: Approval
     answer: bool = False
     """Whether to tell the orchestrator how the approval stands."""
@@ -58,17 +58,17 @@ class Step:
 
 def transition(
     approval: Approval,
-    event: RequestApproval | WithdrawApproval | Verdict,
+    event: RequestApproval | WithdrawApproval | ReviewerDecision,
     now: datetime,
-    terms: Terms,
-) -> Step:
+    terms: ApprovalTerms,
+) -> Transition:
     approval = as_of(approval, now)
     match event:
         case RequestApproval():
             return _requested(approval, event, now, terms)
         case WithdrawApproval():
             return _withdrawn(approval, event)
-        case Verdict():
+        case ReviewerDecision():
             return _decided(approval, event, now, terms)
         case _:
             assert_never(event)
@@ -80,7 +80,7 @@ def as_of(approval: Approval, now: datetime) -> Approval:
     return approval
 
 
-def under(terms: Terms, approval: Approval, now: datetime) -> Approval:
+def under(terms: ApprovalTerms, approval: Approval, now: datetime) -> Approval:
     """As it stands by these terms. That alone never approves it: only a person's vote does."""
     if (matter := approval.matter) is None:
         return approval
@@ -93,7 +93,9 @@ def under(terms: Terms, approval: Approval, now: datetime) -> Approval:
     )
 
 
-def taking_over(old: Approval | None, edit: Approval, now: datetime, terms: Terms) -> Approval:
+def taking_over(
+    old: Approval | None, edit: Approval, now: datetime, terms: ApprovalTerms
+) -> Approval:
     """An edit has waited as long as what it replaces, so it puts off no escalation or expiry."""
     if not (old and old.matter and edit.matter):
         return edit
@@ -101,14 +103,16 @@ def taking_over(old: Approval | None, edit: Approval, now: datetime, terms: Term
     return under(terms, replace(edit, matter=matter), now)
 
 
-def _requested(approval: Approval, request: RequestApproval, now: datetime, terms: Terms) -> Step:
+def _requested(
+    approval: Approval, request: RequestApproval, now: datetime, terms: ApprovalTerms
+) -> Transition:
     if approval.digest is not None:
         # A second request must not swap the action under a reviewer who is reading it.
-        return Step(approval)
+        return Transition(approval)
     # A withdrawal that overtook the request holds.
     status = "pending" if approval.status == "unknown" else approval.status
     action = request.action.open()
-    matter = Matter(
+    matter = RuleSubject(
         type=clean(action.type),
         channel=clean(action.channel),
         risk=action.risk,
@@ -119,43 +123,47 @@ def _requested(approval: Approval, request: RequestApproval, now: datetime, term
         asked_until=request.expires_at,
     )
     requested = replace(approval, status=status, digest=request.action.digest, matter=matter)
-    return Step(under(terms, requested, now))
+    return Transition(under(terms, requested, now))
 
 
-def _withdrawn(approval: Approval, withdrawal: WithdrawApproval) -> Step:
+def _withdrawn(approval: Approval, withdrawal: WithdrawApproval) -> Transition:
     undecided = approval.status in ("unknown", "pending")
     if withdrawal.reason == "expired":
         # A decision made in time stands, though its message may still be on the way.
-        return Step(replace(approval, status="expired") if undecided else approval, answer=True)
+        return Transition(
+            replace(approval, status="expired") if undecided else approval, answer=True
+        )
     if undecided or approval.status == "approved":
-        return Step(replace(approval, status="stale", withdrawn_for=withdrawal.reason))
-    return Step(approval)
+        return Transition(replace(approval, status="stale", withdrawn_for=withdrawal.reason))
+    return Transition(approval)
 
 
-def _decided(approval: Approval, verdict: Verdict, now: datetime, terms: Terms) -> Step:
+def _decided(
+    approval: Approval, verdict: ReviewerDecision, now: datetime, terms: ApprovalTerms
+) -> Transition:
     if approval.status == "expired":
-        return Step(approval, refusal="approval_expired")
+        return Transition(approval, refusal="approval_expired")
     if approval.status == "stale":
-        return Step(approval, refusal="approval_stale")
+        return Transition(approval, refusal="approval_stale")
     if verdict.digest != approval.digest or approval.matter is None:
         # Consent covers exactly the action that the reviewer saw.
-        return Step(approval, refusal="digest_mismatch")
+        return Transition(approval, refusal="digest_mismatch")
     if approval.status == verdict.outcome:
-        return Step(approval)
+        return Transition(approval)
     if approval.status != "pending":
-        return Step(approval, refusal="approval_already_decided")
+        return Transition(approval, refusal="approval_already_decided")
     vote = Vote(**vars(verdict), at=now)
     if objection := terms.objection(approval.matter, vote, now):
-        return Step(approval, refusal=objection)
+        return Transition(approval, refusal=objection)
     return _voted(under(terms, approval, now), vote, terms)
 
 
-def _voted(approval: Approval, vote: Vote, terms: Terms) -> Step:
+def _voted(approval: Approval, vote: Vote, terms: ApprovalTerms) -> Transition:
     if not terms.has_voted(vote, approval.votes):
         approval = replace(approval, votes=(*approval.votes, vote))
     in_favour = sum(each.counts for each in approval.votes)
     if vote.outcome == "approved" and in_favour < approval.votes_needed:
-        return Step(approval)
+        return Transition(approval)
     decided = replace(
         approval,
         status=vote.outcome,
@@ -164,4 +172,4 @@ def _voted(approval: Approval, vote: Vote, terms: Terms) -> Step:
         vouched_by=vote.vouched_by,
         decided_at=vote.at,
     )
-    return Step(decided, answer=True)
+    return Transition(decided, answer=True)

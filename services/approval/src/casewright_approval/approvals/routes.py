@@ -14,8 +14,8 @@ from casewright_approval.approvals.decisions import (
     Reason,
     Reviewer,
 )
-from casewright_approval.approvals.lifecycle import Status, Verdict
-from casewright_approval.service_clients import Peers
+from casewright_approval.approvals.lifecycle import ReviewerDecision, Status
+from casewright_approval.service_clients import ServiceClients
 from casewright_contracts.approvals import ApprovalItem
 from casewright_contracts.values import Frozen, Id
 from casewright_runtime import clock
@@ -47,7 +47,7 @@ class BulkOutcomes(Frozen):
     items: list[BulkOutcome]
 
 
-def approval_routes(database: Database, decisions: Decisions, peers: Peers) -> APIRouter:
+def approval_routes(database: Database, decisions: Decisions, clients: ServiceClients) -> APIRouter:
     router = APIRouter(prefix="/v1/approvals", tags=["approvals"])
 
     @router.get("")
@@ -93,14 +93,16 @@ def approval_routes(database: Database, decisions: Decisions, peers: Peers) -> A
         422 if the gate refuses the text. 504 if the new approval has not arrived yet.
         """
         return await decisions.edit(
-            peers, caller, edit.reviewer, approval_id, edit.digest, edit.subject, edit.body
+            clients, caller, edit.reviewer, approval_id, edit.digest, edit.subject, edit.body
         )
 
     @router.post("/decisions")
     async def approve_many(caller: Approver, body: BulkBody) -> BulkOutcomes:
         """Approve low-risk mail. Each has its own digest, and its own outcome in the answer."""
         vote = (body.reviewer, body.reason or None, caller.key_id)
-        verdicts = [(s.approval_id, Verdict("approved", s.digest, *vote)) for s in body.approvals]
+        verdicts = [
+            (s.approval_id, ReviewerDecision("approved", s.digest, *vote)) for s in body.approvals
+        ]
         return BulkOutcomes(items=await decisions.record_many(caller.tenant_id, verdicts))
 
     return router

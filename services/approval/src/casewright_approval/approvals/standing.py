@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from casewright_approval import rate_limits
-from casewright_approval.approvals.lifecycle import Approval, Verdict, transition
+from casewright_approval.approvals.lifecycle import Approval, ReviewerDecision, transition
 from casewright_approval.rules import rule_store
 from casewright_contracts.messages import RequestApproval
 from casewright_runtime.database import Transaction
@@ -36,7 +36,9 @@ async def approve_covered(
             continue
         # It can do no more than its granter could by a vote of their own.
         reason = f"Standing approval {standing.id}, granted by {standing.granted_by}."
-        vote = Verdict("approved", request.action.digest, standing.granted_by, reason, standing.id)
+        vote = ReviewerDecision(
+            "approved", request.action.digest, standing.granted_by, reason, standing.id
+        )
         decided = transition(approval, vote, now, terms).approval
         whose = f"standing approvals\n{approval.tenant_id}\n{standing.scope}"
         if decided.status == "approved" and await rate_limits.take_for_today(

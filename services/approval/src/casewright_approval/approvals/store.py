@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from casewright_approval.approvals.lifecycle import Approval
-from casewright_approval.rules.terms import Matter
+from casewright_approval.rules.terms import RuleSubject
 from casewright_contracts.approvals import Vote
 from casewright_contracts.messages import ApprovalMessage, RequestApproval
 from casewright_contracts.values import clean
@@ -16,7 +16,7 @@ from casewright_runtime.connections import Row
 from casewright_runtime.database import Database, Transaction
 
 _OWN = [field.name for field in fields(Approval) if field.name != "matter"]
-_MATTER = [field.name for field in fields(Matter)]
+_MATTER = [field.name for field in fields(RuleSubject)]
 _COLUMNS = ", ".join(_OWN + _MATTER)
 _VOTES = TypeAdapter(tuple[Vote, ...])
 
@@ -167,4 +167,4 @@ def _approval(row: Row) -> Approval:
     if row.asked_until is None:
         # Stored by a replica of the release before, during an upgrade: assume the worst.
         matter |= {"type": "", "channel": "", "risk": "high", "asked_until": row.expires_at}
-    return Approval(**values, matter=Matter(**matter))
+    return Approval(**values, matter=RuleSubject(**matter))

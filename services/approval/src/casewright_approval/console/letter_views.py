@@ -34,5 +34,5 @@ async def sealed_html(visit: Visiting, approval_id: Id) -> Response:
 
 @router.get("/logos/{sha256}")
 async def desk_logo(visit: Visiting, sha256: Sha256) -> Response:
-    logo = await visit.console.peers.gateway.call(visit.caller, "GET", f"/v1/logos/{sha256}")
+    logo = await visit.console.clients.gateway.call(visit.caller, "GET", f"/v1/logos/{sha256}")
     return Response(logo.content, media_type=logo.headers["content-type"], headers=HEADERS)

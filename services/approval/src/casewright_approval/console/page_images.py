@@ -28,7 +28,7 @@ async def page_image(
     mark: Annotated[tuple[Mark, ...], Query(max_length=MARKS_MAX)] = (),
 ) -> Response:
     path = f"/v1/case-files/{sha256}/pages/{page}"
-    gateway = visit.console.peers.gateway
+    gateway = visit.console.clients.gateway
     answer = await gateway.call(
         visit.caller,
         "GET",
@@ -46,7 +46,7 @@ async def page_image(
 async def page_text(
     visit: Visiting, case_id: Id, sha256: Sha256, page: Annotated[int, Query(ge=1)]
 ) -> Response:
-    gateway, who = visit.console.peers.gateway, visit.caller
+    gateway, who = visit.console.clients.gateway, visit.caller
     path = f"/v1/case-files/{sha256}/pages/{page}/text"
     read = await gateway.get(who, path, PageWords, case_id=case_id)
     listed = await gateway.get(who, "/v1/case-files", CaseFiles, case_id=case_id)

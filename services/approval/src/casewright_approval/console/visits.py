@@ -12,7 +12,7 @@ from casewright_approval.console import cookies
 from casewright_approval.console.rendering import render
 from casewright_approval.reviewers import sessions
 from casewright_approval.reviewers.accounts import Account
-from casewright_approval.service_clients import Peers
+from casewright_approval.service_clients import ServiceClients
 from casewright_approval.settings import Settings
 from casewright_runtime.access import Caller
 from casewright_runtime.database import Database
@@ -28,7 +28,7 @@ class Console:
     settings: Settings
     database: Database
     decisions: Decisions
-    peers: Peers
+    clients: ServiceClients
 
 
 class NotSignedIn(Exception):

@@ -9,7 +9,7 @@ from casewright_approval.console.rendering import fill
 from casewright_approval.console.views import people
 from casewright_approval.export.archive import Archive
 from casewright_approval.export.ledgers import Ledgers
-from casewright_approval.service_clients import Peer, Peers
+from casewright_approval.service_clients import ServiceClient, ServiceClients
 from casewright_contracts.approvals import ApprovalItem
 from casewright_contracts.case_files import CaseHistory, FileFacts, RecordVersion, ReliedOn
 from casewright_contracts.effects import MAIL
@@ -32,16 +32,16 @@ _DOCUMENTS = {"pdf", "jpg", "jpeg", "png", "tif", "tiff", "heic", "webp", "docx"
 
 
 async def assemble(
-    database: Database, peers: Peers, caller: Caller, case_id: str, file: IO[bytes]
+    database: Database, clients: ServiceClients, caller: Caller, case_id: str, file: IO[bytes]
 ) -> None:
     made_at = now()
     with closing(Archive(file, made_at)) as archive:
         # Asked first with no runs, so that a refusal comes before the work.
-        first = await _history(peers.gateway, caller, case_id, ReliedOn())
+        first = await _history(clients.gateway, caller, case_id, ReliedOn())
         archive.require_room(sum(each.size for each in (*first.files, *first.former_files)))
 
-        runs = await _oldest_first(peers.orchestrator, caller, "/v1/runs", Page[Run], case_id)
-        ledgers, verdicts = Ledgers(peers.orchestrator, caller, archive), {}
+        runs = await _oldest_first(clients.orchestrator, caller, "/v1/runs", Page[Run], case_id)
+        ledgers, verdicts = Ledgers(clients.orchestrator, caller, archive), {}
         for run in runs:
             folder = f"runs/{run.run_id}"
             verdicts[run.run_id] = await ledgers.copy(run.run_id, f"{folder}/ledger.jsonl")
@@ -56,12 +56,12 @@ async def assemble(
             await archive.add_json(f"approvals/{item.approval_id}.json", item)
         letters = await _add_letters(archive, approvals, effects)
 
-        history = await _history(peers.gateway, caller, case_id, ledgers.relied_on)
+        history = await _history(clients.gateway, caller, case_id, ledgers.relied_on)
         records = await _add_records(archive, history.records)
         arrivals = _arrivals(history.records)
-        files = await _add_files(archive, peers.gateway, caller, history, arrivals)
-        mails = await _add_mail(archive, peers.gateway, caller, case_id)
-        deadlines = await peers.orchestrator.get(
+        files = await _add_files(archive, clients.gateway, caller, history, arrivals)
+        mails = await _add_mail(archive, clients.gateway, caller, case_id)
+        deadlines = await clients.orchestrator.get(
             caller, "/v1/deadline-history", DeadlineHistory, case_id=case_id
         )
         await archive.add_json("deadline.json", deadlines)
@@ -89,7 +89,9 @@ async def assemble(
         await archive.add_manifest()
 
 
-async def _history(gateway: Peer, caller: Caller, case_id: str, relied_on: ReliedOn) -> CaseHistory:
+async def _history(
+    gateway: ServiceClient, caller: Caller, case_id: str, relied_on: ReliedOn
+) -> CaseHistory:
     return await gateway.post(
         caller,
         "/v1/case-files/history",
@@ -101,12 +103,14 @@ async def _history(gateway: Peer, caller: Caller, case_id: str, relied_on: Relie
 
 
 async def _oldest_first(
-    peer: Peer, caller: Caller, path: str, pages: type[Page[Item]], case_id: str
+    service_client: ServiceClient, caller: Caller, path: str, pages: type[Page[Item]], case_id: str
 ) -> list[Item]:
     found: list[Item] = []
     cursor = None
     while True:
-        page = await peer.get(caller, path, pages, case_id=case_id, cursor=cursor, limit=AT_ONCE)
+        page = await service_client.get(
+            caller, path, pages, case_id=case_id, cursor=cursor, limit=AT_ONCE
+        )
         found += page.items
         if not (cursor := page.next):
             return found[::-1]
@@ -146,7 +150,7 @@ async def _add_letters(
 
 
 async def _add_mail(
-    archive: Archive, gateway: Peer, caller: Caller, case_id: str
+    archive: Archive, gateway: ServiceClient, caller: Caller, case_id: str
 ) -> list[ReceivedMail]:
     """What has come in, oldest first. The attachments are among the case's files."""
     mails = await _oldest_first(gateway, caller, "/v1/mail", Page[ReceivedMail], case_id)
@@ -185,7 +189,7 @@ def _arrivals(records: Sequence[RecordVersion]) -> dict[str, RecordVersion]:
 
 async def _add_files(
     archive: Archive,
-    gateway: Peer,
+    gateway: ServiceClient,
     caller: Caller,
     history: CaseHistory,
     arrivals: Mapping[str, RecordVersion],

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
 from casewright_approval.export.archive import Archive
-from casewright_approval.service_clients import Peer, segment
+from casewright_approval.service_clients import ServiceClient, segment
 from casewright_contracts.case_files import ReliedOn
 from casewright_contracts.proofs import ExactEntry
 from casewright_contracts.values import Json
@@ -21,7 +21,7 @@ _FOREIGN = ("output", "arguments")
 
 @dataclass
 class Ledgers:
-    orchestrator: Peer
+    orchestrator: ServiceClient
     caller: Caller
     archive: Archive
     actions: dict[str, str] = field(default_factory=dict)

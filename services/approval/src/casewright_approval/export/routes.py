@@ -12,7 +12,7 @@ from fastapi.responses import StreamingResponse
 
 from casewright_approval.console.visits import Visiting
 from casewright_approval.export.case_export import assemble
-from casewright_approval.service_clients import Peers
+from casewright_approval.service_clients import ServiceClients
 from casewright_contracts.values import Id
 from casewright_runtime.access import Caller
 from casewright_runtime.database import Database
@@ -24,9 +24,9 @@ CHUNK_BYTES = 1 << 20
 
 
 class Exports:
-    def __init__(self, database: Database, peers: Peers) -> None:
+    def __init__(self, database: Database, clients: ServiceClients) -> None:
         self._database = database
-        self._peers = peers
+        self._clients = clients
         self._slots = asyncio.Semaphore(EXPORTS_AT_ONCE)
 
     async def download(self, caller: Caller, case_id: str) -> StreamingResponse:
@@ -34,7 +34,7 @@ class Exports:
         with ExitStack() as on_failure:
             file = on_failure.enter_context(tempfile.TemporaryFile())
             async with self._slots:
-                await assemble(self._database, self._peers, caller, case_id, file)
+                await assemble(self._database, self._clients, caller, case_id, file)
             on_failure.pop_all()
         headers = attachment(f"case-{case_id.replace('/', '_')}.zip")
         headers["Content-Length"] = str(file.tell())

@@ -20,7 +20,7 @@ _NEWEST_FIRST = """
 """
 
 
-class Change(Frozen):
+class AccountChange(Frozen):
     number: int
     changed_by: str
     changed_at: datetime
@@ -48,7 +48,7 @@ def difference(before: Account | None, after: Account) -> str:
 
 async def newest_first(
     database: Database, account: Account, before: int | None, limit: int
-) -> list[Change]:
+) -> list[AccountChange]:
     whose = {"tenant": account.tenant_id, "login": account.login}
     rows = await database.rows(_NEWEST_FIRST, before=before or 2**63 - 1, limit=limit, **whose)
-    return [Change(**row._asdict()) for row in rows]
+    return [AccountChange(**row._asdict()) for row in rows]

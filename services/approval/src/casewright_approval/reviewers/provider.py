@@ -22,7 +22,7 @@ log = logging.getLogger("casewright.sign_in")
 
 
 @dataclass(frozen=True)
-class Attempt:
+class SignInAttempt:
     """What ties the provider's answer to the browser that asked."""
 
     state: str
@@ -36,14 +36,14 @@ class Provider:
     client_id: str
     client_secret: str | None
 
-    async def address_for(self, attempt: Attempt, callback: str) -> str:
+    async def address_for(self, attempt: SignInAttempt, callback: str) -> str:
         with _failures():
             asked = await self._client.create_authorization_url(
                 callback, state=attempt.state, nonce=attempt.nonce, code_verifier=attempt.verifier
             )
         return str(asked["url"])
 
-    async def identify(self, attempt: Attempt, callback: str, code: str) -> Identity:
+    async def identify(self, attempt: SignInAttempt, callback: str, code: str) -> Identity:
         ours = {"aud": {"essential": True, "value": self.client_id}}
         with _failures():
             token = await self._client.fetch_access_token(

@@ -39,7 +39,7 @@ def reviewer_routes(database: Database, public_url: str | None) -> APIRouter:
         login: Login,
         cursor: Annotated[int | None, Query(ge=1, lt=2**63)] = None,
         limit: Limit = LIMIT_DEFAULT,
-    ) -> Page[history.Change]:
+    ) -> Page[history.AccountChange]:
         """Who changed the account and when, newest first."""
         account = await get_reviewer(caller, login)
         found = await history.newest_first(database, account, cursor, limit + 1)

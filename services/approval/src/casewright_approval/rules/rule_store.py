@@ -10,7 +10,7 @@ from casewright_approval.change_log import CHANGES
 from casewright_approval.reviewers import accounts
 from casewright_approval.reviewers.accounts import Account
 from casewright_approval.rules.model import NO_RULES, Rules
-from casewright_approval.rules.terms import Terms, folded
+from casewright_approval.rules.terms import ApprovalTerms, folded
 from casewright_contracts.approvals import REVIEWER
 from casewright_contracts.values import Frozen
 from casewright_runtime.database import Database, Transaction
@@ -79,7 +79,7 @@ async def add(
 
 async def terms_for(
     source: Database | Transaction, tenant_id: str, approvals: Iterable[Approval], *reviewers: str
-) -> Terms:
+) -> ApprovalTerms:
     """With the accounts of these reviewers, and of those who asked for or voted on these."""
     rules = (await find(source, tenant_id)).rules
     names, requesters = set(reviewers), set()
@@ -91,7 +91,7 @@ async def terms_for(
     logins = [*map(folded, names), *map(str.casefold, names)]
     found = await source.rows(_ACCOUNTS, tenant=tenant_id, logins=logins)
     keys = await source.rows(_KEY_NAMES, ids=list(requesters)) if requesters else []
-    return Terms(
+    return ApprovalTerms(
         rules,
         {folded(row.login): Account(**row._asdict()) for row in found},
         {row.key_id: row.name for row in keys},

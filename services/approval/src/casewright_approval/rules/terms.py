@@ -17,7 +17,7 @@ CONSOLE = "console"
 
 
 @dataclass(frozen=True)
-class Matter:
+class RuleSubject:
     """What the rules go by. An empty type is unknown, and every rule's `types` take it in."""
 
     type: str
@@ -47,7 +47,7 @@ def folded(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Terms:
+class ApprovalTerms:
     """A tenant's rules, with what is known of the people concerned."""
 
     rules: Rules = NO_RULES
@@ -55,22 +55,22 @@ class Terms:
     """By folded login."""
     key_names: Mapping[str, str] = field(default_factory=dict)
 
-    def votes_needed(self, matter: Matter) -> int:
+    def votes_needed(self, matter: RuleSubject) -> int:
         return max((rule.approvers for rule in self._applying(matter)), default=1)
 
-    def asks_for_people(self, matter: Matter) -> bool:
+    def asks_for_people(self, matter: RuleSubject) -> bool:
         """A rule says who must look at it, so no standing approval will do."""
         return any(r.approvers > 1 or r.roles or r.accounts_only for r in self._applying(matter))
 
-    def escalates_at(self, matter: Matter) -> datetime | None:
+    def escalates_at(self, matter: RuleSubject) -> datetime | None:
         waits = [length(r.escalate_after) for r in self._applying(matter) if r.escalate_after]
         return matter.requested_at + min(waits) if waits else None
 
-    def expires_at(self, matter: Matter) -> datetime:
+    def expires_at(self, matter: RuleSubject) -> datetime:
         waits = [length(r.expire_after) for r in self._applying(matter) if r.expire_after]
         return min([matter.asked_until, *(matter.requested_at + wait for wait in waits)])
 
-    def objection(self, matter: Matter, vote: Vote, now: datetime) -> Objection | None:
+    def objection(self, matter: RuleSubject, vote: Vote, now: datetime) -> Objection | None:
         """Why this vote is not allowed."""
         name, account = vote.reviewer, self.accounts.get(folded(vote.reviewer))
         if account and account.disabled:
@@ -103,7 +103,9 @@ class Terms:
             return folded(one) == folded(other)
         return not self._names(one).isdisjoint(self._names(other))
 
-    def counted(self, matter: Matter, votes: Iterable[Vote], now: datetime) -> tuple[Vote, ...]:
+    def counted(
+        self, matter: RuleSubject, votes: Iterable[Vote], now: datetime
+    ) -> tuple[Vote, ...]:
         """The votes, each marked by whether it is allowed now and is that person's first."""
         marked: list[Vote] = []
         for vote in votes:
@@ -116,7 +118,7 @@ class Terms:
         return any(self.same_person(each.reviewer, vote.reviewer) for each in alike)
 
     def _against_approving(
-        self, matter: Matter, vote: Vote, account: Account | None
+        self, matter: RuleSubject, vote: Vote, account: Account | None
     ) -> Objection | None:
         if self.rules.never_the_requester and self._is_requester(matter.requested_by, vote):
             return Objection(
@@ -146,7 +148,7 @@ class Terms:
         account = self.accounts.get(folded(reviewer))
         return {folded(reviewer), folded(account.name if account else reviewer)}
 
-    def _applying(self, matter: Matter) -> list[Rule]:
+    def _applying(self, matter: RuleSubject) -> list[Rule]:
         return [
             rule
             for rule in self.rules.rules
@@ -159,7 +161,7 @@ class Terms:
             and (rule.above is None or self._above(matter, rule.above))
         ]
 
-    def _above(self, matter: Matter, line: Decimal) -> bool:
+    def _above(self, matter: RuleSubject, line: Decimal) -> bool:
         """What cannot be compared is above."""
         ours, theirs = self.rules.currency, matter.currency
         foreign = bool(ours and theirs and theirs.upper() != ours)
@@ -170,6 +172,6 @@ def _money(amount: Decimal | None, currency: str | None) -> str:
     return "an unknown amount" if amount is None else f"{amount} {currency or ''}".strip()
 
 
-def _entitled(rule: Rule, matter: Matter, now: datetime) -> tuple[str, ...]:
+def _entitled(rule: Rule, matter: RuleSubject, now: datetime) -> tuple[str, ...]:
     late = rule.escalate_after and matter.requested_at + length(rule.escalate_after) <= now
     return rule.roles + rule.escalate_to if late else rule.roles

@@ -13,7 +13,7 @@ from starlette.staticfiles import StaticFiles
 from casewright_approval.console.rendering import render, see_other
 from casewright_approval.console.visits import Console, console_of
 from casewright_approval.uploads import links, phrases
-from casewright_approval.uploads.links import MEGABYTE, Link
+from casewright_approval.uploads.links import MEGABYTE, UploadLink
 from casewright_approval.uploads.progress import progress_of
 from casewright_contracts.feedback import Feedback
 from casewright_contracts.languages import Language, Words, your
@@ -34,7 +34,7 @@ _NO_FILE = Words.join([phrases.NOT_SENT, phrases.NO_FILE])
 log = logging.getLogger("casewright.uploads")
 
 
-async def _link(request: Request, token: str) -> Link:
+async def _link(request: Request, token: str) -> UploadLink:
     console = console_of(request)
     await links.REQUESTS_FROM_AN_ADDRESS.take(console.database, address_of(request.scope))
     link = await links.live_link(console.database, token, console.settings.key_approvals)
@@ -45,7 +45,7 @@ async def _link(request: Request, token: str) -> Link:
     return link
 
 
-LiveLink = Annotated[Link, Depends(_link)]
+LiveLink = Annotated[UploadLink, Depends(_link)]
 
 
 def upload_app(console: Console) -> FastAPI:
@@ -59,7 +59,7 @@ def upload_app(console: Console) -> FastAPI:
     @app.api_route("/{token}", methods=["GET", "HEAD"])
     async def show(request: Request, link: LiveLink) -> Response:
         standing, feedback, sent = await asyncio.gather(
-            link.standing(console.peers), _feedback(console, link), link.sent(console.database)
+            link.standing(console.clients), _feedback(console, link), link.sent(console.database)
         )
         language = request.state.language = feedback.language if feedback else link.language
         noun = feedback.case_noun if feedback else phrases.A_CASE[language]
@@ -93,20 +93,20 @@ def upload_app(console: Console) -> FastAPI:
     return app
 
 
-async def _feedback(console: Console, link: Link) -> Feedback | None:
+async def _feedback(console: Console, link: UploadLink) -> Feedback | None:
     try:
-        return await link.feedback(console.peers)
+        return await link.feedback(console.clients)
     except HttpProblem as problem:
         log.warning("an upload page has no feedback: %d %s", problem.status_code, problem.code)
         return None
 
 
-async def _store(console: Console, link: Link, files: list[UploadFile]) -> None:
+async def _store(console: Console, link: UploadLink, files: list[UploadFile]) -> None:
     await links.FILES.take(console.database, link.run_id, len(files))
     for stored, file in enumerate(files):
         try:
             name = (file.filename or "document")[-200:]
-            await link.add(console.database, console.peers, name, await file.read())
+            await link.add(console.database, console.clients, name, await file.read())
         except HttpProblem:
             await links.FILES.give_back(console.database, link.run_id, len(files) - stored)
             raise

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from pydantic_core import from_json
 
 from casewright_approval.console.views.people import UPLOAD_LINK
-from casewright_approval.rate_limits import Allowance
-from casewright_approval.service_clients import Peers, segment
+from casewright_approval.rate_limits import StoredRateLimit
+from casewright_approval.service_clients import ServiceClients, segment
 from casewright_approval.uploads.phrases import FULL, TOO_OFTEN
 from casewright_contracts.feedback import Feedback
 from casewright_contracts.follow_ups import Standing
@@ -29,10 +29,10 @@ SECONDS_TO_STORE = 60
 _LATER, _FULL = TOO_OFTEN.en, FULL.en
 _A_WHILE, _FOR_GOOD = timedelta(minutes=10), timedelta(days=3660)
 
-REQUESTS_FROM_AN_ADDRESS = Allowance("upload pages of an address", 1500, _A_WHILE, _LATER)
-REQUESTS = Allowance("upload pages of a link", 500, _A_WHILE, _LATER)
-SENDINGS = Allowance("sendings of a link", 20, _A_WHILE, _LATER)
-FILES = Allowance("files of a link", 40, _FOR_GOOD, _FULL)
+REQUESTS_FROM_AN_ADDRESS = StoredRateLimit("upload pages of an address", 1500, _A_WHILE, _LATER)
+REQUESTS = StoredRateLimit("upload pages of a link", 500, _A_WHILE, _LATER)
+SENDINGS = StoredRateLimit("sendings of a link", 20, _A_WHILE, _LATER)
+FILES = StoredRateLimit("files of a link", 40, _FOR_GOOD, _FULL)
 
 _LIVE = """
     SELECT approval_id, tenant_id, case_id, action, (
@@ -67,7 +67,7 @@ class SentFile(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Link:
+class UploadLink:
     run_id: str
     tenant_id: str
     case_id: str
@@ -76,21 +76,23 @@ class Link:
     language: Language
     """Its letter's."""
 
-    async def standing(self, peers: Peers) -> Standing:
+    async def standing(self, clients: ServiceClients) -> Standing:
         path = f"/v1/follow-ups/{segment(self.case_id)}"
-        return await peers.orchestrator.get(self._caller(Role.READ), path, Standing)
+        return await clients.orchestrator.get(self._caller(Role.READ), path, Standing)
 
-    async def feedback(self, peers: Peers) -> Feedback:
+    async def feedback(self, clients: ServiceClients) -> Feedback:
         path, reader = "/v1/case-files/feedback", self._caller(Role.READ)
-        return await peers.gateway.get(reader, path, Feedback, case_id=self.case_id)
+        return await clients.gateway.get(reader, path, Feedback, case_id=self.case_id)
 
     async def sent(self, database: Database) -> list[SentFile]:
         """Through any of the case's links to the same address, newest first."""
         whose = {"tenant": self.tenant_id, "case": self.case_id, "recipient": self.recipient}
         return [SentFile(*row) for row in await database.rows(_SENT, **whose)]
 
-    async def add(self, database: Database, peers: Peers, name: str, content: bytes) -> None:
-        stored = await peers.gateway.call(
+    async def add(
+        self, database: Database, clients: ServiceClients, name: str, content: bytes
+    ) -> None:
+        stored = await clients.gateway.call(
             self._caller(Role.IMPORT),
             "POST",
             f"/v1/cases/{segment(self.case_id)}/documents",
@@ -111,7 +113,7 @@ class Link:
         return Caller(key_id, "an upload link", self.tenant_id, frozenset({role}), frozenset())
 
 
-async def live_link(database: Database, token: str, key: KeyRing) -> Link | None:
+async def live_link(database: Database, token: str, key: KeyRing) -> UploadLink | None:
     """A link lives only once its letter is approved, and until the time that the letter names.
 
     A letter to another address ends it, since the first address may be a stranger's.
@@ -123,7 +125,9 @@ async def live_link(database: Database, token: str, key: KeyRing) -> Link | None
         if (recipient := _recipient(row.action)) == _recipient(row.latest or row.action):
             named = str(from_json(row.action)["arguments"].get("language"))
             language = language_named(named) or ENGLISH
-            return Link(run_id, row.tenant_id, row.case_id, row.approval_id, recipient, language)
+            return UploadLink(
+                run_id, row.tenant_id, row.case_id, row.approval_id, recipient, language
+            )
     return None
 
 

@@ -17,17 +17,17 @@ _RECEIVED = FileFeedback(outcome="received")
 
 
 @dataclass(frozen=True)
-class Line:
+class UploadedFile:
     name: str | None
     sent_at: datetime
     told: FileFeedback
 
 
 @dataclass(frozen=True)
-class Progress:
+class UploadProgress:
     stage: Literal["wanted", "with_us", "complete", "closed"]
     needed: Sequence[Needed]
-    files: Sequence[Line]
+    files: Sequence[UploadedFile]
     may_change: bool
     """Soon, and by itself."""
 
@@ -38,7 +38,7 @@ class Progress:
 
 def progress_of(
     standing: Standing, feedback: Feedback | None, sent: Sequence[SentFile], now: datetime
-) -> Progress:
+) -> UploadProgress:
     """Without the gateway's `feedback`, it goes by the last investigation."""
     needed = feedback.needed if feedback else None
     if needed is None:
@@ -46,19 +46,19 @@ def progress_of(
     files = [_line(each, feedback, now) for each in sent]
     is_reading = any(each.told.outcome == "reading" for each in files)
     if standing.state == "closed":
-        return Progress("closed", (), files, is_reading)
+        return UploadProgress("closed", (), files, is_reading)
     if standing.state == "complete" and not standing.checking:
-        return Progress("complete", (), files, is_reading)
+        return UploadProgress("complete", (), files, is_reading)
     is_fresh = any(now - each.sent_at < READING_MAX for each in sent)
     may_change = is_reading or (is_fresh and not (needed and feedback))
-    return Progress("wanted" if needed else "with_us", needed, files, may_change)
+    return UploadProgress("wanted" if needed else "with_us", needed, files, may_change)
 
 
-def _line(file: SentFile, feedback: Feedback | None, now: datetime) -> Line:
+def _line(file: SentFile, feedback: Feedback | None, now: datetime) -> UploadedFile:
     if feedback is None:
         # Nothing says that its name is fit to show.
-        return Line(None, file.sent_at, _RECEIVED)
+        return UploadedFile(None, file.sent_at, _RECEIVED)
     told = feedback.files.get(file.sha256, _RECEIVED)
     if told.outcome == "reading" and now - file.sent_at >= READING_MAX:
         told = FileFeedback(outcome="received", notes=(SLOW[feedback.language],))
-    return Line(None if told.private else file.name, file.sent_at, told)
+    return UploadedFile(None if told.private else file.name, file.sent_at, told)

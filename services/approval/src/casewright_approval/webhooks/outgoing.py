@@ -43,7 +43,7 @@ _RETRY = """
 log = logging.getLogger("casewright.approval")
 
 
-class Announcer:
+class WebhookSender:
     def __init__(self, runtime: StatefulRuntime, url: str) -> None:
         self._runtime = runtime
         self._url = url

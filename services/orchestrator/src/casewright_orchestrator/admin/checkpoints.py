@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from casewright_contracts.values import Frozen, Id
 from casewright_orchestrator.admin import controls
-from casewright_orchestrator.storage.queries import Verdict
+from casewright_orchestrator.storage.queries import LedgerVerdict
 from casewright_runtime.clock import now
 from casewright_runtime.connections import Row
 from casewright_runtime.database import Database
@@ -37,13 +37,13 @@ class LogEnd(Frozen):
     head: str = Field(pattern=r"^[0-9a-f]{0,64}$")
 
 
-class Wanted(BaseModel, extra="forbid"):
+class CheckpointRequest(BaseModel, extra="forbid"):
     checkpoint_id: Id = Field(description="The same for all pages of a checkpoint.")
     after: Id | None = Field(default=None, description="The `next` of the page before.")
     logs: list[LogEnd] = Field(default=[], description="The change logs' ends, to sign with it.")
 
 
-class Marks(Frozen):
+class CheckpointPage(Frozen):
     checkpoint_id: str
     after: str | None
     next: str | None
@@ -59,12 +59,12 @@ class SignedPage(Frozen):
     signature: str
 
 
-class NotOurs(Exception):
+class UnverifiablePage(Exception):
     """The page cannot be checked here. Says why."""
 
 
 async def page(
-    database: Database, key: KeyRing, tenant_id: str | None, wanted: Wanted
+    database: Database, key: KeyRing, tenant_id: str | None, wanted: CheckpointRequest
 ) -> SignedPage:
     sql = _ENDS.format("AND tenant_id = :tenant" if tenant_id else "")
     rows = list(await database.rows(sql, tenant=tenant_id, after=wanted.after or "", limit=PAGE))
@@ -73,26 +73,30 @@ async def page(
     if wanted.after is None and tenant_id is None:
         rows += await database.rows("SELECT name, length, head FROM chains WHERE length > 0")
     ledgers = [(row[0], row[1], row[2]) for row in rows]
-    marks = Marks(**dict(wanted), next=more, tenant_id=tenant_id, at=now(), ledgers=ledgers)
+    marks = CheckpointPage(
+        **dict(wanted), next=more, tenant_id=tenant_id, at=now(), ledgers=ledgers
+    )
     text = marks.model_dump_json()
     return SignedPage(marks=text, signature=key.sign(_subject(text)))
 
 
 async def check(
     database: Database, key: KeyRing, tenant_id: str | None, signed: SignedPage
-) -> list[Verdict]:
+) -> list[LedgerVerdict]:
     """The ledgers that no longer hold what they held. That each chain verifies is checked apart."""
     if not key.verifies(_subject(signed.marks), signed.signature):
-        raise NotOurs("The checkpoint was changed, or its ledger key is not configured here.")
-    marks = Marks.model_validate_json(signed.marks)
+        raise UnverifiablePage(
+            "The checkpoint was changed, or its ledger key is not configured here."
+        )
+    marks = CheckpointPage.model_validate_json(signed.marks)
     if tenant_id not in (None, marks.tenant_id):
-        raise NotOurs("The checkpoint is not this tenant's. Check it as it was made.")
+        raise UnverifiablePage("The checkpoint is not this tenant's. Check it as it was made.")
     rows = await database.rows(
         _TODAY, ids=[m[0] for m in marks.ledgers], lengths=[m[1] for m in marks.ledgers]
     )
     today = {row.run_id: row for row in rows}
     return [
-        Verdict(run_id=run_id, entries=length, fault=fault)
+        LedgerVerdict(run_id=run_id, entries=length, fault=fault)
         for run_id, length, head in marks.ledgers
         if (fault := _fault(today[run_id], marks.tenant_id, length, head))
     ]

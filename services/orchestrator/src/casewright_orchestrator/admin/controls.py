@@ -5,7 +5,7 @@ from datetime import datetime
 
 from casewright_contracts.revocations import Revocation
 from casewright_contracts.values import Frozen
-from casewright_orchestrator.core.turn import Entry
+from casewright_orchestrator.core.turn import NewLedgerEntry
 from casewright_orchestrator.storage import queries, store
 from casewright_orchestrator.storage.ledger import Chain
 from casewright_runtime.clock import now
@@ -27,7 +27,7 @@ _LIFT = """
 """
 
 
-class Change(Frozen):
+class ControlChange(Frozen):
     at: datetime
     action: str
     revocation: Revocation
@@ -51,7 +51,7 @@ async def change(
         if not await transaction.rows(sql, kind=what.kind, name=what.name, tenant=tenant):
             return False
         chain = Chain(LEDGER, end.length, end.head)
-        entry = Entry(
+        entry = NewLedgerEntry(
             "lifted" if lift else "revoked", {"revocation": what, "by": by, "reason": reason}
         )
         await store.append(transaction, [chain.append(entry, now(), key)])
@@ -61,13 +61,13 @@ async def change(
     return True
 
 
-async def history(database: Database) -> list[Change]:
+async def history(database: Database) -> list[ControlChange]:
     """Oldest first."""
     links = await queries.links(database, LEDGER, after=0, limit=None)
-    return [Change(at=e.at, action=e.kind, **json.loads(e.payload or "{}")) for e in links]
+    return [ControlChange(at=e.at, action=e.kind, **json.loads(e.payload or "{}")) for e in links]
 
 
-async def verify(database: Database, key: KeyRing) -> queries.Verdict:
+async def verify(database: Database, key: KeyRing) -> queries.LedgerVerdict:
     """The chain must hold, and what is in force must be what it says."""
     async with database.transaction() as transaction:
         await transaction.execute(queries.ONE_SNAPSHOT)
@@ -79,4 +79,4 @@ async def verify(database: Database, key: KeyRing) -> queries.Verdict:
         last = {Revocation(**json.loads(e.payload or "")["revocation"]): e.kind for e in links}
         if standing != {what for what, action in last.items() if action == "revoked"}:
             fault = "what is revoked differs from what the ledger records"
-    return queries.Verdict(run_id=LEDGER, entries=len(links), fault=fault)
+    return queries.LedgerVerdict(run_id=LEDGER, entries=len(links), fault=fault)

@@ -10,13 +10,13 @@ from casewright_contracts.runs import Removal
 from casewright_contracts.values import sha256
 from casewright_orchestrator.core.state import Phase
 from casewright_orchestrator.core.tombstones import tombstone, unsettled_effect
-from casewright_orchestrator.core.turn import Entry, NotNow
+from casewright_orchestrator.core.turn import NewLedgerEntry, NotNow
 from casewright_orchestrator.rollouts import evidence
 from casewright_orchestrator.runs.batch import Batch
 from casewright_orchestrator.runs.engine import Engine
 from casewright_orchestrator.storage import queries, store
 from casewright_orchestrator.storage.ledger import REMOVALS
-from casewright_orchestrator.storage.store import Stored
+from casewright_orchestrator.storage.store import StoredRun
 from casewright_runtime.changes import ChangeLog
 from casewright_runtime.retention import Sweep, Swept
 from casewright_runtime.signing import KeyRing
@@ -65,7 +65,7 @@ class ErasedRuns(BaseModel):
 
 
 @dataclass(frozen=True)
-class Remover:
+class RunEraser:
     engine: Engine
     key: KeyRing
 
@@ -124,14 +124,14 @@ class Remover:
             await sweep.record(transaction, CHANGES, "runs", tenants)
         return Swept(retired=len(runs), next=ids[-1] if len(ids) == PAGE else None)
 
-    async def _bury(self, batch: Batch, run: Stored, why: Removal, **payload: object) -> None:
+    async def _bury(self, batch: Batch, run: StoredRun, why: Removal, **payload: object) -> None:
         run.state = tombstone(run.state, why, batch.world.now)
-        entry = Entry(why, {**payload, "state": sha256(run.state.model_dump_json())})
+        entry = NewLedgerEntry(why, {**payload, "state": sha256(run.state.model_dump_json())})
         await store.append(batch.transaction, [run.chain.append(entry, batch.world.now, self.key)])
         batch.keep(run)
 
 
-def _refuse_if_unsettled(runs: list[Stored]) -> None:
+def _refuse_if_unsettled(runs: list[StoredRun]) -> None:
     for run in runs:
         if effect := unsettled_effect(run.state):
             what = f"The {effect.type} of {run.state.run_id}"
@@ -141,7 +141,7 @@ def _refuse_if_unsettled(runs: list[Stored]) -> None:
             raise NotNow("effect_under_way", f"{what} is under way. Erase again once it has ended.")
 
 
-def _withdraw(batch: Batch, run: Stored) -> None:
+def _withdraw(batch: Batch, run: StoredRun) -> None:
     """So that nobody is asked to approve it, should the erasure stop before the approvals."""
     ids = {"tenant_id": run.state.request.tenant_id, "run_id": run.state.run_id}
     for effect in run.state.effects:

@@ -101,7 +101,7 @@ class CaseFilter:
     team: str | None = None
 
 
-class Place(NamedTuple):
+class ListPosition(NamedTuple):
     """A case's in either order of the lists."""
 
     position: int
@@ -109,7 +109,7 @@ class Place(NamedTuple):
     received_at: datetime
 
     @classmethod
-    def after(cls, cursor: str) -> "Place":
+    def after(cls, cursor: str) -> "ListPosition":
         """A cursor that is only a position comes from a list in the order of arrival."""
         position, can_wait, microseconds = (*map(int, cursor.split("_")), 0, 0)[:3]
         return cls(position, bool(can_wait), _EPOCH + microseconds * _MICROSECOND)
@@ -126,7 +126,7 @@ def patterns_for(query: str) -> list[str] | None:
 
 
 async def rows(
-    database: Database, wanted: CaseFilter, limit: int = 1, after: Place | None = None
+    database: Database, wanted: CaseFilter, limit: int = 1, after: ListPosition | None = None
 ) -> Sequence[Row]:
     """In the order in which they came in. Of those that need a person, the urgent come first."""
     given = {name: value for name, value in vars(wanted).items() if value is not None}

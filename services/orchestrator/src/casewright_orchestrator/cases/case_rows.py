@@ -156,9 +156,9 @@ def _columns(case: CaseRow, state: State, items: Sequence[Item]) -> dict[str, ob
     }
 
 
-def _as_it_stands(case: CaseRow, state: State, items: Sequence[Item]) -> state_changes.Now:
+def _as_it_stands(case: CaseRow, state: State, items: Sequence[Item]) -> state_changes.CurrentState:
     last = case.progress.conclusion
-    return state_changes.Now(
+    return state_changes.CurrentState(
         *case.key,
         state=state,
         version=max(case.chase.version, case.progress.listed_version, last.version if last else 0),

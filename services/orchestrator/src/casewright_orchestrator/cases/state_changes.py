@@ -67,7 +67,7 @@ _COMPACT = f"""
 """
 
 
-class Now(NamedTuple):
+class CurrentState(NamedTuple):
     """How a case stands, which may be as it stood."""
 
     tenant_id: str
@@ -81,10 +81,10 @@ class Now(NamedTuple):
     known: bool
 
 
-def note_later(transaction: Transaction, cases: Iterable[Now], now: datetime) -> None:
+def note_later(transaction: Transaction, cases: Iterable[CurrentState], now: datetime) -> None:
     """The caller holds the cases' rows, so one case's changes take their positions in order."""
     if columns := list(map(list, zip(*cases, strict=True))):
-        transaction.defer(_NOTE, **dict(zip(Now._fields, columns, strict=True)), now=now)
+        transaction.defer(_NOTE, **dict(zip(CurrentState._fields, columns, strict=True)), now=now)
 
 
 async def number_new(database: Database) -> bool:

@@ -75,7 +75,7 @@ async def show(database: Database, tenant_id: str) -> StateWebhook:
     return StateWebhook(**rows[0]._asdict()) if rows else StateWebhook(url=None)
 
 
-class Poster:
+class WebhookSender:
     """Each tenant has a task and a connection of its own, so a dead receiver holds up no other."""
 
     def __init__(self, database: Database, networks: Sequence[webhooks.Network]) -> None:

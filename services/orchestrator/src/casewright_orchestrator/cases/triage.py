@@ -10,7 +10,7 @@ from casewright_contracts.rules import Rules
 from casewright_orchestrator.cases import case_rows
 from casewright_orchestrator.cases.case_rows import COLUMNS, CaseRow
 from casewright_orchestrator.core.state import RunState
-from casewright_orchestrator.core.teams.combined_reads import Record
+from casewright_orchestrator.core.teams.combined_reads import CombinedReads
 from casewright_orchestrator.storage import store
 from casewright_runtime.bus import BATCH_MAX
 from casewright_runtime.clock import now
@@ -36,7 +36,9 @@ def of_run(run: RunState, packs: Mapping[str, Rules[Any]]) -> Triage | None:
     if not (rules and rules.triage and run.result) or run.removed:
         return None
     try:
-        return rules.triage(rules.result.model_validate(run.result.model_dump()), Record(run))
+        return rules.triage(
+            rules.result.model_validate(run.result.model_dump()), CombinedReads(run)
+        )
     except Exception as error:
         log.error("the case of %s gets no team: %s", run.run_id, explain(error))
         return None

@@ -38,7 +38,7 @@ def key_of(run: RunState) -> CaseKey:
     return run.request.tenant_id, run.request.case_id
 
 
-class Cases:
+class CaseUpdates:
     def __init__(
         self,
         transaction: Transaction,

@@ -8,7 +8,7 @@ from casewright_contracts.contract import RunContract
 from casewright_contracts.messages import MESSAGE_BYTES_MAX, CallTool, RequestPlan, Seat
 from casewright_contracts.observations import Observation
 from casewright_contracts.runs import Status
-from casewright_orchestrator.core.state_parts import Step
+from casewright_orchestrator.core.state_parts import PendingStep
 from casewright_orchestrator.core.teams.tree import place_of
 from casewright_orchestrator.core.turn import Stop, Turn
 
@@ -16,7 +16,7 @@ IMAGES_MAX = 2
 OBSERVED_BYTES_MAX = MESSAGE_BYTES_MAX - 128 * 1024
 
 
-def command_for(turn: Turn, step: Step) -> CallTool | RequestPlan | Stop:
+def command_for(turn: Turn, step: PendingStep) -> CallTool | RequestPlan | Stop:
     run = turn.run
     command = {
         "tenant_id": run.request.tenant_id,

@@ -13,7 +13,7 @@ from casewright_orchestrator.core import duplicate_effects, effects, gate, rollo
 from casewright_orchestrator.core.events import PutForward
 from casewright_orchestrator.core.state import Phase, RunState
 from casewright_orchestrator.core.teams import reporting
-from casewright_orchestrator.core.teams.combined_reads import Record
+from casewright_orchestrator.core.teams.combined_reads import CombinedReads
 from casewright_orchestrator.core.turn import NotNow, Stop, Turn
 
 PART_BYTES_MAX = MESSAGE_BYTES_MAX // 2
@@ -130,7 +130,7 @@ def put_draft_forward(turn: Turn, event: PutForward) -> None:
         raise NotNow("no_draft", "This run has not finished with a draft.")
     if withheld := rollout_policy.withholding(turn):
         raise NotNow(_WITHHELD, withheld)
-    seen = Record(run)
+    seen = CombinedReads(run)
     try:
         result = rules.result.model_validate(run.result.model_dump())
         wanted, run.ending.follow_up = rules.effects(result, seen), rules.follow_up(result, seen)

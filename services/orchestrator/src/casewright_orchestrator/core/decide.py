@@ -22,20 +22,28 @@ from casewright_orchestrator.core import (
     writes,
 )
 from casewright_orchestrator.core.state import Phase, RunState
-from casewright_orchestrator.core.state_parts import Agent, Origin, Work
+from casewright_orchestrator.core.state_parts import Agent, Origin, WorkState
 from casewright_orchestrator.core.teams import children
-from casewright_orchestrator.core.turn import Entry, Ignored, NotNow, Stop, Turn, Verdict, World
+from casewright_orchestrator.core.turn import (
+    Ignored,
+    NewLedgerEntry,
+    NotNow,
+    Stop,
+    Turn,
+    Verdict,
+    World,
+)
 
 # Holds until the case is open and has named its pack. It allows no tool.
 _OPENING = workflow_contract(Goal(type="open_case", success="the case is found"), Authority())
 
 
 @dataclass(slots=True)
-class Decision:
+class Transition:
     """The next state, whose `wake_at` is its timer, with what to record and what to send."""
 
     run: RunState
-    entries: Sequence[Entry] = ()
+    entries: Sequence[NewLedgerEntry] = ()
     messages: Sequence[m.Message] = ()
     ignored: str | None = None
 
@@ -55,18 +63,18 @@ def new_run(
         created_at=now,
         updated_at=now,
         origin=Origin(requested_by=by, roles=tuple(sorted(roles)), traceparent=traceparent),
-        work=Work(agents={m.ROOT_AGENT: Agent(contract=_OPENING)}),
+        work=WorkState(agents={m.ROOT_AGENT: Agent(contract=_OPENING)}),
     )
 
 
-def decide(run: RunState, event: events.Event, world: World) -> Decision:
+def decide(run: RunState, event: events.Event, world: World) -> Transition:
     """Pure. Raises `NotNow` for a person's request that the run's state does not allow."""
     if isinstance(event, m.Message) and event.tenant_id != run.request.tenant_id:
-        return Decision(run, ignored="another_tenant")
+        return Transition(run, ignored="another_tenant")
     if run.removed:
         if isinstance(event, events.PersonsRequest):
             raise NotNow(f"run_{run.removed}", run.stop_detail or "")
-        return Decision(run, ignored=run.removed)
+        return Transition(run, ignored=run.removed)
     turn = Turn(run, world)
     verdict = (
         _take_answer(turn, event) if isinstance(event, events.StepAnswer) else _apply(turn, event)
@@ -75,7 +83,7 @@ def decide(run: RunState, event: events.Event, world: World) -> Decision:
         # A late answer changes nothing but the cost.
         turn = Turn(run, world)
         if not spending.settle(turn, event):
-            return Decision(run, ignored=verdict.why)
+            return Transition(run, ignored=verdict.why)
     elif verdict:
         turn.messages.clear()
         turn.enter(
@@ -83,7 +91,7 @@ def decide(run: RunState, event: events.Event, world: World) -> Decision:
         )
     turn.run.revision += 1
     turn.run.updated_at = world.now
-    return Decision(turn.run, turn.entries, turn.messages)
+    return Transition(turn.run, turn.entries, turn.messages)
 
 
 def _take_answer(turn: Turn, event: events.StepAnswer) -> Verdict:

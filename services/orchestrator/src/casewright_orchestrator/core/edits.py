@@ -10,7 +10,7 @@ from casewright_contracts.runs import Draft
 from casewright_orchestrator.core import effects, letters
 from casewright_orchestrator.core.events import Edited
 from casewright_orchestrator.core.state_parts import EffectState
-from casewright_orchestrator.core.teams.combined_reads import Record
+from casewright_orchestrator.core.teams.combined_reads import CombinedReads
 from casewright_orchestrator.core.turn import NotNow, Turn
 
 BODY_LENGTH_MAX = 20_000
@@ -76,7 +76,7 @@ def _objections(turn: Turn, before: Mail, after: Mail) -> Iterator[str]:
     yield from (each for each in are if turn.run.origin.letter or each not in were)
     if not turn.run.unplanned:
         result = rules.result.model_validate(turn.run.result.model_dump())
-        yield from rules.check_edit(after, result, Record(turn.run))
+        yield from rules.check_edit(after, result, CombinedReads(turn.run))
 
 
 def known_effects(turn: Turn) -> list[KnownEffect]:

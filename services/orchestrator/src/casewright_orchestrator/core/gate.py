@@ -31,8 +31,8 @@ from casewright_contracts.runs import Result
 from casewright_contracts.values import canonical
 from casewright_orchestrator.core.teams import checks as team_checks
 from casewright_orchestrator.core.teams import handoff_checks
-from casewright_orchestrator.core.teams.tree import Place
-from casewright_orchestrator.core.toolbox import Misfit, Toolbox
+from casewright_orchestrator.core.teams.tree import TeamNode
+from casewright_orchestrator.core.toolbox import SchemaMismatch, Toolbox
 
 READS_AT_ONCE_MAX = 16
 TOOL_NAME_LENGTH_MAX = 128
@@ -50,7 +50,7 @@ class Bounds:
     """By this agent."""
     record: Observed
     """By all of the run's agents. A conclusion is verified against it."""
-    place: Place | None
+    place: TeamNode | None
     tool_calls_left: int
     revoked_tools: Sequence[str]
     revoked_models: Sequence[str]
@@ -99,7 +99,7 @@ def argument_schema(read: Read, bounds: Bounds) -> Iterator[str]:
             yield f"The arguments of '{call.tool}' are larger than {ARGUMENT_BYTES_MAX} bytes."
         try:
             bounds.tools.normalised(call)
-        except Misfit as misfit:
+        except SchemaMismatch as misfit:
             yield f"The arguments of '{call.tool}' are wrong: {misfit}"
 
 

@@ -3,14 +3,14 @@
 from casewright_contracts.observations import OPEN_CASE, Fault, Observation
 from casewright_contracts.values import digest
 from casewright_orchestrator.core.state import RunState
-from casewright_orchestrator.core.state_parts import Step
+from casewright_orchestrator.core.state_parts import PendingStep
 
 _TOOL_ERROR = Fault(code="injected_error", message="The tool is unavailable.", retryable=True)
 _TOOL_TIMEOUT = Fault(code="injected_timeout", message="The tool timed out.", retryable=True)
 _MODEL_ERROR = Fault(code="injected_error", message="The model is unavailable.", retryable=True)
 
 
-def in_read(run: RunState, step: Step, attempt: int, answer: Observation) -> Observation:
+def in_read(run: RunState, step: PendingStep, attempt: int, answer: Observation) -> Observation:
     faults = run.request.trial and run.request.trial.faults
     if not faults or answer.call.tool == OPEN_CASE:
         return answer
@@ -21,13 +21,13 @@ def in_read(run: RunState, step: Step, attempt: int, answer: Observation) -> Obs
     return Observation(call=answer.call, observed_at=answer.observed_at, error=fault)
 
 
-def in_model_call(run: RunState, step: Step) -> Fault | None:
+def in_model_call(run: RunState, step: PendingStep) -> Fault | None:
     faults = run.request.trial and run.request.trial.faults
     if faults and _draw(faults.seed, run, step, step.attempt) < faults.model_error:
         return _MODEL_ERROR
     return None
 
 
-def _draw(seed: int, run: RunState, step: Step, attempt: int) -> float:
+def _draw(seed: int, run: RunState, step: PendingStep, attempt: int) -> float:
     """From 0 up to 1."""
     return int(digest([seed, run.request.case_id, step.id, attempt])[-8:], 16) / 16**8

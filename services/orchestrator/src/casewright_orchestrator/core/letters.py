@@ -10,7 +10,7 @@ from casewright_orchestrator.core.letter_html import as_html
 from casewright_orchestrator.core.letter_signature import above_signature
 from casewright_orchestrator.core.state import RunState
 from casewright_orchestrator.core.state_parts import EffectState
-from casewright_orchestrator.core.teams.combined_reads import Record
+from casewright_orchestrator.core.teams.combined_reads import CombinedReads
 from casewright_orchestrator.core.turn import Turn
 
 _INVITATION = Words(
@@ -53,7 +53,7 @@ def as_edited(turn: Turn, effect: Effect, earlier: RunState, edited: EffectState
 def on_letterhead(run: RunState, arguments: Json) -> Json:
     """All but the recipient and the words is made anew, so the HTML never differs from the text."""
     words = {name: value for name, value in arguments.items() if name not in _OURS}
-    opened = Record(run).opened
+    opened = CombinedReads(run).opened
     if (head := opened.letterhead) is None:
         return words
     speaks = (

@@ -7,7 +7,7 @@ from casewright_contracts.effects import Effect
 from casewright_contracts.messages import SettleEffect
 from casewright_contracts.rules import CannotAct
 from casewright_orchestrator.core.state_parts import EffectState
-from casewright_orchestrator.core.teams.combined_reads import Record
+from casewright_orchestrator.core.teams.combined_reads import CombinedReads
 from casewright_orchestrator.core.turn import Turn
 
 
@@ -29,7 +29,9 @@ def _only_drafted(turn: Turn) -> Sequence[Effect]:
     if run.effects or run.ending.repeats or run.unplanned or not (rules and run.result):
         return ()
     try:
-        return rules.effects(rules.result.model_validate(run.result.model_dump()), Record(run))
+        return rules.effects(
+            rules.result.model_validate(run.result.model_dump()), CombinedReads(run)
+        )
     except CannotAct:
         return ()
 

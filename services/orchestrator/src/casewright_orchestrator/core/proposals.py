@@ -29,16 +29,16 @@ from casewright_orchestrator.core import (
     tool_results,
     writes,
 )
-from casewright_orchestrator.core.state_parts import Step
+from casewright_orchestrator.core.state_parts import PendingStep
 from casewright_orchestrator.core.teams import children, handoff_checks, workspace
-from casewright_orchestrator.core.teams.combined_reads import Record
+from casewright_orchestrator.core.teams.combined_reads import CombinedReads
 from casewright_orchestrator.core.teams.tree import place_of
-from casewright_orchestrator.core.turn import Halt, Stop, Turn, Verdict
+from casewright_orchestrator.core.turn import Stop, StopWholeRun, Turn, Verdict
 
 DETAIL_LENGTH_MAX = 2000
 
 
-def proposed(turn: Turn, step: Step, event: PlanProposed) -> Verdict:
+def proposed(turn: Turn, step: PendingStep, event: PlanProposed) -> Verdict:
     run, proposal = turn.run, event.proposal
     if halt := turn.halt:
         return halt
@@ -61,12 +61,12 @@ def proposed(turn: Turn, step: Step, event: PlanProposed) -> Verdict:
     return _allow(turn, step, proposal, bounds)
 
 
-def failed(turn: Turn, step: Step, event: PlanFailed) -> Verdict:
+def failed(turn: Turn, step: PendingStep, event: PlanFailed) -> Verdict:
     fault = event.fault
     if fault.code == "model_not_configured":
         # Once an agent has written, its run must be able to go on.
         status = Status.RETRYABLE_ERROR if turn.run.effects else Status.INVALID_INPUT
-        return Halt(status, fault.code, fault.message)
+        return StopWholeRun(status, fault.code, fault.message)
     if step.grant and event.answers:
         # The answer is paid for, so the next plan starts from it.
         turn.record(
@@ -78,13 +78,13 @@ def failed(turn: Turn, step: Step, event: PlanFailed) -> Verdict:
         return steps.model_failed(turn, step, step.grant.model, fault)
     if fault.code == "model_unavailable":
         detail = f"{fault.message} Resume to try again."
-        return Halt(Status.RETRYABLE_ERROR, fault.code, detail, "model")
+        return StopWholeRun(Status.RETRYABLE_ERROR, fault.code, detail, "model")
     if not fault.retryable:
         return Stop(Status.ESCALATED, fault.code, fault.message, "loop")
     return steps.postpone(turn, step, event.attempt, fault)
 
 
-def _bounds(turn: Turn, step: Step, model: str | None) -> gate.Bounds:
+def _bounds(turn: Turn, step: PendingStep, model: str | None) -> gate.Bounds:
     run, place = turn.run, place_of(turn, step.agent)
     authority, observed = (
         run.work.agents[step.agent].contract.authority,
@@ -96,7 +96,7 @@ def _bounds(turn: Turn, step: Step, model: str | None) -> gate.Bounds:
         rules=turn.rules,
         authority=authority,
         observed=observed,
-        record=Record(run) if place else observed,
+        record=CombinedReads(run) if place else observed,
         place=place,
         tool_calls_left=spending.tool_calls_left(run, step.agent),
         revoked_tools=turn.revoked("tool"),
@@ -107,7 +107,7 @@ def _bounds(turn: Turn, step: Step, model: str | None) -> gate.Bounds:
 
 def _allow(
     turn: Turn,
-    step: Step,
+    step: PendingStep,
     proposal: Read | Write | Conclude | Clarify | Escalate | Delegate | Report,
     bounds: gate.Bounds,
 ) -> Stop | None:
@@ -141,7 +141,7 @@ def _allow(
 
 
 def _refuse(
-    turn: Turn, step: Step, proposal: Proposal, refusal: Refusal, bounds: gate.Bounds
+    turn: Turn, step: PendingStep, proposal: Proposal, refusal: Refusal, bounds: gate.Bounds
 ) -> Stop | None:
     """Send a refusal back to the planner with its reason, while the contract allows."""
     agent, fault_class = turn.run.work.agents[step.agent], gate.fault_class(refusal, proposal)
@@ -160,7 +160,7 @@ def _refuse(
         if stop := spending.require(turn.run, step.agent, "tool_calls", wanted):
             return stop
     if refusal.check == handoff_checks.handoff_limit.__name__:
-        return Halt(Status.ESCALATED, refusal.check, refusal.reason, fault_class)
+        return StopWholeRun(Status.ESCALATED, refusal.check, refusal.reason, fault_class)
     refusals = (*agent.refusals, refusal)
     turn.update_agent(step.agent, refusals=refusals)
     _next_turn(turn, step, proposal)
@@ -182,7 +182,7 @@ def _call_with_slot(proposal: Proposal, bounds: gate.Bounds) -> ToolCall | None:
     return None
 
 
-def _next_turn(turn: Turn, step: Step, proposal: Proposal) -> None:
+def _next_turn(turn: Turn, step: PendingStep, proposal: Proposal) -> None:
     """A turn counts as idle until an observation brings something new."""
     agent = turn.run.work.agents[step.agent]
     idle = agent.plans_without_progress + 1

@@ -29,7 +29,7 @@ class Cancellation:
 
 
 @dataclass(frozen=True)
-class TakenUp:
+class DraftSubmitted:
     """A person has put a draft forward."""
 
 
@@ -57,11 +57,13 @@ class MailDealtWith:
     """None waits any more, so what was held back is due."""
 
 
-News = CaseChanged | Cancellation | TakenUp | WentStale | LetterEnded | Bounced | MailDealtWith
+News = (
+    CaseChanged | Cancellation | DraftSubmitted | WentStale | LetterEnded | Bounced | MailDealtWith
+)
 
 
 @dataclass(frozen=True)
-class Start:
+class FollowUpStart:
     request: InvestigationRequest
     occasion: Occasion
     reminder: int
@@ -76,7 +78,7 @@ def news_of(before: RunState, after: RunState) -> list[News]:
     if after.status is Status.CANCELLED and before.status is not Status.CANCELLED:
         return [Cancellation(after.run_id)]
     if after.ending.put_forward_by and not before.ending.put_forward_by:
-        news.append(TakenUp())
+        news.append(DraftSubmitted())
     for old, new in zip(before.effects, after.effects, strict=False):
         if new.status == old.status:
             continue
@@ -122,7 +124,7 @@ def hear(chase: Chase, news: News, last_run_id: str, now: datetime, quiet: timed
             return stale if chase.check_at else _check_soon(stale, now, quiet)
         case Cancellation():
             return _at_rest(chase).but(ended_with=max(news.run_id, last_run_id))
-        case TakenUp():
+        case DraftSubmitted():
             return chase.but(ended_with="")
         case LetterEnded():
             return _after_letter(chase, news, now)
@@ -150,7 +152,7 @@ def looked_at(
 
 def fire(
     chase: Chase, last: RunState, now: datetime, quiet: timedelta, *, at_work: bool, waiting: bool
-) -> tuple[Chase, datetime | None, Start | None]:
+) -> tuple[Chase, datetime | None, FollowUpStart | None]:
     """The case's timer has come. Gives its next state, its next timer, and the run to start.
 
     `last` is the latest run with a conclusion. The flags say whether any run of the case is at
@@ -193,7 +195,7 @@ def _holds_reminders(last: RunState) -> bool:
     )
 
 
-def _remind(chase: Chase, last: RunState, now: datetime) -> tuple[Chase, Start | None]:
+def _remind(chase: Chase, last: RunState, now: datetime) -> tuple[Chase, FollowUpStart | None]:
     schedule, made = schedule_of(last), chase.reminders_made
     if last.finishes_case or not (schedule.remind_after or schedule.escalate_after):
         return chase.but(remind_at=None), None
@@ -217,14 +219,16 @@ def _after_letter(chase: Chase, letter: LetterEnded, now: datetime) -> Chase:
     return chase.but(remind_at=schedule.next_step(now, chase.reminders_made))
 
 
-def _start(chase: Chase, last: RunState, occasion: Occasion, reminder: int) -> Start:
+def _start(chase: Chase, last: RunState, occasion: Occasion, reminder: int) -> FollowUpStart:
     changes = {"request_id": f"auto-{digest([last.run_id, chase.runs_started])[:32]}"}
     if reminder or last.ending.put_forward_by or chase.must_send:
         changes["notification_action"] = "send_after_approval"
     unanswered = occasion == "escalation" or (
         last.stop_reason == "reminders_unanswered" and last.attention
     )
-    return Start(last.request.model_copy(update=changes), occasion, reminder, bool(unanswered))
+    return FollowUpStart(
+        last.request.model_copy(update=changes), occasion, reminder, bool(unanswered)
+    )
 
 
 def _check_soon(chase: Chase, now: datetime, quiet: timedelta) -> Chase:

@@ -8,7 +8,7 @@ from casewright_contracts.rollouts import Rollout
 from casewright_contracts.runs import Status
 from casewright_contracts.standing_approvals import StandingApproval
 from casewright_orchestrator.core.state import RunState
-from casewright_orchestrator.core.state_parts import Staged
+from casewright_orchestrator.core.state_parts import RolloutSnapshot
 from casewright_orchestrator.core.turn import Turn, World
 
 
@@ -23,7 +23,7 @@ def enter(turn: Turn) -> None:
     """Once the case has named its pack."""
     request, rollout = turn.run.request, rollout_of(turn.run, turn.world)
     if rollout and (request.trial is None or request.trial.kind == "shadow"):
-        turn.run.opening.staged = Staged(epoch=rollout.epoch, stage=rollout.stage)
+        turn.run.opening.staged = RolloutSnapshot(epoch=rollout.epoch, stage=rollout.stage)
         turn.record("staged", rollout=rollout.name, stage=rollout.stage)
 
 

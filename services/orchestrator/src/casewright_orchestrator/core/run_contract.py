@@ -7,15 +7,15 @@ from casewright_contracts.observations import OpenedCase
 from casewright_contracts.runs import Status
 from casewright_orchestrator.core import rollout_policy
 from casewright_orchestrator.core.teams import members
-from casewright_orchestrator.core.turn import Halt, Stop, Turn
+from casewright_orchestrator.core.turn import Stop, StopWholeRun, Turn
 
 
-def check_pack(turn: Turn) -> Halt | None:
+def check_pack(turn: Turn) -> StopWholeRun | None:
     """Before its rules are used. After an upgrade the run goes on, and the ledger says so."""
     run = turn.run
     if (rules := turn.world.packs.get(run.pack or "")) is None:
         detail = f"The pack '{run.pack}' is not installed. Install it, then resume."
-        return Halt(Status.RETRYABLE_ERROR, "pack_not_installed", detail)
+        return StopWholeRun(Status.RETRYABLE_ERROR, "pack_not_installed", detail)
     if run.pack_version != rules.version:
         if run.pack_version is not None:
             turn.record("pack_upgraded", before=run.pack_version, after=rules.version)

@@ -12,14 +12,14 @@ from casewright_contracts.messages import ROOT_AGENT, PlanAnswer
 from casewright_contracts.models import Grant
 from casewright_contracts.runs import Status
 from casewright_orchestrator.core.state import RunState
-from casewright_orchestrator.core.turn import Halt, Stop, Turn
+from casewright_orchestrator.core.turn import Stop, StopWholeRun, Turn
 
 HOW_TO_RAISE = "`runs resume --budget NAME=TOTAL`, or `budgets` over HTTP."
 
 
 def budget_spent(budget: str, how: str = "is spent") -> Stop:
     detail = f"The budget {budget} {how}. The work is kept. Resume with more: {HOW_TO_RAISE}"
-    return Halt(Status.ESCALATED, "budget_spent", detail, "loop")
+    return StopWholeRun(Status.ESCALATED, "budget_spent", detail, "loop")
 
 
 def out_of_time(turn: Turn) -> Stop | None:

@@ -26,8 +26,8 @@ from casewright_orchestrator.core.state_parts import (
     Ending,
     Opening,
     Origin,
-    Step,
-    Work,
+    PendingStep,
+    WorkState,
     optional,
 )
 
@@ -95,7 +95,7 @@ class RunState(Copied):
 
     origin: Origin
     opening: Opening = Field(default_factory=Opening)
-    work: Work
+    work: WorkState
     ending: Ending = Field(default_factory=Ending)
 
     usage: Usage = Usage()
@@ -242,7 +242,7 @@ class RunState(Copied):
         steps = {step: None for agent in self.current_agents.values() for step in agent.observed}
         return tuple(self.work.observations[step_id] for step_id in steps)
 
-    def step(self, step_id: str) -> Step | None:
+    def step(self, step_id: str) -> PendingStep | None:
         """None once it is settled."""
         return next((step for step in self.work.steps if step.id == step_id), None)
 

@@ -27,7 +27,7 @@ from casewright_contracts.runs import (
 )
 from casewright_contracts.standing_approvals import Fingerprint
 from casewright_contracts.values import Copied, Frozen
-from casewright_contracts.workspace import Entry
+from casewright_contracts.workspace import WorkspaceEntry
 
 
 def optional(default: object) -> Any:
@@ -71,7 +71,7 @@ class Agent(Frozen):
     missing: tuple[str, ...] = optional(())
 
 
-class Step(Frozen):
+class PendingStep(Frozen):
     """A plan or a read that has no answer yet. The step is the job, and `due` is its lease."""
 
     id: str
@@ -91,7 +91,7 @@ class Step(Frozen):
         return self.call is not None and self.call.tool == OPEN_CASE
 
 
-class Staged(Frozen):
+class RolloutSnapshot(Frozen):
     """Its planner's rollout when the run opened its case."""
 
     epoch: str
@@ -174,7 +174,7 @@ class Opening(Copied):
     files_awaited_times: int = optional(0)
     packs_mode: Mode | None = optional(None)
     """It stands in for the workflow, where the pack has none."""
-    staged: Staged | None = optional(None)
+    staged: RolloutSnapshot | None = optional(None)
     closed: bool = optional(False)
     no_contact: bool = optional(False)
     asked_again: int = optional(0)
@@ -183,11 +183,11 @@ class Opening(Copied):
     """The customer has written, so only a person puts anything forward."""
 
 
-class Work(Copied):
+class WorkState(Copied):
     """What changes from step to step."""
 
     agents: dict[str, Agent]
-    steps: tuple[Step, ...] = optional(())
+    steps: tuple[PendingStep, ...] = optional(())
     steps_made: int = optional(0)
     observations: dict[str, Observation] = Field(default_factory=dict, exclude=True)
     """By step. Stored once, in the ledger, so that a new step does not rewrite the old ones."""
@@ -209,7 +209,7 @@ class Work(Copied):
     # The rest is for teams.
     reserved_for: dict[str, str] = Field(default_factory=dict, exclude_if=not_)
     """By step: the child that such a grant is counted against."""
-    workspace: tuple[Entry, ...] = optional(())
+    workspace: tuple[WorkspaceEntry, ...] = optional(())
     entries_made: int = optional(0)
 
 

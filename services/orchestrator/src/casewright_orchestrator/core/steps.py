@@ -7,8 +7,8 @@ from casewright_contracts.models import RATE_LIMITED, Grant, ModelFailure
 from casewright_contracts.observations import Fault, ToolCall
 from casewright_contracts.runs import Status
 from casewright_orchestrator.core import commands, spending
-from casewright_orchestrator.core.state_parts import Step
-from casewright_orchestrator.core.turn import Halt, Ignored, Stop, Turn, Verdict
+from casewright_orchestrator.core.state_parts import PendingStep
+from casewright_orchestrator.core.turn import Ignored, Stop, StopWholeRun, Turn, Verdict
 
 FAULTS_MAX = 5
 """Errors in a row, after which a step is given up even if its contract has attempts left."""
@@ -31,14 +31,14 @@ def begin_plan(turn: Turn, agent: str, grant: Grant | None = None) -> Stop | Non
     return _dispatch(turn, _new(turn, agent, call=None, grant=grant))
 
 
-def settle(turn: Turn, answer: StepMessage) -> Step | None:
+def settle(turn: Turn, answer: StepMessage) -> PendingStep | None:
     """Take the step that this answers off the run, if it is open. Any attempt's answer will do."""
     if step := turn.run.step(answer.step_id):
         _remove(turn, step)
     return step
 
 
-def postpone(turn: Turn, step: Step, attempt: int, fault: Fault) -> Verdict:
+def postpone(turn: Turn, step: PendingStep, attempt: int, fault: Fault) -> Verdict:
     """Put back a step whose attempt has failed for now, unless it has failed too often."""
     if attempt != step.attempt or attempt in step.failed_attempts:
         return Ignored("attempt_superseded")
@@ -62,12 +62,12 @@ def postpone(turn: Turn, step: Step, attempt: int, fault: Fault) -> Verdict:
     return None
 
 
-def _given_up(step: Step, fault: Fault) -> Stop:
+def _given_up(step: PendingStep, fault: Fault) -> Stop:
     detail = f"{_name(step)} failed {step.attempt} times: {fault.message} Resume to try again."
     return Stop(Status.RETRYABLE_ERROR, fault.code, detail, "tool" if step.call else "loop")
 
 
-def model_failed(turn: Turn, step: Step, model: str, fault: Fault) -> Stop | None:
+def model_failed(turn: Turn, step: PendingStep, model: str, fault: Fault) -> Stop | None:
     """Plan afresh: the worker then chooses the same model, its fallback, or none."""
     fault_class = "context" if fault.code == "context_window" else "model"
     turn.record("model_failed", step_id=step.id, model=model, fault=fault, fault_class=fault_class)
@@ -87,7 +87,7 @@ def model_failed(turn: Turn, step: Step, model: str, fault: Fault) -> Stop | Non
     return _too_many(turn)
 
 
-def retry(turn: Turn, step: Step) -> Stop | None:
+def retry(turn: Turn, step: PendingStep) -> Stop | None:
     """Deal with a step whose lease has run out."""
     if step.grant:
         # Nobody can say what the call has cost, so its reservation stands.
@@ -130,7 +130,7 @@ def worker_of(turn: Turn, agent: str) -> str:
     return f"agent-worker with CASEWRIGHT_POOL={pool}" if pool else "agent-worker"
 
 
-def _new(turn: Turn, agent: str, **fields: object) -> Step:
+def _new(turn: Turn, agent: str, **fields: object) -> PendingStep:
     turn.run.work.steps_made += 1
     ids = {
         "id": f"s{turn.run.work.steps_made}",
@@ -138,16 +138,18 @@ def _new(turn: Turn, agent: str, **fields: object) -> Step:
         "attempt": 0,
         "due": turn.world.now,
     }
-    return Step.model_validate(ids | fields)
+    return PendingStep.model_validate(ids | fields)
 
 
-def _too_many(turn: Turn) -> Halt | None:
+def _too_many(turn: Turn) -> StopWholeRun | None:
     if turn.run.work.steps_made > STEPS_MAX:
-        return Halt(Status.ESCALATED, "no_progress", f"The run took {STEPS_MAX} steps.", "loop")
+        return StopWholeRun(
+            Status.ESCALATED, "no_progress", f"The run took {STEPS_MAX} steps.", "loop"
+        )
     return None
 
 
-def _dispatch(turn: Turn, step: Step) -> Stop | None:
+def _dispatch(turn: Turn, step: PendingStep) -> Stop | None:
     if stop := _too_many(turn) or turn.halt:
         return stop
     limits, attempt = turn.run.work.agents[step.agent].contract.termination, step.attempt + 1
@@ -168,7 +170,7 @@ def _dispatch(turn: Turn, step: Step) -> Stop | None:
     return _send(turn, step)
 
 
-def _send(turn: Turn, step: Step) -> Stop | None:
+def _send(turn: Turn, step: PendingStep) -> Stop | None:
     command = commands.command_for(turn, step)
     if isinstance(command, Stop):
         return command
@@ -176,7 +178,7 @@ def _send(turn: Turn, step: Step) -> Stop | None:
     return None
 
 
-def _remove(turn: Turn, step: Step) -> None:
+def _remove(turn: Turn, step: PendingStep) -> None:
     turn.run.work.steps = tuple(other for other in turn.run.work.steps if other.id != step.id)
 
 
@@ -190,9 +192,9 @@ def _last_moment(turn: Turn) -> datetime:
     return (turn.run.deadline or turn.world.now) - min(LAST_WORD, whole / 10)
 
 
-def _out_of_attempts(turn: Turn, step: Step) -> bool:
+def _out_of_attempts(turn: Turn, step: PendingStep) -> bool:
     return step.attempt >= turn.run.work.agents[step.agent].contract.termination.step_attempts
 
 
-def _name(step: Step) -> str:
+def _name(step: PendingStep) -> str:
     return step.call.tool if step.call else "The plan"

@@ -23,9 +23,9 @@ from casewright_contracts.values import digest
 from casewright_orchestrator.core import injected_faults, steps, unplanned
 from casewright_orchestrator.core.run_contract import bind_contract, check_pack
 from casewright_orchestrator.core.state import Phase
-from casewright_orchestrator.core.state_parts import Step
+from casewright_orchestrator.core.state_parts import PendingStep
 from casewright_orchestrator.core.teams import members
-from casewright_orchestrator.core.toolbox import Misfit, Toolbox
+from casewright_orchestrator.core.toolbox import SchemaMismatch, Toolbox
 from casewright_orchestrator.core.turn import Ignored, Stop, Turn, Verdict
 
 FILES_FIRST_LOOK = timedelta(seconds=30)
@@ -42,7 +42,7 @@ def open_case(turn: Turn) -> Stop | None:
     return steps.begin_read(turn, ROOT_AGENT, ToolCall(tool=OPEN_CASE))
 
 
-def observed(turn: Turn, step: Step, event: ToolObserved) -> Verdict:
+def observed(turn: Turn, step: PendingStep, event: ToolObserved) -> Verdict:
     run, observation = turn.run, event.observation
     if run.request.trial:
         observation = injected_faults.in_read(run, step, event.attempt, observation)
@@ -75,7 +75,7 @@ def plan_again(turn: Turn, name: str) -> Stop | None:
     return members.out_of_steps(turn, name) or steps.begin_plan(turn, name)
 
 
-def model_answered(turn: Turn, step: Step, answers: Sequence[Observation]) -> Ignored | None:
+def model_answered(turn: Turn, step: PendingStep, answers: Sequence[Observation]) -> Ignored | None:
     """Keep what a model said. It comes from the worker, so it can never be evidence."""
     run = turn.run
     for number, answer in enumerate(answers):
@@ -122,7 +122,7 @@ def _await_files(turn: Turn, fault: Fault) -> None:
     run.opening.files_awaited_times += 1
 
 
-def _read(turn: Turn, step: Step, observation: Observation) -> None:
+def _read(turn: Turn, step: PendingStep, observation: Observation) -> None:
     earlier, tool = turn.run.seen_by(step.agent), observation.call.tool
     tools = Toolbox(turn.rules, Observed(turn.run.seen_by(ROOT_AGENT)))
     fault = (
@@ -153,7 +153,7 @@ def _misfit(tools: Toolbox, observation: Observation) -> Fault | None:
         return Fault(code="unknown_tool", message="An upgrade has removed this tool.")
     try:
         tools.check_output(observation.call.tool, observation.output)
-    except Misfit as misfit:
+    except SchemaMismatch as misfit:
         message = f"The answer does not fit the tool's schema: {misfit}"
         return Fault(code="invalid_output", message=message)
     return None
@@ -170,7 +170,7 @@ def keep(
     turn.update_agent(agent, observed=(*run.work.agents[agent].observed, step_id))
 
 
-def _opened(turn: Turn, step: Step, observation: Observation) -> Stop | None:
+def _opened(turn: Turn, step: PendingStep, observation: Observation) -> Stop | None:
     run, case = turn.run, _case_in(observation)
     if isinstance(case, Stop):
         return case

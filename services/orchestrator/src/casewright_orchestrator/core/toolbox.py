@@ -13,7 +13,7 @@ from casewright_contracts.rules import Rules
 from casewright_contracts.values import Json
 
 
-class Misfit(ValueError):
+class SchemaMismatch(ValueError):
     """A value does not fit its schema. The message quotes none of it."""
 
 
@@ -50,7 +50,7 @@ class Toolbox:
         try:
             arguments = self._own[call.tool].arguments.model_validate(call.arguments)
         except ValidationError as error:
-            raise Misfit(describe(error)) from None
+            raise SchemaMismatch(describe(error)) from None
         return call.model_copy(update={"arguments": arguments.model_dump(mode="json")})
 
     def check_output(self, name: str, output: Json | None) -> None:
@@ -62,12 +62,12 @@ class Toolbox:
         try:
             self._own[name].output.model_validate(output)
         except ValidationError as error:
-            raise Misfit(describe(error)) from None
+            raise SchemaMismatch(describe(error)) from None
 
 
 def _fit(value: object, schema: Json) -> None:
     for fault in schema_faults(value, schema):
-        raise Misfit(fault)
+        raise SchemaMismatch(fault)
 
 
 def schema_faults(value: Any, schema: Json) -> Iterator[str]:

@@ -38,7 +38,7 @@ class World:
 
 
 @dataclass(slots=True)
-class Entry:
+class NewLedgerEntry:
     """A line for the ledger."""
 
     kind: str
@@ -66,7 +66,7 @@ class Stop:
     fault_class: FaultClass | None = None
 
 
-class Halt(Stop):
+class StopWholeRun(Stop):
     """A stop for the whole run, even where it is a child that meets it."""
 
 
@@ -86,7 +86,7 @@ class Turn:
     def __init__(self, run: RunState, world: World) -> None:
         self.run = copy(run)
         self.world = world
-        self.entries: list[Entry] = []
+        self.entries: list[NewLedgerEntry] = []
         self.messages: list[Message] = []
 
     @property
@@ -108,22 +108,22 @@ class Turn:
         """What keeps this run from any further action, if anything does."""
         if self.revoked("stop"):
             detail = "An emergency stop is on. Resume the run when it is lifted."
-            return Halt(Status.PERMISSION_DENIED, "emergency_stop", detail, "boundary")
+            return StopWholeRun(Status.PERMISSION_DENIED, "emergency_stop", detail, "boundary")
         if self.revoked("tenant"):
             detail = "This tenant is revoked. Resume the run when that is lifted."
-            return Halt(Status.PERMISSION_DENIED, "tenant_revoked", detail, "boundary")
+            return StopWholeRun(Status.PERMISSION_DENIED, "tenant_revoked", detail, "boundary")
         return None
 
-    def pack_failed(self, error: Exception) -> Halt:
+    def pack_failed(self, error: Exception) -> StopWholeRun:
         """A fault in the gate or a pack ends the run with a reason. It is not the planner's."""
         if isinstance(error, CannotAct):
-            return Halt(Status.ESCALATED, "cannot_act", str(error))
+            return StopWholeRun(Status.ESCALATED, "cannot_act", str(error))
         detail = f"The rules of the {self.run.pack} pack raised {type(error).__name__}."
         self.record("verdict_wrong", detail=detail, fault_class="boundary")
-        return Halt(Status.ESCALATED, "pack_error", detail, "boundary")
+        return StopWholeRun(Status.ESCALATED, "pack_error", detail, "boundary")
 
     def record(self, kind: str, /, **payload: object) -> None:
-        self.entries.append(Entry(kind, payload))
+        self.entries.append(NewLedgerEntry(kind, payload))
 
     def send(self, message: Message) -> None:
         self.messages.append(message)

@@ -26,7 +26,7 @@ from casewright_contracts.runs import (
 )
 from casewright_orchestrator.core import duplicate_effects, edits, effects, steps
 from casewright_orchestrator.core.state import Phase
-from casewright_orchestrator.core.teams.combined_reads import Record
+from casewright_orchestrator.core.teams.combined_reads import CombinedReads
 from casewright_orchestrator.core.turn import Stop, Turn
 
 _NO_CONTACT = "A ruling says not to contact this customer."
@@ -60,7 +60,7 @@ def _letter(turn: Turn, letter: Draft) -> Stop | None:
     )
     _conclude(turn, decision, "send_letter", letter)
     try:
-        mail = address(letter, Record(run))
+        mail = address(letter, CombinedReads(run))
     except Exception as error:
         return turn.pack_failed(error)
     _put_forward(turn, [mail])
@@ -77,7 +77,7 @@ def _action(turn: Turn, asked: AskedAction) -> Stop | None:
     except ValidationError as error:
         return Stop(Status.INVALID_INPUT, "invalid_fields", describe(error))
     try:
-        plan = action.plan(fields, Record(turn.run))
+        plan = action.plan(fields, CombinedReads(turn.run))
     except NotObserved as wanted:
         return _read(turn, wanted.calls)
     except ToolFailed as failure:
@@ -128,7 +128,7 @@ def _conclude(
         decision=decision,
         recommended_action=RecommendedAction(type=kind, execution_policy="human_approval_required"),
         draft_notification=draft,
-        evidence=(*Record(turn.run).case_evidence, *cited),
+        evidence=(*CombinedReads(turn.run).case_evidence, *cited),
     )
     turn.run.ending.concluded_as = Status.SUCCEEDED
 
@@ -136,7 +136,7 @@ def _conclude(
 def _put_forward(turn: Turn, wanted: Sequence[Effect]) -> None:
     run = turn.run
     assert run.result
-    effects.put_forward(turn, wanted, run.result, Record(run))
+    effects.put_forward(turn, wanted, run.result, CombinedReads(run))
     if not run.effects:
         turn.enter(
             Phase.STOPPED,

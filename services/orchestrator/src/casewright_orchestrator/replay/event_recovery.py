@@ -17,22 +17,22 @@ from casewright_contracts.proposals import AskModel
 from casewright_contracts.values import Json
 from casewright_orchestrator.core import events, spending
 from casewright_orchestrator.core.state import RunState
-from casewright_orchestrator.core.state_parts import Step
+from casewright_orchestrator.core.state_parts import PendingStep
 from casewright_orchestrator.core.teams.tree import opening_of
-from casewright_orchestrator.replay.histories import Recorded
-from casewright_orchestrator.replay.stand_ins import Code
+from casewright_orchestrator.replay.histories import RecordedEntry
+from casewright_orchestrator.replay.stand_ins import InstalledPacks
 
 _TOO_LATE = Fault(code="too_late", message="The step was settled before this answer.")
 
 
 @dataclass(frozen=True)
-class Cues:
+class EventRecovery:
     run: RunState
-    ahead: Sequence[Recorded]
+    ahead: Sequence[RecordedEntry]
     """The entries that have not been derived yet."""
     requests: Mapping[str, m.RequestPlan]
     """By step."""
-    code: Code
+    code: InstalledPacks
 
     def candidates(self) -> Iterator[events.Event]:
         """The likeliest first."""
@@ -44,7 +44,7 @@ class Cues:
         yield events.TimerFired()
 
     @property
-    def opening(self) -> Step | None:
+    def opening(self) -> PendingStep | None:
         return next((s for s in self.run.work.steps if s.call and s.call.tool == OPEN_CASE), None)
 
     @property
@@ -114,7 +114,7 @@ class Cues:
                     if old.approval_id == said["approval_id"]:
                         yield events.Edited(said["by"], old.approval_id, old.action.digest, *words)
 
-    def _of_opening(self, step: Step) -> Iterator[events.Event]:
+    def _of_opening(self, step: PendingStep) -> Iterator[events.Event]:
         head = self.ahead[0]
         if head.kind == "awaiting_files":
             yield self._failed_read(step, Fault(code=FILES_UNREAD, message=head.payload["detail"]))
@@ -157,14 +157,14 @@ class Cues:
             if each.payload.get("step_id", "-").partition(".")[0] == step_id:
                 yield each.payload
 
-    def _answers_of_tool(self, step: Step) -> Iterator[events.Event]:
+    def _answers_of_tool(self, step: PendingStep) -> Iterator[events.Event]:
         for each in self.ahead[:2]:
             if each.kind == "observed" and each.payload["step_id"] == step.id:
                 yield self._read(step, each.payload["observation"])
         if self.ahead[0].kind == "step_failed":
             yield self._failed_read(step, Fault.model_validate(self.ahead[0].payload["fault"]))
 
-    def _answers_of_worker(self, step: Step, spent: Json | None) -> Iterator[events.Event]:
+    def _answers_of_worker(self, step: PendingStep, spent: Json | None) -> Iterator[events.Event]:
         ids = {**self._ids, "step_id": step.id, "attempt": step.attempt, "spent": spent}
         answers = tuple(
             Observation.model_validate(each["observation"])
@@ -190,7 +190,7 @@ class Cues:
         else:
             yield m.PlanProposed(**ids, proposal=wanted, answers=answers)
 
-    def _grants(self, step: Step) -> Iterator[Grant]:
+    def _grants(self, step: PendingStep) -> Iterator[Grant]:
         """The next one recorded. One that a budget refused is not, but it cost more than that."""
         if reserved := self._next("model_reserved"):
             yield Grant.model_validate(reserved)
@@ -200,13 +200,13 @@ class Cues:
             left = spending.left_to(self.run, agent).cost_usd
             yield Grant(model="a model", cost_usd=left + Decimal("1e-12"))
 
-    def _read(self, step: Step, observation: Json | Observation) -> m.ToolObserved:
+    def _read(self, step: PendingStep, observation: Json | Observation) -> m.ToolObserved:
         answer = Observation.model_validate(observation)
         return m.ToolObserved(
             **self._ids, step_id=step.id, attempt=step.attempt, observation=answer
         )
 
-    def _failed_read(self, step: Step, fault: Fault) -> m.ToolObserved:
+    def _failed_read(self, step: PendingStep, fault: Fault) -> m.ToolObserved:
         assert step.call
         return self._read(
             step, Observation(call=step.call, observed_at=self.ahead[0].at, error=fault)

@@ -29,7 +29,7 @@ _CONDITIONS = {
 }
 
 
-class Recorded(BaseModel):
+class RecordedEntry(BaseModel):
     seq: int
     at: datetime
     kind: str
@@ -48,11 +48,11 @@ class History(BaseModel):
     reminder: int = 0
     unanswered: bool = False
     seconds_spent: float = 0
-    entries: list[Recorded] = []
+    entries: list[RecordedEntry] = []
 
 
 @dataclass(frozen=True)
-class Selection:
+class RunSelection:
     """Trials are selected only by their ids."""
 
     tenant_id: str | None = None
@@ -62,7 +62,7 @@ class Selection:
 
 
 async def page(
-    database: Database, key: KeyRing, wanted: Selection, after: str | None, limit: int = PAGE
+    database: Database, key: KeyRing, wanted: RunSelection, after: str | None, limit: int = PAGE
 ) -> list[History]:
     """Oldest first."""
     given = {name: value for name, value in vars(wanted).items() if value is not None}
@@ -100,7 +100,9 @@ def _history(row: Row, fault: str | None, entries: list[Row]) -> History:
         seconds_spent=state.work.seconds_spent,
         run=state.view(),
         entries=[
-            Recorded(seq=each.seq, at=each.at, kind=each.kind, payload=json.loads(each.payload))
+            RecordedEntry(
+                seq=each.seq, at=each.at, kind=each.kind, payload=json.loads(each.payload)
+            )
             for each in entries
         ],
     )

@@ -15,12 +15,12 @@ from casewright_contracts.messages import RequestPlan
 from casewright_contracts.rules import Rules
 from casewright_contracts.values import Frozen, Json
 from casewright_orchestrator.core import events
-from casewright_orchestrator.core.decide import Decision, decide
-from casewright_orchestrator.core.turn import Entry, NotNow, World
+from casewright_orchestrator.core.decide import Transition, decide
+from casewright_orchestrator.core.turn import NewLedgerEntry, NotNow, World
 from casewright_orchestrator.replay.differences import Difference, differences, is_restricted
-from casewright_orchestrator.replay.event_recovery import Cues
-from casewright_orchestrator.replay.histories import History, Recorded
-from casewright_orchestrator.replay.stand_ins import CannotTell, Code, first_state
+from casewright_orchestrator.replay.event_recovery import EventRecovery
+from casewright_orchestrator.replay.histories import History, RecordedEntry
+from casewright_orchestrator.replay.stand_ins import CannotTell, InstalledPacks, first_state
 
 DIFFERENCES_MAX = 10
 UNRECORDED_EVENTS_MAX = 50
@@ -50,7 +50,7 @@ class _Differs(Exception):
         self.found = found[:DIFFERENCES_MAX]
 
 
-def rederive(history: History, code: Code) -> Replayed:
+def rederive(history: History, code: InstalledPacks) -> Replayed:
     playback: _Playback | None = None
     verdict: Json = {"verdict": "same"}
     try:
@@ -76,7 +76,7 @@ def rederive(history: History, code: Code) -> Replayed:
 
 
 class _Playback:
-    def __init__(self, history: History, code: Code) -> None:
+    def __init__(self, history: History, code: InstalledPacks) -> None:
         self._run = first_state(history, code)
         self._history = history
         self._code = code
@@ -104,7 +104,7 @@ class _Playback:
         at = self.ahead[0].at
         closest: tuple[int, list[Difference]] | None = None
         for _ in range(UNRECORDED_EVENTS_MAX):
-            cues, silent = Cues(self._run, self.ahead, self._requests, self._code), None
+            cues, silent = EventRecovery(self._run, self.ahead, self._requests, self._code), None
             for event in cues.candidates():
                 if (decision := self._decide(event, at)) is None:
                     continue
@@ -130,19 +130,19 @@ class _Playback:
         how = "comes out differently" if found else "does not come about"
         raise _Differs(f"Entry {entry.seq} ({entry.kind}) {how}.", found)
 
-    def _decide(self, event: events.Event, at: datetime) -> Decision | None:
+    def _decide(self, event: events.Event, at: datetime) -> Transition | None:
         try:
             decision = decide(self._run, event, replace(self._world, now=at))
         except NotNow:
             return None
         return None if decision.ignored else decision
 
-    def _silent_timer(self, until: datetime) -> Decision | None:
+    def _silent_timer(self, until: datetime) -> Transition | None:
         due = self._run.wake_at
         decision = self._decide(events.TimerFired(), due) if due and due <= until else None
         return decision if decision and not decision.entries else None
 
-    def _first_miss(self, made: Sequence[Entry]) -> tuple[int, list[Difference]] | None:
+    def _first_miss(self, made: Sequence[NewLedgerEntry]) -> tuple[int, list[Difference]] | None:
         for index, entry in enumerate(made):
             was = self.ahead[index] if index < len(self.ahead) else None
             payload = _compared(entry.kind, json.loads(entry.json))
@@ -153,7 +153,7 @@ class _Playback:
                 return index, found
         return None
 
-    def _take(self, decision: Decision) -> None:
+    def _take(self, decision: Transition) -> None:
         self._run, self.ahead = decision.run, self.ahead[len(decision.entries) :]
         self._requests |= {m.step_id: m for m in decision.messages if isinstance(m, RequestPlan)}
 
@@ -167,7 +167,7 @@ def _gist(payload: Json) -> object:
     return payload.get("by", payload) if "proposal" in payload else payload
 
 
-def _world_of(history: History, code: Code) -> World:
+def _world_of(history: History, code: InstalledPacks) -> World:
     """The two settings that show in an approval are taken from the first."""
     world = World(history.entries[0].at, _with_its_limits(history, code), approval_seconds=0)
     asked = [each for each in history.entries if each.kind == "approval_requested"]
@@ -180,7 +180,7 @@ def _world_of(history: History, code: Code) -> World:
     return replace(world, approval_seconds=waits.total_seconds(), upload_link=link_for)
 
 
-def _with_its_limits(history: History, code: Code) -> Mapping[str, Rules[Any]]:
+def _with_its_limits(history: History, code: InstalledPacks) -> Mapping[str, Rules[Any]]:
     """Defaults for time and money follow the models of the day. A run had those it recorded."""
     bound = next((each.payload for each in history.entries if each.kind == "contract_bound"), None)
     if bound is None:
@@ -196,11 +196,11 @@ def _with_its_limits(history: History, code: Code) -> Mapping[str, Rules[Any]]:
     return {**code.rules, bound["pack"]: replace(rules, contracts=contracts)}
 
 
-def _is_cancelled_child(entry: Recorded) -> bool:
+def _is_cancelled_child(entry: RecordedEntry) -> bool:
     return entry.kind == "agent_failed" and entry.payload["status"] == "cancelled"
 
 
-def _outside_cause(entry: Recorded, *, opening: bool) -> str | None:
+def _outside_cause(entry: RecordedEntry, *, opening: bool) -> str | None:
     said = entry.payload
     reason, detail = said.get("reason"), str(said.get("detail") or said.get("errors"))
     refusal = said["by"]["reason"] if entry.kind == "refused" else ""
@@ -223,7 +223,7 @@ def _outside_cause(entry: Recorded, *, opening: bool) -> str | None:
     return None
 
 
-def _upgrade(history: History, code: Code) -> str:
+def _upgrade(history: History, code: InstalledPacks) -> str:
     bound = next((each.payload for each in history.entries if each.kind == "contract_bound"), None)
     if bound and (now := code.rules[bound["pack"]].version) != bound["pack_version"]:
         return f" It began under version {bound['pack_version']} of its pack; this is {now}."

@@ -8,7 +8,7 @@ from casewright_contracts.messages import Message
 from casewright_orchestrator.core import events
 from casewright_orchestrator.core.decide import decide
 from casewright_orchestrator.core.state import Phase, RunState
-from casewright_orchestrator.core.turn import Entry, World
+from casewright_orchestrator.core.turn import NewLedgerEntry, World
 
 Answers = Iterable[tuple[float, events.Event]]
 """What comes back for a message, each after so many seconds."""
@@ -16,9 +16,9 @@ Answers = Iterable[tuple[float, events.Event]]
 
 def play(
     run: RunState, world: World, respond: Callable[[Message, datetime], Answers]
-) -> tuple[RunState, list[Entry]]:
+) -> tuple[RunState, list[NewLedgerEntry]]:
     """From its request until it stops or waits for a person, on a virtual clock."""
-    ledger: list[Entry] = []
+    ledger: list[NewLedgerEntry] = []
     under_way: list[tuple[datetime, events.Event]] = [
         (world.now, events.Requested()),
         (world.now, events.Admitted()),

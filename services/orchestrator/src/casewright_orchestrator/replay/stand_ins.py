@@ -34,7 +34,7 @@ class CannotTell(Exception):
 
 
 @dataclass(frozen=True)
-class Code:
+class InstalledPacks:
     """The installed packs."""
 
     rules: Mapping[str, Rules[Any]]
@@ -69,7 +69,7 @@ class Code:
             return Fault(code="planner_error", message=f"Planning failed: {explain(error)}")
 
 
-def first_state(history: History, code: Code) -> RunState:
+def first_state(history: History, code: InstalledPacks) -> RunState:
     if history.broken:
         raise CannotTell(f"Its ledger does not verify: {history.broken}.")
     if history.obstacle:

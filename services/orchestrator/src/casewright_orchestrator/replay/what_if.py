@@ -18,14 +18,14 @@ from casewright_contracts.observations import OPEN_CASE, Fault, Observation
 from casewright_contracts.proposals import AskModel
 from casewright_contracts.runs import Run, Status
 from casewright_contracts.values import Frozen, Json
-from casewright_contracts.what_if import Supposed
+from casewright_contracts.what_if import WhatIfReads
 from casewright_orchestrator.core.state import RunState
 from casewright_orchestrator.core.turn import World
 from casewright_orchestrator.replay.histories import History
 from casewright_orchestrator.replay.offline import Answers, play
-from casewright_orchestrator.replay.stand_ins import CannotTell, Code, first_state, ids_of
+from casewright_orchestrator.replay.stand_ins import CannotTell, InstalledPacks, first_state, ids_of
 
-Change = Callable[[History, Sequence[Observation]], Supposed]
+Change = Callable[[History, Sequence[Observation]], WhatIfReads]
 """From a run's reads, which begin with the opening of its case."""
 
 _UNDECIDED = (Status.RUNNING, Status.CANCELLED, Status.RETRYABLE_ERROR)
@@ -33,7 +33,7 @@ _FAILURES = ("retried", "step_failed", "model_failed")
 _NO_MODEL = Fault(code="no_model", message="The run's contract allows no model calls.")
 
 
-class Outcome(Frozen, extra="allow"):
+class RunOutcome(Frozen, extra="allow"):
     """What counts as a decision, with the fields that packs add to that. Its wording does not."""
 
     status: Status
@@ -42,7 +42,7 @@ class Outcome(Frozen, extra="allow"):
     action: str | None = None
 
     @classmethod
-    def of(cls, run: Run, code: Code) -> "Outcome":
+    def of(cls, run: Run, code: InstalledPacks) -> "RunOutcome":
         result = run.result.model_dump(mode="json") if run.result else None
         # Those of every pack, so that all lines of the output have the same keys.
         declared: Json = {
@@ -59,19 +59,19 @@ class Outcome(Frozen, extra="allow"):
             **declared,
         )
 
-    def concludes_as(self, other: "Outcome") -> bool:
+    def concludes_as(self, other: "RunOutcome") -> bool:
         """What became of a conclusion's effects has since set the run's status."""
         later = {"status", "stop_reason"} if self.decision else set()
         return self.model_dump(exclude=later) == other.model_dump(exclude=later)
 
 
-class Answer(Frozen):
+class WhatIfAnswer(Frozen):
     run_id: str
     tenant_id: str
     case_id: str
     verdict: Literal["same", "changed", "unknown"]
-    before: Outcome | None = None
-    after: Outcome | None = None
+    before: RunOutcome | None = None
+    after: RunOutcome | None = None
     """With `unknown`, what it would be if the recorded answers held, as far as they reach."""
     reason: str | None = None
 
@@ -86,33 +86,33 @@ def with_contracts(
     return [opening.model_copy(update={"output": output}), *others]
 
 
-def suppose(history: History, code: Code, change: Change) -> Answer:
+def run_what_if(history: History, code: InstalledPacks, change: Change) -> WhatIfAnswer:
     found: Json = history.model_dump(include={"run_id", "tenant_id", "case_id"})
     try:
         start, record = first_state(history, code), _Record(history)
         assert history.run
-        found["before"] = recorded = Outcome.of(history.run, code)
+        found["before"] = recorded = RunOutcome.of(history.run, code)
         if not record.reads or (recorded.status in _UNDECIDED and not recorded.decision):
             raise CannotTell(f"It has made no decision: it is {recorded.status}.")
-        supposed = change(history, record.reads)
-        if list(supposed.reads) == record.reads:
-            return Answer(**found, verdict="same", after=recorded)
+        changed_reads = change(history, record.reads)
+        if list(changed_reads.reads) == record.reads:
+            return WhatIfAnswer(**found, verdict="same", after=recorded)
         then = _Play(start, code, record, record.reads)
-        if not (before := Outcome.of(then.run.view(), code)).concludes_as(recorded):
+        if not (before := RunOutcome.of(then.run.view(), code)).concludes_as(recorded):
             raise CannotTell(
                 "Even with no change, its recorded answers lead to another end: the code has "
                 "changed, or an outage, a revocation or a resume had a part in it."
             )
-        now = _Play(start, code, record, supposed.reads)
-        found |= {"before": before, "after": (after := Outcome.of(now.run.view(), code))}
-        if doubt := supposed.doubt(now.run.result) or _doubt(history, then, now):
+        now = _Play(start, code, record, changed_reads.reads)
+        found |= {"before": before, "after": (after := RunOutcome.of(now.run.view(), code))}
+        if doubt := changed_reads.doubt(now.run.result) or _doubt(history, then, now):
             raise CannotTell(doubt)
     except CannotTell as why:
-        return Answer(**found, verdict="unknown", reason=str(why))
+        return WhatIfAnswer(**found, verdict="unknown", reason=str(why))
     except ValidationError:
         reason = "Another release has stored it, in a form that this one cannot replay."
-        return Answer(**found, verdict="unknown", reason=reason)
-    return Answer(**found, verdict="same" if after == before else "changed")
+        return WhatIfAnswer(**found, verdict="unknown", reason=reason)
+    return WhatIfAnswer(**found, verdict="same" if after == before else "changed")
 
 
 class _Record:
@@ -146,7 +146,7 @@ class _Play:
     """A run from its request to its conclusion, in no time and with nothing put forward."""
 
     def __init__(
-        self, start: RunState, code: Code, record: _Record, reads: Sequence[Observation]
+        self, start: RunState, code: InstalledPacks, record: _Record, reads: Sequence[Observation]
     ) -> None:
         self._code, self._record = code, record
         # One agent may have been refused what another was given.

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import NamedTuple, get_args
 
-from casewright_contracts.rollouts import STAGES, Gates, Measure, Reading, Rollout, Stage
+from casewright_contracts.rollouts import STAGES, Gates, GateStatus, Measure, Rollout, Stage
 
 
 class Count(NamedTuple):
@@ -26,7 +26,7 @@ def stage_before(stage: Stage) -> Stage:
     return STAGES[max(0, STAGES.index(stage) - 1)]
 
 
-def promotion(rollout: Rollout, gates: Gates, counts: Counts) -> list[Reading]:
+def promotion(rollout: Rollout, gates: Gates, counts: Counts) -> list[GateStatus]:
     if (stage := stage_after(rollout.stage)) is None:
         return []
     limits = getattr(gates.promotion, stage).model_dump()
@@ -43,12 +43,12 @@ def promotion(rollout: Rollout, gates: Gates, counts: Counts) -> list[Reading]:
         if bad > allowed:
             detail += f" Too many: {bad - allowed}."
         readings.append(
-            Reading(gate=measure, met=cases >= needed and bad <= allowed, detail=detail)
+            GateStatus(gate=measure, met=cases >= needed and bad <= allowed, detail=detail)
         )
     return readings
 
 
-def rollback(rollout: Rollout, gates: Gates, recent: Counts, waiting: int) -> list[Reading]:
+def rollback(rollout: Rollout, gates: Gates, recent: Counts, waiting: int) -> list[GateStatus]:
     """A window that is not yet full is breached as soon as it could no longer end well."""
     if rollout.stage == "shadow":
         return []
@@ -64,15 +64,15 @@ def rollback(rollout: Rollout, gates: Gates, recent: Counts, waiting: int) -> li
         cases, bad = recent.get(measure, Count())
         allowed = _allowed(getattr(limits, measure), limits.window)
         detail = f"{bad} of {_cases(cases)}; at most {allowed} in the last {limits.window}."
-        readings.append(Reading(gate=measure, met=bad <= allowed, detail=detail))
+        readings.append(GateStatus(gate=measure, met=bad <= allowed, detail=detail))
     if rollout.standing:
         most = limits.reviews_waiting
         detail = f"{waiting} waiting; at most {most}."
-        readings.append(Reading(gate="reviews_waiting", met=waiting <= most, detail=detail))
+        readings.append(GateStatus(gate="reviews_waiting", met=waiting <= most, detail=detail))
     return readings
 
 
-def unmet(readings: list[Reading]) -> str:
+def unmet(readings: list[GateStatus]) -> str:
     return " ".join(f"{each.gate}: {each.detail}" for each in readings if not each.met)
 
 

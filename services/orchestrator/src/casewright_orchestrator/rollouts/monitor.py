@@ -32,7 +32,7 @@ class _News:
     commanded: bool = False
 
 
-class Watch:
+class RolloutMonitor:
     def __init__(self, transaction: Transaction, world: World) -> None:
         self._transaction = transaction
         self._world = world

@@ -10,8 +10,8 @@ from casewright_contracts.revocations import Revocation
 from casewright_contracts.rollouts import (
     DecisionRecord,
     Gates,
+    GateStatus,
     Measure,
-    Reading,
     Rollout,
     RolloutView,
     Stage,
@@ -45,7 +45,7 @@ _HISTORY = f"""
 
 
 @dataclass(frozen=True)
-class Controls:
+class ControlsInForce:
     revocations: list[Revocation]
     rollouts: dict[str, list[Rollout]]
     """By tenant."""
@@ -53,14 +53,14 @@ class Controls:
     """The rows that they were read from."""
 
 
-async def controls(transaction: Transaction) -> Controls:
+async def controls(transaction: Transaction) -> ControlsInForce:
     rows, revocations, rollouts = await transaction.rows(CONTROLS), [], defaultdict(list)
     for kind, name, tenant_id in rows:
         if kind == "rollout":
             rollouts[tenant_id].append(_parsed(name))
         else:
             revocations.append(Revocation(kind=kind, name=name, tenant_id=tenant_id or None))
-    return Controls(revocations, dict(rollouts), [" ".join(row) for row in rows])
+    return ControlsInForce(revocations, dict(rollouts), [" ".join(row) for row in rows])
 
 
 @lru_cache(maxsize=4096)
@@ -80,7 +80,7 @@ async def audit(
 
 
 @dataclass
-class Kept:
+class StoredRollout:
     """One rollout, within a transaction."""
 
     transaction: Transaction
@@ -88,16 +88,16 @@ class Kept:
     rollout: Rollout
     gates: Gates
 
-    async def promotion(self) -> list[Reading]:
+    async def promotion(self) -> list[GateStatus]:
         counts = await evidence.counts(self.transaction, self.rollout)
         readings = gates.promotion(self.rollout, self.gates, counts)
         record = await record_of(self.transaction, self.tenant_id, self.rollout.name)
         if readings and record and record.vetoes:
             detail = f"The decision record of {record.by} holds: {', '.join(record.vetoes)}."
-            readings.append(Reading(gate="veto", met=False, detail=detail))
+            readings.append(GateStatus(gate="veto", met=False, detail=detail))
         return readings
 
-    async def rollback(self) -> list[Reading]:
+    async def rollback(self) -> list[GateStatus]:
         transaction, rollout, size = self.transaction, self.rollout, self.gates.rollback.window
         recent = await evidence.recent(transaction, rollout, get_args(Measure), size)
         waiting = await evidence.reviews_waiting(transaction, self.tenant_id, rollout)
@@ -166,10 +166,10 @@ class Kept:
 
 async def find(
     transaction: Transaction, tenant_id: str, name: str, *, lock: bool = True
-) -> Kept | None:
+) -> StoredRollout | None:
     """Lock it after runs and cases, and before the log of changes."""
     sql = f"{_FIND} FOR UPDATE" if lock else _FIND
     for row in await transaction.rows(sql, tenant=tenant_id, name=name):
         limits = Gates.model_validate_json(row.gates)
-        return Kept(transaction, tenant_id, _parsed(row.state), limits)
+        return StoredRollout(transaction, tenant_id, _parsed(row.state), limits)
     return None

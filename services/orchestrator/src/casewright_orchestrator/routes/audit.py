@@ -7,9 +7,9 @@ from pydantic import BaseModel, Field
 
 from casewright_contracts.values import Id
 from casewright_orchestrator.admin import checkpoints, controls
-from casewright_orchestrator.admin.erasure import ErasedRuns, Remover
+from casewright_orchestrator.admin.erasure import ErasedRuns, RunEraser
 from casewright_orchestrator.core.turn import NotNow
-from casewright_orchestrator.storage.queries import Verdict
+from casewright_orchestrator.storage.queries import LedgerVerdict
 from casewright_runtime.bus import Bus
 from casewright_runtime.clock import now
 from casewright_runtime.database import Database
@@ -23,7 +23,7 @@ class Erasure(BaseModel, extra="forbid"):
 
 
 class Broken(BaseModel):
-    broken: list[Verdict]
+    broken: list[LedgerVerdict]
 
 
 class KafkaCopy(BaseModel):
@@ -36,11 +36,13 @@ class Copies(BaseModel):
     kafka: list[KafkaCopy] = Field(description="Empty on a stack that has no Kafka.")
 
 
-def routes(database: Database, bus: Bus, remover: Remover, key: KeyRing) -> APIRouter:
+def routes(database: Database, bus: Bus, remover: RunEraser, key: KeyRing) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["audit"])
 
     @router.post("/audit/checkpoints")
-    async def make_checkpoint(caller: Reader, wanted: checkpoints.Wanted) -> checkpoints.SignedPage:
+    async def make_checkpoint(
+        caller: Reader, wanted: checkpoints.CheckpointRequest
+    ) -> checkpoints.SignedPage:
         """One signed page of where the tenant's ledgers end. Stores nothing."""
         return await checkpoints.page(database, key, caller.tenant_id, wanted)
 
@@ -49,11 +51,11 @@ def routes(database: Database, bus: Bus, remover: Remover, key: KeyRing) -> APIR
         """The runs of that page which were deleted or rolled back since."""
         try:
             return Broken(broken=await checkpoints.check(database, key, caller.tenant_id, page))
-        except checkpoints.NotOurs as why:
+        except checkpoints.UnverifiablePage as why:
             raise HttpProblem(409, "bad_checkpoint", str(why)) from None
 
     @router.get("/audit/controls")
-    async def verify_controls(caller: Reader) -> Verdict:
+    async def verify_controls(caller: Reader) -> LedgerVerdict:
         """Check the chain of revocations, and that what is in force is what it says."""
         # All tenants share this chain, so its length is not one tenant's to know.
         return (await controls.verify(database, key)).model_copy(update={"entries": 0})

@@ -34,7 +34,9 @@ class Changed(BaseModel):
 
 class Controls(BaseModel):
     in_force: list[Revocation]
-    history: list[controls.Change] = Field(description="This tenant's changes, oldest first.")
+    history: list[controls.ControlChange] = Field(
+        description="This tenant's changes, oldest first."
+    )
 
 
 def routes(database: Database, ledger_key: KeyRing) -> APIRouter:

@@ -14,7 +14,7 @@ from casewright_contracts.rules import Rules
 from casewright_contracts.run_counts import CaseTally, TeamTally
 from casewright_contracts.values import Id, clean_text
 from casewright_orchestrator.cases import case_queries
-from casewright_orchestrator.cases.case_queries import CaseFilter, Place
+from casewright_orchestrator.cases.case_queries import CaseFilter, ListPosition
 from casewright_runtime.access import Caller
 from casewright_runtime.clock import now
 from casewright_runtime.connections import Row
@@ -123,9 +123,9 @@ def routes(database: Database, packs: Mapping[str, Rules[Any]]) -> APIRouter:
     return router
 
 
-def _place(cursor: str) -> Place:
+def _place(cursor: str) -> ListPosition:
     with suppress(ValueError, OverflowError):
-        if 0 <= (place := Place.after(cursor)).position < 2**63:
+        if 0 <= (place := ListPosition.after(cursor)).position < 2**63:
             return place
     detail = "cursor: give the `next` of the page before, or leave it out."
     raise HttpProblem(422, "invalid_request", detail)

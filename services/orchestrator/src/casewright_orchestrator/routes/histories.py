@@ -27,7 +27,7 @@ def routes(database: Database, key: KeyRing) -> APIRouter:
         cursor: Cursor = None,
     ) -> Page[histories.History]:
         """Runs with their whole, verified ledgers, oldest first. Trials need `run_id`."""
-        wanted = histories.Selection(caller.tenant_id, run_id, case_id, since)
+        wanted = histories.RunSelection(caller.tenant_id, run_id, case_id, since)
         found = await histories.page(database, key, wanted, cursor, histories.PAGE + 1)
         return page_of(found, histories.PAGE, lambda history: history.run_id)
 

@@ -37,7 +37,7 @@ def routes(database: Database, ledger_key: KeyRing) -> APIRouter:
         return page_of(entries, limit, lambda entry: str(entry.seq))
 
     @router.get("/verdict")
-    async def verify_ledger(run_id: Id, caller: Reader) -> queries.Verdict:
+    async def verify_ledger(run_id: Id, caller: Reader) -> queries.LedgerVerdict:
         """Check this run's hash chain. `fault` names what is broken."""
         found = await queries.verify_ledgers(
             database, ledger_key, caller.tenant_id, None, 1, only=run_id

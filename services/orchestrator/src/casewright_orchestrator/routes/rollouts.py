@@ -20,7 +20,7 @@ from casewright_contracts.rules import Rules
 from casewright_contracts.standing_approvals import STANDING, StandingApproval
 from casewright_contracts.values import Id
 from casewright_orchestrator.rollouts import evidence, gates, rollout_store
-from casewright_orchestrator.rollouts.rollout_store import Kept
+from casewright_orchestrator.rollouts.rollout_store import StoredRollout
 from casewright_orchestrator.routes.rollout_bodies import (
     Demotion,
     Ended,
@@ -95,7 +95,7 @@ def routes(database: Database, packs: Packs) -> APIRouter:
             if not await transaction.rows(_START, tenant=caller.tenant_id, name=name, **stored):
                 detail = f"{name} has a rollout already. Change its gates, or end it first."
                 raise HttpProblem(409, "rollout_exists", detail)
-            kept = Kept(transaction, caller.tenant_id, rollout, new.gates)
+            kept = StoredRollout(transaction, caller.tenant_id, rollout, new.gates)
             await kept.audit("started", new.by, caller.key_id, new.reason, gates=new.gates)
             return await kept.view()
 
@@ -210,7 +210,7 @@ def _name_of(packs: Packs, pack: str, planner: str) -> str:
 @asynccontextmanager
 async def _opened(
     database: Database, caller: Caller, pack: str, planner: str, *, lock: bool = True
-) -> AsyncIterator[Kept]:
+) -> AsyncIterator[StoredRollout]:
     async with database.transaction() as transaction:
         kept = await rollout_store.find(
             transaction, caller.tenant_id, f"{pack}/{planner}", lock=lock
@@ -241,7 +241,7 @@ def _standing(asked: Promotion, name: str, rules: Rules[Any]) -> StandingApprova
     )
 
 
-async def _review(kept: Kept, asked: Review, caller: Caller) -> None:
+async def _review(kept: StoredRollout, asked: Review, caller: Caller) -> None:
     transaction, rollout, approval_id = kept.transaction, kept.rollout, asked.approval_id
     found = await transaction.rows(
         _SAMPLE, id=approval_id, tenant=kept.tenant_id, name=rollout.name

@@ -157,7 +157,7 @@ def routes(engine: Engine, database: Database, ledger_key: KeyRing) -> APIRouter
     @router.get("/audit/ledgers")
     async def verify_ledgers(
         caller: Reader, cursor: Cursor = None, limit: Limit = LIMIT_DEFAULT
-    ) -> Page[queries.Verdict]:
+    ) -> Page[queries.LedgerVerdict]:
         """Check the hash chain of each of the tenant's runs. `fault` names what is broken."""
         verdicts = await queries.verify_ledgers(
             database, ledger_key, caller.tenant_id, cursor, limit + 1

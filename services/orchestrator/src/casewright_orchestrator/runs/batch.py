@@ -8,17 +8,17 @@ from casewright_contracts.events import ResultEvent
 from casewright_contracts.messages import Message, PlanForgotten, PlanProposed, RequestPlan
 from casewright_contracts.redaction import without_restricted
 from casewright_contracts.runs import InvestigationRequest, Status
-from casewright_orchestrator.cases.updates import Cases
+from casewright_orchestrator.cases.updates import CaseUpdates
 from casewright_orchestrator.core import next_effects
 from casewright_orchestrator.core.decide import decide
 from casewright_orchestrator.core.events import Event
 from casewright_orchestrator.core.state import Phase, RunState
 from casewright_orchestrator.core.turn import World
-from casewright_orchestrator.rollouts.monitor import Watch
+from casewright_orchestrator.rollouts.monitor import RolloutMonitor
 from casewright_orchestrator.storage import store
-from casewright_orchestrator.storage.ledger import Link
-from casewright_orchestrator.storage.plan_deltas import Asked, shortened
-from casewright_orchestrator.storage.store import Stored
+from casewright_orchestrator.storage.ledger import ChainLink
+from casewright_orchestrator.storage.plan_deltas import SentPlanRequest, shortened
+from casewright_orchestrator.storage.store import StoredRun
 from casewright_orchestrator.telemetry.spans import Spans
 from casewright_runtime.bus import Packet
 from casewright_runtime.clock import new_id
@@ -33,27 +33,27 @@ class Batch:
         self,
         transaction: Transaction,
         world: World,
-        cases: Cases,
+        cases: CaseUpdates,
         tracer: Tracer,
         ledger_key: KeyRing,
     ) -> None:
         self.transaction = transaction
         self.world = world
         self.cases = cases
-        self.rollouts = Watch(transaction, world)
+        self.rollouts = RolloutMonitor(transaction, world)
         self.spans = Spans(tracer, world.now)
         self._key = ledger_key
-        self._changed: dict[str, Stored] = {}
-        self._links: list[Link] = []
+        self._changed: dict[str, StoredRun] = {}
+        self._links: list[ChainLink] = []
         self._packets: list[tuple[str, Packet]] = []
-        self.saved: list[Stored] = []
+        self.saved: list[StoredRun] = []
         self.at_rest: list[RunState] = []
         """The runs that have stopped or begun to wait."""
         self.following: list[tuple[RunState, InvestigationRequest, FollowingEffect]] = []
         """The runs to start before the commit, each after the run that has led to it."""
         self.may_admit = False
 
-    def apply(self, run: Stored, event: Event) -> None:
+    def apply(self, run: StoredRun, event: Event) -> None:
         before, world = run.state, self.world
         if others := self.cases.runs_beside(before):
             world = replace(world, runs_of_case=others)
@@ -81,7 +81,7 @@ class Batch:
             self.announce(after)
         self.may_admit |= before.phase is Phase.WORKING and after.phase is not Phase.WORKING
 
-    def keep(self, run: Stored) -> None:
+    def keep(self, run: StoredRun) -> None:
         self._changed[run.state.run_id] = run
 
     def announce(self, run: RunState) -> None:
@@ -98,7 +98,7 @@ class Batch:
             self._packets.append((run.run_id, packet))
         self.at_rest.append(run)
 
-    async def insert(self, runs: list[Stored]) -> set[str]:
+    async def insert(self, runs: list[StoredRun]) -> set[str]:
         """Store new runs, and forget all about those whose request already has one."""
         inserted = await store.insert(self.transaction, runs, self._key)
         repeats = {run.state.run_id for run in runs} - inserted
@@ -125,11 +125,11 @@ class Batch:
         for _, packet in self._packets:
             self.transaction.publish(packet)
 
-    def _pack(self, run: Stored, after: RunState, message: Message) -> Packet:
+    def _pack(self, run: StoredRun, after: RunState, message: Message) -> Packet:
         traceparent = self.spans.parent_of(message, after)
         if not isinstance(message, RequestPlan):
             return pack(message, traceparent)
-        last, run.asked = run.asked, Asked(new_id(), message)
+        last, run.asked = run.asked, SentPlanRequest(new_id(), message)
         packet = pack(shortened(message, last), traceparent, run.asked.message_id)
         pool = self.world.pools.get(message.seat.name) if message.seat else None
         return replace(packet, topic=topics.of_pool(pool)) if pool else packet

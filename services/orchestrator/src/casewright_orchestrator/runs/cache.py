@@ -10,9 +10,9 @@ from cachetools import FIFOCache
 
 from casewright_contracts.messages import StepMessage
 from casewright_orchestrator.core.state import Phase
-from casewright_orchestrator.rollouts.rollout_store import CONTROLS, Controls
+from casewright_orchestrator.rollouts.rollout_store import CONTROLS, ControlsInForce
 from casewright_orchestrator.storage import store
-from casewright_orchestrator.storage.store import Stored
+from casewright_orchestrator.storage.store import StoredRun
 from casewright_runtime.database import Rows, Transaction
 
 BYTES_MAX = 32 * 2**20
@@ -33,11 +33,11 @@ _UNCHANGED = f"""
 """
 
 
-class Recent:
+class RunCache:
     def __init__(self) -> None:
-        self._runs: FIFOCache[str, Stored] = FIFOCache(BYTES_MAX, getsizeof=_size)
+        self._runs: FIFOCache[str, StoredRun] = FIFOCache(BYTES_MAX, getsizeof=_size)
 
-    def keep(self, runs: Iterable[Stored]) -> None:
+    def keep(self, runs: Iterable[StoredRun]) -> None:
         """Once they are committed."""
         for run in runs:
             state = run.state
@@ -46,7 +46,7 @@ class Recent:
                 if all(map(state.work.observations.__contains__, seen)):
                     self._runs[state.run_id] = run
 
-    def among(self, rows: Rows) -> dict[str, Stored]:
+    def among(self, rows: Rows) -> dict[str, StoredRun]:
         """Of rows that one of the `LOCK_` queries has selected."""
         return {
             row.run_id: run
@@ -57,7 +57,7 @@ class Recent:
 
     async def load(
         self, transaction: Transaction, ids: Sequence[str], *, whole: bool = False
-    ) -> dict[str, Stored]:
+    ) -> dict[str, StoredRun]:
         """Locks the runs. Unless `whole`, only those at work come with their observations."""
         rows = await transaction.rows(store.LOCK_BY_ID, ids=ids)
         runs = self.among(rows)
@@ -65,7 +65,7 @@ class Recent:
         observations = await store.observations_of(transaction, others, whole=whole)
         return runs | {row.run_id: store.restore(row, observations[row.run_id]) for row in others}
 
-    def waiting_for(self, answers: Sequence[StepMessage]) -> dict[str, Stored] | None:
+    def waiting_for(self, answers: Sequence[StepMessage]) -> dict[str, StoredRun] | None:
         """The answers' runs, if all are here with those steps open. Pass them to `assume`."""
         for answer in answers:
             run = self._runs.get(answer.run_id)
@@ -74,7 +74,7 @@ class Recent:
         return {run_id: self._runs.pop(run_id) for run_id in {each.run_id for each in answers}}
 
 
-def assume(transaction: Transaction, runs: Sequence[Stored], controls: Controls) -> None:
+def assume(transaction: Transaction, runs: Sequence[StoredRun], controls: ControlsInForce) -> None:
     """Lock the runs only as they are written. If they or the controls have changed, none is."""
     transaction.assume(
         _UNCHANGED,
@@ -85,5 +85,5 @@ def assume(transaction: Transaction, runs: Sequence[Stored], controls: Controls)
     )
 
 
-def _size(run: Stored) -> int:
+def _size(run: StoredRun) -> int:
     return len(run.text) + run.state.work.observed_bytes

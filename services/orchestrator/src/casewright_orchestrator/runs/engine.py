@@ -33,10 +33,10 @@ from casewright_contracts.rules import Rules
 from casewright_contracts.runs import Draft, InvestigationRequest, Status
 from casewright_orchestrator.cases import rechecks
 from casewright_orchestrator.cases.case_rows import CaseKey
-from casewright_orchestrator.cases.updates import Cases, key_of
+from casewright_orchestrator.cases.updates import CaseUpdates, key_of
 from casewright_orchestrator.core import events
 from casewright_orchestrator.core.decide import new_run
-from casewright_orchestrator.core.reminders import Start, WentStale
+from casewright_orchestrator.core.reminders import FollowUpStart, WentStale
 from casewright_orchestrator.core.state import Phase, RunState
 from casewright_orchestrator.core.turn import World
 from casewright_orchestrator.rollouts import rollout_store
@@ -72,7 +72,7 @@ class Submission:
     by: str
     traceparent: str | None
     roles: Collection[str] = (Role.READ, Role.INVESTIGATE)
-    automatic: Start | None = None
+    automatic: FollowUpStart | None = None
     letter: Draft | None = None
     action: AskedAction | None = None
     follows: FollowingEffect | None = None
@@ -108,8 +108,8 @@ class Engine:
         )
         url, key = settings.url_for_readers, settings.key_approvals
         self._link = partial(upload_links.link_for, approval_url=url, key=key) if url else None
-        self._recent = cache.Recent()
-        self._controls: rollout_store.Controls | None = None
+        self._recent = cache.RunCache()
+        self._controls: rollout_store.ControlsInForce | None = None
         self.waiters = Waiters()
         self.wake_shadowing: Callable[[], None] = lambda: None
         self.admission = Loop("admission", self._admit, interval_seconds=2)
@@ -159,7 +159,7 @@ class Engine:
 
     @asynccontextmanager
     async def batch(
-        self, *, by_key: bool = False, assumed: rollout_store.Controls | None = None
+        self, *, by_key: bool = False, assumed: rollout_store.ControlsInForce | None = None
     ) -> AsyncIterator[Batch]:
         async with self._database.transaction(by_key=by_key) as transaction:
             # Read or checked in every batch, so that a revocation holds from the next action on.
@@ -174,7 +174,7 @@ class Engine:
                 self._link,
                 rollouts=controls.rollouts,
             )
-            cases = Cases(transaction, world.now, settings.quiet, self._packs)
+            cases = CaseUpdates(transaction, world.now, settings.quiet, self._packs)
             batch = Batch(transaction, world, cases, self._tracer, settings.key_ledger)
             yield batch
             if batch.following:
@@ -210,7 +210,7 @@ class Engine:
             raise RequestReused
         return [runs[each.key] for each in submissions], earlier
 
-    def _new_run(self, batch: Batch, submission: Submission) -> store.Stored:
+    def _new_run(self, batch: Batch, submission: Submission) -> store.StoredRun:
         run_id, request = f"run_{new_id()}", submission.request
         with self._tracer.span("investigate", submission.traceparent, run_id=run_id) as root:
             root.set(tenant_id=request.tenant_id, mode=request.mode)
@@ -225,11 +225,11 @@ class Engine:
                 submission.case_refusal,
             )
             state.origin.action, state.origin.follows = submission.action, submission.follows
-            run = store.Stored(state, Chain(run_id))
+            run = store.StoredRun(state, Chain(run_id))
             batch.apply(run, events.Requested())
         return run
 
-    async def _admit_at_once(self, batch: Batch, new: Sequence[store.Stored]) -> None:
+    async def _admit_at_once(self, batch: Batch, new: Sequence[store.StoredRun]) -> None:
         """Where there is room, a run is stored at work, with the call that opens its case."""
         queued = [run for run in new if run.state.phase is Phase.QUEUED]
         for lane in sorted({run.state.lane for run in queued}):
@@ -320,7 +320,7 @@ class Engine:
                 await store.hold(batch.transaction, row.run_id, batch.world.now + HOLD)
 
 
-async def _apply_all(batch: Batch, deliveries: Sequence[tuple[store.Stored, Any]]) -> None:
+async def _apply_all(batch: Batch, deliveries: Sequence[tuple[store.StoredRun, Any]]) -> None:
     await batch.cases.take_turns({key_of(r.state) for r, m in deliveries if _may_act(r.state, m)})
     for run, message in deliveries:
         before = run.state

@@ -39,7 +39,7 @@ _LOCK_DUE = f"""
 log = logging.getLogger("casewright.orchestrator")
 
 
-class Follower:
+class FollowUpScheduler:
     def __init__(self, engine: Engine, database: Database, quiet: timedelta) -> None:
         self._engine = engine
         self._database = database

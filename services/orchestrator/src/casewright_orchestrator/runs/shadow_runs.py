@@ -49,7 +49,7 @@ _DISAGREED = f"""
 log = logging.getLogger("casewright.orchestrator")
 
 
-class Shadowing:
+class ShadowRuns:
     def __init__(self, engine: Engine, database: Database) -> None:
         self._engine = engine
         self._database = database

@@ -5,21 +5,21 @@ from collections.abc import Sequence
 
 from casewright_contracts.runs import FOLLOWS_EFFECT, OWN_ACTION, OWN_LETTER
 from casewright_contracts.values import Json, sha256
-from casewright_orchestrator.storage.ledger import REMOVALS, Link
+from casewright_orchestrator.storage.ledger import REMOVALS, ChainLink
 from casewright_runtime.connections import Row
 
 _IDS = ("tenant_id", "request_id", "case_id")
 _UNPLANNED = {"letter": OWN_LETTER, "action": OWN_ACTION, "follows": FOLLOWS_EFFECT}
 
 
-def disagreement(row: Row, links: Sequence[Link]) -> str | None:
+def disagreement(row: Row, links: Sequence[ChainLink]) -> str | None:
     try:
         return _compare(row, json.loads(row.state), links)
     except (ValueError, LookupError, TypeError, AttributeError):
         return "the run's state is damaged"
 
 
-def _compare(row: Row, state: Json, links: Sequence[Link]) -> str | None:
+def _compare(row: Row, state: Json, links: Sequence[ChainLink]) -> str | None:
     def payloads(*kinds: str) -> list[Json]:
         return [json.loads(link.payload or "") for link in links if link.kind in kinds]
 

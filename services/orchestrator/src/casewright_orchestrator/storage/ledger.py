@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from casewright_contracts.values import sha256
-from casewright_orchestrator.core.turn import Entry
+from casewright_orchestrator.core.turn import NewLedgerEntry
 from casewright_runtime.signing import KeyRing
 
 REMOVALS = ("erased", "retired")
@@ -27,7 +27,7 @@ def _in_utc(at: datetime) -> str:
 
 
 @dataclass(slots=True)
-class Link:
+class ChainLink:
     run_id: str
     seq: int
     at: datetime
@@ -46,12 +46,12 @@ class Chain:
     length: int = 0
     head: str = ""
 
-    def append(self, entry: Entry, at: datetime, key: KeyRing) -> Link:
+    def append(self, entry: NewLedgerEntry, at: datetime, key: KeyRing) -> ChainLink:
         payload, salt = entry.json, os.urandom(16)
         digest = sha256(salt + payload)
         self.head = key.sign(self._next_link(at, entry.kind, digest))
         self.length += 1
-        return Link(
+        return ChainLink(
             self.run_id, self.length, at, entry.kind, digest, self.head, salt, payload.decode()
         )
 
@@ -64,7 +64,7 @@ class Chain:
         when = _in_utc(at)
         return f"link|{self.run_id}|{self.length + 1}|{self.head}|{when}|{kind}|{digest}".encode()
 
-    def fault_in(self, links: Sequence[Link], seal: str, key: KeyRing) -> str | None:
+    def fault_in(self, links: Sequence[ChainLink], seal: str, key: KeyRing) -> str | None:
         """Follow stored links from the start, and name the first thing that is wrong."""
         if links and links[0].kind == "retired":
             self.length, self.head = links[0].seq - 1, _head_before(links[0])
@@ -86,7 +86,7 @@ class Chain:
         return None
 
 
-def _head_before(retirement: Link) -> str:
+def _head_before(retirement: ChainLink) -> str:
     try:
         return str(json.loads(retirement.payload or "")["after"])
     except (ValueError, LookupError, TypeError):

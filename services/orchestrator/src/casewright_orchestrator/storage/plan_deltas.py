@@ -9,13 +9,13 @@ _LASTING = [name for name in RequestPlan.model_fields if name not in _CHANGING]
 
 
 @dataclass(slots=True)
-class Asked:
+class SentPlanRequest:
     message_id: str
     request: RequestPlan
     is_kept: bool = False
 
 
-def shortened(request: RequestPlan, last: Asked | None) -> RequestPlan | ContinuePlan:
+def shortened(request: RequestPlan, last: SentPlanRequest | None) -> RequestPlan | ContinuePlan:
     """A grant always goes in full, as it has one attempt only."""
     if last is None or not last.is_kept or request.grant:
         return request

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from casewright_contracts.run_counts import Day, Tally
 from casewright_contracts.runs import Run, Status
 from casewright_orchestrator.storage.consistency import disagreement
-from casewright_orchestrator.storage.ledger import Chain, Link
+from casewright_orchestrator.storage.ledger import Chain, ChainLink
 from casewright_orchestrator.storage.store import read_state
 from casewright_runtime.database import Database, Transaction
 from casewright_runtime.signing import KeyRing
@@ -86,14 +86,15 @@ async def tenant_of(database: Database, run_id: str) -> str | None:
 
 async def links(
     source: Database | Transaction, run_id: str, after: int, limit: int | None
-) -> list[Link]:
+) -> list[ChainLink]:
     sql = f"{_LINKS} WHERE run_id = :id AND seq > :after ORDER BY seq LIMIT :limit"
     return [
-        Link(**row._asdict()) for row in await source.rows(sql, id=run_id, after=after, limit=limit)
+        ChainLink(**row._asdict())
+        for row in await source.rows(sql, id=run_id, after=after, limit=limit)
     ]
 
 
-class Verdict(BaseModel):
+class LedgerVerdict(BaseModel):
     run_id: str
     entries: int
     fault: str | None
@@ -106,7 +107,7 @@ async def verify_ledgers(
     after: str | None,
     limit: int,
     only: str | None = None,
-) -> list[Verdict]:
+) -> list[LedgerVerdict]:
     """Check the ledgers of one tenant's runs, or of all, oldest first."""
     of_tenant = "tenant_id = :tenant AND" if tenant_id else ""
     which = "run_id = :only" if only else "run_id > :after"
@@ -122,14 +123,16 @@ async def verify_ledgers(
         return await verdicts(transaction, key, [row.run_id for row in page])
 
 
-async def verdicts(transaction: Transaction, key: KeyRing, run_ids: Sequence[str]) -> list[Verdict]:
+async def verdicts(
+    transaction: Transaction, key: KeyRing, run_ids: Sequence[str]
+) -> list[LedgerVerdict]:
     """The caller has one snapshot, or holds the runs' locks."""
     these = "WHERE run_id = ANY(:ids) ORDER BY run_id"
     by_run = defaultdict(list)
     for row in await transaction.rows(f"{_LINKS} {these}, seq", ids=run_ids):
-        by_run[row.run_id].append(Link(**row._asdict()))
+        by_run[row.run_id].append(ChainLink(**row._asdict()))
     return [
-        Verdict(
+        LedgerVerdict(
             run_id=row.run_id,
             entries=len(by_run[row.run_id]),
             fault=Chain(row.run_id).fault_in(by_run[row.run_id], row.ledger_seal, key)

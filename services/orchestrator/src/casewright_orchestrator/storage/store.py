@@ -9,8 +9,8 @@ from pydantic import BaseModel, ValidationError
 
 from casewright_contracts.observations import Observation
 from casewright_orchestrator.core.state import FORMAT, Phase, RunState
-from casewright_orchestrator.storage.ledger import Chain, Link
-from casewright_orchestrator.storage.plan_deltas import Asked
+from casewright_orchestrator.storage.ledger import Chain, ChainLink
+from casewright_orchestrator.storage.plan_deltas import SentPlanRequest
 from casewright_runtime.connections import Row
 from casewright_runtime.database import Rows, Transaction
 from casewright_runtime.failures import Outage, Unhandleable
@@ -87,12 +87,12 @@ _BY_REQUEST = """
 
 
 @dataclass
-class Stored:
+class StoredRun:
     state: RunState
     chain: Chain
     text: str = ""
     """Its state as this replica has last written it."""
-    asked: Asked | None = None
+    asked: SentPlanRequest | None = None
     """The last plan that this replica has asked for."""
 
 
@@ -128,12 +128,12 @@ async def observations_of(
     return payloads
 
 
-def restore(row: Row, observations: Sequence[str]) -> Stored:
+def restore(row: Row, observations: Sequence[str]) -> StoredRun:
     state = read_state(row)
     entries = map(_ObservedEntry.model_validate_json, observations)
     state.work.observations = {entry.step_id: entry.observation for entry in entries}
     state.work.observed_bytes = sum(len(each.encode()) for each in observations)
-    return Stored(state, Chain(row.run_id, row.ledger_length, row.ledger_head))
+    return StoredRun(state, Chain(row.run_id, row.ledger_length, row.ledger_head))
 
 
 async def live_runs_of(transaction: Transaction, cases: Collection[tuple[str, str]]) -> Rows:
@@ -153,7 +153,7 @@ async def by_request(
     return [read_state(row) for row in rows]
 
 
-async def insert(transaction: Transaction, runs: Sequence[Stored], key: KeyRing) -> set[str]:
+async def insert(transaction: Transaction, runs: Sequence[StoredRun], key: KeyRing) -> set[str]:
     """Returns the ids of the runs whose request was new."""
     rows = await transaction.rows(
         _INSERT,
@@ -168,23 +168,23 @@ async def insert(transaction: Transaction, runs: Sequence[Stored], key: KeyRing)
 
 
 def update_later(
-    transaction: Transaction, runs: Collection[Stored], key: KeyRing, now: datetime
+    transaction: Transaction, runs: Collection[StoredRun], key: KeyRing, now: datetime
 ) -> None:
     if runs:
         transaction.defer(_UPDATE, now=now, **_columns(runs, key))
 
 
-async def append(transaction: Transaction, links: Sequence[Link]) -> None:
+async def append(transaction: Transaction, links: Sequence[ChainLink]) -> None:
     await transaction.execute(_APPEND, **_link_columns(links))
 
 
-def append_later(transaction: Transaction, links: Sequence[Link]) -> None:
+def append_later(transaction: Transaction, links: Sequence[ChainLink]) -> None:
     if links:
         transaction.defer(_APPEND, **_link_columns(links))
 
 
-def _link_columns(links: Sequence[Link]) -> dict[str, list[Any]]:
-    return {f.name: [getattr(link, f.name) for link in links] for f in fields(Link)}
+def _link_columns(links: Sequence[ChainLink]) -> dict[str, list[Any]]:
+    return {f.name: [getattr(link, f.name) for link in links] for f in fields(ChainLink)}
 
 
 async def hold(transaction: Transaction, run_id: str, until: datetime) -> None:
@@ -193,7 +193,7 @@ async def hold(transaction: Transaction, run_id: str, until: datetime) -> None:
     )
 
 
-def _columns(runs: Collection[Stored], key: KeyRing) -> dict[str, list[Any]]:
+def _columns(runs: Collection[StoredRun], key: KeyRing) -> dict[str, list[Any]]:
     for run in runs:
         run.text = run.state.model_dump_json()
     return {

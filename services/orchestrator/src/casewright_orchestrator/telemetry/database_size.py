@@ -41,13 +41,13 @@ def watch(runtime: StatefulRuntime, disk: int | Path | None) -> Job:
         await database.rows(_NOTE)
         return False
 
-    runtime.vitals.watch("casewright_database_bytes", "The size of the whole database.", size)
-    runtime.vitals.watch(
+    runtime.gauges.watch("casewright_database_bytes", "The size of the whole database.", size)
+    runtime.gauges.watch(
         "casewright_database_growth_bytes_per_day",
         "Over the last week. Negative if it has shrunk.",
         lambda: _number(database, _GROWTH),
     )
-    runtime.vitals.watch(
+    runtime.gauges.watch(
         "casewright_database_free_bytes", "On its disk; NaN without CASEWRIGHT_DATABASE_DISK.", free
     )
     return Loop("noting the database's size", note_size, 3600).run

@@ -29,15 +29,15 @@ def watch(runtime: StatefulRuntime) -> None:
     async def unknown_effects() -> float:
         return float((await database.rows(_UNKNOWN))[0][0])
 
-    runtime.vitals.watch(
+    runtime.gauges.watch(
         "casewright_steps_overdue",
         "Plans and reads that are still unanswered after their first attempt's time.",
         overdue_steps,
     )
-    runtime.vitals.watch(
+    runtime.gauges.watch(
         "casewright_timers_late_seconds", "How long the earliest timer has been due.", timers_late
     )
-    runtime.vitals.watch(
+    runtime.gauges.watch(
         "casewright_effects_unknown",
         "Runs with an effect whose outcome a person must find out.",
         unknown_effects,

@@ -13,7 +13,7 @@ from pydantic_core import from_json
 
 from casewright_contracts.messages import ROOT_AGENT, Message, StepCommand
 from casewright_contracts.values import sha256
-from casewright_orchestrator.core.decide import Decision
+from casewright_orchestrator.core.decide import Transition
 from casewright_orchestrator.core.state import RunState
 from casewright_orchestrator.telemetry import trace_events
 from casewright_runtime.connections import Row
@@ -33,7 +33,7 @@ _ENTRIES = """
 
 class _Decided(NamedTuple):
     before: RunState
-    decision: Decision
+    decision: Transition
     entries: int
     """The length of the ledger before it."""
 
@@ -48,7 +48,7 @@ class Spans:
         self._ended: list[tuple[_Decided, str, datetime]] = []
         self._ledgers: dict[str, list[Row]] = defaultdict(list)
 
-    def decided(self, before: RunState, decision: Decision, entries: int) -> None:
+    def decided(self, before: RunState, decision: Transition, entries: int) -> None:
         if self._tracer.exports:
             self._decided.append(decided := _Decided(before, decision, entries))
             self._ended += [(decided, *each) for each in self._ends(before, decision.run)]

@@ -4,17 +4,20 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from casewright_orchestrator.core.state import RunState
-from casewright_orchestrator.core.turn import Entry
+from casewright_orchestrator.core.turn import NewLedgerEntry
 
 Fields = dict[str, str | float | Sequence[str] | None]
 _Payload = Mapping[str, Any]
 
 
-def of(entry: Entry, run: RunState) -> Fields | None:
-    tell = _TELLERS.get(entry.kind)
-    if tell is None:
+def of(entry: NewLedgerEntry, run: RunState) -> Fields | None:
+    fields_of = _FIELDS_BY_KIND.get(entry.kind)
+    if fields_of is None:
         return None
-    return {"agent_name": run.work.agents[str(entry.payload["agent"])].name, **tell(entry.payload)}
+    return {
+        "agent_name": run.work.agents[str(entry.payload["agent"])].name,
+        **fields_of(entry.payload),
+    }
 
 
 def _handoff(payload: _Payload) -> Fields:
@@ -69,7 +72,7 @@ def _decision(payload: _Payload) -> Fields:
     }
 
 
-_TELLERS: dict[str, Callable[[_Payload], Fields]] = {
+_FIELDS_BY_KIND: dict[str, Callable[[_Payload], Fields]] = {
     "handoff": _handoff,
     "agent_invoked": _invoked,
     "agent_completed": _ended,
@@ -78,4 +81,4 @@ _TELLERS: dict[str, Callable[[_Payload], Fields]] = {
     "conflict_detected": _conflict,
     "supervisor_decision": _decision,
 }
-KINDS = tuple(_TELLERS)
+KINDS = tuple(_FIELDS_BY_KIND)

@@ -9,7 +9,7 @@ from casewright_contracts.tools import CASE, FILE, CaseFile, Tools
 from casewright_contracts.values import clean_text, sha256
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.records.files import FileStore, require_still_stored
-from casewright_gateway.records.locks import Writers
+from casewright_gateway.records.locks import WriteLocks
 from casewright_gateway.records.lookups import Lookup, find
 from casewright_gateway.records.revisions import file_entry, file_id, revise
 from casewright_gateway.records.store import RecordStore
@@ -54,7 +54,7 @@ class Cases:
         self._files = files
         self._texts = texts
         self._packs = packs
-        self.writers = Writers(database)
+        self.writers = WriteLocks(database)
 
     async def add_document(
         self, tenant_id: str, case_id: str, name: str, content: bytes, by: str | None = None

@@ -4,12 +4,12 @@ from casewright_contracts.case_files import Corrected, Correction, NewCorrection
 from casewright_contracts.tools import CASE, CORRECTION, FILE, NewRecord
 from casewright_contracts.values import clean_text
 from casewright_gateway.case_files.file_access import (
-    Cabinet,
-    Drawer,
+    CaseFolder,
+    CaseFolders,
     no_such_file,
     require_clearance,
 )
-from casewright_gateway.records.locks import Writers
+from casewright_gateway.records.locks import WriteLocks
 from casewright_gateway.records.lookups import Lookup, find
 from casewright_gateway.records.revisions import file_id, record_entry, revise
 from casewright_gateway.records.store import RecordStore
@@ -21,16 +21,16 @@ _NO_TYPE = "OTHER"
 
 
 async def correct(
-    cabinet: Cabinet, writers: Writers, caller: Caller, case_id: str, new: NewCorrection
+    case_folders: CaseFolders, writers: WriteLocks, caller: Caller, case_id: str, new: NewCorrection
 ) -> Corrected:
     tenant_id, record_id = caller.tenant_id, file_id(case_id, new.sha256)
-    async with cabinet.drawer(tenant_id, case_id) as drawer:
-        file = await drawer.file(new.sha256)
+    async with case_folders.case_folder(tenant_id, case_id) as case_folder:
+        file = await case_folder.file(new.sha256)
         if caller.clearance is not None:
-            facts = await drawer.facts(file)
+            facts = await case_folder.facts(file)
             if new.types or new.documents or not facts.may_be_asked_for_again:
                 require_clearance(caller, [facts])
-        types = await _checked_types(drawer, new)
+        types = await _checked_types(case_folder, new)
     reason = clean_text(new.reason).strip()
     if not reason:
         raise _refused("Say why: the reason is blank.")
@@ -69,16 +69,16 @@ async def correct(
     return Corrected(**dict(made), case_id=case_id, version=case.version + 1, changed=True)
 
 
-async def _checked_types(drawer: Drawer, new: NewCorrection) -> tuple[str, ...]:
-    if drawer.filing is None:
-        raise _refused(f"The pack '{drawer.pack}' does not say what files are.")
-    known = [each.code for each in await drawer.types()]
+async def _checked_types(case_folder: CaseFolder, new: NewCorrection) -> tuple[str, ...]:
+    if case_folder.filing is None:
+        raise _refused(f"The pack '{case_folder.pack}' does not say what files are.")
+    known = [each.code for each in await case_folder.types()]
     if new.types and new.documents:
         raise _refused("Give `types` for the whole file or `documents` for pages, not both.")
     named = [*new.types, *(each.type for each in new.documents if each.type != _NO_TYPE)]
     if unknown := [code for code in named if code not in known]:
         raise _refused(f"This case has no type '{unknown[0]}'. Choose from {', '.join(known)}.")
-    text = await drawer.scope.text(new.sha256) if new.documents else None
+    text = await case_folder.scope.text(new.sha256) if new.documents else None
     pages = {page.number: page.text for page in text.pages} if text else {}
     for fault in (fault for each in new.documents for fault in each.misquotations(pages)):
         raise _refused(fault)

@@ -17,7 +17,7 @@ from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.effects.mail.senders import Senders
 from casewright_gateway.reads.derived_cache import DerivedCache
-from casewright_gateway.reads.scope import CaseScope, Finder
+from casewright_gateway.reads.scope import CaseScope, RecordFinder
 from casewright_gateway.records.revisions import file_id
 from casewright_runtime.access import Caller
 from casewright_runtime.database import Database
@@ -25,7 +25,7 @@ from casewright_runtime.http.problems import HttpProblem, not_found
 
 
 @dataclass(frozen=True)
-class Drawer:
+class CaseFolder:
     """One case's files."""
 
     scope: CaseScope
@@ -83,7 +83,7 @@ class Drawer:
         return file
 
 
-class Cabinet:
+class CaseFolders:
     def __init__(
         self,
         database: Database,
@@ -97,8 +97,8 @@ class Cabinet:
         self._packs = packs
 
     @asynccontextmanager
-    async def drawer(self, tenant_id: str, case_id: str) -> AsyncIterator[Drawer]:
-        finder = Finder(self._database)
+    async def case_folder(self, tenant_id: str, case_id: str) -> AsyncIterator[CaseFolder]:
+        finder = RecordFinder(self._database)
         try:
             scope = CaseScope(finder, *self._sources, tenant_id, case_id)
             found = await scope.look_up(CASE, "id", case_id)
@@ -108,7 +108,7 @@ class Cabinet:
             if (pack := found[0].pack) not in self._packs:
                 detail = f"The case's pack, '{pack}', is not installed in the gateway. Install it."
                 raise HttpProblem(409, "pack_not_installed", detail)
-            yield Drawer(scope, pack, self._packs[pack])
+            yield CaseFolder(scope, pack, self._packs[pack])
         finally:
             await finder.close()
 

@@ -7,8 +7,8 @@ from casewright_contracts.case_files import Arrival, CaseHistory, RecordVersion,
 from casewright_contracts.rulings import RULINGS
 from casewright_contracts.tools import CASE, CORRECTION, FILE, CaseFile
 from casewright_contracts.values import canonical, clean_text
-from casewright_gateway.case_files.file_access import Drawer, no_such_file, require_clearance
-from casewright_gateway.records.lookups import Found, fingerprint
+from casewright_gateway.case_files.file_access import CaseFolder, no_such_file, require_clearance
+from casewright_gateway.records.lookups import FoundRecord, fingerprint
 from casewright_gateway.records.revisions import file_id
 from casewright_runtime.access import Caller
 from casewright_runtime.clock import now
@@ -45,9 +45,9 @@ _LEAVE_TRACE = f"""
 
 
 async def history(
-    database: Database, drawer: Drawer, caller: Caller, relied_on: ReliedOn
+    database: Database, case_folder: CaseFolder, caller: Caller, relied_on: ReliedOn
 ) -> CaseHistory:
-    case_id = drawer.scope.case_id
+    case_id = case_folder.scope.case_id
     own = await database.rows(_OWN, tenant=caller.tenant_id, case=case_id)
     others = await _relied_on(database, caller.tenant_id, relied_on)
     rows = {(row.kind, row.id, row.version): row for row in (*own, *others)}
@@ -57,13 +57,13 @@ async def history(
     ]
     latest = {each.id: each for each in records if each.kind == FILE}
     facts = {
-        each.id: await drawer.facts(CaseFile.model_validate_json(each.text))
+        each.id: await case_folder.facts(CaseFile.model_validate_json(each.text))
         for each in latest.values()
     }
     require_clearance(caller, list(facts.values()))
     return CaseHistory(
         case_id=case_id,
-        pack=drawer.pack,
+        pack=case_folder.pack,
         records=tuple(records),
         files=tuple(file for key, file in facts.items() if not latest[key].valid_until),
         former_files=tuple(file for key, file in facts.items() if latest[key].valid_until),
@@ -129,5 +129,6 @@ async def _relied_on(database: Database, tenant_id: str, relied_on: ReliedOn) ->
         row
         for row in rows
         if f"{row.kind}://{row.id}@{row.version}" in refs
-        or fingerprint([Found(row.kind, row.id, row.version, "", row.sha256, "")]) in fingerprints
+        or fingerprint([FoundRecord(row.kind, row.id, row.version, "", row.sha256, "")])
+        in fingerprints
     ]

@@ -18,8 +18,8 @@ from casewright_contracts.rulings import (
 )
 from casewright_contracts.tools import CASE, NewRecord, Record, Scope, Tools
 from casewright_contracts.values import Id, Json, clean
-from casewright_gateway.case_files.file_access import Cabinet, Drawer, require_clearance
-from casewright_gateway.records.locks import Writers
+from casewright_gateway.case_files.file_access import CaseFolder, CaseFolders, require_clearance
+from casewright_gateway.records.locks import WriteLocks
 from casewright_gateway.records.revisions import record_entry, revise
 from casewright_gateway.records.store import RecordStore
 from casewright_gateway.request_bodies import parse, takes_json
@@ -29,42 +29,44 @@ from casewright_runtime.http.callers import Importer, Reader
 from casewright_runtime.http.problems import HttpProblem, not_found
 
 
-def ruling_routes(cabinet: Cabinet, writers: Writers) -> APIRouter:
+def ruling_routes(case_folders: CaseFolders, writers: WriteLocks) -> APIRouter:
     router = APIRouter(prefix="/v1/rulings", tags=["rulings"])
 
     @router.get("")
     async def list_rulings(caller: Reader, case_id: Id) -> CaseRulings:
         """A case's rulings, and what a new one may name."""
-        async with cabinet.drawer(caller.tenant_id, case_id) as drawer:
-            case, log = await _read(drawer.scope)
-            book, standing = drawer.tools.rulebook, log.standing
+        async with case_folders.case_folder(caller.tenant_id, case_id) as case_folder:
+            case, log = await _read(case_folder.scope)
+            book, standing = case_folder.tools.rulebook, log.standing
             return CaseRulings(
                 case_id=case_id,
                 version=case.version,
-                rulings=await _as_shown_to(caller, drawer, log.rulings),
+                rulings=await _as_shown_to(caller, case_folder, log.rulings),
                 in_force=tuple(each.number for each in standing),
-                closed=is_closed(standing, by_its_fields=drawer.tools.headline(case.body).closed),
-                choices=await book.choices(drawer.scope) if book else Choices(),
+                closed=is_closed(
+                    standing, by_its_fields=case_folder.tools.headline(case.body).closed
+                ),
+                choices=await book.choices(case_folder.scope) if book else Choices(),
             )
 
     @router.post("", openapi_extra=takes_json(NewRuling))
     async def rule(caller: Importer, case_id: Id, request: Request) -> CaseRulings:
         """Rule on a case, which then goes on by itself. One that stands already changes nothing."""
         new = NewRuling.model_validate(clean((await parse(request, NewRuling)).model_dump()))
-        async with cabinet.drawer(caller.tenant_id, case_id) as drawer:
-            case, log = await _read(drawer.scope)
+        async with case_folders.case_folder(caller.tenant_id, case_id) as case_folder:
+            case, log = await _read(case_folder.scope)
             try:
-                checked = await _checked(drawer.scope, drawer.tools, case, log, new)
+                checked = await _checked(case_folder.scope, case_folder.tools, case, log, new)
             except RulingRefused as why:
                 raise HttpProblem(422, "ruling_refused", f"{why} Nothing was stored.") from None
             if new.kind in ("accept", "refuse"):
-                require_clearance(caller, await _holding(caller, drawer, checked["document"]))
+                require_clearance(caller, await _holding(caller, case_folder, checked["document"]))
         made = Ruling(
             **(dict(new) | checked), number=len(log.rulings) + 1, by=caller.key_id, at=now()
         )
         if not _stands_already(made, log):
             log = RulingLog(rulings=(*log.rulings, made))
-            await _store(writers, caller.tenant_id, drawer.tools, case, log)
+            await _store(writers, caller.tenant_id, case_folder.tools, case, log)
         return await list_rulings(caller, case_id)
 
     return router
@@ -78,23 +80,23 @@ async def _read(scope: Scope) -> tuple[Record, RulingLog]:
 
 
 async def _as_shown_to(
-    caller: Caller, drawer: Drawer, rulings: tuple[Ruling, ...]
+    caller: Caller, case_folder: CaseFolder, rulings: tuple[Ruling, ...]
 ) -> tuple[Ruling, ...]:
     """A colleague's reason may tell what a restricted file says."""
     if caller.clearance is None or all(each.by == caller.key_id for each in rulings):
         return rulings
-    facts = [await drawer.facts(file) for file in await drawer.files()]
+    facts = [await case_folder.facts(file) for file in await case_folder.files()]
     if all(caller.may_see(file.restricted) for file in facts):
         return rulings
     withheld = {"reason": "Withheld: the case has a restricted file."}
     return tuple(r if r.by == caller.key_id else r.model_copy(update=withheld) for r in rulings)
 
 
-async def _holding(caller: Caller, drawer: Drawer, document: str) -> list[FileFacts]:
+async def _holding(caller: Caller, case_folder: CaseFolder, document: str) -> list[FileFacts]:
     """The files that were taken for it. Nobody rules on what they may not open."""
     if caller.clearance is None:
         return []
-    facts = [await drawer.facts(file) for file in await drawer.files()]
+    facts = [await case_folder.facts(file) for file in await case_folder.files()]
     code = document.casefold()
     return [f for f in facts if any(each.type.casefold() == code for each in f.taken_for)]
 
@@ -134,7 +136,7 @@ def _stands_already(made: Ruling, log: RulingLog) -> bool:
 
 
 async def _store(
-    writers: Writers, tenant_id: str, tools: Tools, case: Record, log: RulingLog
+    writers: WriteLocks, tenant_id: str, tools: Tools, case: Record, log: RulingLog
 ) -> None:
     keys = tools.rulebook.keys(tools.ruled(case.body, log.standing)) if tools.rulebook else ()
     body = log.model_dump(mode="json", exclude_none=True)

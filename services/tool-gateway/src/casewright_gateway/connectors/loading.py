@@ -20,8 +20,8 @@ from casewright_contracts.values import Json
 from casewright_gateway.connectors import schemas
 from casewright_gateway.connectors.catalogue import Catalogue
 from casewright_gateway.connectors.endpoints import Endpoint
-from casewright_gateway.connectors.mcp_addresses import Address, Program
-from casewright_gateway.connectors.mcp_servers import Server, ServerTool
+from casewright_gateway.connectors.mcp_addresses import McpAddress, McpProgram
+from casewright_gateway.connectors.mcp_servers import McpServer, McpTool
 from casewright_gateway.connectors.receivers import Receivers
 from casewright_gateway.connectors.tool import OwnTool
 from casewright_gateway.connectors.tools_file import (
@@ -30,7 +30,7 @@ from casewright_gateway.connectors.tools_file import (
     ToolEntry,
     ToolsFile,
 )
-from casewright_gateway.outbound.answers import System
+from casewright_gateway.outbound.answers import ExternalSystem
 from casewright_gateway.outbound.credentials import Credentials
 from casewright_gateway.outbound.urls import UrlTemplate
 from casewright_gateway.yaml_models import Source, suggestion
@@ -101,12 +101,12 @@ class _Loader:
         self._packs = packs
         self._breaker = breaker
         self._credentials = Credentials(os.environ)
-        self._servers: dict[str, Server] = {}
+        self._servers: dict[str, McpServer] = {}
 
     def tools(self, file: ToolsFile) -> list[OwnTool]:
         for name, server in file.servers.items():
             with self._at("servers", name):
-                self._servers[name] = Server(name, self._way_to(server))
+                self._servers[name] = McpServer(name, self._way_to(server))
         tools, problems = [], list[Problem]()
         for name, entry in file.tools.items():
             try:
@@ -134,18 +134,18 @@ class _Loader:
         except ValueError as error:
             raise BadInput(self._source.problem(place, str(error))) from None
 
-    def _way_to(self, server: ServerEntry) -> Program | Address:
+    def _way_to(self, server: ServerEntry) -> McpProgram | McpAddress:
         if server.url:
             url = UrlTemplate(server.url, self._credentials)
             if url.names:
                 raise ValueError("a server's URL takes no placeholders.")
-            return Address(url.filled({}), self._credentials.headers(server.headers))
+            return McpAddress(url.filled({}), self._credentials.headers(server.headers))
         command = self._credentials.filled(server.command or "")
         found = shutil.which(self._folder / command if "/" in command else command)
         if found is None:
             raise ValueError("`command` names no program. Its arguments go in `args`.")
         arguments = [str(Path(found).absolute()), *map(self._credentials.filled, server.args)]
-        return Program(arguments, self._credentials.named(server.env), self._folder)
+        return McpProgram(arguments, self._credentials.named(server.env), self._folder)
 
     def _tool(self, name: str, entry: ToolEntry) -> OwnTool:
         with self._at("tools", name):
@@ -180,7 +180,7 @@ class _Loader:
         if name in taken or name in RESERVED:
             raise ValueError("a pack or casewright itself has this name. Choose another.")
 
-    def _system(self, name: str, entry: ToolEntry, arguments: Json) -> System:
+    def _system(self, name: str, entry: ToolEntry, arguments: Json) -> ExternalSystem:
         if entry.http:
             url = UrlTemplate(entry.http.url, self._credentials)
             _check_placeholders(url, entry.http, set(entry.fixed), arguments)
@@ -188,7 +188,7 @@ class _Loader:
         if (server := self._servers.get(entry.server or "")) is None:
             hint = suggestion(entry.server or "", self._servers)
             raise ValueError(f"`servers` has no such server. {hint}")
-        return ServerTool(server, entry.remote_name or name, entry.output_schema or {})
+        return McpTool(server, entry.remote_name or name, entry.output_schema or {})
 
 
 def _required(arguments: Json) -> list[str]:

@@ -6,13 +6,13 @@ from pathlib import Path
 
 
 @dataclass(frozen=True)
-class Program:
+class McpProgram:
     command: Sequence[str] = field(repr=False)
     environment: Mapping[str, str] = field(repr=False)
     folder: Path
 
 
 @dataclass(frozen=True)
-class Address:
+class McpAddress:
     url: str = field(repr=False)
     headers: Mapping[str, str] = field(repr=False)

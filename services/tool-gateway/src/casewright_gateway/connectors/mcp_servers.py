@@ -6,15 +6,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from casewright_contracts.values import Json
-from casewright_gateway.connectors.mcp_addresses import Address, Program
+from casewright_gateway.connectors.mcp_addresses import McpAddress, McpProgram
 from casewright_gateway.outbound.answers import unreachable
 
 if TYPE_CHECKING:
     from casewright_gateway.connectors.mcp_session import Session
 
 
-class Server:
-    def __init__(self, name: str, reached_by: Program | Address) -> None:
+class McpServer:
+    def __init__(self, name: str, reached_by: McpProgram | McpAddress) -> None:
         self._name = name
         self._reached_by = reached_by
         self._sessions: list[Session] = []
@@ -39,8 +39,8 @@ class Server:
 
 
 @dataclass(frozen=True)
-class ServerTool:
-    server: Server
+class McpTool:
+    server: McpServer
     remote_name: str
     output_schema: Json
 

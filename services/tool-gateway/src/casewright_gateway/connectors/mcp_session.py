@@ -12,7 +12,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import MCPError
 
 from casewright_contracts.values import Json, clean
-from casewright_gateway.connectors.mcp_addresses import Address, Program
+from casewright_gateway.connectors.mcp_addresses import McpAddress, McpProgram
 from casewright_gateway.connectors.mcp_results import failure_of, result_of
 from casewright_gateway.connectors.mcp_stdio import stdio
 from casewright_gateway.outbound import http_client
@@ -33,7 +33,7 @@ for _name in ("mcp", "client"):
 class Session:
     """Once `retired` it gets no new calls, and closes when those under way have ended."""
 
-    def __init__(self, name: str, reached_by: Program | Address) -> None:
+    def __init__(self, name: str, reached_by: McpProgram | McpAddress) -> None:
         self._name = name
         self._reached_by = reached_by
         self._client: Client | None = None
@@ -113,7 +113,7 @@ class Session:
     async def _open(self, stack: AsyncExitStack) -> Client:
         way = self._reached_by
         transport: Transport
-        if isinstance(way, Program):
+        if isinstance(way, McpProgram):
             transport = stdio(self._name, way, on_end=self._retire)
         else:
             http = http_client.client(way.url, way.headers, MESSAGE_BYTES_MAX)
@@ -126,7 +126,7 @@ class Session:
         # Our own schema judges results. The server's would be checked only after the tool ran.
         client = Client(transport, validate_tool_results=False, cache=None)
         await stack.enter_async_context(client)
-        if isinstance(way, Address):
+        if isinstance(way, McpAddress):
             await _learn_headers(client)
         return client
 

@@ -18,7 +18,7 @@ from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStre
 from mcp import types
 from mcp.shared.message import SessionMessage
 
-from casewright_gateway.connectors.mcp_addresses import Program
+from casewright_gateway.connectors.mcp_addresses import McpProgram
 from casewright_gateway.outbound.answers import MESSAGE_BYTES_MAX
 
 TOO_LARGE = -31413
@@ -38,7 +38,9 @@ log = logging.getLogger("casewright.gateway")
 
 
 @asynccontextmanager
-async def stdio(name: str, program: Program, on_end: Callable[[], None]) -> AsyncIterator[_Streams]:
+async def stdio(
+    name: str, program: McpProgram, on_end: Callable[[], None]
+) -> AsyncIterator[_Streams]:
     loop, lines = asyncio.get_running_loop(), asyncio.StreamReader(limit=MESSAGE_BYTES_MAX)
     arriving, incoming = anyio.create_memory_object_stream[_Incoming]()
     outgoing, leaving = anyio.create_memory_object_stream[SessionMessage]()
@@ -64,7 +66,7 @@ async def stdio(name: str, program: Program, on_end: Callable[[], None]) -> Asyn
             await asyncio.wait([receiving], timeout=GRACE_SECONDS)
 
 
-def _start(program: Program) -> subprocess.Popen[bytes]:
+def _start(program: McpProgram) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
         program.command,
         stdin=subprocess.PIPE,

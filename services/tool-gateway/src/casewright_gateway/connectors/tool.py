@@ -8,7 +8,7 @@ from casewright_contracts.tools import Reading
 from casewright_contracts.values import Json
 from casewright_gateway.connectors import schemas
 from casewright_gateway.connectors.tools_file import ToolEntry
-from casewright_gateway.outbound.answers import BUSY, Failed, Output, System, reading
+from casewright_gateway.outbound.answers import BUSY, ExternalSystem, Failed, Output, reading
 from casewright_gateway.outbound.credentials import Credentials
 from casewright_runtime.breaker import Breaker
 from casewright_runtime.clock import now
@@ -19,7 +19,7 @@ class OwnTool:
         self,
         declared: DeclaredTool,
         entry: ToolEntry,
-        system: System,
+        system: ExternalSystem,
         credentials: Credentials,
         breaker: Breaker,
     ) -> None:

@@ -16,11 +16,11 @@ _Variable = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$"
 _Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
 
 
-class Entry(Frozen, extra="forbid", allow_inf_nan=False):
+class Declaration(Frozen, extra="forbid", allow_inf_nan=False):
     """A misspelt key is an error, never ignored."""
 
 
-class ServerEntry(Entry):
+class ServerEntry(Declaration):
     command: str | None = None
     args: tuple[_Text, ...] = ()
     env: dict[_Variable, _Text] = Field(default_factory=dict)
@@ -36,13 +36,13 @@ class ServerEntry(Entry):
         return self
 
 
-class EndpointEntry(Entry):
+class EndpointEntry(Declaration):
     method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] = "GET"
     url: str
     headers: dict[_Header, str] = Field(default_factory=dict)
 
 
-class ToolEntry(Entry):
+class ToolEntry(Declaration):
     description: str = Field(min_length=1, max_length=1024)
     side_effect: SideEffect
     tenants: Annotated[tuple[_Tenant, ...], BeforeValidator(listed)]
@@ -72,7 +72,7 @@ class ToolEntry(Entry):
         return self.is_for(tenant_id) and (self.packs is None or pack in self.packs)
 
 
-class EffectEntry(Entry):
+class EffectEntry(Declaration):
     tenants: Annotated[tuple[_Tenant, ...], BeforeValidator(listed)]
     url: str
     outcome_url: str | None = None
@@ -83,7 +83,7 @@ class EffectEntry(Entry):
 _OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 
 
-class ToolsFile(Entry):
+class ToolsFile(Declaration):
     servers: dict[Id, ServerEntry] = Field(default_factory=dict)
     tools: dict[Id, ToolEntry] = Field(default_factory=dict)
     effects: dict[Id, Annotated[tuple[EffectEntry, ...], _OneOrMore]] = Field(default_factory=dict)

@@ -17,7 +17,7 @@ LEASE = timedelta(seconds=12)
 DAMAGED_RETRY_AFTER = timedelta(minutes=1)
 
 
-class Reading:
+class ReaderJob:
     def __init__(
         self,
         texts: Texts,

@@ -20,21 +20,21 @@ def watch(runtime: StatefulRuntime) -> None:
     async def stops() -> float:
         return len(await database.rows(_STOPS))
 
-    runtime.vitals.watch(
+    runtime.gauges.watch(
         "casewright_effects_oldest_open_seconds",
         "The age of the oldest approved effect that has not ended.",
         partial(intents.oldest_open_seconds, database),
     )
-    runtime.vitals.watch(
+    runtime.gauges.watch(
         "casewright_effects_waiting_for_setup",
         "Effects that wait because a target refuses our login, sender or volume.",
         waiting_for_setup,
     )
-    runtime.vitals.watch(
+    runtime.gauges.watch(
         "casewright_restores_unreconciled",
         "Restores that nobody has reconciled. Until then every effect is held.",
         unreconciled,
     )
-    runtime.vitals.watch(
+    runtime.gauges.watch(
         "casewright_emergency_stops", "Emergency stops that nobody has lifted.", stops
     )

@@ -13,7 +13,7 @@ from casewright_contracts.messages import CaseStored, StoreCase
 from casewright_contracts.observations import Fault
 from casewright_contracts.runs import CarriedCase, InvestigationRequest
 from casewright_contracts.values import clean_text
-from casewright_gateway.imports.importer import Imports, Terms
+from casewright_gateway.imports.importer import ImportOptions, Imports
 from casewright_runtime.access import Access, Caller
 from casewright_runtime.connections import Row
 from casewright_runtime.database import Transaction
@@ -88,7 +88,7 @@ class CarriedCases:
         case = request.case
         if case is None or (caller := await self._signer(request, case)) is None:
             return _UNSIGNED
-        terms = Terms(also=partial(_answer, row, request, None))
+        terms = ImportOptions(also=partial(_answer, row, request, None))
         try:
             await self._imports.case(caller, case.pack, request.case_id, case.fields, terms)
         except (Outage, _Taken):

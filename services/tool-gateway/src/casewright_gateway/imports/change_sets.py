@@ -11,7 +11,7 @@ from casewright_contracts.rulings import RULINGS, RulingLog, is_closed
 from casewright_contracts.tools import CASE, FILE
 from casewright_contracts.values import clean, digest
 from casewright_gateway.imports.folders import Folder
-from casewright_gateway.records.lookups import Found, Lookup, find
+from casewright_gateway.records.lookups import FoundRecord, Lookup, find
 from casewright_gateway.records.revisions import Revision
 from casewright_gateway.records.store import CHUNK
 from casewright_gateway.records.stored_records import SETTINGS
@@ -57,14 +57,14 @@ async def change_set(
 
 async def _find_all(
     transaction: Transaction, lookups: Sequence[Lookup]
-) -> dict[Lookup, list[Found]]:
-    found: dict[Lookup, list[Found]] = {}
+) -> dict[Lookup, list[FoundRecord]]:
+    found: dict[Lookup, list[FoundRecord]] = {}
     for start in range(0, len(lookups), CHUNK):
         found |= await find(transaction, lookups[start : start + CHUNK])
     return found
 
 
-def _closes_its_case(log: Found) -> bool:
+def _closes_its_case(log: FoundRecord) -> bool:
     return is_closed(RulingLog.model_validate_json(log.body).standing, by_its_fields=False)
 
 

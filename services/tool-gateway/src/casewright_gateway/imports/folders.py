@@ -11,7 +11,13 @@ from casewright_contracts.values import clean_text
 from casewright_gateway.records.contract_file import contract_record, is_contract_file
 from casewright_gateway.records.files import FileStore
 from casewright_gateway.records.letterheads import letterhead_records
-from casewright_gateway.records.revisions import SHARED, Address, Entry, file_entry, record_entry
+from casewright_gateway.records.revisions import (
+    SHARED,
+    Address,
+    RecordEntry,
+    file_entry,
+    record_entry,
+)
 from casewright_gateway.records.stored_records import SETTINGS, StoredRecords, wait_for
 from casewright_runtime.http.problems import HttpProblem
 
@@ -21,7 +27,7 @@ VERSION_MAX = 2**53
 @dataclass(frozen=True)
 class Folder:
     desk: Desk
-    entries: dict[Address, Entry]
+    entries: dict[Address, RecordEntry]
     """In the importer's order."""
     files: list[tuple[str, str]] = field(default_factory=list)
     """The case and the hash of each file that belongs to a case."""
@@ -184,8 +190,8 @@ def changed_files(before: Mapping[str, str], after: Mapping[str, str]) -> list[s
     return sorted(name for name in {*before, *after} if before.get(name) != after.get(name))
 
 
-def entries_of(desk: Desk, pack: str) -> dict[Address, Entry]:
-    entries: dict[Address, Entry] = {}
+def entries_of(desk: Desk, pack: str) -> dict[Address, RecordEntry]:
+    entries: dict[Address, RecordEntry] = {}
     for record in desk.records:
         if (record.kind, record.id) in entries:
             raise _bad(f"The {record.kind} '{record.id}' appears twice. Keep one.")

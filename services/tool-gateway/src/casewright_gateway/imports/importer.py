@@ -18,7 +18,7 @@ from casewright_gateway.imports.folders import Folder, Listing, choose_pack, ent
 from casewright_gateway.records.contract_file import CONTRACTS
 from casewright_gateway.records.derived import keep_only_needed, make_missing
 from casewright_gateway.records.files import FileStore, require_still_stored
-from casewright_gateway.records.locks import Writers
+from casewright_gateway.records.locks import WriteLocks
 from casewright_gateway.records.revisions import Entries, Revision, absent, held_by_others, revise
 from casewright_gateway.records.store import CHUNK, RecordStore
 from casewright_gateway.records.stored_records import SETTINGS, StoredRecords
@@ -32,7 +32,7 @@ ATTEMPTS_MAX = 10
 
 
 @dataclass(frozen=True)
-class Terms:
+class ImportOptions:
     replace: bool = False
     dry_run: bool = False
     expect: str | None = None
@@ -48,7 +48,7 @@ class Imports:
     database: Database
     files: FileStore
     texts: Texts
-    writers: Writers
+    writers: WriteLocks
     packs: Mapping[str, Tools]
     declared: Callable[[str, str], Collection[str]]
     """Names the tools that the settings give a tenant and a pack."""
@@ -61,7 +61,7 @@ class Imports:
         named: str | None,
         hashes: Mapping[str, str | None],
         settings: Mapping[str, str],
-        terms: Terms,
+        terms: ImportOptions,
     ) -> ChangeSet:
         tenant_id = caller.tenant_id
         pack = await asyncio.to_thread(choose_pack, self.packs, named, [*hashes, *settings])
@@ -81,7 +81,7 @@ class Imports:
         return await self._change(caller, pack, read, terms)
 
     async def case(
-        self, caller: Caller, pack: str, case_id: str, fields: Json, terms: Terms
+        self, caller: Caller, pack: str, case_id: str, fields: Json, terms: ImportOptions
     ) -> ChangeSet:
         tools = self.packs[choose_pack(self.packs, pack, [])]
         import_case = tools.import_case
@@ -124,7 +124,7 @@ class Imports:
         caller: Caller,
         pack: str,
         read: Callable[[StoredRecords], Awaitable[Folder]],
-        terms: Terms,
+        terms: ImportOptions,
     ) -> ChangeSet:
         tenant_id = caller.tenant_id
         for _ in range(ATTEMPTS_MAX):
@@ -165,7 +165,9 @@ def _plain_desk(model: type[BaseModel], case_id: str, fields: Json, stored: Stor
     return Desk([NewRecord(kind=CASE, id=case_id, body=body)])
 
 
-async def _load(store: RecordStore, folder: Folder, stored: StoredRecords, terms: Terms) -> Entries:
+async def _load(
+    store: RecordStore, folder: Folder, stored: StoredRecords, terms: ImportOptions
+) -> Entries:
     """A few records are fetched by name, so that one case is quick however large its desk."""
     if terms.replace or len(folder.entries) + len(stored.seen) > CHUNK:
         return await store.load_all()

@@ -7,7 +7,7 @@ from casewright_contracts.imports import SampleCases
 from casewright_contracts.tools import CASE, Desk, Tools
 from casewright_gateway.imports.change_log import record_import
 from casewright_gateway.imports.folders import entries_of
-from casewright_gateway.records.locks import Writers
+from casewright_gateway.records.locks import WriteLocks
 from casewright_gateway.records.revisions import Address, Entries, revise
 from casewright_gateway.records.store import RecordStore
 from casewright_gateway.records.stored_records import SETTINGS, StoredRecords
@@ -17,7 +17,7 @@ from casewright_runtime.database import Database
 
 
 class Samples:
-    def __init__(self, database: Database, writers: Writers, packs: Mapping[str, Tools]) -> None:
+    def __init__(self, database: Database, writers: WriteLocks, packs: Mapping[str, Tools]) -> None:
         self._database = database
         self._writers = writers
         self._packs = packs

@@ -54,7 +54,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Directory:
+class CaseFinder:
     database: Database
     packs: Mapping[str, Tools]
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from casewright_contracts.mail import BY_MAIL
 from casewright_gateway.mail_in import rows
-from casewright_gateway.mail_in.ingest import Placed, Postroom
+from casewright_gateway.mail_in.ingest import MailIngest, MatchedMail
 from casewright_gateway.mail_in.parsing import open_mail
 from casewright_runtime.database import Transaction
 from casewright_runtime.http.problems import HttpProblem
@@ -31,7 +31,7 @@ async def mark(transaction: Transaction, tenant_id: str, addresses: Collection[s
 
 
 class EarlyMail:
-    def __init__(self, room: Postroom) -> None:
+    def __init__(self, room: MailIngest) -> None:
         self._room = room
         self.loop = Loop("matching mail again", self._match_next, interval_seconds=2)
 
@@ -51,7 +51,7 @@ class EarlyMail:
         opened = replace(opened, mail=opened.mail.but(received_at=before.received_at))
         placed = await room.place(tenant_id, opened, *await room.thread_of(tenant_id, opened))
         if placed.mail.found_by == "new_case":
-            placed = Placed(opened, before)
+            placed = MatchedMail(opened, before)
         await room.store_files(tenant_id, placed)
         async with room.writers.changing(tenant_id) as transaction:
             if await rows.get(transaction, tenant_id, mail_id) != before:

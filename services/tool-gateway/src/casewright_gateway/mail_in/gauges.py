@@ -14,9 +14,9 @@ def watch(runtime: StatefulRuntime, watchers: Sequence[Watcher]) -> None:
     async def unmatched() -> float:
         return (await rows.count_waiting(runtime.database, None))["unmatched"]
 
-    runtime.vitals.watch(
+    runtime.gauges.watch(
         "casewright_mailboxes_failing", "Mailboxes that are down, or refuse the login.", failing
     )
-    runtime.vitals.watch(
+    runtime.gauges.watch(
         "casewright_mail_unmatched", "Mails that wait for a person to find their case.", unmatched
     )

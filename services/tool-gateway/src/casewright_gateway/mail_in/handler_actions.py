@@ -8,7 +8,7 @@ from casewright_contracts.values import clean_text
 from casewright_gateway.mail_in import rows
 from casewright_gateway.mail_in.candidates import suggestions
 from casewright_gateway.mail_in.case_mail import CaseMail
-from casewright_gateway.mail_in.ingest import Placed, Postroom
+from casewright_gateway.mail_in.ingest import MailIngest, MatchedMail
 from casewright_gateway.mail_in.parsing import open_mail
 from casewright_intake.mail.contents import TOO_LARGE
 from casewright_runtime.access import Caller
@@ -19,8 +19,8 @@ from casewright_runtime.http.problems import HttpProblem, not_found
 
 
 @dataclass(frozen=True)
-class Handling:
-    room: Postroom
+class MailActions:
+    room: MailIngest
     caller: Caller
 
     async def get(self, mail_id: str) -> ReceivedMail:
@@ -108,7 +108,7 @@ class Handling:
         await self.room.have_read(tenant_id, mail)
         return await self.shown(mail)
 
-    async def _placed(self, before: ReceivedMail, where: MailFiling) -> Placed:
+    async def _placed(self, before: ReceivedMail, where: MailFiling) -> MatchedMail:
         tenant_id, room = self.caller.tenant_id, self.room
         content = await room.files.get(tenant_id, before.sha256)
         is_cut = before.problem == TOO_LARGE

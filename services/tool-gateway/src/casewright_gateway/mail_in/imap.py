@@ -28,7 +28,7 @@ class MailboxFault(Exception):
 
 
 @dataclass(frozen=True)
-class Account:
+class ImapAccount:
     tenant_id: str
     host: str
     port: int
@@ -43,7 +43,7 @@ class Account:
     """Answers to any tenant's letters may come here."""
 
     @classmethod
-    def parse(cls, tenant_id: str, url: str) -> "Account":
+    def parse(cls, tenant_id: str, url: str) -> "ImapAccount":
         # The library's own errors would quote a part of the password.
         with suppress(ValueError):
             parts = urlsplit(url)
@@ -75,10 +75,10 @@ class Fetched:
     """Why that is not all of it."""
 
 
-class Folder:
+class ImapFolder:
     """Its methods block, and raise `MailboxFault`."""
 
-    def __init__(self, account: Account, token: str | None) -> None:
+    def __init__(self, account: ImapAccount, token: str | None) -> None:
         self._account = account
         with self._explained():
             self._box = self._connect()

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from casewright_gateway.mail_in.imap import HEAD_BYTES, MailboxFault
-from casewright_gateway.mail_in.ingest import Postroom
+from casewright_gateway.mail_in.ingest import MailIngest
 from casewright_gateway.mail_in.poller import require_tenant
 from casewright_intake.mail.contents import MAIL_BYTES_MAX, TOO_LARGE
 from casewright_runtime.loops import Loop
@@ -20,7 +20,7 @@ log = logging.getLogger("casewright.gateway")
 
 
 class InboxFolder:
-    def __init__(self, folder: Path, tenant_id: str, room: Postroom) -> None:
+    def __init__(self, folder: Path, tenant_id: str, room: MailIngest) -> None:
         self._folder = folder
         self._tenant_id = tenant_id
         self._room = room

@@ -8,16 +8,16 @@ from dataclasses import dataclass
 from casewright_contracts.mail import BY_MAIL, MailReason, NewMail, ReceivedMail, Urgency
 from casewright_contracts.messages import LetterBounced
 from casewright_contracts.tools import CASE, Tools
-from casewright_gateway.case_files.file_access import Cabinet
+from casewright_gateway.case_files.file_access import CaseFolders
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.effects.mail.threads import SentLetter, Threads
 from casewright_gateway.imports.samples import Samples
 from casewright_gateway.mail_in import matching, rows
-from casewright_gateway.mail_in.candidates import Candidate, Directory, suggestions
+from casewright_gateway.mail_in.candidates import Candidate, CaseFinder, suggestions
 from casewright_gateway.mail_in.case_mail import CaseMail
-from casewright_gateway.mail_in.parsing import Opened, open_mail
+from casewright_gateway.mail_in.parsing import ParsedMail, open_mail
 from casewright_gateway.records.files import FileStore, require_still_stored
-from casewright_gateway.records.locks import Writers
+from casewright_gateway.records.locks import WriteLocks
 from casewright_runtime.database import Database, Transaction
 from casewright_runtime.failures import Outage
 from casewright_runtime.http.problems import HttpProblem
@@ -39,10 +39,10 @@ log = logging.getLogger("casewright.gateway")
 
 
 @dataclass(frozen=True)
-class Placed:
+class MatchedMail:
     """A mail, and all that was looked up for it before the tenant's lock is taken."""
 
-    opened: Opened
+    opened: ParsedMail
     mail: ReceivedMail
     case: Candidate | None = None
     letter: SentLetter | None = None
@@ -50,12 +50,12 @@ class Placed:
 
 
 @dataclass(frozen=True)
-class Postroom:
+class MailIngest:
     database: Database
     files: FileStore
     texts: Texts
-    writers: Writers
-    cabinet: Cabinet
+    writers: WriteLocks
+    case_folders: CaseFolders
     samples: Samples
     packs: Mapping[str, Tools]
 
@@ -64,8 +64,8 @@ class Postroom:
         return Threads(self.database)
 
     @property
-    def directory(self) -> Directory:
-        return Directory(self.database, self.packs)
+    def directory(self) -> CaseFinder:
+        return CaseFinder(self.database, self.packs)
 
     async def take(
         self,
@@ -92,14 +92,14 @@ class Postroom:
             await self.take(tenant_id, content, shared=shared, name=name, problem=_FAILED)
         return opened.mail.mail_id
 
-    async def _take(self, tenant_id: str, content: bytes, opened: Opened, shared: bool) -> None:
+    async def _take(self, tenant_id: str, content: bytes, opened: ParsedMail, shared: bool) -> None:
         mail, letter = await self.thread_of(None if shared else tenant_id, opened)
         # It stays where it went the first time, though another tenant may have its case by now.
         if shared and not await rows.is_known(self.database, tenant_id, mail.mail_id):
             tenant_id = letter.tenant_id if letter else await self._tenant_of(tenant_id, opened)
         if await rows.is_known(self.database, tenant_id, mail.mail_id):
             return
-        placed = Placed(opened, mail.but(reason="mail_unreadable"))
+        placed = MatchedMail(opened, mail.but(reason="mail_unreadable"))
         if mail.problem != _FAILED:
             placed = await self.place(tenant_id, opened, mail, letter)
         await self.files.put(tenant_id, mail.sha256, content)
@@ -111,7 +111,7 @@ class Postroom:
             mail = await self.file(transaction, tenant_id, placed, BY_MAIL)
         await self.have_read(tenant_id, mail)
 
-    async def _tenant_of(self, usual: str, opened: Opened) -> str:
+    async def _tenant_of(self, usual: str, opened: ParsedMail) -> str:
         """Another tenant gets a mail only if it is as sure to be theirs as an answer is."""
         mail, sure = opened.mail, []
         for tenant_id in await self.directory.other_tenants_of(mail.sender, usual):
@@ -124,7 +124,7 @@ class Postroom:
         return usual if any(case.email == mail.sender for case in own.values()) else sure[0]
 
     async def thread_of(
-        self, tenant_id: str | None, opened: Opened
+        self, tenant_id: str | None, opened: ParsedMail
     ) -> tuple[ReceivedMail, SentLetter | None]:
         envelope, failure, mail = opened.envelope, opened.contents.failure, opened.mail
         own_id = [envelope.message_id] if envelope.message_id else []
@@ -136,8 +136,8 @@ class Postroom:
         return mail.but(approval_id=letter and letter.approval_id), letter
 
     async def place(
-        self, tenant_id: str, opened: Opened, mail: ReceivedMail, letter: SentLetter | None
-    ) -> Placed:
+        self, tenant_id: str, opened: ParsedMail, mail: ReceivedMail, letter: SentLetter | None
+    ) -> MatchedMail:
         envelope = opened.envelope
         thread = (
             letter.case_id
@@ -159,8 +159,8 @@ class Postroom:
             return self.as_new_case(opened, mail, pack)
         quiet = mail.kind in ("own", "automatic_reply") and all(file.logo for file in mail.files)
         if quiet and not mail.problem:
-            return Placed(opened, mail.but(state="set_aside", reason=None))
-        return Placed(opened, mail.but(reason=reason or mail.reason))
+            return MatchedMail(opened, mail.but(state="set_aside", reason=None))
+        return MatchedMail(opened, mail.but(reason=reason or mail.reason))
 
     async def _against_a_new_case(self, tenant_id: str, mail: ReceivedMail) -> MailReason | None:
         reason = _of_its_kind(mail)
@@ -186,39 +186,41 @@ class Postroom:
                     return pack
         return None
 
-    def as_new_case(self, opened: Opened, mail: ReceivedMail, pack: str) -> Placed:
+    def as_new_case(self, opened: ParsedMail, mail: ReceivedMail, pack: str) -> MatchedMail:
         case_id = f"M-{mail.mail_id[:12].upper()}"
         case = Candidate(case_id, pack, None, mail.sender, closed=False)
-        return Placed(opened, mail.but(case_id=case_id, found_by="new_case", reason=None), case)
+        return MatchedMail(
+            opened, mail.but(case_id=case_id, found_by="new_case", reason=None), case
+        )
 
     async def with_case(
         self,
         tenant_id: str,
-        opened: Opened,
+        opened: ParsedMail,
         mail: ReceivedMail,
         case: Candidate,
         letter: SentLetter | None,
-    ) -> Placed:
+    ) -> MatchedMail:
         """Files speak for themselves only where the pack reads them."""
         tools = self.packs.get(case.pack)
         mail = mail.but(urgency=await _urgency_of(mail, tools))
         if not (mail.files and tools and tools.filing):
-            return Placed(opened, mail, case, letter)
-        async with self.cabinet.drawer(tenant_id, case.case_id) as drawer:
-            names = [each.name for each in await drawer.types() if each.own]
+            return MatchedMail(opened, mail, case, letter)
+        async with self.case_folders.case_folder(tenant_id, case.case_id) as case_folder:
+            names = [each.name for each in await case_folder.types() if each.own]
         thread = await self.threads.texts(tenant_id, case.case_id) if letter else []
         only_attaches = await asyncio.to_thread(
             matching.only_attaches, mail, case, names, letter, thread
         )
-        return Placed(opened, mail, case, letter, only_attaches)
+        return MatchedMail(opened, mail, case, letter, only_attaches)
 
-    async def store_files(self, tenant_id: str, placed: Placed) -> None:
+    async def store_files(self, tenant_id: str, placed: MatchedMail) -> None:
         for file, held in zip(placed.mail.files, placed.opened.contents.files, strict=False):
             if placed.case and not file.logo:
                 await self.files.put(tenant_id, file.sha256, held.content)
 
     async def file(
-        self, transaction: Transaction, tenant_id: str, placed: Placed, by: str
+        self, transaction: Transaction, tenant_id: str, placed: MatchedMail, by: str
     ) -> ReceivedMail:
         mail, case, opened = placed.mail, placed.case, placed.opened
         if case is None:
@@ -273,7 +275,7 @@ def _of_its_kind(mail: ReceivedMail) -> MailReason | None:
     return None if mail.kind == "written" else "sent_by_a_machine"
 
 
-def _bounce_of(letter: SentLetter, opened: Opened) -> LetterBounced:
+def _bounce_of(letter: SentLetter, opened: ParsedMail) -> LetterBounced:
     status = opened.contents.failure and opened.contents.failure.status
     code = f" ({status})" if status else ""
     return LetterBounced(

@@ -20,14 +20,14 @@ _TOO_SLOW = "The mail takes too long to read. Open it in your mail program."
 
 
 @dataclass(frozen=True)
-class Opened:
+class ParsedMail:
     envelope: Envelope
     contents: Contents
     mail: ReceivedMail
     """As yet with no case."""
 
 
-async def open_mail(content: bytes, name: str = "", problem: str | None = None) -> Opened:
+async def open_mail(content: bytes, name: str = "", problem: str | None = None) -> ParsedMail:
     """With a `problem`, only the headers are read."""
     envelope = await asyncio.to_thread(read_envelope, content)
     is_bounce = envelope.kind == "bounce"
@@ -53,7 +53,7 @@ async def open_mail(content: bytes, name: str = "", problem: str | None = None) 
         problem=contents.problem,
         sha256=whole,
     )
-    return Opened(envelope, contents, mail)
+    return ParsedMail(envelope, contents, mail)
 
 
 async def _contents(content: bytes, is_bounce: bool) -> Contents:

@@ -11,8 +11,8 @@ from datetime import timedelta
 
 from casewright_contracts.mail import MailboxState
 from casewright_gateway.effects.mail.oauth import NoToken
-from casewright_gateway.mail_in.imap import Account, Folder, MailboxFault
-from casewright_gateway.mail_in.ingest import Postroom
+from casewright_gateway.mail_in.imap import ImapAccount, ImapFolder, MailboxFault
+from casewright_gateway.mail_in.ingest import MailIngest
 from casewright_runtime.clock import now
 from casewright_runtime.connections import Row
 from casewright_runtime.database import Rows
@@ -48,11 +48,11 @@ log = logging.getLogger("casewright.gateway")
 
 
 class Watcher:
-    def __init__(self, account: Account, room: Postroom, seconds: float) -> None:
+    def __init__(self, account: ImapAccount, room: MailIngest, seconds: float) -> None:
         self.account = account
         self._room = room
         self._seconds = seconds
-        self._folder: Folder | None = None
+        self._folder: ImapFolder | None = None
         self._fault: str | None = None
         self._rests_until = 0.0
 
@@ -94,7 +94,7 @@ class Watcher:
             return None if was_connected else str(fault)
         return None
 
-    async def _take_new(self, folder: Folder, reached: Row) -> None:
+    async def _take_new(self, folder: ImapFolder, reached: Row) -> None:
         validity = await asyncio.to_thread(folder.look)
         begins = validity != reached.uid_validity
         uids = await asyncio.to_thread(folder.uids_after, 0 if begins else reached.last_uid)
@@ -133,10 +133,10 @@ class Watcher:
         self._folder = None
 
 
-async def connect(account: Account) -> Folder:
+async def connect(account: ImapAccount) -> ImapFolder:
     try:
         token = await account.tokens.get() if account.tokens else None
-        return await asyncio.to_thread(Folder, account, token)
+        return await asyncio.to_thread(ImapFolder, account, token)
     except NoToken as refusal:
         raise MailboxFault(str(refusal)) from None
     except MailboxFault:
@@ -145,7 +145,7 @@ async def connect(account: Account) -> Folder:
         raise
 
 
-async def require_tenant(room: Postroom, tenant_id: str) -> None:
+async def require_tenant(room: MailIngest, tenant_id: str) -> None:
     """Mail that is filed where nobody can sign in is as good as lost."""
     query = "SELECT 1 FROM access.api_keys WHERE tenant_id = :tenant LIMIT 1"
     if not await room.database.rows(query, tenant=tenant_id):

@@ -11,7 +11,7 @@ from casewright_contracts.errors import BadInput
 from casewright_contracts.values import Frozen, TenantId
 from casewright_gateway.effects.mail.oauth import AccessTokens, checked_token_url
 from casewright_gateway.effects.mail.settings import MailSettings
-from casewright_gateway.mail_in.imap import Account
+from casewright_gateway.mail_in.imap import ImapAccount
 from casewright_gateway.outbound.credentials import Credentials
 from casewright_gateway.yaml_models import Source
 from casewright_intake.yaml_files import load_yaml
@@ -40,7 +40,7 @@ class _Mailbox(Frozen, extra="forbid"):
     @field_validator("url")
     @classmethod
     def _names_a_folder(cls, url: str) -> str:
-        Account.parse("", url)
+        ImapAccount.parse("", url)
         return url
 
 
@@ -70,11 +70,11 @@ class MailInSettings(MailSettings):
         default=None, description="A YAML file that gives each tenant a mailbox of its own."
     )
 
-    def accounts(self) -> list[Account]:
+    def accounts(self) -> list[ImapAccount]:
         """Raises `SetupError`."""
         accounts = _listed(self.mailboxes_file.expanduser()) if self.mailboxes_file else []
         if self.imap_url:
-            account = Account.parse(self.mail_tenant, self.imap_url.get_secret_value())
+            account = ImapAccount.parse(self.mail_tenant, self.imap_url.get_secret_value())
             tls = tls_context(self.imap_ca_file) if self.imap_ca_file else None
             tokens = None if account.password else self._tokens()
             accounts.append(replace(account, tokens=tokens, tls=tls, shared=True))
@@ -83,13 +83,13 @@ class MailInSettings(MailSettings):
     @field_validator("imap_url")
     @classmethod
     def _names_a_mailbox(cls, url: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
-        account = Account.parse("", url.get_secret_value()) if url else None
+        account = ImapAccount.parse("", url.get_secret_value()) if url else None
         if account and not (account.password or info.data.get("smtp_oauth_url")):
             raise ValueError("give it a password, or set CASEWRIGHT_SMTP_OAUTH_URL for OAuth 2")
         return url
 
 
-def _listed(path: Path) -> list[Account]:
+def _listed(path: Path) -> list[ImapAccount]:
     try:
         source = Source(str(path), document := load_yaml(str(path), path.read_bytes()))
         entries = source.parse(_Mailboxes, document or {}).mailboxes
@@ -101,8 +101,8 @@ def _listed(path: Path) -> list[Account]:
         raise SetupError(f"CASEWRIGHT_MAILBOXES_FILE cannot be used:\n{bad}") from None
 
 
-def _account(source: Source, tenant_id: str, entry: _Mailbox) -> Account:
-    account = Account.parse(tenant_id, entry.url)
+def _account(source: Source, tenant_id: str, entry: _Mailbox) -> ImapAccount:
+    account = ImapAccount.parse(tenant_id, entry.url)
     password = entry.password or account.password
     if bool(password) == bool(entry.oauth):
         raise BadInput(

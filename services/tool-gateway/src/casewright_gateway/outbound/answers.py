@@ -18,7 +18,7 @@ _FAULT_CHARACTERS_MAX = 600
 BUSY = Fault(code="tool_busy", message="Too many calls wait for this tool.", retryable=True)
 
 
-class System(Protocol):
+class ExternalSystem(Protocol):
     async def call(self, arguments: Json) -> Any:
         """One attempt. Raises `Failed`."""
 

@@ -33,7 +33,7 @@ from casewright_runtime.logs import explain
 log = logging.getLogger("casewright.gateway")
 
 
-class Toolbox:
+class ToolRunner:
     def __init__(
         self, packs: Mapping[str, Tools], declared: Catalogue, tool_seconds: float, senders: Senders
     ) -> None:

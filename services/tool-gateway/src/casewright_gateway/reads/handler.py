@@ -10,9 +10,9 @@ from casewright_gateway.documents.pictures import Pictures
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.outbound.answers import BUSY
 from casewright_gateway.reads.background import Background
-from casewright_gateway.reads.calls import Toolbox
+from casewright_gateway.reads.calls import ToolRunner
 from casewright_gateway.reads.derived_cache import DerivedCache
-from casewright_gateway.reads.scope import CaseScope, Finder
+from casewright_gateway.reads.scope import CaseScope, RecordFinder
 from casewright_gateway.records import memories
 from casewright_runtime.bus import Packet
 from casewright_runtime.clock import now
@@ -32,7 +32,7 @@ class Reads:
     def __init__(
         self,
         runtime: StatefulRuntime,
-        toolbox: Toolbox,
+        toolbox: ToolRunner,
         texts: Texts,
         pictures: Pictures,
         derived: DerivedCache,
@@ -58,7 +58,7 @@ class Reads:
                 self._send_out(received)
 
     async def _answer_inline(self, batch: Sequence[Received[CallTool]]) -> None:
-        finder = Finder(self._runtime.database)
+        finder = RecordFinder(self._runtime.database)
         running = {asyncio.create_task(self._call(received, finder)) for received in batch}
         calls = list(running)
         try:
@@ -78,7 +78,7 @@ class Reads:
             await finder.close()
 
     def _send_out(self, received: Received[CallTool]) -> None:
-        tool, finder = received.message.call.tool, Finder(self._runtime.database)
+        tool, finder = received.message.call.tool, RecordFinder(self._runtime.database)
         refusal = None if self._background.has_room_for(tool) else BUSY
 
         async def call_and_answer() -> None:
@@ -86,18 +86,18 @@ class Reads:
 
         self._background.start(call_and_answer(), None if refusal else tool)
 
-    async def _finish(self, call: _Call, finder: Finder) -> None:
+    async def _finish(self, call: _Call, finder: RecordFinder) -> None:
         await call
         await self._send([call], finder)
 
-    async def _send(self, done: Collection[_Call], finder: Finder) -> None:
+    async def _send(self, done: Collection[_Call], finder: RecordFinder) -> None:
         if finder.failure:
             # A tool may have caught it, and answered as if there were no such record.
             raise finder.failure
         await self._runtime.post.send([call.result() for call in done])
 
     async def _call(
-        self, received: Received[CallTool], finder: Finder, refusal: Fault | None = None
+        self, received: Received[CallTool], finder: RecordFinder, refusal: Fault | None = None
     ) -> Packet:
         command, tool = received.message, received.message.call.tool
         with self._runtime.tracer.span(
@@ -121,7 +121,7 @@ class Reads:
         return pack(answer, span.traceparent)
 
     async def _observe(
-        self, command: CallTool, finder: Finder, refusal: Fault | None
+        self, command: CallTool, finder: RecordFinder, refusal: Fault | None
     ) -> Observation:
         if refusal:
             return Observation(call=command.call, observed_at=now(), error=refusal)
@@ -133,7 +133,7 @@ class Reads:
 
 
 async def _tidy_after(
-    stragglers: Collection[asyncio.Task[None]], calls: Collection[_Call], finder: Finder
+    stragglers: Collection[asyncio.Task[None]], calls: Collection[_Call], finder: RecordFinder
 ) -> None:
     try:
         await asyncio.wait(stragglers)
@@ -141,7 +141,7 @@ async def _tidy_after(
         await _abandon(calls, finder)
 
 
-async def _abandon(calls: Collection[_Call], finder: Finder) -> None:
+async def _abandon(calls: Collection[_Call], finder: RecordFinder) -> None:
     for call in calls:
         call.cancel()
     await asyncio.gather(*calls, return_exceptions=True)

@@ -20,20 +20,20 @@ from casewright_gateway.reads.derived_cache import DerivedCache
 from casewright_gateway.records import once_keys
 from casewright_gateway.records.contract_file import CONTRACTS
 from casewright_gateway.records.letterheads import LETTERHEAD
-from casewright_gateway.records.lookups import Found, Lookup, find_by_key, recent
+from casewright_gateway.records.lookups import FoundRecord, Lookup, find_by_key, recent
 from casewright_gateway.records.revisions import SHARED
 from casewright_runtime.database import Database
 
-_Query = asyncio.Task[dict[Lookup, list[Found]]]
+_Query = asyncio.Task[dict[Lookup, list[FoundRecord]]]
 
 
-class Finder:
+class RecordFinder:
     """Serves one batch. The look-ups that its tools ask for in one turn share a query."""
 
     def __init__(self, database: Database) -> None:
         self.database = database
         self._queries: dict[Lookup, _Query] = {}
-        self._recent: dict[tuple[str, str, int, str | None], list[Found]] = {}
+        self._recent: dict[tuple[str, str, int, str | None], list[FoundRecord]] = {}
         self._gathered: list[Lookup] = []
         self._latest: _Query | None = None
         self._one_at_a_time = asyncio.Lock()
@@ -43,7 +43,7 @@ class Finder:
     def busy(self) -> bool:
         return self._latest is not None and not self._latest.done()
 
-    async def find(self, lookup: Lookup) -> list[Found]:
+    async def find(self, lookup: Lookup) -> list[FoundRecord]:
         if lookup not in self._queries:
             if self._latest is None or not self._gathered:
                 self._latest = asyncio.create_task(self._query())
@@ -52,7 +52,9 @@ class Finder:
         # A tool that runs out of time must not cancel the query that others wait for.
         return (await asyncio.shield(self._queries[lookup]))[lookup]
 
-    async def recent(self, tenant_id: str, kind: str, limit: int, key: str | None) -> list[Found]:
+    async def recent(
+        self, tenant_id: str, kind: str, limit: int, key: str | None
+    ) -> list[FoundRecord]:
         wanted = tenant_id, kind, limit, key
         async with self._one_at_a_time:
             if wanted not in self._recent:
@@ -77,7 +79,7 @@ class Finder:
             query.cancel()
         await asyncio.gather(*queries, return_exceptions=True)
 
-    async def _query(self) -> dict[Lookup, list[Found]]:
+    async def _query(self) -> dict[Lookup, list[FoundRecord]]:
         async with self._one_at_a_time:
             lookups, self._gathered = self._gathered, []
             try:
@@ -93,7 +95,7 @@ class CaseScope:
 
     def __init__(
         self,
-        finder: Finder,
+        finder: RecordFinder,
         texts: Texts,
         pictures: Pictures,
         derived: DerivedCache,
@@ -194,7 +196,7 @@ class CaseScope:
 
     async def look_up(
         self, kind: str, by: Literal["id", "key"], value: str, limit: int | None = None
-    ) -> list[Found]:
+    ) -> list[FoundRecord]:
         lookup = Lookup.of(self._tenant_id, kind, by, value)._replace(limit=limit)
         found = await self._finder.find(lookup)
         self._basis[lookup.basis(found)] = None

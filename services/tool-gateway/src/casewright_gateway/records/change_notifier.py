@@ -9,7 +9,13 @@ from casewright_contracts.rulings import RULINGS
 from casewright_contracts.tools import CASE, Headline, Tools
 from casewright_contracts.values import Json, digest, sha256
 from casewright_gateway.records.headlines import headline_of
-from casewright_gateway.records.lookups import KEY_HASH_BYTES, Found, Lookup, find, fingerprint
+from casewright_gateway.records.lookups import (
+    KEY_HASH_BYTES,
+    FoundRecord,
+    Lookup,
+    find,
+    fingerprint,
+)
 from casewright_gateway.records.revisions import Revision
 from casewright_runtime.database import Database, Rows, Transaction
 from casewright_runtime.loops import Loop
@@ -67,7 +73,7 @@ async def note(transaction: Transaction, tenant_id: str, revisions: Sequence[Rev
         )
 
 
-class Teller:
+class ChangeNotifier:
     def __init__(
         self,
         database: Database,
@@ -116,7 +122,7 @@ class Teller:
             ),
         )
 
-    def _line(self, case: Found, line: Headline, body: Json) -> Listed:
+    def _line(self, case: FoundRecord, line: Headline, body: Json) -> Listed:
         short = (each for each in body.values() if isinstance(each, str) and len(each) <= 100)
         return Listed(
             case_id=case.id,

@@ -8,14 +8,14 @@ from dataclasses import replace
 from casewright_contracts.rulings import RulingLog, is_closed
 from casewright_contracts.tools import Headline, Tools
 from casewright_contracts.values import Json
-from casewright_gateway.records.lookups import Found
+from casewright_gateway.records.lookups import FoundRecord
 from casewright_runtime.logs import explain
 
 log = logging.getLogger("casewright.gateway")
 
 
 def headline_of(
-    packs: Mapping[str, Tools], case: Found, logs: Sequence[Found]
+    packs: Mapping[str, Tools], case: FoundRecord, logs: Sequence[FoundRecord]
 ) -> tuple[Headline, Json]:
     """With the body that it was taken from. A pack's fault costs only the name."""
     rulings = RulingLog.model_validate_json(logs[0].body).standing if logs else ()

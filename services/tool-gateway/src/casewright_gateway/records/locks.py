@@ -27,7 +27,7 @@ async def hold_still(transaction: Transaction, tenants: Collection[str]) -> set[
     return {row.tenant for row in await transaction.rows(_TRY_TO_SHARE, tenants=list(tenants))}
 
 
-class Writers:
+class WriteLocks:
     """Writers queue here first: waiting in PostgreSQL, they would use up the reads' connections."""
 
     def __init__(self, database: Database) -> None:

@@ -55,7 +55,7 @@ _RECENT_BY_KEY = """
 """
 
 
-class Found(NamedTuple):
+class FoundRecord(NamedTuple):
     kind: str
     id: str
     version: int
@@ -83,11 +83,11 @@ class Lookup(NamedTuple):
         """Cleaned as the records were: one NUL would fail a whole batch's query."""
         return cls(tenant_id, clean_text(kind), by, clean_text(value))
 
-    def basis(self, found: Sequence[Found]) -> Basis:
+    def basis(self, found: Sequence[FoundRecord]) -> Basis:
         return Basis(kind=self.kind, by=self.by, value=self.value, fingerprint=fingerprint(found))
 
 
-def fingerprint(found: Sequence[Found]) -> str:
+def fingerprint(found: Sequence[FoundRecord]) -> str:
     """Approvals that wait hold these, so another formula would make all of them stale."""
     return digest([(each.id, each.version, each.sha256) for each in found])
 
@@ -102,15 +102,17 @@ async def use_indexes_only(transaction: Transaction) -> None:
 
 async def recent(
     database: Database, tenant_id: str, kind: str, limit: int, key: str | None
-) -> list[Found]:
+) -> list[FoundRecord]:
     query, by_key = (_RECENT, {}) if key is None else (_RECENT_BY_KEY, {"hash": key_hash(key)})
     rows = await database.rows(
         query, tenant=tenant_id, kind=clean_text(kind), limit=limit, **by_key
     )
-    return [Found._make(row) for row in rows]
+    return [FoundRecord._make(row) for row in rows]
 
 
-async def find(transaction: Transaction, lookups: Collection[Lookup]) -> dict[Lookup, list[Found]]:
+async def find(
+    transaction: Transaction, lookups: Collection[Lookup]
+) -> dict[Lookup, list[FoundRecord]]:
     """What each look-up finds, in the order of the ids."""
     await use_indexes_only(transaction)
     return await find_by_key(transaction, lookups)
@@ -118,7 +120,7 @@ async def find(transaction: Transaction, lookups: Collection[Lookup]) -> dict[Lo
 
 async def find_by_key(
     transaction: Transaction, lookups: Collection[Lookup]
-) -> dict[Lookup, list[Found]]:
+) -> dict[Lookup, list[FoundRecord]]:
     """The same, as the one statement of a transaction `by_key`."""
     wanted = list(dict.fromkeys(lookups))
     rows = await transaction.rows_alone(
@@ -129,7 +131,7 @@ async def find_by_key(
         limits=[each.limit for each in wanted],
         key_hashes=[key_hash(each.value) if each.by == "key" else None for each in wanted],
     )
-    found: dict[Lookup, list[Found]] = {each: [] for each in wanted}
+    found: dict[Lookup, list[FoundRecord]] = {each: [] for each in wanted}
     for row in rows:
-        found[wanted[row.position - 1]].append(Found._make(row[1:]))
+        found[wanted[row.position - 1]].append(FoundRecord._make(row[1:]))
     return {lookup: sorted(records) for lookup, records in found.items()}

@@ -11,7 +11,7 @@ Address = tuple[str, str]
 """A record's kind and id."""
 
 
-class Entry(NamedTuple):
+class RecordEntry(NamedTuple):
     """One version of a record. A removed one has no `sha256`."""
 
     kind: str
@@ -40,19 +40,21 @@ class Entry(NamedTuple):
 
 
 class Revision(NamedTuple):
-    before: Entry | None
+    before: RecordEntry | None
     """Null if the record is new, or returns after it was removed."""
-    after: Entry
+    after: RecordEntry
 
 
-Entries = Mapping[Address, Entry]
+Entries = Mapping[Address, RecordEntry]
 
 
-def record_entry(record: NewRecord, pack: str) -> Entry:
+def record_entry(record: NewRecord, pack: str) -> RecordEntry:
     body = canonical(clean(record.body))
     keys = b"".join(sorted({key_hash(key) for key in record.keys}))
     owner = None if record.kind == CASE else record.case_id
-    return Entry(record.kind, record.id, record.version, sha256(body), keys, owner, pack, body=body)
+    return RecordEntry(
+        record.kind, record.id, record.version, sha256(body), keys, owner, pack, body=body
+    )
 
 
 SHARED = ""
@@ -64,14 +66,16 @@ def file_id(case_id: str, content_hash: str) -> str:
     return f"{case_id}/{content_hash}"
 
 
-def file_entry(case_id: str, file: CaseFile, pack: str, *, uploaded: bool = False) -> Entry:
+def file_entry(case_id: str, file: CaseFile, pack: str, *, uploaded: bool = False) -> RecordEntry:
     body = canonical(file)
     record_id = file_id(case_id, file.sha256)
     owner = None if case_id == SHARED else case_id
-    return Entry(FILE, record_id, 1, sha256(body), key_hash(case_id), owner, pack, uploaded, body)
+    return RecordEntry(
+        FILE, record_id, 1, sha256(body), key_hash(case_id), owner, pack, uploaded, body
+    )
 
 
-def held_by_others(stored: Entries, incoming: Entries) -> list[Entry]:
+def held_by_others(stored: Entries, incoming: Entries) -> list[RecordEntry]:
     """The records of other packs whose places these would take."""
     return [
         old
@@ -94,7 +98,7 @@ def absent(stored: Entries, incoming: Entries, pack: str) -> list[Address]:
     ]
 
 
-def removal(old: Entry) -> Entry:
+def removal(old: RecordEntry) -> RecordEntry:
     return old._replace(version=old.version + 1, sha256=None, key_hashes=b"", uploaded=False)
 
 

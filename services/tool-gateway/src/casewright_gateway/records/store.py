@@ -11,7 +11,7 @@ from casewright_contracts.rulings import Kind
 from casewright_contracts.tools import CASE
 from casewright_gateway.records import change_notifier
 from casewright_gateway.records.lookups import KEY_HASH_BYTES
-from casewright_gateway.records.revisions import Address, Entry, Revision
+from casewright_gateway.records.revisions import Address, RecordEntry, Revision
 from casewright_runtime.database import Transaction
 
 CHUNK = 2000
@@ -84,21 +84,21 @@ class RecordStore:
         self._transaction = transaction
         self._tenant = tenant_id
 
-    async def load_all(self) -> dict[Address, Entry]:
-        entries: dict[Address, Entry] = {}
+    async def load_all(self) -> dict[Address, RecordEntry]:
+        entries: dict[Address, RecordEntry] = {}
         kind = last_id = ""
         while rows := await self._transaction.rows(
             _PAGE, tenant=self._tenant, kind=kind, id=last_id
         ):
-            entries.update((entry.address, entry) for entry in map(Entry._make, rows))
+            entries.update((entry.address, entry) for entry in map(RecordEntry._make, rows))
             kind, last_id = rows[-1].kind, rows[-1].id
         return entries
 
-    async def load(self, *addresses: Address) -> dict[Address, Entry]:
+    async def load(self, *addresses: Address) -> dict[Address, RecordEntry]:
         rows = await self._transaction.rows(_LOAD, **self._naming(addresses))
-        return {entry.address: entry for entry in map(Entry._make, rows)}
+        return {entry.address: entry for entry in map(RecordEntry._make, rows)}
 
-    async def mark_uploaded(self, entry: Entry) -> None:
+    async def mark_uploaded(self, entry: RecordEntry) -> None:
         await self._transaction.execute(
             _MARK_UPLOADED, tenant=self._tenant, kind=entry.kind, id=entry.id
         )
@@ -118,7 +118,7 @@ class RecordStore:
         if old:
             replaced = self._naming([entry.address for entry in old])
             await self._transaction.execute(_ARCHIVE, now=now, **replaced)
-        columns = dict(zip(Entry._fields, map(list, zip(*new, strict=True)), strict=True))
+        columns = dict(zip(RecordEntry._fields, map(list, zip(*new, strict=True)), strict=True))
         await self._transaction.execute(
             _WRITE, tenant=self._tenant, now=now, by=self._by, **columns
         )
@@ -152,7 +152,7 @@ class RecordStore:
         }
 
 
-def _keys(entries: Iterable[Entry]) -> set[tuple[str, bytes, str]]:
+def _keys(entries: Iterable[RecordEntry]) -> set[tuple[str, bytes, str]]:
     return {
         (entry.kind, entry.key_hashes[start : start + KEY_HASH_BYTES], entry.id)
         for entry in entries

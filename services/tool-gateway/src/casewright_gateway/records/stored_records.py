@@ -6,7 +6,7 @@ from collections.abc import Collection, Coroutine, Mapping, Sequence
 from typing import Any, TypeVar
 
 from casewright_contracts.values import Json
-from casewright_gateway.records.lookups import Found, Lookup, find, use_indexes_only
+from casewright_gateway.records.lookups import FoundRecord, Lookup, find, use_indexes_only
 from casewright_gateway.records.revisions import Address, Entries
 from casewright_gateway.records.store import CHUNK
 from casewright_runtime.database import Database
@@ -83,6 +83,6 @@ class StoredRecords:
             named = {"tenant": self._tenant, "pack": self._pack, "kind": kind, "after": after}
             return [row.id for row in await transaction.rows(_IDS, **named)]
 
-    async def _find(self, lookups: Sequence[Lookup]) -> dict[Lookup, list[Found]]:
+    async def _find(self, lookups: Sequence[Lookup]) -> dict[Lookup, list[FoundRecord]]:
         async with self._database.transaction() as transaction:
             return await find(transaction, lookups)

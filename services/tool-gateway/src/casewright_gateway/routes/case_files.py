@@ -19,13 +19,13 @@ from casewright_contracts.feedback import Feedback
 from casewright_contracts.marks import MARKS_MAX, Mark
 from casewright_contracts.values import Id, Sha256
 from casewright_gateway.case_files.corrections import correct
-from casewright_gateway.case_files.file_access import Cabinet, as_shown_to
+from casewright_gateway.case_files.file_access import CaseFolders, as_shown_to
 from casewright_gateway.case_files.history import arrivals, file_ever_held, history
 from casewright_gateway.case_files.restrictions import restrictions
 from casewright_gateway.documents.highlights import marked
 from casewright_gateway.effects.mail.senders import Senders
 from casewright_gateway.records.files import FileStore
-from casewright_gateway.records.locks import Writers
+from casewright_gateway.records.locks import WriteLocks
 from casewright_gateway.request_bodies import parse, takes_json
 from casewright_runtime.database import Database
 from casewright_runtime.http.callers import Importer, Reader
@@ -45,19 +45,25 @@ Former = Annotated[bool, Query(description="Also a file that the case no longer 
 
 
 def filing_routes(
-    database: Database, cabinet: Cabinet, files: FileStore, writers: Writers, senders: Senders
+    database: Database,
+    case_folders: CaseFolders,
+    files: FileStore,
+    writers: WriteLocks,
+    senders: Senders,
 ) -> APIRouter:
     router = APIRouter(prefix="/v1/case-files", tags=["case files"])
 
     @router.get("")
     async def list_files(caller: Reader, case_id: Id) -> CaseFiles:
         """A case's files, what each was taken for, and the types that a correction may name."""
-        async with cabinet.drawer(caller.tenant_id, case_id) as drawer:
-            facts = [as_shown_to(caller, await drawer.facts(f)) for f in await drawer.files()]
+        async with case_folders.case_folder(caller.tenant_id, case_id) as case_folder:
+            facts = [
+                as_shown_to(caller, await case_folder.facts(f)) for f in await case_folder.files()
+            ]
             return CaseFiles(
                 case_id=case_id,
                 files=tuple(facts),
-                types=await drawer.types(),
+                types=await case_folder.types(),
                 arrivals=await arrivals(database, caller.tenant_id, case_id),
             )
 
@@ -67,36 +73,38 @@ def filing_routes(
 
         Ask before you show a stored result: a file may have been restricted since.
         """
-        return await restrictions(database, cabinet, caller.tenant_id, case_id)
+        return await restrictions(database, case_folders, caller.tenant_id, case_id)
 
     @router.get("/feedback")
     async def feedback(caller: Reader, case_id: Id) -> Feedback:
         """What the customer may be told of each file, and what is still needed from them."""
-        async with cabinet.drawer(caller.tenant_id, case_id) as drawer:
-            return await drawer.feedback(senders)
+        async with case_folders.case_folder(caller.tenant_id, case_id) as case_folder:
+            return await case_folder.feedback(senders)
 
     @router.post("/corrections", openapi_extra=takes_json(NewCorrection))
     async def correct_file(caller: Importer, case_id: Id, request: Request) -> Corrected:
         """Say what a file holds. Raises the case's version, unless this correction stands."""
-        return await correct(cabinet, writers, caller, case_id, await parse(request, NewCorrection))
+        return await correct(
+            case_folders, writers, caller, case_id, await parse(request, NewCorrection)
+        )
 
     @router.post("/history", openapi_extra=takes_json(ReliedOn))
     async def case_history(caller: Reader, case_id: Id, request: Request) -> CaseHistory:
         """Every version of a case and its parts, and those named in the body. Changes nothing."""
-        async with cabinet.drawer(caller.tenant_id, case_id) as drawer:
-            return await history(database, drawer, caller, await parse(request, ReliedOn))
+        async with case_folders.case_folder(caller.tenant_id, case_id) as case_folder:
+            return await history(database, case_folder, caller, await parse(request, ReliedOn))
 
     @router.get("/{sha256}", response_class=Response)
     async def download(
         caller: Reader, sha256: Sha256, case_id: Id, former: Former = False
     ) -> Response:
         """The file's bytes, as an attachment. `former` also finds one that an import removed."""
-        async with cabinet.drawer(caller.tenant_id, case_id) as drawer:
+        async with case_folders.case_folder(caller.tenant_id, case_id) as case_folder:
             if former:
                 file = await file_ever_held(database, caller.tenant_id, case_id, sha256)
             else:
-                file = await drawer.file(sha256)
-            await drawer.cleared(caller, file)
+                file = await case_folder.file(sha256)
+            await case_folder.cleared(caller, file)
         content = await files.get(caller.tenant_id, sha256)
         return Response(content, 200, attachment(file.name), "application/octet-stream")
 
@@ -105,14 +113,14 @@ def filing_routes(
         caller: Reader, sha256: Sha256, number: PageNumber, case_id: Id, mark: Marks = ()
     ) -> Response:
         """A page, drawn anew as a JPEG. 404 if it has no look of its own, as plain text has not."""
-        async with cabinet.drawer(caller.tenant_id, case_id) as drawer:
-            await drawer.cleared(caller, await drawer.file(sha256))
+        async with case_folders.case_folder(caller.tenant_id, case_id) as case_folder:
+            await case_folder.cleared(caller, await case_folder.file(sha256))
             try:
-                image = await drawer.scope.image(sha256, number)
+                image = await case_folder.scope.image(sha256, number)
             except TimeoutError:
                 detail = "Too many pages are being drawn. Repeat the request in a moment."
                 raise HttpProblem(503, "unavailable", detail, {"Retry-After": "2"}) from None
-            text = await drawer.scope.text(sha256) if image and mark else None
+            text = await case_folder.scope.text(sha256) if image and mark else None
         if image is None:
             detail = f"There is no picture of page {number}. Ask for its text."
             raise HttpProblem(404, "page_not_found", detail)
@@ -126,9 +134,9 @@ def filing_routes(
         caller: Reader, sha256: Sha256, number: PageNumber, case_id: Id
     ) -> PageWords:
         """What was read on a page."""
-        async with cabinet.drawer(caller.tenant_id, case_id) as drawer:
-            await drawer.cleared(caller, await drawer.file(sha256))
-            text = await drawer.scope.text(sha256)
+        async with case_folders.case_folder(caller.tenant_id, case_id) as case_folder:
+            await case_folder.cleared(caller, await case_folder.file(sha256))
+            text = await case_folder.scope.text(sha256)
         pages = {page.number: page.text for page in text.pages} if text else {}
         if number not in pages:
             detail = f"The file has no page {number}. Pages read so far: {len(pages)}."

@@ -15,8 +15,8 @@ from casewright_contracts.mail import (
 )
 from casewright_contracts.values import Id
 from casewright_gateway.mail_in import rows
-from casewright_gateway.mail_in.handler_actions import Handling
-from casewright_gateway.mail_in.ingest import Postroom
+from casewright_gateway.mail_in.handler_actions import MailActions
+from casewright_gateway.mail_in.ingest import MailIngest
 from casewright_gateway.mail_in.poller import Watcher
 from casewright_gateway.request_bodies import parse, takes_bytes, takes_json
 from casewright_runtime.http.callers import Importer, Reader
@@ -25,7 +25,7 @@ from casewright_runtime.http.pages import Page, Position
 from casewright_runtime.http.problems import HttpProblem
 
 
-def mail_routes(room: Postroom, watchers: Sequence[Watcher]) -> APIRouter:
+def mail_routes(room: MailIngest, watchers: Sequence[Watcher]) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["mail"])
 
     @router.post("/mail", openapi_extra=takes_bytes("message/rfc822"))
@@ -34,7 +34,7 @@ def mail_routes(room: Postroom, watchers: Sequence[Watcher]) -> APIRouter:
         if not (content := await request.body()).strip():
             detail = "The body is empty. Send the whole mail: curl --data-binary @reply.eml"
             raise HttpProblem(422, "invalid_request", detail)
-        return await Handling(room, caller).get(await room.take(caller.tenant_id, content))
+        return await MailActions(room, caller).get(await room.take(caller.tenant_id, content))
 
     @router.get("/mail")
     async def list_mail(
@@ -61,7 +61,7 @@ def mail_routes(room: Postroom, watchers: Sequence[Watcher]) -> APIRouter:
             sender=sender,
             before=before,
         )
-        positions, handling = list(found)[:limit], Handling(room, caller)
+        positions, handling = list(found)[:limit], MailActions(room, caller)
         return Page(
             items=[await handling.shown(found[each]) for each in positions],
             next=str(positions[-1]) if len(found) > limit else None,
@@ -80,22 +80,22 @@ def mail_routes(room: Postroom, watchers: Sequence[Watcher]) -> APIRouter:
     @router.get("/mail/{mail_id}")
     async def get_mail(caller: Reader, mail_id: MailId) -> ReceivedMail:
         """One mail. If it is `unmatched`, `suggestions` names the cases that may fit."""
-        return await Handling(room, caller).get(mail_id)
+        return await MailActions(room, caller).get(mail_id)
 
     @router.get("/mail/{mail_id}/raw", response_class=Response)
     async def download_mail(caller: Reader, mail_id: MailId) -> Response:
         """The mail as it came, as an attachment."""
-        name, content = await Handling(room, caller).download(mail_id)
+        name, content = await MailActions(room, caller).download(mail_id)
         return Response(content, 200, attachment(name), "application/octet-stream")
 
     @router.post("/mail/{mail_id}/case", openapi_extra=takes_json(MailFiling))
     async def file_mail(caller: Importer, mail_id: MailId, request: Request) -> ReceivedMail:
         """File a mail with a case, move it to another, or make a case of it."""
-        return await Handling(room, caller).file(mail_id, await parse(request, MailFiling))
+        return await MailActions(room, caller).file(mail_id, await parse(request, MailFiling))
 
     @router.post("/mail/{mail_id}/done", openapi_extra=takes_json(MailDone))
     async def deal_with_mail(caller: Importer, mail_id: MailId, request: Request) -> ReceivedMail:
         """A person has dealt with it. Its case goes on; with no case, it is set aside."""
-        return await Handling(room, caller).done(mail_id, await parse(request, MailDone))
+        return await MailActions(room, caller).done(mail_id, await parse(request, MailDone))
 
     return router

@@ -11,7 +11,7 @@ from casewright_contracts.case_files import Case, CaseLine, Uploaded
 from casewright_contracts.imports import ChangeSet, Outline
 from casewright_contracts.values import Frozen, Id, Json, Sha256, sha256
 from casewright_gateway.case_files.cases import Cases
-from casewright_gateway.imports.importer import Imports, Terms
+from casewright_gateway.imports.importer import ImportOptions, Imports
 from casewright_gateway.records.case_list import list_cases
 from casewright_gateway.records.files import FILE_BYTES_MAX, FileStore
 from casewright_gateway.request_bodies import TAKES_FORM, parse, takes_bytes, takes_json
@@ -107,7 +107,7 @@ def import_routes(files: FileStore, imports: Imports) -> APIRouter:
     async def import_folder(caller: Importer, request: Request) -> ChangeSet:
         """Import a folder of uploaded files, wholly or not at all. Safe to repeat."""
         body = await parse(request, ImportRequest)
-        terms = Terms(body.replace, body.dry_run, body.expect, body.settings_version)
+        terms = ImportOptions(body.replace, body.dry_run, body.expect, body.settings_version)
         return await imports.folder(caller, body.pack, body.files, body.settings, terms)
 
     @router.post("/imports/outline", openapi_extra=takes_json(FolderRequest))
@@ -120,7 +120,7 @@ def import_routes(files: FileStore, imports: Imports) -> APIRouter:
     async def put_case(caller: Importer, case_id: Id, request: Request) -> ChangeSet:
         """Add or change one case. The same body again changes nothing."""
         body = await parse(request, CaseRequest)
-        terms = Terms(dry_run=body.dry_run)
+        terms = ImportOptions(dry_run=body.dry_run)
         return await imports.case(caller, body.pack, case_id, body.fields, terms)
 
     return router

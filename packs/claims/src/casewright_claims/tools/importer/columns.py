@@ -7,7 +7,7 @@ from casewright_claims.logic.letter import OTHER_NAMES
 from casewright_claims.tools.importer.settings import Settings
 from casewright_claims.types.claim import OWN_FIELDS, Claim
 from casewright_claims.types.policy import FactKind
-from casewright_contracts.imports import CaseField
+from casewright_contracts.imports import ImportField
 from casewright_intake.columns import Column
 from casewright_intake.table_parsing.layout import Layout
 from casewright_intake.words import match_key, snake_case
@@ -98,11 +98,11 @@ def case_columns(settings: Settings) -> CaseColumns:
     return CaseColumns({c.name: r for c, r in zip(columns, renamed, strict=True)}, layout, kinds)
 
 
-def case_fields(settings: Settings) -> tuple[CaseField, ...]:
+def case_fields(settings: Settings) -> tuple[ImportField, ...]:
     example = Claim(case_id="", case_noun=settings.noun)
     labels = _LABELS | {"incident_date": example.date_name, "insured_ref": example.reference_name}
     return tuple(
-        CaseField(
+        ImportField(
             name=name,
             label=labels.get(name, name).replace("_", " ").capitalize(),
             required=column.required or column.filled,

@@ -13,7 +13,7 @@ from casewright_contracts.plain_cases import bad_field
 from casewright_contracts.values import Json, clean_text
 from casewright_intake import limits
 from casewright_intake.table_parsing.cells import type_cells
-from casewright_intake.table_parsing.grid import Grid, NumberCell, Record
+from casewright_intake.table_parsing.grid import Grid, GridRow, NumberCell
 from casewright_intake.tables import Table
 from casewright_intake.words import match_key
 
@@ -56,7 +56,7 @@ def misspelt(cases: Sequence[Case]) -> Iterator[str]:
 
 
 def _matched(cells: dict[str, str], settings: Settings) -> Matching:
-    header, row = Record(1, list(cells)), Record(1, list(cells.values()))
+    header, row = GridRow(1, list(cells)), GridRow(1, list(cells.values()))
     return Matching(Table(_NAME, Grid([header, row]), header, [row]), settings)
 
 

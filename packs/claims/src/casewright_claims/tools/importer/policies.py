@@ -13,7 +13,7 @@ from casewright_claims.tools.importer.conditions import (
 )
 from casewright_claims.tools.importer.yaml_mapping import (
     TOO_LARGE,
-    Entry,
+    MappingReader,
     as_list,
     is_too_large,
     suggestion,
@@ -82,7 +82,7 @@ class Policies:
 class _Written:
     """A version whose conditions have no types yet: those depend on every other version."""
 
-    entry: Entry
+    entry: MappingReader
     documents: list[tuple[Requirement, list[Clause]]]
     criteria: list[tuple[str, list[Clause]]]
 
@@ -106,7 +106,7 @@ def read_policies(name: str, content: bytes, layout: Layout) -> Policies:
     return Policies(by_id, kinds, spellings)
 
 
-def _policy_entries(document: Yaml, faults: Faults) -> Iterator[Entry]:
+def _policy_entries(document: Yaml, faults: Faults) -> Iterator[MappingReader]:
     if isinstance(document, YamlMap) and list(document) == ["policies"]:
         document = document["policies"]
     nodes = as_list(document)
@@ -114,10 +114,10 @@ def _policy_entries(document: Yaml, faults: Faults) -> Iterator[Entry]:
         faults.add(None, "expected a list of policy versions, each starting with `- id: NAME`.")
     for node in nodes:
         if isinstance(node, YamlMap):
-            yield Entry(node, "policy", _POLICY_KEYS, faults)
+            yield MappingReader(node, "policy", _POLICY_KEYS, faults)
 
 
-def _documents(policy: Entry, faults: Faults) -> list[tuple[Requirement, list[Clause]]]:
+def _documents(policy: MappingReader, faults: Faults) -> list[tuple[Requirement, list[Clause]]]:
     documents = []
     owners: dict[str, str] = {}
     for node in as_list(policy.value("required_documents", required=True)):
@@ -125,7 +125,7 @@ def _documents(policy: Entry, faults: Faults) -> list[tuple[Requirement, list[Cl
             example = "{code: INVOICE, name: Invoice}"
             policy.report("required_documents", f"write each document like `- {example}`.")
             continue
-        entry = Entry(node, "required document", _DOCUMENT_KEYS, faults)
+        entry = MappingReader(node, "required document", _DOCUMENT_KEYS, faults)
         document = Requirement(
             code=entry.name("code"),
             name=entry.name("name"),
@@ -148,7 +148,7 @@ def _documents(policy: Entry, faults: Faults) -> list[tuple[Requirement, list[Cl
     return documents
 
 
-def _names(entry: Entry) -> dict[Language, str]:
+def _names(entry: MappingReader) -> dict[Language, str]:
     given, names = entry.value("names") or YamlMap(), dict[Language, str]()
     for key, name in given.items() if isinstance(given, YamlMap) else ():
         language = language_named(key)
@@ -163,7 +163,7 @@ def _names(entry: Entry) -> dict[Language, str]:
     return names
 
 
-def _count(entry: Entry) -> int:
+def _count(entry: MappingReader) -> int:
     value = entry.value("count") or "1"
     if isinstance(value, str) and value in map(str, range(1, _COUNT_MAX + 1)):
         return int(value)
@@ -171,7 +171,7 @@ def _count(entry: Entry) -> int:
     return 1
 
 
-def _duration(entry: Entry, key: str) -> Duration | None:
+def _duration(entry: MappingReader, key: str) -> Duration | None:
     value = entry.value(key)
     try:
         return None if value is None else Duration.parse(str(value))
@@ -180,14 +180,14 @@ def _duration(entry: Entry, key: str) -> Duration | None:
         return None
 
 
-def _skipped(entry: Entry) -> tuple[Switch, ...]:
+def _skipped(entry: MappingReader) -> tuple[Switch, ...]:
     known, given = get_args(Switch), {snake_case(each) for each in entry.names("skip_checks")}
     for word in sorted(given - {*known, ""}):
         entry.report("skip_checks", f"{quoted(word)} is not a check. {suggestion(word, known)}")
     return tuple(each for each in known if each in given)
 
 
-def _fields(document: Entry, faults: Faults) -> Iterator[OwnField]:
+def _fields(document: MappingReader, faults: Faults) -> Iterator[OwnField]:
     nodes = as_list(document.value("fields"))
     if len(nodes) > _FIELDS_MAX:
         document.report("fields", f"a document has at most {_FIELDS_MAX} `fields`.")
@@ -195,7 +195,7 @@ def _fields(document: Entry, faults: Faults) -> Iterator[OwnField]:
         if isinstance(node, str) and bare(node):
             yield OwnField(snake_case(node), (node.replace("_", " "),))
         elif isinstance(node, YamlMap):
-            entry = Entry(node, "field", ("name", "labels", "kind"), faults)
+            entry = MappingReader(node, "field", ("name", "labels", "kind"), faults)
             name, kind = entry.name("name"), entry.value("kind") or "text"
             if kind not in _FIELD_KINDS:
                 entry.report("kind", "`kind` is text, date or amount.")
@@ -207,14 +207,14 @@ def _fields(document: Entry, faults: Faults) -> Iterator[OwnField]:
             document.report("fields", f"write each field as a label, or like `- {example}`.")
 
 
-def _criteria(policy: Entry, faults: Faults) -> list[tuple[str, list[Clause]]]:
+def _criteria(policy: MappingReader, faults: Faults) -> list[tuple[str, list[Clause]]]:
     criteria = []
     for node in as_list(policy.value("escalate_when")):
         if not isinstance(node, YamlMap):
             example = "{name: Large loss, when: {amount: {gt: 50000}}}"
             policy.report("escalate_when", f"write each criterion like `- {example}`.")
             continue
-        entry = Entry(node, "criterion", _CRITERION_KEYS, faults)
+        entry = MappingReader(node, "criterion", _CRITERION_KEYS, faults)
         when = entry.value("when", required=True)
         if isinstance(when, YamlMap) and not when:
             entry.report("when", "this `when` tests no field, so every case would be escalated.")
@@ -247,8 +247,10 @@ def _version(
     )
 
 
-def _grouped(versions: Sequence[tuple[Entry, PolicyVersion]], faults: Faults) -> dict[str, Policy]:
-    groups: dict[str, dict[str, tuple[Entry, PolicyVersion]]] = {}
+def _grouped(
+    versions: Sequence[tuple[MappingReader, PolicyVersion]], faults: Faults
+) -> dict[str, Policy]:
+    groups: dict[str, dict[str, tuple[MappingReader, PolicyVersion]]] = {}
     for entry, version in versions:
         group = groups.setdefault(version.id.casefold(), {})
         first, _ = group.setdefault(version_key(version.version), (entry, version))

@@ -14,7 +14,7 @@ from casewright_claims.tools.importer.matching import Matching, find_table, no_t
 from casewright_claims.tools.importer.notice import NOTICE, notice_text, read_notice
 from casewright_claims.tools.importer.settings import Settings, kept_settings, read_settings
 from casewright_claims.types.claim import Claim
-from casewright_contracts.imports import CaseField, DeskTemplate, Outline, SetupChoices
+from casewright_contracts.imports import DeskTemplate, ImportField, Outline, SetupChoices
 from casewright_contracts.languages import LANGUAGES, Language
 from casewright_contracts.runs import Draft
 from casewright_contracts.tools import CASE, Setup, Stored
@@ -55,7 +55,7 @@ def choices(stored: Stored) -> SetupChoices:
     facts = sorted({name for claim in claims for name in claim.facts} - {STATUS_AS_WRITTEN})
     standard = {each: notice_text(_wording(settings, each, None).template) for each in LANGUAGES}
     for name in facts:
-        fields.setdefault(name, CaseField(name=name, label=name.replace("_", " ").capitalize()))
+        fields.setdefault(name, ImportField(name=name, label=name.replace("_", " ").capitalize()))
     return SetupChoices(
         templates=templates,
         document_types={code: code.replace("_", " ").capitalize() for code in BUILT_IN},

@@ -28,7 +28,7 @@ def is_too_large(body: object) -> bool:
     return len(canonical(body).encode()) > RECORD_BYTES_MAX
 
 
-class Entry:
+class MappingReader:
     """A faulty value is reported and read as blank, so that reading goes on to the next fault."""
 
     def __init__(self, node: YamlMap, what: str, keys: Sequence[str], faults: Faults) -> None:

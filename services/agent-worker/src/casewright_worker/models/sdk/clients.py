@@ -12,7 +12,7 @@ from pydantic_ai.settings import ModelSettings
 from casewright_worker.models.endpoints import Endpoint
 from casewright_worker.models.model import Send
 from casewright_worker.models.sdk import http
-from casewright_worker.models.sdk.exchange import Line, send
+from casewright_worker.models.sdk.exchange import ModelConnection, send
 from casewright_worker.settings import Effort
 
 _EXTRAS = ("bedrock", "cohere", "google", "groq", "mistral", "xai")
@@ -23,7 +23,7 @@ class Unavailable(Exception):
 
 
 @dataclass(frozen=True)
-class Client:
+class ModelClient:
     send: Send
     endpoint: Endpoint
     reasons: bool
@@ -35,13 +35,13 @@ class Clients:
         self._http = http.client(connections)
         self._endpoints = endpoints
 
-    def named(self, name: str, effort: Effort | None) -> Client:
+    def named(self, name: str, effort: Effort | None) -> ModelClient:
         """Imports only the SDK of this provider. Ours share one pool of connections."""
         prefix = name.partition(":")[0]
         if endpoint := self._endpoints.get(prefix):
             provider = import_module(f"{__package__}.{endpoint.provider}")
             shaped: Callable[[frozenset[str]], Model] = provider.models(endpoint, name, self._http)
-            line = Line(cache(shaped), _settings(effort), "ours", endpoint.key_to_send)
+            line = ModelConnection(cache(shaped), _settings(effort), "ours", endpoint.key_to_send)
             return _client(line, endpoint)
         try:
             model = infer_model(name)
@@ -53,11 +53,13 @@ class Clients:
             raise Unavailable(str(error)) from None
         except Exception as error:
             raise Unavailable(f"Check its credentials: {type(error).__name__}.") from None
-        return _client(Line(lambda _: model, _settings(effort), "provider's"), _endpoint_of(model))
+        return _client(
+            ModelConnection(lambda _: model, _settings(effort), "provider's"), _endpoint_of(model)
+        )
 
-    def of_agent(self, model: Model, effort: Effort | None) -> Client:
+    def of_agent(self, model: Model, effort: Effort | None) -> ModelClient:
         settings = _settings(None if "thinking" in (model.settings or {}) else effort)
-        return _client(Line(lambda _: model, settings, "agent's"), _endpoint_of(model))
+        return _client(ModelConnection(lambda _: model, settings, "agent's"), _endpoint_of(model))
 
     async def close(self) -> None:
         await self._http.aclose()
@@ -73,11 +75,11 @@ def _endpoint_of(model: Model) -> Endpoint:
     return Endpoint(model.system, model.base_url or "")
 
 
-def _client(line: Line, endpoint: Endpoint) -> Client:
+def _client(line: ModelConnection, endpoint: Endpoint) -> ModelClient:
     model = line.model(frozenset())
     usual = any(map(model.profile.get, ("thinking_enabled_by_default", "thinking_always_enabled")))
     asked = (line.settings | (model.settings or {})).get("thinking", usual)
-    return Client(
+    return ModelClient(
         send=partial(send, line),
         endpoint=endpoint,
         reasons=bool(asked or model.profile.get("thinking_always_enabled")),

@@ -12,7 +12,7 @@ from pydantic_ai import exceptions as raised
 from casewright_contracts.values import clean_text
 from casewright_runtime.logs import explain
 from casewright_worker.models import failures
-from casewright_worker.models.failures import Failure
+from casewright_worker.models.failures import CallFailure
 from casewright_worker.models.replies import Reply
 from casewright_worker.models.sdk.http import SecondRequest, TooLarge
 
@@ -31,7 +31,7 @@ _FILTERED = re.compile(r"content_filter|content_policy|content filtering|invalid
 
 _REASON_KEYS = ("error", "Error", "message", "Message", "detail")
 
-_BY_TYPE: tuple[tuple[type[Exception], Failure], ...] = (
+_BY_TYPE: tuple[tuple[type[Exception], CallFailure], ...] = (
     (raised.ModelQuotaExceededError, failures.QUOTA),
     (raised.ModelRateLimitError, failures.RATE_LIMITED),
     (raised.ModelContextWindowExceededError, failures.CONTEXT_WINDOW),
@@ -53,7 +53,7 @@ log = logging.getLogger("casewright.worker")
 
 def outcome_of(
     error: Exception, *, sent: bool, lessons: Collection[str], private: Sequence[str]
-) -> Reply | Failure:
+) -> Reply | CallFailure:
     """No part of the `private` texts is kept in the provider's reason."""
 
     def because_of(*kinds: type[Exception]) -> bool:
@@ -86,7 +86,7 @@ def outcome_of(
     return failures.GARBLED
 
 
-def _lesson(error: raised.ModelHTTPError, lessons: Collection[str]) -> Failure | None:
+def _lesson(error: raised.ModelHTTPError, lessons: Collection[str]) -> CallFailure | None:
     status, body = error.status_code, str(error.body)[:2000]
     shown = {
         failures.TOOLS_UNSUPPORTED: status in (400, 422, 500, 501) and _NO_TOOLS.search(body),
@@ -96,11 +96,11 @@ def _lesson(error: raised.ModelHTTPError, lessons: Collection[str]) -> Failure |
     return next((each for each, so in shown.items() if so and each.code in lessons), None)
 
 
-def _by_type(error: Exception) -> Failure | None:
+def _by_type(error: Exception) -> CallFailure | None:
     return next((failure for kind, failure in _BY_TYPE if isinstance(error, kind)), None)
 
 
-def _refusal(error: raised.ModelHTTPError) -> Failure:
+def _refusal(error: raised.ModelHTTPError) -> CallFailure:
     if typed := _by_type(error):
         return typed
     if error.status_code >= 500:

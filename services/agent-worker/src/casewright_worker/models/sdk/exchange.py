@@ -27,7 +27,7 @@ from pydantic_ai.usage import RequestUsage
 from casewright_contracts.values import Json, clean
 from casewright_worker.models import failures
 from casewright_worker.models.endpoints import Endpoint
-from casewright_worker.models.failures import Failure
+from casewright_worker.models.failures import CallFailure
 from casewright_worker.models.model import Exchange
 from casewright_worker.models.questions import Question
 from casewright_worker.models.replies import Reply, Tokens
@@ -38,7 +38,7 @@ TOKENS_MAX = 10_000_000
 
 
 @dataclass(frozen=True)
-class Line:
+class ModelConnection:
     """How one model is reached."""
 
     model: Callable[[frozenset[str]], Model]
@@ -48,7 +48,9 @@ class Line:
     key: str = field(default="", repr=False)
 
 
-async def send(line: Line, question: Question, exchange: Exchange) -> Reply | Failure:
+async def send(
+    line: ModelConnection, question: Question, exchange: Exchange
+) -> Reply | CallFailure:
     model, counts = line.model(question.lacks), line.http_client == "ours"
     http.current.set(exchange)
     # Only our own client can tell whether a request has left.
@@ -71,7 +73,7 @@ async def send(line: Line, question: Question, exchange: Exchange) -> Reply | Fa
         return outcome_of(error, sent=sent, lessons=lessons, private=(line.key, question.content))
 
 
-def _settings(line: Line, model: Model, question: Question) -> ModelSettings:
+def _settings(line: ModelConnection, model: Model, question: Question) -> ModelSettings:
     settings = line.settings.copy()
     if question.conversation:
         settings.update(question.conversation.settings or ModelSettings())
@@ -89,7 +91,7 @@ def _settings(line: Line, model: Model, question: Question) -> ModelSettings:
     return settings
 
 
-def _lessons(line: Line, model: Model, question: Question) -> set[str]:
+def _lessons(line: ModelConnection, model: Model, question: Question) -> set[str]:
     """The other ways in which this could still be asked."""
     lessons = set()
     elsewhere = not Endpoint("openai", model.base_url or "").is_providers_own

@@ -16,7 +16,7 @@ CHANGES_SHOWN = 20
 router = APIRouter(prefix="/admin/stop")
 
 
-class Change(Frozen):
+class ControlChange(Frozen):
     at: datetime
     action: str
     revocation: Revocation
@@ -26,12 +26,12 @@ class Change(Frozen):
 
 class Controls(Frozen):
     in_force: list[Revocation]
-    history: list[Change]
+    history: list[ControlChange]
 
 
 @router.get("")
 async def controls(visit: Administering) -> Response:
-    found = await visit.console.peers.orchestrator.get(visit.caller, "/v1/controls", Controls)
+    found = await visit.console.clients.orchestrator.get(visit.caller, "/v1/controls", Controls)
     changes = found.history[::-1][:CHANGES_SHOWN]
     names = await people.names_of(visit, (each.by for each in changes))
     return visit.page("admin/stop.html", in_force=found.in_force, changes=changes, names=names)
@@ -43,5 +43,5 @@ async def change(
 ) -> Response:
     body = {name: typed.text(name) or None for name in ("kind", "name", "reason")}
     path = f"/v1/controls/{action}"
-    await visit.console.peers.orchestrator.call(visit.caller, "POST", path, json=body)
+    await visit.console.clients.orchestrator.call(visit.caller, "POST", path, json=body)
     return see_other("/console/admin/stop")

@@ -24,7 +24,7 @@ Administering = Annotated[Visit, Depends(_administrator)]
 
 
 @dataclass(frozen=True)
-class Typed:
+class SubmittedForm:
     """A form as it was sent."""
 
     form: FormData
@@ -38,29 +38,29 @@ class Typed:
         return list(dict.fromkeys(filter(None, (clean_text(each).strip() for each in given))))
 
 
-async def _typed(visit: Administering) -> Typed:
-    return Typed(await visit.request.form())
+async def _typed(visit: Administering) -> SubmittedForm:
+    return SubmittedForm(await visit.request.form())
 
 
-Sent = Annotated[Typed, Depends(_typed)]
+Sent = Annotated[SubmittedForm, Depends(_typed)]
 
 
 @dataclass(frozen=True)
-class Refusal:
+class FormError:
     """Which form of a page was refused, why, and what it held."""
 
     form: str
     status: int
     fault: str
-    typed: Typed
+    typed: SubmittedForm
 
     @classmethod
     def of(
         cls,
         form: str,
         error: HttpProblem | ValidationError,
-        typed: Typed,
+        typed: SubmittedForm,
         labels: Mapping[str, str] | None = None,
-    ) -> "Refusal":
+    ) -> "FormError":
         status = error.status_code if isinstance(error, HttpProblem) else 422
         return cls(form, status, plain(error, labels), typed)

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Form, Response
 from pydantic import ValidationError
 
 from casewright_approval.console import cookies
-from casewright_approval.console.admin.forms import Administering, Refusal, Sent, Typed
+from casewright_approval.console.admin.forms import Administering, FormError, Sent, SubmittedForm
 from casewright_approval.console.rendering import see_other
 from casewright_approval.console.views import people
 from casewright_approval.console.visits import Visit
@@ -49,7 +49,7 @@ async def add(visit: Administering, typed: Sent) -> Response:
             raise HttpProblem(409, "reviewer_exists", detail)
         account = await management.put(database, visit.caller, login, _entered(typed))
     except (HttpProblem, ValidationError) as error:
-        return await _list_page(visit, "", Refusal.of("account", error, typed))
+        return await _list_page(visit, "", FormError.of("account", error, typed))
     return await _account_page(visit, account, "added", link=await _link(visit, login))
 
 
@@ -64,7 +64,7 @@ async def change(visit: Administering, login: Login, typed: Sent) -> Response:
     try:
         await _put(visit, login, _entered(typed, disabled=account.disabled))
     except (HttpProblem, ValidationError) as error:
-        return await _account_page(visit, account, refusal=Refusal.of("account", error, typed))
+        return await _account_page(visit, account, refusal=FormError.of("account", error, typed))
     return _back(login, "saved")
 
 
@@ -84,7 +84,7 @@ async def make_link(visit: Administering, login: Login) -> Response:
     return await _account_page(visit, account, link=await _link(visit, login))
 
 
-def _entered(typed: Typed, *, disabled: bool = False) -> NewAccount:
+def _entered(typed: SubmittedForm, *, disabled: bool = False) -> NewAccount:
     return NewAccount.model_validate(
         {
             "name": typed.text("name"),
@@ -121,7 +121,7 @@ def _back(login: str, done: Done) -> Response:
     return see_other(f"/console/admin/reviewer?{urlencode({'login': login, 'done': done})}")
 
 
-async def _list_page(visit: Visit, after: str, refusal: Refusal | None = None) -> Response:
+async def _list_page(visit: Visit, after: str, refusal: FormError | None = None) -> Response:
     database, tenant_id = visit.console.database, visit.account.tenant_id
     found = await accounts.by_login(database, tenant_id, after, PAGE_SIZE + 1)
     more = len(found) > PAGE_SIZE
@@ -133,7 +133,7 @@ async def _account_page(
     account: Account,
     done: str | None = None,
     link: SignInLink | None = None,
-    refusal: Refusal | None = None,
+    refusal: FormError | None = None,
 ) -> Response:
     database = visit.console.database
     changes = await history.newest_first(database, account, None, CHANGES_SHOWN)
@@ -151,7 +151,7 @@ async def _account_page(
     )
 
 
-async def _page(visit: Visit, name: str, refusal: Refusal | None, **values: Any) -> Response:
+async def _page(visit: Visit, name: str, refusal: FormError | None, **values: Any) -> Response:
     database, tenant_id = visit.console.database, visit.account.tenant_id
     rules = (await rule_store.find(database, tenant_id)).rules.rules
     named = {role for rule in rules for role in rule.roles + rule.escalate_to}

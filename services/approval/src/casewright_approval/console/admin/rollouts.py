@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response
 
-from casewright_approval.console.admin.forms import Administering, Refusal, Sent, Typed
+from casewright_approval.console.admin.forms import Administering, FormError, Sent, SubmittedForm
 from casewright_approval.console.rendering import see_other
 from casewright_approval.console.visits import Visit, Visiting
 from casewright_approval.service_clients import segment
@@ -74,11 +74,11 @@ async def review(
     visit.require(Role.APPROVE)
     body = {"approval_id": approval_id, "verdict": verdict, "by": visit.account.login}
     path = f"/v1/rollouts/{segment(pack)}/{planner}/reviews"
-    await visit.console.peers.orchestrator.call(visit.caller, "POST", path, json=body)
+    await visit.console.clients.orchestrator.call(visit.caller, "POST", path, json=body)
     return see_other("/console/rollouts")
 
 
-def _gates(typed: Typed, shape: Json, prefix: str = "") -> Json:
+def _gates(typed: SubmittedForm, shape: Json, prefix: str = "") -> Json:
     """The form names each gate by its path, such as `rollback.window`."""
     gates: Json = {}
     for name, inner in shape.items():
@@ -99,23 +99,25 @@ def _share(per_cent: str) -> str:
 
 
 async def _change(
-    visit: Visit, typed: Typed, pack: str, planner: str, verb: str, body: Json
+    visit: Visit, typed: SubmittedForm, pack: str, planner: str, verb: str, body: Json
 ) -> Response:
     path = f"/v1/rollouts/{segment(pack)}/{segment(planner)}/{verb}"
     signed = {"by": visit.account.login, "reason": typed.text("reason") or None}
     method = "PUT" if verb == "gates" else "POST"
     try:
-        await visit.console.peers.orchestrator.call(visit.caller, method, path, json=body | signed)
+        await visit.console.clients.orchestrator.call(
+            visit.caller, method, path, json=body | signed
+        )
     except HttpProblem as problem:
         if problem.status_code == 404:
             raise
         form = verb if verb == "start" else f"{pack}/{planner}/{verb}"
-        return await _page(visit, Refusal.of(form, problem, typed, _LABELS))
+        return await _page(visit, FormError.of(form, problem, typed, _LABELS))
     return see_other("/console/rollouts")
 
 
-async def _page(visit: Visit, refusal: Refusal | None = None) -> Response:
-    orchestrator = visit.console.peers.orchestrator
+async def _page(visit: Visit, refusal: FormError | None = None) -> Response:
+    orchestrator = visit.console.clients.orchestrator
     found = await orchestrator.get(visit.caller, "/v1/rollouts", RolloutViews)
     packs = await orchestrator.get(visit.caller, "/v1/rollouts/packs", PackChoices)
     return visit.page(

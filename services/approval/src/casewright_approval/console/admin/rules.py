@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 from pydantic import ValidationError
 
-from casewright_approval.console.admin.forms import Administering, Refusal, Sent, Typed
+from casewright_approval.console.admin.forms import Administering, FormError, Sent, SubmittedForm
 from casewright_approval.console.rendering import see_other
 from casewright_approval.console.review import queue_query
 from casewright_approval.console.views import people
@@ -77,7 +77,7 @@ async def remove_rule(
     return await _change(visit, "page", typed, version, changes)
 
 
-def _entered(typed: Typed) -> Rule:
+def _entered(typed: SubmittedForm) -> Rule:
     waits = {
         name: typed.text(name) + typed.text(f"{name}_unit") if typed.text(name) else None
         for name in ("escalate_after", "expire_after")
@@ -96,7 +96,7 @@ def _entered(typed: Typed) -> Rule:
 
 
 async def _change(
-    visit: Visit, form: str, typed: Typed, version: int, changes: Callable[[Rules], Json]
+    visit: Visit, form: str, typed: SubmittedForm, version: int, changes: Callable[[Rules], Json]
 ) -> Response:
     database = visit.console.database
     current = await rule_store.find(database, visit.account.tenant_id)
@@ -106,16 +106,16 @@ async def _change(
         await updates.replace(database, visit.caller, new, based_on=version)
     except HttpProblem as problem:
         # Positions may have moved, so what was typed must not be put into another rule's form.
-        return await _page(visit, Refusal.of("page", problem, typed))
+        return await _page(visit, FormError.of("page", problem, typed))
     except ValidationError as error:
-        fault = Refusal.of(form, error, typed, _LABELS).fault
+        fault = FormError.of(form, error, typed, _LABELS).fault
         for in_a_file, on_a_page in _FOR_A_FORM.items():
             fault = fault.replace(in_a_file, on_a_page)
-        return await _page(visit, Refusal(form, 422, fault, typed))
+        return await _page(visit, FormError(form, 422, fault, typed))
     return see_other("/console/admin/rules?saved=true")
 
 
-async def _page(visit: Visit, refusal: Refusal | None = None, *, saved: bool = False) -> Response:
+async def _page(visit: Visit, refusal: FormError | None = None, *, saved: bool = False) -> Response:
     database, tenant_id = visit.console.database, visit.account.tenant_id
     current = await rule_store.find(database, tenant_id)
     return visit.page(

@@ -11,7 +11,7 @@ from casewright_approval.console.rendering import see_other
 from casewright_approval.console.visits import console_of
 from casewright_approval.reviewers import identities
 from casewright_approval.reviewers.accounts import Account
-from casewright_approval.reviewers.provider import Attempt, Provider
+from casewright_approval.reviewers.provider import Provider, SignInAttempt
 from casewright_approval.settings import Settings
 from casewright_contracts.values import sha256
 from casewright_runtime.http.problems import HttpProblem
@@ -52,7 +52,7 @@ def provider_routes(settings: Settings) -> APIRouter:
         cookies.AT_PROVIDER.write(request, response, "")
         return response
 
-    async def accounts_for(request: Request, attempt: Attempt, code: str) -> list[Account]:
+    async def accounts_for(request: Request, attempt: SignInAttempt, code: str) -> list[Account]:
         person = await provider.identify(attempt, _callback(request), code)
         if found := await identities.accounts_of(console_of(request).database, person):
             return found
@@ -67,9 +67,9 @@ def provider_routes(settings: Settings) -> APIRouter:
     return router
 
 
-def _attempt(seed: str) -> Attempt:
+def _attempt(seed: str) -> SignInAttempt:
     """Only the browser's cookie holds the seed, so any replica can finish what another began."""
-    return Attempt(*(sha256(f"{part}\n{seed}") for part in ("state", "nonce", "verifier")))
+    return SignInAttempt(*(sha256(f"{part}\n{seed}") for part in ("state", "nonce", "verifier")))
 
 
 def _callback(request: Request) -> str:

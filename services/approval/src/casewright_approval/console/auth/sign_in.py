@@ -12,7 +12,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from casewright_approval.console import cookies
 from casewright_approval.console.rendering import render, see_other
 from casewright_approval.console.visits import console_of
-from casewright_approval.rate_limits import Allowance
+from casewright_approval.rate_limits import StoredRateLimit
 from casewright_approval.reviewers import links, passwords, sessions
 from casewright_approval.reviewers.accounts import Account
 from casewright_contracts.values import clean_text
@@ -25,8 +25,8 @@ HOME = "/console/"
 TIME_TO_CHOOSE = timedelta(minutes=5)
 
 _TOO_MANY = "Too many wrong passwords. Try again in 15 minutes, or ask for a sign-in link."
-PER_LOGIN = Allowance("passwords of a login", 10, timedelta(minutes=15), _TOO_MANY)
-PER_ADDRESS = Allowance("passwords from an address", 100, timedelta(minutes=15), _TOO_MANY)
+PER_LOGIN = StoredRateLimit("passwords of a login", 10, timedelta(minutes=15), _TOO_MANY)
+PER_ADDRESS = StoredRateLimit("passwords from an address", 100, timedelta(minutes=15), _TOO_MANY)
 
 router = APIRouter()
 

@@ -14,8 +14,8 @@ from casewright_approval.console.desk.case_list import assign
 from casewright_approval.console.desk.cases import Done, standings_of
 from casewright_approval.console.desk.forms import (
     TRANSFER_SECONDS_MAX,
+    InvestigateForm,
     Note,
-    Start,
     Token,
     uploads,
 )
@@ -43,13 +43,13 @@ router = APIRouter(prefix="/case")
 
 @router.post("/investigate")
 async def investigate(
-    visit: Visiting, case_id: CaseId, once: Token, how: Annotated[Start, Form()]
+    visit: Visiting, case_id: CaseId, once: Token, how: Annotated[InvestigateForm, Form()]
 ) -> Response:
     visit.require(Role.INVESTIGATE)
-    peers, path = visit.console.peers, f"/v1/cases/{segment(case_id)}"
+    clients, path = visit.console.clients, f"/v1/cases/{segment(case_id)}"
     # A request that does not wait would make a run even for a case that is not there.
-    await peers.gateway.get(visit.caller, path, Case)
-    run = await peers.orchestrator.post(
+    await clients.gateway.get(visit.caller, path, Case)
+    run = await clients.orchestrator.post(
         visit.caller,
         f"{path}/investigations",
         Run,
@@ -68,7 +68,7 @@ async def rule(visit: Visiting, case_id: CaseId) -> Response:
     said = {name: form[name] for name in NewRuling.model_fields if form.get(name)}
     if said.get("kind") != "refuse":
         said.pop("message", None)  # One form has a button for each ruling on a document.
-    ruled = await visit.console.peers.gateway.post(
+    ruled = await visit.console.clients.gateway.post(
         visit.caller, "/v1/rulings", CaseRulings, params={"case_id": case_id}, json=said
     )
     return await back_to(visit, case_id, "ruled", ruled.version)
@@ -88,7 +88,7 @@ async def write(
         detail = "The reply holds only the greeting. Write your answer. Nothing was put forward."
         raise HttpProblem(422, "invalid_request", detail)
     letter = {"subject": subject, "body": body.replace("\r\n", "\n")}
-    run = await visit.console.peers.orchestrator.post(
+    run = await visit.console.clients.orchestrator.post(
         visit.caller,
         f"/v1/cases/{segment(case_id)}/letters",
         Run,
@@ -110,7 +110,7 @@ async def propose(visit: Visiting, case_id: CaseId, once: Token, action: Id) -> 
         if name.startswith("field.") and isinstance(value, str) and value.strip()
     }
     asked = {"action": action, "fields": typed}
-    run = await visit.console.peers.orchestrator.post(
+    run = await visit.console.clients.orchestrator.post(
         visit.caller,
         f"/v1/cases/{segment(case_id)}/actions",
         Run,
@@ -144,7 +144,7 @@ async def add_document(visit: Visiting, case_id: CaseId) -> Response:
     if len(sent) != 1 or not sent[0].size:
         detail = "Choose one file that is not empty. Nothing was added."
         raise HttpProblem(422, "invalid_request", detail)
-    gateway, path = visit.console.peers.gateway, f"/v1/cases/{segment(case_id)}"
+    gateway, path = visit.console.clients.gateway, f"/v1/cases/{segment(case_id)}"
     before = await gateway.get(visit.caller, path, Case)
     added = await gateway.call(
         visit.caller,
@@ -159,7 +159,7 @@ async def add_document(visit: Visiting, case_id: CaseId) -> Response:
 
 @router.get("/files/{sha256}")
 async def download(visit: Visiting, case_id: CaseId, sha256: Sha256) -> Response:
-    gateway, who = visit.console.peers.gateway, visit.caller
+    gateway, who = visit.console.clients.gateway, visit.caller
     listed = await gateway.get(who, "/v1/case-files", CaseFiles, case_id=case_id)
     file = next((each for each in listed.files if each.sha256 == sha256), None)
     if file is None:
@@ -189,7 +189,7 @@ async def correct(
     ask_again: Annotated[bool, Form()] = False,
 ) -> Response:
     visit.require(Role.IMPORT)
-    await visit.console.peers.gateway.call(
+    await visit.console.clients.gateway.call(
         visit.caller,
         "POST",
         "/v1/case-files/corrections",
@@ -200,7 +200,7 @@ async def correct(
     standing = (await standings_of(visit, [case_id])).get(case_id) if ask_again else None
     if standing and standing.state != "closed" and standing.decision and not standing.no_contact:
         ruling = {"kind": "ask_again", "reason": reason}
-        await visit.console.peers.gateway.call(
+        await visit.console.clients.gateway.call(
             visit.caller, "POST", "/v1/rulings", params={"case_id": case_id}, json=ruling
         )
     return await back_to(visit, case_id, "corrected")
@@ -223,7 +223,7 @@ async def set_deadline(
     elif kind != "default":
         detail = "Give a date, or a number of days. The deadline was not changed."
         raise HttpProblem(422, "invalid_request", detail)
-    await visit.console.peers.orchestrator.call(
+    await visit.console.clients.orchestrator.call(
         visit.caller, "PUT", f"/v1/follow-ups/{segment(case_id)}/deadline", json=body
     )
     return await back_to(visit, case_id, "deadline")

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Form, Query, Response
 
 from casewright_approval.console.desk import reasons
-from casewright_approval.console.desk.forms import Start, Token
+from casewright_approval.console.desk.forms import InvestigateForm, Token
 from casewright_approval.console.rendering import see_other
 from casewright_approval.console.visits import Visit, Visiting
 from casewright_approval.reviewers import accounts
@@ -31,7 +31,7 @@ Team = Annotated[str | None, Query(max_length=ID_LENGTH_MAX)]
 router = APIRouter()
 
 
-class Wanted(Frozen):
+class CaseListQuery(Frozen):
     state: State | None = None
     q: Annotated[str, Query(max_length=ID_LENGTH_MAX)] = ""
     whose: Literal["all", "mine", "nobodys"] = "all"
@@ -46,7 +46,7 @@ class Wanted(Frozen):
 
 
 @router.get("/cases")
-async def case_list(visit: Visiting, wanted: Annotated[Wanted, Query()]) -> Response:
+async def case_list(visit: Visiting, wanted: Annotated[CaseListQuery, Query()]) -> Response:
     found, handlers = await asyncio.gather(_find(visit, wanted), handlers_of(visit))
     return visit.page(
         "desk/cases.html", found=found, wanted=wanted, handlers=handlers, once=uuid.uuid4().hex
@@ -56,7 +56,7 @@ async def case_list(visit: Visiting, wanted: Annotated[Wanted, Query()]) -> Resp
 @router.post("/cases")
 async def act_on_ticked(
     visit: Visiting,
-    wanted: Annotated[Wanted, Query()],
+    wanted: Annotated[CaseListQuery, Query()],
     once: Annotated[Token, Form()],
     do: Annotated[Literal["assign", "investigate"], Form()],
     case_id: Annotated[list[Id] | None, Form(max_length=PER_PAGE)] = None,
@@ -69,8 +69,8 @@ async def act_on_ticked(
         for each in case_id:
             await assign(visit, each, to)
     else:
-        how = Start(notification_action="send_after_approval")
-        await visit.console.peers.orchestrator.call(
+        how = InvestigateForm(notification_action="send_after_approval")
+        await visit.console.clients.orchestrator.call(
             visit.caller,
             "POST",
             "/v1/investigations",
@@ -82,11 +82,11 @@ async def act_on_ticked(
 
 @router.get("/attention")
 async def attention(visit: Visiting, team: Team = None, cursor: Cursor = None) -> Response:
-    wanted, room = Wanted(state="needs_person", team=team, cursor=cursor), None
+    wanted, room = CaseListQuery(state="needs_person", team=team, cursor=cursor), None
     found, teams = await asyncio.gather(_find(visit, wanted), teams_of(visit))
     items = [item for each in found.items if not each.triage for item in each.open_items]
     with suppress(HttpProblem):  # The list is of use also while the gateway is down.
-        room = await visit.console.peers.gateway.get(visit.caller, "/v1/mailroom", Mailroom)
+        room = await visit.console.clients.gateway.get(visit.caller, "/v1/mailroom", Mailroom)
     return visit.page(
         "desk/attention.html",
         found=found,
@@ -104,7 +104,7 @@ async def runs_by_id(visit: Visit, run_ids: list[str]) -> dict[str, Run]:
     wanted = sorted(set(run_ids))[:200]
     if not wanted:
         return {}
-    page = await visit.console.peers.orchestrator.get(
+    page = await visit.console.clients.orchestrator.get(
         visit.caller, "/v1/runs", Page[Run], run_id=wanted, limit=len(wanted)
     )
     return {run.run_id: run for run in page.items}
@@ -112,7 +112,7 @@ async def runs_by_id(visit: Visit, run_ids: list[str]) -> dict[str, Run]:
 
 async def teams_of(visit: Visit) -> tuple[TeamCount, ...]:
     """Those with a case that needs a person. Empty at a desk that has no teams."""
-    tally = await visit.console.peers.orchestrator.get(visit.caller, "/v1/team-tally", TeamTally)
+    tally = await visit.console.clients.orchestrator.get(visit.caller, "/v1/team-tally", TeamTally)
     return tally.teams if any(each.team for each in tally.teams) else ()
 
 
@@ -130,13 +130,13 @@ async def assign(visit: Visit, case_id: str, login: str) -> None:
         detail = f"'{login}' is not one of this desk's handlers. Choose another."
         raise HttpProblem(422, "invalid_request", detail)
     path = f"/v1/follow-ups/{segment(case_id)}/assignee"
-    await visit.console.peers.orchestrator.call(
+    await visit.console.clients.orchestrator.call(
         visit.caller, "PUT", path, json={"to": login or None}
     )
 
 
-async def _find(visit: Visit, wanted: Wanted) -> Page[Standing]:
-    return await visit.console.peers.orchestrator.get(
+async def _find(visit: Visit, wanted: CaseListQuery) -> Page[Standing]:
+    return await visit.console.clients.orchestrator.get(
         visit.caller,
         "/v1/follow-ups",
         Page[Standing],

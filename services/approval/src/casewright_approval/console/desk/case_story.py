@@ -6,7 +6,7 @@ from datetime import datetime
 
 from casewright_approval.console.desk import reasons
 from casewright_approval.console.views import outcomes
-from casewright_approval.console.views.outcomes import Outcome
+from casewright_approval.console.views.outcomes import OutcomeView
 from casewright_approval.service_clients import segment
 from casewright_contracts.approvals import ApprovalItem
 from casewright_contracts.case_files import CaseFiles
@@ -23,7 +23,7 @@ class Event:
     title: str
     by: str | None = None
     link: str | None = None
-    outcome: Outcome | None = None
+    outcome: OutcomeView | None = None
     note: str | None = None
     is_minor: bool = False
     undoable: int | None = None
@@ -33,7 +33,7 @@ class Event:
 def told(
     runs: Sequence[Run],
     approvals: Sequence[ApprovalItem],
-    of_approved: Mapping[str, Outcome],
+    of_approved: Mapping[str, OutcomeView],
     files: CaseFiles,
     rulings: CaseRulings,
     mail: Sequence[ReceivedMail],
@@ -62,7 +62,7 @@ def _of_run(run: Run) -> Iterator[Event]:
     )
 
 
-def _of_action(item: ApprovalItem, approved: Outcome | None) -> Event:
+def _of_action(item: ApprovalItem, approved: OutcomeView | None) -> Event:
     action = item.action
     is_letter = action.get("channel") == MAIL
     title = (

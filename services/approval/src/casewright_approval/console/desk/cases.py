@@ -53,14 +53,14 @@ router = APIRouter()
 async def case_page(
     visit: Visiting, case_id: Annotated[Id, Query(alias="id")], done: Done | None = None
 ) -> Response:
-    peers, who = visit.console.peers, visit.caller
-    case = await peers.gateway.get(who, f"/v1/cases/{segment(case_id)}", Case)
+    clients, who = visit.console.clients, visit.caller
+    case = await clients.gateway.get(who, f"/v1/cases/{segment(case_id)}", Case)
     files, rulings, mail, found, history = await asyncio.gather(
-        peers.gateway.get(who, "/v1/case-files", CaseFiles, case_id=case_id),
-        peers.gateway.get(who, "/v1/rulings", CaseRulings, case_id=case_id),
+        clients.gateway.get(who, "/v1/case-files", CaseFiles, case_id=case_id),
+        clients.gateway.get(who, "/v1/rulings", CaseRulings, case_id=case_id),
         mail_of(visit, case_id),
         standings_of(visit, [case_id]),
-        peers.orchestrator.get(who, "/v1/runs", Page[Run], case_id=case_id, limit=HISTORY_MAX),
+        clients.orchestrator.get(who, "/v1/runs", Page[Run], case_id=case_id, limit=HISTORY_MAX),
     )
     standing, runs = found.get(case_id), {run.run_id: run for run in history.items}
     needed = [standing.concluded_in, *(i.run_id for i in standing.open_items)] if standing else []
@@ -127,7 +127,7 @@ async def case_page(
 
 async def actions_of(visit: Visit, case_id: str) -> OfferedActions:
     path = f"/v1/cases/{segment(case_id)}/actions"
-    return await visit.console.peers.orchestrator.get(visit.caller, path, OfferedActions)
+    return await visit.console.clients.orchestrator.get(visit.caller, path, OfferedActions)
 
 
 def is_about_version(run: Run, version: int) -> bool:
@@ -135,7 +135,7 @@ def is_about_version(run: Run, version: int) -> bool:
     return any(each.ref == f"case://{run.case_id}@{version}" for each in cited)
 
 
-async def _judged_pages(visit: Visit, view: findings.Findings) -> dict[tuple[str, int], str]:
+async def _judged_pages(visit: Visit, view: findings.FindingsView) -> dict[tuple[str, int], str]:
     """Their text stands in where a file has no picture."""
     suggestion, texts = view.advice.suggestion, {}
     pages = [(j.sha256, n) for j in view.advice.judgements if j for n in (j.page, *j.pages[:3])]
@@ -144,7 +144,7 @@ async def _judged_pages(visit: Visit, view: findings.Findings) -> dict[tuple[str
     for sha256, number in dict.fromkeys(pages):
         path = f"/v1/case-files/{sha256}/pages/{number}/text"
         with suppress(HttpProblem):  # The file may have been removed since.
-            read = await visit.console.peers.gateway.get(
+            read = await visit.console.clients.gateway.get(
                 visit.caller, path, PageWords, case_id=view.case_id
             )
             texts[sha256, number] = read.text
@@ -155,7 +155,7 @@ async def standings_of(visit: Visit, case_ids: list[str]) -> dict[str, Standing]
     """A case that was imported a moment ago has none yet."""
     if not case_ids:
         return {}
-    found = await visit.console.peers.orchestrator.get(
+    found = await visit.console.clients.orchestrator.get(
         visit.caller, "/v1/follow-ups", Page[Standing], case_id=case_ids, all=True
     )
     return {each.case_id: each for each in found.items}

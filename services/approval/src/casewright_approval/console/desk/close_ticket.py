@@ -40,8 +40,10 @@ async def close(
     """`finish` makes no ruling, since a ruling withdraws whatever waits."""
     visit.require(Role.INVESTIGATE)
     visit.require(Role.IMPORT)
-    peers, who, note = visit.console.peers, visit.caller, note.strip() or "Dealt with."
-    runs = await peers.orchestrator.get(who, "/v1/runs", Page[Run], case_id=case_id, limit=RUNS_MAX)
+    clients, who, note = visit.console.clients, visit.caller, note.strip() or "Dealt with."
+    runs = await clients.orchestrator.get(
+        who, "/v1/runs", Page[Run], case_id=case_id, limit=RUNS_MAX
+    )
     if (standing := (await standings_of(visit, [case_id])).get(case_id)) is None:
         raise not_found("case", case_id)
     ends = LooseEnds.of(standing, runs.items)
@@ -53,7 +55,7 @@ async def close(
         if any(each.status == "approved" for each in ends.under_way):
             raise HttpProblem(409, "effect_commanded", _TOO_LATE)
         for run in ends.runs:
-            await peers.orchestrator.call(who, "POST", f"/v1/runs/{segment(run.run_id)}/cancel")
+            await clients.orchestrator.call(who, "POST", f"/v1/runs/{segment(run.run_id)}/cancel")
 
     unsettled = [item.run_id for item in ends.items if how == "finish" or item.approval_id]
     if how == "finish":
@@ -63,14 +65,14 @@ async def close(
     version = 0
     if how != "finish":
         ruling = {"kind": "close", "reason": note}
-        ruled = await peers.gateway.post(
+        ruled = await clients.gateway.post(
             who, "/v1/rulings", CaseRulings, params={"case_id": case_id}, json=ruling
         )
         version = ruled.version
     mail = None
     for mail_id in filter(None, (item.mail_id for item in ends.items)):
         path = f"/v1/mail/{mail_id}/done"
-        mail = await peers.gateway.post(who, path, ReceivedMail, json={"note": note})
+        mail = await clients.gateway.post(who, path, ReceivedMail, json={"note": note})
     return await back_to(visit, case_id, "finished" if how == "finish" else "closed", version, mail)
 
 
@@ -78,7 +80,7 @@ async def _settle(visit: Visit, run_id: str, body: Json) -> None:
     """What a note cannot settle, such as an unknown outcome, stays open."""
     try:
         path = f"/v1/runs/{segment(run_id)}/settle"
-        await visit.console.peers.orchestrator.call(visit.caller, "POST", path, json=body)
+        await visit.console.clients.orchestrator.call(visit.caller, "POST", path, json=body)
     except HttpProblem as problem:
         if problem.code != "nothing_to_settle":
             raise

@@ -23,11 +23,11 @@ router = APIRouter(prefix="/case")
 async def confirm(visit: Visiting, case_id: CaseId, run_id: Annotated[Id, Form()]) -> Response:
     """The form names only the run that was shown, so it confirms nothing that was not."""
     visit.require(Role.IMPORT)
-    peers, who = visit.console.peers, visit.caller
-    run = await peers.orchestrator.get(who, f"/v1/runs/{segment(run_id)}", Run)
-    case = await peers.gateway.get(who, f"/v1/cases/{segment(case_id)}", Case)
+    clients, who = visit.console.clients, visit.caller
+    run = await clients.orchestrator.get(who, f"/v1/runs/{segment(run_id)}", Run)
+    case = await clients.gateway.get(who, f"/v1/cases/{segment(case_id)}", Case)
     by_file = await _judged_files(visit, run, case_id)
-    listed = await peers.gateway.get(who, "/v1/case-files", CaseFiles, case_id=case_id)
+    listed = await clients.gateway.get(who, "/v1/case-files", CaseFiles, case_id=case_id)
     standing = {f.sha256: list(f.correction.documents) for f in listed.files if f.correction}
     # A second click, or one after a failure half-way, finds its own corrections.
     left = {sha256: said for sha256, said in by_file.items() if standing.get(sha256) != said}
@@ -43,7 +43,7 @@ async def confirm(visit: Visiting, case_id: CaseId, run_id: Annotated[Id, Form()
             "reason": "The model's judgement is confirmed.",
             "tell_customer": False,
         }
-        made = await peers.gateway.post(
+        made = await clients.gateway.post(
             who, "/v1/case-files/corrections", Corrected, params={"case_id": case_id}, json=body
         )
         version = made.version

@@ -25,7 +25,7 @@ Note = Annotated[
 ]
 
 
-class Start(Frozen):
+class InvestigateForm(Frozen):
     """How to investigate."""
 
     mode: Mode = "workflow"

@@ -24,7 +24,7 @@ router = APIRouter(prefix="/mail")
 
 @router.get("")
 async def mail_list(visit: Visiting, show: Shown = "unmatched", cursor: Cursor = None) -> Response:
-    gateway, who = visit.console.peers.gateway, visit.caller
+    gateway, who = visit.console.clients.gateway, visit.caller
     state = None if show == "all" else show
     found, room = await asyncio.gather(
         gateway.get(who, "/v1/mail", Page[ReceivedMail], state=state, cursor=cursor),
@@ -35,7 +35,7 @@ async def mail_list(visit: Visiting, show: Shown = "unmatched", cursor: Cursor =
 
 @router.get("/{mail_id}")
 async def mail_page(visit: Visiting, mail_id: MailId) -> Response:
-    gateway, who = visit.console.peers.gateway, visit.caller
+    gateway, who = visit.console.clients.gateway, visit.caller
     mail, room = await asyncio.gather(
         gateway.get(who, f"/v1/mail/{mail_id}", ReceivedMail),
         gateway.get(who, "/v1/mailroom", Mailroom),
@@ -46,7 +46,7 @@ async def mail_page(visit: Visiting, mail_id: MailId) -> Response:
 
 @router.get("/{mail_id}/raw")
 async def download(visit: Visiting, mail_id: MailId) -> Response:
-    answer = await visit.console.peers.gateway.call(
+    answer = await visit.console.clients.gateway.call(
         visit.caller, "GET", f"/v1/mail/{mail_id}/raw", timeout=TRANSFER_SECONDS_MAX
     )
     headers = HEADERS | INERT | {"Content-Disposition": answer.headers["Content-Disposition"]}
@@ -64,7 +64,7 @@ async def file(
     if not (new_case or case_id.strip()):
         raise HttpProblem(422, "invalid_request", "Give the number of a case. Nothing was done.")
     try:
-        mail = await visit.console.peers.gateway.post(
+        mail = await visit.console.clients.gateway.post(
             visit.caller,
             f"/v1/mail/{mail_id}/case",
             ReceivedMail,
@@ -87,7 +87,7 @@ async def done(
     as_file: Annotated[bool, Form()] = False,
 ) -> Response:
     visit.require(Role.IMPORT)
-    mail = await visit.console.peers.gateway.post(
+    mail = await visit.console.clients.gateway.post(
         visit.caller,
         f"/v1/mail/{mail_id}/done",
         ReceivedMail,
@@ -101,5 +101,5 @@ async def done(
 @router.post("/{mail_id}/erase")
 async def erase(visit: Visiting, mail_id: MailId) -> Response:
     visit.require(Role.ADMIN)
-    await visit.console.peers.gateway.call(visit.caller, "DELETE", f"/v1/mail/{mail_id}")
+    await visit.console.clients.gateway.call(visit.caller, "DELETE", f"/v1/mail/{mail_id}")
     return see_other("/console/mail")

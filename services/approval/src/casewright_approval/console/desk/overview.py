@@ -51,8 +51,10 @@ router = APIRouter()
 async def overview(visit: Visiting, days: Annotated[int, Query(ge=1, le=90)] = 30) -> Response:
     database, tenant, moment = visit.console.database, visit.account.tenant_id, now()
     since = moment.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days - 1)
-    tally = await visit.console.peers.orchestrator.get(visit.caller, "/v1/tally", Tally, days=days)
-    cases = await visit.console.peers.orchestrator.get(
+    tally = await visit.console.clients.orchestrator.get(
+        visit.caller, "/v1/tally", Tally, days=days
+    )
+    cases = await visit.console.clients.orchestrator.get(
         visit.caller, "/v1/case-tally", CaseTally, days=days
     )
     (waiting,) = await database.rows(

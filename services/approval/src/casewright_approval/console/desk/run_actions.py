@@ -64,7 +64,7 @@ async def _act(
 ) -> Response:
     visit.require(Role.INVESTIGATE)
     path = f"/runs/{segment(run_id)}"
-    run = await visit.console.peers.orchestrator.post(
+    run = await visit.console.clients.orchestrator.post(
         visit.caller, f"/v1{path}/{verb}", Run, json=body
     )
     if back == "case":

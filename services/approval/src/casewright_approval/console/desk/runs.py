@@ -24,11 +24,11 @@ router = APIRouter()
 
 @dataclass
 class Story:
-    lines: list[timeline.Line] = field(default_factory=list)
+    lines: list[timeline.TimelineLine] = field(default_factory=list)
     labels: set[str] = field(default_factory=set)
     budgets: Budgets | None = None
 
-    def add(self, entry: timeline.Entry) -> None:
+    def add(self, entry: timeline.TimelineEntry) -> None:
         self.lines.append(timeline.line(entry))
         self.labels.update(timeline.labels(entry.payload))
         if entry.payload and entry.kind == "contract_bound":
@@ -40,7 +40,7 @@ class Story:
 @router.get("/runs/{run_id}")
 async def run_page(visit: Visiting, run_id: Id, page: Annotated[int, Query(ge=1)] = 1) -> Response:
     path = f"/v1/runs/{segment(run_id)}"
-    run = await visit.console.peers.orchestrator.get(visit.caller, path, Run)
+    run = await visit.console.clients.orchestrator.get(visit.caller, path, Run)
     story = Story()
     async for entry in _ledger(visit, path):
         story.add(entry)
@@ -76,13 +76,13 @@ async def _draft_still_holds(visit: Visit, run: Run) -> bool:
     return case.concluded_in == run.run_id and case.state == "needs_person" and not forbidden
 
 
-async def _ledger(visit: Visit, path: str) -> AsyncIterator[timeline.Entry]:
+async def _ledger(visit: Visit, path: str) -> AsyncIterator[timeline.TimelineEntry]:
     cursor: str | None = "0"
     while cursor:
-        page = await visit.console.peers.orchestrator.get(
+        page = await visit.console.clients.orchestrator.get(
             visit.caller,
             f"{path}/ledger",
-            Page[timeline.Entry],
+            Page[timeline.TimelineEntry],
             cursor=cursor,
             limit=ENTRIES_AT_ONCE,
         )

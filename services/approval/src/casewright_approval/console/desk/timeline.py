@@ -12,7 +12,7 @@ from casewright_contracts.values import Json
 _TROUBLE = ("refused", "step_failed", "model_failed", "agent_failed", "withheld", "verdict_wrong")
 
 
-class Entry(BaseModel):
+class TimelineEntry(BaseModel):
     seq: int
     at: datetime
     kind: str
@@ -20,7 +20,7 @@ class Entry(BaseModel):
 
 
 @dataclass(frozen=True)
-class Line:
+class TimelineLine:
     seq: int
     at: datetime
     kind: str
@@ -30,10 +30,10 @@ class Line:
     """Words that may quote a file: only for a reader who may see all that the run has read."""
 
 
-def line(entry: Entry) -> Line:
+def line(entry: TimelineEntry) -> TimelineLine:
     text = narration.summary(entry.kind, entry.payload)
     quoting = entry.payload["by"]["reason"] if entry.payload and entry.kind == "refused" else None
-    return Line(entry.seq, entry.at, entry.kind, text, entry.kind in _TROUBLE, quoting)
+    return TimelineLine(entry.seq, entry.at, entry.kind, text, entry.kind in _TROUBLE, quoting)
 
 
 def labels(value: object) -> Iterator[str]:

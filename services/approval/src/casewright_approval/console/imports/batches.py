@@ -10,7 +10,7 @@ from datetime import timedelta
 
 from pydantic import BaseModel
 
-from casewright_approval.console.desk.forms import Start
+from casewright_approval.console.desk.forms import InvestigateForm
 from casewright_approval.console.visits import Visit
 from casewright_contracts.imports import ChangeSet
 from casewright_contracts.runs import Run, Status
@@ -79,10 +79,10 @@ class _Started(BaseModel):
 
 
 @dataclass(frozen=True)
-class Batch:
+class ImportBatch:
     id: str
     changes: ChangeSet
-    choice: Start | None
+    choice: InvestigateForm | None
     run_ids: list[str]
     outcomes: dict[str, list[str]]
     """By run: its status, and its decision or else its reason, when it first came to rest."""
@@ -105,7 +105,7 @@ async def save(visit: Visit, import_id: str, summary: Upload | ChangeSet) -> Non
     await _change(visit, import_id, sql, summary=summary.model_dump_json())
 
 
-async def load(visit: Visit, import_id: str) -> Upload | Batch:
+async def load(visit: Visit, import_id: str) -> Upload | ImportBatch:
     rows = await visit.console.database.rows(
         f"SELECT {_WAITS}, summary, choice, run_ids, CAST(outcomes AS text) FROM imports"
         f" WHERE {_THIS}",
@@ -117,10 +117,10 @@ async def load(visit: Visit, import_id: str) -> Upload | Batch:
     waits, summary, choice, run_ids, outcomes = tuple(rows[0])
     if waits:
         return Upload.model_validate_json(summary)
-    return Batch(
+    return ImportBatch(
         import_id,
         ChangeSet.model_validate_json(summary),
-        Start.model_validate_json(choice) if choice else None,
+        InvestigateForm.model_validate_json(choice) if choice else None,
         run_ids,
         json.loads(outcomes),
     )
@@ -130,7 +130,7 @@ async def recent(visit: Visit) -> Rows:
     return await visit.console.database.rows(_RECENT, tenant=visit.account.tenant_id)
 
 
-async def start(visit: Visit, import_id: str, how: Start) -> None:
+async def start(visit: Visit, import_id: str, how: InvestigateForm) -> None:
     """Safe to repeat: with the same choices, it only starts what is not started yet."""
     choice = how.model_dump_json()
     await _change(visit, import_id, _CHOOSE, choice=choice)
@@ -140,7 +140,7 @@ async def start(visit: Visit, import_id: str, how: Start) -> None:
     cases = batch.changes.cases
     for before in range(len(batch.run_ids), len(cases), AT_ONCE):
         versions = {each.case_id: each.version for each in cases[before : before + AT_ONCE]}
-        started = await visit.console.peers.orchestrator.post(
+        started = await visit.console.clients.orchestrator.post(
             visit.caller,
             "/v1/investigations",
             _Started,
@@ -152,13 +152,13 @@ async def start(visit: Visit, import_id: str, how: Start) -> None:
         await _change(visit, import_id, _STARTED, runs=runs, choice=choice, before=before)
 
 
-async def catch_up(visit: Visit, batch: Batch) -> None:
+async def catch_up(visit: Visit, batch: ImportBatch) -> None:
     """Outcomes are kept, so that each look asks only after the runs that were still at work."""
     waiting = [run_id for run_id in batch.run_ids if run_id not in batch.outcomes]
     ended, until = {}, time.monotonic() + LOOK_SECONDS
     for first in range(0, len(waiting), AT_ONCE):
         asked = {"run_id": waiting[first : first + AT_ONCE], "status": _AT_REST, "limit": AT_ONCE}
-        found = await visit.console.peers.orchestrator.get(
+        found = await visit.console.clients.orchestrator.get(
             visit.caller, "/v1/runs", Page[Run], **asked
         )
         for run in found.items:

@@ -25,7 +25,7 @@ async def send(visit: Visit, folder: dict[str, Sent]) -> Upload:
     hashes = await asyncio.to_thread(lambda: {path: hash_of(path) for path in folder})
     pack, listing = await _layout(visit, hashes)
     by_hash = {hashes[path]: file for path, file in folder.items()}
-    gateway, who = visit.console.peers.gateway, visit.caller
+    gateway, who = visit.console.clients.gateway, visit.caller
     asked = {"sha256": list(by_hash)}
     answer = await gateway.call(
         who, "POST", "/v1/files/missing", json=asked, timeout=TRANSFER_SECONDS_MAX
@@ -65,7 +65,7 @@ def _is_unrecognised(refusal: HttpProblem | None) -> bool:
 async def _refusal(visit: Visit, pack: str | None, layout: dict[str, str]) -> HttpProblem | None:
     body = {"pack": pack, "files": dict.fromkeys(layout), "dry_run": True}
     try:
-        await visit.console.peers.gateway.call(
+        await visit.console.clients.gateway.call(
             visit.caller, "POST", "/v1/imports", json=body, timeout=TRANSFER_SECONDS_MAX
         )
     except HttpProblem as problem:

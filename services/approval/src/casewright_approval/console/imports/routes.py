@@ -7,9 +7,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
-from casewright_approval.console.desk.forms import Note, Start, Token, uploads
+from casewright_approval.console.desk.forms import InvestigateForm, Note, Token, uploads
 from casewright_approval.console.imports import batches, folders, gateway_upload, mapping
-from casewright_approval.console.imports.batches import Batch, Upload
+from casewright_approval.console.imports.batches import ImportBatch, Upload
 from casewright_approval.console.rendering import see_other
 from casewright_approval.console.settings import files as settings
 from casewright_approval.console.settings.files import DESK, IMPORT_SECONDS_MAX, POLICIES
@@ -59,7 +59,7 @@ async def take(visit: Visiting) -> Response:
 async def show(visit: Visiting, import_id: Token, again: bool = False) -> Response:
     """The next step. `again` says that an attempt to apply it met other changes."""
     upload = await batches.load(visit, import_id)
-    if isinstance(upload, Batch):
+    if isinstance(upload, ImportBatch):
         await batches.catch_up(visit, upload)
         return visit.page("desk/imported.html", batch=upload, reasons=reasons.IN_WORDS)
     visit.require(Role.IMPORT)
@@ -80,7 +80,7 @@ async def show(visit: Visiting, import_id: Token, again: bool = False) -> Respon
 @router.get("/{import_id}/columns")
 async def columns(visit: Visiting, import_id: Token) -> Response:
     visit.require(Role.IMPORT)
-    if isinstance(upload := await batches.load(visit, import_id), Batch):
+    if isinstance(upload := await batches.load(visit, import_id), ImportBatch):
         return _to(import_id)
     return _columns_page(visit, import_id, upload, await _outline(visit, upload), None)
 
@@ -88,7 +88,7 @@ async def columns(visit: Visiting, import_id: Token) -> Response:
 @router.post("/{import_id}/columns")
 async def confirm_columns(visit: Visiting, import_id: Token) -> Response:
     visit.require(Role.IMPORT)
-    if isinstance(upload := await batches.load(visit, import_id), Batch):
+    if isinstance(upload := await batches.load(visit, import_id), ImportBatch):
         return _to(import_id)
     outline, answers = await _outline(visit, upload), await settings.answers(visit)
     if faults := mapping.faults(outline, answers):
@@ -120,7 +120,7 @@ async def keep_samples(visit: Visiting, import_id: Token) -> Response:
     return _to(import_id)
 
 
-class Apply(Start):
+class Apply(InvestigateForm):
     expect: Sha256
     start: bool = False
 
@@ -138,12 +138,14 @@ async def apply(visit: Visiting, import_id: Token, how: Annotated[Apply, Form()]
                 raise
             return see_other(f"/console/import/{import_id}?again=true")
     if how.start:
-        await batches.start(visit, import_id, Start.model_validate(how.model_dump()))
+        await batches.start(visit, import_id, InvestigateForm.model_validate(how.model_dump()))
     return _to(import_id)
 
 
 @router.post("/{import_id}/investigate")
-async def investigate(visit: Visiting, import_id: Token, how: Annotated[Start, Form()]) -> Response:
+async def investigate(
+    visit: Visiting, import_id: Token, how: Annotated[InvestigateForm, Form()]
+) -> Response:
     visit.require(Role.INVESTIGATE)
     await batches.start(visit, import_id, how)
     return _to(import_id)
@@ -158,7 +160,7 @@ async def close_absent(visit: Visiting, import_id: Token, reason: Note) -> Respo
     try:
         for case_id in [each for each in left if each in ticked]:
             ruling = {"params": {"case_id": case_id}, "json": {"kind": "close", "reason": reason}}
-            await visit.console.peers.gateway.call(visit.caller, "POST", "/v1/rulings", **ruling)
+            await visit.console.clients.gateway.call(visit.caller, "POST", "/v1/rulings", **ruling)
             left.remove(case_id)
     finally:
         await batches.save(
@@ -197,7 +199,7 @@ def _faults(problem: HttpProblem | None) -> list[Json]:
 
 
 async def _form(visit: Visit, problem: HttpProblem | None, import_id: str = "") -> Response:
-    needs = (await visit.console.peers.gateway.call(visit.caller, "GET", "/v1/packs")).json()
+    needs = (await visit.console.clients.gateway.call(visit.caller, "GET", "/v1/packs")).json()
     asks_for_sheet = any("`sheet: NAME`" in each["message"] for each in _faults(problem))
     return visit.page(
         "desk/import.html",
@@ -238,7 +240,7 @@ async def _request(visit: Visit, upload: Upload) -> Json:
 
 async def _import(visit: Visit, upload: Upload, **terms: object) -> ChangeSet:
     body = await _request(visit, upload) | terms
-    changes = await visit.console.peers.gateway.post(
+    changes = await visit.console.clients.gateway.post(
         visit.caller, "/v1/imports", ChangeSet, json=body, timeout=IMPORT_SECONDS_MAX
     )
     return changes.model_copy(update={"warnings": [*changes.warnings, *upload.warnings]})
@@ -246,6 +248,6 @@ async def _import(visit: Visit, upload: Upload, **terms: object) -> ChangeSet:
 
 async def _outline(visit: Visit, upload: Upload) -> Outline:
     body = await _request(visit, upload)
-    return await visit.console.peers.gateway.post(
+    return await visit.console.clients.gateway.post(
         visit.caller, "/v1/imports/outline", Outline, json=body, timeout=IMPORT_SECONDS_MAX
     )

@@ -8,15 +8,15 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 
 from casewright_approval.approvals.decisions import REASON_LENGTH_MAX
-from casewright_approval.approvals.lifecycle import Verdict
+from casewright_approval.approvals.lifecycle import ReviewerDecision
 from casewright_approval.console.plain_errors import plain
 from casewright_approval.console.rendering import see_other
 from casewright_approval.console.review import queue_query
 from casewright_approval.console.review.shared import (
     PLAIN,
     QUEUE,
-    Place,
     Placed,
+    QueuePosition,
     find,
     is_mail,
     letter_of,
@@ -99,7 +99,7 @@ async def edit(
         deciding = _vote(visit, item, "approved", digest)
     else:
         deciding = console.decisions.edit(
-            console.peers, visit.caller, visit.account.login, approval_id, digest, **letter
+            console.clients, visit.caller, visit.account.login, approval_id, digest, **letter
         )
     return await _answer(visit, item, place, letter, deciding)
 
@@ -127,7 +127,7 @@ async def _vote(
         detail = f"Say why you reject it, in up to {REASON_LENGTH_MAX:,} characters."
         raise HttpProblem(422, "invalid_request", detail)
     login = visit.account.login
-    verdict = Verdict(outcome, digest, login, reason, CONSOLE)
+    verdict = ReviewerDecision(outcome, digest, login, reason, CONSOLE)
     after = await visit.console.decisions.record(item.tenant_id, item.approval_id, verdict)
     if not any(vote.reviewer == login for vote in after.votes):
         # To the API, agreeing with what is decided is a repeat. A person must hear that it was.
@@ -138,7 +138,7 @@ async def _vote(
 async def _answer(
     visit: Visit,
     item: ApprovalItem,
-    place: Place,
+    place: QueuePosition,
     typed: dict[str, str],
     deciding: Awaitable[ApprovalItem],
 ) -> Response:
@@ -152,7 +152,7 @@ async def _answer(
     return see_other(place.link(await _next(visit, item, place), done=decided.approval_id))
 
 
-async def _next(visit: Visit, item: ApprovalItem, place: Place) -> str:
+async def _next(visit: Visit, item: ApprovalItem, place: QueuePosition) -> str:
     """The next that this person can decide, if need be from the top again. Or else the queue."""
     console, account = visit.console, visit.account
     voted = await queue_query.voted_on(console.database, account)
@@ -182,7 +182,7 @@ async def _objection(visit: Visit, item: ApprovalItem, outcome: Outcome) -> str 
 async def _page(
     visit: Visit,
     item: ApprovalItem,
-    place: Place,
+    place: QueuePosition,
     status: int = 200,
     refusal: str | None = None,
     typed: dict[str, str] | None = None,

@@ -7,7 +7,7 @@ from pydantic import StringConstraints
 
 from casewright_approval.approvals import queries
 from casewright_approval.approvals.decisions import fit_for_bulk
-from casewright_approval.approvals.lifecycle import Verdict
+from casewright_approval.approvals.lifecycle import ReviewerDecision
 from casewright_approval.console.rendering import see_other
 from casewright_approval.console.review import queue_query
 from casewright_approval.console.review.queue_query import COUNTED_MAX, PAGE_SIZE
@@ -72,7 +72,7 @@ async def approve_ticked(
     visit.require("approve")
     account = visit.account
     verdicts = [
-        (approval_id, Verdict("approved", digest, account.login, None, CONSOLE))
+        (approval_id, ReviewerDecision("approved", digest, account.login, None, CONSOLE))
         for digest, _, approval_id in (each.partition(":") for each in dict.fromkeys(ticked))
     ]
     votes = await visit.console.decisions.record_many(account.tenant_id, verdicts)

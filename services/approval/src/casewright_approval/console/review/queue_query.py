@@ -57,7 +57,7 @@ _TYPES = """
 """
 
 
-class Selection(BaseModel, frozen=True):
+class QueueFilter(BaseModel, frozen=True):
     """What a reviewer has chosen to see. It travels in the address, also from one to the next."""
 
     q: Id | None = None
@@ -82,7 +82,7 @@ class Selection(BaseModel, frozen=True):
         )
 
     def link(self, path: str, **more: str) -> str:
-        chosen = self.model_dump(exclude_defaults=True, include=set(Selection.model_fields))
+        chosen = self.model_dump(exclude_defaults=True, include=set(QueueFilter.model_fields))
         query = urlencode(chosen | more)
         return f"{path}?{query}" if query else path
 
@@ -90,7 +90,7 @@ class Selection(BaseModel, frozen=True):
 async def page(
     database: Database,
     tenant_id: str,
-    selection: Selection,
+    selection: QueueFilter,
     after: ApprovalItem | None = None,
     limit: int = PAGE_SIZE,
     voted: Sequence[str] = (),

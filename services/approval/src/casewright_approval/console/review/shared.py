@@ -6,7 +6,7 @@ from fastapi import Query
 from pydantic import ValidationError
 
 from casewright_approval.approvals import queries
-from casewright_approval.console.review.queue_query import Selection
+from casewright_approval.console.review.queue_query import QueueFilter
 from casewright_approval.console.visits import Visit
 from casewright_approval.service_clients import segment
 from casewright_contracts.approvals import ApprovalItem
@@ -25,14 +25,14 @@ PLAIN = {
 """For refusals whose own words are meant for callers of the API."""
 
 
-class Place(Selection, frozen=True):
+class QueuePosition(QueueFilter, frozen=True):
     after: Id | None = None
     """The approval that ends the page before."""
     done: Id | None = None
     """The approval just decided. The confirmation is read from it, so no link can make one up."""
 
 
-Placed = Annotated[Place, Query()]
+Placed = Annotated[QueuePosition, Query()]
 
 
 def path_of(approval_id: str) -> str:

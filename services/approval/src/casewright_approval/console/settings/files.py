@@ -16,7 +16,7 @@ IMPORT_SECONDS_MAX = 900
 
 
 async def load(visit: Visit, version: int | None = None) -> DeskFiles:
-    gateway = visit.console.peers.gateway
+    gateway = visit.console.clients.gateway
     return await gateway.get(visit.caller, "/v1/settings", DeskFiles, version=version)
 
 
@@ -31,17 +31,19 @@ async def load_if_any(visit: Visit) -> DeskFiles | None:
 
 
 async def choices(visit: Visit) -> SetupChoices:
-    return await visit.console.peers.gateway.get(visit.caller, "/v1/settings/choices", SetupChoices)
+    return await visit.console.clients.gateway.get(
+        visit.caller, "/v1/settings/choices", SetupChoices
+    )
 
 
 async def samples(visit: Visit) -> SampleCases:
-    return await visit.console.peers.gateway.get(visit.caller, "/v1/samples", SampleCases)
+    return await visit.console.clients.gateway.get(visit.caller, "/v1/samples", SampleCases)
 
 
 async def save(visit: Visit, pack: str, version: int, files: Mapping[str, str]) -> ChangeSet:
     """`version` is the one that was edited."""
     body = {"pack": pack, "settings": files, "settings_version": version}
-    return await visit.console.peers.gateway.post(
+    return await visit.console.clients.gateway.post(
         visit.caller, "/v1/imports", ChangeSet, json=body, timeout=IMPORT_SECONDS_MAX
     )
 

@@ -57,7 +57,7 @@ async def use_template(
     if template not in offered:
         raise not_found("template", template)
     if remove_samples:
-        await visit.console.peers.gateway.call(visit.caller, "DELETE", "/v1/samples")
+        await visit.console.clients.gateway.call(visit.caller, "DELETE", "/v1/samples")
     stored = await files.load(visit)
     own, new = (files.document(each, DESK) for each in (stored.files, offered[template]))
     defaults = {k: v for k, v in (own.get("defaults") or {}).items() if k != "policy_id"}
@@ -70,7 +70,7 @@ async def use_template(
 @router.post("/remove-samples")
 async def remove_samples(visit: Visiting) -> Response:
     visit.require(Role.IMPORT)
-    await visit.console.peers.gateway.call(visit.caller, "DELETE", "/v1/samples")
+    await visit.console.clients.gateway.call(visit.caller, "DELETE", "/v1/samples")
     return see_other("/console/import")
 
 
@@ -238,7 +238,7 @@ async def _overview(visit: Visit, warnings: list[str]) -> Response:
     stored = await files.load(visit)
     if not stored.files:
         return await files.templates_page(visit)
-    gateway = visit.console.peers.gateway
+    gateway = visit.console.clients.gateway
     versions = await gateway.get(visit.caller, "/v1/settings/versions", Page[SettingsVersion])
     desk, choices = files.document(stored.files, DESK), await files.choices(visit)
     return visit.page(
@@ -295,7 +295,7 @@ async def _form(
 
 
 async def _preview(visit: Visit, answers: Answers, language: Language | None) -> Json:
-    gateway = visit.console.peers.gateway
+    gateway = visit.console.clients.gateway
     body = {"text": letters.letter_text(answers), "language": language}
     try:
         draft = await gateway.post(visit.caller, "/v1/settings/letter-preview", Draft, json=body)

@@ -11,7 +11,7 @@ MAILS_MAX = 50
 
 async def mail_of(visit: Visit, case_id: str) -> list[ReceivedMail]:
     """Newest first, with the unmatched mail that has come from its address."""
-    gateway, query = visit.console.peers.gateway, {"case_id": case_id, "limit": MAILS_MAX}
+    gateway, query = visit.console.clients.gateway, {"case_id": case_id, "limit": MAILS_MAX}
     pages = await asyncio.gather(
         *(
             gateway.get(visit.caller, "/v1/mail", Page[ReceivedMail], state=state, **query)

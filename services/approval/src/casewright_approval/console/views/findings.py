@@ -27,7 +27,7 @@ from casewright_contracts.result_parts import (
     parts_of,
 )
 from casewright_contracts.runs import Result
-from casewright_contracts.workspace import Conflict, Entry, standing
+from casewright_contracts.workspace import Conflict, WorkspaceEntry, standing
 from casewright_runtime.http.problems import HttpProblem
 
 Labels = Mapping[str, tuple[str, ...]]
@@ -52,18 +52,18 @@ class Citation:
 class Dispute:
     status: str
     description: str
-    sides: list[Entry]
-    ruling: Entry | None
+    sides: list[WorkspaceEntry]
+    ruling: WorkspaceEntry | None
 
 
 @dataclass(frozen=True)
-class Team:
+class TeamView:
     status: str | None
     rationale: str | None
-    entries: dict[str, list[Entry | None]]
+    entries: dict[str, list[WorkspaceEntry | None]]
     """By type."""
     conflicts: list[Dispute | None]
-    dissent: list[Entry | None]
+    dissent: list[WorkspaceEntry | None]
     missing: list[str | None]
 
     @property
@@ -88,7 +88,7 @@ class Advice:
 
 
 @dataclass(frozen=True)
-class Findings:
+class FindingsView:
     case_id: str
     code: str
     explanation: str | None
@@ -98,7 +98,7 @@ class Findings:
     citations: list[Citation | None]
     files: list[File | None]
     assessment: Assessment | None
-    team: Team | None
+    team: TeamView | None
     others: dict[str, Shown | None]
     advice: Advice
     cautions: tuple[str | None, ...]
@@ -155,7 +155,7 @@ class _Screen:
         """Words that cite nothing may rest on anything, and a model may have reworded it."""
         return None if self.lacking or self._is_named_in(str(text)) else text
 
-    def entry(self, entry: Entry) -> Entry | None:
+    def entry(self, entry: WorkspaceEntry) -> WorkspaceEntry | None:
         cleared = self._account.may_see(entry.restricted)
         return entry if cleared and self.allows_refs(entry.evidence_refs) else None
 
@@ -184,7 +184,7 @@ async def restrictions_now(visit: Visit, case_id: str) -> Labels | None:
         return {}
     path = "/v1/case-files/restrictions"
     try:
-        found = await visit.console.peers.gateway.get(
+        found = await visit.console.clients.gateway.get(
             visit.caller, path, Restrictions, case_id=case_id
         )
     except HttpProblem:
@@ -192,7 +192,7 @@ async def restrictions_now(visit: Visit, case_id: str) -> Labels | None:
     return found.files
 
 
-def prepare(result: Result, case_id: str, account: Account, now: Labels | None) -> Findings:
+def prepare(result: Result, case_id: str, account: Account, now: Labels | None) -> FindingsView:
     fields = result.model_dump(mode="json")
     parts = parts_of(fields)
     checklist, files, assessment = parts.checklist, parts.files, parts.escalation
@@ -208,7 +208,7 @@ def prepare(result: Result, case_id: str, account: Account, now: Labels | None) 
     explanation = topics_in_words(result.decision.explanation, checklist)
     for caution in parts.cautions:  # They are shown by themselves.
         explanation = explanation.replace(f" {caution}", "")
-    return Findings(
+    return FindingsView(
         case_id=case_id,
         code=result.decision.code,
         explanation=screen.uncited(explanation),
@@ -256,9 +256,9 @@ def _picture(case_id: str, sha256: str, page: int, marks: Sequence[Mark]) -> str
     return f"/console/page-image?{urlencode(query, doseq=True)}"
 
 
-def _team(report: TeamReport, screen: _Screen, checklist: Sequence[Line]) -> Team:
+def _team(report: TeamReport, screen: _Screen, checklist: Sequence[Line]) -> TeamView:
     by_id = {entry.entry_id: screen.entry(entry) for entry in report.workspace}
-    by_type: dict[str, list[Entry | None]] = {}
+    by_type: dict[str, list[WorkspaceEntry | None]] = {}
     for entry in standing(report.workspace):
         by_type.setdefault(entry.entry_type, []).append(by_id[entry.entry_id])
 
@@ -272,7 +272,7 @@ def _team(report: TeamReport, screen: _Screen, checklist: Sequence[Line]) -> Tea
 
     supervisor = report.supervisor
     rationale = topics_in_words(supervisor.rationale, checklist) if supervisor else None
-    return Team(
+    return TeamView(
         status=supervisor.final_status if supervisor else None,
         rationale=None if rationale is None else screen.uncited(rationale),
         entries=by_type,

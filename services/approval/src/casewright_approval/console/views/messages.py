@@ -19,7 +19,7 @@ SECONDS_MAX = 3
 
 
 @dataclass
-class Written:
+class MessageView:
     version: int
     text: CaseText
     panels: Panels | None = None
@@ -28,19 +28,21 @@ class Written:
     """Of the case's latest conclusion, which a person's own reply or refund does not carry."""
 
 
-async def of_case(visit: Visit, case_id: str, restricted: findings.Labels | None) -> Written | None:
+async def of_case(
+    visit: Visit, case_id: str, restricted: findings.Labels | None
+) -> MessageView | None:
     """As much as can be had, since reviewing must go on while the other services are down."""
-    peers, who, written = visit.console.peers, visit.caller, None
+    clients, who, written = visit.console.clients, visit.caller, None
     with suppress(HttpProblem, TimeoutError):
         async with asyncio.timeout(SECONDS_MAX):
-            case = await peers.gateway.get(who, f"/v1/cases/{segment(case_id)}", Case)
+            case = await clients.gateway.get(who, f"/v1/cases/{segment(case_id)}", Case)
             if case.text is None:
                 return None
-            written = Written(case.version, case.text)
+            written = MessageView(case.version, case.text)
             path = f"/v1/follow-ups/{segment(case_id)}"
-            written.standing = await peers.orchestrator.get(who, path, Standing)
+            written.standing = await clients.orchestrator.get(who, path, Standing)
             if run_id := written.standing.concluded_in:
-                run = await peers.orchestrator.get(who, f"/v1/runs/{segment(run_id)}", Run)
+                run = await clients.orchestrator.get(who, f"/v1/runs/{segment(run_id)}", Run)
                 if run.result:
                     view = findings.prepare(run.result, case_id, visit.account, restricted)
                     written.cautions = view.cautions
@@ -66,6 +68,6 @@ async def panels_of(visit: Visit, case_id: str) -> Panels | None:
     """None if they cannot be had, which must not keep anyone from the ticket."""
     with suppress(HttpProblem, TimeoutError):
         async with asyncio.timeout(SECONDS_MAX):
-            gateway = visit.console.peers.gateway
+            gateway = visit.console.clients.gateway
             return await gateway.get(visit.caller, "/v1/case-panels", Panels, case_id=case_id)
     return None

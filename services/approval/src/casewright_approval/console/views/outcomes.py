@@ -1,6 +1,6 @@
 """What came of an action, and why. "Approved" alone would hide a letter that never went.
 
-The macros `outcome_badge` and `outcome_notice` in `parts.html` show an `Outcome`.
+The macros `outcome_badge` and `outcome_notice` in `parts.html` show an `OutcomeView`.
 """
 
 import asyncio
@@ -19,7 +19,7 @@ SECONDS_MAX = 3
 
 
 @dataclass(frozen=True)
-class Outcome:
+class OutcomeView:
     label: str
     tone: str
     sentence: str
@@ -27,26 +27,28 @@ class Outcome:
     """The gateway's own words, or the reviewer's reason for a rejection."""
 
 
-_BY_STATUS: dict[EffectStatus, Outcome] = {
-    "pending": Outcome("Waiting for approval", "info", "It waits for a person's approval."),
-    "approved": Outcome("On its way", "info", "It is approved, and on its way."),
-    "delivered": Outcome("Delivered", "good", "It was delivered."),
-    "failed": Outcome("Failed", "bad", "It was approved, but could not be delivered."),
-    "unknown": Outcome("Outcome unknown", "bad", "It may or may not have arrived."),
-    "stale": Outcome("Not sent", "warn", "It was withdrawn before it went out."),
-    "expired": Outcome("Expired", "warn", "Nobody decided in time, so it did not go out."),
-    "rejected": Outcome("Rejected", "bad", "A reviewer rejected the action, so it did not go out."),
+_BY_STATUS: dict[EffectStatus, OutcomeView] = {
+    "pending": OutcomeView("Waiting for approval", "info", "It waits for a person's approval."),
+    "approved": OutcomeView("On its way", "info", "It is approved, and on its way."),
+    "delivered": OutcomeView("Delivered", "good", "It was delivered."),
+    "failed": OutcomeView("Failed", "bad", "It was approved, but could not be delivered."),
+    "unknown": OutcomeView("Outcome unknown", "bad", "It may or may not have arrived."),
+    "stale": OutcomeView("Not sent", "warn", "It was withdrawn before it went out."),
+    "expired": OutcomeView("Expired", "warn", "Nobody decided in time, so it did not go out."),
+    "rejected": OutcomeView(
+        "Rejected", "bad", "A reviewer rejected the action, so it did not go out."
+    ),
 }
-_DELAYED = Outcome("Delayed", "warn", "It is approved, but has not been delivered yet.")
-_NOT_KNOWN = Outcome("Approved", "", "What came of it cannot be looked up just now.")
+_DELAYED = OutcomeView("Delayed", "warn", "It is approved, but has not been delivered yet.")
+_NOT_KNOWN = OutcomeView("Approved", "", "What came of it cannot be looked up just now.")
 
 
-def of_effect(effect: EffectView) -> Outcome:
+def of_effect(effect: EffectView) -> OutcomeView:
     is_delayed = effect.status == "approved" and effect.detail
     return replace(_DELAYED if is_delayed else _BY_STATUS[effect.status], cause=effect.detail)
 
 
-def of_unapproved(approval: ApprovalItem) -> Outcome:
+def of_unapproved(approval: ApprovalItem) -> OutcomeView:
     return replace(_BY_STATUS[approval.status], cause=approval.reason)
 
 
@@ -55,21 +57,21 @@ def of_run(run: Run) -> str:
     return " ".join(f"{in_words(each.type)}: {of_effect(each).sentence}" for each in run.effects)
 
 
-async def of_approvals(visit: Visit, approvals: Iterable[ApprovalItem]) -> dict[str, Outcome]:
+async def of_approvals(visit: Visit, approvals: Iterable[ApprovalItem]) -> dict[str, OutcomeView]:
     """By id, for those that were approved. Reviewing goes on while the orchestrator is down."""
     approved = [each for each in approvals if each.status == "approved"]
     runs = await _runs(visit, sorted({each.run_id for each in approved})) if approved else {}
     return {each.approval_id: _of_approval(each, runs.get(each.run_id)) for each in approved}
 
 
-async def beside(visit: Visit, approval: ApprovalItem) -> list[tuple[str, Outcome]]:
+async def beside(visit: Visit, approval: ApprovalItem) -> list[tuple[str, OutcomeView]]:
     """The type and outcome of each other action of its run."""
     run = (await _runs(visit, [approval.run_id])).get(approval.run_id)
     others = (e for e in run.effects if e.type != approval.action["type"]) if run else ()
     return [(each.type, of_effect(each)) for each in others]
 
 
-def _of_approval(approval: ApprovalItem, run: Run | None) -> Outcome:
+def _of_approval(approval: ApprovalItem, run: Run | None) -> OutcomeView:
     if run is None or run.removed:
         return _NOT_KNOWN
     for effect in run.effects:
@@ -83,7 +85,7 @@ def _of_approval(approval: ApprovalItem, run: Run | None) -> Outcome:
 async def _runs(visit: Visit, run_ids: list[str]) -> dict[str, Run]:
     try:
         async with asyncio.timeout(SECONDS_MAX):
-            page = await visit.console.peers.orchestrator.get(
+            page = await visit.console.clients.orchestrator.get(
                 visit.caller, "/v1/runs", Page[Run], run_id=run_ids, limit=len(run_ids)
             )
     except (HttpProblem, TimeoutError):

@@ -8,13 +8,13 @@ from casewright_contracts.proposals import AskModel, Conclude, Delegate, Proposa
 from casewright_contracts.values import canonical
 from casewright_contracts.workspace import Note, conflicts_in, is_wider, standing
 from casewright_orchestrator.core.teams import handoff_checks, workspace
-from casewright_orchestrator.core.teams.tree import Place
+from casewright_orchestrator.core.teams.tree import TeamNode
 
 ANSWER_BYTES_MAX = 256 * 1024
 WORKSPACE_BYTES_MAX = 96 * 1024
 
 
-def own_part(proposal: Proposal, place: Place) -> Iterator[str]:
+def own_part(proposal: Proposal, place: TeamNode) -> Iterator[str]:
     leads = place.id == ROOT_AGENT
     if isinstance(proposal, Conclude) and not leads:
         yield "Only the team's supervisor concludes. Report what you have found."
@@ -29,7 +29,7 @@ def own_part(proposal: Proposal, place: Place) -> Iterator[str]:
             yield f"{place.terms.name} may write no {note.entry_type}."
 
 
-def provenance(proposal: Proposal, place: Place) -> Iterator[str]:
+def provenance(proposal: Proposal, place: TeamNode) -> Iterator[str]:
     for note in proposal.notes:
         rules = note.entry_type == "decision" and note.subject
         if (rules or note.entry_type in ("finding", "evidence")) and not note.evidence_refs:
@@ -42,7 +42,7 @@ def provenance(proposal: Proposal, place: Place) -> Iterator[str]:
         yield f"The workspace has no entry '{entry_id[:100]}'."
 
 
-def authorship(proposal: Proposal, place: Place) -> Iterator[str]:
+def authorship(proposal: Proposal, place: TeamNode) -> Iterator[str]:
     """So that nobody, a supervisor least of all, can strike out another's dissent."""
     own = {e.entry_id for e in standing(place.workspace) if e.author_agent == place.terms.name}
     for note in workspace.unwritten(proposal.notes, place):
@@ -51,7 +51,7 @@ def authorship(proposal: Proposal, place: Place) -> Iterator[str]:
         own.discard(note.supersedes or "")
 
 
-def labelling(proposal: Proposal, place: Place) -> Iterator[str]:
+def labelling(proposal: Proposal, place: TeamNode) -> Iterator[str]:
     """A label that those above it lack would hide a finding from them."""
     claims = [(note.restricted, place.team.supervisor) for note in proposal.notes]
     if isinstance(proposal, Report) and place.agent.parent:
@@ -62,7 +62,7 @@ def labelling(proposal: Proposal, place: Place) -> Iterator[str]:
             yield f"{reader.name} must be able to read this, and is not cleared for '{label}'."
 
 
-def blind_ruling(proposal: Proposal, place: Place) -> Iterator[str]:
+def blind_ruling(proposal: Proposal, place: TeamNode) -> Iterator[str]:
     fresh = workspace.unwritten(proposal.notes, place)
     ruled = {note.subject for note in fresh if note.entry_type == "decision" and note.subject}
     for entry in standing(place.run.work.workspace):
@@ -70,7 +70,7 @@ def blind_ruling(proposal: Proposal, place: Place) -> Iterator[str]:
             yield f"Leave '{entry.subject}' to a supervisor with a higher clearance."
 
 
-def memory_scope(proposal: Proposal, place: Place) -> Iterator[str]:
+def memory_scope(proposal: Proposal, place: TeamNode) -> Iterator[str]:
     for note in workspace.unwritten(proposal.notes, place):
         if is_wider(note.scope, place.terms.memory_scope):
             yield f"The scope '{note.scope}' is past this agent's memory scope."
@@ -79,7 +79,7 @@ def memory_scope(proposal: Proposal, place: Place) -> Iterator[str]:
         yield from _origin_faults(note, place)
 
 
-def _origin_faults(note: Note, place: Place) -> Iterator[str]:
+def _origin_faults(note: Note, place: TeamNode) -> Iterator[str]:
     for entry in place.workspace:
         repeats = entry.entry_id == note.supersedes or entry.content == note.content
         if repeats and is_wider(note.scope, entry.scope):
@@ -91,7 +91,7 @@ def _origin_faults(note: Note, place: Place) -> Iterator[str]:
         yield "What is recalled from this case stays with it."
 
 
-def workspace_size(proposal: Proposal, place: Place) -> Iterator[str]:
+def workspace_size(proposal: Proposal, place: TeamNode) -> Iterator[str]:
     if fresh := workspace.unwritten(proposal.notes, place):
         size = sum(
             len(each.model_dump_json().encode()) for each in (*place.run.work.workspace, *fresh)
@@ -100,7 +100,7 @@ def workspace_size(proposal: Proposal, place: Place) -> Iterator[str]:
             yield f"The workspace holds {WORKSPACE_BYTES_MAX} bytes. Write less."
 
 
-def answer_schema(report: Report, place: Place) -> Iterator[str]:
+def answer_schema(report: Report, place: TeamNode) -> Iterator[str]:
     answer = report.answer
     if len(canonical(answer).encode()) > ANSWER_BYTES_MAX:
         yield f"The answer is larger than {ANSWER_BYTES_MAX} bytes."
@@ -110,7 +110,7 @@ def answer_schema(report: Report, place: Place) -> Iterator[str]:
         yield "A success needs an output."
 
 
-def next_agent(report: Report, place: Place) -> Iterator[str]:
+def next_agent(report: Report, place: TeamNode) -> Iterator[str]:
     if len(report.answer.hand_to) > 1:
         yield f"One agent can take over, and this names {len(report.answer.hand_to)}. Choose one."
     for name in report.answer.hand_to:
@@ -118,7 +118,7 @@ def next_agent(report: Report, place: Place) -> Iterator[str]:
             yield f"{place.terms.name} may not hand to '{name}'."
 
 
-def hidden_conflict(conclusion: Conclude, place: Place) -> Iterator[str]:
+def hidden_conflict(conclusion: Conclude, place: TeamNode) -> Iterator[str]:
     decision = conclusion.supervision
     if decision is None:
         yield "A team's conclusion needs the supervisor's decision."
@@ -161,7 +161,7 @@ BOUNDARIES = (
 )
 
 
-def checks_for(proposal: Proposal) -> Sequence[Callable[[Any, Place], Iterator[str]]]:
+def checks_for(proposal: Proposal) -> Sequence[Callable[[Any, TeamNode], Iterator[str]]]:
     match proposal:
         case Delegate():
             return (*ALWAYS, *DELEGATION)

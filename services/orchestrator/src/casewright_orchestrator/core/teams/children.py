@@ -11,8 +11,8 @@ from casewright_contracts.runs import Status
 from casewright_orchestrator.core import spending, steps, tool_results
 from casewright_orchestrator.core.state_parts import Agent
 from casewright_orchestrator.core.teams import budget_shares
-from casewright_orchestrator.core.teams.tree import Place, opening_of, place_of
-from casewright_orchestrator.core.turn import Halt, Stop, Turn
+from casewright_orchestrator.core.teams.tree import TeamNode, opening_of, place_of
+from casewright_orchestrator.core.turn import Stop, StopWholeRun, Turn
 
 MISSING_LINES_MAX = 10
 
@@ -90,7 +90,7 @@ def contain(turn: Turn, agent: str, stop: Stop | None) -> Stop | None:
     """What would stop a run stops only the child that it has happened to."""
     # Once a child has ended, a stop comes from the parent that it has woken.
     ended = turn.run.work.agents[agent].status != "running"
-    if stop is None or agent == ROOT_AGENT or ended or isinstance(stop, Halt):
+    if stop is None or agent == ROOT_AGENT or ended or isinstance(stop, StopWholeRun):
         return stop
     error = f"{stop.reason}: {stop.detail}"[:1000]
     return end(turn, agent, Answer(status=_OUTCOMES.get(stop.status, "failed"), errors=(error,)))
@@ -108,7 +108,9 @@ def end_overdue(turn: Turn) -> Stop | None:
     return None
 
 
-def _add(turn: Turn, parent: Place, assignment: Assignment, share: Slice, model: str | None) -> str:
+def _add(
+    turn: Turn, parent: TeamNode, assignment: Assignment, share: Slice, model: str | None
+) -> str:
     run, now, terms = turn.run, turn.world.now, parent.team.named[assignment.to_agent]
     calls = sum(each.name == terms.name for each in run.work.agents.values())
     child = f"{terms.name}#{calls + 1}" if calls else terms.name

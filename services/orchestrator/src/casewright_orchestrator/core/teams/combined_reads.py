@@ -9,7 +9,7 @@ from casewright_contracts.observed import Observed
 from casewright_orchestrator.core.state import RunState
 
 
-class Record(Observed):
+class CombinedReads(Observed):
     """Several agents may make one read, and what one of them got must not hide another's."""
 
     def __init__(self, run: RunState) -> None:

@@ -9,14 +9,14 @@ from casewright_contracts.proposals import Delegate
 from casewright_contracts.teams import AgentContract
 from casewright_contracts.values import Json, canonical
 from casewright_orchestrator.core.teams import workspace
-from casewright_orchestrator.core.teams.tree import Place, labels_of, opening_of
+from casewright_orchestrator.core.teams.tree import TeamNode, labels_of, opening_of
 from casewright_orchestrator.core.toolbox import schema_faults
 
 CHILDREN_AT_ONCE_MAX = 8
 HANDOFF_BYTES_MAX = 256 * 1024
 
 
-def handoff_route(proposal: Delegate, place: Place) -> Iterator[str]:
+def handoff_route(proposal: Delegate, place: TeamNode) -> Iterator[str]:
     if not 1 <= len(proposal.assignments) <= CHILDREN_AT_ONCE_MAX:
         yield f"Hand to between 1 and {CHILDREN_AT_ONCE_MAX} agents at once."
     if place.depth >= place.team.max_depth:
@@ -27,7 +27,7 @@ def handoff_route(proposal: Delegate, place: Place) -> Iterator[str]:
             yield f"{place.terms.name} may not hand to '{each.to_agent}'."
 
 
-def handoff_authority(proposal: Delegate, place: Place) -> Iterator[str]:
+def handoff_authority(proposal: Delegate, place: TeamNode) -> Iterator[str]:
     held = place.agent.contract.authority.allowed_tools
     for each, child in _children(proposal, place):
         for tool in each.tools or ():
@@ -35,20 +35,20 @@ def handoff_authority(proposal: Delegate, place: Place) -> Iterator[str]:
                 yield f"A handoff cannot give {child.name} the tool '{tool}'."
 
 
-def requester_roles(proposal: Delegate, place: Place) -> Iterator[str]:
+def requester_roles(proposal: Delegate, place: TeamNode) -> Iterator[str]:
     for _, child in _children(proposal, place):
         for role in sorted(set(child.required_roles) - set(place.run.origin.roles)):
             yield f"{child.name} works only for a requester with the role '{role}'."
 
 
-def workflow_state(proposal: Delegate, place: Place) -> Iterator[str]:
+def workflow_state(proposal: Delegate, place: TeamNode) -> Iterator[str]:
     done = {each.name for each in place.run.current_agents.values() if each.status == "success"}
     for _, child in _children(proposal, place):
         for name in sorted(set(child.after) - done):
             yield f"{child.name} and its tools are not available until {name} has succeeded."
 
 
-def handoff_context(proposal: Delegate, place: Place) -> Iterator[str]:
+def handoff_context(proposal: Delegate, place: TeamNode) -> Iterator[str]:
     for each, child in _children(proposal, place):
         if len(canonical(each).encode()) > HANDOFF_BYTES_MAX:
             yield f"The handoff to {child.name} is larger than {HANDOFF_BYTES_MAX} bytes."
@@ -60,9 +60,9 @@ def handoff_context(proposal: Delegate, place: Place) -> Iterator[str]:
             yield f"The handoff to {child.name} must cite the {kind} that it is about."
 
 
-def clearance(proposal: Delegate, place: Place) -> Iterator[str]:
+def clearance(proposal: Delegate, place: TeamNode) -> Iterator[str]:
     entries = workspace.with_notes(proposal.notes, place, place.run.updated_at)
-    ahead = Place(place.run.model_copy(), place.team, place.id)
+    ahead = TeamNode(place.run.model_copy(), place.team, place.id)
     ahead.run.work.workspace = entries
     opening = [place.run.work.observations[step] for step in opening_of(place.run)]
     for each, child in _children(proposal, place):
@@ -73,7 +73,7 @@ def clearance(proposal: Delegate, place: Place) -> Iterator[str]:
             yield f"This handoff may carry {label} findings, and {child.name} is not cleared."
 
 
-def repeated_handoff(proposal: Delegate, place: Place) -> Iterator[str]:
+def repeated_handoff(proposal: Delegate, place: TeamNode) -> Iterator[str]:
     """Only its own children count: it has no answer that was given to another."""
     earlier = [a for a in place.run.current_agents.values() if a.parent == place.id]
     answered = {a.question for a in earlier if a.status in ("success", "insufficient")}
@@ -84,7 +84,7 @@ def repeated_handoff(proposal: Delegate, place: Place) -> Iterator[str]:
         answered.add(each.question)
 
 
-def handoff_limit(proposal: Delegate, place: Place) -> Iterator[str]:
+def handoff_limit(proposal: Delegate, place: TeamNode) -> Iterator[str]:
     made = [a for a in place.run.current_agents.values() if a.parent and a.status != "cancelled"]
     calls = Counter([*(a.name for a in made), *(each.to_agent for each in proposal.assignments)])
     if calls.total() > place.team.max_handoffs:
@@ -94,7 +94,7 @@ def handoff_limit(proposal: Delegate, place: Place) -> Iterator[str]:
             yield f"{child.name} may be called {child.max_calls} times, and was wanted once more."
 
 
-def _children(proposal: Delegate, place: Place) -> list[tuple[Assignment, AgentContract]]:
+def _children(proposal: Delegate, place: TeamNode) -> list[tuple[Assignment, AgentContract]]:
     return [(each, place.team.named[each.to_agent]) for each in proposal.assignments]
 
 

@@ -5,9 +5,9 @@ from casewright_contracts.messages import ROOT_AGENT
 from casewright_contracts.observations import Fault, Observation
 from casewright_contracts.runs import Status
 from casewright_contracts.teams import Team
-from casewright_orchestrator.core.state_parts import Step
+from casewright_orchestrator.core.state_parts import PendingStep
 from casewright_orchestrator.core.teams.tree import labels_of, place_of
-from casewright_orchestrator.core.turn import Halt, Stop, Turn
+from casewright_orchestrator.core.turn import Stop, StopWholeRun, Turn
 
 
 def seat_supervisor(turn: Turn, team: Team) -> Stop | None:
@@ -26,12 +26,12 @@ def seat_supervisor(turn: Turn, team: Team) -> Stop | None:
     return None
 
 
-def check_team(turn: Turn) -> Halt | None:
+def check_team(turn: Turn) -> StopWholeRun | None:
     team, agents = turn.rules.team, turn.run.work.agents.values()
     at_work = (each.name for each in agents if each.status == "running" or not each.parent)
     if team is None or not all(name in team.named for name in at_work):
         detail = "An upgrade has removed one of this run's agents. Investigate the case again."
-        return Halt(Status.ESCALATED, "team_changed", detail)
+        return StopWholeRun(Status.ESCALATED, "team_changed", detail)
     return None
 
 
@@ -52,7 +52,7 @@ def note_exposure(turn: Turn, name: str, model: str) -> None:
         )
 
 
-def withhold(turn: Turn, step: Step, observation: Observation) -> Fault | None:
+def withhold(turn: Turn, step: PendingStep, observation: Observation) -> Fault | None:
     place = place_of(turn, step.agent)
     if place is None or place.is_cleared_for(sorted(labels_of(observation))):
         return None

@@ -10,7 +10,7 @@ from casewright_contracts.models import ASK_MODEL
 from casewright_contracts.observations import OPEN_CASE, Evidence, Observation
 from casewright_contracts.observed import Observed
 from casewright_contracts.teams import AgentContract, Team
-from casewright_contracts.workspace import Entry, conflicts_in
+from casewright_contracts.workspace import WorkspaceEntry, conflicts_in
 from casewright_orchestrator.core.state import RunState
 from casewright_orchestrator.core.state_parts import Agent
 from casewright_orchestrator.core.turn import Turn
@@ -19,7 +19,7 @@ PHRASE_LENGTH_MIN = 20
 
 
 @dataclass(frozen=True)
-class Place:
+class TeamNode:
     """One agent in its team, as the run stands now."""
 
     run: RunState
@@ -58,7 +58,7 @@ class Place:
         return set(labels) <= set(self.terms.clearance)
 
     @cached_property
-    def workspace(self) -> tuple[Entry, ...]:
+    def workspace(self) -> tuple[WorkspaceEntry, ...]:
         if self.terms.memory_scope == "none":
             return ()
         return tuple(e for e in self.run.work.workspace if self.is_cleared_for(e.restricted))
@@ -138,12 +138,12 @@ class Place:
         }
 
 
-def place_of(turn: Turn, agent: str) -> Place | None:
+def place_of(turn: Turn, agent: str) -> TeamNode | None:
     """None unless the run has a team."""
     if not turn.run.has_team:
         return None
     assert turn.rules.team
-    return Place(turn.run, turn.rules.team, agent)
+    return TeamNode(turn.run, turn.rules.team, agent)
 
 
 def labels_of(observation: Observation) -> set[str]:

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from casewright_contracts.proposals import Proposal
-from casewright_contracts.workspace import Entry, Note, conflicts_in
-from casewright_orchestrator.core.teams.tree import Place
+from casewright_contracts.workspace import Note, WorkspaceEntry, conflicts_in
+from casewright_orchestrator.core.teams.tree import TeamNode
 from casewright_orchestrator.core.turn import Turn
 
 _SAID = set(Note.model_fields) - {"restricted"}
 
 
-def unwritten(notes: Sequence[Note], place: Place) -> list[Note]:
+def unwritten(notes: Sequence[Note], place: TeamNode) -> list[Note]:
     """A planner is replayed, so it proposes its notes again with every step."""
     if not notes:
         return []
@@ -21,7 +21,7 @@ def unwritten(notes: Sequence[Note], place: Place) -> list[Note]:
     return [note for said, note in fresh.items() if said not in written]
 
 
-def labels_for(note: Note, place: Place) -> tuple[str, ...]:
+def labels_for(note: Note, place: TeamNode) -> tuple[str, ...]:
     replaced = [e for e in place.run.work.workspace if e.entry_id == note.supersedes]
     labels = {
         *note.restricted,
@@ -31,11 +31,11 @@ def labels_for(note: Note, place: Place) -> tuple[str, ...]:
     return tuple(sorted(labels))
 
 
-def with_notes(notes: Sequence[Note], place: Place, now: datetime) -> tuple[Entry, ...]:
+def with_notes(notes: Sequence[Note], place: TeamNode, now: datetime) -> tuple[WorkspaceEntry, ...]:
     work = place.run.work
     entries = list(work.workspace)
     for note in unwritten(notes, place):
-        entry = Entry(
+        entry = WorkspaceEntry(
             **note.model_dump(include=_SAID),
             restricted=labels_for(note, place),
             entry_id=f"w{work.entries_made + len(entries) - len(work.workspace) + 1}",
@@ -51,7 +51,7 @@ def with_notes(notes: Sequence[Note], place: Place, now: datetime) -> tuple[Entr
     return tuple(entries)
 
 
-def write(turn: Turn, place: Place, proposal: Proposal) -> None:
+def write(turn: Turn, place: TeamNode, proposal: Proposal) -> None:
     """Keep what came with an allowed proposal."""
     run, before = turn.run, turn.run.work.workspace
     run.work.workspace = with_notes(proposal.notes, place, turn.world.now)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from casewright_contracts.effects import Action, FinishedMail
-from casewright_gateway.effects.mail.mime import UNFIT, Letter, Sender, compose
+from casewright_gateway.effects.mail.mime import UNFIT, MimeMail, Sender, compose
 from casewright_gateway.effects.mail.senders import Senders
 from casewright_gateway.effects.mail.threads import Threads
 from casewright_gateway.effects.targets import Finished, Later
@@ -26,7 +26,7 @@ class Composer:
     sender: Sender
     """Of a mail that was sealed with none."""
 
-    async def letter(self, key: str, action: Action) -> Letter | Finished | Later:
+    async def letter(self, key: str, action: Action) -> MimeMail | Finished | Later:
         try:
             mail, logo = FinishedMail.model_validate(action.arguments), None
             if mail.sender and not self.senders.allow(action.tenant_id, mail.sender.address):

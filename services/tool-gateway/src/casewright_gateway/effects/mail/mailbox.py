@@ -9,7 +9,7 @@ from pathlib import Path
 
 from casewright_contracts.effects import Action
 from casewright_gateway.effects.mail.composer import Composer
-from casewright_gateway.effects.mail.mime import Letter, safe_name
+from casewright_gateway.effects.mail.mime import MimeMail, safe_name
 from casewright_gateway.effects.targets import Commit, Finished, Later, Recollection
 
 
@@ -23,7 +23,7 @@ class Mailbox:
 
     async def deliver(self, key: str, action: Action, commit: Commit) -> Finished | Later:
         letter = await self.composer.letter(key, action)
-        if not isinstance(letter, Letter):
+        if not isinstance(letter, MimeMail):
             return letter
         draft = self.folder / f".{secrets.token_hex(8)}.tmp"
         try:

@@ -35,7 +35,7 @@ class Sender:
 
 
 @dataclass(frozen=True)
-class Letter:
+class MimeMail:
     sender: str
     recipient: str
     message_id: str
@@ -44,7 +44,7 @@ class Letter:
 
 def compose(
     key: str, action: Action, sender: Sender, logo: bytes = b"", thread: Sequence[str] = ()
-) -> Letter:
+) -> MimeMail:
     """`sender` is for an action that names none. Raises ValueError if it makes no mail."""
     mail = FinishedMail.model_validate(action.arguments)
     if mail.sender:
@@ -68,7 +68,7 @@ def compose(
     message["X-Auto-Response-Suppress"] = "OOF, AutoReply"
     message["Date"] = format_datetime(now())
     _set_parts(message, mail, logo)
-    return Letter(sender.address, recipient, message_id, message.as_bytes())
+    return MimeMail(sender.address, recipient, message_id, message.as_bytes())
 
 
 def safe_name(key: str) -> str:

@@ -20,7 +20,7 @@ from aiosmtplib import (
 
 from casewright_contracts.effects import Action
 from casewright_gateway.effects.mail.composer import Composer
-from casewright_gateway.effects.mail.mime import Letter
+from casewright_gateway.effects.mail.mime import MimeMail
 from casewright_gateway.effects.mail.oauth import AccessTokens, NoToken
 from casewright_gateway.effects.targets import Commit, Finished, Later, Recollection
 from casewright_runtime.upload_links import has_loopback_link, is_this_machine
@@ -121,7 +121,7 @@ class Smtp:
 
     async def deliver(self, key: str, action: Action, commit: Commit) -> Finished | Later:
         letter = await self.composer.letter(key, action)
-        if not isinstance(letter, Letter):
+        if not isinstance(letter, MimeMail):
             return letter
         if not is_this_machine(self.server.host) and has_loopback_link(action.arguments["body"]):
             return _DEAD_LINK
@@ -140,7 +140,7 @@ class Smtp:
     async def recall(self, key: str) -> Recollection:
         return "cannot_say"
 
-    async def _announce(self, client: SMTP, letter: Letter) -> Finished | Later | None:
+    async def _announce(self, client: SMTP, letter: MimeMail) -> Finished | Later | None:
         """MAIL, RCPT and DATA: all that comes before the body, and so is safe to repeat."""
         international = not letter.recipient.isascii()
         if international and not client.supports_extension("smtputf8"):
@@ -155,7 +155,7 @@ class Smtp:
             return Later("The mail server broke off before it was given the mail.")
         return None if ready.code == SMTPStatus.start_input else _refused(ready.code, ready.message)
 
-    async def _hand_over(self, client: SMTP, letter: Letter) -> Finished | Later:
+    async def _hand_over(self, client: SMTP, letter: MimeMail) -> Finished | Later:
         # The client's own `data` sends DATA and the body in one go, with no room for the commit.
         protocol = client.protocol
         if protocol is None or not client.is_connected:
