@@ -218,17 +218,17 @@ def _findings(checklist: Sequence[ChecklistItem]) -> list[object]:
 
 def _coverage_faults(result: ClaimResult, statuses: Mapping[str, DocumentStatus]) -> Iterator[str]:
     asked = {each.code for each in result.missing_documents}
-    for code, doc_status in statuses.items():
+    for code, status in statuses.items():
         if code in asked:
-            if doc_status.found:
-                yield f"{code} is called missing, but is in {doc_status.found.place}."
-            elif doc_status.state == "present":
+            if status.found:
+                yield f"{code} is called missing, but is in {status.found.place}."
+            elif status.state == "present":
                 yield f"{code} is called missing, but is recorded as received."
-        elif doc_status.state != "present":
-            failed = doc_status.assessment.reason
+        elif status.state != "present":
+            failed = status.assessment.reason
             yield f"{code} is required, and nothing shows that it is present. {failed}".strip()
-        elif doc_status.found and not doc_status.is_recorded and not _quotes(result, doc_status):
-            yield f"Only a file shows {code}. Read {doc_status.found.place}, and cite it with a quote."
+        elif status.found and not status.is_recorded and not _quotes(result, status):
+            yield f"Only a file shows {code}. Read {status.found.place}, and cite it with a quote."
 
 
 def _request_faults(
@@ -251,12 +251,12 @@ def _request_faults(
         yield "The draft must be the desk's letter, and name every missing document."
 
 
-def _quotes(result: ClaimResult, doc_status: DocumentStatus) -> bool:
+def _quotes(result: ClaimResult, status: DocumentStatus) -> bool:
     """A handler's correction stands in for a quote."""
     return any(
         cited.ref == file.correction
         or (cited.sha256 == file.sha256 and cited.page in document.pages)
-        for file, document in doc_status.sightings
+        for file, document in status.sightings
         if document.counts
         for cited in result.evidence
     )

@@ -57,7 +57,7 @@ async def customers(visit: Visit, case_ids: Collection[str]) -> dict[str, str]:
         return {}
     with suppress(HttpProblem, TimeoutError):
         async with asyncio.timeout(SECONDS_MAX):
-            found = await visit.console.peers.orchestrator.get(
+            found = await visit.console.clients.orchestrator.get(
                 visit.caller, "/v1/follow-ups", Page[Standing], case_id=sorted(case_ids), all=True
             )
             return {each.case_id: each.name for each in found.items if each.name}
