@@ -4,6 +4,7 @@ use_directory_urls: false
 exclude_docs: |
   *.py
   __pycache__/
+  contents/
 hooks: [docs/site_hooks.py]
 theme:
   name: material

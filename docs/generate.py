@@ -30,9 +30,10 @@ from casewright_runtime.memory_bus import MemoryBus
 from casewright_runtime.settings import KafkaSettings, ServiceSettings
 from casewright_runtime.signing import SECRET_LENGTH_MIN, KeyRing, new_key
 from casewright_runtime.wire import SIGNATURE_HEADER, Envelope
+from docs.from_docstrings import Contents, cell, sections
 
 DOCS = Path(__file__).parent
-COMMAND = ".venv/bin/python docs/generate.py"
+COMMAND = ".venv/bin/python -m docs.generate"
 NOTICE = f"Generated from the code by `{COMMAND}`. Do not edit."
 OPTIONS = "| Argument or option | Meaning |\n|---|---|"
 SHARED_BY = 10
@@ -92,15 +93,15 @@ def documents() -> dict[Path, str]:
     made[DOCS / "http.md"] = "\n".join(http_page(apis))
     made[DOCS / "commands.md"] = "\n".join(commands_page())
     made[DOCS / "messages.md"] = "\n".join(messages_page())
+    for file in sorted(DOCS.glob("contents/*.yaml")):
+        contents = Contents(**yaml.safe_load(file.read_text(encoding="utf-8")))
+        page = (_heading(contents.title), *sections(contents))
+        made[DOCS / f"reference/{file.stem}.md"] = "\n".join(page)
     return made
 
 
 def _heading(title: str) -> str:
     return f"# {title}\n\n*{NOTICE}*\n"
-
-
-def _cell(text: str | None) -> str:
-    return " ".join((text or "").split()).replace("|", "\\|")
 
 
 def _names(names: Iterable[str]) -> str:
@@ -160,7 +161,7 @@ def _option(parameter: Any) -> tuple[str, str]:
         notes.append("Required.")
     elif isinstance(parameter.default, str | int | float) and parameter.default:
         notes.append(f"Default: `{parameter.default}`.")
-    return name, f"| `{_cell(name)}` | {_cell(' '.join(notes))} |"
+    return name, f"| `{cell(name)}` | {cell(' '.join(notes))} |"
 
 
 def http_page(apis: Mapping[str, Json]) -> Iterator[str]:
@@ -177,7 +178,7 @@ def http_page(apis: Mapping[str, Json]) -> Iterator[str]:
                 roles = [each for way in route.get("security", ()) for each in way.values()]
                 role = (_names(roles[0]) or "any") if roles else "no key"
                 text = " ".join([route["description"], *_inputs(route, api)])
-                yield f"| `{method.upper()} {path}` | {role} | {_cell(text)} |"
+                yield f"| `{method.upper()} {path}` | {role} | {cell(text)} |"
         yield ""
     yield (
         "## Errors\n\nErrors are RFC 9457 problem details, `application/problem+json`. A program "
@@ -212,7 +213,7 @@ def messages_page() -> Iterator[str]:
 
 
 def _message_row(model: type[BaseModel]) -> str:
-    return f"| `{model.__name__}` | {_cell(model.__doc__)} | {_names(model.model_fields)} |"
+    return f"| `{model.__name__}` | {cell(model.__doc__)} | {_names(model.model_fields)} |"
 
 
 def openapi(wiring: Wiring) -> Json:

@@ -1,4 +1,4 @@
-# Generated from the code by `.venv/bin/python docs/generate.py`. Do not edit.
+# Generated from the code by `.venv/bin/python -m docs.generate`. Do not edit.
 info:
   title: casewright
   version: 0.1.0
