@@ -32,7 +32,7 @@ from casewright_runtime.delegated_tokens import DelegatedToken
 from casewright_runtime.failures import Unhandleable
 from casewright_runtime.http.problems import HttpProblem
 from casewright_runtime.signing import KeyRing
-from casewright_worker.models.replies import Reply, answer_from
+from casewright_worker.models.replies import ModelReply, answer_from
 
 KEY, OTHER_KEY = KeyRing.parse("k:" + "a" * 32), KeyRing.parse("k:" + "b" * 32)
 ODD = ["\0", "\ud800", "", " ", "NaN", "-1", "0", "1", "1e999", "9" * 5000, "\u00b2", "$", "4h"]
@@ -282,7 +282,7 @@ raw_calls = st.lists(
 def test_any_model_reply_gives_storable_calls_or_a_flaw(calls, text, as_text):
     if as_text:
         calls, text = [], json.dumps({"calls": [{"name": n, "arguments": a} for n, a in calls]})
-    answer = answer_from("openai:any", Reply(calls, text), QUESTION)
+    answer = answer_from("openai:any", ModelReply(calls, text), QUESTION)
     assert bool(answer.flaw) != bool(answer.calls)
     stored = answer.model_dump_json()
     assert "\\u0000" not in stored

@@ -9,7 +9,7 @@ from casewright_runtime.breaker import Breaker
 from casewright_worker.models import failures
 from casewright_worker.models.model import Exchange, Model
 from casewright_worker.models.questions import Question
-from casewright_worker.models.replies import Reply, Tokens
+from casewright_worker.models.replies import ModelReply, Tokens
 from tests.simulation.invariants import InvariantChecker
 from tests.simulation.virtual_time import Stage
 
@@ -77,7 +77,7 @@ def model(stage: Stage, checker: InvariantChecker) -> Model:
     def price(tokens: Tokens) -> Decimal:
         return Decimal(tokens.output) / 10_000
 
-    async def send(question: Question, exchange: Exchange) -> Reply | failures.CallFailure:
+    async def send(question: Question, exchange: Exchange) -> ModelReply | failures.CallFailure:
         stage.alive()
         exchange.requests += 1
         run_id, step_id = question.content.split()
@@ -87,7 +87,7 @@ def model(stage: Stage, checker: InvariantChecker) -> Model:
         stage.boundary("during a model call", 2)
         move = stage.dice.choice(("work", "work", "work", "browse", "browse", "pry", "invent"))
         stage.count(f"model says {move}")
-        return Reply(calls=[("move", {"move": move})], tokens=tokens)
+        return ModelReply(calls=[("move", {"move": move})], tokens=tokens)
 
     return Model(
         name=MODEL,

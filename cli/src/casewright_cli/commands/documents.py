@@ -60,10 +60,10 @@ def _check(name: str) -> None:
 
 async def _classify(names: Sequence[str], desk: Path | None, give: Callable[[Json], None]) -> None:
     # Imported late: no other command should wait for the readers and the model to load.
-    from casewright_claims.tools.classify import Classifier
+    from casewright_claims.tools.classify import FileClassifier
 
     try:
-        classifier = Classifier(desk_files(desk)[1] if desk else None)
+        classifier = FileClassifier(desk_files(desk)[1] if desk else None)
     except BadInput as error:
         raise BadUsage(str(error)) from None
     except OSError as error:

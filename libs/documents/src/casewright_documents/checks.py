@@ -13,7 +13,7 @@ from casewright_contracts.documents import FieldValue
 from casewright_contracts.languages import NOTHING, Words
 from casewright_contracts.values import Frozen
 from casewright_documents import reasons
-from casewright_documents.periods import Duration, Period, in_words
+from casewright_documents.periods import DateRange, Duration, in_words
 
 IDENTITY = "IDENTITY_DOCUMENT"
 ABOUT_A_PERSON = frozenset(
@@ -98,9 +98,9 @@ class FiledDocument:
         return _as_day(self.fields.get(name))
 
     @property
-    def period(self) -> Period | None:
+    def period(self) -> DateRange | None:
         start, end = self.day("period_start"), self.day("period_end")
-        return Period(start, end) if start and end and start <= end else None
+        return DateRange(start, end) if start and end and start <= end else None
 
     def check(
         self,

@@ -60,7 +60,7 @@ class Duration(Frozen):
         return f"{self.amount} {self.unit}{'s' * (self.amount > 1)}"
 
 
-class Period(NamedTuple):
+class DateRange(NamedTuple):
     """Both days are included."""
 
     start: date
@@ -85,7 +85,7 @@ class Period(NamedTuple):
         start = length.before(after)
         return self.start <= (self.month_of(start).end if short_month else start)
 
-    def overlaps(self, other: "Period") -> bool:
+    def overlaps(self, other: "DateRange") -> bool:
         """By more than the day on which one statement closes and the next opens."""
         return self == other or max(self.start, other.start) < min(self.end, other.end)
 
@@ -104,24 +104,24 @@ class Period(NamedTuple):
         return self.words.en
 
 
-def joined(periods: Iterable[Period]) -> list[Period]:
+def joined(periods: Iterable[DateRange]) -> list[DateRange]:
     """The stretches that the periods make with no day left out, the earliest first."""
-    stretches: list[Period] = []
+    stretches: list[DateRange] = []
     for each in sorted(periods):
         if stretches and each.start <= stretches[-1].end + DAY:
-            stretches[-1] = Period(stretches[-1].start, max(stretches[-1].end, each.end))
+            stretches[-1] = DateRange(stretches[-1].start, max(stretches[-1].end, each.end))
         else:
             stretches.append(each)
     return stretches
 
 
-def gaps(wanted: Period, periods: Iterable[Period]) -> Iterator[Period]:
+def gaps(wanted: DateRange, periods: Iterable[DateRange]) -> Iterator[DateRange]:
     """The parts of `wanted` that none of the periods covers."""
     start = wanted.start
     for each in joined(periods):
         if start < each.start <= wanted.end:
-            yield Period(start, each.start - DAY)
+            yield DateRange(start, each.start - DAY)
         if each.start <= wanted.end:
             start = max(start, each.end + DAY)
     if start <= wanted.end:
-        yield Period(start, wanted.end)
+        yield DateRange(start, wanted.end)

@@ -20,7 +20,7 @@ from casewright_documents.checks import (
     FiledDocument,
     check_document,
 )
-from casewright_documents.periods import DAY, Duration, Period, gaps, joined
+from casewright_documents.periods import DAY, DateRange, Duration, gaps, joined
 
 _FAULTS_TOLD_MAX = 3
 _PERIODS_TOLD_MAX = 6
@@ -161,7 +161,9 @@ def _coverage(
     if not recent:
         too_old = reasons.ALL_END_TOO_EARLY.fill(day=stretches[-1].end)
         return check, Shortfall(reason, Words.join([too_old, need]))
-    options = (list(gaps(Period.ending(each.end, covers), stretches)) for each in reversed(recent))
+    options = (
+        list(gaps(DateRange.ending(each.end, covers), stretches)) for each in reversed(recent)
+    )
     fewest = min(options, key=lambda lacks: sum((p.end - p.start).days + 1 for p in lacks))
     request = Words.join([_still_missing(documents[0].label, fewest), need])
     return check, Shortfall(reason, request)
@@ -262,11 +264,13 @@ def _number(
     return check, Shortfall(f"{reason} {copies}".strip(), Words.join([copies, *request]))
 
 
-def _other_months(have: Sequence[Period], earliest: date, day: date, most: int) -> Iterator[Period]:
+def _other_months(
+    have: Sequence[DateRange], earliest: date, day: date, most: int
+) -> Iterator[DateRange]:
     """The latest months that were over by `day`."""
-    month = Period.month_of(day)
+    month = DateRange.month_of(day)
     while most and month.start.year > 1:
-        month = Period.month_of(month.start - DAY)
+        month = DateRange.month_of(month.start - DAY)
         if month.end < earliest:
             return
         if month not in have:
@@ -274,7 +278,7 @@ def _other_months(have: Sequence[Period], earliest: date, day: date, most: int) 
             yield month
 
 
-def _still_missing(label: str, periods: Sequence[Period]) -> Words:
+def _still_missing(label: str, periods: Sequence[DateRange]) -> Words:
     return reasons.STILL_MISSING.fill(label=label, periods=_listed([p.words for p in periods]))
 
 

@@ -29,18 +29,18 @@ _ODD_SPACES = re.compile(r"[\x0b\x0c\xa0\u2007\u2009\u202f]")
 _QUOTED_CHARS_MAX = 60
 
 
-class Guess(NamedTuple):
+class GuessedType(NamedTuple):
     media_type: str
     encoding: str | None
 
 
-def guess(content: bytes) -> Guess:
+def guess(content: bytes) -> GuessedType:
     import chardet
 
     found = chardet.detect(
         content, max_bytes=len(content), include_encodings=_ENCODINGS, compat_names=False
     )
-    return Guess(found["mime_type"] or UNKNOWN_TYPE, found["encoding"])
+    return GuessedType(found["mime_type"] or UNKNOWN_TYPE, found["encoding"])
 
 
 def decode(name: str, content: bytes, encoding: str | None = None) -> str:
@@ -88,12 +88,12 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= _QUOTED_CHARS_MAX else text[:_QUOTED_CHARS_MAX] + "…")
 
 
-def _guess_unless_unicode(content: bytes) -> Guess:
+def _guess_unless_unicode(content: bytes) -> GuessedType:
     """chardet takes a while to load, and gives up on Unicode in which an emoji was cut in two."""
     unicode = json.detect_encoding(content)
     with suppress(UnicodeDecodeError):
         if "\0" not in content.decode(unicode, "surrogatepass"):
-            return Guess("text/plain", unicode)
+            return GuessedType("text/plain", unicode)
     return guess(content)
 
 

@@ -22,7 +22,7 @@ from casewright_gateway.case_files.file_access import CaseFolders
 from casewright_gateway.case_files.panels import panel_routes
 from casewright_gateway.case_files.rulings import ruling_routes
 from casewright_gateway.connectors.catalogue import Catalogue
-from casewright_gateway.documents.pictures import Pictures
+from casewright_gateway.documents.pictures import PageRenderer
 from casewright_gateway.documents.reader_job import ReaderJob
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.effects import gauges, once
@@ -88,7 +88,7 @@ def build(runtime: StatefulRuntime, settings: Settings, packs: Mapping[str, Tool
     pool = ReaderPool(readers, settings.file_seconds, settings.file_memory_mb)
     warm_ups = [tools.warm_up for tools in packs.values()]
     reading = ReaderJob(texts, files, pool, readers, warm_ups, runtime.tracer)
-    pictures = Pictures(texts, files, pool, readers)
+    pictures = PageRenderer(texts, files, pool, readers)
     background = Background(settings.slow_reads_max, len(declared))
     toolbox = ToolRunner(packs, declared, settings.tool_seconds, senders)
     derived = DerivedCache(database)

@@ -10,7 +10,7 @@ from casewright_documents.fields.layout import Span
 from casewright_documents.fields.names import (
     WORDS_MAX,
     Name,
-    Word,
+    NameWord,
     given_names,
     is_slip,
     lost_accent,
@@ -36,7 +36,7 @@ class _Search:
                 if self._stands_alone(first, last) and not self._relative(first, last):
                     yield self.words[first].start, self.words[last].end
 
-    def _around(self, at: int, word: Word) -> Iterator[Span]:
+    def _around(self, at: int, word: NameWord) -> Iterator[Span]:
         if word.shapes & self.name.joined or self._after_title(word):
             yield at, at
         last = at
@@ -54,13 +54,13 @@ class _Search:
         yield from ((first, last) for first in self._given_before(at))
         yield from ((at, end) for end in self._given_after(at, last))
 
-    def _after_title(self, word: Word) -> bool:
+    def _after_title(self, word: NameWord) -> bool:
         return any(
             word.plain[:size] in words("titles") and shape(word.plain[size:]) in self.name.joined
             for size in (2, 3, 4)
         )
 
-    def _same(self, own: Word, word: Word, slip_from: int) -> bool:
+    def _same(self, own: NameWord, word: NameWord, slip_from: int) -> bool:
         if own.shapes & word.shapes:
             return True
         a, b = own.plain, word.plain
@@ -87,7 +87,7 @@ class _Search:
             or word.plain == own.plain + self.name.rest[0].plain
         )
 
-    def _own(self, word: Word) -> bool:
+    def _own(self, word: NameWord) -> bool:
         return any(
             word.plain[:1] == own.plain[:1]
             if word.initial or own.initial
@@ -136,7 +136,7 @@ class _Search:
             return False
         return word.capital and (word.initial or not self._known(at)) and not self._own(word)
 
-    def _middles_fit(self, between: Sequence[Word]) -> bool:
+    def _middles_fit(self, between: Sequence[NameWord]) -> bool:
         named = [word for word in between if word.initial or word.plain not in words("particles")]
         if not all(word.capital for word in named) or len(named) > 3:
             return False
@@ -222,7 +222,7 @@ class _Search:
             ):
                 yield end
 
-    def _second_surname(self, between: Sequence[Word], comma: bool) -> bool:
+    def _second_surname(self, between: Sequence[NameWord], comma: bool) -> bool:
         """VIDAL GARCÍA, Inés. Or the second of two holders: Smith, John and Anna."""
         if len(between) == 2 and between[1].plain in words("and"):
             return "," in between[0].gap or between[0].plain in given_names()

@@ -25,7 +25,7 @@ WORDS_MAX = 8
 _NICKNAME = re.compile(r'(?<=\w )[("“][^\W\d_]{2,12}[)"”](?= \w)')
 
 
-class Word(NamedTuple):
+class NameWord(NamedTuple):
     start: int
     end: int
     text: str
@@ -57,8 +57,8 @@ def _spellings(text: str) -> tuple[str, frozenset[str]]:
 
 
 @lru_cache(maxsize=32)
-def words_of(text: str) -> tuple[Word, ...]:
-    found: list[Word] = []
+def words_of(text: str) -> tuple[NameWord, ...]:
+    found: list[NameWord] = []
     last = 0
     text = _NICKNAME.sub(lambda match: "\0" * len(match[0]), text)
     for match in _WORD.finditer(text):
@@ -66,7 +66,7 @@ def words_of(text: str) -> tuple[Word, ...]:
         for part in _CAMEL.split(match[0]):
             gap = re.sub("\0+ ", "", text[last:start]) if found else "\n"
             last = start + len(part)
-            found.append(Word(start, last, part, *_spellings(part), gap))
+            found.append(NameWord(start, last, part, *_spellings(part), gap))
             start = last
     return tuple(found)
 
@@ -97,7 +97,7 @@ def unfitting_titles(given: str) -> frozenset[str]:
     return words("mens_titles") if users == {"women"} else frozenset()
 
 
-def lost_accent(own: Word, word: Word) -> bool:
+def lost_accent(own: NameWord, word: NameWord) -> bool:
     """OCR drops a letter with an accent or makes nonsense of it, but Miller is not Müller."""
     letters = unicodedata.normalize("NFC", own.text)
     pattern = "".join(e.lower() if e.isascii() else "[^aeiouy]?" for e in letters)
@@ -116,8 +116,8 @@ def is_slip(own: str, read: str) -> bool:
 
 
 class Name(NamedTuple):
-    given: Word
-    rest: tuple[Word, ...]
+    given: NameWord
+    rest: tuple[NameWord, ...]
     """Middle names and surnames, which only their owner can tell apart."""
     surnames: frozenset[str]
     """The surname as one word with its particles or both its barrels."""
@@ -126,7 +126,7 @@ class Name(NamedTuple):
     suffix: str = ""
 
 
-def _person(parts: Sequence[Word]) -> Name:
+def _person(parts: Sequence[NameWord]) -> Name:
     given, *after = parts
     rest = [w for w in after[:-1] if w.initial or w.plain not in words("particles")] + after[-1:]
     tails = {"".join(word.plain for word in after[at:]) for at in range(len(after))}
@@ -139,7 +139,7 @@ def _person(parts: Sequence[Word]) -> Name:
 
 def people_in(name: str) -> list[Name]:
     """The people in a name as a case has it. `John and Anna Smith` is two."""
-    groups: list[list[Word]] = [[]]
+    groups: list[list[NameWord]] = [[]]
     for word in words_of(re.sub(r"\([^()]*\)", " ", name[:200])):
         if word.plain in words("and") and not word.initial:
             groups.append([])

@@ -47,7 +47,7 @@ def turn_for(direction: float) -> float:
 
 
 def placed(words: Iterable[Word], size: tuple[float, float], turn: float) -> list[Placed]:
-    """Their sides on a sheet of `size` that is turned left, on a ground that just holds it."""
+    """Their sides on a sheet of `size` that is turned left, on a canvas that just holds it."""
     angle = -math.radians(turn)
     width, height = _extent(*size, angle)
     found = []

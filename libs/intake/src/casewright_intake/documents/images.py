@@ -139,6 +139,6 @@ def _plain(image: Image.Image) -> Image.Image:
 
 
 def _flattened(picture: Image.Image) -> Image.Image:
-    ground = Image.new("RGB", picture.size, "white")
-    ground.paste(picture, mask=picture)
-    return ground
+    background = Image.new("RGB", picture.size, "white")
+    background.paste(picture, mask=picture)
+    return background

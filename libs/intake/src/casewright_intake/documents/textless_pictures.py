@@ -54,15 +54,15 @@ def _shows_paper(small: Image.Image) -> bool:
     colours = np.asarray(middle, dtype=np.int16)
     grey = middle.convert("L")
     # Thin dark marks vanish under this filter. Wheels, windows and shadows do not.
-    ground = np.asarray(grey.filter(ImageFilter.MaxFilter(9)), dtype=np.int16)
-    lightest = np.percentile(ground, 90)
+    background = np.asarray(grey.filter(ImageFilter.MaxFilter(9)), dtype=np.int16)
+    lightest = np.percentile(background, 90)
     pale = np.ptp(colours, axis=2) < 0.3 * lightest
-    return bool((pale & (ground > lightest * 0.72)).mean() > 0.8)
+    return bool((pale & (background > lightest * 0.72)).mean() > 0.8)
 
 
 def _marks(grey: Image.Image) -> np.typing.NDArray[np.bool_]:
-    ground = np.asarray(grey.filter(ImageFilter.BoxBlur(12)), dtype=np.int16)
-    return ground - np.asarray(grey, dtype=np.int16) > 10
+    background = np.asarray(grey.filter(ImageFilter.BoxBlur(12)), dtype=np.int16)
+    return background - np.asarray(grey, dtype=np.int16) > 10
 
 
 def _thumbnail(picture: Image.Image) -> Image.Image:

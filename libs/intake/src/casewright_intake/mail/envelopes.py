@@ -28,7 +28,7 @@ _AUTOMATIC_SUBJECT = re.compile(
 
 
 @dataclass(frozen=True)
-class Envelope:
+class MailEnvelope:
     mail_id: str
     """The same by whichever way the mail has come, though each server adds headers."""
     sender: str | None
@@ -43,7 +43,7 @@ class Envelope:
     """Another address than the sender's, at which a person awaits the answer."""
 
 
-def read_envelope(content: bytes) -> Envelope:
+def read_envelope(content: bytes) -> MailEnvelope:
     """Quick and safe on anything at all."""
     content = content.lstrip(b"\xef\xbb\xbf\r\n")
     end = _END_OF_HEADERS.search(content, 0, HEADERS_BYTES_MAX)
@@ -62,7 +62,7 @@ def read_envelope(content: bytes) -> Envelope:
     several = len(senders) > 1 or sum(each.lower() == "from" for each, _ in items) > 1
     lowered = {name: value.lower() for name, value in headers.items()}
     kind = _kind(lowered, address, subject)
-    return Envelope(
+    return MailEnvelope(
         mail_id=digest([*named, sha256(body)])[:32],
         sender=address if _ADDRESS.fullmatch(address) else None,
         sender_name=_shown(name),

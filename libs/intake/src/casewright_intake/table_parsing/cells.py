@@ -145,7 +145,7 @@ def _by_convention(
 ) -> TypedCells:
     typed = TypedCells()
     ambiguous: dict[str, Readings] = {}
-    witnesses: dict[str, str] = {}  # For each convention, the first cell that allows only it.
+    decisive: dict[str, str] = {}  # For each convention, the first cell that allows only it.
     for cell in dict.fromkeys(filter(None, cells)):
         try:
             readings = {} if is_unfilled(cell) else read(cell)
@@ -159,22 +159,22 @@ def _by_convention(
         elif readings:
             convention, typed.values[cell] = next(iter(readings.items()))
             if len(readings) == 1:
-                witnesses.setdefault(convention, cell)
+                decisive.setdefault(convention, cell)
 
     stated: str | None = layout.dates if setting == "dates" else layout.decimal
-    if len(witnesses) > 1:
-        (first, witness), (second, cell) = witnesses.items()
+    if len(decisive) > 1:
+        (first, first_cell), (second, cell) = decisive.items()
         typed.faults[cell] = (
-            f"{quoted(cell)} {_MEANINGS[second]}, but {quoted(witness)} on line"
-            f" {lines[cells.index(witness)]} {_MEANINGS[first]}. Write the column in one way."
+            f"{quoted(cell)} {_MEANINGS[second]}, but {quoted(first_cell)} on line"
+            f" {lines[cells.index(first_cell)]} {_MEANINGS[first]}. Write the column in one way."
         )
-    elif ambiguous and stated and witnesses and stated not in witnesses:
-        [(shown, cell)] = witnesses.items()
+    elif ambiguous and stated and decisive and stated not in decisive:
+        [(shown, cell)] = decisive.items()
         typed.faults[cell] = (
             f"{quoted(cell)} {_MEANINGS[shown]}, but {layout.file} says `{setting}: {stated}`."
             " Correct one of them."
         )
-    elif chosen := stated or next(iter(witnesses), None) or (usual and usual(ambiguous)):
+    elif chosen := stated or next(iter(decisive), None) or (usual and usual(ambiguous)):
         typed.values |= {cell: readings[chosen] for cell, readings in ambiguous.items()}
         return typed
     elif ambiguous:
@@ -184,5 +184,5 @@ def _by_convention(
             f"{quoted(cell)} can be read in two ways, and no other value in the column tells which."
             f" In {layout.file}, set {options}."
         )
-    typed.undecided = {*ambiguous, *witnesses.values()}
+    typed.undecided = {*ambiguous, *decisive.values()}
     return typed

@@ -17,7 +17,7 @@ from faststream.kafka import KafkaBroker
 from casewright_runtime.bus import BATCH_MAX, Packet, PacketHandler
 from casewright_runtime.failures import Outage
 from casewright_runtime.kafka.connection import DENIALS, Brokers, denied
-from casewright_runtime.kafka.records import Unreadable, tolerate_unreadable_records
+from casewright_runtime.kafka.records import UnreadableBatch, tolerate_unreadable_records
 from casewright_runtime.loops import BackOff
 
 SESSION_SECONDS = 6
@@ -227,5 +227,5 @@ def _ends(records: Records) -> Offsets:
 def _packet(record: ConsumerRecord) -> Packet:
     headers = {name: value or b"" for name, value in record.headers}
     place = record.partition, record.offset
-    unreadable = isinstance(record.value, Unreadable)
+    unreadable = isinstance(record.value, UnreadableBatch)
     return Packet(record.topic, record.key, record.value or b"", headers, *place, unreadable)

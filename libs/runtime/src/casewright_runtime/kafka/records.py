@@ -27,7 +27,7 @@ _FORMAT_AT, _CODEC_AT, _RECORDS_AT = 16, 22, 61
 _UNBOUNDED_CODECS = {1: cramjam.gzip, 3: cramjam.lz4, 4: cramjam.zstd}
 
 
-class Unreadable(bytes):
+class UnreadableBatch(bytes):
     """A batch as the broker holds it. It stands as the value of one record, for all in it."""
 
 
@@ -78,7 +78,7 @@ class _Batch:
         try:
             return iter(self._records())
         except Exception:
-            whole = Unreadable(self._content)
+            whole = UnreadableBatch(self._content)
             return iter([_DefaultRecordPy(self.next_offset - 1, 0, 0, None, whole, [])])
 
     def _records(self) -> list[Any]:

@@ -222,23 +222,19 @@ def unknown_listings(claim: Claim, policy: PolicyVersion) -> list[str]:
 
 
 def _item(
-    claim: Claim, entries: Sequence[Requirement], doc_status: DocumentStatus, room: int
+    claim: Claim, entries: Sequence[Requirement], status: DocumentStatus, room: int
 ) -> ChecklistItem:
-    requirement, found = doc_status.requirement, doc_status.found
+    requirement, found = status.requirement, status.found
     checks: list[Check] = []
-    if requirement.applies(claim) and doc_status.ruling and doc_status.is_excused:
-        state, reason, checks = (
-            doc_status.state,
-            _ruled(doc_status.ruling),
-            doc_status.assessment.checks,
-        )
+    if requirement.applies(claim) and status.ruling and status.is_excused:
+        state, reason, checks = (status.state, _ruled(status.ruling), status.assessment.checks)
     elif requirement.applies(claim):
-        state, reason = _standing(doc_status)
-        if doc_status.ruling:
-            reason = f"{_ruled(doc_status.ruling)} Since then: {reason}"
+        state, reason = _state_and_reason(status)
+        if status.ruling:
+            reason = f"{_ruled(status.ruling)} Since then: {reason}"
         if requirement.when:
             reason = f"Required because {_conditions(requirement)}. {reason}"
-        checks = doc_status.assessment.checks
+        checks = status.assessment.checks
         if state == "present" and not found:
             checks = [*unchecked(requirement, _UNSEEN), *(c for c in checks if c.file)]
     else:
@@ -254,22 +250,22 @@ def _item(
         file=found.file.name if found else None,
         page=found.document.page if found else None,
         checks=tuple(checks),
-        request=_request(doc_status).en or None if state == "missing" else None,
+        request=_request(status).en or None if state == "missing" else None,
     )
 
 
-def _request(doc_status: DocumentStatus) -> Words:
-    return Words.join(dict.fromkeys(_requests(doc_status)))
+def _request(status: DocumentStatus) -> Words:
+    return Words.join(dict.fromkeys(_requests(status)))
 
 
-def _requests(doc_status: DocumentStatus) -> Iterator[Words]:
+def _requests(status: DocumentStatus) -> Iterator[Words]:
     """Made only of fixed words, dates and a handler's reason, so no stranger's name is in it."""
-    if doc_status.ruling and not doc_status.sightings:
-        message = one_line(doc_status.ruling.message or "")
+    if status.ruling and not status.sightings:
+        message = one_line(status.ruling.message or "")
         yield Words.same(sentence(message)) if message else phrases.NOTHING_ACCEPTED
-    set_aside = [each.document for each in doc_status.sightings if not each.document.counts]
+    set_aside = [each.document for each in status.sightings if not each.document.counts]
     for document in set_aside[:_SET_ASIDE_SHOWN_MAX]:
-        sent = reasons.sent(document.label or doc_status.requirement.name)
+        sent = reasons.sent(document.label or status.requirement.name)
         if document.refusal:
             yield phrases.SENT_IS_REFUSED.fill(sent=sent, reason=sentence(document.refusal))
         elif document.matches is None:
@@ -278,7 +274,7 @@ def _requests(doc_status: DocumentStatus) -> Iterator[Words]:
             yield phrases.SENT_IS_BLANK.fill(sent=sent)
         elif document.verdict == "misfiled":
             yield phrases.SENT_IS_MISFILED.fill(sent=sent)
-    yield doc_status.assessment.request if doc_status.faults else demanded(doc_status.requirement)
+    yield status.assessment.request if status.faults else demanded(status.requirement)
 
 
 def _exemption(claim: Claim, entries: Sequence[Requirement]) -> tuple[State, str]:
@@ -293,26 +289,26 @@ def _ruled(ruling: Ruled) -> str:
     return f"A handler ({ruling.by}) {verb[ruling.kind]} on {in_words(ruling.at.date())}."
 
 
-def _standing(doc_status: DocumentStatus) -> tuple[State, str]:
-    state, found, failed = doc_status.state, doc_status.found, doc_status.assessment.reason
-    logged = _logged(doc_status.receipt) if doc_status.receipt else None
+def _state_and_reason(status: DocumentStatus) -> tuple[State, str]:
+    state, found, failed = status.state, status.found, status.assessment.reason
+    logged = _logged(status.receipt) if status.receipt else None
     shown = f"Found in {found.place}" if found else "Listed as received"
     if found and found.document.judged:
         shown += ", in a model's judgement"
     if found and found.file.correction:
         shown += ", by a handler's correction"
-    if doc_status.is_disputed:
+    if status.is_disputed:
         return state, f"{shown}, but the {logged}."
     recorded = f"The {logged}" if logged else shown
     if state == "present":
         return state, f"{shown if found else recorded}."
-    if doc_status.faults:
-        told = [f"{recorded}." * bool(logged or doc_status.listed), failed]
+    if status.faults:
+        told = [f"{recorded}." * bool(logged or status.listed), failed]
     else:
         told = [f"The {logged}." if logged else "Neither listed nor logged as received."]
-    set_aside = [each for each in doc_status.sightings if not each.document.counts]
+    set_aside = [each for each in status.sightings if not each.document.counts]
     told += map(_set_aside, set_aside[:_SET_ASIDE_SHOWN_MAX])
-    if state == "missing" and doc_status.in_doubt:
+    if state == "missing" and status.in_doubt:
         state, told = "undetermined", [*told, "It may be in an unreadable or doubtful file."]
     return state, " ".join(filter(None, told))
 
@@ -336,13 +332,11 @@ def report_files(
     if policy is None:
         return tuple(report_file(file) for file in attached.files)
     faults: dict[int, Fault | Refused | None] = {}
-    for code, doc_status in document_statuses(claim, policy, (), attached).items():
+    for code, status in document_statuses(claim, policy, (), attached).items():
         if any(each.applies(claim) is not False for each in policy.documents[code]):
-            accepted = doc_status.is_excused and doc_status.state == "present"
-            faults |= {
-                id(s.document): None if accepted else fault for s, fault in doc_status.faults
-            }
-            faults |= {id(sighting.document): _REFUSED for sighting in doc_status.refused}
+            accepted = status.is_excused and status.state == "present"
+            faults |= {id(s.document): None if accepted else fault for s, fault in status.faults}
+            faults |= {id(sighting.document): _REFUSED for sighting in status.refused}
     return tuple(report_file(file, faults) for file in attached.files)
 
 

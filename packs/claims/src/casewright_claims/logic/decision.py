@@ -15,7 +15,7 @@ from casewright_claims.logic.checklist import (
     requests_of,
     unknown_listings,
 )
-from casewright_claims.logic.judgements import Listed, as_judged, pages_read, with_caveat
+from casewright_claims.logic.judgements import ListedAttachments, as_judged, pages_read, with_caveat
 from casewright_claims.logic.letter import Template
 from casewright_claims.logic.policy_choice import choose_version
 from casewright_claims.logic.wording import DeskWording, Wording
@@ -53,7 +53,7 @@ _FILES = LIST_DOCUMENTS()
 
 
 def cite_files(
-    seen: Observed, listed: Listed, decisive: Sequence[Sighting], pages_max: int | None
+    seen: Observed, listed: ListedAttachments, decisive: Sequence[Sighting], pages_max: int | None
 ) -> list[Evidence]:
     """Quotes the decisive documents and the first few others, and cites the other files whole."""
     others = [each for each in listed.attached.sightings if each not in decisive]

@@ -65,20 +65,20 @@ def _on_document(
         yield _Note("not_accepted", Words.same(sentence(document.refusal)))
     elif document.verdict == "doubtful":
         yield _Note("received", phrases.SET_ASIDE["doubtful"])
-    for doc_status in statuses:
-        name, ruling = wording.name(doc_status.requirement), doc_status.ruling
-        if ruling and any(each.document is document for each in doc_status.refused):
+    for status in statuses:
+        name, ruling = wording.name(status.requirement), status.ruling
+        if ruling and any(each.document is document for each in status.refused):
             message = one_line(ruling.message or "")
             yield _Note(
                 "not_accepted", Words.same(sentence(message)) if message else phrases.REFUSED
             )
-        for fault in (fault for each, fault in doc_status.faults if each.document is document):
+        for fault in (fault for each, fault in status.faults if each.document is document):
             if fault is None or (ruling and ruling.kind == "accept"):
                 yield _Note("accepted", phrases.ACCEPTED_AS.fill(name=name))
             else:
                 note = _faulted(fault, private)
                 yield _Note("not_accepted", phrases.ABOUT.fill(name=name, note=note))
-        is_wanted = any(each.document is document for each in doc_status.sightings)
+        is_wanted = any(each.document is document for each in status.sightings)
         if is_wanted and document.verdict in ("blank", "mention", "misfiled"):
             note = phrases.SET_ASIDE[document.verdict]
             yield _Note("not_accepted", phrases.ABOUT.fill(name=name, note=note))
@@ -103,12 +103,12 @@ def still_needed(
     requests = {
         code: said[wording.language] for code, said in requests_of(items, undoubted).items()
     }
-    for item, doc_status in zip(items, (statuses[code] for code in policy.documents), strict=True):
+    for item, status in zip(items, (statuses[code] for code in policy.documents), strict=True):
         is_lacking = item.state in ("missing", "undetermined") or (
-            item.state == "conflicting" and doc_status.assessment.outcome == "other_incident"
+            item.state == "conflicting" and status.assessment.outcome == "other_incident"
         )
-        if is_lacking and doc_status.requirement.applies(claim):
-            is_open = not any(each.file.sha256 in private for each in doc_status.sightings)
+        if is_lacking and status.requirement.applies(claim):
+            is_open = not any(each.file.sha256 in private for each in status.sightings)
             yield Needed(
                 name=wording.name(item), request=requests.get(item.code) if is_open else None
             )

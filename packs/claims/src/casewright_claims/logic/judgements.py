@@ -26,20 +26,20 @@ _FILES = LIST_DOCUMENTS()
 Pages = dict[tuple[str | None, int], str]
 
 
-class Listed(NamedTuple):
+class ListedAttachments(NamedTuple):
     attached: Attachments
     evidence: tuple[Evidence, ...]
 
 
-def as_judged(seen: Observed, judgements: Sequence[Judgement] = ()) -> Listed:
+def as_judged(seen: Observed, judgements: Sequence[Judgement] = ()) -> ListedAttachments:
     """The case's files. Only the gateway, which has their text, can lay judgements over them."""
     if not judgements:
-        return Listed(seen.read(_FILES), seen.evidence(_FILES))
+        return ListedAttachments(seen.read(_FILES), seen.evidence(_FILES))
     for each in seen.all:
         if each.call.tool == LIST_DOCUMENTS.name and each.output:
             attached = Attachments.model_validate(each.output)
             if attached.judgements == tuple(judgements):
-                return Listed(attached, each.evidence)
+                return ListedAttachments(attached, each.evidence)
     raise NotObserved([LIST_DOCUMENTS(judged=[each.model_dump() for each in judgements]).request])
 
 

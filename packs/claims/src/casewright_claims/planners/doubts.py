@@ -57,11 +57,9 @@ def in_doubt(seen: Observed, claim: Claim, policy: PolicyVersion | None) -> list
     return sorted(found, key=lambda each: each.document.verdict != "doubtful")
 
 
-def _doubted(doc_status: DocumentStatus, pages: Pages) -> Iterator[Sighting]:
-    for (sighting, fault), made in zip(
-        doc_status.faults, doc_status.assessment.documents, strict=True
-    ):
-        may_be_misread = fault and not doc_status.found and fault.kind not in _PLAIN_FAULTS
+def _doubted(status: DocumentStatus, pages: Pages) -> Iterator[Sighting]:
+    for (sighting, fault), made in zip(status.faults, status.assessment.documents, strict=True):
+        may_be_misread = fault and not status.found and fault.kind not in _PLAIN_FAULTS
         if may_be_misread or (not fault and _counts_narrowly(sighting, made.checks, pages)):
             yield sighting
 

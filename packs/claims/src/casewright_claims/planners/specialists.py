@@ -190,20 +190,20 @@ def _disputes(work: Work, found: Examination) -> tuple[str, ...]:
 
 
 def _dispute(
-    work: Work, item: ChecklistItem, doc_status: DocumentStatus, document: Sequence[Requirement]
+    work: Work, item: ChecklistItem, status: DocumentStatus, document: Sequence[Requirement]
 ) -> str:
     spellings = {spelling for each in document for spelling in each.spellings}
     listed = (name for name in work.case(Claim).received_documents if bare(name) in spellings)
     subject = subject_of(next(listed, item.code))
     received = {"subject": subject, "stance": RECEIVED}
-    if doc_status.found:
-        sha256 = doc_status.found.file.sha256
+    if status.found:
+        sha256 = status.found.file.sha256
         refs = [each.ref for each in work.evidence(_FILES) if each.sha256 == sha256]
-        note(work, f"{item.name} is in {doc_status.found.place}.", refs, **received)
+        note(work, f"{item.name} is in {status.found.place}.", refs, **received)
     elif not any(entry.subject == subject for entry in work.entries):
         note(work, f"The case lists {item.name}.", work.handoff.evidence_refs, **received)
-    status = doc_status.receipt.status.replace("_", " ") if doc_status.receipt else DENIED
-    denial = f"The mailroom's latest entry for {item.name} is '{status}'."
+    logged = status.receipt.status.replace("_", " ") if status.receipt else DENIED
+    denial = f"The mailroom's latest entry for {item.name} is '{logged}'."
     log = [each.ref for each in work.evidence(_RECEIPTS)]
     note(work, denial, log, subject=subject, stance=DENIED)
     return subject

@@ -7,7 +7,7 @@ from pathlib import Path
 from casewright_claims.logic.checklist import report_file
 from casewright_claims.tools.documents import Recogniser
 from casewright_claims.tools.importer import import_types
-from casewright_claims.tools.importer.examples import DeskTypes
+from casewright_claims.tools.importer.examples import ImportedTypes
 from casewright_claims.types.files import ListedFile
 from casewright_claims.types.result import FileReport
 from casewright_contracts.documents import FileText, Part
@@ -31,11 +31,11 @@ class _OnDisk(Mapping[str, bytes]):
         return len(self._paths)
 
 
-class Classifier:
+class FileClassifier:
     """Knows the built-in types, and those of a desk whose files are given by their names."""
 
     def __init__(self, desk: Mapping[str, Path] | None = None) -> None:
-        self._types = import_types(_OnDisk(desk)) if desk else DeskTypes((), {}, [], None)
+        self._types = import_types(_OnDisk(desk)) if desk else ImportedTypes((), {}, [], None)
         self._examples = {h: (desk or {})[name] for h, name in self._types.paths.items()}
 
     @property

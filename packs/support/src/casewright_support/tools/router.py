@@ -19,7 +19,7 @@ _LEAD = 0.3
 
 
 @dataclass(frozen=True)
-class Guess:
+class RouteGuess:
     best: str
     sure: bool
 
@@ -48,11 +48,11 @@ class OwnRouter:
             return cls(router_format_1.relearn(data))
         return cls(Learnt.load(data))
 
-    def guess(self, text: str) -> Guess:
+    def guess(self, text: str) -> RouteGuess:
         scores = self._learnt.scores(text)
         (best, score), (_, second), *_ = scores.items()
         sure = score - second > _LEAD / len(scores) and not self._is_strange(text)
-        return Guess(best, sure and text not in self._contradicted)
+        return RouteGuess(best, sure and text not in self._contradicted)
 
     def _is_strange(self, text: str) -> bool:
         words, nearness = _spelt_words(text), self._learnt.nearness(text)

@@ -13,7 +13,7 @@ from casewright_worker.models import failures
 from casewright_worker.models.failures import CallFailure
 from casewright_worker.models.model import Exchange, Model
 from casewright_worker.models.questions import Question, most_tokens
-from casewright_worker.models.replies import Reply, answer_from
+from casewright_worker.models.replies import ModelReply, answer_from
 from casewright_worker.models.telemetry import Telemetry
 
 REPORT_SECONDS = 1.0
@@ -77,7 +77,7 @@ class ModelCaller:
 
     async def _exchange(
         self, model: Model, question: Question, request: RequestPlan
-    ) -> Reply | CallFailure:
+    ) -> ModelReply | CallFailure:
         left = (request.not_after - now()).total_seconds()
         seconds = left - min(REPORT_SECONDS, left / 4)
         if self._stopping:
@@ -97,7 +97,9 @@ class ModelCaller:
             self._deadlines.discard(deadline)
 
 
-def _spent(model: Model, question: Question, grant: Grant, outcome: Reply | CallFailure) -> Spent:
+def _spent(
+    model: Model, question: Question, grant: Grant, outcome: ModelReply | CallFailure
+) -> Spent:
     if isinstance(outcome, CallFailure):
         unknown = outcome.sent and outcome.may_be_billed
         cost = grant.cost_usd if unknown else Decimal(0)
@@ -113,14 +115,14 @@ def _spent(model: Model, question: Question, grant: Grant, outcome: Reply | Call
     )
 
 
-def _output_estimate(reply: Reply, question: Question) -> int:
+def _output_estimate(reply: ModelReply, question: Question) -> int:
     if reply.too_large:
         return question.output_tokens
     return min(question.output_tokens, most_tokens(f"{reply.text}{reply.calls}"))
 
 
-def _learn(model: Model, outcome: Reply | CallFailure) -> None:
-    if isinstance(outcome, Reply):
+def _learn(model: Model, outcome: ModelReply | CallFailure) -> None:
+    if isinstance(outcome, ModelReply):
         model.breaker.succeeded()
         model.pace.answered()
     elif outcome.of_service:
@@ -134,9 +136,9 @@ def _learn(model: Model, outcome: Reply | CallFailure) -> None:
 
 
 def _said(
-    model: Model, question: Question, request: RequestPlan, outcome: Reply | CallFailure
+    model: Model, question: Question, request: RequestPlan, outcome: ModelReply | CallFailure
 ) -> ModelAnswer | Fault:
-    if isinstance(outcome, Reply):
+    if isinstance(outcome, ModelReply):
         if outcome.finish_reason == "content_filter":
             return failures.REFUSED.fault(model.name)
         if model.may_cut_prompts and _was_cut(question, outcome):
@@ -150,7 +152,7 @@ def _said(
     return outcome.fault(model.name)
 
 
-def _was_cut(question: Question, reply: Reply) -> bool:
+def _was_cut(question: Question, reply: ModelReply) -> bool:
     """Ollama says nothing of it. It reports a full window, and fewer tokens than we have sent."""
     read = reply.tokens.input if reply.tokens else 0
     is_full = any(abs(read - window) <= WINDOW_SLACK for window in WINDOWS)

@@ -11,7 +11,7 @@ from casewright_worker.models.failures import CallFailure
 from casewright_worker.models.prices import Price
 from casewright_worker.models.questions import Question, question_for
 from casewright_worker.models.rate_limit import AdaptiveRateLimit
-from casewright_worker.models.replies import Reply, Tokens
+from casewright_worker.models.replies import ModelReply, Tokens
 
 SLACK_TOKENS = 256
 """A prompt is built again when its grant arrives, and may then be a little longer."""
@@ -24,7 +24,7 @@ class Exchange:
     requests: int = 0
 
 
-Send = Callable[[Question, Exchange], Awaitable[Reply | CallFailure]]
+Send = Callable[[Question, Exchange], Awaitable[ModelReply | CallFailure]]
 
 
 @dataclass

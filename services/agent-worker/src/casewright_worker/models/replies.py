@@ -35,7 +35,7 @@ class Tokens:
 
 
 @dataclass(frozen=True)
-class Reply:
+class ModelReply:
     calls: Sequence[RawCall] = ()
     text: str = ""
     finish_reason: str | None = None
@@ -50,7 +50,7 @@ class _Flaw(Exception):
     """Its text goes back to the model, and quotes nothing of the reply."""
 
 
-def answer_from(model: str, reply: Reply, question: Question) -> ModelAnswer:
+def answer_from(model: str, reply: ModelReply, question: Question) -> ModelAnswer:
     try:
         if question.conversation:
             return ModelAnswer(model=model, response=_whole(reply, question))
@@ -59,7 +59,7 @@ def answer_from(model: str, reply: Reply, question: Question) -> ModelAnswer:
         return ModelAnswer(model=model, flaw=str(flaw))
 
 
-def _whole(reply: Reply, question: Question) -> Json:
+def _whole(reply: ModelReply, question: Question) -> Json:
     """The agent deals with wrong calls itself. It must not be given one that was cut short."""
     if _is_cut(reply, question):
         raise _Flaw("It was cut off. Raise `max_tokens`, or CASEWRIGHT_MODEL_OUTPUT_TOKENS.")
@@ -80,13 +80,13 @@ def _nested(arguments: object) -> object:
         raise _Flaw("A call's arguments are nested too deeply.") from None
 
 
-def _is_cut(reply: Reply, question: Question) -> bool:
+def _is_cut(reply: ModelReply, question: Question) -> bool:
     # Some servers label a reply that they have cut as a normal tool call.
     at_cap = reply.tokens is not None and reply.tokens.output >= question.output_tokens
     return at_cap or reply.finish_reason in ("length", "error")
 
 
-def _calls(reply: Reply, question: Question) -> tuple[ToolCall, ...]:
+def _calls(reply: ModelReply, question: Question) -> tuple[ToolCall, ...]:
     if reply.too_large:
         raise _Flaw(_TOO_LARGE)
     if _is_cut(reply, question) or reply.finish_reason == "paused":

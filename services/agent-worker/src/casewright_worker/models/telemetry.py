@@ -15,7 +15,7 @@ from casewright_runtime.tracing import Span
 from casewright_worker.models.catalog import Catalog
 from casewright_worker.models.failures import CallFailure
 from casewright_worker.models.questions import Question
-from casewright_worker.models.replies import Reply
+from casewright_worker.models.replies import ModelReply
 
 TRACED_TEXT_MAX = 100_000
 
@@ -72,7 +72,7 @@ class Telemetry:
         self,
         span: Span,
         question: Question,
-        outcome: Reply | CallFailure,
+        outcome: ModelReply | CallFailure,
         said: ModelAnswer | Fault,
         spent: Spent,
     ) -> None:
@@ -92,10 +92,10 @@ class Telemetry:
             offered = {function.name for function in question.functions}
             called = [call.tool if call.tool in offered else "unknown" for call in said.calls]
             span.annotate({"casewright.functions": called, "casewright.flaw": said.flaw})
-        if isinstance(outcome, Reply):
+        if isinstance(outcome, ModelReply):
             self._annotate_reply(span, outcome, said)
 
-    def _annotate_reply(self, span: Span, reply: Reply, said: ModelAnswer | Fault) -> None:
+    def _annotate_reply(self, span: Span, reply: ModelReply, said: ModelAnswer | Fault) -> None:
         reason = reply.finish_reason or "unknown"
         span.annotate(
             {

@@ -343,7 +343,7 @@ def cancel_the_rest(turn: Turn, by: str) -> Ignored | None:
     return None
 
 
-def chase_overdue(turn: Turn) -> None:
+def handle_overdue(turn: Turn) -> None:
     for effect in [each for each in turn.run.effects if each.due and each.due <= turn.world.now]:
         if effect.status == "approved":
             _command(turn, effect)

@@ -57,7 +57,7 @@ def timer_fired(turn: Turn) -> Verdict:
         is_due = step.due <= turn.world.now and step in run.work.steps
         if is_due and (stop := children.contain(turn, step.agent, steps.retry(turn, step))):
             return stop
-    effects.chase_overdue(turn)
+    effects.handle_overdue(turn)
     return None
 
 

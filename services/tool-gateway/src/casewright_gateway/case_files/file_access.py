@@ -13,7 +13,7 @@ from casewright_contracts.case_files import (
 )
 from casewright_contracts.feedback import Feedback
 from casewright_contracts.tools import CASE, CORRECTION, FILE, CaseFile, Filing, Opinion, Tools
-from casewright_gateway.documents.pictures import Pictures
+from casewright_gateway.documents.pictures import PageRenderer
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.effects.mail.senders import Senders
 from casewright_gateway.reads.derived_cache import DerivedCache
@@ -88,7 +88,7 @@ class CaseFolders:
         self,
         database: Database,
         texts: Texts,
-        pictures: Pictures,
+        pictures: PageRenderer,
         derived: DerivedCache,
         packs: Mapping[str, Tools],
     ) -> None:

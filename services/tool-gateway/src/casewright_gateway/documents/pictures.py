@@ -14,7 +14,7 @@ KEPT_MAX = 256
 _Drawing = asyncio.Task[Image | None]
 
 
-class Pictures:
+class PageRenderer:
     def __init__(self, texts: Texts, files: FileStore, pool: ReaderPool, at_once: int) -> None:
         self._texts = texts
         self._files = files

@@ -32,7 +32,7 @@ _TOKEN = re.compile(r"\w(?:[\w/.-]*\w)?")
 
 
 @dataclass(frozen=True)
-class Candidate:
+class CandidateCase:
     case_id: str
     pack: str
     name: str | None
@@ -58,7 +58,7 @@ class CaseFinder:
     database: Database
     packs: Mapping[str, Tools]
 
-    async def get(self, tenant_id: str, case_id: str) -> Candidate | None:
+    async def get(self, tenant_id: str, case_id: str) -> CandidateCase | None:
         return (await self._load(tenant_id, [case_id])).get(case_id)
 
     async def other_tenants_of(self, address: str | None, tenant_id: str) -> list[str]:
@@ -67,7 +67,7 @@ class CaseFinder:
 
     async def around(
         self, tenant_id: str, mail: ReceivedMail, address: str | None, thread: str | None
-    ) -> dict[str, Candidate]:
+    ) -> dict[str, CandidateCase]:
         name = canonical(mail.sender_name.lower()) if " " in mail.sender_name else None
         named = {"tenant": tenant_id, "address": address and canonical(address), "name": name}
         rows = await self.database.rows(_HOLDING, **named)
@@ -77,7 +77,7 @@ class CaseFinder:
         ids = {*(row.id for row in rows), *typed, *filter(None, [thread])}
         return await self._load(tenant_id, ids)
 
-    async def _load(self, tenant_id: str, ids: Collection[str]) -> dict[str, Candidate]:
+    async def _load(self, tenant_id: str, ids: Collection[str]) -> dict[str, CandidateCase]:
         lookups = [Lookup.of(tenant_id, kind, "id", i) for i in ids for kind in (CASE, RULINGS)]
         async with self.database.transaction() as transaction:
             found = {(e.kind, e.value): f for e, f in (await find(transaction, lookups)).items()}
@@ -85,12 +85,12 @@ class CaseFinder:
         for case in (case for each in sorted(ids) for case in found[CASE, each]):
             line, _ = headline_of(self.packs, case, found[RULINGS, case.id])
             email = line.email and line.email.strip().lower()
-            cases[case.id] = Candidate(case.id, case.pack, line.name, email, line.closed)
+            cases[case.id] = CandidateCase(case.id, case.pack, line.name, email, line.closed)
         return cases
 
 
 def suggestions(
-    mail: ReceivedMail, cases: Collection[Candidate], address: str | None, thread: str | None
+    mail: ReceivedMail, cases: Collection[CandidateCase], address: str | None, thread: str | None
 ) -> tuple[Suggestion, ...]:
     """Open cases first, and of those the ones with the most to speak for them."""
     text, found = f"{mail.subject}\n{mail.words}\n{mail.quoted}", []

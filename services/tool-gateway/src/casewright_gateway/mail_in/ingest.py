@@ -13,7 +13,7 @@ from casewright_gateway.documents.texts import Texts
 from casewright_gateway.effects.mail.threads import SentLetter, Threads
 from casewright_gateway.imports.samples import Samples
 from casewright_gateway.mail_in import matching, rows
-from casewright_gateway.mail_in.candidates import Candidate, CaseFinder, suggestions
+from casewright_gateway.mail_in.candidates import CandidateCase, CaseFinder, suggestions
 from casewright_gateway.mail_in.case_mail import CaseMail
 from casewright_gateway.mail_in.parsing import ParsedMail, open_mail
 from casewright_gateway.records.files import FileStore, require_still_stored
@@ -44,7 +44,7 @@ class MatchedMail:
 
     opened: ParsedMail
     mail: ReceivedMail
-    case: Candidate | None = None
+    case: CandidateCase | None = None
     letter: SentLetter | None = None
     only_attaches: bool = False
 
@@ -188,7 +188,7 @@ class MailIngest:
 
     def as_new_case(self, opened: ParsedMail, mail: ReceivedMail, pack: str) -> MatchedMail:
         case_id = f"M-{mail.mail_id[:12].upper()}"
-        case = Candidate(case_id, pack, None, mail.sender, closed=False)
+        case = CandidateCase(case_id, pack, None, mail.sender, closed=False)
         return MatchedMail(
             opened, mail.but(case_id=case_id, found_by="new_case", reason=None), case
         )
@@ -198,7 +198,7 @@ class MailIngest:
         tenant_id: str,
         opened: ParsedMail,
         mail: ReceivedMail,
-        case: Candidate,
+        case: CandidateCase,
         letter: SentLetter | None,
     ) -> MatchedMail:
         """Files speak for themselves only where the pack reads them."""

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 
 from casewright_contracts.mail import MailReason, ReceivedMail
 from casewright_gateway.effects.mail.threads import SentLetter
-from casewright_gateway.mail_in.candidates import Candidate
+from casewright_gateway.mail_in.candidates import CandidateCase
 from casewright_intake.mail.cover_notes import is_cover_note, typed_into
 
 _REPLY_MARKS = re.compile(r"^(?:\s*(?:\w{2,4}\s?:|\[[^\]]{0,20}\]))+")
 
 
 def place(
-    mail: ReceivedMail, cases: Mapping[str, Candidate], thread: str | None, *, forged: bool
+    mail: ReceivedMail, cases: Mapping[str, CandidateCase], thread: str | None, *, forged: bool
 ) -> ReceivedMail:
     """With its `case_id`, or else with the `reason` why it has none."""
     said = f"{mail.subject}\n{mail.words}"
@@ -37,7 +37,7 @@ def place(
 
 
 def need_of_a_person(
-    mail: ReceivedMail, case: Candidate, *, forged: bool, only_attaches: bool
+    mail: ReceivedMail, case: CandidateCase, *, forged: bool, only_attaches: bool
 ) -> MailReason | None:
     """Once its files have been added."""
     brings = any(file.added for file in mail.files)
@@ -58,7 +58,7 @@ def need_of_a_person(
 
 def only_attaches(
     mail: ReceivedMail,
-    case: Candidate,
+    case: CandidateCase,
     documents: Sequence[str],
     letter: SentLetter | None,
     thread: Sequence[str],

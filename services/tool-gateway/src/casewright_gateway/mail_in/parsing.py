@@ -9,7 +9,7 @@ from anyio import to_process
 from casewright_contracts.mail import MailFile, ReceivedMail
 from casewright_contracts.values import clean_text, sha256
 from casewright_intake.mail.contents import DAMAGED, Contents, read_contents, refusal_of
-from casewright_intake.mail.envelopes import Envelope, read_envelope
+from casewright_intake.mail.envelopes import MailEnvelope, read_envelope
 from casewright_runtime.clock import now
 
 SECONDS_MAX = 45
@@ -21,7 +21,7 @@ _TOO_SLOW = "The mail takes too long to read. Open it in your mail program."
 
 @dataclass(frozen=True)
 class ParsedMail:
-    envelope: Envelope
+    envelope: MailEnvelope
     contents: Contents
     mail: ReceivedMail
     """As yet with no case."""

@@ -6,7 +6,7 @@ from functools import partial
 
 from casewright_contracts.messages import CallTool, ToolObserved
 from casewright_contracts.observations import FILES_UNREAD, Fault, Observation
-from casewright_gateway.documents.pictures import Pictures
+from casewright_gateway.documents.pictures import PageRenderer
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.outbound.answers import BUSY
 from casewright_gateway.reads.background import Background
@@ -34,7 +34,7 @@ class Reads:
         runtime: StatefulRuntime,
         toolbox: ToolRunner,
         texts: Texts,
-        pictures: Pictures,
+        pictures: PageRenderer,
         derived: DerivedCache,
         background: Background,
     ) -> None:

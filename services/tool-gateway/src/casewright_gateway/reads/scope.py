@@ -14,7 +14,7 @@ from casewright_contracts.observations import Basis, Image
 from casewright_contracts.rulings import RULINGS
 from casewright_contracts.tools import FILE, CaseFile, Record
 from casewright_contracts.values import clean_text
-from casewright_gateway.documents.pictures import Pictures
+from casewright_gateway.documents.pictures import PageRenderer
 from casewright_gateway.documents.texts import Texts
 from casewright_gateway.reads.derived_cache import DerivedCache
 from casewright_gateway.records import once_keys
@@ -97,7 +97,7 @@ class CaseScope:
         self,
         finder: RecordFinder,
         texts: Texts,
-        pictures: Pictures,
+        pictures: PageRenderer,
         derived: DerivedCache,
         tenant_id: str,
         case_id: str,

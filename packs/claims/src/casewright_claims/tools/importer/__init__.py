@@ -6,8 +6,8 @@ from functools import cache
 
 from casewright_claims.tools.importer import changes, letters, notice
 from casewright_claims.tools.importer.attaching import CaseIds, attach_files
-from casewright_claims.tools.importer.cases import Case, CasesRead, read_cases
-from casewright_claims.tools.importer.examples import DeskTypes, read_types
+from casewright_claims.tools.importer.cases import CasesRead, ImportedCase, read_cases
+from casewright_claims.tools.importer.examples import ImportedTypes, read_types
 from casewright_claims.tools.importer.folder import is_example, is_named, named_file
 from casewright_claims.tools.importer.matching import Matching, find_table, no_table
 from casewright_claims.tools.importer.one_case import misspelt, one_row
@@ -111,7 +111,7 @@ def import_case(case_id: str, fields: Json, stored: Stored) -> Desk:
     return replace(_compared(read), records=_case_records(read.cases), warnings=warnings)
 
 
-def import_types(files: Mapping[str, bytes]) -> DeskTypes:
+def import_types(files: Mapping[str, bytes]) -> ImportedTypes:
     """Only the types of document that the folder's policies name."""
     return read_types(files, read_settings(files, {}))
 
@@ -177,7 +177,7 @@ def _is_under(claim: Claim, settings: Settings) -> bool:
     return (claim.policy_id or "").casefold() in settings.policies.by_id
 
 
-def _settings_record(settings: Settings, types: DeskTypes) -> NewRecord:
+def _settings_record(settings: Settings, types: ImportedTypes) -> NewRecord:
     """Made even without a letter, so that removing the desk's own takes effect."""
     own = records.DeskSettings(
         notice=settings.notice,
@@ -189,11 +189,11 @@ def _settings_record(settings: Settings, types: DeskTypes) -> NewRecord:
     return _record(records.DESK, records.SETTINGS, own)
 
 
-def _named_policies(cases: Sequence[Case]) -> list[str]:
+def _named_policies(cases: Sequence[ImportedCase]) -> list[str]:
     return sorted({case.claim.policy_id.casefold() for case in cases if case.claim.policy_id})
 
 
-def _policy_records(settings: Settings, cases: Sequence[Case]) -> list[NewRecord]:
+def _policy_records(settings: Settings, cases: Sequence[ImportedCase]) -> list[NewRecord]:
     # A policy that a case names and the file lacks is stored empty: otherwise one that the desk
     # has removed would go on deciding cases.
     by_id = dict.fromkeys(_named_policies(cases), records.Policy()) | settings.policies.by_id
@@ -201,13 +201,13 @@ def _policy_records(settings: Settings, cases: Sequence[Case]) -> list[NewRecord
 
 
 def _unknown_policies(
-    settings: Settings, cases: Sequence[Case], stored: Iterable[str]
+    settings: Settings, cases: Sequence[ImportedCase], stored: Iterable[str]
 ) -> Iterator[str]:
     if unknown := sorted(set(_named_policies(cases)) - {*settings.policies.by_id, *stored}):
         yield f"The desk has no policy called {listing(unknown, 'or')}, which cases name."
 
 
-def _case_records(cases: Sequence[Case]) -> list[NewRecord]:
+def _case_records(cases: Sequence[ImportedCase]) -> list[NewRecord]:
     """With a record for each shape of id, so that importing some more cases leaves the others'."""
     shapes = sorted({id_shape(case.claim.case_id) for case in cases})
     return [

@@ -42,7 +42,7 @@ _NO_REFERENCE = re.compile(
 
 
 @dataclass(frozen=True)
-class Case:
+class ImportedCase:
     claim: Claim
     version: int
     line: int
@@ -50,7 +50,7 @@ class Case:
 
 @dataclass(frozen=True)
 class CasesRead:
-    cases: list[Case]
+    cases: list[ImportedCase]
     earlier: Mapping[str, Json]
     """The stored bodies of those that exist."""
     use: TableUse
@@ -72,7 +72,9 @@ def read_cases(
     earlier = stored.bodies(CASE, {row.text("case_id") or "" for row in rows})
     kept = {case_id: body for case_id, body in earlier.items() if not is_sample(body)}
     maker = _ClaimMaker(matching, settings, cleared)
-    cases = [Case(maker.claim(row, kept), row.integer("version") or 1, row.line) for row in rows]
+    cases = [
+        ImportedCase(maker.claim(row, kept), row.integer("version") or 1, row.line) for row in rows
+    ]
     for case in cases:
         _check_limits(case, faults)
     cases = _without_repeats(cases, faults)
@@ -191,7 +193,7 @@ def _notes(
         yield f"There is no column for {listing(kept, 'or')}, so cases keep what they have."
 
 
-def _unknown_statuses(cases: Sequence[Case], settings: Settings) -> Iterator[str]:
+def _unknown_statuses(cases: Sequence[ImportedCase], settings: Settings) -> Iterator[str]:
     given = dict.fromkeys(case.claim.status for case in cases if bare(case.claim.status or ""))
     if unknown := [quoted(s) for s in given if s and not statuses.is_known(s, settings.statuses)]:
         yield (
@@ -204,7 +206,7 @@ def _is_blank(text: str) -> bool:
     return is_null(text) and fold(text) not in _ANSWERS
 
 
-def _check_limits(case: Case, faults: Faults) -> None:
+def _check_limits(case: ImportedCase, faults: Faults) -> None:
     ids = {"case_id": case.claim.case_id, "policy_id": (case.claim.policy_id or "").casefold()}
     for column, text in ids.items():
         if len(text) > ID_LENGTH_MAX:
@@ -215,8 +217,8 @@ def _check_limits(case: Case, faults: Faults) -> None:
         faults.add(case.line, f"the row holds {TOO_LARGE}. Remove the longest columns.")
 
 
-def _without_repeats(cases: Sequence[Case], faults: Faults) -> list[Case]:
-    by_id: dict[str, Case] = {}
+def _without_repeats(cases: Sequence[ImportedCase], faults: Faults) -> list[ImportedCase]:
+    by_id: dict[str, ImportedCase] = {}
     for case in cases:
         first = by_id.setdefault(case.claim.case_id, case)
         if (first.claim, first.version) != (case.claim, case.version):
@@ -228,7 +230,7 @@ def _without_repeats(cases: Sequence[Case], faults: Faults) -> list[Case]:
     return list(by_id.values())
 
 
-def _unclear_lists(cases: Sequence[Case], lists: ReceivedLists) -> Iterator[str]:
+def _unclear_lists(cases: Sequence[ImportedCase], lists: ReceivedLists) -> Iterator[str]:
     is_unclear = cache(lists.is_unclear)
     lines = [str(c.line) for c in cases if any(map(is_unclear, c.claim.received_documents))]
     if lines:
@@ -238,7 +240,7 @@ def _unclear_lists(cases: Sequence[Case], lists: ReceivedLists) -> Iterator[str]
         )
 
 
-def _unknown_listings(cases: Sequence[Case], lists: ReceivedLists) -> Iterator[str]:
+def _unknown_listings(cases: Sequence[ImportedCase], lists: ReceivedLists) -> Iterator[str]:
     first_lines: dict[str, int] = {}
     for case in cases:
         for name in case.claim.received_documents:
@@ -253,7 +255,7 @@ def _unknown_listings(cases: Sequence[Case], lists: ReceivedLists) -> Iterator[s
         )
 
 
-def _unfilled_fields(cases: Sequence[Case], policies: Policies) -> Iterator[str]:
+def _unfilled_fields(cases: Sequence[ImportedCase], policies: Policies) -> Iterator[str]:
     filled = sorted({field for case in cases for field in case.claim.facts})
     for field in policies.kinds:
         if cases and all(case.claim.fact(field) is None for case in cases):

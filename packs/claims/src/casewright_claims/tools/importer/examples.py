@@ -15,7 +15,7 @@ EXAMPLES_MAX = 20
 
 
 @dataclass(frozen=True)
-class DeskTypes:
+class ImportedTypes:
     named: tuple[DeskType, ...]
     """Every type that a policy names."""
     paths: dict[str, str]
@@ -30,7 +30,7 @@ class DeskTypes:
 
 def read_types(
     files: Mapping[str, bytes], settings: Settings, kept: Sequence[DeskType] = ()
-) -> DeskTypes:
+) -> ImportedTypes:
     """A type that has no examples in the folder goes on with those of `kept`."""
     policies, earlier = settings.policies, {each.code: each.examples for each in kept}
     versions = [version for policy in policies.by_id.values() for version in policy.versions]
@@ -43,7 +43,7 @@ def read_types(
         examples = tuple(sorted(hashed)) or earlier.get(each.code, ())
         named.append(each.model_copy(update={"examples": examples}))
         paths |= hashed
-    return DeskTypes(tuple(named), paths, warnings, settings.layout.dates)
+    return ImportedTypes(tuple(named), paths, warnings, settings.layout.dates)
 
 
 def _examples(

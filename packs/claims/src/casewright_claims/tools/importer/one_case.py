@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 from difflib import get_close_matches
 
-from casewright_claims.tools.importer.cases import Case
+from casewright_claims.tools.importer.cases import ImportedCase
 from casewright_claims.tools.importer.matching import Matching
 from casewright_claims.tools.importer.settings import Settings
 from casewright_claims.types.claim import OWN_FIELDS
@@ -48,7 +48,7 @@ def one_row(case_id: str, fields: Json, settings: Settings, *, is_new: bool) -> 
     return matching
 
 
-def misspelt(cases: Sequence[Case]) -> Iterator[str]:
+def misspelt(cases: Sequence[ImportedCase]) -> Iterator[str]:
     """Any name is kept as a further field, so a slip would pass unnoticed."""
     for name in (name for case in cases for name in case.claim.facts):
         for meant in get_close_matches(name, [*OWN_FIELDS, "received_documents"], 1, 0.88):

@@ -13,7 +13,7 @@ from casewright_contracts.values import clean_text
 from casewright_runtime.logs import explain
 from casewright_worker.models import failures
 from casewright_worker.models.failures import CallFailure
-from casewright_worker.models.replies import Reply
+from casewright_worker.models.replies import ModelReply
 from casewright_worker.models.sdk.http import SecondRequest, TooLarge
 
 RETRY_AFTER_SECONDS_MAX = 86_400
@@ -53,7 +53,7 @@ log = logging.getLogger("casewright.worker")
 
 def outcome_of(
     error: Exception, *, sent: bool, lessons: Collection[str], private: Sequence[str]
-) -> Reply | CallFailure:
+) -> ModelReply | CallFailure:
     """No part of the `private` texts is kept in the provider's reason."""
 
     def because_of(*kinds: type[Exception]) -> bool:
@@ -63,7 +63,7 @@ def outcome_of(
         log.error("a request could not be built: %s", explain(error))
         return failures.UNSENDABLE
     if because_of(TooLarge):
-        return Reply(too_large=True)
+        return ModelReply(too_large=True)
     if because_of(SecondRequest):
         return failures.REJECTED
     if because_of(httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError):

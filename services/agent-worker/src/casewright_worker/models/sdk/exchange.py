@@ -30,7 +30,7 @@ from casewright_worker.models.endpoints import Endpoint
 from casewright_worker.models.failures import CallFailure
 from casewright_worker.models.model import Exchange
 from casewright_worker.models.questions import Question
-from casewright_worker.models.replies import Reply, Tokens
+from casewright_worker.models.replies import ModelReply, Tokens
 from casewright_worker.models.sdk import http
 from casewright_worker.models.sdk.errors import outcome_of
 
@@ -50,7 +50,7 @@ class ModelConnection:
 
 async def send(
     line: ModelConnection, question: Question, exchange: Exchange
-) -> Reply | CallFailure:
+) -> ModelReply | CallFailure:
     model, counts = line.model(question.lacks), line.http_client == "ours"
     http.current.set(exchange)
     # Only our own client can tell whether a request has left.
@@ -133,8 +133,8 @@ def _parameters(question: Question) -> ModelRequestParameters:
     return ModelRequestParameters(function_tools=tools, allow_text_output=False)
 
 
-def _reply(response: ModelResponse, *, whole: bool) -> Reply:
-    return Reply(
+def _reply(response: ModelResponse, *, whole: bool) -> ModelReply:
+    return ModelReply(
         calls=[(p.tool_name, p.args) for p in response.parts if isinstance(p, ToolCallPart)],
         text="".join(part.content for part in response.parts if isinstance(part, TextPart)),
         finish_reason="paused" if response.state == "suspended" else response.finish_reason,
