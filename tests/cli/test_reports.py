@@ -30,6 +30,7 @@ def run(case_id, text="Still missing."):
     }
     return {
         "run_id": "run_1",
+        "agents": [],
         "case_id": case_id,
         "mode": "workflow",
         "status": "SUCCEEDED",

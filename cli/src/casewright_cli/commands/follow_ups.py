@@ -214,7 +214,7 @@ def _show(cases: Sequence[Json], as_json: bool, if_none: str = "") -> None:
     if as_json:
         print_json(cases)
         return
-    if cases and all(case.get("triage") for case in cases):
+    if cases and all(case["triage"] for case in cases):
         _show_triaged(cases)
         return
     rows = table(

@@ -61,7 +61,7 @@ def _columns(runs: Sequence[Json]) -> list[_Column]:
     """After the decision come those of the pack's own fields that fit in a cell."""
     fields = dict.fromkeys(name for run in runs for name in run["result"] or ())
     own = [name for name in fields if name not in (*Result.model_fields, *_DETAILS)]
-    team = _TEAM_COLUMNS if any(run.get("agents") for run in runs) else []
+    team = _TEAM_COLUMNS if any(run["agents"] for run in runs) else []
     return [*_COLUMNS[:2], *((name, 24, _of_field(name)) for name in own), *_COLUMNS[2:], *team]
 
 

@@ -29,16 +29,16 @@ def show_approval(approval: Json) -> None:
     say(f"Approval {approval['approval_id']}, case {approval['case_id']}", "bold")
     by = f" by {approval['reviewer']}" if approval["reviewer"] else ""
     standing = _standing(approval).capitalize()
-    if approval.get("replaced_by"):
+    if approval["replaced_by"]:
         say(f"Replaced by its edit, {approval['replaced_by']}.")
     else:
         say(f"{standing}{by}. Deadline {minute(approval['expires_at'])} UTC.")
-    if approval.get("replaces"):
+    if approval["replaces"]:
         say(f"An edit of {approval['replaces']}, by {approval['edited_by']}.")
     say(f"Risk: {_risk(approval)}")
-    if stake := approval.get("at_stake"):
+    if stake := approval["at_stake"]:
         say(f"At stake: {stake['amount']} {stake['currency'] or ''}")
-    for vote in approval.get("votes", ()):
+    for vote in approval["votes"]:
         void = "" if vote["counts"] else " (no longer counts)"
         reason = f": {vote['reason']}" if vote["reason"] else ""
         say(f"{minute(vote['at'])} UTC, {vote['reviewer']} {vote['outcome']}{void}{reason}")
@@ -69,7 +69,7 @@ def _show_grounds(grounds: Json) -> None:
 
 
 def show_outcome(approval: Json) -> None:
-    if approval.get("replaces"):
+    if approval["replaces"]:
         say(f"{approval['approval_id']} takes the place of {approval['replaces']}.")
     say(f"{approval['approval_id']} is {_standing(approval)}.")
     if approval["status"] != "pending":
@@ -85,16 +85,15 @@ def show_outcomes(outcomes: Sequence[Json]) -> None:
 
 
 def _risk(approval: Json) -> str:
-    # A stack of an earlier release names none.
-    return str(approval.get("risk", "unknown")).replace("_", " ")
+    return str(approval["risk"]).replace("_", " ")
 
 
 def _standing(approval: Json) -> str:
-    if approval.get("replaced_by"):
+    if approval["replaced_by"]:
         return "replaced by its edit"
     parts = [approval["status"]]
-    if approval["status"] == "pending" and (needed := approval.get("votes_needed", 1)) > 1:
+    if approval["status"] == "pending" and (needed := approval["votes_needed"]) > 1:
         parts.append(f"{sum(vote['counts'] for vote in approval['votes'])} of {needed} votes")
-    if approval.get("escalated"):
+    if approval["escalated"]:
         parts.append("escalated")
     return ", ".join(parts)

@@ -96,7 +96,7 @@ def show_run(run: Json, ledger: Sequence[Json] = ()) -> None:
         say(f"Models that answered: {models}. {_spending([run])}")
     if run["fallback"]:
         say(run["fallback"], "yellow")
-    if agents := run.get("agents"):
+    if agents := run["agents"]:
         teams.show_tree(agents, ledger)
     if result := run["result"]:
         show_result(result)

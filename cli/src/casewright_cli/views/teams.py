@@ -70,7 +70,7 @@ def label(agent: Json) -> str:
 
 def by_model(run: Json) -> list[str]:
     """The agents that have called a model."""
-    return list(dict.fromkeys(a["name"] for a in run.get("agents", ()) if a["by"] == "model"))
+    return list(dict.fromkeys(a["name"] for a in run["agents"] if a["by"] == "model"))
 
 
 def unresolved(run: Json) -> list[str]:
