@@ -1,6 +1,7 @@
 """What an operator has withdrawn. It takes hold at the next action of every live run."""
 
 import re
+from datetime import datetime
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -28,3 +29,16 @@ class Revocation(Frozen):
         return self.tenant_id in (None, tenant_id) and (
             self.kind != "tenant" or self.name == tenant_id
         )
+
+
+class ControlChange(Frozen):
+    at: datetime
+    action: str
+    revocation: Revocation
+    by: str
+    reason: str | None
+
+
+class Controls(Frozen):
+    in_force: list[Revocation]
+    history: list[ControlChange] = Field(description="This tenant's changes, oldest first.")

@@ -1,10 +1,8 @@
 """The emergency stop and revocations, with a hash-chained ledger of who changed them and when."""
 
 import json
-from datetime import datetime
 
-from casewright_contracts.revocations import Revocation
-from casewright_contracts.values import Frozen
+from casewright_contracts.revocations import ControlChange, Revocation
 from casewright_orchestrator.core.turn import NewLedgerEntry
 from casewright_orchestrator.storage import queries, store
 from casewright_orchestrator.storage.ledger import Chain
@@ -25,14 +23,6 @@ _REVOKE = (
 _LIFT = """
     DELETE FROM revocations WHERE (kind, name, tenant_id) = (:kind, :name, :tenant) RETURNING 1
 """
-
-
-class ControlChange(Frozen):
-    at: datetime
-    action: str
-    revocation: Revocation
-    by: str
-    reason: str | None
 
 
 async def in_force(source: Transaction | Database) -> list[Revocation]:

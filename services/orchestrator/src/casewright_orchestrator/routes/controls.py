@@ -8,7 +8,7 @@ from typing import Literal, Self
 from fastapi import APIRouter
 from pydantic import BaseModel, Field, model_validator
 
-from casewright_contracts.revocations import Revocation
+from casewright_contracts.revocations import Controls, Revocation
 from casewright_contracts.values import Id, clean_text
 from casewright_orchestrator.admin import controls
 from casewright_runtime.access import Caller
@@ -30,13 +30,6 @@ class Control(BaseModel, extra="forbid"):
 
 class Changed(BaseModel):
     changed: bool = Field(description="False if it was so already.")
-
-
-class Controls(BaseModel):
-    in_force: list[Revocation]
-    history: list[controls.ControlChange] = Field(
-        description="This tenant's changes, oldest first."
-    )
 
 
 def routes(database: Database, ledger_key: KeyRing) -> APIRouter:

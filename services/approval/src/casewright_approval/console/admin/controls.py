@@ -1,6 +1,5 @@
 """The emergency stop of one desk, and lifting what it has revoked."""
 
-from datetime import datetime
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response
@@ -8,25 +7,11 @@ from fastapi import APIRouter, Form, Response
 from casewright_approval.console.admin.forms import Administering, Sent
 from casewright_approval.console.rendering import see_other
 from casewright_approval.console.views import people
-from casewright_contracts.revocations import Revocation
-from casewright_contracts.values import Frozen
+from casewright_contracts.revocations import Controls
 
 CHANGES_SHOWN = 20
 
 router = APIRouter(prefix="/admin/stop")
-
-
-class ControlChange(Frozen):
-    at: datetime
-    action: str
-    revocation: Revocation
-    by: str
-    reason: str | None
-
-
-class Controls(Frozen):
-    in_force: list[Revocation]
-    history: list[ControlChange]
 
 
 @router.get("")

@@ -27,7 +27,7 @@ from casewright_contracts.follow_ups import Standing
 from casewright_contracts.mail import ReceivedMail
 from casewright_contracts.rulings import CaseRulings, NewRuling
 from casewright_contracts.runs import Run
-from casewright_contracts.values import ID_LENGTH_MAX, Id, Sha256, digest
+from casewright_contracts.values import ID_LENGTH_MAX, Id, Json, Sha256, digest
 from casewright_runtime.http.problems import HttpProblem, not_found
 from casewright_runtime.roles import Role
 
@@ -88,15 +88,7 @@ async def write(
         detail = "The reply holds only the greeting. Write your answer. Nothing was put forward."
         raise HttpProblem(422, "invalid_request", detail)
     letter = {"subject": subject, "body": body.replace("\r\n", "\n")}
-    run = await visit.console.clients.orchestrator.post(
-        visit.caller,
-        f"/v1/cases/{segment(case_id)}/letters",
-        Run,
-        json=letter,
-        headers={"Idempotency-Key": f"console-{once}-{digest(letter)[:16]}"},
-        timeout=TRANSFER_SECONDS_MAX,
-    )
-    _require_put_forward(run, "letter")
+    await _put_forward(visit, case_id, once, "letter", letter)
     return await back_to(visit, case_id, "written")
 
 
@@ -109,20 +101,21 @@ async def propose(visit: Visiting, case_id: CaseId, once: Token, action: Id) -> 
         for name, value in (await visit.request.form()).items()
         if name.startswith("field.") and isinstance(value, str) and value.strip()
     }
-    asked = {"action": action, "fields": typed}
-    run = await visit.console.clients.orchestrator.post(
-        visit.caller,
-        f"/v1/cases/{segment(case_id)}/actions",
-        Run,
-        json=asked,
-        headers={"Idempotency-Key": f"console-{once}-{digest(asked)[:16]}"},
-        timeout=TRANSFER_SECONDS_MAX,
-    )
-    _require_put_forward(run, "action")
+    await _put_forward(visit, case_id, once, "action", {"action": action, "fields": typed})
     return await back_to(visit, case_id, "proposed")
 
 
-def _require_put_forward(run: Run, what: str) -> None:
+async def _put_forward(
+    visit: Visiting, case_id: str, once: str, what: Literal["letter", "action"], body: Json
+) -> None:
+    run = await visit.console.clients.orchestrator.post(
+        visit.caller,
+        f"/v1/cases/{segment(case_id)}/{what}s",
+        Run,
+        json=body,
+        headers={"Idempotency-Key": f"console-{once}-{digest(body)[:16]}"},
+        timeout=TRANSFER_SECONDS_MAX,
+    )
     if run.stop_reason and not run.effects:
         why = run.stop_detail if run.stop_reason == "cannot_act" else reasons.reason(run)
         raise HttpProblem(409, run.stop_reason, f"The {what} was not put forward. {why}")
