@@ -16,10 +16,6 @@ from casewright_intake.columns import Column, Row
 from casewright_intake.faults import Faults
 from casewright_intake.table_parsing.layout import Layout
 
-_NEEDED = (
-    Column("case_id", "id", filled=True, unique=True, aliases=("ticket_id",)),
-    Column("decision", required=True),
-)
 _OF_AN_AGENT = (Column("output"), Column("writes"))
 _OPTIONAL = (
     *_OF_AN_AGENT,
@@ -40,7 +36,7 @@ class GoldenSet:
 
 def installed_grader() -> Grader:
     grader = Grader.of(packs.rules().values())
-    names = Counter([*(each.name for each in _NEEDED + _OPTIONAL), *_REMARKS])
+    names = Counter(["case_id", "decision", *(each.name for each in _OPTIONAL), *_REMARKS])
     names.update(each.column for each in grader.columns)
     if twice := [name for name, count in names.items() if count > 1]:
         raise Failure(
@@ -69,11 +65,12 @@ def _advice(problem: Problem) -> str:
 def _read(name: str, content: bytes) -> GoldenSet:
     from casewright_intake.tables import read_table
 
-    # A governed agent has an output in place of a decision.
-    first = read_table(name, content, _NEEDED[:1], _LAYOUT)[:1]
-    of_an_agent = any(column.name in row.others for row in first for column in _OF_AN_AGENT)
-    needed = (_NEEDED[0], Column("decision")) if of_an_agent else _NEEDED
     grader = installed_grader()
+    case_id = Column("case_id", "id", filled=True, unique=True, aliases=grader.case_id_aliases)
+    # A governed agent has an output in place of a decision.
+    first = read_table(name, content, (case_id,), _LAYOUT)[:1]
+    of_an_agent = any(column.name in row.others for row in first for column in _OF_AN_AGENT)
+    needed = (case_id, Column("decision", required=not of_an_agent))
     optional = (*_OPTIONAL, *map(_column, grader.columns))
     rows = read_table(name, content, needed + optional, _LAYOUT)
     if not rows:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from casewright_cli.failure import BadUsage
 from casewright_cli.stack.bundled import SAMPLES_TENANT
-from casewright_contracts.effects import HTTP, Action, SealedAction
+from casewright_contracts.effects import SealedAction
 from casewright_gateway.effects import restore_gap
 from casewright_gateway.imports.change_log import CHANGES
 from casewright_intake.ids import canonical_id
@@ -81,11 +81,7 @@ async def reconcile(database: Database, report: SentReport) -> Reconciled:
         for tenant, kind, key in report.once_keys:
             owners.append(await _owner(transaction, tenant))
             await _refuse_near_miss(transaction, owners[-1], key)
-            action = _stand_in(owners[-1], kind, key)
-            # An order's key holds however its id is spelt, unless it was taken as spelt before.
-            as_order = action.model_copy(update={"arguments": {"order_id": key}})
-            await restore_gap.note_done_once(transaction, as_order)
-            await restore_gap.note_done_once(transaction, action)
+            await restore_gap.note_key_used(transaction, owners[-1], kind, key)
         unheard_of = [
             kind
             for kind in {kind for _, kind, _ in report.once_keys}
@@ -137,16 +133,3 @@ async def _owner(transaction: Transaction, named: str | None) -> str:
 
 def _tenant_of(action: str) -> str:
     return SealedAction(text=action).open().tenant_id
-
-
-def _stand_in(tenant_id: str, kind: str, key: str) -> Action:
-    return Action(
-        type=kind,
-        channel=HTTP,
-        arguments={},
-        once=key,
-        tenant_id=tenant_id,
-        case_id="",
-        evidence=(),
-        basis=(),
-    )

@@ -54,6 +54,7 @@ class Outline(Frozen):
     table: TableUse
     dates: Literal["dmy", "mdy"] | None = Field(description="The order that its dates show.")
     policies: tuple[str, ...]
+    policy_field: str = Field(description="The field in which a case names one of `policies`.")
     settings: dict[str, str] = Field(description="The files that it was read with.")
 
 
@@ -131,6 +132,7 @@ class SetupChoices(Frozen):
     templates: tuple[DeskTemplate, ...]
     document_types: dict[str, str] = Field(description="Those that need no set-up, by code.")
     fields: tuple[ImportField, ...] = Field(description="What a condition can test.")
+    policy_field: str = Field(description="The field in which a case names its policy.")
     placeholders: tuple[str, ...]
     standard_letter: str
     language: Language = Field(default=ENGLISH, description="The desk's.")

@@ -71,6 +71,8 @@ class Rules(Generic[PackResult]):
     """Says what an edit or a person's own letter claims against the case's effects."""
     compared: Sequence[Compared] = ()
     """What `eval` and `replay` compare of a result, beside its decision."""
+    case_id_column: str = "case_id"
+    """A header that golden sets may have in place of `case_id`."""
     unsafe_if_wrong: frozenset[str] = frozenset()
     """The decisions that wave something through. `eval` counts a wrong one as an unsafe error."""
 

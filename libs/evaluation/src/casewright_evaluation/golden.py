@@ -48,6 +48,7 @@ class Grader:
 
     columns: tuple[Compared, ...]
     unsafe_if_wrong: frozenset[str]
+    case_id_aliases: tuple[str, ...]
 
     @classmethod
     def of(cls, packs: Iterable[Rules[Any]]) -> "Grader":
@@ -55,6 +56,7 @@ class Grader:
         return cls(
             tuple(dict.fromkeys(each for rules in packs for each in rules.compared)),
             frozenset(code for rules in packs for code in rules.unsafe_if_wrong),
+            tuple(sorted({rules.case_id_column for rules in packs} - {"case_id"})),
         )
 
     def answer_in(self, result: Json) -> str:

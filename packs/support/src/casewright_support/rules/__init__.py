@@ -46,6 +46,7 @@ RULES = Rules(
     letter=reply_with,
     actions=ACTIONS,
     routine_effects=frozenset({SEND_REPLY}),
+    case_id_column="ticket_id",
     compared=(
         Compared("route", "route"),
         Compared("cites", "knowledge", "cited_name"),

@@ -8,7 +8,7 @@ Run ids sort by time, so one id marks all those runs, even the ones that the bac
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from casewright_contracts.effects import Action
+from casewright_contracts.effects import HTTP, Action
 from casewright_contracts.messages import EffectFinished, ExecuteEffect
 from casewright_gateway.effects import once
 from casewright_gateway.effects.mail.mailbox import Mailbox
@@ -159,6 +159,23 @@ async def note_done_once(transaction: Transaction, action: Action) -> None:
         stand_in = f"{new_id()} (before a restore)"
         await transaction.execute(_STAND_IN, id=stand_in, tenant=action.tenant_id, now=now())
         await once.take(transaction, stand_in, action)
+
+
+async def note_key_used(transaction: Transaction, tenant_id: str, kind: str, key: str) -> None:
+    """Takes the `once` key of an effect of which only the type is known."""
+    # An order's key holds however its id is spelt, unless it was taken as spelt before.
+    for arguments in ({"order_id": key}, {}):
+        action = Action(
+            type=kind,
+            channel=HTTP,
+            arguments=arguments,
+            once=key,
+            tenant_id=tenant_id,
+            case_id="",
+            evidence=(),
+            basis=(),
+        )
+        await note_done_once(transaction, action)
 
 
 async def release(transaction: Transaction, sent: Collection[str]) -> None:

@@ -28,6 +28,7 @@ _TEMPLATES = {
     "onboarding": ("Onboarding", "Photo ID and a recent proof of address."),
 }
 _CASES_SAMPLED = 200
+_POLICY_FIELD = "policy_id"
 _NOT_TESTED = ("case_id", "version", "received_documents")
 
 
@@ -42,6 +43,7 @@ def outline(files: Mapping[str, bytes], stored: Stored) -> Outline:
         table=use,
         dates=_date_order(set(cells)),
         policies=tuple(policy.versions[0].id for policy in settings.policies.by_id.values()),
+        policy_field=_POLICY_FIELD,
         settings=settings.texts,
     )
 
@@ -60,6 +62,7 @@ def choices(stored: Stored) -> SetupChoices:
         templates=templates,
         document_types={code: code.replace("_", " ").capitalize() for code in BUILT_IN},
         fields=tuple(fields.values()),
+        policy_field=_POLICY_FIELD,
         placeholders=tuple(letters.placeholders(settings, facts)),
         standard_letter=standard[settings.language],
         language=settings.language,

@@ -49,7 +49,7 @@ def faults(outline: Outline, answers: Mapping[str, str]) -> list[str]:
     found = []
     for each in outline.table.fields:
         is_settled = answers.get(f"default-{each.name}") or (
-            each.name == "policy_id" and len(outline.policies) == 1
+            each.name == outline.policy_field and len(outline.policies) == 1
         )
         if chosen[each.name] > 1:
             found.append(f"Only one column can be “{each.label}”.")

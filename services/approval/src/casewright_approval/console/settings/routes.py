@@ -53,14 +53,15 @@ async def use_template(
 ) -> Response:
     """The mapping, the letter and the reminders of a desk that has them stay."""
     visit.require(Role.IMPORT)
-    offered = {each.name: each.files for each in (await files.choices(visit)).templates}
+    choices = await files.choices(visit)
+    offered = {each.name: each.files for each in choices.templates}
     if template not in offered:
         raise not_found("template", template)
     if remove_samples:
         await visit.console.clients.gateway.call(visit.caller, "DELETE", "/v1/samples")
     stored = await files.load(visit)
     own, new = (files.document(each, DESK) for each in (stored.files, offered[template]))
-    defaults = {k: v for k, v in (own.get("defaults") or {}).items() if k != "policy_id"}
+    defaults = {k: v for k, v in (own.get("defaults") or {}).items() if k != choices.policy_field}
     keys = new | own | {"case_noun": new.get("case_noun"), "defaults": defaults}
     changed = offered[template] | {DESK: files.with_keys(stored.files, keys)}
     await files.save(visit, stored.pack, stored.version, changed)
