@@ -1,6 +1,7 @@
 """Who changed what, and when: for each schema and tenant, a hash chain under a keyed seal.
 
 Only the seal is keyed, so that a new key can take a chain over and the old key can be dropped.
+The ledger of a run differs: each of its links is keyed, and its payloads can be erased.
 """
 
 import json
