@@ -29,7 +29,11 @@ def classify(
     home: HomeDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """Say which documents each file holds, and whether they count. Nothing is stored."""
+    """Say which documents each file holds, and whether they count. Nothing is stored.
+
+    It needs no stack, and checks nothing against a case. With --json, each line has `file`,
+    `readable` and `documents`. The exit code is 0 even for an unreadable file.
+    """
     for name in files:
         _check(name)
     if as_json:

@@ -16,14 +16,20 @@ class Check(Frozen):
     """One thing that a document says, beside what the case says."""
 
     label: str
+    """What was checked, such as `Expires`."""
     document_says: str | None = Field(default=None, description="Null if it was not read.")
     case_says: str | None = Field(default=None, description="Or what the policy asks for.")
+    """What the case says, or what the policy asks for."""
     outcome: Outcome
+    """`passed`, `failed` or `unchecked`."""
     note: str | None = Field(default=None, description="Why it is unchecked, or was overruled.")
     file: str | None = Field(default=None, description="Null if it is about no single file.")
     sha256: str | None = None
+    """The hash of that file."""
     page: int | None = None
+    """The page on which the value stands."""
     quote: str | None = None
+    """The words in which it stands there."""
 
 
 @dataclass(frozen=True)

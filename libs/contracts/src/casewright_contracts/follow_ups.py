@@ -40,33 +40,45 @@ class FollowUp(Frozen):
     """What a pack says is to follow a conclusion."""
 
     finished: bool = Field(description="Nothing is left to chase, and no deadline holds.")
+    """Nothing is left to wait for, and no deadline holds."""
     awaited: tuple[str, ...] = Field(default=(), description="In a letter's words.")
+    """What is missing, in a letter's words."""
     request: Request | None = Field(
         default=None,
         exclude_if=lambda request: request is None,
         description="With it, a letter in other words is still the same letter.",
     )
+    """A key for each thing wanted and each received, so that a letter in other words is still a
+    repeat. Without it, `awaited` says what a letter asks for."""
     closed: bool = Field(
         default=False, exclude_if=lambda closed: not closed, description="And not complete."
     )
+    """The case is finished without being complete."""
     invites_uploads: bool = Field(default=False, description="Its mail gets an upload link.")
     language: Language = Field(
         default=ENGLISH, exclude_if=lambda given: given == ENGLISH, description="Of its mail."
     )
+    """That of the link's paragraph and of the upload page: `en`, `de`, `fr` or `es`."""
     schedule: Schedule | None = None
+    """When to remind, to escalate and to be finished, as read from the desk's records."""
     reminder: Draft | None = Field(
         default=None, exclude=True, description="The mail, as a reminder words it."
     )
+    """The mail's subject and body, should this run be a reminder."""
 
 
 class Triage(Frozen):
     """Whose list a case is on while it needs a person, and how it shows there."""
 
     team: str
+    """The team's name. A case with no conclusion, or of a pack without teams, has an empty one."""
     subject: str | None = Field(default=None, description="In the customer's words.")
+    """What it is about, in the customer's words."""
     about: str | None = Field(default=None, description="In a few of the pack's words.")
+    """What it is about, in a few of the pack's words."""
     urgent: tuple[str, ...] = Field(default=(), description="Why it goes first, such as `safety`.")
     received_at: datetime | None = Field(default=None, description="Without it, its import counts.")
+    """When it came. Without it, the time of its import counts."""
     due: date | None = Field(default=None, description="Its deadline, unless a person sets one.")
 
 

@@ -26,7 +26,11 @@ class Rectangle(NamedTuple):
 
 
 def mark_of(quote: str) -> Mark:
-    """The quotation's length and checksum, without regard to spaces."""
+    """The `mark` that highlights a quotation on a page's picture. One picture takes up to 30.
+
+    With the quotation's spaces removed, it is the number of characters, a hyphen, and the CRC-32 of
+    their UTF-8 as eight hex digits. It does not hold the words, since addresses end up in logs.
+    """
     letters = "".join(quote.split())
     return f"{max(1, len(letters))}-{zlib.crc32(letters.encode()):08x}"
 

@@ -12,24 +12,35 @@ class CaseText(Frozen):
     """What the case's sender wrote."""
 
     sender: str | None = None
+    """The address that it came from."""
     received_at: datetime | None = None
+    """When it came."""
     subject: str = ""
+    """The message's subject."""
     text: str
+    """The sender's own words."""
     quoted: str = Field(default="", description="The signature, and the thread below it.")
     reply: Draft | None = Field(default=None, description="What a person's answer starts from.")
 
 
 class PanelEntry(Frozen):
     title: str
+    """Its heading."""
     badge: str | None = None
+    """A word beside the heading, such as a status."""
     facts: dict[str, str] = Field(default_factory=dict, description="By their labels.")
+    """Values, by their labels."""
     text: str | None = None
+    """A passage of plain text."""
 
 
 class Panel(Frozen):
     title: str
+    """Its heading, such as `Order`."""
     entries: tuple[PanelEntry, ...] = ()
+    """What it lists."""
     note: str | None = Field(default=None, description="Such as why it is empty.")
+    """A remark, such as why it is empty."""
 
 
 class Panels(Frozen):

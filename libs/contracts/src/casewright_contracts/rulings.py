@@ -1,4 +1,9 @@
-"""A person's word on a case. It outlives imports, and every planner obeys and cites it."""
+"""A ruling is a person's word on a case. It outlives imports, and every planner obeys and cites it.
+
+Of several about one document or field, the latest applies. Its reason is hidden from those who may
+not open all of the case's files. To accept or refuse a document, a person needs the clearance for
+the files that hold it.
+"""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -8,10 +13,11 @@ from pydantic import Field, StringConstraints, model_validator
 
 from casewright_contracts.values import Frozen, Id, Json
 
+# The kind of record that holds a case's `RulingLog`, under the case's id.
 RULINGS = "rulings"
-"""The kind of record that holds a case's `RulingLog`, under the case's id."""
 
 RULINGS_MAX = 100
+"""The most that one case can have."""
 
 Kind = Literal[
     "close",
@@ -26,6 +32,8 @@ Kind = Literal[
     "undo",
 ]
 FOR_EVERY_PACK: tuple[Kind, ...] = ("close", "reopen", "do_not_contact", "ask_again", "undo")
+"""`close`, `reopen`, `do_not_contact`, `ask_again` and `undo` work for every pack. The other kinds
+need the pack's `Tools.rulebook`."""
 
 _NEEDS = {
     "accept": ("document",),
@@ -45,9 +53,14 @@ class RulingRefused(Exception):
 
 class _Said(Frozen):
     kind: Kind
+    """What is decided. `reopen` overrules an export that had closed the case, but not a later
+    one."""
     document: Id | None = Field(default=None, description="A required document's code or name.")
+    """For `accept`, `refuse` and `waive`: a required document's code or name."""
     field: Id | None = None
+    """For `set_field`: the field's name."""
     value: Words | None = None
+    """For `set_field`. Write a date as `2027-01-31`, and a number with no thousands separator."""
     other_case: Id | None = Field(
         default=None,
         description="The case that this one repeats, or does not. Without it, `not_duplicate` "

@@ -21,12 +21,19 @@ class Schedule(Frozen):
     remind_after: tuple[Period, ...] = Field(
         default=(), description="One for each reminder, from the letter before it."
     )
+    """One wait for each reminder, up to 10. The first counts from the letter's delivery, and each
+    other from the delivery, rejection or expiry of the reminder before it."""
     escalate_after: Period | None = Field(
         default=None, description="From the last reminder. By default, as long as before that one."
     )
+    """How long after the last reminder a person is needed. By default, the last `remind_after`."""
     upload_link: Period = Period(count=30, unit="days")
+    """How long a letter's link works, from its submission for approval. By default, 30 days."""
     deadline: Period | None = Field(default=None, description="From the first investigation.")
+    """The time that a case may take, from its first investigation under this setting. Changing it
+    moves no existing deadline."""
     holidays: tuple[date, ...] = ()
+    """Up to 400 dates that, like Saturdays and Sundays, are no working days."""
 
     def after(self, start: datetime, period: Period) -> datetime:
         if period.unit != "working days":

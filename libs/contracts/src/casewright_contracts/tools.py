@@ -248,21 +248,28 @@ class Opinion:
     restricted: tuple[str, ...] = ()
     """The clearances that a reviewer needs to see its content."""
     taken_for: tuple[Sighting, ...] = ()
+    """The documents that it seems to hold."""
     unreadable: bool = False
     """It is restricted only because it cannot be made out, so anyone may ask for it again."""
 
 
 @dataclass(frozen=True)
 class Filing:
-    """How a pack describes a case's files to people. Its tools must apply the corrections."""
+    """How a pack describes a case's files to people, and lets them correct that.
+
+    Its tools must find the corrections with `scope.find(CORRECTION, scope.case_id)`, apply them and
+    cite their `evidence`. A test makes one with `Rehearsal.correct(case_id, file_name, types)`.
+    """
 
     describe: Callable[[Scope, CaseFile, FileText], Awaitable[Opinion]]
+    """`describe(scope, file, text)` gives an `Opinion` of one file."""
     types: Callable[[Scope], Awaitable[Sequence[DocumentType]]]
-    """What a correction may name."""
+    """`types(scope)` gives the types that a correction may name."""
     until_read: tuple[str, ...] = ()
     """The clearances needed for a file that has not been read yet."""
     feedback: Callable[[Scope], Awaitable[Feedback]] | None = None
-    """For the upload page. Without it, that lists files as received."""
+    """`feedback(scope)` gives a `casewright_contracts.feedback.Feedback`: what the upload page may
+    tell the customer. Without it, that page lists files as received."""
     restricted_words: Callable[[str, Sequence[str]], tuple[str, ...]] = lambda text, names: ()
     """The clearances needed for a mail with this text and these names of attachments."""
 

@@ -16,13 +16,21 @@ Value = Literal["date", "amount", "number", "person"]
 
 @dataclass(frozen=True, eq=False)
 class KnownType:
+    """What a `type.toml` says. Only `label` and `role` are required."""
+
     code: str
     label: str
+    """Its name in a sentence, such as `pay slip`."""
     role: Literal["built_in", "near_miss", "letter"]
+    """`built_in` for one that can count, `near_miss` for a look-alike that must not, or
+    `letter`."""
     titles: tuple[str, ...]
+    """The titles that it has, in every language."""
     also_meets: tuple[str, ...]
+    """The codes of other requirements that it may meet."""
     needs: tuple[tuple[Value, ...], ...]
-    """A filled-in one has a value of each group."""
+    """Lists of `date`, `amount`, `number` and `person`. A filled-in one has a value of each
+    list."""
     substance: Phrases
     """The labels of the fields that make it what it is. A form with all of them empty is blank."""
     subject: tuple[str, ...]
@@ -30,9 +38,10 @@ class KnownType:
     never: Phrases
     """Words that only a look-alike has."""
     by_others: bool
-    """An office or a firm writes it, so the customer's own account of one is not one."""
+    """True if an office or a firm writes it, so that the customer's account of one does not
+    count."""
     wide: bool
-    """It gathers papers of many sorts, so a desk that names one of them does not mean them all."""
+    """True if it gathers papers of many sorts, so that a desk which names one does not mean all."""
     kinds: Mapping[str, Phrases]
     """Narrower names, such as `passport`, and the words that show each."""
 

@@ -38,9 +38,15 @@ class Demands(Frozen):
     """What a requirement asks for beyond a type. A default is left out, so it changes no hash."""
 
     count: int = Field(default=1, exclude_if=lambda count: count == 1)
+    """So many different documents must count. There may be gaps between them."""
     max_age: Duration | None = Field(default=None, exclude_if=operator.not_)
+    """How old the document's date, or the end of its period, may be on the case's date: a number of
+    `days`, `weeks`, `months` or `years`. With `covers`, it applies to the end of the whole
+    stretch."""
     covers: Duration | None = Field(default=None, exclude_if=operator.not_)
+    """The documents' periods must join, with no day left out, into a stretch this long."""
     skip_checks: tuple[Switch, ...] = Field(default=(), exclude_if=operator.not_)
+    """Switches off any of `whose`, `incident` and `expiry`."""
 
 
 _Place = Annotated[FieldValue | None, Field(exclude_if=operator.not_)]
@@ -189,6 +195,17 @@ def _rows(document: FiledDocument, case: CaseFacts, demands: Demands) -> Iterato
 
 
 def _whose(document: FiledDocument, matches: Matches, case: CaseFacts) -> Iterator[_Row]:
+    """A document is the customer's if it names them, among others too, or the case's reference.
+
+    One that names only other people or vehicles does not count. In a report or an estimate, a code
+    shaped like the case's reference is taken for another vehicle's. One that names nobody counts,
+    as a till receipt does, and so does any if the case has no name.
+
+    A person must look if the name is an unusual short form, or a scanned reference is one character
+    off. They must also look if a personal document has neither a readable name nor the case's id:
+    an ID, medical report, pay slip, bank statement, utility bill or tax form, or a police report or
+    claim form that lacks the case's date.
+    """
     people, others = document.fields.get("people"), _other_vehicles(document, case)
     whom = reasons.OTHER_VEHICLE if others else reasons.OTHER_REFERENCE
     others = others or matches.other_reference
@@ -250,6 +267,7 @@ def _other_vehicles(document: FiledDocument, case: CaseFacts) -> FieldValue | No
 
 
 def _incident(document: FiledDocument, matches: Matches, case: CaseFacts) -> Iterator[_Row]:
+    """The customer's own document about an incident on another date is a conflict."""
     read, stated = document.fields.get("incident_date"), document.day("incident_date")
     if document.type not in ABOUT_AN_INCIDENT and not (stated and case.is_incident):
         return
@@ -276,6 +294,11 @@ def _incident(document: FiledDocument, matches: Matches, case: CaseFacts) -> Ite
 
 
 def _expiry(document: FiledDocument, matches: Matches, case: CaseFacts) -> Iterator[_Row]:
+    """An ID, or a type of the desk's own, must not have expired by the case's date.
+
+    A person must look at an ID that seems to have an expiry date which cannot be read, unless it
+    shows a date that is still to come.
+    """
     read, expires = document.fields.get("expires"), document.day("expires")
     wanted = f"Valid on {in_words(case.day)}"
     remedy = reasons.SEND_A_VALID_ONE
@@ -298,6 +321,10 @@ def _expiry(document: FiledDocument, matches: Matches, case: CaseFacts) -> Itera
 
 
 def _age(document: FiledDocument, case: CaseFacts, max_age: Duration) -> _Row:
+    """For `max_age`, a person must look at a document that has no readable date.
+
+    A pay slip or statement that was printed over a month after its period is as old as the period.
+    """
     earliest = max_age.before(case.day)
     wanted = f"{in_words(earliest)} or later"
     days = {
@@ -321,7 +348,7 @@ def _age(document: FiledDocument, case: CaseFacts, max_age: Duration) -> _Row:
 
 
 def _beside(document: FiledDocument, name: str, read: FieldValue, ours: str | None) -> Check:
-    """An estimate may well differ from the amount asked for, so these never fail."""
+    """A total is shown beside the case's `amount`, but never fails: an estimate may well differ."""
     label = name.replace("_", " ").capitalize()
     if ours is None:
         return document.check(label, "unchecked", read, None, "The case has nothing to compare.")

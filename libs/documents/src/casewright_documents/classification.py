@@ -1,4 +1,10 @@
-"""Which of the known types some pages are, and whether they count."""
+"""Which of the known types some pages are, and whether they count.
+
+A title adds weight, and a machine-readable zone makes an ID. A form is blank if it has rules, bare
+labels or placeholders where its main values belong, even with a name on it. A title alone is a
+mention. A text that fits nothing or two types, a title that the text does not bear out, a
+half-filled form and a report that the customer retells are doubtful.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

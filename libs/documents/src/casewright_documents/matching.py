@@ -1,4 +1,9 @@
-"""Looks in a document for what the case already knows: a name, a reference or a date."""
+"""Looks in a document for what the case already knows: a name, a reference or a date.
+
+A name still matches with initials, middle names, other accents, small OCR errors, the surname
+first, or a joint holder. Another given name, initial or title is another person: "Mr A Ross" is not
+Amy Ross.
+"""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,13 @@
-"""A desk's own types and names, and what its handlers' corrections teach."""
+"""A desk's own types and names, and what its handlers' corrections teach.
+
+- A name or alias for a built-in code is one more title of that type.
+- An own code that is named as a known type, such as "Police report", finds all of that type.
+- A narrower name, such as "Passport", finds only those. The rest keep the built-in code.
+- A description that lists known types, as in "a utility bill or a bank statement", finds each.
+- Any other name finds filled-in texts with that title.
+- Any other description, and example files, find texts that share their words and meaning. A weak
+  match is doubtful.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -172,7 +172,13 @@ def _coverage(
 def _told_apart(
     checked: Sequence[CheckedDocument],
 ) -> tuple[list[CheckedDocument], list[FiledDocument]]:
-    """Also one of each different document. One that may be a copy of another is unreadable."""
+    """For `count`, documents are told apart by their period, date, expiry and total.
+
+    A PDF and a photo of it are one, and a passport and a driving licence are two. Two statements
+    for one period are one. So are two pay slips, unless neither is a scan and both their pay dates
+    and their sums differ. One that may be a copy of another is treated as unreadable.
+    """
+    # `different` gets one of each different document.
     result, different = list(checked), list[FiledDocument]()
     best_first = sorted(range(len(checked)), key=lambda at: -_telling(checked[at].document))
     for at in best_first:

@@ -1,4 +1,9 @@
-"""Where one document in a file ends and the next begins."""
+"""Where one document in a file ends and the next begins.
+
+A page starts a new document if it is plainly of another type, has a title of its own, or gives
+another period, date or person. Page numbers such as "2 of 3" hold pages together. Word and text
+files are also cut at titles within a page, so their documents may share a page number.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

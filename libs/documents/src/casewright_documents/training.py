@@ -1,4 +1,7 @@
-"""Trains the classifier of document types on the texts in `types/`, once in a process."""
+"""The classifier of document types is trained on the texts in `types/`, once in a process.
+
+Each text is also learnt as a poor scan, with lines lost and letters misread.
+"""
 
 import random
 import threading

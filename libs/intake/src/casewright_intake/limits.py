@@ -6,18 +6,29 @@ from casewright_contracts.errors import BadInput, Problem
 MIB = 1024 * 1024
 
 TABLE_BYTES_MAX = 100 * MIB
+"""A table's file: 100 MiB."""
 ROWS_MAX = 1_000_000
+"""The rows of a table."""
 COLUMNS_MAX = 1_000
+"""Its columns."""
 CELLS_MAX = 20_000_000
+"""Its cells."""
 CELL_CHARS_MAX = 100_000
+"""The characters of one cell, except the text of a ticket."""
 WORKBOOK_EXPANDED_BYTES_MAX = 500 * MIB
+"""A workbook, once it is unpacked: 500 MiB."""
 HEADER_SEARCH_ROWS = 100
+"""The header must be among so many first rows that are not empty."""
 
 YAML_BYTES_MAX = 5 * MIB
+"""A YAML file: 5 MiB."""
 YAML_DEPTH_MAX = 50
+"""Its levels."""
 YAML_EXPANDED_CHARS_MAX = 10_000_000
+"""About so many characters, with its aliases expanded."""
 
 PROBLEMS_MAX = 20
+"""The faults that are reported at once."""
 
 
 def check_size(name: str, content: bytes, bytes_max: int) -> None:

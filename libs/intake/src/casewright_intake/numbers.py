@@ -39,7 +39,11 @@ _DIGITS = {"point": _digits_pattern(".", ",'’ "), "comma": _digits_pattern(","
 
 
 def number_readings(text: str) -> dict[str, Decimal]:
-    """What the text means under each decimal mark that it allows."""
+    """What a number means under each decimal mark that it allows. A currency is dropped.
+
+    It may be written `1234.5`, `1,234.50`, `1.234,50`, `1 234,5`, `1'234.50`, `$12`, `12 EUR`,
+    `(12.00)`, `12-` or `1.2e3`.
+    """
     plain = unicodedata.normalize("NFKC", text).strip().replace("−", "-").replace("–", "-")
     found = _NUMBER.fullmatch(plain) if len(plain) <= _CHARS_MAX else None
     signs = "".join(found.group("before", "inner", "after", "last")) if found else ""

@@ -1,4 +1,9 @@
-"""Reading a user's table into typed rows."""
+"""Reading a user's table into typed rows. Its bytes decide the format, and not its name.
+
+It may be text split by comma, semicolon, tab or pipe, with or without Excel's `sep=;` line. It may
+be XLSX, XLS or ODS, or the HTML or Excel 2003 XML that some systems export as `.xls`. Of a
+workbook, the visible sheet with the expected headers is read.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -91,7 +96,11 @@ def _read_grid(name: str, content: bytes, finder: HeaderFinder, layout: Layout) 
 
 
 def _cut_off(name: str, grid: Grid, header: GridRow, records: list[GridRow]) -> Iterator[Problem]:
-    """People leave out a row's empty cells at its end, but seldom in the last row alone."""
+    """A text file is refused as cut off if its last row lacks cells and no line break follows it.
+
+    It is also refused if every other row is full: people leave out a row's empty cells at its end,
+    but seldom in the last row alone.
+    """
     width = max(position for position, cell in enumerate(header.cells, 1) if cell)
     if not records or len((last := records[-1]).cells) >= width:
         return

@@ -1,4 +1,8 @@
-"""Bytes in any usual encoding to text that is safe to store."""
+"""Text may be UTF-8, UTF-16 or UTF-32, with or without a byte-order mark.
+
+Otherwise its code page is guessed: Windows 1250 to 1257, GBK, Big5, Shift JIS, Korean, Mac Roman or
+DOS 850.
+"""
 
 import json
 import re

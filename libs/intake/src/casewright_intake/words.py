@@ -50,6 +50,7 @@ def words_of(text: str) -> list[str]:
 
 
 def is_null(text: str) -> bool:
+    """Outside text columns, `N/A`, `#N/A`, `NULL`, `none`, `unknown`, `-` and `?` are blanks."""
     return fold(text) in _NULLS
 
 
@@ -59,7 +60,10 @@ def is_unfilled(text: str) -> bool:
 
 
 def parse_boolean(text: str) -> bool:
-    """Raise ValueError, with a message for the user, unless the text says yes or no."""
+    """A yes is `true`, `yes`, `y`, `1`, `x`, `ja`, `oui`, `sí`, `是` or the like.
+
+    A no is their opposite. Anything else is a ValueError, with a message for the user.
+    """
     value = _BOOLEANS.get(fold(text).rstrip(".\ufe0f"))
     if value is None:
         raise ValueError(f"{quoted(text)} is neither yes nor no. Write true or false.")

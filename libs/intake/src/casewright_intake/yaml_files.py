@@ -1,4 +1,7 @@
-"""YAML in which every scalar stays text, so that `2026.10` and `no` mean what was typed."""
+"""In YAML, every value stays as it was typed: `2026.10` keeps its zero, and `no` stays a word.
+
+The encodings are those of tables. A key that is set twice is refused.
+"""
 
 import re
 from collections.abc import Iterator

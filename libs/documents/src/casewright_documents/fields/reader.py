@@ -1,4 +1,15 @@
-"""Reads the fields that a type of document has."""
+"""Reads the fields that a type of document has. A value that is in doubt is left out.
+
+- `date` is the document's own, and not a due date or a date of birth.
+- `total` is the final sum to pay. Among several sums, their arithmetic decides.
+- `people` are those whom it is about or addressed to, and not its signer or a statement's payees.
+- `references` and `vehicles` are labelled numbers and registrations.
+- `incident_date`, `expires`, `period_start` and `period_end` are what their names say. An expiry
+  also comes from a machine-readable zone whose check digits hold.
+
+A value is found beside its label, under it, or in a table's column. `03/04/2026` is settled by the
+document's other dates, its language, signs of its country, and last the desk's `dates`.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache

@@ -1,4 +1,8 @@
-"""Reading the `follow_up` of a desk's settings."""
+"""The `follow_up` of desk.yaml. Every key is optional.
+
+A time is a number of `seconds`, `minutes`, `hours`, `days`, `weeks` or `working days`, up to ten
+years. Days are counted in UTC. A link or a deadline in days lasts until the end of its last day.
+"""
 
 import re
 from datetime import date

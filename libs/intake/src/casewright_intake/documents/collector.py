@@ -1,4 +1,10 @@
-"""Collects the parts and pages of one file, and counts them against the limits."""
+"""A file is a list of parts: the file itself, then each attachment or pasted picture.
+
+Pages are numbered from 1 through all the parts, so the first page attached to a mail is page 2. A
+PDF or TIFF keeps its blank pages. A DOCX, ODT or RTF starts a page at each break that its author
+put in. A page of more than 20,000 characters becomes several. Text is normalised to NFKC, and a
+ticked box is `[x]`.
+"""
 
 import time
 import unicodedata

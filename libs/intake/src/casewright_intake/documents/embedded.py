@@ -1,4 +1,8 @@
-"""What office documents hold besides their text: inserted files (OLE objects) and drawings."""
+"""What office documents hold besides their text: inserted files (OLE objects) and drawings.
+
+ActiveX fields, large EMF or WMF drawings, and links to files that the document does not hold are
+not read. Each is reported.
+"""
 
 import io
 

@@ -1,4 +1,7 @@
-"""Photos and scans in any usual image format."""
+"""JPEG, PNG, TIFF, WebP, HEIC, GIF and BMP are read by OCR, however they are turned or skewed.
+
+Every page of a TIFF is read, and the first frame of an animation.
+"""
 
 import io
 import math

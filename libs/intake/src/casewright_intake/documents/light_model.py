@@ -1,4 +1,8 @@
-"""Makes a lighter copy of the OCR model that reads: for lower strips, and mostly in integers."""
+"""The light copy of the OCR model reads strips 32 pixels high, not 48, mostly with 7-bit weights.
+
+A reader makes it in memory when it starts. If a later `rapidocr` comes with another model, that one
+is used without a light copy, which is slower.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,8 +12,8 @@ from google.protobuf import descriptor_pb2, message_factory
 from numpy.typing import NDArray
 
 HEIGHT = 32
+# The SHA-256 of PP-OCRv6_rec_small.onnx, whose layers are named below.
 MADE_FROM = "6f327246b50388f3c176ae304bd95767ea6dc0c9ae92153ef8cbe210b3c14884"
-"""The SHA-256 of PP-OCRv6_rec_small.onnx, whose layers are named below."""
 
 _BLOCK = ["Conv", "Add", "Div", "Erf", "Add", "Mul", "Mul", "Conv", "Add"]
 _LAST = ["MatMul", "Add", "Softmax"]

@@ -1,4 +1,7 @@
-"""Puts pieces of text that have a place on a page into reading order."""
+"""Text that has a place on a page is put into lines, from top to bottom.
+
+The cells of a row share a line, two spaces apart, and so do the lines of two columns of prose.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,7 @@
-"""Internet mail: the message's own words, then what is attached to it."""
+"""Of a mail, From, To, Cc, Subject, Date and the body are read, and then each attachment.
+
+That includes nested mail. Icons, logos, calendar entries and contact cards are passed over.
+"""
 
 import base64
 import email

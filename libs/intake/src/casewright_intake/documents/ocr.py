@@ -1,4 +1,13 @@
-"""Finds strips of text in a picture, and reads a strip. Each has a cheaper first try."""
+"""OCR finds strips of text in a picture, and reads each strip. Both have a cheaper first try.
+
+Finding first tries 0.3 to 0.8 megapixels, by the size of the letters. It uses 1 megapixel for small
+print, or if it finds fewer than ten strips.
+
+Reading first tries a light copy of the model. The full model reads every strip with a sum or a
+date, and any with a character in doubt. Digits, accents and Chinese must be surer than plain words.
+If a digit of a date could nearly as well be another, its part is given as `??`, so the date is left
+out.
+"""
 
 import math
 import re

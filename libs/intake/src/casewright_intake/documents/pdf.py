@@ -1,4 +1,9 @@
-"""PDFs: the text layer where it can be trusted, and OCR for the rest."""
+"""Of a PDF, the text layer, form fields, ticked boxes, typed notes and attached files are read.
+
+Scanned pages, large pictures and garbled text layers go through OCR. A scanner's hidden text is
+used only if a sample agrees with the picture, or OCR can do no better. Broken ligatures are
+repaired. A password that only restricts copying is no obstacle.
+"""
 
 import math
 import statistics

@@ -1,4 +1,4 @@
-"""Plain text in any encoding, and HTML as the text that a browser would show."""
+"""Text is read in any usual encoding, and HTML as a browser lays it out, without its scripts."""
 
 import re
 from collections.abc import Sequence

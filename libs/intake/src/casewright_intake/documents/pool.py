@@ -1,4 +1,10 @@
-"""Reads files in a few subprocesses, so that no file can stall or crash the service."""
+"""Files are read in a few subprocesses, so that no file can stall or crash the service.
+
+There is one for each core, up to four, as long as they fit in half of the memory. They run at low
+priority, get no credentials in their environment, and end after an idle minute. If one crashes, it
+is replaced and the file is tried once more. A second crash, a time-out or OCR that cannot load is
+marked as transient: the fault was the reader's, and not the file's.
+"""
 
 import asyncio
 import os

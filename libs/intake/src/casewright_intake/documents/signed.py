@@ -1,4 +1,4 @@
-"""S/MIME and other P7M envelopes. A signature is taken off, not checked."""
+"""Of S/MIME and other P7M envelopes, what was signed is read. The signature is not checked."""
 
 import re
 from collections.abc import Sequence

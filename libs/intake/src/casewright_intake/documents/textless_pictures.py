@@ -1,4 +1,9 @@
-"""What a picture without legible text looks like: a blank page, a thing, or failed writing."""
+"""A picture without legible text is reported if it is dark, tiny, blurred or looks like paper.
+
+A sharp photograph of something else, such as a dented car, is an empty page. This is a rule of
+thumb: a close-up of a white panel may be reported, and a sharp photograph with an illegible page in
+one corner may not be.
+"""
 
 import numpy as np
 from PIL import Image, ImageFilter

@@ -1,4 +1,8 @@
-"""DOCX, read from its XML: object models skip text boxes, content controls and insertions."""
+"""DOCX is read from its XML, as object models skip text boxes, content controls and insertions.
+
+As in ODT and RTF, that covers paragraphs, tables, headers, footers, notes, text boxes, form fields,
+tick boxes, pasted pictures and inserted files. In DOCX and ODT, tracked changes count as accepted.
+"""
 
 import posixpath
 import re

@@ -1,4 +1,8 @@
-"""Telling a table's data from the comments, totals and repeated headers among it."""
+"""Rows that are no data are skipped.
+
+These are empty rows, `# comments`, repeated headers, units under the header, labelled totals, and
+closing notes such as `(12 rows)`.
+"""
 
 import re
 

@@ -1,4 +1,12 @@
-"""Typing a column's cells together, so that the clear ones settle the ambiguous ones."""
+"""A column's cells are read together, so that the clear ones settle the ambiguous ones.
+
+Ids are kept as typed, leading zeros included. A numeric cell reads as `521585`, or as `007` or
+`CL-0042` if its format shows it so.
+
+These are faults: a column that mixes both date orders or both decimal marks, an id that a
+spreadsheet has rounded to `1.2E+11`, an error such as `#REF!`, and a formula that was saved without
+its result.
+"""
 
 import re
 import unicodedata

@@ -1,4 +1,8 @@
-"""Finding a table's header row, and which of its cells is which column."""
+"""Finding a table's header row, below any titles, and which of its cells is which column.
+
+Letter case, spacing and punctuation do not matter, as in `Due Date`, `due-date` and `dueDate`. A
+unit may follow, as in `Amount (EUR)`.
+"""
 
 import difflib
 import json

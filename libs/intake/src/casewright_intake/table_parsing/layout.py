@@ -32,21 +32,26 @@ _MARKS: dict[str, DecimalMark] = {"point": "point", "comma": "comma", ".": "poin
 @dataclass(frozen=True)
 class Layout:
     columns: Mapping[str, str] = field(default_factory=dict)
-    """Our column's name to their header."""
+    """Maps casewright's name for a column to your header: `{case_id: policy_number}`."""
     defaults: Mapping[str, str] = field(default_factory=dict)
-    """Our column's name to the text that stands in where it is absent or blank."""
+    """Values for columns that are absent, and for blank cells: `{policy_id: motor}`."""
     other_columns: Collection[str] = ()
-    """Their headers that mean none of our columns, whatever they look like."""
+    """Headers that have no special meaning, whatever they look like."""
     ignored_columns: Collection[str] = ()
-    """Those of which nothing is kept, such as one that changes every day."""
+    """Headers of which nothing is kept, such as a `Days open` that changes every case each day."""
     dates: DateOrder | None = None
+    """`dmy` or `mdy`: how to read `03/04/2026` if nothing else shows it, in documents too."""
     decimal: DecimalMark | None = None
+    """`point` or `comma`: the decimal mark, if no number shows it. Without it, `1,234` in a column
+    of money is over a thousand."""
     encoding: str | None = None
+    """The code page of a text file that is not Unicode, such as `cp1250`."""
     sheet: str | None = None
+    """The workbook's sheet, if two have the expected headers."""
+    # Where messages tell the user to put a setting.
     file: str = "desk.yaml"
-    """Where messages tell the user to put a setting."""
+    # Whether messages may suggest `defaults` for a column that this table lacks.
     offers_defaults: bool = True
-    """Whether messages may suggest `defaults` for a column that this table lacks."""
 
 
 def parse_layout(name: str, document: Yaml, other_keys: Collection[str] = ()) -> Layout:

@@ -159,7 +159,7 @@ def document_statuses(
 
 
 def _types_meeting(spellings: Set[str], claim: Claim, policy: PolicyVersion) -> set[str]:
-    """A utility bill is an invoice too, unless it is wanted for itself."""
+    """A utility bill serves as an `INVOICE` too, unless the case needs a utility bill as well."""
     also = {bare(code) for code, met in ALSO_MEETS.items() if spellings & set(map(bare, met))}
     if also:
         also -= {s for e in policy.required_documents if e.applies(claim) for s in e.spellings}
@@ -182,6 +182,14 @@ def _filed(sighting: Sighting, requirement: Requirement) -> FiledDocument:
 def build_checklist(
     claim: Claim, policy: PolicyVersion, statuses: Mapping[str, DocumentStatus]
 ) -> tuple[ChecklistItem, ...]:
+    """Each required document's state, from the case's list, the mailroom's log and the files.
+
+    One that is recorded as received is present if the files hold none, or only ones with unreadable
+    values. Its `count`, `max_age` and `covers` are then unchecked. It is missing if those in the
+    files have expired, or are too old, too few or too short. If they are all someone else's, that
+    is a conflict. One that the mailroom denies, and that is neither listed nor in a file, is
+    missing.
+    """
     room = max(2, CHECKS_SHOWN_MAX // max(1, sum(bool(h.faults) for h in statuses.values())))
     return tuple(
         _item(claim, entries, statuses[code], room) for code, entries in policy.documents.items()

@@ -55,7 +55,11 @@ _FILES = LIST_DOCUMENTS()
 def cite_files(
     seen: Observed, listed: ListedAttachments, decisive: Sequence[Sighting], pages_max: int | None
 ) -> list[Evidence]:
-    """Quotes the decisive documents and the first few others, and cites the other files whole."""
+    """Files are cited as `file://CASE_ID/HASH@VERSION`, with the `sha256` of their bytes.
+
+    Each decisive document, and up to 16 others, is cited with a `page` and a `quote`. The other
+    files are cited whole.
+    """
     others = [each for each in listed.attached.sightings if each not in decisive]
     spare = OTHER_QUOTES_MAX if pages_max is None else max(0, pages_max - len(decisive))
     read = pages_read(seen) if spare < len(others) else {}
@@ -202,6 +206,11 @@ class Inquirer(Protocol):
 
 
 def decide(claim: Claim, case: Sequence[Evidence], ask: Inquirer) -> ClaimResult:
+    """The result's `evidence` has the `ref` and `sha256` of all that the decision rests on.
+
+    The case comes first, then the chosen policy version or else all of them, and then any receipts,
+    duplicates, files and the desk's letter.
+    """
     # 1. The case is closed.
     if claim.is_closed:
         return _result(claim, explanations.CLOSED, case, Examination(files=()))

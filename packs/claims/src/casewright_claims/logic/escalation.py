@@ -10,7 +10,17 @@ _GROUNDS = ("case://", "policy://", "receipts://")
 
 
 def assess(result: ClaimResult, claim: Claim, policy: PolicyVersion | None) -> Escalation:
-    """`policy` is the version that the decision rests on, if there is one."""
+    """The first of these that applies gives the escalation's status.
+
+    - A closed case is `not_required`.
+    - The decisions `CONFLICTING_EVIDENCE` and `POSSIBLE_DUPLICATE` give `conflicting`.
+    - If no version of the policy governs, it is `insufficient_evidence`.
+    - If a criterion is met, it is `escalation_required`.
+    - If one depends on a blank field, or the decision is `INSUFFICIENT_EVIDENCE`, it is
+      `insufficient_evidence`.
+    - Otherwise it is `not_required`.
+    """
+    # `policy` is the version that the decision rests on, if there is one.
     code, criteria = result.decision.code, policy.escalate_when if policy else ()
     met = [each for each in criteria if each.is_met(claim)]
     open_ = [each for each in criteria if each.is_met(claim) is None]

@@ -1,4 +1,9 @@
-"""Which version of its policy governs a claim."""
+"""Which version of its policy governs a claim.
+
+A case that is bound to a version gets only that one, which must be in force for its date and
+region. Otherwise a version for its region beats a general one. A blank region is in no region. A
+blank or unknown `policy_id` gives `POLICY_NOT_APPLICABLE`.
+"""
 
 from collections.abc import Sequence
 from datetime import date

@@ -1,4 +1,13 @@
-"""What must be true of any conclusion about a claim, whichever planner reached it."""
+"""What must be true of any conclusion about a claim, whichever planner reached it.
+
+A result is refused if:
+
+- a quotation is not on a page that the run has read;
+- the decision is not that of the first rule that applies;
+- the checks differ from those that the files give;
+- a requirement is met by a document that neither counts nor is judged to count; or
+- the case is complete only because of a model's judgement.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 

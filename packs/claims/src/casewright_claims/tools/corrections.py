@@ -1,4 +1,11 @@
-"""A handler's word on a file: it stands in place of what was found, and teaches the reader."""
+"""A handler's correction of a file stands in place of what was found, and teaches the reader.
+
+It settles the document's type, whose it is, which incident it is about, and an unreadable date.
+Dates that were read still apply, `covers` still needs a period, and the mailroom's denial is still
+a conflict. Several documents of the corrected type in one file are each checked as usual. A
+correction of only some pages, such as a confirmed judgement, settles none of the checks and teaches
+nothing. A result cites a correction as `correction://CASE/SHA256@VERSION`.
+"""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -12,6 +19,9 @@ from casewright_documents.model import OTHER
 from casewright_documents.periods import in_words
 
 LESSONS_MAX = 50
+"""So many of the tenant's latest corrections serve as examples of their type, until their case is
+erased. No other tenant learns from them, a refusal teaches nothing, and no waiting approval goes
+stale."""
 REFUSAL_CHARACTERS_MAX = 500
 
 

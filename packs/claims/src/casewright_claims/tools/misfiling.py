@@ -1,4 +1,10 @@
-"""Setting aside a document that bears another case's id, however that was typed or scanned."""
+"""A document that bears another case's id is set aside, however the id was typed or scanned.
+
+An id must match whole, so `C-25` is not found in `C-2528`. Letter case, spaces, hyphens, a joined
+label and `O` for `0` do not matter. A bare number, a bare word or an id as short as `A4` matches
+only after a label such as `Claim no.`, `Case`, `Reference` or `案件编号`, and not after one such as
+`Police reference`. A document that bears its own case's id as well is doubtful.
+"""
 
 import asyncio
 import re
@@ -122,7 +128,8 @@ def _may_be_id(written: str, after: str, labelled: bool) -> bool:
 
 
 LOOKUPS_MAX = 300
-"""For all of a case's files. Each look-up takes room in the observation."""
+"""Possible ids that are looked up for all of a case's files, as each takes room in the observation.
+A document that needs more is doubtful."""
 
 
 class MisfilingCheck:

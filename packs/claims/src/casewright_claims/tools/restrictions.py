@@ -1,4 +1,15 @@
-"""Which files need a clearance: those that tell of a person's health, or may do so unnoticed."""
+"""A claim's file needs the clearance `medical` if it tells of a person's health, or may do so.
+
+That is a file which:
+
+- mentions a diagnosis, an injury or a treatment in English, German, French, Spanish or Chinese, in
+  its text or its name. "No injuries", a payment to a pharmacy and a garage's "diagnostic scan" do
+  not count. The words are in `casewright_documents/health.toml`;
+- holds a medical report or a desk's own medical type, also by a handler's correction; or
+- cannot be made out: it is not read yet, broken, blurred, a photo, or in another language.
+
+Its citation has `restricted: ["medical"]`. A correction can restrict a file, but cannot open one.
+"""
 
 import re
 from collections.abc import Sequence

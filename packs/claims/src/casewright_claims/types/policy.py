@@ -73,13 +73,22 @@ def version_key(version: str) -> str:
 
 class Requirement(Demands):
     code: str
+    """A built-in type, or one of the desk's own. Up to 200 characters, as is a name or alias."""
     name: str
+    """What the letter asks for."""
     aliases: tuple[str, ...] = ()
+    """Other names that it has in tables, or as a document's title."""
     when: tuple[Condition, ...] = ()
+    """It is required only if all these tests are true."""
     # Left out when blank, so that it changes the hash only of a version that has one.
     description: str = Field(default="", exclude_if=lambda text: not text)
+    """What a document of the desk's own type is, in up to 2,000 characters."""
     fields: tuple[OwnField, ...] = Field(default=(), exclude_if=operator.not_)
+    """Up to 12 values to read from it, each a label or `{name, labels, kind}`. The kind is `text`,
+    `date` or `amount`. The checklist shows the value beside the case's column of that name, but it
+    decides nothing."""
     names: dict[Language, str] = Field(default_factory=dict, exclude_if=operator.not_)
+    """Its name in other languages, such as `{de: Fotos vom Schaden}`."""
 
     @property
     def spellings(self) -> set[str]:
@@ -108,21 +117,28 @@ class Criterion(Frozen):
 
 class PolicyVersion(Frozen):
     id: str
+    """The policy's name, which a case gives as its `policy_id`."""
     version: str
+    """Always text, so `2026.10` is not `2026.1`. In a spreadsheet, format its column as text."""
     effective_from: date
+    """The first day on which it is in force."""
     effective_to: date | None = None
+    """The last day on which it is in force, if there is one."""
     regions: tuple[str, ...] = ()
+    """Where it applies. Without any, the version is general."""
     required_documents: tuple[Requirement, ...]
+    """No word may stand for two of them."""
     escalate_when: tuple[Criterion, ...] = Field(default=(), exclude_if=lambda given: not given)
+    """Criteria, each with a `name` and a `when`. Meeting one is enough."""
 
     @property
     def evidence(self) -> Evidence:
-        """Hashes this version alone, so that adding another leaves its citations good."""
+        # Hashes this version alone, so that adding another leaves its citations good.
         return Evidence(ref=f"policy://{self.id}@{self.version}", sha256=digest(self))
 
     @property
     def documents(self) -> dict[str, Sequence[Requirement]]:
-        """The requirements by code. A code that is repeated is required when any one applies."""
+        # The requirements by code. A code that is repeated is required when any one applies.
         by_code: dict[str, Sequence[Requirement]] = {}
         for each in self.required_documents:
             by_code[each.code] = [*by_code.get(each.code, ()), each]

@@ -1,4 +1,4 @@
-"""The names and types of the pack's tools. Each reads about the run's own case."""
+"""The tools that the pack's planners can call. Each reads about the run's own case."""
 
 from datetime import date
 from typing import Any
@@ -87,18 +87,22 @@ READ_POLICY = ToolSpec(
     ToolArguments,
     PolicyReading,
 )
+"""`read_policy` gives every version of the case's policy, and the desk's letter."""
 READ_RECEIPTS = ToolSpec(
     "read_receipts",
     "The mailroom's log of the case's documents. The latest entry for a document stands.",
     ToolArguments,
     Receipts,
 )
+"""`read_receipts` gives the mailroom's log."""
 FIND_DUPLICATES = ToolSpec(
     "find_duplicates",
     "The other open cases with the same reference and date.",
     ToolArguments,
     Duplicates,
 )
+"""`find_duplicates` gives the other open cases with the same reference and date. It lists up to 10,
+and counts up to 50."""
 LIST_DOCUMENTS = ToolSpec(
     "list_documents",
     "The case's files: what keeps each from being read, and the documents found in it, each with"
@@ -106,12 +110,15 @@ LIST_DOCUMENTS = ToolSpec(
     ListArguments,
     Attachments,
 )
+"""`list_documents` gives each file with its problems and its documents. With `judged`, it gives
+them as they would be if those judgements held."""
 READ_PAGE = ToolSpec(
     "read_page",
     "The text of one page of one of the case's files.",
     PageArguments,
     PageText,
 )
+"""`read_page(file, page)` gives a page's stored text. `file` is a hash or a name."""
 VIEW_PAGE = ToolSpec(
     "view_page",
     "A picture of one page of a scan, photo or PDF, to see stamps, signatures and handwriting in a"
@@ -120,6 +127,8 @@ VIEW_PAGE = ToolSpec(
     PageView,
     shows_image=True,
 )
+"""`view_page(file, page)` gives a picture of a page, if the model takes images and the desk's
+contract sets `page_images`."""
 SEARCH_PRIOR_DECISIONS = ToolSpec(
     "search_prior_decisions",
     "How the desk has decided similar cases under the same policy. They are never binding.",
@@ -127,6 +136,8 @@ SEARCH_PRIOR_DECISIONS = ToolSpec(
     PriorDecisions,
     recalls="tenant",
 )
+"""`search_prior_decisions` gives the outcomes of up to five of the tenant's other cases under the
+same policy."""
 
 READS: tuple[ToolSpec[Any, Any], ...] = (
     READ_POLICY,
@@ -136,4 +147,4 @@ READS: tuple[ToolSpec[Any, Any], ...] = (
     READ_PAGE,
     VIEW_PAGE,
 )
-"""Those of one planner working alone. Only a team searches prior decisions."""
+"""The tools of a planner that works alone. Only a team searches prior decisions."""

@@ -13,7 +13,7 @@ from pydantic_core import to_jsonable_python
 from casewright_runtime.http.problems import HttpProblem
 
 BYTES_MAX = 2_000_000_000
-"""Of all members, before compression."""
+"""The size of all members before compression. A larger case gets 413 `export_too_large`."""
 
 MANIFEST = "SHA256SUMS"
 

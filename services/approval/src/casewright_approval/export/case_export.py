@@ -1,4 +1,21 @@
-"""Gathers a case's file from the three services, as the caller."""
+"""A case's archive, gathered from the three services as the caller. It holds:
+
+- `index.html`: the case's story, with links to the rest. It runs and loads nothing.
+- `records/` and `records.json`: every version of the case, its parts and its corrections, and the
+  other records that a run cited or looked up by id. Each is the exact text that was hashed.
+- `files/`, `former-files/` and `files.json`: its files, also those that an import removed, with who
+  supplied each and when. All but common documents and pictures get the ending `.bin`.
+- `deadline.json`: the deadline in force, and each time that someone set or cleared it.
+- `runs/RUN/`: `run.json`, the whole `ledger.jsonl`, and the verifier's `verdict.json`.
+- `approvals/`: each approval with its votes, edits and reasons.
+- `actions/`: the exact bytes that each approval's digest is of.
+- `letters/`: the recipient, subject and body of each mail that was delivered.
+- `mail/` and `mail.json`: the mail that has come in, as it came, and who dealt with it.
+- `SHA256SUMS`: the hash of every other member, for `sha256sum -c`.
+
+It is no snapshot: a run that is still working is exported as far as it has come. A case that an
+import has removed cannot be exported until it is imported again.
+"""
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing

@@ -1,4 +1,8 @@
-"""Copies a run's ledger into the archive, and notes what the run relied on."""
+"""An exported ledger entry can be checked without any key.
+
+Its `digest` is the SHA-256 of the bytes of its hexadecimal `salt`, followed by its `payload` in
+UTF-8. Checking the chain between entries needs the ledger key.
+"""
 
 import json
 from collections.abc import AsyncIterator

@@ -20,6 +20,7 @@ from casewright_runtime.http.callers import Reader
 from casewright_runtime.http.downloads import attachment
 
 EXPORTS_AT_ONCE = 2
+"""Archives are built in the approval service's temporary folder, so many at a time."""
 CHUNK_BYTES = 1 << 20
 
 

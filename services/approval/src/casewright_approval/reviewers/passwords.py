@@ -17,9 +17,11 @@ from casewright_approval.reviewers.accounts import COLUMNS, Account
 from casewright_runtime.database import Database, Rows, Transaction
 
 LENGTH_MIN = 12
+"""The fewest characters that a password may have."""
 LENGTH_MAX = 256
+"""The most that it may have."""
 HASHES_AT_ONCE = 2
-"""Each takes 64 MiB."""
+"""The hashes that are worked out at a time. Each takes 64 MiB."""
 
 _HASHED = f"""
     SELECT {COLUMNS}, password_hash FROM reviewers

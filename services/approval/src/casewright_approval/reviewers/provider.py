@@ -1,4 +1,12 @@
-"""The OpenID Connect provider: the code flow with PKCE. Authlib validates the ID token."""
+"""OpenID Connect uses the code flow with PKCE. Authlib validates the ID token.
+
+The provider must say that it has verified the person's address:
+
+- Most, such as Keycloak and Google, have `email_verified` in the ID token.
+- Okta has it in its userinfo. The issuer is `https://ORG.okta.com`, or an authorization server's.
+- Microsoft Entra ID has `xms_edov`. Add it and `email` to the app's optional claims for the ID
+  token. The issuer is `https://login.microsoftonline.com/TENANT_ID/v2.0`.
+"""
 
 import logging
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,8 @@
-"""Sessions of the console. A token is stored only as its hash."""
+"""Sessions of the console. A token is stored only as its hash.
+
+A new password, or disabling the account, ends its sessions and links. Every form that changes
+something carries the session's CSRF token, and a GET never decides.
+"""
 
 import secrets
 from datetime import timedelta
@@ -9,8 +13,9 @@ from casewright_runtime.clock import now
 from casewright_runtime.database import Database, Transaction
 
 LIFE = timedelta(hours=12)
+"""A session lasts 12 hours."""
 TIME_TO_RESET = timedelta(minutes=15)
-"""For this long after a link has signed one in, a new password does not need the old one."""
+"""For 15 minutes after a link has signed one in, a new password does not need the old one."""
 
 _OPEN = """
     WITH lapsed AS (DELETE FROM sessions WHERE expires_at < :now)

@@ -1,4 +1,8 @@
-"""What the link in a letter lets its holder do: see how one case's files stand, and add more."""
+"""The link in a letter lets its holder see how one case's files stand, and add more.
+
+It opens `/upload/…` on the approval service. Before the letter's approval and after its expiry, it
+gives the same 404 as a made-up link.
+"""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -22,17 +26,24 @@ from casewright_runtime.signing import KeyRing
 
 MEGABYTE = 1024 * 1024
 FILE_BYTES_MAX = 25 * MEGABYTE
+"""One file: 25 MiB."""
 BYTES_AT_ONCE_MAX = 50 * MEGABYTE
+"""The files of one sending together: 50 MiB."""
 FILES_AT_ONCE_MAX = 10
+"""The files of one sending."""
 SECONDS_TO_STORE = 60
 
 _LATER, _FULL = TOO_OFTEN.en, FULL.en
 _A_WHILE, _FOR_GOOD = timedelta(minutes=10), timedelta(days=3660)
 
 REQUESTS_FROM_AN_ADDRESS = StoredRateLimit("upload pages of an address", 1500, _A_WHILE, _LATER)
+"""1,500 requests from one network address in ten minutes."""
 REQUESTS = StoredRateLimit("upload pages of a link", 500, _A_WHILE, _LATER)
+"""500 requests for one link in ten minutes."""
 SENDINGS = StoredRateLimit("sendings of a link", 20, _A_WHILE, _LATER)
+"""20 sendings through one link in ten minutes."""
 FILES = StoredRateLimit("files of a link", 40, _FOR_GOOD, _FULL)
+"""40 files through one link in all."""
 
 _LIVE = """
     SELECT approval_id, tenant_id, case_id, action, (

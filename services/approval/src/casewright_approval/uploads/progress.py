@@ -1,4 +1,13 @@
-"""What the upload page says: of each file that was sent, and of what is left. Pure."""
+"""The upload page says what is still needed, and what became of each file that was sent.
+
+A file is accepted if it counts as a required document. It is not accepted if it is unreadable,
+blank, expired, too old, someone else's, not asked for or refused by a handler. A bundle with some
+of each is partly accepted. One that a person has to judge is only received.
+
+The page lists only what came through this case's links to the same address. It quotes no file, and
+gives a handler's reason only if that was written for the customer. A restricted file has no name
+there, unless it is restricted only for being unreadable.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +20,7 @@ from casewright_contracts.feedback import Feedback, FileFeedback, Needed
 from casewright_contracts.follow_ups import Standing
 
 READING_MAX = timedelta(minutes=2)
-"""After this, nobody is left to watch a file being read."""
+"""A file that has not been read after two minutes is shown as received."""
 
 _RECEIVED = FileFeedback(outcome="received")
 

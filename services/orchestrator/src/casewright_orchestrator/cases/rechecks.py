@@ -1,4 +1,7 @@
-"""Finds the cases whose latest conclusion rests on a record that has changed, a batch at a time."""
+"""An unfinished case is checked again when a record that its conclusion rests on has changed.
+
+That may be its policy, the desk's letter or settings, a possible duplicate, or a ticket's order.
+"""
 
 import json
 

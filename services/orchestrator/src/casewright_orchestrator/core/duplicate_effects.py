@@ -1,4 +1,13 @@
-"""No effect is put forward twice for one case, nor because its pack has been upgraded."""
+"""No effect is submitted twice for one case, nor because its pack has been upgraded.
+
+A request for documents is a repeat if it asks for nothing new since the last one to that address,
+however it is worded. It is new if one document has arrived and others are missing, if one that was
+sent is not good enough, if the case was complete in between, or if a handler rules to ask again.
+Any other effect is a repeat if it has the same type and arguments as an earlier one, leaving aside
+links, edits and a reminder's wording.
+
+A run lists what it drops in `repeats`. If no effect is left, it stops with `already_queued`.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -33,7 +42,12 @@ def repeated_by(turn: Turn, effect: Effect, basis: Sequence[Basis]) -> Repeat | 
 
 
 def changed_by_upgrade(turn: Turn) -> str | None:
-    """Says so if the case is as it was, and only a new version of its pack decides otherwise."""
+    """A run stops if the case is as it was, and only a new version of its pack decides otherwise.
+
+    It also stops if only the wording differs from a letter that was submitted, unless it is a
+    reminder. Later runs stop in the same way until a person submits the draft or settles the run,
+    or the case changes.
+    """
     run = turn.run
     for earlier in turn.world.runs_of_case:
         if earlier.leaves_no_trace or earlier.unplanned or not (earlier.result and run.result):
@@ -84,7 +98,7 @@ def _in_the_way(turn: Turn, effect: Effect, basis: Sequence[Basis]) -> Iterator[
 
 
 def edit_to_keep(turn: Turn, effect: Effect) -> tuple[RunState, EffectState] | None:
-    """The last letter like this one, if a reviewer had edited it and a change withdrew it."""
+    """A reviewer's edit of a withdrawn letter is kept, if the new run drafts the same letter."""
     same = identity(effect)
     for run in turn.world.runs_of_case:
         for earlier in run.effects:
@@ -105,6 +119,13 @@ def _asks_the_same(run: RunState, mail: Effect, then: RunState, sent: EffectStat
 
 
 def _stands(turn: Turn, earlier: EffectState, basis: Sequence[Basis]) -> bool:
+    """Whether an earlier effect holds its repeat back.
+
+    - One that is approved, delivered or `unknown` does.
+    - A pending one does, unless a record that both runs read has changed in between.
+    - A rejected one stops only an automatic run, as `ESCALATED` with `rejected_before`.
+    - An expired, failed or stale one does not.
+    """
     if earlier.status == "pending":
         return not changed_since(fingerprints(earlier.action.open().basis), fingerprints(basis))
     if turn.run.origin.reminder:

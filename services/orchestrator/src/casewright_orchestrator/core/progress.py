@@ -1,4 +1,20 @@
-"""A case's one state and its open items, from all that its runs have come to. Pure."""
+"""A case's one state and its open items, from all that its runs have come to.
+
+A case needs a person if:
+
+- it may be a duplicate, its evidence conflicts, or a value or address is missing. Only a ruling or
+  a change makes it go on;
+- the customer has written, until someone says that they have dealt with the mail;
+- a letter was rejected, expired, failed or came back;
+- an approved action is still refused. It is retried, and the item closes when it goes out;
+- an action may or may not have arrived, until someone says which;
+- the reminders are used up;
+- a draft was never submitted, or the customer is not to be contacted; or
+- an investigation failed or was cancelled, and the case has changed.
+
+After a note, a claim waits for the customer, and gets reminders only if a letter has gone out. A
+case whose pack has no follow-up, such as a ticket, becomes complete.
+"""
 
 from datetime import datetime
 from typing import Literal
@@ -14,7 +30,8 @@ from casewright_orchestrator.core.state import Phase, RunState
 from casewright_orchestrator.core.state_parts import EffectState
 
 DELAYED_AFTER_ATTEMPTS = 3
-"""About half a minute, so that a mail server's hiccup calls nobody."""
+"""An action needs a person after so many refused attempts. That is about half a minute, so a mail
+server's hiccup calls nobody."""
 
 _BAD_ENDS = ("rejected", "expired", "failed", "unknown")
 _ENDED_BY_SENDING = ("reminders_unanswered", "withheld_by_rollout", "changed_by_upgrade")

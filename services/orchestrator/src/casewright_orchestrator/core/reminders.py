@@ -185,7 +185,10 @@ def schedule_of(run: RunState) -> Schedule:
 
 
 def _holds_reminders(last: RunState) -> bool:
-    """For as long as a ruling, a finding or a mail stands, and a person can end each."""
+    """No reminder is made or used up while a finding or a mail waits for a person.
+
+    Nor is one while another letter waits, or the customer must not be contacted.
+    """
     if last.finishes_case:
         return last.opening.closed
     return (
@@ -196,6 +199,10 @@ def _holds_reminders(last: RunState) -> bool:
 
 
 def _remind(chase: Chase, last: RunState, now: datetime) -> tuple[Chase, FollowUpStart | None]:
+    """Each reminder is a new run. Its subject begins with `Reminder:`, in the letter's language.
+
+    When they are used up, a last run stops as `ESCALATED` with the reason `reminders_unanswered`.
+    """
     schedule, made = schedule_of(last), chase.reminders_made
     if last.finishes_case or not (schedule.remind_after or schedule.escalate_after):
         return chase.but(remind_at=None), None
@@ -207,6 +214,11 @@ def _remind(chase: Chase, last: RunState, now: datetime) -> tuple[Chase, FollowU
 
 
 def _after_letter(chase: Chase, letter: LetterEnded, now: datetime) -> Chase:
+    """The delivery of a new letter starts the reminders over.
+
+    After a reminder that was rejected or has expired, the schedule goes on to the next. One that a
+    change withdrew is made again.
+    """
     if letter.delivered and not letter.reminder:
         chase = chase.but(reminders_made=0, reminders_sent=0, ended_with="")
     elif letter.reminder:
@@ -220,6 +232,12 @@ def _after_letter(chase: Chase, letter: LetterEnded, now: datetime) -> Chase:
 
 
 def _start(chase: Chase, last: RunState, occasion: Occasion, reminder: int) -> FollowUpStart:
+    """An automatic run repeats the request of the last run that reached a conclusion.
+
+    It has the same mode, model, contract, `notification_action` and requester. If someone submitted
+    the last draft for approval, the next one is submitted too. Its field `automatic` is
+    `case_changed`, `effect_stale`, `reminder` or `escalation`.
+    """
     changes = {"request_id": f"auto-{digest([last.run_id, chase.runs_started])[:32]}"}
     if reminder or last.ending.put_forward_by or chase.must_send:
         changes["notification_action"] = "send_after_approval"
@@ -232,6 +250,10 @@ def _start(chase: Chase, last: RunState, occasion: Occasion, reminder: int) -> F
 
 
 def _check_soon(chase: Chase, now: datetime, quiet: timedelta) -> Chase:
+    """A changed case is investigated once it has stayed unchanged for `CASEWRIGHT_QUIET_SECONDS`.
+
+    If it keeps changing, the run starts after ten such periods. After a ruling it starts at once.
+    """
     first = chase.changed_at or now
     return chase.but(changed_at=first, check_at=min(now + quiet, first + QUIET_PERIODS_MAX * quiet))
 

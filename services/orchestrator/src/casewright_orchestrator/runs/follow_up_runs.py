@@ -1,4 +1,10 @@
-"""Starts the runs that no person has asked for: after a change, to remind, and to escalate."""
+"""Starts the runs that no person has asked for: after a change, to remind, and to escalate.
+
+None starts if a run has seen that version of the case, or the case has been removed. Each waits
+while another run of the case is working, while the tenant's runs are queueing, and during an
+emergency stop or a revocation of the tenant. After a run is cancelled, its case is not followed up
+until a person investigates it, rules on it or sends a draft.
+"""
 
 import logging
 from datetime import timedelta

@@ -1,4 +1,12 @@
-"""Which case a file belongs to, by the id in its path."""
+"""A file belongs to the case whose id is in its path.
+
+- `Scans/417/in/scan.pdf`, `Claim 00417 Adler/IMG_0001.jpg` and `00417_2.pdf` go to `00417`.
+- `Scans/2026-0417/a.pdf`, `2026/0417/a.pdf` and `2026_0417 police report.pdf` go to `2026/0417`.
+- `IMG_00417.jpg`, and a path with two cases' ids, are listed as unmatched.
+
+A mere number within a longer name must have at least four digits, and come first or follow a word
+such as "claim".
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -11,8 +19,8 @@ from casewright_claims.types.text import bare, folded, listing
 from casewright_contracts.imports import Unmatched
 from casewright_intake.files import TABLE_SUFFIXES, YAML_SUFFIXES
 
+# An id's stretches of letters and of digits: the same for `2026/0417` and `2026_0417`.
 Runs = tuple[str, ...]
-"""An id's stretches of letters and of digits: the same for `2026/0417` and `2026_0417`."""
 
 _RUN = re.compile(r"\d+|[^\W\d_]+")
 _WORD = re.compile(r"[^\W_]+")

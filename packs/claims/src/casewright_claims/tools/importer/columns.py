@@ -1,4 +1,8 @@
-"""The columns of a table of cases, and the headers that other systems give them."""
+"""The columns of a table of cases, and the headers that other systems give them.
+
+Only `case_id`, `policy_id` and `incident_date` must exist, and only `case_id` must be filled. An
+optional `version` is the least version to give the case, for a system that counts them.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -50,7 +54,8 @@ _USUAL = {
     " correspondence language, sprache, korrespondenzsprache, langue, idioma",
 }
 USUAL_HEADERS = {name: tuple(headers.split(", ")) for name, headers in _USUAL.items()}
-"""These are taken without asking, the surest first."""
+"""Headers that are understood without asking, the surest first. Among them are `Claim No`, `Claim
+Status`, `Date of loss`, `Registration`, `Docs in` and `Amount claimed`."""
 
 _HINTS = {
     "case_id": "file id, reference, our reference",
@@ -115,7 +120,17 @@ def case_fields(settings: Settings) -> tuple[ImportField, ...]:
 def _in_desk_words(
     columns: Sequence[Column], layout: Layout, noun: str
 ) -> tuple[list[Column], Layout]:
-    """Gives the columns their other names."""
+    """Gives the columns their other names. With `case_noun: application`, these headers work:
+
+    - for the id, `case_id`, `id` and `application_id`;
+    - for the policy, `policy_id`, `product`, `case_type` and `application_type`;
+    - for the date, `date`, `case_date` and `application_date`;
+    - for the person, `name`, `customer`, `applicant`, `customer_name` and `applicant_name`;
+    - for the address, `email`, and for an account or other reference, `reference`.
+
+    Errors use the first of each. With `case_noun: request`, the id's header is `request_id`, and so
+    on. A `when` always uses the usual names, such as `incident_date`.
+    """
     own = snake_case(noun)
     others: dict[str, Sequence[str]] = {**OTHER_NAMES, "claimant_email": ("email",)}
     names: dict[str, str] = {}

@@ -1,4 +1,13 @@
-"""Reading each `when`, and working out from all of them what type each field has."""
+"""A `when` can test any column except `version` and `received_documents`.
+
+Its values give the column a type, and a cell that does not fit the type is an error:
+
+- `true`, `false`, `yes`, `no`, `y` and `n` make it a yes or no, in any usual spelling.
+- Numbers make it numbers, as `amount` always is. To count injuries, write `{injury: {gt: 0}}`.
+- Dates make it dates, as `incident_date` always is.
+- Anything else, or a number with a leading zero, makes it text, as the case's other named columns
+  always are. Letter case is ignored, and so are spaces, `-` and `_` between words.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,10 @@
-"""Which files of a folder are a desk's tables, settings, examples and documents."""
+"""Which files of a folder are a desk's tables, settings, examples and documents.
+
+Names may be in any letter case, a table may be `.tsv` or `.xlsx`, and YAML may be `.yml`.
+`policies.yaml` may be called `requirements.yaml`. The table of cases may have any name, if no other
+table has the columns of cases. Hidden files, `~$` lock files, `Thumbs.db` and `desktop.ini` are
+ignored.
+"""
 
 import difflib
 import re

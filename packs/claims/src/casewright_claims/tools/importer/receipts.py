@@ -1,4 +1,8 @@
-"""Reading the mailroom's log."""
+"""The mailroom's log, `receipts.csv`: a `case_id` and one entry in each row, in any order.
+
+Importing it replaces the log of every case in the folder. A folder without it leaves the stored
+logs as they are, and a table that has only its header clears them.
+"""
 
 from collections.abc import Collection, Set
 from dataclasses import replace

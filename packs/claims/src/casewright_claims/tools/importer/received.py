@@ -1,4 +1,8 @@
-"""Reading the cell that lists a case's received documents."""
+"""The cell that lists a case's received documents is split at `;`, `|` and line breaks.
+
+Commas split it only if every part is a known document, so `Invoice, still to come` counts as
+nothing and gives a warning. Letter case, spaces and punctuation are ignored.
+"""
 
 import re
 from collections.abc import Iterator, Set

@@ -1,4 +1,9 @@
-"""Which statuses mean that a case is closed."""
+"""Which statuses mean that a case is closed.
+
+A status is closed if it begins with a word such as `Closed`, `Settled`, `Paid`, `Withdrawn` or
+`Denied`. One that could be either, such as `Denied - under appeal`, stops the import until
+desk.yaml says, as in `statuses: {Part paid: open, X9: closed}`. Any other is open.
+"""
 
 import re
 from collections.abc import Mapping

@@ -1,4 +1,10 @@
-"""Signing in by password or link, and signing out."""
+"""Signing in by password or link, and signing out.
+
+A limit on wrong passwords holds on all replicas. A stranger can use it up, but links and OpenID
+Connect still work then. Fetching a link does not use it up, so a mail scanner cannot spoil it. If a
+session ends while someone writes, their text stays in the tab's session storage until they have
+signed in again.
+"""
 
 import hmac
 import re
@@ -26,7 +32,9 @@ TIME_TO_CHOOSE = timedelta(minutes=5)
 
 _TOO_MANY = "Too many wrong passwords. Try again in 15 minutes, or ask for a sign-in link."
 PER_LOGIN = StoredRateLimit("passwords of a login", 10, timedelta(minutes=15), _TOO_MANY)
+"""10 wrong passwords for one login in 15 minutes."""
 PER_ADDRESS = StoredRateLimit("passwords from an address", 100, timedelta(minutes=15), _TOO_MANY)
+"""100 wrong passwords from one network address in 15 minutes."""
 
 router = APIRouter()
 

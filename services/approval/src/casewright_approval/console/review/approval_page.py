@@ -1,4 +1,8 @@
-"""The page on which one approval is read and decided."""
+"""The page on which one approval is read and decided, `/console/approvals/{id}`.
+
+It works while the orchestrator and the gateway are down. They are needed only for edits, outcomes,
+pictures of pages and the customer's message.
+"""
 
 import asyncio
 from collections.abc import Awaitable

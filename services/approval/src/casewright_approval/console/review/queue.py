@@ -1,4 +1,9 @@
-"""The queue of approvals, and approving several at once."""
+"""The queue, `/console/queue`, lists 50 waiting actions to a page, and updates by itself.
+
+It is ordered by deadline or by risk, and filtered by status, risk, type of action and escalation.
+Its search looks at the case id, the recipient and the subject, and never at evidence. Ticked
+low-risk notices are approved together, each for the digest that the page showed.
+"""
 
 from typing import Annotated
 
@@ -25,8 +30,8 @@ from casewright_approval.console.visits import Visiting
 from casewright_approval.rules.terms import CONSOLE
 from casewright_runtime.clock import now
 
+# The digest that the page showed, and the approval's id.
 Tick = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}:[^\x00-\x1f]{1,200}$")]
-"""The digest that the page showed, and the approval's id."""
 
 router = APIRouter()
 

@@ -193,6 +193,18 @@ async def restrictions_now(visit: Visit, case_id: str) -> Labels | None:
 
 
 def prepare(result: Result, case_id: str, account: Account, now: Labels | None) -> FindingsView:
+    """A reviewer who lacks a clearance sees "Restricted" in place of:
+
+    - citations with that label, their quotations and pictures, and their files' names and reports;
+    - workspace entries with the label or such a citation, and conflicts that rest on them;
+    - the reason of a checklist line that rests on such a file, and the values read from it;
+    - text that cites nothing and so may rest on anything: the explanation, the supervisor's
+      rationale, missing evidence, and the pack's other fields.
+
+    Restrictions are looked up for every view, so they cover earlier runs too. If a file was
+    restricted after the run, all of a team's entries are hidden. If the gateway cannot answer, or
+    the case has been removed, every file needs the clearance `*`.
+    """
     fields = result.model_dump(mode="json")
     parts = parts_of(fields)
     checklist, files, assessment = parts.checklist, parts.files, parts.escalation

@@ -1,4 +1,8 @@
-"""Any JSON value as labelled text, for the fields of packs that the console does not know."""
+"""A result's fields that the console does not know are shown as labelled text.
+
+`checklist`, `files` and `escalation` have their own layout if they are shaped as the claims pack's
+are, and a list of `cautions` stands first.
+"""
 
 from collections.abc import Mapping
 from typing import Any
