@@ -59,9 +59,10 @@ _DEFAULTS = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC))
 def date_readings(text: str) -> dict[str, date]:
     """What a date means under each order of day and month that it allows.
 
-    It may be a spreadsheet's serial number, or be written `2026-03-24`, `24/03/2026`, `3/24/26`,
-    `24.03.2026`, `24 Mar 2026`, `24. März 2026` or `2026年3月24日`. A two-digit year comes last, and
-    means 1969 to 2068.
+    It may be written in ways such as `2026-03-24`, `24/03/2026`, `3/24/26`, `24.03.2026`, `24 Mar
+    2026`, `24. März 2026` or `2026年3月24日`.
+
+    A spreadsheet's serial number works too. A two-digit year comes last, and means 1969 to 2068.
     """
     return {order: moment.date() for order, moment in _readings(text).items()}
 

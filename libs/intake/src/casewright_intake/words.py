@@ -62,7 +62,7 @@ def is_unfilled(text: str) -> bool:
 def parse_boolean(text: str) -> bool:
     """A yes is `true`, `yes`, `y`, `1`, `x`, `ja`, `oui`, `sí`, `是` or the like.
 
-    A no is their opposite. Anything else is a ValueError, with a message for the user.
+    A no is the opposite of one of these, and anything else is refused.
     """
     value = _BOOLEANS.get(fold(text).rstrip(".\ufe0f"))
     if value is None:
