@@ -39,7 +39,7 @@ nav:
       - deployment.md
       - operating.md
       - audit.md
-  - Reference: [claims-desk.md, files.md, api.md, commands.md, http.md, settings.md, messages.md]
+  - Reference: [claims-desk.md, files.md, reference/claims.md, reference/formats.md, reference/handling.md, api.md, commands.md, http.md, settings.md, messages.md]
   - Design:
       - architecture.md
       - guarantees.md
