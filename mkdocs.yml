@@ -39,7 +39,20 @@ nav:
       - deployment.md
       - operating.md
       - audit.md
-  - Reference: [claims-desk.md, files.md, reference/claims.md, reference/formats.md, reference/handling.md, api.md, commands.md, http.md, settings.md, messages.md]
+  - Reference:
+      - claims-desk.md
+      - files.md
+      - reference/claims.md
+      - reference/formats.md
+      - reference/handling.md
+      - api.md
+      - reference/client.md
+      - reference/runs-and-effects.md
+      - reference/mail-and-tickets.md
+      - commands.md
+      - http.md
+      - settings.md
+      - messages.md
   - Design:
       - architecture.md
       - guarantees.md

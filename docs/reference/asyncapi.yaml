@@ -1277,7 +1277,20 @@ components:
       type: object
     CarriedCase:
       additionalProperties: false
-      description: It is stored before the run begins, as `PUT /v1/cases/{case_id}` would store it.
+      description: 'A case in a Kafka request. It is stored before the run begins, as `PUT` would store
+        it.
+
+
+        A repeated request stores nothing, so it cannot undo a later change. Use the case''s id as the
+
+        Kafka key, so that its requests are stored in order. A run reads the case as it is when the run
+
+        begins. A tenant''s cases are stored one at a time, so import thousands as a folder.
+
+
+        If the fields are invalid (`invalid_case`) or the signature is wrong (`case_not_signed`),
+
+        nothing is stored. Fix the request, and use a new `request_id`.'
       properties:
         pack:
           maxLength: 200
@@ -1700,6 +1713,18 @@ components:
       title: ContractChanges
       type: object
     DeadLetter:
+      description: "The `data` of a CloudEvent of type `casewright.dead-letter`. Its `code` is one of\
+        \ these.\n\n- `invalid_json`, `invalid_request`, `request_too_large`: the request is malformed.\
+        \ Fix it, and\n  publish it again.\n- `invalid_header`: the name of a request's header is not\
+        \ UTF-8.\n- `unreadable_record`: one of Kafka's batches is damaged, or unpacks to more than 64\
+        \ MiB.\n  Publish its records again.\n- `request_id_reused`: that `request_id` belongs to another\
+        \ request.\n- `bad_signature`: an internal message is forged, or sender and receiver have different\
+        \ keys.\n- `bad_proof`: no approval covers the effect, or the approval service and the gateway\
+        \ have\n  different proof keys.\n- `invalid_message`, `invalid_action`, `message_too_large`: an\
+        \ internal message breaks its\n  schema, or would exceed 1 MiB.\n- `approval_id_reused`, `approval_reused`:\
+        \ an approval's id came again for another run or\n  action.\n- `unknown_run`, `unreadable_run`:\
+        \ the run's stored state is missing or damaged.\n- `internal_error`: the service's log names the\
+        \ fault."
       properties:
         code:
           title: Code
@@ -2062,6 +2087,15 @@ components:
       title: EffectView
       type: object
     Envelope:
+      description: 'An internal message''s value is `{"version", "id", "traceparent", "message"}`.
+
+
+        Its Kafka key is the run''s id. If it has no run, the key is `TENANT/CASE` or the tenant''s id.
+        A
+
+        field with a default may be added at any time, and any other change raises `version`. A service
+
+        that meets a newer version parks nothing, and waits until it is upgraded.'
       properties:
         version:
           title: Version

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from casewright import Client
 from casewright_runtime.http.error_codes import ERROR_CODES
 from docs.generate import COMMAND, DOCS, documents
 
@@ -50,3 +51,9 @@ def test_every_error_that_a_route_raises_by_name_is_listed():
     }
     only_on_pages = {(403, "sign_in_failed"), (422, "no_file")}
     assert raised - listed == only_on_pages
+
+
+def test_the_clients_page_names_every_method():
+    page = (DOCS / "reference/client.md").read_text(encoding="utf-8")
+    methods = {name for name in dir(Client) if not name.startswith("_")} - {"close"}
+    assert {name for name in methods if f"### {name}\n" not in page} == set()

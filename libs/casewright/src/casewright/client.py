@@ -64,7 +64,7 @@ class _Methods:
     async def put_case(
         self, case_id: str, fields: Mapping[str, object], *, pack: str, dry_run: bool = False
     ) -> ChangeSet:
-        """Add or change one case. A field that is left out stays, and None clears it."""
+        """Add or change one case. A field that is left out keeps its value, and None clears it."""
         body = {"pack": pack, "fields": json_fields(fields), "dry_run": dry_run}
         path = f"/v1/cases/{segment(case_id)}"
         return ChangeSet(**await self._to.call("PUT", "gateway", path, json=body))
@@ -89,7 +89,7 @@ class _Methods:
         overdue: bool | None = None,
         team: str | None = None,
     ) -> AsyncGenerator[Standing]:
-        """How the cases stand, oldest first.
+        """The cases with their states, oldest first.
 
         With a `team` and no `state`, those of its cases that need a person, the urgent first.
         """
@@ -100,18 +100,19 @@ class _Methods:
 
     @method
     async def assign(self, case_id: str, to: str | None) -> Standing:
+        """Say whose case it is. None makes it nobody's."""
         path = f"/v1/follow-ups/{segment(case_id)}/assignee"
         return Standing(**await self._to.call("PUT", "api", path, json={"to": to}))
 
     @method
     async def set_deadline(self, case_id: str, on: date | None) -> Standing:
-        """With None, the desk's default holds again."""
+        """Give the case its own deadline. With None, the desk's default holds again."""
         path = f"/v1/follow-ups/{segment(case_id)}/deadline"
         return Standing(**await self._to.call("PUT", "api", path, json=json_fields({"on": on})))
 
     @listing
     async def state_changes(self, cursor: str | None = None) -> AsyncGenerator[StateChange]:
-        """Those after a `cursor`, oldest first. Keep the last one's for the next call."""
+        """The changes of state after `cursor`, oldest first. Keep the last one's `cursor`."""
         async for item in self._to.items("api", "/v1/state-changes", cursor=cursor, limit=500):
             yield StateChange(**item)
 
@@ -119,15 +120,18 @@ class _Methods:
     async def set_state_webhook(
         self, url: str | None, *, secret: str | None = None
     ) -> StateWebhook:
-        """Have each later change of a state posted there, signed with the answer's `secret`.
+        """Have each later change of a case's state posted to `url`. None ends that.
 
-        None ends that.
+        The calls are signed with the answer's `secret`. A new URL keeps the secret, and gets the
+        changes that wait. To change the secret, first give `verify_webhook` both the old and the
+        new one, and then pass the new one here.
         """
         body = {"url": url, "secret": secret}
         return StateWebhook(**await self._to.call("PUT", "api", "/v1/state-webhook", json=body))
 
     @method
     async def get_state_webhook(self) -> StateWebhook:
+        """The web hook's URL, how many changes wait for it, and why the last call failed."""
         return StateWebhook(**await self._to.get("api", "/v1/state-webhook"))
 
     # Files
@@ -136,7 +140,7 @@ class _Methods:
     async def add_file(
         self, case_id: str, file: str | PathLike[str] | bytes, *, name: str | None = None
     ) -> Uploaded:
-        """`file` is a path, or the content. The same bytes again change nothing."""
+        """Add a file, given as a path or as bytes. The same bytes again change nothing."""
         if not isinstance(file, bytes):
             name = name or Path(file).name
             file = Path(file).read_bytes()
@@ -150,6 +154,7 @@ class _Methods:
 
     @method
     async def read_file(self, case_id: str, sha256: str) -> bytes:
+        """The bytes of one of the case's files."""
         path, content = f"/v1/case-files/{segment(sha256)}", BytesIO()
         await self._to.download("gateway", path, content, case_id=case_id)
         return content.getvalue()
@@ -185,7 +190,8 @@ class _Methods:
     ) -> Run:
         """Start a run, and wait until it stops or waits for a person.
 
-        Give an `idempotency_key` to get the same run also after a crash of your own.
+        After `timeout` seconds it raises `StillWaiting`, and the run goes on. Give an
+        `idempotency_key` to get the same run also after a crash of your own.
         """
         body = _options(notification_action, mode, model, contract)
         path = f"/v1/cases/{segment(case_id)}/investigations"
@@ -241,19 +247,23 @@ class _Methods:
 
     @method
     async def get_run(self, run_id: str) -> Run:
+        """One run, with its result and its effects."""
         return await self._run("GET", run_id)
 
     @listing
     async def list_runs(
         self, *, case_id: str | None = None, status: Status | None = None
     ) -> AsyncGenerator[Run]:
-        """Newest first."""
+        """The tenant's runs, newest first."""
         async for item in self._to.items("api", "/v1/runs", case_id=case_id, status=status):
             yield Run(**item)
 
     @method
     async def wait_for_run(self, run_id: str, *, timeout: float = 600) -> Run:
-        """Until it has stopped, so also through its approvals and their delivery."""
+        """Wait until the run has stopped, so also through its approvals and their delivery.
+
+        After `timeout` seconds it raises `StillWaiting`, and the run goes on.
+        """
         deadline = time.monotonic() + timeout
         while (run := await self._run("GET", run_id)).status in _NOT_STOPPED:
             await self._pause(run, deadline)
@@ -261,6 +271,7 @@ class _Methods:
 
     @method
     async def cancel_run(self, run_id: str) -> Run:
+        """Cancel the run, and stop each effect that has not passed its point of no return."""
         return await self._run("POST", run_id, "/cancel")
 
     @method
@@ -272,7 +283,10 @@ class _Methods:
         outcome: Literal["delivered", "failed"] | None = None,
         approval_id: str | None = None,
     ) -> Run:
-        """Go on after an error or a spent budget, or settle an unknown effect."""
+        """Go on after an error or a spent budget, or settle an unknown effect.
+
+        If the request worked and only its answer was lost, the repeat raises `Conflict`.
+        """
         body = json_fields({"budgets": budgets, "outcome": outcome, "approval_id": approval_id})
         return await self._run("POST", run_id, "/resume", json=body)
 
@@ -280,6 +294,7 @@ class _Methods:
 
     @method
     async def get_approval(self, approval_id: str) -> ApprovalItem:
+        """One approval, with all that a reviewer needs to decide it."""
         return await self._approval("GET", approval_id)
 
     @listing
@@ -290,14 +305,14 @@ class _Methods:
         case_id: str | None = None,
         run_id: str | None = None,
     ) -> AsyncGenerator[ApprovalItem]:
-        """Newest first."""
+        """The tenant's approvals, newest first."""
         query = {"status": status, "case_id": case_id, "run_id": run_id}
         async for item in self._to.items("approval", "/v1/approvals", **query):
             yield ApprovalItem(**item)
 
     @method
     async def approvals_of(self, run: Run, *, timeout: float = 30) -> list[ApprovalItem]:
-        """Those that a run waits for. They reach the approval service a moment after it says so."""
+        """The approvals that a run waits for. They can take a moment to arrive, so this waits."""
         deadline = time.monotonic() + timeout
         wanted = [each.approval_id for each in run.effects if each.status == "pending"]
         while True:
@@ -310,13 +325,14 @@ class _Methods:
     async def approve(
         self, approval: ApprovalItem, *, reviewer: str, reason: str | None = None
     ) -> ApprovalItem:
-        """It covers the action as `approval` shows it, and no other."""
+        """Approve the action exactly as `approval` shows it."""
         return await self._decide(approval, "approve", reviewer, reason)
 
     @method
     async def reject(
         self, approval: ApprovalItem, *, reviewer: str, reason: str | None = None
     ) -> ApprovalItem:
+        """Reject the action. Nothing is sent, and the run is escalated."""
         return await self._decide(approval, "reject", reviewer, reason)
 
     @method
@@ -352,17 +368,19 @@ class _Methods:
 
     @method
     async def get_rulings(self, case_id: str) -> CaseRulings:
+        """The case's rulings, and what a new one may name."""
         return CaseRulings(**await self._to.get("gateway", "/v1/rulings", case_id=case_id))
 
     # Any other route, as plain JSON
 
     @method
     async def call(self, verb: str, service: Service, path: str, /, **options: Any) -> Json:
-        """`options` are those of httpx2, such as `json`, `params` and `headers`."""
+        """Send any request. `options` are those of httpx2, such as `json` and `headers`."""
         return await self._to.call(verb, service, path, **options)
 
     @method
     async def get(self, service: Service, path: str, /, **query: object) -> Json:
+        """Read any route. `service` is `api`, `approval` or `gateway`."""
         return await self._to.get(service, path, **query)
 
     @listing
@@ -374,6 +392,7 @@ class _Methods:
     async def download(
         self, service: Service, path: str, file: IO[bytes], /, **query: object
     ) -> None:
+        """Write the body of a route's answer to `file`."""
         await self._to.download(service, path, file, **query)
 
     async def _start(self, path: str, body: Json, key: str | None, timeout: float | None) -> Run:
@@ -412,7 +431,15 @@ class _Methods:
 
 
 class Client(_Methods):
-    """Blocks until it has the answer. Threads may share one."""
+    """The client for blocking code. Threads may share one.
+
+    `Client(url, api_key)` takes the orchestrator's URL, and asks it where the other services are.
+    Pass `approval_url` and `gateway_url` if your program reaches them elsewhere.
+
+    A request is repeated after a lost connection, a 429, a 503, or a proxy's 502 or 504. The client
+    keeps trying for `retry_seconds` (30) and obeys `Retry-After`, but gives an address that has
+    never answered only one second. A repeat never starts a second run.
+    """
 
     _connection_type = BlockingConnection
     _to: BlockingConnection
@@ -428,7 +455,7 @@ class Client(_Methods):
 
 
 class AsyncClient(_Methods):
-    """Its methods are awaited, and its lists are read with `async for`."""
+    """The same client for async code. Await its methods, and read its lists with `async for`."""
 
     _connection_type = AsyncConnection
     _to: AsyncConnection

@@ -4,7 +4,7 @@ from casewright_contracts.values import Json
 
 
 class CasewrightError(Exception):
-    """The message names the cause and the fix."""
+    """The base of all errors in `casewright.errors`. The message names the cause and the fix."""
 
 
 class Unreachable(CasewrightError):
@@ -24,7 +24,7 @@ class BadWebhook(CasewrightError):
 
 
 class ApiError(CasewrightError):
-    """A service has refused. Match on `code`; `detail` is for people."""
+    """A service has refused. Match on `status` or `code`. The `detail` is for people."""
 
     def __init__(self, status: int, problem: Json) -> None:
         super().__init__(status, problem)
@@ -39,23 +39,23 @@ class ApiError(CasewrightError):
 
 
 class InvalidRequest(ApiError):
-    """400, 413 or 422."""
+    """An `ApiError` with the status 400, 413 or 422."""
 
 
 class NotAllowed(ApiError):
-    """401 or 403."""
+    """An `ApiError` with the status 401 or 403."""
 
 
 class NotFound(ApiError):
-    """404. Another tenant's things are not found either."""
+    """An `ApiError` with the status 404. Another tenant's things are not found either."""
 
 
 class Conflict(ApiError):
-    """409."""
+    """An `ApiError` with the status 409."""
 
 
 class Unavailable(ApiError):
-    """429 or 503, for as long as the client has tried."""
+    """An `ApiError` with the status 429 or 503, for as long as the client has tried."""
 
 
 BY_STATUS: dict[int, type[ApiError]] = {

@@ -96,7 +96,7 @@ def your(noun: str, language: Language) -> str:
 
 
 def language_named(text: str) -> Language | None:
-    """By a code, such as `de` or `de-CH`, or by its name in any of the four."""
+    """A language is given by its code or its name: `de`, `de-CH`, `Deutsch` or `German`."""
     plain = unicodedata.normalize("NFKD", text[:100].casefold()).encode("ascii", "ignore").decode()
     first = next(iter(re.findall("[a-z]+", plain)), "")
     return next((each for each in LANGUAGES if each == first), None) or _names().get(first)

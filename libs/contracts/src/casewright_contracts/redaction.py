@@ -35,6 +35,10 @@ _CODES = frozenset(
 
 
 def without_restricted(run: Run) -> Run:
+    """A published result leaves out the name, quotations and values of each restricted file.
+
+    It also leaves out any text that may depend on one. Codes, states and the letter remain.
+    """
     result = run.result
     if result is None:
         return run

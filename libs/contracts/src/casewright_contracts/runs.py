@@ -43,14 +43,53 @@ FOLLOWS_EFFECT = "FOLLOWS_EFFECT"
 
 class Status(StrEnum):
     RUNNING = "RUNNING"
+    """It is queued, at work, or delivering an approved effect. It has no `stop_reason`."""
     WAITING_APPROVAL = "WAITING_APPROVAL"
+    """`awaiting_approval`: a person must decide."""
     SUCCEEDED = "SUCCEEDED"
+    """`concluded`, `effects_delivered`: see `result.decision`. `already_queued`: an earlier run has
+    submitted the same action, and `repeats` names it. `do_not_contact`: a ruling kept the letter
+    from being submitted.
+    `mail_waiting`: the customer has written, so nothing was submitted.
+    """
     INSUFFICIENT_EVIDENCE = "INSUFFICIENT_EVIDENCE"
+    """`concluded`: the records do not settle the case. `clarification_needed`: the agent has a
+    question, in `stop_detail`.
+    """
     ESCALATED = "ESCALATED"
+    """`concluded`: the decision is one for a person, such as `POSSIBLE_DUPLICATE`.
+    `effect_rejected`, `effect_expired`, `effect_stale`, `effect_failed`: it was not delivered.
+    `effect_unknown`: it may have arrived; find out, then resume with `outcome`. `cannot_act`: the
+    records do not allow the effect, such as a letter with no valid address. `rejected_before`,
+    `reminders_unanswered`: an automatic run has nothing left that it may send.
+    `changed_by_upgrade`: the case is unchanged, but a new version of its pack decides otherwise.
+    `budget_spent`: resume with higher `budgets`. `no_progress`, `proposals_refused`,
+    `planner_escalated`: the planner reached no conclusion that the gate allows.
+    `context_too_large`: the run has observed more than a plan request can carry. `handoff_limit`,
+    `result_too_large`: a team has passed its limits. `planner_error`, `pack_error`: the pack has a
+    fault.
+    `unresolved_conflict`: a team's specialists disagree.
+    `withheld_by_rollout`: the planner's stage keeps an automatic run from sending.
+    """
     INVALID_INPUT = "INVALID_INPUT"
+    """`case_not_found`, `invalid_case`, `mode_not_available`, `model_not_configured`,
+    `unknown_agent`: fix the request, import the case or set a model. `contact_forbidden`,
+    `letters_not_available`, `letter_refused`: a person's own letter cannot be taken.
+    `unknown_action`, `invalid_fields`, `action_refused`: a person's own action cannot be taken.
+    """
     PERMISSION_DENIED = "PERMISSION_DENIED"
+    """`approval_required`: the request asked for `send`. `case_not_signed`: a Kafka request carried
+    a case with a wrong signature. `contract_widened`: the request asked for more than its contract
+    allows. `emergency_stop`, `tenant_revoked`: resume once that is lifted. `clearance_required`: a
+    team's supervisor is not cleared for the case. `outside_authority`: the planner kept asking for
+    a tool that it may not use.
+    """
     RETRYABLE_ERROR = "RETRYABLE_ERROR"
+    """`no_answer`, `pack_not_installed`, `planner_not_installed`, or a tool's code such as
+    `tool_timeout`: fix the cause, then resume.
+    """
     CANCELLED = "CANCELLED"
+    """`cancelled`: somebody has cancelled it."""
 
 
 class Faults(Frozen):
@@ -71,11 +110,25 @@ class Trial(Frozen):
 
 
 class CarriedCase(Frozen, extra="forbid"):
-    """It is stored before the run begins, as `PUT /v1/cases/{case_id}` would store it."""
+    """A case in a Kafka request. It is stored before the run begins, as `PUT` would store it.
+
+    A repeated request stores nothing, so it cannot undo a later change. Use the case's id as the
+    Kafka key, so that its requests are stored in order. A run reads the case as it is when the run
+    begins. A tenant's cases are stored one at a time, so import thousands as a folder.
+
+    If the fields are invalid (`invalid_case`) or the signature is wrong (`case_not_signed`),
+    nothing is stored. Fix the request, and use a new `request_id`.
+    """
 
     pack: Id
+    """The kind of case, such as `claims`."""
     fields: Json
+    """The case's fields. They count towards the request's size. Add files over HTTP."""
     signature: Sha256 = Field(description="Made with an API key that has the role `import`.")
+    """The HMAC-SHA256, in hex, of `[tenant_id, request_id, case_id, pack, fields]` as UTF-8 JSON
+    with sorted keys, no spaces and only the necessary escapes. The HMAC's key is the SHA-256, as
+    hex text, of an API key that has the role `import`.
+    """
 
 
 class InvestigationRequest(Frozen):

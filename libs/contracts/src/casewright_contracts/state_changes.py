@@ -12,11 +12,17 @@ from casewright_contracts.values import Frozen
 class StateChange(Frozen):
     cursor: str = Field(description="Pass it as `cursor` for the changes that follow this one.")
     tenant_id: str
+    """Whose case it is."""
     case_id: str
+    """The case that has changed."""
     state: State
+    """Its new state."""
     previous_state: State | None = Field(description="Null for a case's first.")
+    """The state before. It is null in a case's first change."""
     at: datetime
+    """When it changed."""
     version: int = Field(description="The case's.")
+    """The case's version."""
     run_id: str | None = Field(description="The run of its latest conclusion.")
     decision: str | None = Field(description="That conclusion's code.")
     reason: str | None = Field(description="Why it needs a person, as a code.")

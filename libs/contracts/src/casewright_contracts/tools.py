@@ -130,9 +130,13 @@ class Scope(Protocol):
         this lookup key. They are for learning from, so a new one never makes an effect stale."""
 
     async def done(self, effect_type: str, once: str) -> Done | None:
-        """The tenant's effect of this type and `once` key, unless none has happened or may have.
+        """`done` gives the tenant's effect of a type and `once` key, with outcome and arguments.
 
-        When another run does it later, an effect that rests on the answer is stale.
+        It is None unless one has happened, or may have. If a person has settled a run whose effect
+        did not go out, the outcome is `by_hand`, and the key stays free.
+
+        If another run later carries out that effect, waiting effects that relied on the answer
+        become `stale`, and their case is investigated again. That run keeps its own other effects.
         """
 
     async def text(self, sha256: str) -> FileText | None:

@@ -77,6 +77,13 @@ def _allowed(addresses: Sequence[str], scheme: str, networks: Sequence[Network])
 
 @dataclass(frozen=True)
 class Receiver:
+    """A web hook's receiver must answer 2xx within 10 s. Redirects are not followed.
+
+    After any other answer, or none, the call is repeated with the same `webhook-id` and a fresh
+    signature. The wait starts at 1 s and doubles up to a minute. A call that a crash has cut off is
+    repeated after 15 s.
+    """
+
     client: "httpx2.AsyncClient"
     url: str
     networks: Sequence[Network] | None

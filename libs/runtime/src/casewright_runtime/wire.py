@@ -34,6 +34,13 @@ class Received(Generic[Body]):
 
 
 class Envelope(BaseModel):
+    """An internal message's value is `{"version", "id", "traceparent", "message"}`.
+
+    Its Kafka key is the run's id. If it has no run, the key is `TENANT/CASE` or the tenant's id. A
+    field with a default may be added at any time, and any other change raises `version`. A service
+    that meets a newer version parks nothing, and waits until it is upgraded.
+    """
+
     version: int
     id: str
     traceparent: str | None
@@ -74,7 +81,14 @@ def pack(message: Message, traceparent: str | None, message_id: str | None = Non
 
 
 class Wire:
-    """Signs and checks with the keys of one service's topics."""
+    """Each internal topic has its own signing key, which only its sender and its receiver hold.
+
+    So the worker cannot command a tool. An effect also needs a proof under a key that only the
+    approval service and the gateway hold, so the orchestrator cannot approve.
+
+    The header `casewright-signature` is `KEY_ID:HEX`, the HMAC-SHA256 of the topic's name, a
+    newline and the value. Messages are signed, not encrypted.
+    """
 
     def __init__(self, keys: Mapping[str, KeyRing]) -> None:
         self._keys = keys

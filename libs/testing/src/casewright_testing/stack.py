@@ -38,13 +38,17 @@ class Tenant:
     """An empty tenant, with a key that has every role."""
 
     id: str
+    """The tenant's id."""
     api_key: str
+    """Its key."""
     webhook_secret: str
+    """It signs the tenant's approval web hooks."""
     client: Client
+    """A `Client` that uses the key."""
     mailbox: Path
 
     def import_folder(self, folder: Path | str) -> ChangeSet:
-        """As `casewright import` does."""
+        """Import a desk's folder, as `casewright import` does."""
         return ChangeSet(**upload_desk(self.client, Path(folder), replace=False))
 
     def sent_mail(self) -> list[EmailMessage]:
@@ -57,6 +61,8 @@ class Tenant:
 
 @dataclass(frozen=True)
 class Stack:
+    """A running stack."""
+
     url: str
     """The runs API."""
     kafka: str | None
@@ -67,6 +73,7 @@ class Stack:
 
     @contextmanager
     def new_tenant(self) -> Iterator[Tenant]:
+        """Make an empty tenant, for use in a `with` block."""
         name = f"test-{secrets.token_hex(6)}"
         _, key = self._portal.call(self._access.create_key, name, "tests", list(Role))
         secret = self._portal.call(self._access.webhook_secret, name)

@@ -64,6 +64,16 @@ class Books:
 
 
 def create_app(file: Path | None = None) -> FastAPI:
+    """The example shop has these routes. `--books FILE` keeps its bookings.
+
+    - `POST /refunds` books `{"order_id", "amount", "currency"}`, once for each key, but any number
+      of times for an order.
+    - `POST /order-changes` books `{"order_id", "change"}` likewise, with an `address` if the change
+      is `address`.
+    - `GET /outcomes/KEY` answers 200 with the booking, or 404.
+    - `GET /refunds` and `GET /order-changes` list the bookings.
+    - `PUT /hold` and `DELETE /hold` start and stop holding back the answers, to test a crash.
+    """
     app = FastAPI(title="Example shop", docs_url=None, redoc_url=None)
     books = Books(file)
     may_answer = asyncio.Event()

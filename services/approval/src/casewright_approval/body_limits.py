@@ -7,6 +7,10 @@ from casewright_runtime.http.limits import BODY_BYTES_MAX
 
 
 def body_limit(path: str) -> int:
+    """At the approval service, a body may have 64 KiB, and a form of the queue or a review 1 MiB.
+
+    The pages that take uploads have their own limits.
+    """
     if path.startswith(f"{upload_links.PATH}/"):
         return BYTES_AT_ONCE_MAX + BODY_BYTES_MAX
     if path.startswith(("/console/approvals", "/console/queue")):

@@ -29,6 +29,11 @@ _TURNED = 0x0112
 
 
 class LogoFile(NamedTuple):
+    """A logo is a PNG or JPEG of up to 2 MiB and 4,000 pixels a side. One over 100 KiB is shrunk.
+
+    An empty `logo.png` or `logo.jpg` removes the desk's logo.
+    """
+
     logo: Logo
     content: bytes
 

@@ -107,6 +107,10 @@ def _file(attachment: Attachment, pictures_are_quoted: bool) -> File:
 
 
 def _is_logo(content: bytes, quoted: bool) -> bool:
+    """A small or quoted picture is taken for a logo. It is listed, but not added to the case.
+
+    If it is the document after all, add the whole mail to the case's files when you deal with it.
+    """
     from casewright_intake.documents.images import is_icon, is_logo_sized, open_image
 
     try:

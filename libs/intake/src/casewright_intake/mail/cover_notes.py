@@ -29,7 +29,13 @@ _NAME = r"(?:[ ,]+[A-Z][\w.'-]*){0,4}"
 
 
 def is_cover_note(text: str, names: Iterable[str] = ()) -> bool:
-    """`names` are those of the sender, the case and its documents, in any form."""
+    """A mail says no more than "attached" if all its words are on a list of harmless ones.
+
+    The list has greetings, thanks, names of documents and people, and a signature, in English,
+    German, French and Spanish. Any other word, a question, or a line typed into or below the quoted
+    letter sends the case to a person.
+    """
+    # `names` are those of the sender, the case and its documents, in any form.
     if len(text) > LENGTH_MAX:
         return False
     known = _words_of(names)

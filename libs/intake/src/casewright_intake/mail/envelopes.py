@@ -76,7 +76,12 @@ def read_envelope(content: bytes) -> MailEnvelope:
 
 
 def _reply_to(headers: dict[str, str], sender: str, kind: MailKind) -> str | None:
-    """Of programs' mail, only a contact form's has one: it is from no-reply, and for us alone."""
+    """A `Reply-To` with one other address counts in a written mail, and in a contact form's.
+
+    It is ignored in bulk mail and automatic replies, and if it is a `no-reply` address, a mailing
+    list's, or one that the mail was sent to.
+    """
+    # A contact form's mail is from no-reply, and for us alone.
     is_form = kind == "machine" and _NO_REPLY.match(sender) and not _is_bulk(headers)
     named = [_shown(address) for _, address in _senders(headers.get("reply-to", ""))]
     if not (kind == "written" or is_form) or len(named) != 1:

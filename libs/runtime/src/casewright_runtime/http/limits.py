@@ -51,7 +51,12 @@ class RateLimit:
 
 
 class Rates:
-    """Counts a request against whom its key proves it to be, and else against its address."""
+    """Each replica counts the requests of each valid API key, and answers 429 past the limit.
+
+    The limit is `CASEWRIGHT_REQUESTS_PER_SECOND`, in bursts of four seconds' worth. Requests with
+    no key or an unknown one count against their address, so making up keys gains nothing. Those
+    with an unknown key may come 10 a second, in bursts of 40. `/healthz` and `/readyz` are exempt.
+    """
 
     def __init__(self, per_second: float, access: Access | None) -> None:
         self._access = access

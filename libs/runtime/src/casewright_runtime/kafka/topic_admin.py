@@ -158,7 +158,12 @@ async def kept(admin: AIOKafkaAdminClient, names: Sequence[str]) -> list[TopicRe
 
 
 class Trimmer:
-    """One service's share of the work, once every `TRIM_SECONDS`. Replicas may all do it."""
+    """Every five minutes, each service deletes what its group had committed the round before.
+
+    That group is `casewright-SERVICE`, and all its replicas may do this. Kafka removes a file only
+    once a newer one follows it, so each sender then writes an empty record with the key
+    `casewright-filler` into every partition.
+    """
 
     def __init__(
         self, broker: KafkaBroker, group: str, reads: Sequence[str], writes: Sequence[str]

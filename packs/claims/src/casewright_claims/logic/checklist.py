@@ -219,7 +219,13 @@ def pending_confirmation(
 def requests_of(
     checklist: Sequence[ChecklistItem], statuses: Mapping[str, DocumentStatus]
 ) -> dict[str, Words]:
-    """Each item's `request` in every language, by its code."""
+    """Under each missing document, the letter says what was wrong with what was sent.
+
+    It never repeats another person's name or reference. A handler's reason for refusing a document
+    is left out if it would, if the file is restricted, or if the correction has set
+    `tell_customer` to false.
+    """
+    # Each item's `request` in every language, by its code.
     return {item.code: _request(statuses[item.code]) for item in checklist if item.request}
 
 

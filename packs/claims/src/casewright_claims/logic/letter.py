@@ -106,6 +106,24 @@ def as_reminder(letter: Draft, language: Language) -> Draft:
 
 
 def _fill(text: str, values: Mapping[str, str]) -> str:
+    """A letter may hold these placeholders. It has no conditions or loops.
+
+    - `{missing_documents}`: each document's name on a line after `- `, with what is wrong below it.
+      In the subject, the names are joined by commas.
+    - `{claimant}`, `{name}`, `{customer}`, `{applicant}`: the name, or a word such as "customer" if
+      it is blank.
+    - `{incident_date}`, `{date}`, `{case_date}`, `{application_date}`: the date, such as 14 March
+      2026 or 14. März 2026.
+    - `{case_id}`, `{insured_ref}` or `{reference}`, `{policy_id}`, `{region}`, `{email}`: the
+      case's value.
+    - `{amount}`: a number without its currency, such as 1,800.50 or 1.800,50.
+    - `{case_noun}`, `{desk_name}`: the desk's word for a case, and its `name`.
+    - Any other column, such as `{Policy number}`: its cell. A date like 2026-03-14 is written out.
+
+    Write `{{` or `}}` for a brace. Braces in a case's own text stay as they are. The subject is
+    always one line, cut at 300 characters.
+    """
+
     def filled(found: re.Match[str]) -> str:
         if found["name"] is None:
             return found[0][0]

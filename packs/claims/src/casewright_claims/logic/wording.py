@@ -79,7 +79,7 @@ class DeskWording(Frozen):
 
 
 def desk_language(desk: DeskWording, notice: Template | None) -> Language:
-    """A desk that names none writes in that of its letter."""
+    """A desk with no `language` writes in that of `notice.txt` if it is clear, else in English."""
     return desk.language or (written_in(notice.body) if notice else None) or ENGLISH
 
 

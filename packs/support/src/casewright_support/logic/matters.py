@@ -57,6 +57,12 @@ def judgement_fault(judged: Judged, seen: Observed) -> str | None:
 
 
 def route_of(seen: Observed, about: Understanding) -> str:
+    """A desk's own routes replace the built-in ones, and may be in any language.
+
+    A route named `order` or `question` follows the built-in rules. Any other gives the decision
+    `ROUTED`. A ticket that fits none goes to `order` if it is about an order, and otherwise to
+    `other`.
+    """
     routing, ticket = seen.read(ROUTE_TICKET()), seen.case(Ticket)
     usual = route_for(about)
     if usual == NONE and _obstacle(about, ticket):

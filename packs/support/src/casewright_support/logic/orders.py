@@ -31,7 +31,16 @@ _UNCLEAR = {
 
 
 def about_order(seen: Observed, *, cancel: bool) -> TicketFinding:
-    """For a sender who waits for the order, or else asks to cancel it."""
+    """A sender who waits for an order, or asks to cancel it, is answered from `orders.csv`.
+
+    That export may not yet show a refund or a cancellation that was made through casewright. A new
+    ticket about such an order gets `NEEDS_PERSON`, with no reply and no refund, and other tickets'
+    waiting actions for the order are withdrawn. The same holds if a person has settled a run whose
+    refund or cancellation did not go out.
+
+    A new ticket from the same sender withdraws what waits, and the earlier one is decided again. If
+    the new one may take a cancellation back, or shows that the order has come, a person gets both.
+    """
     call = READ_ORDER()
     reading, ticket = seen.read(call), seen.case(Ticket)
     order = reading.order

@@ -1,4 +1,8 @@
-"""The pack's part in the worker."""
+"""The pack's planners. The mode `agent` uses `PlanExecute`, and `auto` uses `Auto`.
+
+Each may use 8 model calls, 12 tool calls, $2 and 360 seconds. If no model answers, the workflow
+takes over.
+"""
 
 from casewright_contracts.planners import Planners, Workflow
 from casewright_planning import Auto, Brief, Conclusion, PlanExecute

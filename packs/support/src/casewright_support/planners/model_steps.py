@@ -39,6 +39,11 @@ _PARTS = {
 
 
 def model_matter(seen: Observed) -> Judged | None:
+    """`name_matter(matters, quote, urgent)` is asked if the classifier is unsure of a ticket.
+
+    The matter goes through the same rules. If the ticket has more than 4,000 characters, or the
+    quotation is not in it, a person gets the ticket.
+    """
     ticket = seen.case(Ticket)
     text = f"{ticket.subject}\n{ticket.body}"
     if not any(map(str.isalpha, text)) or len(text) > SHOWN_LENGTH_MAX:
@@ -58,6 +63,10 @@ def model_matter(seen: Observed) -> Judged | None:
 
 
 def model_route(seen: Observed, routes: Sequence[str]) -> str | None:
+    """`choose_route(route, confidence)` is asked if `desk.yaml` has `router: model`.
+
+    For an invalid route, or a confidence under 0.7, the classifier's route stands.
+    """
     offered = [*routes, *([] if spelling(OTHER, routes) else [OTHER])]
     fields = {
         "route": {"type": "string", "enum": offered},
@@ -71,6 +80,11 @@ def model_route(seen: Observed, routes: Sequence[str]) -> str | None:
 
 
 def model_wording(seen: Observed, finding: TicketFinding) -> Wording | None:
+    """`word_reply(opening, closing, fits)` is asked for any reply but that of `IDENTITY_UNCLEAR`.
+
+    The template stands in if the wording has a number, a link, an address, a promise or a word
+    about delivery. With `fits: false`, the article does not answer, and a person gets the ticket.
+    """
     said = _word(seen, finding)
     try:
         wording = Wording.model_validate({name: said.get(name) for name in _PARTS})

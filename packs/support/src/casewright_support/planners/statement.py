@@ -28,6 +28,12 @@ class Statement(Frozen, str_strip_whitespace=True):
 
 
 def conclude(stated: Statement, seen: Observed) -> TicketResult:
+    """The agent ends with `conclude(route, decision, judged?, explanation?, article?, answer?)`.
+
+    Code adds the evidence, the reply and any refund, and the verifier recomputes them all from what
+    was read. The agent may name the matter of an unsure ticket, choose the passage that answers a
+    question, and hand any ticket to a person.
+    """
     routes = (*seen.read(ROUTE_TICKET()).routes, ORDER, QUESTION, OTHER, NONE)
     route = spelling(stated.route, routes) or stated.route
     judged = None if understood(seen, None).sure else stated.judged

@@ -65,6 +65,13 @@ class _Found:
 
 
 def _refund(fields: RefundFields, seen: Observed) -> ActionPlan:
+    """A handler's action `refund` takes an `amount`. Without one, it refunds all that is left.
+
+    It is refused if the order's refunds would exceed its total, if the export shows the order as
+    refunded, or if an earlier refund is under way or unknown. It is also refused if an earlier
+    refund's amount is not on record: after a part refund in the shop, an erasure, retention or a
+    restore.
+    """
     found = _find(fields, seen)
     order = found.order
     if order.status == "refunded":
@@ -131,6 +138,7 @@ def _change_address(fields: AddressFields, seen: Observed) -> ActionPlan:
 
 
 def _find_open(fields: OfOrder, seen: Observed) -> _Found:
+    """`cancel`, and `change_address` with its `address`, are refused unless the order is open."""
     found = _find(fields, seen)
     order, cancellation = found.order, found.history.cancellation
     if not order.is_open or order.delivered_at:
@@ -142,6 +150,7 @@ def _find_open(fields: OfOrder, seen: Observed) -> _Found:
 
 
 def _find(fields: OfOrder, seen: Observed) -> _Found:
+    """Each action takes an optional `order_id`. The order must be the sender's own."""
     call = READ_ORDER(order_id=fields.order_id or "")
     reading, ticket = seen.read(call), seen.case(Ticket)
     order = reading.requested if fields.order_id else reading.order

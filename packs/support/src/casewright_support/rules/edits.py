@@ -55,7 +55,13 @@ def check_edit(mail: Mail, result: TicketResult, seen: Observed) -> Iterator[str
 
 
 def check_claims(letter: Draft, known: Sequence[KnownEffect]) -> Iterator[str]:
-    """A withdrawn effect says nothing: the shop may have done the same by itself."""
+    """An edit or a handler's own letter may not claim what has not happened.
+
+    That covers a refund, a cancellation or a change of address that is waiting, unknown, failed,
+    rejected or expired. Nor may a reply promise the refund that waits beside it. These checks use
+    lists of English words, so the reviewer should still read the mail.
+    """
+    # A withdrawn effect says nothing: the shop may have done the same by itself.
     text = f"{letter.subject}\n\n{letter.body}".casefold().replace("\u2019", "'")
     clauses = [" ".join(each.split()) for each in _CLAUSE_END.split(text)]
     for effect in known:

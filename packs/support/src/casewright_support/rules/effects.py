@@ -18,7 +18,18 @@ EFFECTS = (ISSUE_REFUND, CHANGE_ORDER, SEND_REPLY)
 
 
 def effects(result: TicketResult, seen: Observed) -> list[Effect]:
-    """The verifier has checked the result's order, refund and change against the records."""
+    """With `send_after_approval`, each of these effects waits for an approval of its own.
+
+    - `send_reply`, a mail of low risk: the draft, to the ticket's sender. No standing approval
+      covers it if the result has `cautions` or a model's `wording`.
+    - `issue_refund`, by HTTP, of high risk: `{"order_id", "amount", "currency"}`, from the order.
+      It is offered once for an order, across tickets and runs.
+    - `change_order`, by HTTP, of medium risk: `{"order_id", "change": "cancel"}`, once for an
+      order. From a handler it may also be `{"order_id", "change": "address", "address"}`.
+    - `send_confirmation`, a mail of low risk: it tells the sender of a refund or a change, once
+      that is delivered.
+    """
+    # The verifier has checked the result's order, refund and change against the records.
     if result.draft_notification is None:
         return []
     must_be_read = bool(result.cautions or result.wording)

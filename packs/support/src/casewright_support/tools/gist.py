@@ -22,7 +22,8 @@ _GENERIC = re.compile(
 
 
 def gists(ticket: Ticket) -> list[str]:
-    """Texts to try in turn. A subject helps only a short or unclear body, and never if generic."""
+    """A subject helps with a short or unclear body, unless it is generic, like "Help please"."""
+    # The caller tries these texts in turn.
     body = _GREETING.sub("", ticket.body).strip()
     subject = _REPLY_MARKS.sub("", ticket.subject).strip()
     if all(map(_GENERIC.fullmatch, re.findall(r"[^\W\d_]+", subject.casefold()))):

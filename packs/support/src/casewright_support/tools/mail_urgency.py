@@ -9,7 +9,11 @@ from casewright_support.types.ticket import Ticket
 
 
 def mail_urgency(mail: ReceivedMail) -> Urgency | None:
-    """It is also read without its subject, which most often is that of the earlier matter."""
+    """A later mail about safety, a legal threat or personal data makes its ticket urgent.
+
+    That lasts until the mail is dealt with. A privacy request's month counts from that mail.
+    """
+    # It is also read without its subject, which most often is that of the earlier matter.
     whole = Ticket(
         ticket_id="", received_at=mail.received_at, subject=mail.subject, body=mail.words
     )

@@ -65,6 +65,12 @@ class Mention:
 
 
 def find_mentions(text: str, shapes: Sequence[Shape]) -> list[Mention]:
+    """In an order's id, letter case, spaces, `#` and dashes do not matter: `ns 40417`, `#40417`.
+
+    The bare number will do. An unknown id of the shop's form, or one after "order", counts as
+    named. Amounts, dates, phone numbers, street addresses, and numbers after words such as
+    "invoice" or "error" are not ids.
+    """
     text = _NO_ID.sub(" ; ", _GLUED_CUE.sub(r"\1 ", unicodedata.normalize("NFKC", text)))
     pieces = list(_PIECE.finditer(text))
     found: dict[Mention, None] = {}

@@ -1,4 +1,4 @@
-"""The pack's tools: their names, arguments and outputs."""
+"""The pack's tools, which the workflow and the agent call."""
 
 from collections.abc import Iterator
 from enum import StrEnum
@@ -92,6 +92,7 @@ ROUTE_TICKET = ToolSpec(
     Routing,
     seconds=30,  # After a correction, the classifier learns again.
 )
+"""`route_ticket()` gives the desk's routes, and what the classifier takes the ticket for."""
 READ_ORDER = ToolSpec(
     "read_order",
     "The order that the ticket names, or else the sender's only open one."
@@ -99,12 +100,16 @@ READ_ORDER = ToolSpec(
     OrderQuery,
     OrderReading,
 )
+"""`read_order(order_id?)` gives the ticket's order, or why there is none. `order_id` adds another
+of the sender's orders, which decides nothing. It shows nobody else's.
+"""
 SEARCH_KNOWLEDGE = ToolSpec(
     "search_knowledge",
     "The best passages of the help articles, and whether each seems to answer.",
     KnowledgeQuery,
     Passages,
 )
+"""`search_knowledge(query?)` gives the three best passages. The default query is the ticket."""
 DRAFT_REPLY = ToolSpec(
     "draft_reply",
     "Words the reply around the facts, which code writes. No numbers, links, addresses, promises"
@@ -112,6 +117,7 @@ DRAFT_REPLY = ToolSpec(
     Courtesies,
     DraftCheck,
 )
+"""`draft_reply(opening, closing)` checks a wording. The latest that passes is used."""
 READS: tuple[ToolSpec[Any, Any], ...] = (ROUTE_TICKET, SEARCH_KNOWLEDGE, READ_ORDER, DRAFT_REPLY)
 
 

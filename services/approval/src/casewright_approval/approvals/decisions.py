@@ -46,10 +46,20 @@ Reason = Annotated[str, StringConstraints(max_length=REASON_LENGTH_MAX), BeforeV
 
 
 class DecisionBody(Frozen):
+    """A reviewer's vote. Repeating one changes nothing, not even the reviewer's name.
+
+    NUL and lone surrogates in `reviewer` and `reason` become U+FFFD.
+    """
+
     digest: str = Field(description="The `digest` of the approval, as the reviewer saw it.")
     decision: Literal["approve", "reject"]
+    """`approve` or `reject`."""
     reviewer: Reviewer = Field(description="Who decided. The key or signature vouches for it.")
+    """Who decided, in 1 to 200 characters with no control characters. The key or the signature
+    vouches for the name.
+    """
     reason: Reason | None = None
+    """An optional comment of up to 2,000 characters."""
 
     def verdict(self, vouched_by: str) -> ReviewerDecision:
         return ReviewerDecision(

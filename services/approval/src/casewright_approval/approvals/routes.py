@@ -91,6 +91,9 @@ def approval_routes(database: Database, decisions: Decisions, clients: ServiceCl
         """Replace a mail's subject and body. Answers with the new approval and the editor's vote.
 
         422 if the gate refuses the text. 504 if the new approval has not arrived yet.
+
+        Earlier votes do not count for the new approval, but the time already waited does. If the
+        new approval takes more than 5 s, approve it in the queue, or repeat the edit.
         """
         return await decisions.edit(
             clients, caller, edit.reviewer, approval_id, edit.digest, edit.subject, edit.body
@@ -98,7 +101,11 @@ def approval_routes(database: Database, decisions: Decisions, clients: ServiceCl
 
     @router.post("/decisions")
     async def approve_many(caller: Approver, body: BulkBody) -> BulkOutcomes:
-        """Approve low-risk mail. Each has its own digest, and its own outcome in the answer."""
+        """Approve up to 100 low-risk mails, each given by its `approval_id` and `digest`.
+
+        The answer's `items` have an outcome for each: a `status`, or the `code` and `detail` of its
+        refusal.
+        """
         vote = (body.reviewer, body.reason or None, caller.key_id)
         verdicts = [
             (s.approval_id, ReviewerDecision("approved", s.digest, *vote)) for s in body.approvals

@@ -55,20 +55,36 @@ class _Strict(Frozen):
 
 
 class Rule(_Strict):
-    """It applies to an action that meets all of `types`, `risk_at_least` and `above`."""
+    """A rule applies to an action that meets all of `types`, `risk_at_least` and `above`."""
 
     name: Annotated[Id, BeforeValidator(clean)] = Field(description="Shown to whom it refuses.")
+    """It is shown to a person whom the rule refuses."""
     types: Names = Field(default=(), description="Effect types. By default, all.")
+    """The types of effect that it applies to. By default, all."""
     risk_at_least: Risk | None = None
+    """The lowest risk that it applies to: `low`, `medium` or `high`."""
     above: Annotated[Decimal, Field(ge=0, max_digits=18)] | None = Field(
         default=None, description="No amount, or one in another currency, counts as above."
     )
+    """It applies if more than this amount is `at_stake`. Currencies are never converted. An action
+    in another currency, or with no amount, counts as above. An amount with no currency is taken to
+    be in yours.
+    """
     roles: Names = Field(default=(), description="A reviewer's account needs one of them.")
+    """Each voter needs an account with one of these roles, and with `approve`."""
     accounts_only: bool = False
+    """Each voter needs an account with the role `approve`."""
     approvers: int = Field(default=1, ge=1, le=APPROVERS_MAX, description="Different people.")
+    """How many different people must approve: 1 to 5."""
     escalate_after: Duration | None = None
+    """After this time, such as `90s`, `30m`, `4h` or `2d`, the approval is flagged and announced.
+    """
     escalate_to: Names = Field(default=(), description="From then on as good as `roles`.")
+    """From then on, people with these roles may approve it too."""
     expire_after: Duration | None = None
+    """The approval expires after this time, and the run is told. This can shorten the
+    orchestrator's own deadline, but not extend it.
+    """
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -81,11 +97,19 @@ class Rule(_Strict):
 
 
 class Rules(_Strict):
-    """Every rule that applies must be met, so their order does not matter."""
+    """A tenant's approval rules. An action must meet every rule that applies to it."""
 
     currency: Currency | None = Field(default=None, description="Of thresholds and money limits.")
+    """The currency of thresholds and money limits. You must set it to use `above`. Without it,
+    money limits compare the bare numbers.
+    """
     never_the_requester: bool = True
+    """Whoever started a run may not approve its actions. That is the API key or login that started
+    it, and any reviewer with that key's name. An automatic run, such as a reminder, has the
+    requester of the run before it.
+    """
     rules: tuple[Rule, ...] = Field(max_length=RULES_MAX)
+    """Up to 100 rules, in any order. An error numbers them from 0."""
 
     @model_validator(mode="after")
     def _has_currency(self) -> Self:

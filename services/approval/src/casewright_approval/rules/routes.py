@@ -24,7 +24,10 @@ def rules_routes(database: Database) -> APIRouter:
     async def get_approval_rules(
         caller: Reader, version: Annotated[int | None, Query(ge=1, lt=2**31)] = None
     ) -> RulesVersion:
-        """The rules in force, or an earlier version."""
+        """The rules in force, or an earlier version, with `version`, `set_by` and `set_at`.
+
+        Version 0 means that no rules are set.
+        """
         found = await rule_store.find(database, caller.tenant_id, version)
         if version and not found.version:
             raise not_found("version", str(version))
@@ -32,7 +35,10 @@ def rules_routes(database: Database) -> APIRouter:
 
     @router.put("")
     async def set_approval_rules(caller: Administrator, rules: Rules) -> RulesSet:
-        """Replace the rules. They apply at once, also to what is pending."""
+        """Replace the rules. They apply at once, also to what is pending.
+
+        `warnings` names each role that no reviewer has, and each type that no approval has had.
+        """
         added = await updates.replace(database, caller, rules)
         warnings = await updates.doubts_about(database, caller.tenant_id, rules)
         return RulesSet(**dict(added), warnings=warnings)

@@ -71,7 +71,14 @@ class ApprovalTerms:
         return min([matter.asked_until, *(matter.requested_at + wait for wait in waits)])
 
     def objection(self, matter: RuleSubject, vote: Vote, now: datetime) -> Objection | None:
-        """Why this vote is not allowed."""
+        """A vote is checked against the rules, and against the account whose login is `reviewer`.
+
+        That account's `disabled` and `money_limit` apply even without rules. An action in another
+        currency or with no amount is over any limit, except for a mail with no amount.
+
+        Rejecting needs the same account and roles as approving. The requester may reject, and so
+        may a reviewer who is over their limit.
+        """
         name, account = vote.reviewer, self.accounts.get(folded(vote.reviewer))
         if account and account.disabled:
             return Objection("reviewer_disabled", f"The account of {name} is disabled.")
@@ -98,7 +105,11 @@ class ApprovalTerms:
         )
 
     def same_person(self, one: str, other: str) -> bool:
-        """Two accounts are two people, though they may bear one name."""
+        """Names are compared without letter case or surrounding spaces.
+
+        An account's login and its full name are one person. Two accounts are two people, even if
+        they bear one name.
+        """
         if folded(one) in self.accounts and folded(other) in self.accounts:
             return folded(one) == folded(other)
         return not self._names(one).isdisjoint(self._names(other))

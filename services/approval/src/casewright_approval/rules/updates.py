@@ -19,7 +19,13 @@ _TYPES = "SELECT DISTINCT type FROM approvals WHERE tenant_id = :tenant AND type
 async def replace(
     database: Database, caller: Caller, rules: Rules, based_on: int | None = None
 ) -> RulesVersion:
-    """With `based_on`, only if that version is still in force."""
+    """New rules also apply to pending approvals, with times counted from the request.
+
+    An earlier vote no longer counts if the new rules forbid it, or if its account is disabled.
+    Looser rules approve nothing by themselves: someone must vote again. While a long queue is being
+    updated, votes and new approvals wait.
+    """
+    # With `based_on`, only if that version is still in force.
     tenant_id = caller.tenant_id
     async with database.transaction() as transaction:
         await rule_store.hold_alone(transaction, tenant_id)

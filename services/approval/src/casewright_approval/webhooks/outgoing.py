@@ -44,6 +44,14 @@ log = logging.getLogger("casewright.approval")
 
 
 class WebhookSender:
+    """The approval web hook posts `approval.requested`, and perhaps later `approval.escalated`.
+
+    Its `data` is the whole approval, signed with the secret of the tenant in `data.tenant_id`. It
+    begins with all approvals that are pending, and repeats a call while its approval is pending.
+    Each replica makes up to 16 calls at once, in no order. The receiver may decide before it
+    answers.
+    """
+
     def __init__(self, runtime: StatefulRuntime, url: str) -> None:
         self._runtime = runtime
         self._url = url

@@ -22,6 +22,13 @@ _SOME_TENANTS = "SELECT tenant_id, webhook_secret FROM access.tenants ORDER BY 1
 
 @dataclass(frozen=True)
 class Signers:
+    """A web hook with no valid signature gets the same 401 whether or not its approval exists.
+
+    A sender with a valid secret who names a wrong approval gets 404 or 422. To find that sender,
+    the service tries the secrets of the first 100 tenants by id. A later tenant gets 401, unless it
+    also sends its `X-API-Key`.
+    """
+
     database: Database
     access: Access
 

@@ -1,6 +1,10 @@
-"""Posts each tenant's changes of state to its web hook, in order, until each is taken.
+"""The state web hook posts a tenant's changes as `case.state_changed`, in order and one at a time.
 
-The web hook has a secret of its own. The tenant's can approve, so this service may not read it.
+It begins with the next change, and repeats each call until it is taken. Only that tenant's later
+changes wait. It uses no proxy, and needs HTTPS and a public address, unless
+`CASEWRIGHT_WEBHOOK_NETWORKS` allows the address.
+
+It has a secret of its own. The tenant's secret can approve, so the orchestrator may not read it.
 """
 
 import logging

@@ -16,7 +16,12 @@ _MARKED = re.compile(
 
 
 def as_html(mail: FinishedMail, of_the_case: str) -> str:
-    """Addresses become links, and `*words*` bold, unless they are a part of `of_the_case`."""
+    """The HTML part of a mail is made from its text, with the logo embedded.
+
+    A blank line starts a paragraph, lines that begin with `- ` make a list, `*words*` are bold, and
+    `https://…` is a link that shows its own address. Everything else is escaped. What comes from
+    the case's own fields is never linked or made bold.
+    """
     parts = []
     if logo := mail.logo:
         name = escape(mail.sender.name if mail.sender else "")

@@ -16,7 +16,10 @@ _SIGNATURE_LINE_CHARS_MAX = 60
 
 
 def above_signature(letter: str, paragraph: str) -> str:
-    """At the end, if the letter has no signature."""
+    """The upload link goes above a letter's closing words, such as "Kind regards".
+
+    Without any, it goes above a last paragraph of short lines, or else at the end.
+    """
     text = letter.rstrip()
     start = _start(text)
     parts = text[:start].rstrip(), paragraph, text[start:].lstrip("\n")

@@ -51,7 +51,12 @@ def as_edited(turn: Turn, effect: Effect, earlier: RunState, edited: EffectState
 
 
 def on_letterhead(run: RunState, arguments: Json) -> Json:
-    """All but the recipient and the words is made anew, so the HTML never differs from the text."""
+    """A mail's digest covers `to`, `subject`, `body`, `sender`, `reply_to`, `html` and `logo`.
+
+    After an edit, all but the recipient and the words is made anew, so the HTML never differs from
+    the text. A change of letterhead withdraws waiting letters, which are submitted again. A mail
+    with no letterhead goes out as plain text from `CASEWRIGHT_MAIL_FROM`.
+    """
     words = {name: value for name, value in arguments.items() if name not in _OURS}
     opened = CombinedReads(run).opened
     if (head := opened.letterhead) is None:

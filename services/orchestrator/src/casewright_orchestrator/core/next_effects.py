@@ -14,7 +14,16 @@ from casewright_orchestrator.core.state import RunState
 def due(
     before: RunState, after: RunState
 ) -> Iterator[tuple[InvestigationRequest, FollowingEffect]]:
-    """The same delivery always gives the same request id, and so one run."""
+    """Each effect in a delivered one's `then` gets a run, with the decision `FOLLOWS_EFFECT`.
+
+    An `unknown` effect that is settled as delivered counts too. The same delivery always gives the
+    same run, so a crash can neither lose nor double it.
+
+    That run depends only on the case, so a new export that shows the refund does not withdraw it.
+    If the case itself changes, it is withdrawn and submitted again. A `do_not_contact` ruling holds
+    back a mail. If the following effect is rejected, expires or fails, the case has an open item
+    until a person settles it.
+    """
     for old, new in zip(before.effects, after.effects, strict=False):
         if new.status == old.status:
             continue

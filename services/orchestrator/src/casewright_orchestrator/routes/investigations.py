@@ -63,10 +63,17 @@ class Evaluation(BaseModel, extra="forbid", frozen=True):
 
 class Options(BaseModel, extra="forbid", frozen=True):
     notification_action: NotificationAction = "draft"
+    """`draft` sends nothing. `send_after_approval` submits the effects for approval."""
     mode: Mode = "workflow"
+    """The planner: `workflow`, `agent`, `auto` or `team`."""
     model: ModelName | None = None
+    """The model to use in place of the worker's default."""
     contract: ContractChanges | None = Field(default=None, description="Can only narrow.")
+    """Changes to the run's contract. They can only narrow it."""
     trial: Evaluation | None = Field(default=None, description="Only reads and concludes.")
+    """With `{"kind": "evaluation"}`, the run only reads and concludes. You find it only by its id,
+    or with `?trial=evaluation`.
+    """
 
 
 class ManyCases(Options):
@@ -165,7 +172,13 @@ def routes(engine: Engine, database: Database, wait_seconds: float) -> APIRouter
         prefer: Annotated[str, Header(description="`respond-async` does not wait.")] = "",
         traceparent: Annotated[str | None, Header()] = None,
     ) -> Run:
-        """Investigate a case, and answer once the run stops or waits for a person."""
+        """Investigate a case, and answer once the run stops or waits for a person.
+
+        The answer is 201, or 202 with a `Location` if the run takes longer than
+        `CASEWRIGHT_WAIT_SECONDS`. `Prefer: respond-async` gives 202 at once. An unknown case then
+        gives no 404: its run ends as `INVALID_INPUT`. The `Idempotency-Key` becomes the run's
+        `request_id`, so it must not clash with that of a Kafka request.
+        """
         (run,) = await submit(
             caller, options or Options(), [(idempotency_key, case_id)], traceparent
         )
@@ -203,6 +216,10 @@ def routes(engine: Engine, database: Database, wait_seconds: float) -> APIRouter
         """Put an action that the case's pack offers forward for approval.
 
         409 `action_refused` says why the records do not allow it.
+
+        The answer is a run without a planner, with the decision `HANDLERS_ACTION`. If the action is
+        rejected, expires, fails or is withdrawn by a change, the case has an open item until a
+        person settles it.
         """
         options = Options(notification_action="send_after_approval")
         action = AskedAction(action=asked.action, fields=clean(asked.fields))
@@ -214,7 +231,11 @@ def routes(engine: Engine, database: Database, wait_seconds: float) -> APIRouter
     async def investigate_many(
         caller: Investigator, idempotency_key: IdempotencyKey, many: ManyCases
     ) -> Runs:
-        """Start a run for each case, and do not wait."""
+        """Start a run for each of up to 250 cases, and do not wait.
+
+        Any refusal, even of `send`, shows in each run. A run's `request_id` is made of the key and
+        its case, so a repeat with more cases starts only the new ones.
+        """
         cases = [(sha256(f"{idempotency_key}\n{case_id}"), case_id) for case_id in many.case_ids]
         return Runs(items=await submit(caller, many, cases, None))
 

@@ -36,7 +36,11 @@ def routes(database: Database, networks: Sequence[webhooks.Network]) -> APIRoute
     async def list_state_changes(
         caller: Reader, cursor: Since = None, limit: Limit = LIMIT_DEFAULT
     ) -> Page[StateChange]:
-        """The changes after a cursor, oldest first. None ever turns up behind a cursor."""
+        """The changes after a cursor, oldest first. None ever turns up behind a cursor.
+
+        A case's latest change is kept for good, so with no cursor you get every case. Earlier ones
+        are kept for 30 days. An erasure removes the case's changes, and adds none.
+        """
         await state_changes.number_new(database)
         found = await state_changes.after(database, caller.tenant_id, int(cursor or 0), limit + 1)
         return page_of(found, limit, lambda change: change.cursor)

@@ -18,6 +18,12 @@ REQUEST_BYTES_MAX = 64 * 1024
 
 
 def decode(packet: Packet) -> Received[Submission]:
+    """A request is plain JSON, or the `data` of a structured or binary CloudEvent.
+
+    It may have 64 KiB, and be compressed by gzip, snappy, lz4 or zstd. Its `request_id` and
+    `case_id` may have 200 characters each, and its `tenant_id` 64. A `traceparent` header is
+    continued. A `trial` is refused, and unknown fields are ignored.
+    """
     if len(packet.value) > REQUEST_BYTES_MAX:
         reason = (
             f"A request may have up to {REQUEST_BYTES_MAX} bytes; this has {len(packet.value)}."

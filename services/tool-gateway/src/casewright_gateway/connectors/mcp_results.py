@@ -14,6 +14,11 @@ from casewright_gateway.outbound.answers import Failed, from_json, too_large, un
 
 
 def result_of(answer: object, output_schema: Json) -> Any:
+    """An MCP tool's result is its structured content, or else its text, parsed if that is JSON.
+
+    The `result` wrapper that the SDK puts around a scalar or a list is removed. Images and other
+    binary blocks are left out, with a note.
+    """
     if not isinstance(answer, types.CallToolResult):
         raise Failed("tool_failed", "The server asks for further input, which nobody can give.")
     text = "\n".join(map(_text, answer.content))

@@ -33,6 +33,25 @@ class OwnTool:
         self._slots = asyncio.Semaphore(entry.at_once)
 
     async def read(self, command: CallTool) -> Reading[Output] | Fault:
+        """The gateway makes one attempt at each call. After these errors, the run repeats it.
+
+        - `tool_timeout`, `tool_unavailable`: no answer in time, no connection, or HTTP 408 or 5xx.
+        - `tool_rate_limited`: HTTP 429.
+        - `tool_busy`: the call could not start in time, or the tool has used its share of
+          `CASEWRIGHT_SLOW_READS_MAX`.
+        - `circuit_open`: the tool has had `CASEWRIGHT_TOOL_BREAKER_FAILURES` such errors in a row.
+          One call tries it again every `CASEWRIGHT_TOOL_BREAKER_SECONDS`.
+
+        These errors are final:
+
+        - `tool_denied`: it is not declared for this tenant and pack, or is not a read.
+        - `invalid_arguments`: they break the schema, or set a fixed argument.
+        - `unsafe_argument`: a value for the path is empty, or holds a step `.` or `..`.
+        - `tool_unauthorised`: HTTP 401 or 403.
+        - `tool_failed`: the tool reported an error, a redirect or another 4xx. Only an MCP internal
+          error is repeated.
+        - `invalid_output`, `output_too_large`: the answer cannot be used.
+        """
         try:
             arguments = self._arguments(command)
             await self._take_slot(command)

@@ -18,6 +18,12 @@ log = logging.getLogger("casewright.gateway")
 
 
 class Executor:
+    """Each gateway has a separate queue for every tenant and type of effect.
+
+    It sends up to `CASEWRIGHT_EFFECTS_AT_ONCE` from each at a time, so a system that hangs does not
+    hold up the others.
+    """
+
     def __init__(
         self, database: Database, attempts: Attempts, timing: Timing, at_once: int
     ) -> None:

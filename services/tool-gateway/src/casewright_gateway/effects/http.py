@@ -80,6 +80,17 @@ class HttpTarget:
         return f"http {sha256(self.receiver.url.origin)[:16]}"
 
     async def deliver(self, key: str, action: Action, commit: Commit) -> Finished | Later | Unsure:
+        """The answer to the `POST` decides what happens to the effect.
+
+        - 2xx: it is `delivered`.
+        - No connection, 408, 425 or 429: it is sent again later, and is `failed` when the retry
+          period ends.
+        - 401: the set-up is wrong. It is held and tried again, for up to seven days.
+        - Another 4xx, 301, 307 or 308: it is `failed`. If an earlier request went unanswered, the
+          gateway first asks for the outcome.
+        - A time-out, a broken connection, 5xx, another 3xx, or a crash of the gateway: the gateway
+          asks for the outcome.
+        """
         url = self.receiver.url.filled({KEY: key, TENANT: self.tenant_id})
         committed = False
 
@@ -105,6 +116,15 @@ class HttpTarget:
         return Unsure(cause) if committed else _UNREACHABLE
 
     async def recall(self, key: str) -> Recollection:
+        """The gateway asks `outcome_url` for the outcome. Without one, the effect is `unknown`.
+
+        - 200: it is `delivered`.
+        - 404: it is sent again with the same key. When the retry period ends it is `failed`, or
+          `unknown` if a request may still be under way (no answer, 502 or 504). It is also
+          `unknown` if the records have changed meanwhile.
+        - Any other answer, or none: the gateway sends nothing and asks again. When the retry period
+          ends, the effect is `unknown`.
+        """
         if self.receiver.outcome_url is None:
             return "cannot_say"
         url = self.receiver.outcome_url.filled({KEY: key, TENANT: self.tenant_id})

@@ -145,6 +145,16 @@ async def commit(transaction: Transaction, intent: Intent, target: str, until: d
 
 
 async def hold_on(transaction: Transaction, intent: Intent) -> Hold | None:
+    """Just before its point of no return, the gateway checks whether an effect is held back.
+
+    - An emergency stop, or a revocation of its tenant or type: it waits until that is lifted, and
+      its retry period then starts again.
+    - A restore: it waits until someone has run `casewright reconcile`.
+    - A cancel: it is `stale`, or `unknown` if an earlier request may still arrive. A cancel that
+      comes too late still prevents another attempt.
+
+    If the target turns an attempt away, the effect can be stopped again.
+    """
     hold: Hold | None = (await transaction.rows(_HOLD_ON, id=intent.approval_id))[0][0]
     return hold
 

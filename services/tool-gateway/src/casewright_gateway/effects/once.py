@@ -50,7 +50,18 @@ _MARK = """
 async def take(
     transaction: Transaction, approval_id: str, action: Action
 ) -> Finished | Later | None:
-    """None if the effect may go ahead."""
+    """In a tenant, at most one effect with the same type and `once` key happens.
+
+    A primary key in the database enforces this across all runs, replicas and channels. A key that
+    is the effect's `order_id` argument is compared without letter case, punctuation and leading
+    zeros, so `0070001` and `#70001` are the same. Any other key must match exactly.
+
+    - If the earlier effect is `delivered` or `unknown`, the later one is `failed`, with a detail
+      that names the earlier approval.
+    - If it is still being tried, the later one waits, at most for the retry period.
+    - If it is `failed` or `stale`, the later one goes ahead.
+    """
+    # None if the effect may go ahead.
     if action.once is None:
         return None
     key = OnceKey(action.tenant_id, action.type, action.once)

@@ -77,10 +77,14 @@ class CaseMail:
         return any(each.reason for each in its_mail.values())
 
     async def tell_what_waits(self, *, anew: bool = False) -> None:
-        """A mail that waits `anew` raises the case's version, which withdraws its waiting letters.
+        """While a mail waits for a person, no letter or reminder is submitted automatically.
 
-        The end of a hold does not, or the answer that a handler has just written would go too.
+        The case's waiting letters are withdrawn. A handler's own replies and actions, and the
+        confirmations that follow them, are not held back. Once the mail is dealt with, the wait for
+        the next reminder starts again.
         """
+        # A mail that waits `anew` raises the case's version, which withdraws its waiting letters.
+        # The end of a hold does not, or the answer that a handler has just written would go too.
         found = await rows.newest_first(
             self.transaction, self.tenant_id, LISTED_MAX, state="open", case_id=self.case_id
         )

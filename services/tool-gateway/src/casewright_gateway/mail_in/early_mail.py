@@ -31,6 +31,11 @@ async def mark(transaction: Transaction, tenant_id: str, addresses: Collection[s
 
 
 class EarlyMail:
+    """An unmatched mail is matched again when a case of its sender is imported or changed.
+
+    Until then, the pages of the sender's cases and letters point to it.
+    """
+
     def __init__(self, room: MailIngest) -> None:
         self._room = room
         self.loop = Loop("matching mail again", self._match_next, interval_seconds=2)

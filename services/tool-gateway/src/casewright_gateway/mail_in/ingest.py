@@ -51,6 +51,15 @@ class MatchedMail:
 
 @dataclass(frozen=True)
 class MailIngest:
+    """However a mail arrives, and however often, it is taken once.
+
+    Two mails are the same if their `Message-ID`, `From`, `Date`, `Subject` and body are.
+
+    `CASEWRIGHT_IMAP_URL` and the inbox folder belong to `CASEWRIGHT_MAIL_TENANT`. Another tenant
+    gets a mail from them only if it answers that tenant's letter, or names its case and comes from
+    that case's address.
+    """
+
     database: Database
     files: FileStore
     texts: Texts
@@ -163,6 +172,15 @@ class MailIngest:
         return MatchedMail(opened, mail.but(reason=reason or mail.reason))
 
     async def _against_a_new_case(self, tenant_id: str, mail: ReceivedMail) -> MailReason | None:
+        """At a support desk, a mail with no case becomes a ticket, unless it could start a loop.
+
+        Automatic replies and bounces never do. Mail from a list, a program or a `no-reply` address
+        waits for a person, unless it is a contact form's. So does a mail whose answer would go to
+        an address that has had five tickets answered within the hour. casewright's own letters
+        carry `Auto-Submitted: auto-generated`.
+
+        A new ticket's id begins with `M-`, and no import removes it.
+        """
         reason = _of_its_kind(mail)
         if reason and not (reason == "sent_by_a_machine" and mail.reply_to):
             return reason

@@ -14,7 +14,14 @@ _REPLY_MARKS = re.compile(r"^(?:\s*(?:\w{2,4}\s?:|\[[^\]]{0,20}\]))+")
 def place(
     mail: ReceivedMail, cases: Mapping[str, CandidateCase], thread: str | None, *, forged: bool
 ) -> ReceivedMail:
-    """With its `case_id`, or else with the `reason` why it has none."""
+    """A mail finds its case in one of two ways.
+
+    1. By thread: it answers one of our letters, or an earlier mail of the same sender. If it also
+       names another of that sender's cases, a person decides.
+    2. By number: it comes from the case's address, and names that case and no other of the
+       sender's. That is not enough if your mail server marks the sender as failing DMARC or SPF.
+    """
+    # With its `case_id`, or else with the `reason` why it has none.
     said = f"{mail.subject}\n{mail.words}"
     own = [case for case in cases.values() if mail.sender and case.email == mail.sender]
     named = [case.case_id for case in own if case.is_named_in(said)]
@@ -39,7 +46,16 @@ def place(
 def need_of_a_person(
     mail: ReceivedMail, case: CandidateCase, *, forged: bool, only_attaches: bool
 ) -> MailReason | None:
-    """Once its files have been added."""
+    """A mail's files are added to its case. The case then needs a person if the mail:
+
+    - says more than "attached", or brings no new file;
+    - comes from another address, is for a closed case, or cannot be read in full; or
+    - is a reply to a ticket.
+
+    An absence note, a receipt, a report of a delay or our own letter is kept, and not answered. A
+    bounce makes its letter `failed` and stops the reminders, until a person corrects the address
+    and a new letter is drafted.
+    """
     brings = any(file.added for file in mail.files)
     if mail.kind == "bounce":
         return None if mail.approval_id else "mail_came_back"

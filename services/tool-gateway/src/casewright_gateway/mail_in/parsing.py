@@ -28,7 +28,13 @@ class ParsedMail:
 
 
 async def open_mail(content: bytes, name: str = "", problem: str | None = None) -> ParsedMail:
-    """With a `problem`, only the headers are read."""
+    """A mail may have 50 MiB, 1,000 parts, 50 nested parts and 500 attachments.
+
+    It may take 45 s to read. One that is damaged or over a limit is listed with the reason, and
+    holds up no other. Of a mail that is too large in a mailbox or the inbox folder, only the
+    beginning is kept.
+    """
+    # With a `problem`, only the headers are read.
     envelope = await asyncio.to_thread(read_envelope, content)
     is_bounce = envelope.kind == "bounce"
     if not (envelope.sender or envelope.message_id or envelope.subject or is_bounce):

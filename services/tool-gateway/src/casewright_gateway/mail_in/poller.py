@@ -48,6 +48,13 @@ log = logging.getLogger("casewright.gateway")
 
 
 class Watcher:
+    """The first time, only mail that is unread or less than a week old is taken from a mailbox.
+
+    The console's Mail page counts the rest. To have an older mail taken, move it out of the folder
+    and back in. A mailbox that is down or refuses the login shows on that page, in `doctor` and as
+    an alert. Its mail is taken once it answers.
+    """
+
     def __init__(self, account: ImapAccount, room: MailIngest, seconds: float) -> None:
         self.account = account
         self._room = room

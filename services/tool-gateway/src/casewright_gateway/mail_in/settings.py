@@ -31,11 +31,21 @@ class _OAuth(Frozen, extra="forbid"):
 
 
 class _Mailbox(Frozen, extra="forbid"):
+    """A tenant's entry under `mailboxes`, in the file that `CASEWRIGHT_MAILBOXES_FILE` names.
+
+    `${NAME}` takes a value from the environment.
+    """
+
     url: Filled
+    """Such as `imaps://claims%40acme.example@imap.acme.example/INBOX`."""
     password: Filled | None = None
-    """Here it need not be URL-encoded."""
+    """Such as `${ACME_PASSWORD}`. Here it need not be URL-encoded."""
     oauth: _OAuth | None = None
+    """In place of a password: the token endpoint's `url`, with `client_id`, `client_secret` and
+    `scope`. Add `refresh_token` to act as a user.
+    """
     ca_file: CaFile | None = None
+    """The server's private CA, as PEM."""
 
     @field_validator("url")
     @classmethod

@@ -69,6 +69,10 @@ class Output(Frozen):
 
 
 def reading(tool: str, result: Any, credentials: Credentials) -> Reading[Output]:
+    """A tool's answer is stored as `{"result": …}`, and may have up to 200,000 bytes.
+
+    A conclusion cites it as `tool://NAME@HASH`.
+    """
     output = Output(result=clean(_hidden(result, credentials, depth=0)))
     content = canonical(output).encode()
     if len(content) > RESULT_BYTES_MAX:

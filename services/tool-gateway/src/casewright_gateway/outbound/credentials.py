@@ -15,7 +15,13 @@ _SOUNDS_SECRET = re.compile(r"(authorization|cookie|token|secret|password|api[-_
 
 
 class Credentials:
-    """Its errors are `ValueError`s that quote no value."""
+    """`${NAME}` takes a value from the gateway's environment. No error quotes such a value.
+
+    It works in `command`, `args`, `env`, `url` and `headers`. It is required for a header or
+    variable whose name looks like a credential's, such as `Authorization`, `…_TOKEN` or
+    `…-Api-Key`. If a system echoes a value of six characters or more, plain or URL-encoded, it is
+    replaced by `[hidden]` in results and errors.
+    """
 
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._environment = environment

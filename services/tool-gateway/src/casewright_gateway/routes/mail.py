@@ -30,7 +30,10 @@ def mail_routes(room: MailIngest, watchers: Sequence[Watcher]) -> APIRouter:
 
     @router.post("/mail", openapi_extra=takes_bytes("message/rfc822"))
     async def take_mail(caller: Importer, request: Request) -> ReceivedMail:
-        """Take one raw mail. Safe to repeat. An unreadable one is kept, with its `problem`."""
+        """Take one raw mail. Safe to repeat. An unreadable one is kept, with its `problem`.
+
+        The body is `message/rfc822`, of up to 100 MiB.
+        """
         if not (content := await request.body()).strip():
             detail = "The body is empty. Send the whole mail: curl --data-binary @reply.eml"
             raise HttpProblem(422, "invalid_request", detail)
@@ -79,18 +82,27 @@ def mail_routes(room: MailIngest, watchers: Sequence[Watcher]) -> APIRouter:
 
     @router.get("/mail/{mail_id}")
     async def get_mail(caller: Reader, mail_id: MailId) -> ReceivedMail:
-        """One mail. If it is `unmatched`, `suggestions` names the cases that may fit."""
+        """One mail. If it is `unmatched`, `suggestions` names the cases that may fit.
+
+        A mail about someone's health is restricted, as a file would be.
+        """
         return await MailActions(room, caller).get(mail_id)
 
     @router.get("/mail/{mail_id}/raw", response_class=Response)
     async def download_mail(caller: Reader, mail_id: MailId) -> Response:
-        """The mail as it came, as an attachment."""
+        """The mail as it came, as an attachment.
+
+        If it has attachments, you need the clearance for restricted files.
+        """
         name, content = await MailActions(room, caller).download(mail_id)
         return Response(content, 200, attachment(name), "application/octet-stream")
 
     @router.post("/mail/{mail_id}/case", openapi_extra=takes_json(MailFiling))
     async def file_mail(caller: Importer, mail_id: MailId, request: Request) -> ReceivedMail:
-        """File a mail with a case, move it to another, or make a case of it."""
+        """File a mail with a case, move it to another, or make a case of it.
+
+        Its attachments move with it. Only what earlier runs have quoted from it stays behind.
+        """
         return await MailActions(room, caller).file(mail_id, await parse(request, MailFiling))
 
     @router.post("/mail/{mail_id}/done", openapi_extra=takes_json(MailDone))

@@ -76,6 +76,11 @@ class CaseRequest(Frozen, extra="forbid"):
 
 
 def body_limit(path: str) -> int:
+    """At the gateway, a body may have 64 KiB, with these exceptions. A larger one gets 413.
+
+    - A file or a mail may have 100 MiB, and a multipart form 64 KiB more.
+    - The body of `/v1/imports`, `/v1/imports/outline` or `/v1/files/missing` may have 32 MiB.
+    """
     if path in ("/v1/files/missing", "/v1/imports", "/v1/imports/outline"):
         return LISTING_BYTES_MAX
     if path.startswith("/v1/files/") or path == "/v1/mail":
@@ -118,7 +123,11 @@ def import_routes(files: FileStore, imports: Imports) -> APIRouter:
 
     @router.put("/cases/{case_id:path}", openapi_extra=takes_json(CaseRequest), tags=["cases"])
     async def put_case(caller: Importer, case_id: Id, request: Request) -> ChangeSet:
-        """Add or change one case. The same body again changes nothing."""
+        """Add or change one case. The same body again changes nothing.
+
+        A field that is left out keeps its value, and null clears it. The answer lists what has
+        changed, with any `warnings`. A new case is not investigated until you ask for that.
+        """
         body = await parse(request, CaseRequest)
         terms = ImportOptions(dry_run=body.dry_run)
         return await imports.case(caller, body.pack, case_id, body.fields, terms)

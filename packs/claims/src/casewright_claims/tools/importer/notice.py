@@ -77,7 +77,14 @@ def read_notices(
 
 
 def read_notice(name: str, content: bytes, encoding: str | None) -> Notice | None:
-    """An empty file stands for the standard letter."""
+    """A letter's first line begins with `Subject:`, `Betreff:`, `Objet :` or `Asunto:`.
+
+    An empty file brings the standard letter back. The import refuses a placeholder that is neither
+    a column of the table nor a field of a stored case.
+
+    The body may be HTML. Its paragraphs, line breaks, lists, headings, bold text and links are
+    turned into text. Pictures, the layout of tables and other styles are left out, with a warning.
+    """
     faults = Faults(name)
     if len(content) > NOTICE_BYTES_MAX:
         faults.add(None, f"the letter is larger than {NOTICE_BYTES_MAX // 1024} KiB. Shorten it.")

@@ -30,7 +30,12 @@ _LABELS = ("route", "intent", "label", "category")
 
 
 def read_examples(name: str, content: bytes, settings: Settings) -> tuple[Examples, Examples]:
-    """The texts with their routes, and with their matters."""
+    """`examples.csv` has up to 4,000 rows of `text,matter`, up to 12,000 of `text,route`, or both.
+
+    The routes' header may also be `intent`, `label` or `category`. Of several, the first in that
+    order is taken. A column `intent` that holds only names of matters counts as `matter`.
+    """
+    # The texts with their routes, and with their matters.
     labels = _LABELS[:1] if "route" in settings.layout.columns else _LABELS
     columns = (_TEXT, *map(Column, (MATTER_FIELD, *labels)))
     rows = read_table(name, content, columns, settings.layout_of(*columns))

@@ -12,7 +12,10 @@ ARTICLE_BYTES_MAX = MIB
 
 
 def read_articles(files: Mapping[str, bytes], encoding: str | None) -> dict[str, str]:
-    """Each article's text, by its path under knowledge/ without the suffix."""
+    """Each `knowledge/NAME.md` is a help article, cited as `knowledge://NAME@VERSION`.
+
+    A change to its text raises the version.
+    """
     articles: dict[str, str] = {}
     for path in sorted(filter(is_article, files)):
         name = path.partition("/")[2].rpartition(".")[0]

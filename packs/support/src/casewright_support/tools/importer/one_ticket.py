@@ -26,7 +26,11 @@ class _Fields(BaseModel, coerce_numbers_to_str=True, str_strip_whitespace=True):
 
 
 def read_fields(ticket_id: str, fields: Json, settings: Settings, earlier: Json | None) -> Ticket:
-    """A field goes by our name, or by the header that desk.yaml gives it."""
+    """A ticket that is sent by `PUT` has `body`, `subject`, `from_email` and `received_at`.
+
+    A field may also go by the header that `desk.yaml` gives it. Any other is refused, unless
+    `ignored_columns` names it.
+    """
     ours = {match_key(name): name for name in _Fields.model_fields}
     ours |= {match_key(theirs): name for name, theirs in settings.layout.columns.items()}
     ignored = set(map(match_key, settings.layout.ignored_columns))

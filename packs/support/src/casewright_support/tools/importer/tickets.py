@@ -37,6 +37,10 @@ _FOR_ORDERS = (
 
 
 def read_tickets(name: str, content: bytes, settings: Settings, has_orders: bool) -> list[Ticket]:
+    """`tickets.csv` has the columns `ticket_id`, `from_email`, `received_at`, `subject` and `body`.
+
+    Without orders, `ticket_id` and `body` are enough.
+    """
     columns = (_ID, *(replace(each, required=has_orders) for each in _FOR_ORDERS), *_WORDS)
     faults = Faults(name)
     by_id: dict[str, tuple[Ticket, int]] = {}
@@ -59,7 +63,12 @@ def read_tickets(name: str, content: bytes, settings: Settings, has_orders: bool
 
 
 def read_mail(path: str, content: bytes) -> Ticket:
-    """The file's name is the ticket's id. A mail that cannot be read is an empty ticket."""
+    """Each `.eml` file in `tickets/` or at the top is one ticket. Its attachments are not read.
+
+    The file's name is the id, and the `Date` header the time. A mail that cannot be read is an
+    empty ticket. One with the headers of an automatic reply or a bounce needs no reply, whatever it
+    says.
+    """
     ticket_id = PurePosixPath(path).stem
     if len(ticket_id) > ID_LENGTH_MAX or not ticket_id.isprintable():
         message = f"the name is the ticket's id: use at most {ID_LENGTH_MAX} plain characters."
@@ -81,7 +90,10 @@ def ticket_from_mail(ticket_id: str, mail: NewMail) -> Json:
 
 
 def _answered_at(ticket: Ticket, reply_to: str | None) -> Ticket:
-    """Orders are looked up by the address that gets the reply, so it tells a stranger nothing."""
+    """A `Reply-To` counts as the ticket's sender, and gives the ticket a caution.
+
+    It gets the reply, and only its own orders are looked up, so the reply tells a stranger nothing.
+    """
     address = bare_address(reply_to)
     if address in (None, ticket.from_email):
         return ticket
@@ -100,6 +112,14 @@ def _sent_at(header: str) -> datetime | None:
 def new_ticket(
     ticket_id: str, sender: str | None, at: datetime | None, subject: str, text: str
 ) -> Ticket:
+    """A ticket's HTML becomes text. Its sender is compared without letter case or display name.
+
+    Quoted threads and signatures do not affect the matter. An order's id there counts only if the
+    subject and the sender's own words have none.
+
+    A body is cut at 8,000 characters, with a warning at import and a note in the explanation. Its
+    last 2,000 characters are still searched for an id.
+    """
     parsed = _start(text, MARKUP_LENGTH_MAX)
     body, signature, thread = split_reply(clean_text(parsed))
     trailing = f"{signature}\n{thread}".strip()

@@ -37,7 +37,17 @@ async def close(
     seen: Annotated[list[str] | None, Form()] = None,
     note: Annotated[str, Form(max_length=500)] = "",
 ) -> Response:
-    """`finish` makes no ruling, since a ruling withdraws whatever waits."""
+    """While a reply, a refund or a confirmation has not gone out, a ticket closes in two ways.
+
+    - "Finish once all has gone out" takes it off the list, and it ends as `complete`. If something
+      is rejected, expires or fails, it comes back.
+    - "Withdraw it, and close" withdraws what waits for approval.
+
+    Closing does nothing if a message or an action has come since the page was loaded. The ruling
+    `close`, by command or HTTP, does not check this. If that ruling withdraws a handler's reply or
+    refund, the ticket stays on the list. A confirmation that it withdraws is submitted again.
+    """
+    # `finish` makes no ruling, since a ruling withdraws whatever waits.
     visit.require(Role.INVESTIGATE)
     visit.require(Role.IMPORT)
     clients, who, note = visit.console.clients, visit.caller, note.strip() or "Dealt with."

@@ -30,6 +30,11 @@ class Senders:
     """Not for the mailbox folder, from which nothing leaves."""
 
     def allow(self, tenant_id: str, address: str) -> bool:
+        """A tenant may send from `CASEWRIGHT_MAIL_FROM`, and from what it has been granted.
+
+        An import that names another sender is refused, and the gateway checks again before it
+        sends. The mailbox folder takes any sender.
+        """
         allowed = [
             *self.granted.get(tenant_id, ()),
             *([self.default.address] if self.default else []),

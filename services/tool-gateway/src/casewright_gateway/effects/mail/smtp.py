@@ -114,6 +114,19 @@ class SmtpServer:
 
 @dataclass(frozen=True)
 class Smtp:
+    """The mail server's answer decides what happens to a letter.
+
+    - It accepts the letter: `delivered`.
+    - It cannot be reached, or answers 4xx: the letter is tried again, and is `failed` when the
+      retry period ends.
+    - It refuses the TLS, the login, the sender or its volume, as with 530, `550 5.4.5` or "Relay
+      access denied": the letter is held and tried again, for up to seven days.
+    - It refuses this recipient or this text with a 5xx: `failed`.
+    - It falls silent after the body: `unknown`, because SMTP cannot be asked what has arrived.
+
+    A letter with an upload link to 127.0.0.1 is never passed to another machine. It is `failed`.
+    """
+
     server: SmtpServer
     composer: Composer
     timeout_seconds: float
