@@ -1,7 +1,13 @@
 # The whole system on one host. docs/deployment.md has the steps:
 #   (umask 077; ./run secrets > .env)
 #   docker compose up --build --wait
-# There is no `env_file`: a service must get only its own keys and its own database role.
+#
+# On 127.0.0.1: the orchestrator at 8080, approval at 8081, the gateway at 8082, Kafka at 9092, and
+# Jaeger at 16686. The data is in the volumes postgres, kafka and mailbox.
+#
+# .env may set each variable that is substituted below. Put other settings in a
+# docker-compose.override.yml. There is no `env_file`: a service must get only its own keys and its
+# own database role.
 name: casewright
 
 x-container: &container

@@ -53,6 +53,11 @@ nav:
       - http.md
       - settings.md
       - messages.md
+  - Reference for operators:
+      - reference/local-stack.md
+      - reference/metrics.md
+      - reference/traces.md
+      - reference/audit-and-erasure.md
   - Design:
       - architecture.md
       - guarantees.md

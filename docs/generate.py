@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+from unittest.mock import AsyncMock
 
 import yaml
 from faststream import AsyncAPI
@@ -27,6 +28,7 @@ from casewright_runtime.http.app import create_app
 from casewright_runtime.http.error_codes import error_table
 from casewright_runtime.kafka.acls import group_of
 from casewright_runtime.memory_bus import MemoryBus
+from casewright_runtime.service import Runtime, Service
 from casewright_runtime.settings import KafkaSettings, ServiceSettings
 from casewright_runtime.signing import SECRET_LENGTH_MIN, KeyRing, new_key
 from casewright_runtime.wire import SIGNATURE_HEADER, Envelope
@@ -92,6 +94,7 @@ def documents() -> dict[Path, str]:
         made[DOCS / f"reference/openapi-{name}.json"] = json.dumps(api, indent=2) + "\n"
     made[DOCS / "http.md"] = "\n".join(http_page(apis))
     made[DOCS / "commands.md"] = "\n".join(commands_page())
+    made[DOCS / "reference/metrics.md"] = "\n".join(metrics_page())
     made[DOCS / "messages.md"] = "\n".join(messages_page())
     for file in sorted(DOCS.glob("contents/*.yaml")):
         contents = Contents(**yaml.safe_load(file.read_text(encoding="utf-8")))
@@ -216,7 +219,40 @@ def _message_row(model: type[BaseModel]) -> str:
     return f"| `{model.__name__}` | {cell(model.__doc__)} | {_names(model.model_fields)} |"
 
 
+def metrics_page() -> Iterator[str]:
+    yield _heading("Metrics")
+    yield (
+        "Each service serves these at `/metrics`. Ages, lag and counts of runs are measured when "
+        "you scrape, at most\nonce a second, and are NaN if that fails. They describe the whole "
+        "service, so take the `max` over replicas\nand not the sum.\n"
+    )
+    rows = {name: _metric_rows(wiring) for name, wiring in SERVICES.items()}
+    shared = set.intersection(*rows.values())
+    own = {name: each - shared for name, each in rows.items() if each != shared}
+    for title, table in {"Every service": shared, **own}.items():
+        yield f"## {title}\n\n| Metric | Labels | Meaning |\n|---|---|---|"
+        yield from (*sorted(table), "")
+
+
+def _metric_rows(wiring: Wiring) -> set[str]:
+    runtime, service = _assembled(wiring)
+    create_app(runtime, service)
+    runtime.gauges.watch_lag([], AsyncMock())
+    rows = set()
+    # A metric with labels shows none of them until it has counted something.
+    for metric in runtime.metrics._collector_to_names:
+        for family in metric.collect():
+            name = family.name + ("_total" if family.type == "counter" else "")
+            labels = _names(vars(metric)["_labelnames"])
+            rows.add(f"| `{name}` | {labels} | {cell(family.documentation)} |")
+    return rows
+
+
 def openapi(wiring: Wiring) -> Json:
+    return create_app(*_assembled(wiring)).openapi()
+
+
+def _assembled(wiring: Wiring) -> tuple[Runtime, Service]:
     """The service is put together but never started, so it connects to nothing."""
     fields = wiring.settings_type.model_fields
     given: dict[str, Any] = {
@@ -226,7 +262,7 @@ def openapi(wiring: Wiring) -> Json:
         given[database_setting(wiring.schema)] = SecretStr("postgresql://")
     # Unlike the constructor, this does not read the environment.
     settings = wiring.settings_type.model_construct(**given)
-    return create_app(*wiring.assemble(settings, MemoryBus(), accepts_dev_key=False)).openapi()
+    return wiring.assemble(settings, MemoryBus(), accepts_dev_key=False)
 
 
 def asyncapi() -> Json:

@@ -1,4 +1,16 @@
 # docs/deployment.md has the steps, and example-values.yaml what you must fill in.
+#
+# The chart has no Ingress. Route yours to port 8080 of the Services casewright-orchestrator,
+# casewright-approval and casewright-tool-gateway, without /metrics.
+#
+# Pods are written for the `restricted` Pod Security Standard, with a read-only file system. Each
+# service gets only its own keys, database role and Kafka user.
+#
+# Run `keys create` and `backup` from a machine of your own, with CASEWRIGHT_ADMIN_DATABASE_URL and
+# CASEWRIGHT_KEY_LEDGER. After changing a Secret, restart the Deployments.
+#
+# The chart is checked by `helm lint` and against the strict schemas of Kubernetes 1.30, which do
+# not cover KEDA's ScaledObject and TriggerAuthentication. It has never run on a cluster.
 
 image:
   # Where you pushed the build of deploy/Dockerfile. No public registry has it.
@@ -91,15 +103,20 @@ setup:
     requests: {cpu: 100m, memory: 384Mi}
     limits: {memory: 1Gi}
 
-# Needs KEDA, and the Kafka user `scaler`. A service's `replicas` is then its least number.
+# Scales each service by the lag of the topics that it reads. Needs KEDA, and the Kafka user
+# `scaler`. A service's `replicas` is then its least number.
 autoscaling:
   enabled: false
   # The records of one topic that may wait for each replica.
   lag: 500
-  # No more than kafka.partitions are used.
+  # No more than kafka.partitions are used. PostgreSQL must allow 36 connections for each, which is
+  # 216 for 6.
   maxReplicas: 6
 
-# Each list holds NetworkPolicy peers.
+# The policies allow DNS, Kafka, PostgreSQL, the bucket and the console's calls. Add the rest to each
+# service's `egress`: the mail server, models, your tools, web hooks, OpenID Connect and traces. The
+# gateway also downloads its embedding model at each start, unless CASEWRIGHT_EMBEDDING_MODEL names
+# a mounted folder. Each list here holds NetworkPolicy peers.
 networkPolicy:
   enabled: true
   # Who may call the services: your ingress controller. Empty is nobody.

@@ -1,4 +1,8 @@
-"""A checkpoint as a file: one signed page a line, each of which names the one after it."""
+"""A checkpoint file holds ids, lengths and hashes, and nothing of a case's contents.
+
+Each line covers up to 2,000 runs, is signed with the ledger key, and names the next line. So an
+edited or shortened file is refused, and any number of runs can be checked in little memory.
+"""
 
 import json
 import os

@@ -14,15 +14,29 @@ from casewright_cli.views.output import note, print_json, say
 
 def acls(
     principal: Annotated[
-        str, typer.Option(help="How Kafka names the users. {} stands for each one's own name.")
+        str,
+        typer.Option(
+            help="How Kafka names the users. {} stands for each one's own name. For users that are "
+            "named by their certificates: User:CN=casewright-{}"
+        ),
     ] = "User:casewright-{}",
     apply: Annotated[
-        bool, typer.Option("--apply", help="Create them, as a user who may alter the cluster.")
+        bool,
+        typer.Option(
+            "--apply",
+            help="Create them, as a user who may alter the cluster. It only adds, so remove the "
+            "ACLs of a pool that you drop.",
+        ),
     ] = False,
     home: HomeDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the Kafka ACLs that each service needs, and no more."""
+    """List the Kafka ACLs that each service needs, and no more.
+
+    The users are the four services, `agent-worker.POOL` for each pool in CASEWRIGHT_AGENT_POOLS,
+    `setup`, `operator` (for `doctor` and `dead-letters`), and `scaler`, which lets KEDA see offsets
+    but no message.
+    """
     from casewright_cli.operating.setup_settings import TopicSettings
     from casewright_cli.wiring import read_settings
     from casewright_runtime.kafka import acls as kafka_acls

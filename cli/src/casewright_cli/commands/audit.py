@@ -31,7 +31,10 @@ def verify(
     home: HomeDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """Check every run's ledger and the logs of changes: the home's, or the key's tenant's."""
+    """Check every run's ledger and the logs of changes: the home's, or the key's tenant's.
+
+    With --url it needs the role `read`.
+    """
     from casewright_cli.audit import checkpoint_files
 
     runs = entries = 0
@@ -85,7 +88,10 @@ def make_checkpoint(
 def list_changes(
     url: Url = None, api_key: ApiKey = None, home: HomeDir = None, as_json: AsJson = False
 ) -> None:
-    """List who changed contracts, policies, rules, reviewers, keys and revocations, and when."""
+    """List who changed contracts, policies, rules, reviewers, keys and revocations, and when.
+
+    With --url it needs the roles `read` and `admin`. --json gives every detail.
+    """
     with _auditor(home, url, api_key) as auditor:
         changes = sorted(auditor.changes(), key=lambda each: datetime.fromisoformat(each["at"]))
     if as_json:

@@ -24,7 +24,16 @@ def backup(
     home: HomeDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write the database, and a home's secrets, to a new file. The stack may be running."""
+    """Write the database, and a home's secrets, to a new file. The stack may be running.
+
+    It backs up the database in CASEWRIGHT_ADMIN_DATABASE_URL if that is set, and otherwise the
+    home. It uses `pg_dump` of the server's major version, from this machine or conda-forge. The
+    file has mode 0600 and is not encrypted.
+
+    It leaves out sent mail, dead letters, traces, Kafka's topics and files in a bucket
+    (`files_in_bucket` in --json). Copy the bucket afterwards: objects never change, so a later copy
+    lacks only what was erased in between.
+    """
     from casewright_cli.operating import backups
     from casewright_cli.stack.connection import home_database
 
@@ -58,19 +67,43 @@ def restore(
         bool,
         typer.Option(
             "--nothing-sent-since",
-            help="For a move: the stack was stopped before the backup, and has never run since.",
+            help="For a move: the stack was stopped before the backup, and has never run since. "
+            "No effect is held.",
         ),
     ] = False,
     mark_only: Annotated[
         bool,
         typer.Option(
-            "--mark-only", help="For data restored by other means: only hold its effects."
+            "--mark-only",
+            help="For data restored by other means, such as point-in-time recovery or a copied "
+            "home: only hold its effects. Run it before the services start.",
         ),
     ] = False,
     home: HomeDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """Put a backup back, so that nothing that was sent after it is sent again."""
+    """Put a backup back, so that nothing that was sent after it is sent again.
+
+    It is one transaction, so a failure changes nothing. It needs `pg_restore` and `psql` as
+    `backup` needs `pg_dump`, and room in TMPDIR for the database as text. Afterwards every effect
+    is held until you run `reconcile`. Everyone is signed out, and sign-in links end.
+
+    If the replaced data is still readable, what was withdrawn after the backup stays withdrawn: API
+    keys, reviewers' rights, and stops and revocations (for these, set CASEWRIGHT_KEY_LEDGER in
+    production). If a password was changed, neither works until you set a new one. Cases that were
+    erased come back, and are named: erase them again before you reconcile. If the replaced data is
+    lost, or with --mark-only, make all these changes again yourself.
+
+    Later runs, imports and uploads are lost. Messages about those runs are parked as `unknown_run`,
+    and audit checkpoints of that period no longer match. Runs whose approval was in Kafka during
+    the backup are named: cancel them, and submit their cases again. Approvals may have expired, and
+    a run that has run out of time can be resumed.
+
+    With a bucket, a file that was erased since the backup gives `file_damaged` until you repeat the
+    erasure. No erasure reaches objects that were written after the backup, so delete those by their
+    date once you need no later backup. A copy that runs beside the original needs its own copy of
+    the bucket, or an erasure in one deletes the other's files.
+    """
     from casewright_cli.operating import backups
 
     if mark_only == bool(file) or (mark_only and (replace or nothing_sent_since)):

@@ -38,7 +38,10 @@ HomeDir = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 Url = Annotated[
-    str | None, typer.Option(envvar="CASEWRIGHT_URL", help="The runs API of another stack.")
+    str | None,
+    typer.Option(
+        envvar="CASEWRIGHT_URL", help="The runs API of another stack. The key decides the tenant."
+    ),
 ]
 ApiKey = Annotated[
     str | None, typer.Option(envvar="CASEWRIGHT_API_KEY", help="By default, the home's own.")

@@ -40,8 +40,10 @@ def reconcile(
         list[str] | None,
         typer.Option(
             metavar="APPROVAL_ID|TYPE=KEY",
-            help="What went out after the backup: an approval, or the key of an effect that may "
-            "happen only once. Repeat it to name all.",
+            help="What went out after the backup. Give an approval's id, or paste the mail's "
+            "Message-ID or the request's Idempotency-Key. For an effect that may happen only once "
+            "and whose run the backup lacks, give TYPE=KEY or TENANT/TYPE=KEY. Repeat it to name "
+            "all.",
         ),
     ] = None,
     nothing_else_sent: Annotated[
@@ -51,7 +53,19 @@ def reconcile(
     home: HomeDir = None,
     as_json: AsJson = False,
 ) -> None:
-    """After a restore: show what may have been sent since the backup, or say what was."""
+    """After a restore: show what may have been sent since the backup, or say what was.
+
+    Name everything in one command, because that command ends the hold on effects. You need not name
+    what the replaced data showed as delivered. The command is audited, so in production it needs
+    CASEWRIGHT_KEY_PROOF.
+
+    For a run that began before the restore, the gateway also asks the target before it sends. If
+    the target has the effect, it is `delivered`. If it has an edited version, it is `unknown`. If
+    its `outcome_url` or the mailbox folder denies having it, it is sent, so keep the same targets
+    and the same mailbox folder. If the target cannot say, as with SMTP or another home's mailbox,
+    an effect that was already approved is `unknown`, and one that still waited is sent once it is
+    approved.
+    """
     from casewright_cli.operating import reconciliation
     from casewright_cli.stack.admin import ask
 

@@ -33,9 +33,10 @@ class Sandbox:
 
 @contextmanager
 def staged(named_home: Path | None, *, with_shop: bool = False) -> Iterator[Sandbox]:
-    """In the home itself while it has only bundled cases. Otherwise in a home inside it.
+    """`demo` runs in the home if that has only bundled cases, and else in its `demo-home`.
 
-    A tenant of its own would not do: a stack carries out the waiting effects of all its tenants.
+    A tenant of its own would not do, as a stack carries out the waiting effects of all its tenants.
+    The demo ignores the settings for mail servers, tools, web hooks and models.
     """
     home = Home(named_home)
     while True:

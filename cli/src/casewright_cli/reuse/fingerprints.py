@@ -18,6 +18,13 @@ _CODE = (
 
 
 def of_request(folder: Path, options: Json, report: Path | None) -> str:
+    """A folder's results are reused only on the same day (in UTC), and while none of these changes:
+
+    - The names and bytes of its files, apart from the report of `--out`.
+    - The options, apart from `--out` and `--json`.
+    - The `CASEWRIGHT_*` variables, and those of model providers.
+    - The code of casewright, and the versions of its libraries and of Python.
+    """
     files = hashes_of(folder, but=report)
     settings = {k: v for k, v in os.environ.items() if v and k.startswith(_SETTINGS)}
     settings.pop("CASEWRIGHT_HOME", None)

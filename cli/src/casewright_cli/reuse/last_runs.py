@@ -23,6 +23,7 @@ from casewright_contracts.values import Json, sha256
 from casewright_runtime.database import Database
 
 NOTES_MAX = 50
+"""For how many tenants `reuse/` keeps a file. It holds run ids and digests, and no text."""
 
 _CONCLUDED = (Status.SUCCEEDED, Status.INSUFFICIENT_EVIDENCE, Status.ESCALATED)
 # What runs read, and what governs them. Rulings and corrections are records too.
@@ -48,6 +49,13 @@ class _Note(BaseModel):
 
 
 class LastRuns:
+    """A second `investigate` of a folder shows the same runs again, and calls no model.
+
+    It starts new runs after any ruling, correction, upload, erasure, rollout, stop or other run in
+    the tenant, after `up` is started or stopped, and when the embedding model changes. It cannot
+    tell that a server has put another model behind the same name: use `--fresh` then.
+    """
+
     def __init__(
         self, home: Home, tenant_id: str, folder: Path, options: Json, report: Path | None
     ) -> None:
@@ -95,6 +103,11 @@ class LastRuns:
         return list(filter(is_reusable, ask(url, "orchestrator", standing)))
 
     def keep(self, url: str, imported: Json, runs: Sequence[Json]) -> None:
+        """Nothing is kept for reuse after a file reader or the embedding model has failed.
+
+        Nor is it if tools might read other systems: with a pack that is not bundled, with
+        `CASEWRIGHT_TOOLS_FILE`, or under an `up` whose settings name a model or another system.
+        """
         from casewright_intake import embeddings
 
         async def state(database: Database) -> str | None:
@@ -157,6 +170,6 @@ def reads_only_the_home(pack: str) -> bool:
 
 
 def is_reusable(run: Json) -> bool:
-    """Whether it came to a conclusion, with no failure on the way and no effect."""
+    """A run is reused only if it came to a conclusion, with no failure on the way and no effect."""
     failed = run["fallback"] or any(agent["errors"] for agent in run["agents"])
     return bool(run["status"] in _CONCLUDED and run["result"] and not (failed or run["effects"]))

@@ -1,6 +1,7 @@
-"""Jaeger with its UI, keeping recent traces in memory.
+"""Jaeger keeps the latest 5,000 traces in memory.
 
-conda-forge's build predates OTLP, so spans reach it as Zipkin JSON.
+It has no login, so every user of the machine can see them. It comes from conda-forge, whose build
+predates OTLP, so spans reach it as Zipkin JSON.
 """
 
 from contextlib import closing

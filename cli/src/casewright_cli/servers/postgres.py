@@ -1,4 +1,10 @@
-"""A PostgreSQL server on loopback, with its data in one folder."""
+"""PostgreSQL runs on loopback, with its data in one folder.
+
+It is the machine's own if that is version 14 or newer, and otherwise conda-forge's. A home is
+reopened with the major version that made it. Under root, the server runs as an unprivileged user.
+If that user cannot be let into the home, the data lies under `/var/lib/casewright`, and the home
+links to it.
+"""
 
 import os
 import secrets

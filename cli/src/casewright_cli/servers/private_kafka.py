@@ -45,6 +45,12 @@ Admits = Callable[[], Awaitable[bool]]
 
 
 class PrivateKafka(Kafka):
+    """Kafka is one KRaft node, from Maven Central. Java and Maven come from conda-forge if missing.
+
+    It survives kill -9, but a power cut can lose messages. While the home has only bundled cases, a
+    client with no login may send requests and read the public topics.
+    """
+
     def __init__(self, folder: Path, password: str, public_port: int = 0) -> None:
         super().__init__(folder)
         self._public_port = public_port or free_port()

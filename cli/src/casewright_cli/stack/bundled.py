@@ -17,7 +17,9 @@ from casewright_runtime.database import Database
 from casewright_runtime.roles import DEMO_TENANT, Role
 
 SAMPLES_TENANT = "tenant-samples"
-"""Where the development key acts once the default tenant holds a user's data."""
+"""A copy of the bundled claims, where the development key acts once the default tenant holds a
+user's data.
+"""
 
 # Homes of version 0.1.0 did not note which of their records were bundled.
 _OF_FIRST_RELEASE = Path(__file__).with_name("bundled-0.1.0.sha256")

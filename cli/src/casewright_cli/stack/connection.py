@@ -18,6 +18,12 @@ Need = Literal["running", "to_read", "to_work"]
 
 @contextmanager
 def home_stack(home: Home, need: Need) -> Iterator[Endpoints]:
+    """While `up` runs, other commands on its home use its stack.
+
+    Otherwise `demo` and `investigate` start an embedded stack, commands that only read open the
+    stored data, and the others say that no stack is running. Only one stack can use a home, so a
+    second command that needs its own waits ten seconds and then gives up.
+    """
     if need != "to_work" and not home.used:
         raise _not_running(home)
     with home.held() as running:

@@ -1,4 +1,13 @@
-"""A home: the folder that holds a local stack's data, secrets and addresses."""
+"""A home is the folder that holds a local stack's data, secrets and addresses.
+
+- `secrets.json` has the signing keys. Without it, the ledgers cannot be verified.
+- `mailbox/` gets approved mail as `.eml` files, unless `CASEWRIGHT_SMTP_URL` is set.
+- `inbox/` is for files that are to be taken as incoming mail.
+- `reuse/` notes which runs `investigate` may show again. It can be deleted at any time.
+- `dead-letters.jsonl` has the embedded stack's dead letters.
+- `logs/` has each service's log under `up`. An embedded stack logs to standard error.
+- `postgres/`, `kafka/` and `jaeger/` have the servers' data and logs.
+"""
 
 import fcntl
 import json
@@ -37,21 +46,34 @@ class KafkaLogin(BaseModel):
 
 
 class Endpoints(BaseModel):
-    """`endpoints.json`. The key, the secret and the sign-in link are the default tenant's."""
+    """`up` writes `endpoints.json` into its home, with mode 0600, for as long as it runs."""
 
     api: str
+    """The URL of the runs API."""
     approval: str
+    """The URL of the approval service."""
     gateway: str
+    """The URL of the gateway."""
     worker: str | None = None
+    """The URL of the worker."""
     jaeger: str | None = None
+    """The URL of Jaeger, if it runs."""
     kafka: str | None = None
+    """The address of Kafka, if it runs."""
     kafka_login: KafkaLogin | None = None
+    """The `username` and `password` for Kafka, by SASL/PLAIN."""
     console: str | None = None
+    """A link that signs you in to the default tenant's console."""
     api_key: str
+    """The owner's API key in the default tenant."""
     webhook_secret: str
+    """The default tenant's web hook secret."""
     mailbox: str
+    """The folder for sent mail."""
     database: str
+    """The URL of PostgreSQL, with the superuser's password."""
     pids: dict[str, int]
+    """The ids of the stack's processes."""
     calls_other_systems: bool = True
     """Whether its settings name a mail server, a web hook, tools or the like."""
 

@@ -152,7 +152,11 @@ def new_webhook_secret() -> str:
 async def note(
     transaction: Transaction, tenant_id: str, kind: str, name: str, **detail: object
 ) -> None:
-    """Only commands write here, so it is their user who has made the change."""
+    """The `access` log records changes to API keys, web hook secrets and signing keys.
+
+    It never holds their values. Only commands write to it, so `by` is the command's user in the
+    operating system. It is sealed with `CASEWRIGHT_KEY_LEDGER`.
+    """
     try:
         by = getpass.getuser()
     except (KeyError, OSError):

@@ -120,7 +120,11 @@ class ChangeLog:
     async def verify(
         self, database: Database, tenant_id: str, length: int = 0, head: str = ""
     ) -> LogVerdict:
-        """`length` and `head` are a checkpoint's: the chain must once have ended so."""
+        """Each log of changes is a hash chain for each tenant, whose end is sealed with a key.
+
+        A broken seal is never renewed. A checkpoint, given as the `length` and `head` that the
+        chain once had, also finds a log that was deleted or put back whole.
+        """
         count, last, late, fault = 0, "", 0, None
         async with database.transaction() as transaction:
             await transaction.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")

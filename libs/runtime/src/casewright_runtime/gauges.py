@@ -38,7 +38,7 @@ class Gauges:
     def watch_lag(
         self, topics: Sequence[str], measure: Callable[[], Awaitable[Mapping[str, int]]]
     ) -> None:
-        meaning = "Records that this service's consumer group has not handled."
+        meaning = "On Kafka, the records that this service's consumer group has not committed."
         gauge = Gauge("casewright_consumer_lag", meaning, ["topic"], registry=self._registry)
 
         async def refresh() -> None:

@@ -13,6 +13,7 @@ from casewright_runtime.loops import Loop
 from casewright_runtime.messaging import Messenger
 
 INBOX_DAYS = 30
+"""How long a service remembers a handled message's id. Tombstones do not depend on it."""
 SWEEP_SECONDS = 2
 """How often the outbox is searched, and how long a row is left to the replica that wrote it."""
 

@@ -64,6 +64,7 @@ def retention_routes(what: str, retire: Retire) -> APIRouter:
 
 
 def retention_jobs(days: int | None, retire: Retire) -> list[Job]:
+    """With `CASEWRIGHT_RETENTION_DAYS`, each service cleans up at its start and every six hours."""
     if days is None:
         return []
 

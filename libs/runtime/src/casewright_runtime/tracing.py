@@ -93,7 +93,15 @@ class Span:
 
 
 class Tracer:
-    """One service's spans. With no exporter it only passes the trace's id along."""
+    """Each run is one trace, whose root is the span `investigate`. These spans are also in it:
+
+    - `plan MODE` is one plan. In a mode with models it is `invoke_agent AGENT`.
+    - `execute_tool TOOL` is one read.
+    - `approval.request`, `approval.announce` (one for each attempt), `approval.decide` and
+      `approval.withdraw` follow an approval, however long it takes. They name no reviewer or
+      reason.
+    - `effect TYPE` is one attempt to carry out an effect.
+    """
 
     def __init__(self, service: str, exporter: SpanExporter | None = None) -> None:
         self.exports = exporter is not None

@@ -1,4 +1,8 @@
-"""The log of changes to rules and reviewers, and of erasures and retention."""
+"""The `approval` log records approval rules in full, and changes to reviewers' accounts.
+
+Those include each password that is set and each sign-in link that is made. It is sealed with
+`CASEWRIGHT_KEY_PROOF`.
+"""
 
 from casewright_runtime.changes import ChangeLog
 

@@ -28,13 +28,16 @@ class Settings(ServiceSettings):
         default=256,
         ge=1,
         description="Workflows at work across all replicas, and as many agents and teams. "
-        "The rest queue.",
+        "The rest queue, and each free place goes to the tenant with the fewest runs at work. "
+        "The default keeps one orchestrator busy. Raise it for more replicas or slow models; lower "
+        "it to keep runs quick while one tenant floods the system.",
     )
     database_disk: ByteSize | DirectoryPath | None = Field(
         default=None,
         union_mode="left_to_right",
         description="For the free space: a folder on PostgreSQL's disk, or the room that the "
-        "database has in all, such as `100GiB`.",
+        "database has in all, such as `100GiB`: the disk's size, less the write-ahead log and "
+        "other databases. `up` and Compose set it.",
     )
     approval_seconds: float = Field(
         default=3 * 24 * 3600,

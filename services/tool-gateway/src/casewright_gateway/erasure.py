@@ -114,6 +114,15 @@ def erasure_routes(writers: WriteLocks, objects: Objects) -> APIRouter:
 
 
 async def _erase(transaction: Transaction, tenant_id: str, case_id: str) -> ErasedRecords:
+    """The gateway removes the case and its parts, with all old versions and look-up keys.
+
+    It also removes its corrections, memories and mail; unmatched mail from its address, unless
+    another case has that too; files and texts that no other case has or had, also in a bucket; and
+    what its effects said.
+
+    It deletes its copies of the tables that the tenant's cases were imported from, as they hold the
+    case's row. The next import uploads them again, and one that is running may have to be repeated.
+    """
     case = {"tenant": tenant_id, "case": case_id, "case_kind": CASE}
     named = await transaction.rows(f"SELECT kind, id FROM records WHERE {_ITS_RECORDS}", **case)
     waiting = await transaction.rows(
@@ -186,6 +195,10 @@ async def _erase_intents(transaction: Transaction, tenant_id: str, case_id: str)
 
 
 async def retire(database: Database, sweep: Sweep) -> Swept:
+    """The gateway's record of an effect (its intent) keeps its outcome, digest and `once` key.
+
+    So the same command gets the same answer, and another effect with that key fails.
+    """
     async with database.transaction() as transaction:
         page = await transaction.rows(
             "SELECT approval_id FROM intents WHERE approval_id > :after"

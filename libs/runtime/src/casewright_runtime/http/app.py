@@ -51,7 +51,7 @@ def _health_routes(runtime: Runtime) -> APIRouter:
     router = APIRouter(tags=["health"])
     runtime.gauges.watch(
         "casewright_outbox_oldest_unsent_seconds",
-        "The age of the oldest row in the outbox; NaN while PostgreSQL is away.",
+        "The age of the oldest message that Kafka has not taken; NaN while PostgreSQL is away.",
         runtime.oldest_unsent_seconds,
     )
 

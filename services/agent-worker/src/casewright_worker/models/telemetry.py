@@ -30,7 +30,9 @@ class Telemetry:
             full_name = f"casewright_model_{name}"
             return Counter(full_name, meaning, ["model", *labels], registry=runtime.metrics)
 
-        self._calls = counter("calls", "Requests sent to models.", "outcome")
+        self._calls = counter(
+            "calls", "Requests sent to models. A model that no setting names is `other`.", "outcome"
+        )
         self._tokens = counter("tokens", "Tokens, reported or estimated.", "direction")
         self._cost = counter("cost_usd", "Dollars charged to runs.")
         self._under_way = Gauge(
@@ -38,7 +40,7 @@ class Telemetry:
         )
         left_alone = Gauge(
             "casewright_model_breaker_open",
-            "1 while a model is left alone.",
+            "1 while a model is left alone because it keeps failing.",
             ["model"],
             registry=runtime.metrics,
         )
@@ -47,6 +49,13 @@ class Telemetry:
 
     @contextmanager
     def chat(self, model: str, question: Question, agent: str, parent: str) -> Iterator[Span]:
+        """`chat MODEL` is one call of a model. These attributes describe the request:
+
+        - `gen_ai.operation.name`, `gen_ai.provider.name` and `gen_ai.agent.name`.
+        - `gen_ai.request.model` and `gen_ai.request.max_tokens`.
+        - `gen_ai.system_instructions` and `gen_ai.input.messages`, which hold case contents, only
+          with `CASEWRIGHT_TRACE_PROMPTS`.
+        """
         provider, _, name = model.partition(":")
         with self._tracer.span(f"chat {name}", parent) as span, self._under_way.track_inprogress():
             span.annotate(
@@ -76,6 +85,15 @@ class Telemetry:
         said: ModelAnswer | Fault,
         spent: Spent,
     ) -> None:
+        """These attributes describe the call's outcome:
+
+        - `gen_ai.response.model` and `gen_ai.response.finish_reasons`, or else `error.type`.
+        - `gen_ai.usage.input_tokens` and `gen_ai.usage.output_tokens`.
+        - `casewright.cost_usd`, and `casewright.estimated` if the provider did not report the
+          usage.
+        - `casewright.functions`, which the reply calls, and `casewright.flaw` if it cannot be used.
+        - `gen_ai.output.messages`, only with `CASEWRIGHT_TRACE_PROMPTS`.
+        """
         self._count(said, spent)
         span.annotate(
             {

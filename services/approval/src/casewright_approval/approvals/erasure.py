@@ -81,6 +81,11 @@ async def not_buried(transaction: Transaction, commands: Sequence[Command]) -> l
 
 
 def erasure_routes(database: Database) -> APIRouter:
+    """The approval service removes the case's approvals, which then answer 404.
+
+    Their actions, votes, reasons, search text, due web hooks and unsent decisions go with them, and
+    so do the console's imports that name the case.
+    """
     router = APIRouter(tags=["erasure"])
 
     @router.post("/v1/erasures/approvals")
@@ -107,6 +112,11 @@ def erasure_routes(database: Database) -> APIRouter:
 
 
 async def retire(database: Database, sweep: Sweep) -> Swept:
+    """A retired approval keeps only its id. A repeated request is dropped, and a decision gets 404.
+
+    A retired rejection is no longer shown beside later approvals. Retention skips an approval whose
+    upload link still works.
+    """
     ended = {"before": sweep.before, "now": now()}
     page = await database.rows(
         _PAGE, **ended, tenant=sweep.tenant_id, after=sweep.after, limit=PAGE

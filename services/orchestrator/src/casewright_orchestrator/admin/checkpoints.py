@@ -83,7 +83,12 @@ async def page(
 async def check(
     database: Database, key: KeyRing, tenant_id: str | None, signed: SignedPage
 ) -> list[LedgerVerdict]:
-    """The ledgers that no longer hold what they held. That each chain verifies is checked apart."""
+    """A checkpoint finds a run that was deleted, or put back whole to an earlier state.
+
+    It does so even if the run has grown since. Of a retired run, it can tell only that the run had
+    got at least as far. Only a checkpoint of a whole home covers the `controls` log, which all
+    tenants share.
+    """
     if not key.verifies(_subject(signed.marks), signed.signature):
         raise UnverifiablePage(
             "The checkpoint was changed, or its ledger key is not configured here."

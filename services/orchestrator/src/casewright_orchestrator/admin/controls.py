@@ -33,7 +33,10 @@ async def in_force(source: Transaction | Database) -> list[Revocation]:
 async def change(
     database: Database, key: KeyRing, what: Revocation, *, lift: bool, by: str, reason: str | None
 ) -> bool:
-    """False if it was so already."""
+    """The `controls` log records stops and revocations, and is chained with the ledger key.
+
+    Setting one that is in force already, or lifting one that is not, records nothing.
+    """
     async with database.transaction() as transaction:
         (end,) = await transaction.rows(f"{_END} FOR UPDATE", name=LEDGER)
         tenant = what.tenant_id or _ALL_TENANTS

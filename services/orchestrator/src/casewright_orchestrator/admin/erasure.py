@@ -70,6 +70,13 @@ class RunEraser:
     key: KeyRing
 
     async def erase(self, tenant_id: str, case_id: str, by: str) -> ErasedRuns:
+        """The orchestrator cancels the case's live runs, and withdraws their approvals.
+
+        It removes the contents of every ledger entry; each run's result, workspace, letters and
+        notes; the case's deadline, reminders and changes of state; rollouts' evidence; and unsent
+        messages. Each ledger gains a signed `erased` entry and still verifies. A fault that was
+        there before is written into that entry, so an erasure cannot hide tampering.
+        """
         case = {"tenant": tenant_id, "case": case_id}
         async with self.engine.batch() as batch:
             transaction = batch.transaction
@@ -80,7 +87,6 @@ class RunEraser:
             _refuse_if_unsettled(runs)
             ids = [run.state.run_id for run in runs]
             live = sum(run.state.phase is not Phase.STOPPED for run in runs)
-            # A fault is written into the erasure, which would otherwise cover it up.
             faults = {v.run_id: v.fault for v in await queries.verdicts(transaction, self.key, ids)}
             await transaction.execute(_BLANK, ids=ids, kept=REMOVALS)
             keys = [run_id.encode() for run_id in ids]
@@ -99,6 +105,12 @@ class RunEraser:
         return ErasedRuns(run_ids=[row.run_id for row in rows], erased=len(runs), cancelled=live)
 
     async def retire(self, sweep: Sweep) -> Swept:
+        """A retired run keeps a tombstone and one signed ledger entry.
+
+        The same request id still gets that run, and the same letter is not queued again. The
+        console's overview no longer counts its decision. Retention skips a run that needs a person,
+        the last concluded run of an unfinished case, and a run whose ledger does not verify.
+        """
         async with self.engine.batch() as batch:
             transaction = batch.transaction
             page = await transaction.rows(

@@ -32,7 +32,13 @@ def unsettled_effect(run: RunState) -> EffectState | None:
 
 
 def tombstone(run: RunState, why: Removal, now: datetime) -> RunState:
-    """A run that has not stopped is cancelled by it."""
+    """A tombstone keeps a run's ids, who asked, its statuses, times and cost.
+
+    A run that has not stopped is cancelled by it. The run still answers `GET`, with no result and
+    with `removed` set to `erased` or `retired`. Acting on it gives 409 `run_erased` or
+    `run_retired`. A late or replayed message stores nothing and sends nothing. If an erased case is
+    imported again, a letter that it has had is not queued again.
+    """
     stopped = run.phase is Phase.STOPPED
     kept = run.model_dump(include=_KEPT)
     kept["work"]["agents"] = {}

@@ -76,6 +76,11 @@ async def record_of(transaction: Transaction, tenant_id: str, name: str) -> Deci
 async def audit(
     transaction: Transaction, tenant_id: str, kind: str, name: str, key_id: str, **detail: object
 ) -> None:
+    """The `orchestrator` log records rollouts' stages, gates and standing approvals.
+
+    It also records sampled reviews and decision records, each with its named person. For an
+    automatic rollback, `by` is `casewright`. It is sealed with `CASEWRIGHT_KEY_LEDGER`.
+    """
     await _CHANGES.append(transaction, tenant_id, kind, name, key_id, detail)
 
 

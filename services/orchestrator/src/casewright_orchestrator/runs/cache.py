@@ -75,7 +75,10 @@ class RunCache:
 
 
 def assume(transaction: Transaction, runs: Sequence[StoredRun], controls: ControlsInForce) -> None:
-    """Lock the runs only as they are written. If they or the controls have changed, none is."""
+    """Lock the runs only as they are written. If they or the controls have changed, none is.
+
+    PostgreSQL then logs `out of date`, and the batch is decided again under a lock.
+    """
     transaction.assume(
         _UNCHANGED,
         ids=[run.state.run_id for run in runs],

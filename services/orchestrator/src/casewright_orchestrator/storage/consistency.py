@@ -13,6 +13,11 @@ _UNPLANNED = {"letter": OWN_LETTER, "action": OWN_ACTION, "follows": FOLLOWS_EFF
 
 
 def disagreement(row: Row, links: Sequence[ChainLink]) -> str | None:
+    """A run must agree with its ledger in its ids, final status, decision code and tombstone.
+
+    So must the bytes and the outcome of each effect. The wording of its result is not compared: the
+    ledger holds that as it was proposed.
+    """
     try:
         return _compare(row, json.loads(row.state), links)
     except (ValueError, LookupError, TypeError, AttributeError):

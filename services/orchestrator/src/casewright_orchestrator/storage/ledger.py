@@ -65,7 +65,10 @@ class Chain:
         return f"link|{self.run_id}|{self.length + 1}|{self.head}|{when}|{kind}|{digest}".encode()
 
     def fault_in(self, links: Sequence[ChainLink], seal: str, key: KeyRing) -> str | None:
-        """Follow stored links from the start, and name the first thing that is wrong."""
+        """A ledger is faulty if an entry was edited, removed or moved, or its end was cut off.
+
+        It is also faulty if an entry's contents were removed without a signed erasure.
+        """
         if links and links[0].kind == "retired":
             self.length, self.head = links[0].seq - 1, _head_before(links[0])
         erased_at = max((link.seq for link in links if link.kind == "erased"), default=0)

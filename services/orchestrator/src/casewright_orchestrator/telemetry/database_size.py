@@ -44,11 +44,13 @@ def watch(runtime: StatefulRuntime, disk: int | Path | None) -> Job:
     runtime.gauges.watch("casewright_database_bytes", "The size of the whole database.", size)
     runtime.gauges.watch(
         "casewright_database_growth_bytes_per_day",
-        "Over the last week. Negative if it has shrunk.",
+        "Mean growth over the last week, or over one day at least. Negative if it has shrunk.",
         lambda: _number(database, _GROWTH),
     )
     runtime.gauges.watch(
-        "casewright_database_free_bytes", "On its disk; NaN without CASEWRIGHT_DATABASE_DISK.", free
+        "casewright_database_free_bytes",
+        "Free space on the database's disk; NaN without CASEWRIGHT_DATABASE_DISK.",
+        free,
     )
     return Loop("noting the database's size", note_size, 3600).run
 

@@ -96,7 +96,7 @@ class Spans:
                 yield name, handoff.created_at
 
     def _tell_update(self, decided: _Decided) -> None:
-        """Of a run that is not at work: an approval has come, say, or a cancel."""
+        """`update_run` is a change to a run that is not at work, such as a vote or a cancel."""
         run, entries = (
             decided.decision.run,
             enumerate(decided.decision.entries, decided.entries + 1),
@@ -117,6 +117,12 @@ class Spans:
                     span.annotate({f"casewright.{name}": value for name, value in event.items()})
 
     def _end(self, decided: _Decided, agent: str, started: datetime) -> None:
+        """`invoke_workflow PACK` covers the work from admission until the run stops or waits.
+
+        A team has `invoke_agent AGENT` instead, for its supervisor and for each call of an agent.
+        These spans are sent only when they end, so until then Jaeger shows their plans and reads
+        without a parent.
+        """
         before, run = decided.before, decided.decision.run
         own, above = run.work.agents[agent], run.work.agents[agent].parent
         if own.name:
@@ -144,7 +150,12 @@ def _describe_agent(span: Span, run: RunState, agent: str) -> None:
 
 
 def _add_events(span: Span, agent: str, entries: Iterable[Row]) -> None:
-    """An agent has the verdicts on its own proposals, and the root all other decisions too."""
+    """Decisions are events of a span, which Jaeger shows as logs.
+
+    The event `gate` is on the span of the agent that made the proposal. It has the `verdict`,
+    `action`, `risk` and any `check` that refused. The event `decide` is on the topmost span. It has
+    the kind of ledger `entry`, such as `retried` or `stopped`, and its `sequence`.
+    """
     for entry in entries:
         if entry.payload:
             if (said := from_json(entry.payload))["agent"] == agent:

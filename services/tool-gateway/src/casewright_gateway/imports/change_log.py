@@ -17,7 +17,11 @@ NAMED_MAX = 50
 async def record_import(
     transaction: Transaction, tenant_id: str, revisions: Sequence[Revision], by: str
 ) -> None:
-    """One entry for each kind of record. The bodies stay out: the records' history has them."""
+    """The `gateway` log records imports of `contract.yaml`, policies and other shared records.
+
+    For each kind of record it has the counts, the first 50 ids with version and hash, and a digest
+    of all. It is sealed with `CASEWRIGHT_KEY_PROOF`.
+    """
     by_kind = defaultdict(list)
     for each in revisions:
         if each.after.kind != CASE and each.after.case_id is None:

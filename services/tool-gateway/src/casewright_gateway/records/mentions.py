@@ -59,7 +59,11 @@ async def addresses_of(transaction: Transaction, tenant_id: str, case_id: str) -
 async def drop_old_versions(
     transaction: Transaction, tenant_id: str, addresses: Sequence[str]
 ) -> int:
-    """Of shared records: those with these addresses, and removed ones with anybody's."""
+    """Old versions of shared records, such as orders, go if they hold the case's e-mail address.
+
+    They stay if another case has the same address. Every erasure also clears what is left of
+    withdrawn records whose address no case has.
+    """
     rows = await transaction.rows(
         _DROP_OLD, tenant=tenant_id, addresses=addresses, case_kind=CASE, address=_ADDRESS
     )

@@ -16,15 +16,23 @@ class BucketSettings(Settings):
     s3_url: str | None = Field(
         default=None,
         description="An S3-compatible server for new [files](deployment.md#where-files-are-kept), "
-        "without the bucket: `https://HOST[:PORT]`. Without it, they are kept in PostgreSQL.",
+        "without the bucket: `https://HOST[:PORT]`. Without it, they are kept in PostgreSQL, as "
+        "their text always is. While it is down, tools get the retryable error "
+        "`files_unavailable`, and cases with unread files wait.",
     )
     s3_bucket: str | None = Field(
         default=None,
         pattern=r"^[A-Za-z0-9._-]{3,255}$",
-        description="A bucket that exists. Required with the URL.",
+        description="A bucket that exists. Required with the URL. To change it, copy the objects "
+        "under their names, which are `PREFIX/TENANT/SHA256-ID`. Each read is checked against that "
+        "hash.",
     )
     s3_access_key_id: str | None = Field(
-        default=None, pattern=r"^[!-~]+$", description="Required with the URL."
+        default=None,
+        pattern=r"^[!-~]+$",
+        description="Required with the URL. It needs `s3:PutObject`, `s3:GetObject`, "
+        "`s3:DeleteObject` and `s3:ListBucket`. Instance roles, `~/.aws`, `AWS_*` and "
+        "`HTTPS_PROXY` are not used.",
     )
     s3_secret_access_key: SecretStr | None = Field(
         default=None, description="Required with the URL."
