@@ -33,9 +33,9 @@ def acls(
 ) -> None:
     """List the Kafka ACLs that each service needs, and no more.
 
-    The users are the four services, `agent-worker.POOL` for each pool in CASEWRIGHT_AGENT_POOLS,
-    `setup`, `operator` (for `doctor` and `dead-letters`), and `scaler`, which lets KEDA see offsets
-    but no message.
+    The users are the four services, `agent-worker.POOL` for each pool in
+    CASEWRIGHT_AGENT_POOLS, `setup`, `operator` (for `doctor` and `dead-letters`),
+    and `scaler`, which lets KEDA see offsets but no message.
     """
     from casewright_cli.operating.setup_settings import TopicSettings
     from casewright_cli.wiring import read_settings

@@ -26,13 +26,13 @@ def backup(
 ) -> None:
     """Write the database, and a home's secrets, to a new file. The stack may be running.
 
-    It backs up the database in CASEWRIGHT_ADMIN_DATABASE_URL if that is set, and otherwise the
-    home. It uses `pg_dump` of the server's major version, from this machine or conda-forge. The
-    file has mode 0600 and is not encrypted.
+    It backs up the database in CASEWRIGHT_ADMIN_DATABASE_URL if that is set, and
+    otherwise the home. It uses `pg_dump` of the server's major version, from this
+    machine or conda-forge. The file has mode 0600 and is not encrypted.
 
-    It leaves out sent mail, dead letters, traces, Kafka's topics and files in a bucket
-    (`files_in_bucket` in --json). Copy the bucket afterwards: objects never change, so a later copy
-    lacks only what was erased in between.
+    It leaves out sent mail, dead letters, traces, Kafka's topics and files in a
+    bucket (`files_in_bucket` in --json). Copy the bucket afterwards: objects
+    never change, so a later copy lacks only what was erased in between.
     """
     from casewright_cli.operating import backups
     from casewright_cli.stack.connection import home_database
@@ -84,25 +84,29 @@ def restore(
 ) -> None:
     """Put a backup back, so that nothing that was sent after it is sent again.
 
-    It is one transaction, so a failure changes nothing. It needs `pg_restore` and `psql` as
-    `backup` needs `pg_dump`, and room in TMPDIR for the database as text. Afterwards every effect
-    is held until you run `reconcile`. Everyone is signed out, and sign-in links end.
+    It is one transaction, so a failure changes nothing. It needs `pg_restore` and
+    `psql` as `backup` needs `pg_dump`, and room in TMPDIR for the database as
+    text. Afterwards every effect is held until you run `reconcile`. Everyone is
+    signed out, and sign-in links end.
 
-    If the replaced data is still readable, what was withdrawn after the backup stays withdrawn: API
-    keys, reviewers' rights, and stops and revocations (for these, set CASEWRIGHT_KEY_LEDGER in
-    production). If a password was changed, neither works until you set a new one. Cases that were
-    erased come back, and are named: erase them again before you reconcile. If the replaced data is
+    If the replaced data is still readable, what was withdrawn after the backup
+    stays withdrawn: API keys, reviewers' rights, and stops and revocations (for
+    these, set CASEWRIGHT_KEY_LEDGER in production). If a password was changed,
+    neither works until you set a new one. Cases that were erased come back, and
+    are named: erase them again before you reconcile. If the replaced data is
     lost, or with --mark-only, make all these changes again yourself.
 
-    Later runs, imports and uploads are lost. Messages about those runs are parked as `unknown_run`,
-    and audit checkpoints of that period no longer match. Runs whose approval was in Kafka during
-    the backup are named: cancel them, and submit their cases again. Approvals may have expired, and
-    a run that has run out of time can be resumed.
+    Later runs, imports and uploads are lost. Messages about those runs are parked
+    as `unknown_run`, and audit checkpoints of that period no longer match. Runs
+    whose approval was in Kafka during the backup are named: cancel them, and
+    submit their cases again. Approvals may have expired, and a run that has run
+    out of time can be resumed.
 
-    With a bucket, a file that was erased since the backup gives `file_damaged` until you repeat the
-    erasure. No erasure reaches objects that were written after the backup, so delete those by their
-    date once you need no later backup. A copy that runs beside the original needs its own copy of
-    the bucket, or an erasure in one deletes the other's files.
+    With a bucket, a file that was erased since the backup gives `file_damaged`
+    until you repeat the erasure. No erasure reaches objects that were written
+    after the backup, so delete those by their date once you need no later backup.
+    A copy that runs beside the original needs its own copy of the bucket, or an
+    erasure in one deletes the other's files.
     """
     from casewright_cli.operating import backups
 

@@ -82,8 +82,9 @@ def list_letters(
 ) -> None:
     """List dead letters, newest first, without their contents.
 
-    It reads the topic `casewright.dead-letters` at CASEWRIGHT_KAFKA. Without that setting it reads
-    the home's `dead-letters.jsonl`, and its Kafka while `up` runs.
+    It reads the topic `casewright.dead-letters` at CASEWRIGHT_KAFKA. Without that
+    setting it reads the home's `dead-letters.jsonl`, and its Kafka while `up`
+    runs.
     """
     found = [each for each in reversed(_parked(home).letters) if code in (None, each.data.code)]
     if len(found) > limit:
@@ -123,14 +124,15 @@ def replay(
 ) -> None:
     """Send messages again, unchanged, once the cause is mended. It is safe to repeat.
 
-    For `bad_signature` or `bad_proof`, first give both services the same keys; if a stranger sent
-    it, leave it. For `internal_error`, fix the fault that the service's log names. `invalid_header`
-    needs nothing, as the bad bytes are replaced. A replay cannot help `invalid_json`,
-    `invalid_request`, `request_too_large`, `unreadable_record` or a message that was cut short: the
+    For `bad_signature` or `bad_proof`, first give both services the same keys; if
+    a stranger sent it, leave it. For `internal_error`, fix the fault that the
+    service's log names. `invalid_header` needs nothing, as the bad bytes are
+    replaced. A replay cannot help `invalid_json`, `invalid_request`,
+    `request_too_large`, `unreadable_record` or a message that was cut short: the
     sender must send those again.
 
-    Nothing is signed anew, and the dead letter stays in the list. Without Kafka, replays wait in
-    the home until its embedded stack runs.
+    Nothing is signed anew, and the dead letter stays in the list. Without Kafka,
+    replays wait in the home until its embedded stack runs.
     """
     if bool(letter_ids) == bool(code):
         raise BadUsage("Name either the ids of dead letters, or a --code.")

@@ -59,11 +59,12 @@ def investigate(
 ) -> None:
     """Import a desk folder and investigate each of its cases. Nothing is sent.
 
-    Each folder gets a tenant of its own, which mirrors it: a case that you take out of the folder
-    leaves the tenant too. With --tenant, cases are only added and updated.
+    Each folder gets a tenant of its own, which mirrors it: a case that you take
+    out of the folder leaves the tenant too. With --tenant, cases are only added
+    and updated.
 
-    If Ctrl-C or a full disk stops it, it prints and saves the results that it has, and marks the
-    other cases `NOT_INVESTIGATED`.
+    If Ctrl-C or a full disk stops it, it prints and saves the results that it
+    has, and marks the other cases `NOT_INVESTIGATED`.
     """
     fields = request_fields(mode.value, model, agent_models)
     place, tenant_id = Home(home), tenant or own_tenant(folder)

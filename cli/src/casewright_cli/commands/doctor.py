@@ -28,13 +28,14 @@ def doctor(
 ) -> None:
     """Name the cause and the fix of what is broken, in a home or in CASEWRIGHT_* settings.
 
-    It checks settings, packs, PostgreSQL, Kafka, the services and their keys, the bucket, mail,
-    free space and clocks. It prints no secret, and changes nothing but one test object in the
-    bucket. With --json, each line has `check`, `status` (`ok`, `warning`, `failed` or `skipped`),
-    `detail` and `fix`.
+    It checks settings, packs, PostgreSQL, Kafka, the services and their keys, the
+    bucket, mail, free space and clocks. It prints no secret, and changes nothing
+    but one test object in the bucket. With --json, each line has `check`,
+    `status` (`ok`, `warning`, `failed` or `skipped`), `detail` and `fix`.
 
-    It examines the settings if a key, a database URL or CASEWRIGHT_KAFKA is set, or a --service is
-    named. Otherwise it examines the home, and does not start a stopped one.
+    It examines the settings if a key, a database URL or CASEWRIGHT_KAFKA is set,
+    or a --service is named. Otherwise it examines the home, and does not start a
+    stopped one.
     """
     from casewright_cli.operating import doctor as checks
 

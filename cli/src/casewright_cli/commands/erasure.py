@@ -27,9 +27,10 @@ _RETIRED: dict[str, Service] = {"runs": "api", "approvals": "approval", "intents
 def erase(options: ClientOptions, case_id: str, yes: Yes = False) -> None:
     """Remove a case's personal data from every service, for good. Needs the role admin.
 
-    It ends by saying what remains, and until when (`remains` in --json). Over HTTP, post the
-    `case_id` to `/v1/erasures/runs`, `/v1/erasures/records` and `/v1/erasures/runs` once more, and
-    then, with that answer's `run_ids`, to `/v1/erasures/approvals`.
+    It ends by saying what remains, and until when (`remains` in --json). Over
+    HTTP, post the `case_id` to `/v1/erasures/runs`, `/v1/erasures/records` and
+    `/v1/erasures/runs` once more, and then, with that answer's `run_ids`, to
+    `/v1/erasures/approvals`.
     """
     case = {"case_id": clean_text(case_id)}
     _confirm(f"Erase {case['case_id']} with its files, runs and approvals", yes)

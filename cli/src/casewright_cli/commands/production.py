@@ -36,8 +36,8 @@ def secrets(home: HomeDir = None, as_json: AsJson = False) -> None:
 def setup(home: HomeDir = None, as_json: AsJson = False) -> None:
     """Create or upgrade the roles, schemas and topics, from CASEWRIGHT_* settings.
 
-    It is safe to repeat. It sets the retention of new topics only: change an existing topic's
-    `retention.ms` with Kafka's own tools.
+    It is safe to repeat. It sets the retention of new topics only: change an
+    existing topic's `retention.ms` with Kafka's own tools.
     """
     from casewright_cli.operating.setup_settings import SetupSettings
     from casewright_cli.wiring import read_settings, tenancies
@@ -61,15 +61,18 @@ def serve(
 ) -> None:
     """Run one service from CASEWRIGHT_* settings, as in production.
 
-    A database URL may have `sslmode`, `sslrootcert` (`system` for the system's CAs) and
-    `connect_timeout` (5 seconds by default). An option that cannot be honoured, such as
-    `channel_binding=require` or `keepalives`, is refused by name. Passwords and certificates are
-    read only at the start, so restart a service after you renew them.
+    A database URL may have `sslmode`, `sslrootcert` (`system` for the system's
+    CAs) and `connect_timeout` (5 seconds by default). An option that cannot be
+    honoured, such as `channel_binding=require` or `keepalives`, is refused by
+    name. Passwords and certificates are read only at the start, so restart a
+    service after you renew them.
 
-    Replicas need no leader, and may start and stop at any time. That pauses the others for up to
-    1.5 seconds. The work of a killed replica waits for 6 seconds. It is fastest if the number of
-    replicas divides the number of partitions, since each run then stays in one replica's memory.
-    Replicas beyond the number of partitions serve HTTP, timers and the outbox, but get no messages.
+    Replicas need no leader, and may start and stop at any time. That pauses the
+    others for up to 1.5 seconds. The work of a killed replica waits for 6
+    seconds. It is fastest if the number of replicas divides the number of
+    partitions, since each run then stays in one replica's memory. Replicas beyond
+    the number of partitions serve HTTP, timers and the outbox, but get no
+    messages.
     """
     from casewright_cli import serving
     from casewright_runtime.roles import DEV_KEY

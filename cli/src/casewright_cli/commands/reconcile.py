@@ -55,16 +55,17 @@ def reconcile(
 ) -> None:
     """After a restore: show what may have been sent since the backup, or say what was.
 
-    Name everything in one command, because that command ends the hold on effects. You need not name
-    what the replaced data showed as delivered. The command is audited, so in production it needs
-    CASEWRIGHT_KEY_PROOF.
+    Name everything in one command, because that command ends the hold on effects.
+    You need not name what the replaced data showed as delivered. The command is
+    audited, so in production it needs CASEWRIGHT_KEY_PROOF.
 
-    For a run that began before the restore, the gateway also asks the target before it sends. If
-    the target has the effect, it is `delivered`. If it has an edited version, it is `unknown`. If
-    its `outcome_url` or the mailbox folder denies having it, it is sent, so keep the same targets
-    and the same mailbox folder. If the target cannot say, as with SMTP or another home's mailbox,
-    an effect that was already approved is `unknown`, and one that still waited is sent once it is
-    approved.
+    For a run that began before the restore, the gateway also asks the target
+    before it sends. If the target has the effect, it is `delivered`. If it has an
+    edited version, it is `unknown`. If its `outcome_url` or the mailbox folder
+    denies having it, it is sent, so keep the same targets and the same mailbox
+    folder. If the target cannot say, as with SMTP or another home's mailbox, an
+    effect that was already approved is `unknown`, and one that still waited is
+    sent once it is approved.
     """
     from casewright_cli.operating import reconciliation
     from casewright_cli.stack.admin import ask

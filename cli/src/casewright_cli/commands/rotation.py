@@ -53,14 +53,16 @@ def rotate(
 ) -> None:
     """Take one step in rotating signing keys: in a stopped home, or from CASEWRIGHT_KEY_*.
 
-    A key setting is a list, `id:secret,old-id:secret`. The first entry signs, and any entry
-    verifies. `add` appends a new key, `promote` puts it first, and `retire` drops the old one. Each
-    step is safe to repeat. Reviewers stay signed in.
+    A key setting is a list, `id:secret,old-id:secret`. The first entry signs, and
+    any entry verifies. `add` appends a new key, `promote` puts it first, and
+    `retire` drops the old one. Each step is safe to repeat. Reviewers stay signed
+    in.
 
-    Retire a topic's old key once its consumer's lag has been 0, and you have replayed the dead
-    letters that you want. `retire` does not check that. It does refuse while upload links need the
-    old `approvals` key, or open effects or a log's seal need the old `proof` key. In production
-    those checks need CASEWRIGHT_ADMIN_DATABASE_URL. An old `ledger` key is never retired.
+    Retire a topic's old key once its consumer's lag has been 0, and you have
+    replayed the dead letters that you want. `retire` does not check that. It does
+    refuse while upload links need the old `approvals` key, or open effects or a
+    log's seal need the old `proof` key. In production those checks need
+    CASEWRIGHT_ADMIN_DATABASE_URL. An old `ledger` key is never retired.
     """
     if unknown := [name for name in names or () if name not in SETTING_OF]:
         raise BadUsage(f"There is no key '{unknown[0]}'. Name any of: {', '.join(SETTING_OF)}.")
@@ -179,9 +181,10 @@ def rotate_secret(
 def rotate_passwords(home: HomeDir = None, as_json: AsJson = False) -> None:
     """Replace a stopped home's database passwords and its owner's keys, or print new passwords.
 
-    With CASEWRIGHT_ADMIN_DATABASE_URL set, it only prints passwords for the three roles. Put them
-    in the services' URLs, run `setup`, and restart the services, which cannot open new connections
-    until then. Change the administrator's own password with PostgreSQL's `ALTER ROLE`.
+    With CASEWRIGHT_ADMIN_DATABASE_URL set, it only prints passwords for the three
+    roles. Put them in the services' URLs, run `setup`, and restart the services,
+    which cannot open new connections until then. Change the administrator's own
+    password with PostgreSQL's `ALTER ROLE`.
     """
     from casewright_cli.stack import admin
     from casewright_cli.stack.provisioning import prepared
