@@ -2,10 +2,13 @@
 
 import re
 
+from mkdocs.structure.pages import Page
 
-def on_page_markdown(markdown: str, **_: object) -> str:
+
+def on_page_markdown(markdown: str, page: Page, **_: object) -> str:
     """The site has no source files, so a link to one becomes its path in the repository."""
-    return re.sub(r"\[([^]]+)\]\(\.\./([^)#]+)[^)]*\)", _as_path, markdown)
+    to_root = re.escape("../" * (1 + page.file.src_uri.count("/")))
+    return re.sub(rf"\[([^]]+)\]\({to_root}([^)#]+)[^)]*\)", _as_path, markdown)
 
 
 def _as_path(link: re.Match[str]) -> str:
