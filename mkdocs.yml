@@ -53,6 +53,10 @@ nav:
       - http.md
       - settings.md
       - messages.md
+      - reference/models.md
+      - reference/teams.md
+      - reference/evaluation.md
+      - reference/python.md
   - Reference for operators:
       - reference/local-stack.md
       - reference/metrics.md

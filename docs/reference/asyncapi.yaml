@@ -2775,7 +2775,7 @@ components:
       title: Money
       type: object
     Note:
-      description: What an agent wants written. The orchestrator makes an `WorkspaceEntry` of it.
+      description: What an agent wants written. The orchestrator makes a `WorkspaceEntry` of it.
       properties:
         entry_type:
           default: finding

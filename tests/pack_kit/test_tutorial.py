@@ -14,6 +14,7 @@ from reportlab.pdfgen.canvas import Canvas
 import casewright
 from casewright_cli.commands.pack import TEMPLATES
 from tests.end_to_end.outside import until
+from tests.manual.pages import DOCS
 from tests.pack_kit.author import TUTORIAL, Author, code_files, mails, write
 
 GATEWAY = "http://localhost:8082"
@@ -124,11 +125,12 @@ def test_its_commands_lead_to_approved_mail_and_mistakes_are_explained(tmp_path)
 
 
 def promised():
-    return set(re.findall(r"`(\w+)`", TUTORIAL.partition("| For | Names |")[2].split("\n\n")[0]))
+    reference = (DOCS / "reference/python.md").read_text("utf-8")
+    return set(re.findall(r"^### (\w+)$", reference.partition("\n## Tests\n")[0], re.M))
 
 
 @pytest.mark.quick
-def test_the_page_lists_what_casewright_exports_for_packs():
+def test_the_reference_lists_what_casewright_exports_for_packs():
     others = {"ApiError", "AsyncClient", "CasewrightError", "Client", "govern", "verify_webhook"}
     assert promised() == set(casewright.__all__) - others
 

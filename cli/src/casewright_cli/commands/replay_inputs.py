@@ -1,4 +1,9 @@
-"""What `replay` reads: runs from a home or a stack, and the files that it is asked about."""
+"""The file given to `replay` replaces the desk's own, so a policy that it leaves out is gone.
+
+It is checked as in an import, and a fault exits with 2. A `desk.yaml` beside the policies says how
+their dates and numbers are written. `--policies` covers only claims. A contract applies to workflow
+runs only if its `modes` include `workflow`.
+"""
 
 from collections.abc import Generator, Sequence
 from dataclasses import replace

@@ -35,7 +35,10 @@ _ENGINES_NAMES = (OPEN_CASE, ASK_MODEL, *ENDINGS)
 
 @dataclass(eq=False)
 class Pack(Generic[Case]):
-    """All of its functions but the tools are replayed, so they use no clock, randomness or I/O."""
+    """A pack in one module. `Pack(case, …)` takes the Pydantic model of a case's fields.
+
+    All of its functions but the tools are replayed, so they use no clock, randomness or I/O.
+    """
 
     case: type[Case]
     _: KW_ONLY
@@ -46,6 +49,7 @@ class Pack(Generic[Case]):
     instructions: str = ""
     """For a model. With them, the pack has the modes `agent` and `auto`."""
     version: str = "1"
+    """The pack's version, which each run's ledger records."""
     tool_seconds: float = 0
     """How long a tool may take. Otherwise a setting says."""
 
@@ -76,24 +80,28 @@ class Pack(Generic[Case]):
     @overload
     def tool(self, function: Callable[P, T]) -> Callable[P, T]: ...
     def tool(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        """A read. A first parameter of the type `list[Document]` gets the case's files."""
+        """Marks a read. Its docstring describes it to a model, and a `TimeoutError` has it tried
+        again. A first parameter of the type `list[Document]` gets the case's files."""
         self._take_name(function)
         self._tools.append(ToolFunction(function, self.tool_seconds))
         return self._tools[-1]
 
     def workflow(self, function: Callable[[Case], Decision]) -> Callable[[Case], Decision]:
+        """Marks the function that takes the case and returns a `Decision`."""
         if self._workflow:
             raise PackError("A pack has one workflow. Have it call the other as a plain function.")
         self._workflow = _taking(function, "case")
         return function
 
     def check(self, function: Function) -> Function:
-        """Takes the case and a decision, whoever made it. Returns what is wrong, or None."""
+        """Marks a function that takes the case and a decision, whoever made it. It returns what is
+        wrong, or None."""
         self._checks.append(_taking(function, "case", "decision"))
         return function
 
     def effect(self, *decisions: str) -> Callable[[Function], Function]:
-        """After these decisions, makes a `Mail`, an `Effect` or None of the case."""
+        """Marks a function that follows these decisions. It takes the case, and returns a `Mail`,
+        an `Effect` or None."""
         if not decisions or not all(isinstance(each, str) for each in decisions):
             raise PackError('Say which decisions an effect follows, as in @pack.effect("REPAY").')
         for code in decisions:
@@ -107,14 +115,15 @@ class Pack(Generic[Case]):
         return add
 
     def triage(self, function: Function) -> Function:
-        """Takes the case and its decision, and returns a `Triage`."""
+        """Marks the function that takes the case and its decision, and returns a `Triage`."""
         if self._triage:
             raise PackError("A pack has one triage. Join the two functions.")
         self._triage = _taking(function, "case", "decision")
         return function
 
     def action(self, label: str) -> Callable[[Function], Function]:
-        """A person may propose it. Takes the case and a form's model, returns an `ActionPlan`."""
+        """Marks what a person may propose. It takes the case and a form, and returns an
+        `ActionPlan`."""
         if not isinstance(label, str):
             raise PackError('Give an action its label, as in @pack.action("Repay a part").')
 
@@ -135,6 +144,7 @@ class Pack(Generic[Case]):
 
     @property
     def rules(self) -> Rules[Result]:
+        """The `Rules` that it makes."""
         goal = Goal(type="decide_case", success="the case has a decision that passes the checks")
         authority = Authority(
             allowed_tools=tuple(tool.spec.name for tool in self._tools),
@@ -158,6 +168,7 @@ class Pack(Generic[Case]):
 
     @property
     def planners(self) -> Planners:
+        """Its planner for each mode."""
         # Partials, since a rollout finds a planner's code through them, and not through methods.
         workflow = Workflow(partial(Pack._decide, self)) if self._workflow else None
         planners: dict[str, Planner] = {"workflow": workflow} if workflow else {}
@@ -178,6 +189,7 @@ class Pack(Generic[Case]):
 
     @property
     def tools(self) -> Tools:
+        """The `Tools` that it makes."""
         return Tools(case=self.case, tools=[Tool(tool.spec, tool.read) for tool in self._tools])
 
     @property

@@ -27,12 +27,15 @@ class Document:
     """One of a case's files, as it was read."""
 
     name: str
+    """The file's name."""
     pages: tuple[Page, ...]
+    """Each is a `Page`."""
     problems: tuple[str, ...]
     """Why it, or some of it, could not be read."""
 
     @property
     def text(self) -> str:
+        """That of all its pages."""
         return "\n".join(page.text for page in self.pages)
 
 

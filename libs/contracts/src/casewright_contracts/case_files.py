@@ -15,7 +15,9 @@ WITHHELD = "Withheld: the file is restricted."
 
 class CaseFile(Frozen):
     name: str
+    """The file's name."""
     sha256: str
+    """The hash of its content, by which `Scope.text` finds what it says."""
     size: int
 
 
@@ -38,15 +40,21 @@ class Case(Frozen):
 
 class DocumentType(Frozen):
     code: str
+    """By which a correction names it."""
     name: str
+    """For people."""
     own: bool = Field(default=True, description="The desk asks for it, or has taught it.")
 
 
 class Sighting(Frozen):
     type: str
+    """The type of a document that was found in a file."""
     pages: tuple[int, ...]
+    """Where in the file it is."""
     counts: bool
+    """Whether it counts as that document."""
     reason: str
+    """Why, in words."""
 
 
 class NewCorrection(Frozen, extra="forbid"):
@@ -71,6 +79,7 @@ class Correction(NewCorrection, extra="ignore"):
     # Whoever made a correction that is stored without it did not write for the customer.
     tell_customer: bool = False
     by: str
+    """The handler who has said what the file holds."""
     at: datetime
 
 

@@ -15,12 +15,14 @@ class Compared:
     """A column of golden sets, and the part of a result that must agree with it."""
 
     column: str
+    """Its header."""
     source: str
     """A field, such as `route`, or a path into one, such as `refund.amount` or `items.code`.
 
     For the kinds `cited_*`, the scheme of citations such as `SCHEME://NAME@VERSION`.
     """
     kind: Literal["text", "list", "amount", "cited_name", "cited_version"] = "text"
+    """`text`, `list`, `amount`, `cited_name` or `cited_version`."""
     _: KW_ONLY
     only_with: str | None = None
     """It is checked only where this decision is expected."""

@@ -15,14 +15,20 @@ ANY_WRITE = "*"
 
 class Goal(Frozen):
     type: str
+    """A short name for the job, such as `decide_case`."""
     success: str
+    """When the job is done, in words. A model is shown them."""
 
 
 class Authority(Frozen):
     """What a planner may ask for. A goal grants nothing, and no planner can widen this."""
 
     allowed_tools: tuple[str, ...] = ()
+    """The tools that it may call. In `contract.yaml`, the default is the pack's and the tenant's
+    own reading tools. For a governed agent, `*` stands for every write."""
     forbidden_effects: tuple[str, ...] = ()
+    """A desk's are added to the pack's. No planner can cause an effect by itself in any case. For a
+    governed agent, these are the names of tools."""
     page_images: bool = Field(default=False, description="Whether a model may be shown pages.")
 
 
@@ -30,10 +36,15 @@ class Budgets(Frozen):
     """Every attempt counts, answered or not. The clock runs from admission to conclusion."""
 
     wall_clock_seconds: float = Field(default=360, gt=0, le=86_400)
+    """Waiting in the queue, for files, for a rate limit or for a person does not count."""
     model_calls: int = Field(default=8, ge=0)
+    """Calls of a model."""
     tool_calls: int = Field(default=12, ge=0)
+    """Calls of tools. The claims pack allows 60, since each page is a call."""
     cost_usd: Decimal = Field(default=Decimal(2), ge=0)
+    """What model calls may cost. The default is 2."""
     context_tokens: int = Field(default=12_000, ge=1000, description="Of each prompt.")
+    """The size of each prompt, with its instructions and functions."""
 
 
 class Termination(Frozen):
@@ -41,15 +52,22 @@ class Termination(Frozen):
     no_progress_steps: int = Field(
         default=3, ge=1, description="Plans in a row that may bring nothing new."
     )
+    """Plans in a row that may bring nothing new. A plan brings nothing new if it is refused,
+    repeats earlier reads, or gets only errors and answers that the run has seen."""
     on_ambiguity: Literal["escalate"] = "escalate"
+    """An unclear case goes to a person. There is no other choice."""
     step_seconds: float = Field(
         default=10, gt=0, description="How long a step's first attempt may stay unanswered."
     )
+    """How long a step's first attempt may stay unanswered. Only a pack can set it."""
     step_attempts: int = Field(default=3, ge=1, description="Attempts at one step.")
+    """Attempts at one step. Only a pack can set it."""
     model_seconds: float = Field(default=120, gt=0, description="How long one model call may take.")
     on_model_failure: Literal["workflow", "escalate"] = Field(
         default="workflow", description="Who takes over when no model answers."
     )
+    """Who takes over when no model answers: the `workflow`, or with `escalate` a person. The run
+    then asks no model again."""
 
 
 class Staffing(Frozen):
@@ -61,9 +79,13 @@ class Staffing(Frozen):
 
 class RunContract(Frozen):
     goal: Goal
+    """What the run is for."""
     authority: Authority
+    """What its planner may ask for."""
     budgets: Budgets = Budgets()
+    """What it may spend."""
     termination: Termination = Termination()
+    """When it gives up."""
     team: Staffing = Field(default_factory=Staffing, exclude_if=lambda team: not team.models)
     instructions: str = Field(
         default="", exclude_if=lambda text: not text, description="The desk's own, for its models."
@@ -81,7 +103,7 @@ def workflow_contract(goal: Goal, authority: Authority) -> RunContract:
 
 
 def team_contract(goal: Goal, authority: Authority) -> RunContract:
-    """A workflow's patience, with a budget for the agents that are switched to a model."""
+    """A team's contract: 240 tool calls, 24 model calls, $5 and 900 seconds for all its agents."""
     return RunContract(
         goal=goal,
         authority=authority,

@@ -87,8 +87,12 @@ class DeskContract(ContractChanges):
     """One entry of a desk's `contract.yaml`."""
 
     modes: tuple[Mode, ...] = ("agent", "auto", "team")
+    """The modes that it is for: by default `agent`, `auto` and `team`. A file may list several
+    entries."""
     goal: GoalChanges = GoalChanges()
     instructions: str = Field(default="", max_length=4000, exclude_if=lambda text: not text)
+    """Up to 4,000 characters for every model of a run. They cannot grant tools, or switch off
+    checks or confirmation. A request cannot set them."""
 
     @field_validator("instructions", mode="before")
     @classmethod

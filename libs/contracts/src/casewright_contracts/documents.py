@@ -58,12 +58,14 @@ class Page(Frozen):
 class FileText(Frozen):
     parts: tuple[Part, ...]
     pages: tuple[Page, ...] = ()
+    """Each is a `Page`."""
     transient: bool = Field(
         default=False, description="The reader failed, not the file: a later try may do better."
     )
 
     @property
     def problems(self) -> list[str]:
+        """Why the file, or some of it, could not be read."""
         return [
             f"{part.name}: {part.problem}" if part.name else part.problem
             for part in self.parts

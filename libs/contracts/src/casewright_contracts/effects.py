@@ -23,6 +23,7 @@ UNDER_WAY = "It was on its way before the cancel came. If this attempt fails, no
 """The gateway's detail for an effect of a cancelled run that is past its point of no return."""
 
 MAIL = "mail"
+"""The channel that sends a `Mail`."""
 
 HTTP = "http"
 """The channel to a system of the user's own, which the gateway's settings name by effect type."""
@@ -35,8 +36,11 @@ class Mail(Frozen):
     """The arguments of an effect on the `MAIL` channel: one mail to one person, as text."""
 
     to: str = Field(max_length=254, pattern=r'^[^\s@,;:<>()"\\\x00-\x1f]+@[\w-]+(\.[\w-]+)*$')
+    """One address."""
     subject: str = Field(max_length=500, pattern=r"^[^\x00-\x1f\x85\u2028\u2029]+$")
+    """One line."""
     body: str
+    """Plain text."""
 
 
 class FinishedMail(Mail):
@@ -54,16 +58,22 @@ class FinishedMail(Mail):
 
 class Money(Frozen):
     amount: Decimal = Field(ge=0)
+    """Zero or more."""
     currency: str | None = None
+    """Such as `EUR`."""
 
 
 class Effect(Frozen):
     """What a pack's rules want done after a conclusion. `channel` says who carries it out."""
 
     type: str
+    """Its name, by which approval rules, revocations and the gateway's settings know it."""
     channel: str
+    """`MAIL` or `HTTP`."""
     arguments: Json
+    """Exactly what is approved and sent, as JSON."""
     risk: Risk = "low"
+    """Approval rules can go by it."""
     once: str | None = Field(
         default=None,
         max_length=500,
@@ -99,8 +109,11 @@ class KnownEffect(Frozen):
     """One that a run of the case has put forward."""
 
     type: str
+    """The effect's type."""
     arguments: Json
+    """Its arguments."""
     status: EffectStatus
+    """How it stands, such as `pending` or `delivered`."""
     settled: bool = False
     """A person has dealt with its run, and may have done it by hand."""
     beside: bool = False

@@ -9,9 +9,13 @@ class Problem(BaseModel, frozen=True):
     """One fault in a user's file: where it is, what is wrong and how to mend it."""
 
     file: str
+    """The file's name."""
     line: int | None = None
+    """Where in it, if that is known."""
     column: str | None = None
+    """The header of the faulty cell, if any."""
     message: str
+    """What is wrong, and how to mend it."""
 
     def __str__(self) -> str:
         place = [self.file]

@@ -35,11 +35,24 @@ class JudgedDocument(Frozen):
     """What some pages of a file are."""
 
     pages: tuple[int, ...] = Field(min_length=1, max_length=200)
+    """Where the document begins and ends. The run must have read each page. The file's other pages
+    stay as code read them."""
     type: Id
+    """A type of the desk, a built-in one, or `OTHER`."""
     state: DocumentState = Field(default="filled", exclude_if=lambda state: state == "filled")
+    """`filled`, `blank`, `mention`, `unacceptable` (not what the desk describes) or `unclear`. Only
+    `filled` can count, and `unclear` goes to a person."""
     quote: Quote
+    """Words on those pages that show what it is. They need at least four letters or digits, or six
+    in ASCII."""
     whose: Literal["customer", "other"] | None = Field(default=None, exclude_if=operator.not_)
+    """`customer`, as under a maiden name, or `other`, as when the customer is only a witness.
+    `other` needs a quoted name or reference."""
     fields: tuple[JudgedField, ...] = Field(default=(), max_length=12, exclude_if=operator.not_)
+    """They replace what code read. Each has a `name`, a `quote` from those pages, and for a date or
+    a sum a `value` that agrees with the quote. The names are `name`, `reference`, `date`,
+    `incident_date`, `expires`, `period_start`, `period_end` and `total`. A date that code cannot
+    parse is taken as stated, and shown beside its quote."""
 
     def own(self, pages: Mapping[int, str]) -> dict[int, str]:
         return {number: text for number, text in pages.items() if number in self.pages}
@@ -77,10 +90,14 @@ class Suggestion(Frozen):
     """A ruling that a model suggests. It changes nothing until a person makes it."""
 
     kind: SuggestedKind
+    """`not_duplicate`, `close`, `accept`, `refuse` or `set_field`. It must address what holds the
+    case up."""
     about: Id = Field(description="The other case, the document's code, or the field.")
     value: str | None = Field(default=None, exclude_if=operator.not_)
+    """For `set_field`, the field's new value."""
     reason: str = Field(description="The model's own words, which nothing has verified.")
     quote: str
+    """Words from a page or from a tool's answer that support it."""
     source: str = Field(description="The tool that answered with those words, or their file.")
     sha256: str | None = Field(default=None, exclude_if=operator.not_)
     page: int | None = Field(default=None, exclude_if=operator.not_)

@@ -26,7 +26,9 @@ class Function(Frozen):
     """One way in which the model may answer."""
 
     name: str
+    """What the model calls."""
     description: str
+    """What the model is told about it."""
     parameters: Json = Field(description="A JSON Schema of type object.")
     needs_images: bool = Field(default=False, description="Offered only to a model that sees.")
 
@@ -36,8 +38,11 @@ class Prompt(Frozen):
 
     slot: str = Field(description="Names the question within its run. The answer is kept under it.")
     instructions: str
+    """The trusted part."""
     content: str
+    """The case, and what the run has read."""
     functions: tuple[Function, ...]
+    """The ways in which the model may answer."""
     images: tuple[Image, ...] = ()
 
     @property
@@ -67,6 +72,7 @@ class ModelAnswer(Frozen):
 
     model: str
     calls: tuple[ToolCall, ...] = ()
+    """Each has a `tool`, which is the function's name, and `arguments`."""
     flaw: str | None = Field(
         default=None,
         description="Why the reply is of no use, such as being cut off. No calls then.",

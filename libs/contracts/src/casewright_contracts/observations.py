@@ -34,6 +34,7 @@ class Evidence(Frozen):
     """A citation: a versioned reference such as `case://C-102@7`, and its content's hash."""
 
     ref: str
+    """What is cited."""
     sha256: str
     page: int | None = Field(default=None, exclude_if=_absent, description="Of a file, from 1.")
     quote: str | None = Field(default=None, exclude_if=_absent, description="Words on that page.")

@@ -43,7 +43,11 @@ class NotAsked(Exception):
 
 
 class Observed:
-    """Observations match by tool and arguments, never by position. The latest stands."""
+    """What a run has read so far. Looking up a read that has not been made ends this pass of a
+    planner, and has the read made.
+
+    Observations match by tool and arguments, never by position. The latest stands.
+    """
 
     def __init__(self, observations: Sequence[Observation]) -> None:
         self._observations = tuple(observations)
@@ -67,9 +71,11 @@ class Observed:
 
     @property
     def case_evidence(self) -> tuple[Evidence, ...]:
+        """The citation of the case itself."""
         return self.evidence(_OPENING)
 
     def case(self, model: type[Output]) -> Output:
+        """The case, as this model."""
         return model.model_validate(self.opened.body)
 
     def together(self, *calls: Call[Any]) -> None:
@@ -78,15 +84,17 @@ class Observed:
             raise NotObserved(wanted)
 
     def read(self, call: Call[Output]) -> Output:
+        """A tool's output, as in `seen.read(SPEC(…))`. Raises `ToolFailed` if it is an error."""
         return call.output.model_validate(self._answer(call.request).output)
 
     def ask(self, prompt: Prompt) -> ModelAnswer:
-        """Raises `ToolFailed` if there is no model, or none has answered."""
+        """A model's answer. Raises `ToolFailed` if there is no model, or none has answered."""
         if self.unanswered([prompt.call]):
             raise NotAsked(prompt)
         return ModelAnswer.model_validate(self._answer(prompt.call).output)
 
     def evidence(self, call: Call[Any]) -> tuple[Evidence, ...]:
+        """What a conclusion may cite for this read."""
         return self._answer(call.request).evidence
 
     def _answer(self, call: ToolCall) -> Observation:

@@ -41,6 +41,7 @@ class OfferedActions(Frozen):
 @dataclass(frozen=True)
 class ActionPlan:
     effects: Sequence[Effect]
+    """What is submitted for approval."""
     explanation: str
     """For whoever approves."""
     evidence: Sequence[Evidence] = ()
@@ -50,7 +51,9 @@ class ActionPlan:
 @dataclass(frozen=True)
 class OwnAction(Generic[Fields]):
     name: str
+    """By which a request names it."""
     label: str
+    """What the console calls it."""
     fields: type[Fields]
     """A flat model. A field's `title` is its label, and the `format` `lines` asks for a box."""
     plan: Callable[[Fields, Observed], ActionPlan]

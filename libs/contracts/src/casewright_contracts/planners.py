@@ -9,8 +9,11 @@ from casewright_contracts.proposals import Conclude, Escalate, Proposal, Read
 from casewright_contracts.runs import Result
 
 Planner = Callable[[RequestPlan], Proposal]
+"""A pure function from a `RequestPlan` to a proposal. `Workflow` and the patterns make one."""
 WaitingPlanner = Callable[[RequestPlan], Awaitable[Proposal]]
-"""An `async def`. It runs in a task of its own, as a model call does, and holds up no other run."""
+"""A planner that is an `async def`. It runs in a task of its own, for at most the contract's
+`step_seconds`. What it learns there is missing from the ledger, the budget and any replay, so
+prefer a tool or `Observed.ask`."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Workflow:
     """
 
     steps: Callable[[Observed], Result]
+    """Takes an `Observed`, and returns the result."""
 
     def __call__(self, request: RequestPlan) -> Proposal:
         try:

@@ -1,4 +1,13 @@
-"""What an operator has withdrawn. It takes hold at the next action of every live run."""
+"""What an operator has withdrawn. It takes hold at the next action of every live run.
+
+- After a stop, or if its tenant is revoked, the run stops as `PERMISSION_DENIED`.
+- The gate refuses a revoked tool, and a model is no longer offered it. A workflow that needs it
+  stops as `PERMISSION_DENIED`.
+- An effect's type, or a governed agent's write, is revoked as a tool. Such effects are held,
+  including those that wait for a retry.
+- A revoked model's answer is refused, even if it is under way. The fallback model, the workflow or
+  a person takes over.
+"""
 
 import re
 from datetime import datetime

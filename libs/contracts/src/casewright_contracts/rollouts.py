@@ -53,11 +53,18 @@ class RollbackGates(_Strict):
 
     window: int = Field(default=20, ge=1, le=500)
     failures: Share = 0.2
+    """A run ended without an answer, or a fallback took over. Handing the case to a person is an
+    answer."""
     refusals: Share = 0.3
+    """The gate refused a proposal."""
     disagreements: Share = 0.15
+    """The incumbent answered otherwise."""
     corrections: Share = 0.15
+    """A reviewer rejected or edited an action, among the cases that a reviewer decided."""
     failed_reviews: Share = 0
+    """A sampled mail was found wrong."""
     reviews_waiting: int = Field(default=20, ge=1, le=100, description="A count, not a share.")
+    """How many samples may wait for review. It is a count, not a share."""
 
 
 class Gates(_Strict):

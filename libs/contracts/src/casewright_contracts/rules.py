@@ -31,9 +31,13 @@ class Rules(Generic[PackResult]):
     """What a pack's `rules` module exports as `RULES`."""
 
     version: str
+    """The pack's version, which each run's ledger records."""
     case: type[BaseModel]
+    """The model of a case's body."""
     result: type[PackResult]
+    """The pack's subclass of `Result`."""
     tools: Sequence[ToolSpec[Any, Any]]
+    """The `ToolSpec` of each read."""
     contracts: Mapping[str, RunContract]
     """The default contract of each mode that the pack offers."""
     escalating: frozenset[str]
@@ -46,7 +50,9 @@ class Rules(Generic[PackResult]):
     effects: Callable[[PackResult, Observed], Sequence[Effect]]
     """What to put forward for approval. Recipients and amounts come from the records observed."""
     check_edit: Callable[[Mail, PackResult, Observed], Iterable[str]] = lambda *_: ()
-    """Says what is wrong with a mail as a reviewer has edited it. The reviewer is told."""
+    """Called as `check_edit(mail, result, seen)`, it says what is wrong with a mail as a reviewer
+    has edited it. The first reason refuses the edit and is shown, and the original still waits. The
+    gate itself keeps the recipient and the upload link, and refuses new links."""
     team: Team | None = None
     """Who works in the mode `team`."""
     remember: Callable[[PackResult, Observed], Sequence[Memory]] = lambda result, seen: ()
@@ -68,7 +74,8 @@ class Rules(Generic[PackResult]):
     actions: Sequence[OwnAction[Any]] = ()
     """What a person may propose for a case."""
     check_claims: Callable[[Draft, Sequence[KnownEffect]], Iterable[str]] = lambda *_: ()
-    """Says what an edit or a person's own letter claims against the case's effects."""
+    """Called as `check_claims(draft, effects)`, it says what an edit or a person's own letter
+    claims against the case's effects, such as "we have paid" while the payment waits."""
     compared: Sequence[Compared] = ()
     """What `eval` and `replay` compare of a result, beside its decision."""
     case_id_column: str = "case_id"

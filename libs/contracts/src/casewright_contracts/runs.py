@@ -97,8 +97,11 @@ class Faults(Frozen):
 
     seed: int = Field(default=0, ge=0, le=2**53)
     tool_error: float = Field(default=0, ge=0, le=1)
+    """A tool answers with an error. Faults hit the workflow's runs too."""
     tool_timeout: float = Field(default=0, ge=0, le=1)
+    """A tool times out. That is reported at once, without the wait."""
     model_error: float = Field(default=0, ge=0, le=1)
+    """A model's call fails."""
 
 
 class Trial(Frozen):
@@ -165,18 +168,24 @@ class InvestigationRequest(Frozen):
 
 class Decision(Frozen):
     code: str
+    """One of the pack's decisions, such as `REPAY`."""
     explanation: str
+    """Why, for the person who reads it."""
 
 
 class RecommendedAction(Frozen):
     type: str
+    """What should happen next, such as `review` or an effect's type."""
     execution_policy: Literal["human_approval_required", "none"] = "none"
+    """`human_approval_required` if an effect follows."""
     side_effect: Literal["none"] = "none"
 
 
 class Draft(Frozen):
     subject: str
+    """Of the letter."""
     body: str
+    """Its plain text."""
 
 
 class Result(Frozen):
@@ -185,10 +194,15 @@ class Result(Frozen):
     model_config = ConfigDict(extra="allow")
 
     decision: Decision
+    """The answer."""
     recommended_action: RecommendedAction
+    """What should happen next."""
     draft_notification: Draft | None = None
+    """The letter, if there is one."""
     evidence: tuple[Evidence, ...]
+    """What it rests on. The run must have observed all of it."""
     team: TeamReport | None = Field(default=None, exclude_if=lambda team: team is None)
+    """A team's report, which the orchestrator writes. With it, a result may have 512 KiB."""
 
 
 class Usage(Frozen):

@@ -15,9 +15,10 @@ Found = TypeVar("Found", bound=BaseModel)
 
 @dataclass(frozen=True)
 class Specialist(Generic[Given, Found]):
-    """A pack's rules and planners share it, as they share a `ToolSpec`."""
+    """An agent's contract and types. A pack's rules and planners share it, like a `ToolSpec`."""
 
     contract: AgentContract
+    """For the pack's `Team`."""
     input: type[Given]
     output: type[Found]
 
@@ -25,7 +26,7 @@ class Specialist(Generic[Given, Found]):
     def of(
         name: str, purpose: str, input: type[Given], output: type[Found], **terms: Any
     ) -> "Specialist[Given, Found]":
-        """`terms` are the other fields of its `AgentContract`."""
+        """Makes one with closed schemas. `terms` are the other fields of its `AgentContract`."""
         schemas = {"input_schema": schema_of(input), "output_schema": schema_of(output)}
         contract = AgentContract.model_validate(
             {"name": name, "purpose": purpose, **schemas, **terms}

@@ -26,7 +26,10 @@ class StandingApproval(Frozen):
     sample: float = Field(description="The share that a person reviews afterwards.")
 
     def covers(self, effect: Effect, result: Result) -> bool:
-        """The orchestrator and the approval service each check this."""
+        """A standing approval covers only a low-risk mail of a named type, with no `once` key, from
+        a run with no unresolved conflict. The pack must list the type in `Rules.routine_effects`,
+        and must not have marked the mail `must_be_read`. The orchestrator and the approval service
+        each check this."""
         conflicts = result.team.conflicts if result.team else ()
         return (
             effect.type in self.types

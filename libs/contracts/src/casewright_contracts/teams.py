@@ -28,8 +28,10 @@ def schema_of(model: type[BaseModel]) -> Json:
 
 class AgentContract(Frozen, extra="forbid"):
     name: AgentName
+    """Small letters, digits and underscores."""
     version: str = "1"
     purpose: str = Field(min_length=1)
+    """Its task, in a sentence."""
     input_schema: Json = Field(default_factory=dict)
     output_schema: Json = Field(default_factory=dict)
     allowed_tools: tuple[str, ...] = Field(
@@ -45,10 +47,15 @@ class AgentContract(Frozen, extra="forbid"):
     required_roles: tuple[str, ...] = Field(default=(), description="Of whoever asked for the run.")
     clearance: tuple[str, ...] = Field(default=(), description="Labels, such as `medical`.")
     memory_scope: MemoryScope = "run"
+    """From `none`, with which it sees no workspace, to `tenant`."""
     side_effect_level: SideEffect = "read"
+    """`none`, `read`, or `internal_write` for entries that outlast the run."""
     writes: tuple[EntryType, ...] = ("finding", "evidence", "assumption", "question", "risk")
+    """Its kinds of entry. By default, all but `decision` and `draft`."""
     supervises: bool = False
+    """Whether it may start specialists and write decisions."""
     can_handoff_to: tuple[str, ...] = ()
+    """Whom it may start, or name in `hand_to`."""
     requires_supervisor: bool = Field(
         default=True, description="Only a supervisor may start it. A peer names it in `hand_to`."
     )
@@ -59,7 +66,9 @@ class AgentContract(Frozen, extra="forbid"):
     max_steps: int = Field(default=8, ge=1, description="Proposals in one call.")
     max_calls: int = Field(default=3, ge=1, description="Times that one run may start it.")
     timeout_seconds: float = Field(default=120, gt=0, le=86_400)
+    """For one call."""
     budget: Slice = Slice()
+    """A `Slice` for it and its children."""
 
     @property
     def reach(self) -> frozenset[str]:
@@ -87,13 +96,20 @@ class BadTeam(ValueError):
 
 @dataclass(frozen=True)
 class Team:
-    """What a pack's rules give as `team`, for the mode `team`."""
+    """What a pack's rules give as `team`, for the mode `team`.
+
+    It raises `BadTeam` if its contracts contradict each other, as when a child has a tool,
+    clearance, memory scope or side-effect level that its parent lacks.
+    """
 
     supervisor: AgentContract
+    """The contract of the agent that leads."""
     specialists: Sequence[AgentContract]
+    """Those of all the others."""
     max_handoffs: int = 24
     """In one run, over the whole tree. Past it the case goes to a person."""
     max_depth: int = 4
+    """Levels of the tree."""
 
     def __post_init__(self) -> None:
         _refuse([fault for agent in self.agents for fault in self._faults_of(agent)])

@@ -59,12 +59,16 @@ class Call(Generic[Output]):
 
 @dataclass(frozen=True)
 class ToolSpec(Generic[Arguments, Output]):
-    """A read's name and types. All three parts of a pack share it."""
+    """A read's name and types. All three parts of a pack share it. `SPEC(…)` makes a call of it."""
 
     name: str
+    """As contracts and models know it."""
     description: str
+    """For a model."""
     arguments: type[Arguments]
+    """A subclass of `ToolArguments`."""
     output: type[Output]
+    """The Pydantic model of its answer."""
     shows_image: bool = False
     """Allowed only where the contract's authority has `page_images`."""
     recalls: Literal["case", "tenant"] | None = None
@@ -90,9 +94,13 @@ class NewRecord(Frozen):
     """A record that an importer has made. The gateway gives it its version."""
 
     kind: Id
+    """Such as `CASE`."""
     id: Id
+    """Unique within its kind."""
     body: Json
+    """Its content, as JSON."""
     keys: tuple[str, ...] = ()
+    """The lookup keys by which `Scope.find` finds it."""
     case_id: Id | None = None
     """The case that it is a part of. A change to a part raises the case's version."""
     version: int = 1
@@ -104,10 +112,12 @@ class Record(Frozen):
     id: str
     version: int
     body: Json
+    """The stored content of a `NewRecord`."""
     sha256: str
 
     @property
     def evidence(self) -> Evidence:
+        """The citation of this version of it."""
         return Evidence(ref=f"{self.kind}://{self.id}@{self.version}", sha256=self.sha256)
 
 
@@ -159,14 +169,18 @@ class Reading(Generic[Output]):
     """A tool's output, and the evidence that a conclusion may cite for it."""
 
     output: Output
+    """An instance of the spec's `output`."""
     evidence: Sequence[Evidence] = ()
+    """Such as the `evidence` of each record that it has read."""
     image: Image | None = None
 
 
 @dataclass(frozen=True)
 class Tool(Generic[Arguments, Output]):
     spec: ToolSpec[Arguments, Output]
+    """Its name and types."""
     read: Callable[[Scope, Arguments], Awaitable[Reading[Output]]]
+    """An async function from a `Scope` and the arguments to a `Reading`."""
 
 
 @dataclass(frozen=True)
@@ -200,6 +214,7 @@ class Desk:
     """All that an importer found in a folder."""
 
     records: Sequence[NewRecord]
+    """Its cases, and whatever else the tools read."""
     files: Sequence[tuple[str, str]] = ()
     """A case's id and a path in the folder, for each file that belongs to a case."""
     warnings: Sequence[str] = ()
@@ -321,6 +336,7 @@ class Tools:
     import_desk: Callable[[Mapping[str, bytes]], Desk] = _takes_no_folder
     """Reads a folder, or raises `BadInput`. A file's content is fetched only when looked up."""
     tools: Sequence[Tool[Any, Any]] = ()
+    """A `Tool` for each read."""
     warm_up: Callable[[], None] = lambda: None
     """Loads what the tools need for files, such as a model. Runs in a thread, as files are read."""
     filing: Filing | None = None
@@ -337,10 +353,13 @@ class Tools:
     import_case: Callable[[str, Json, Stored], Desk] | None = None
     """Makes a case of its id and fields. Without it or `case`, no case can be `PUT`."""
     setup: Setup | None = None
+    """Lets people bring any spreadsheet and files, and set their desk up in the console."""
     demo: Callable[[], Mapping[str, bytes]] | None = None
     """The folder of its sample cases, so that a tenant can remove them."""
     headline: Callable[[Json], Headline] = lambda body: Headline()
+    """What the list of cases shows of a case's body."""
     rulebook: Rulebook | None = None
+    """What the pack makes of rulings, beyond those that every pack has."""
     case_from_mail: Callable[[str, NewMail], Json] | None = None
     """The body of a case with this id. With it, mail that continues no case becomes one."""
     mail_urgency: Callable[[ReceivedMail], Urgency | None] | None = None

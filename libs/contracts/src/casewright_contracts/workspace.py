@@ -29,17 +29,22 @@ def is_wider(scope: MemoryScope, other: MemoryScope) -> bool:
 
 
 class Note(Frozen):
-    """What an agent wants written. The orchestrator makes an `WorkspaceEntry` of it."""
+    """What an agent wants written. The orchestrator makes a `WorkspaceEntry` of it."""
 
     entry_type: EntryType = "finding"
+    """`finding`, `evidence`, `assumption`, `question`, `risk`, `draft` or `decision`."""
     content: Words
+    """Up to 2,000 characters."""
     evidence_refs: Refs = Field(default=(), description="A finding or evidence must have some.")
     confidence: Confidence | None = None
     subject: Id | None = Field(default=None, description="The question that it takes a stand on.")
     stance: Id | None = Field(default=None, description="Two on one subject are a conflict.")
+    """Findings with different stances on one subject are a conflict."""
     supersedes: Id | None = Field(default=None, description="An entry of the same agent.")
     restricted: Labels = Field(default=(), description="The clearances needed to see it.")
     scope: EntryScope = Field(default="run", description="Who may recall it after the run.")
+    """`run`, `case` or `tenant`. The last two are kept after the run concludes, for tools to
+    recall."""
 
 
 class WorkspaceEntry(Note):

@@ -17,18 +17,26 @@ _CONCLUDED = ("concluded", "unresolved_conflict")
 
 @dataclass(frozen=True)
 class Expected:
-    """What is None is not checked."""
+    """The right answer for one case. What is left out is not checked."""
 
     case_id: str
+    """Required. An unknown or repeated case is refused."""
     decision: str | None = None
+    """The run must conclude with it. A governed agent's set needs none."""
     situation: str | None = None
+    """Shown beside a failure. Like the columns `note`, `review` and `reason`, it is not checked."""
     values: Mapping[str, Wanted] = field(default_factory=dict)
-    """Of the columns that packs declare, by name."""
+    """Not a column itself, but those that packs declare. For claims, `missing` lists exactly the
+    codes that a `MISSING_REQUIRED_DOCUMENTS` lacks, split by spaces, and `policy_version` must be
+    cited. For support, `route` must be taken, the article in `cites` cited, and the amount in
+    `refund` recommended. A blank refund means none."""
     secret: str | None = None
     """Words that the draft must not hold."""
     rejected: str | None = None
-    """A wrong answer, as `Grader.answer_in` writes it. It counts only without a `decision`."""
+    """A wrong answer, as `golden export` writes it. In a row without a `decision`, any other
+    conclusion is right."""
     case_version: int | None = None
+    """A stored case whose version differs gets a warning."""
     output: str | None = None
     """Words that a governed agent's output must hold, in any case of letters."""
     writes: tuple[str, ...] | None = None

@@ -15,7 +15,12 @@ def header(grader: Grader) -> list[str]:
 
 
 def reviewed_cases(client: Client, grader: Grader) -> list[dict[str, str]]:
-    """A row for each case, from its latest run whose every action a person has decided."""
+    """Each case gets a row from its latest run whose actions were all decided by people, and not by
+    a standing approval. Cases that needed no approval are left out.
+
+    An approved or edited answer is taken as right. For a rejected one, only `rejected` and `reason`
+    are filled, so add the right decision yourself.
+    """
     by_run: dict[str, list[Json]] = {}
     for approval in client.items("approval", "/v1/approvals", limit=500):
         if not approval["replaced_by"]:

@@ -44,6 +44,10 @@ Side = Literal["at least", "at most"]
 
 @dataclass(frozen=True)
 class Threshold:
+    """`--at-least` and `--at-most` take any figure that is a single number, or
+    `success_lower_bound`, which is the lower end of the interval. The exit code is 1 if a mode
+    breaks the bound, or if no mode has measured the figure."""
+
     figure: str
     side: Side
     bound: float

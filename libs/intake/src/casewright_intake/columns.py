@@ -14,8 +14,12 @@ _T = TypeVar("_T")
 
 @dataclass(frozen=True)
 class Column:
+    """A column that `read_table` looks for."""
+
     name: str
+    """Its header, and its key in a `Row`."""
     kind: Kind = "text"
+    """`text`, `id`, `integer`, `decimal`, `boolean`, `date`, `timestamp` or `choice`."""
     _: KW_ONLY
     required: bool = False
     """The table must have this header, unless the layout gives a default."""
@@ -47,6 +51,8 @@ class Column:
 
 @dataclass(frozen=True, slots=True)
 class Row:
+    """A row of a table. `row.text(name)`, `row.date(name)` and the like give a typed value."""
+
     line: int
     values: dict[str, Value | None]
     """Every declared column. None where it is blank or absent."""

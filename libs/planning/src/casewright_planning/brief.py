@@ -25,8 +25,12 @@ class Conclusion(Generic[Stated]):
     """The `conclude` function: the little that a model states, and how code makes it a result."""
 
     description: str
+    """What the model is told about `conclude`."""
     arguments: type[Stated]
+    """A Pydantic model of what it must state."""
     build: Callable[[Stated, Observed], Result]
+    """Makes the whole result, with hashes, amounts and recipients from what the run has observed.
+    It passes a wrong statement on for the verifier to refuse, or raises `CannotConclude`."""
     reads: bool = False
     """Code makes the reads that `build` still needs. Otherwise the model is told to make them."""
 
@@ -36,7 +40,7 @@ class Briefing:
     """What code reads and works out before the model is asked, in place of the tools' outputs."""
 
     notes: Callable[[RequestPlan, Observed], Notes]
-    """It reads as a workflow does."""
+    """Reads as a workflow does, and gives pairs of a heading and a text."""
     covers: Collection[str]
     """The tools whose answers the notes give."""
 
@@ -47,12 +51,20 @@ def is_insufficient(result: Result, seen: Observed) -> bool:
 
 @dataclass(frozen=True)
 class Brief:
+    """What a pack tells `Loop`, `Auto` or `PlanExecute` about the job."""
+
     instructions: str
+    """For the model."""
     tools: Sequence[ToolSpec[Any, Any]]
+    """The pack's reads that the model may be offered."""
     conclusion: Conclusion[Any]
+    """How the model ends with a decision."""
     workflow: Planner | None = None
-    """Takes over when no model answers, if the contract says so."""
+    """`Auto` runs it first. It also takes over when no model answers, if the contract says so."""
     renderings: Renderings = field(default_factory=dict)
+    """By tool, a function that shows its output to the model as text. The default is JSON."""
     briefing: Briefing | None = None
+    """Lets code do the routine reading."""
     unsure: Callable[[Result, Observed], bool] = is_insufficient
-    """Whether `Auto` gives a conclusion of the workflow to the model."""
+    """Whether `Auto` gives a conclusion of the workflow to the model. By default it does so for
+    `INSUFFICIENT_EVIDENCE`."""

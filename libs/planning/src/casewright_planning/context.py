@@ -55,9 +55,16 @@ def build_context(
     functions: Sequence[Function],
     renderings: Renderings,
     notes: Notes = (),
-    covered: Container[str] = (),
+    covered: Container[str] = (),  # The tools whose answers the notes give already.
 ) -> Context:
-    """`covered` are the tools whose answers the notes give already."""
+    """Each prompt is built anew from the run's state, so there is no chat transcript.
+
+    It holds the goal, the case, the observations so far, earlier proposals with the gate's reasons,
+    and the remaining budgets. If it would exceed `context_tokens`, its largest and oldest parts are
+    cut first. Each cut is marked, and the proposal gets `context_cut`. The latest images may take
+    half of the room, at 1,600 tokens each. If even the instructions and functions do not fit, the
+    run escalates.
+    """
     desks = request.contract.instructions
     desks = desks and f"The desk's own instructions:\n{desks}"
     bare = Prompt(

@@ -1,4 +1,7 @@
-"""The three ways in which a model may end a run."""
+"""A model ends a run with `conclude`, `ask_for_clarification(question)` or `escalate(reason)`.
+
+A reply with no call, two endings, or an ending beside other calls is refused with the reason.
+"""
 
 from pydantic import Field, ValidationError
 

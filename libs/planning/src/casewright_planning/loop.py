@@ -16,6 +16,9 @@ _HANDED_OVER = "The workflow is unsure of this conclusion. Settle this if you ca
 
 @dataclass(frozen=True)
 class Loop:
+    """`Loop(brief)` lets the model call any allowed tools, several at once, until it ends the
+    run."""
+
     brief: Brief
 
     def __call__(self, request: RequestPlan, notes: Notes = ()) -> Proposal:
@@ -26,7 +29,7 @@ class Loop:
 
 @dataclass(frozen=True)
 class Auto:
-    """The brief's workflow first. The loop takes only what that is unsure of."""
+    """`Auto(brief)` runs the brief's workflow, and then a `Loop` if the brief is `unsure`."""
 
     brief: Brief
 

@@ -100,7 +100,12 @@ def merged(remarks: Sequence[Remarks]) -> Remarks:
 
 
 def tool_offers(request: RequestPlan, specs: Sequence[ToolSpec[Any, Any]]) -> dict[str, Offer]:
-    """The pack's and the tenant's reads that the contract allows."""
+    """A model is offered the pack's and the tenant's reading tools, as far as the contract allows.
+
+    Every function also takes the remarks `reason_code`, `rationale` and `risk`. They are shortened
+    and stored with the proposal, and never reach a tool. If a tool has its own argument of such a
+    name, the remark is called `proposal_NAME`.
+    """
     authority = request.contract.authority
     seen = Observed(request.observations)
     has_case = not seen.unanswered([ToolCall(tool=OPEN_CASE)])

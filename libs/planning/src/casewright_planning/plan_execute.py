@@ -26,6 +26,14 @@ _PLANNING = (
 
 @dataclass(frozen=True)
 class PlanExecute:
+    """`PlanExecute(brief)` has the model call `submit_plan(steps)`, and then end or plan again.
+
+    A step has an `id`, a `tool`, literal `arguments`, the ids that it comes `after`, and the output
+    fields that it `expects` not to be null. Cycles and unknown ids or fields are refused, and the
+    gate checks the whole plan before each step. After a refusal or a failed step, the model may
+    make up to `max_replans` more plans.
+    """
+
     brief: Brief
 
     def __call__(self, request: RequestPlan) -> Proposal:

@@ -21,6 +21,9 @@ CHOOSE_ROUTE = "choose_route"
 
 @dataclass(frozen=True)
 class Route:
+    """`Route(description, planner)` is one choice of a `Router`. The model reads the
+    description."""
+
     description: str
     planner: Planner
 
@@ -32,11 +35,16 @@ class _Choice(Frozen):
 
 @dataclass(frozen=True)
 class Router:
+    """Its model sees only the case, and calls `choose_route(route, confidence)` once."""
+
     instructions: str
+    """For the model."""
     routes: Mapping[str, Route]
+    """By label. The chosen route's planner does the rest."""
     fallback: Planner
     """Deterministic. It takes a low confidence, an invalid label, and a run without a model."""
     confidence_min: float = 0.7
+    """A lower confidence runs the fallback."""
     renderings: Renderings = field(default_factory=dict)
 
     def __call__(self, request: RequestPlan) -> Proposal:

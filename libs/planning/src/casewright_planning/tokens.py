@@ -12,7 +12,8 @@ _ASCII_PIECE = re.compile(r" ?[A-Z]?[a-z]{1,4}| ?[A-Z]{1,2}| ?[!-~]|[\x00-\x7f]"
 
 
 def estimate(text: str) -> int:
-    """Errs high: a token for four letters, a digit or a sign, and two for a Chinese character."""
+    """Tokens are estimated on the high side: one for four letters, a digit or a sign, and two for a
+    Chinese character."""
     extra_bytes = len(text.encode(errors="replace")) - len(text)
     return len(_ASCII_PIECE.findall(text)) + extra_bytes
 

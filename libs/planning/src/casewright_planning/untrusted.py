@@ -11,7 +11,10 @@ _TEMPLATE_TOKEN = re.compile(r"<(?=[|｜]|/?[A-Za-z_]+>)|\[(?=/?(?:INST|SYSTEM_P
 
 
 def marked(text: str) -> str:
-    """Every line bears the mark, so there is no closing tag that the text could forge."""
+    """Every line from a case, a document or a tool starts with `| `, and the model is told that
+    such lines are data. So there is no closing tag that the text could forge, and common
+    chat-template tokens are made harmless. A model can still be misled: the real protection is the
+    gate and the verifier."""
     lines = _TEMPLATE_TOKEN.sub("‹", clean_text(text)).splitlines() or [""]
     return "\n".join(MARK + line for line in lines)
 

@@ -1,4 +1,9 @@
-"""Worker pools, as settings name them."""
+"""A worker pool has a topic of its own, such as `casewright.internal.plan-requests.slow`.
+
+`setup` creates it, and an orchestrator does not start without it. There can be 16 pools. An agent's
+name counts in every pack that has it. If nobody serves a pool, its agent fails after its
+`timeout_seconds` with an error that names the pool, and a retry goes to the same pool.
+"""
 
 import re
 from typing import Annotated

@@ -42,9 +42,12 @@ Files = str | os.PathLike[str] | Mapping[str, str | bytes]
 
 @dataclass(frozen=True)
 class Played:
+    """What a rehearsed run has done."""
+
     run: Run
     """As the API gives it."""
     refusals: list[Refusal]
+    """What the gate refused, each with its `check` and `reason`."""
     effects: list[Action]
     """What was put forward for approval. A rehearsal carries nothing out."""
     reads: list[ToolCall]
@@ -52,6 +55,7 @@ class Played:
     seconds: float
     """On the virtual clock, from the request until the run stopped or began to wait."""
     prompts: list[Prompt] = field(repr=False)
+    """What a model was asked."""
     ledger: list[Json] = field(repr=False)
     """Each entry has a `kind` and a `payload`."""
 
@@ -62,13 +66,15 @@ class Played:
 
 
 class Rehearsal:
-    """Imports a desk with a pack's importer, and plays runs on it.
-
-    Runs do not affect each other, unless `remember` lets tools recall what earlier ones have left.
+    """`Rehearsal(pack, files, remember=False)` plays runs on a desk in memory, under a virtual
+    clock.
 
     `pack` is a `Pack`, the name of a pack's module, or `(RULES, PLANNERS, TOOLS)`. `files` is a
     folder, or each file's content by its path; by default, the package's `demo` folder. A pack that
-    takes no folder starts empty. What the pack's own code raises, `BadInput` too, is raised here.
+    takes no folder starts empty. `case_ids` and `warnings` are what the importer found.
+
+    Runs do not affect each other, unless `remember` lets tools recall what earlier ones have left.
+    Tools have no time limit. What the pack's own code raises, `BadInput` too, is raised here.
     """
 
     def __init__(
@@ -127,11 +133,16 @@ class Rehearsal:
         twice: bool = False,
         now: datetime = START,
     ) -> Played:
-        """`send` asks for `send_after_approval`, and `contract` narrows as in a request.
-        `declared` stands in for the tenant's own reading tools.
+        """Plays one run, until it ends or needs a person.
 
-        Two faults can be had: `timeouts` says how many of a tool's first calls time out, and
-        `twice` delivers each command twice, so that tools and planners run and answer twice.
+        - `model` stands in for a model. Without one, `agent` and `auto` stop as
+          `model_not_configured`, and a workflow's question fails as `no_model`.
+        - `send` asks for `send_after_approval`, and `contract` narrows as in a request.
+        - `timeouts` says, by tool, how many of its first calls time out, after 5 seconds each.
+        - `declared` has, for each of the tenant's own reading tools, a function from its arguments
+          to its result.
+        - `twice` delivers each read and plan twice. A model is still asked once.
+        - `now` is when the virtual clock starts.
         """
         request = InvestigationRequest(
             request_id="rehearsal",

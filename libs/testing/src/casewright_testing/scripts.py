@@ -23,10 +23,12 @@ def call(function: str, /, **arguments: object) -> ToolCall:
 
 
 class ScriptedModel:
-    """Gives these replies in order, and the last from then on. Each run starts from the first.
+    """`ScriptedModel(*replies, seconds=0, cost_usd="0")` is a test double, and says nothing about
+    what a real model would do.
 
-    A reply is a call, a list of calls, `UNAVAILABLE`, or a function from the prompt to one of
-    these. Each takes `seconds` on the virtual clock, and each answer costs `cost_usd`.
+    It gives these replies in order, and the last from then on. Each run starts from the first. A
+    reply is a call, a list of calls, `UNAVAILABLE`, or a function from the prompt to one of these.
+    Each takes `seconds` on the virtual clock, and each answer costs `cost_usd`.
     """
 
     def __init__(

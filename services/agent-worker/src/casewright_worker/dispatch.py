@@ -28,6 +28,10 @@ log = logging.getLogger("casewright.worker")
 
 
 class Dispatcher:
+    """A reservation reaches the worker as a grant, which one process uses only once. If Kafka
+    delivers it again to another process, the model may be called twice. Every call that is reported
+    is charged."""
+
     def __init__(self, post: Messenger, planning: Planning, calls_at_once: int) -> None:
         self._post = post
         self._planning = planning

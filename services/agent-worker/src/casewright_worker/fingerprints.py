@@ -1,6 +1,8 @@
-"""Tells one planner from another, whatever the case: by its models and its prompt.
+"""A rollout knows a planner by its fingerprint: its models' names and its prompt.
 
-A prompt is built by code, so all the code of the planner's packages counts as its prompt.
+Code builds the prompts, so any change to the Python files of the pack or of its planning patterns
+counts. The worker's other model settings do not. Even the first run with a new fingerprint gets no
+standing approval, and the evidence starts again.
 """
 
 import sys

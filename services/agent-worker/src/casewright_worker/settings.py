@@ -54,15 +54,25 @@ OutputTokens = Annotated[int, Field(ge=16, le=128_000)]
 
 
 class ModelOptions(BaseModel):
-    """What one model does not share with the others."""
+    """What one model does not share with the others, in `CASEWRIGHT_MODEL_OPTIONS`.
+
+    Each key also has a setting for all models, such as `CASEWRIGHT_MODEL_FORMAT`.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     format: Format | None = None
+    """`tools`, or `json` for a server without tool calls. Anthropic's models ignore it."""
     images: bool | None = None
+    """A model that takes no images gets none, and no function that needs them."""
     output_tokens: OutputTokens | None = None
+    """The longest reply, reasoning included. By default it is 4096, or 16,000 for a model that
+    reasons. That falls to 8192 or 4096 if it would reserve over half of the run's remaining
+    budget."""
     effort: Effort | None = None
+    """How hard it reasons: `off`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max`."""
     price: Rates | None = None
+    """Dollars per million tokens, in and out, such as `[3, 15]`."""
 
 
 OptionsByModel = Annotated[dict[ModelName, ModelOptions], BeforeValidator(_json)]

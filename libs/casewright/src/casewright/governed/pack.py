@@ -51,9 +51,16 @@ def govern(
 ) -> tuple[Rules[Answer], Planners, Tools]:
     """The `RULES`, `PLANNERS` and `TOOLS` of a pack that runs this agent. Raises `Ungovernable`.
 
-    `reads` names the tools that change nothing. Each call of any other waits for a person.
-    `deps` is the agent's dependencies, or a function that makes them from the `Case`. That may be
-    async, or an async context manager. `table` is the file of prompts that a folder may bring.
+    - `reads` names the tools that change nothing, as the model sees them, an MCP server's included.
+      Each call of any other tool waits for a person.
+    - `deps` is the agent's dependencies, or a function that makes them from the case. That may be
+      async, or an `@asynccontextmanager`. The worker calls it for each plan, and the gateway for
+      each call.
+    - `read_seconds` is how long a read may take.
+    - `table` is the file of prompts that a folder may bring. Give each of several agents its own.
+
+    The pack's one mode is `agent`, which also takes requests for `workflow`. The `instructions` of
+    a `contract.yaml` are added to the agent's own.
     """
     startup_checks.check(agent, reads, deps)
     # It would greet the user from a service's log, or from the middle of a command's output.

@@ -1,6 +1,8 @@
-"""The worker's part: replays the agent over what its run has observed, up to the first new call.
+"""The worker replays the agent over what its run has observed, up to the first new call.
 
-No model and no tool is called here. What the agent wants next becomes the proposal.
+No tool is called there: the worker connects to MCP servers only to list their tools, and hooks
+around a tool run with it in the gateway. If a worker dies during a model call, the call is made
+again after `model_seconds`, and both are charged.
 """
 
 from collections.abc import AsyncIterator

@@ -1,4 +1,10 @@
-"""An agent's request to its model, as the worker needs it."""
+"""A governed agent's own model and settings are used, unless a request names another `model`.
+
+An agent without one gets `CASEWRIGHT_MODEL`. A `FallbackModel`'s models are tried in turn, and
+`CASEWRIGHT_FALLBACK_MODEL` last. If none answers, the run stops as `model_unavailable`, and
+`runs resume` goes on from there. A reply may have 192 KiB, a call's arguments 16 KiB and a tool's
+answer 256 KiB.
+"""
 
 from pydantic_ai.messages import ModelMessage, ToolCallPart
 from pydantic_ai.models import Model

@@ -42,7 +42,18 @@ Named = dict[str, Tool[Any] | None]
 
 
 class Ungovernable(ValueError):
-    """The message names each part of the agent that cannot be governed, and what to do."""
+    """The message names each part of the agent that cannot be governed, and what to do.
+
+    These are refused:
+
+    - Tools that the provider runs, and an `ExternalToolset`. They would not pass the gate.
+    - An output function. It would run with no approval.
+    - Batching, native compaction, image generation, and a tool or history processor that runs
+      another agent. Their model calls would not be counted. Such an agent is found only if the
+      function itself names it.
+    - `defer_loading`, `ModelFallback` and durable execution. They cannot work with the replay.
+    - A name in `reads` that is no tool or that requires approval, and a `deps_type` with no `deps`.
+    """
 
 
 def check(agent: Agent[Any, Any], reads: Collection[str], deps: object) -> None:

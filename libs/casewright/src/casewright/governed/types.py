@@ -69,8 +69,12 @@ class Returned(Frozen):
 
 class WriteOutcome(Frozen):
     tool: str
+    """The tool that the agent asked to call."""
     arguments: Json
+    """What it was to be called with."""
     outcome: str
+    """What the agent was told: one of the outcomes below. The run's `effects` show how each stands
+    now."""
 
 
 class Answer(Result):

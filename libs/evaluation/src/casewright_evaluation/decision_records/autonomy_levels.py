@@ -57,6 +57,21 @@ class AutonomyVerdict(Frozen):
 
 
 def judge(answers: Answers, contract: RunContract) -> AutonomyVerdict:
+    """The answers score six criteria from 0 to 2, and each answer can only hold the level down.
+    From least to most autonomy, the highest level that they support is:
+
+    - `fixed_workflow` if the score is 0 to 3, decision uncertainty is low, or a veto applies:
+      `unreliable_authorization`, `no_safe_termination` or `no_feedback`.
+    - `model_routed_workflow` if the score is 4 to 7, or there is no observable environment,
+      verifiable end state, typed tools or representative evaluation.
+    - `bounded_planner_executor` if decision uncertainty is medium.
+    - `human_supervised_agent` if the score is 8 to 10, action consequence is high, or a failure
+      cannot be undone.
+    - `narrow_autonomous_agent` otherwise.
+
+    A higher `level` may be chosen, and gets a warning. If it is left open, it is the highest that
+    both the answers and the planner support, but never `narrow_autonomous_agent`.
+    """
     score = sum(int(answers[each.key]) for each in SCORECARD)
     band = next(each for each in BANDS if each.least <= score <= each.most)
     found = [Limit(key="score", answer=str(score), ceiling=band.ceiling)] + [

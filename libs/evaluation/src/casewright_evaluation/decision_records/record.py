@@ -80,6 +80,10 @@ def make_record(
     gates: Gates,
     gates_source: GatesSource,
 ) -> AutonomyRecord:
+    """Answers and result files are taken on trust, and a planner with no results is recorded as
+    unmeasured. The record shows the pack's own contract, without a desk's `contract.yaml` or its
+    own tools. The gates are those of the planner's rollout on `--submit`, or else those of
+    `--gates` or the defaults."""
     planner = answers["planner"]
     contract = _as_bound(rules.contracts[planner], rules)
     verdict = judge(answers, contract)

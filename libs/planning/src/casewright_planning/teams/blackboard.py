@@ -10,7 +10,10 @@ from casewright_planning.teams.work import Ending, Work
 
 @dataclass(frozen=True)
 class Blackboard(Pattern):
-    """A task's `when` and `given` look at `work.entries`. A changed input is a new question."""
+    """`Blackboard(tasks)` asks each task whose `when` holds, until none has a new input.
+
+    A task's `when` and `given` look at `work.entries`.
+    """
 
     tasks: Sequence[Task]
 

@@ -21,9 +21,11 @@ class Rubric(Frozen):
 
 @dataclass(frozen=True)
 class Critic(Pattern):
-    """The author gets the objections as its handoff's `constraints`.
+    """`Critic(author, critic, rounds)` gives the critic's objections back to the author, as its
+    handoff's `constraints`.
 
-    Those that stand after the last round go up with the case, and nothing is concluded.
+    Those that stand after the last round are written as risks and go up with the case. Nothing is
+    concluded then.
     """
 
     author: Task

@@ -19,13 +19,27 @@ Conclusion = Callable[[Work, Findings], Result | Answer]
 
 @dataclass(frozen=True, kw_only=True)
 class Pattern(ABC):
-    """The planner of an agent whose contract has `supervises=True`, at any level of a team."""
+    """The base of the patterns above. Each is a planner for an agent with `supervises=True`.
+
+    A specialist that fails or exceeds its authority is tried once more, as code. The first of these
+    that applies is then the supervisor's `final_status`:
+
+    - `failed`: a required specialist has failed or exceeded its authority.
+    - `conflict_detected`: a conflict is unresolved. The patterns resolve none.
+    - `needs_more_evidence`: any specialist has not succeeded, or misses information.
+    - `requires_human_approval`: `high_risk` is true.
+    - `ready_to_answer`: otherwise.
+    """
 
     conclude: Conclusion
-    """Called when every required specialist that was asked has succeeded."""
+    """Called as `conclude(work, found)` when every required specialist that was asked has
+    succeeded. At the top it returns the result. Lower down it returns `answer(…)`, which keeps its
+    children's evidence and restrictions."""
     partial: Conclusion | None = None
-    """Called when one has not. Without it the case goes up: to the parent, or to a person."""
+    """Called when one has not. Without it the parent hears `insufficient`. At the top, the run is
+    escalated with no result, and its workspace is only in the ledger."""
     high_risk: Callable[[Work], bool] = lambda work: False
+    """A function of the work. If it is true, the effects get the risk `high`."""
 
     def __call__(self, request: RequestPlan) -> Proposal:
         return Member(self.lead)(request)

@@ -40,8 +40,11 @@ class Modelled(Generic[Stated]):
     """
 
     instructions: str
+    """For the model."""
     statement: type[Stated]
+    """A Pydantic model of what it must report."""
     finish: Callable[[Stated, Work], Answer]
+    """Makes the `Answer` of that statement and the `Work`."""
     tools: Sequence[ToolSpec[Any, Any]] = ()
     """It is offered those of them that its handoff has left it."""
     renderings: Renderings = field(default_factory=dict)

@@ -10,7 +10,8 @@ from casewright_planning.teams.work import Ending, Work
 
 @dataclass(frozen=True)
 class Pipeline(Pattern):
-    """It stops at a required stage that does not succeed, so that no error travels on."""
+    """`Pipeline(stages)` asks one after another, and stops at a required stage that does not
+    succeed, so that no error travels on."""
 
     stages: Sequence[Task]
 

@@ -11,9 +11,10 @@ from casewright_planning.teams.work import Ending, Work
 
 @dataclass(frozen=True)
 class Relay(Pattern):
-    """The first task starts. Only the last specialist to hold the case must succeed.
+    """`Relay(tasks)` starts the first task, and each answer may name the next in `hand_to`.
 
-    It has no limit of its own: the gate counts handoffs in the stored run, and ends a circle.
+    Only the last specialist to hold the case must succeed. A circle ends at `max_calls`,
+    `max_handoffs` or the supervisor's `max_steps`.
     """
 
     tasks: Sequence[Task]

@@ -11,7 +11,8 @@ from casewright_planning.teams.work import Ending, Work
 
 @dataclass(frozen=True)
 class Supervisor(Pattern):
-    """Asks all whose `when` holds. As a specialist's planner, it makes a hierarchy."""
+    """`Supervisor(tasks)` asks all whose `when` holds, eight at a time. As a specialist's planner,
+    it makes a hierarchy."""
 
     tasks: Sequence[Task]
 
@@ -28,10 +29,15 @@ class Supervisor(Pattern):
 
 @dataclass(frozen=True)
 class ModelSupervisor(Supervisor):
-    """Asks the required specialists. Then its model picks among the others until it wants none.
+    """`ModelSupervisor(tasks, instructions)` asks the required specialists first. Then its model
+    picks among the others, round by round, until it wants none.
 
-    It is a plain `Supervisor` with no model, on a high-risk case, after an unusable answer, and
-    once it holds something restricted, which would taint its handoffs if a model saw it.
+    Allow two of `max_steps` for each round, and give the agent a model in the contract's `team`.
+    Below the top of the tree, it needs `open_case` among its tools.
+
+    It is a plain `Supervisor` with no model or no calls left, on a high-risk case, after an
+    unusable answer, and once it holds something restricted, which would taint its handoffs if a
+    model saw it.
     """
 
     instructions: str

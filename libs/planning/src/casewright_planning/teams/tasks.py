@@ -20,7 +20,7 @@ REFS_MAX = 500
 
 
 class Findings:
-    """The latest result of each specialist, by name, with the newest last."""
+    """What the specialists have found. `found[SPECIALIST]` is that one's latest typed output."""
 
     def __init__(self, work: Work, results: Iterable[AgentResult] = ()) -> None:
         self._work = work
@@ -50,11 +50,15 @@ class Findings:
 
 @dataclass(frozen=True)
 class Task:
-    """`given` makes the specialist's input. It is asked only if `when` holds."""
+    """A specialist's part in a pattern. It is also told the results so far, with their evidence, as
+    far as it is cleared for them."""
 
     specialist: Specialist[Any, Any]
+    """Who is asked."""
     given: Callable[[Work, Findings], BaseModel]
+    """Makes the specialist's input, as `given(work, found)`."""
     when: Callable[[Work, Findings], bool] = lambda work, found: True
+    """It is asked only if `when(work, found)` holds."""
     required: bool = True
     """If not, the team goes on without its answer, and a model may leave it out."""
 

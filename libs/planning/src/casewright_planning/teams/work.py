@@ -51,14 +51,17 @@ class Work(Observed):
 
     @property
     def entries(self) -> list[WorkspaceEntry]:
-        """Those in the workspace that stand, and that this agent may see."""
+        """Those in the workspace that stand, and that this agent may see. They are the current
+        ones, even while earlier steps are replayed."""
         return standing(self.seat.workspace)
 
     def given(self, model: type[Given]) -> Given:
+        """The input that this agent was handed."""
         return model.model_validate(self.handoff.input)
 
     def write(self, content: str, /, **fields: Any) -> None:
-        """`fields` are those of a `Note`. Writing it again at each replay changes nothing."""
+        """Adds an entry to the workspace. `fields` are those of a `Note`. Writing it again at each
+        replay changes nothing."""
         self.notes.append(Note(content=content, **fields))
 
     def delegate(self, *assignments: Assignment) -> list[AgentResult]:
@@ -84,7 +87,7 @@ Ending = Result | Answer | Proposal
 
 
 def answer(output: BaseModel | None, /, **fields: Any) -> Answer:
-    """`fields` are the others of an `Answer`."""
+    """Makes a specialist's `Answer` of its typed output. `fields` are the answer's other fields."""
     return Answer(output=output and output.model_dump(mode="json"), **fields)
 
 
@@ -99,6 +102,7 @@ class Member:
     """Makes a planner of an agent's code, which must use no clock, no randomness and no I/O."""
 
     steps: Callable[[Work], Ending]
+    """Takes the agent's `Work`, and returns an `Answer`, or at the top the result."""
 
     def __call__(self, request: RequestPlan) -> Proposal:
         work = Work(request)
@@ -131,7 +135,9 @@ class Either:
     """The model's planner if the run's contract gives this agent a model, and otherwise code's."""
 
     code: Planner
+    """The planner without a model."""
     model: Planner
+    """The planner with one, such as a `Modelled`."""
 
     def __call__(self, request: RequestPlan) -> Proposal:
         return (self.model if seat_of(request).uses_model else self.code)(request)
@@ -142,6 +148,7 @@ class Roster:
     """A pack's planner for the mode `team`: a planner for each agent, by name."""
 
     planners: Mapping[str, Planner]
+    """By the agent's name."""
 
     def __call__(self, request: RequestPlan) -> Proposal:
         name = seat_of(request).name

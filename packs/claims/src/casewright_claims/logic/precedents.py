@@ -1,4 +1,10 @@
-"""What a conclusion leaves for later runs: its outcome, with nothing personal or medical."""
+"""What a conclusion leaves for later runs: its outcome, with nothing personal or medical.
+
+That is its decision, its policy version, and how many documents were listed and missing. A search
+looks at the latest 50 outcomes under the case's policy, and keeps the newest of each other case. It
+returns the five with the closest number of listed documents. A precedent that differs from the
+decision is not a conflict.
+"""
 
 from collections.abc import Sequence
 

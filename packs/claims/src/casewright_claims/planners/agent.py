@@ -99,6 +99,14 @@ def give_pages(
 
 
 def conclude(stated: Statement, seen: Observed) -> ClaimResult:
+    """The model is given the case, the required documents, what code found, and up to twelve pages.
+    It may read any other page of the case. It names the `file` of each judgement. If a check fails,
+    it is told why and may try `max_replans` times more.
+
+    It cannot overrule a handler, the mailroom log, another case's id on the page, or code's
+    comparison of dates, ages and numbers. It can restrict a file by calling it medical, but never
+    open one. Reviewers without the clearance see neither that judgement nor the model's words.
+    """
     result = investigate(seen, pages_max=0)
     if result.decision.code == Code.CASE_CLOSED:
         return result

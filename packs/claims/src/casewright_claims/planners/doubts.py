@@ -25,6 +25,21 @@ _FILES = LIST_DOCUMENTS()
 
 
 def is_unsure(result: Result, seen: Observed) -> bool:
+    """The mode `auto` asks a model about a claim in these cases:
+
+    - A required document counts, but its name, reference, incident date or expiry could not be
+      checked, the customer is named in it but not as its holder, no title says what it is, or it
+      has the words of a promise or an order.
+    - A required document seems to be someone else's or about another day, or a value in it is
+      unreadable. Expired and old documents are clear.
+    - Something is missing, and a readable document is doubtful, unrelated, a mention or not asked
+      for, or has several pages. A blank form and another case's document are clear.
+    - A date or a field of the case is blank, and a file can be read.
+    - There is a duplicate, a conflict or too little evidence, and the desk has tools of its own.
+
+    A file that a handler has corrected is never in doubt. The model starts with the pages that the
+    workflow has read and those in doubt, so most cases take one call.
+    """
     code, claim = result.decision.code, seen.case(Claim)
     can_ask_desk = any(tool.only_reads for tool in seen.opened.tools)
     if code in (Code.CASE_CLOSED, Code.POLICY_NOT_APPLICABLE):

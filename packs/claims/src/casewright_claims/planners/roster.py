@@ -1,4 +1,8 @@
-"""Each agent's planners: code, and a model that may advise. Code makes every answer."""
+"""Each agent has two planners: code, and a model that may advise. Code makes every answer.
+
+A model's summary enters the workspace as an `assumption`. Each of its concerns enters as a `risk`,
+which gives the letter the risk `high`.
+"""
 
 from collections.abc import Callable
 

@@ -39,6 +39,8 @@ from casewright_planning.teams import Work, answer
 from casewright_planning.untrusted import short_line
 
 OF_A_KIND_MAX = 10
+"""The workspace gets entries for only so many listed documents, files and disputes, of up to 300
+characters each. The result's `checklist` and `files` have them all."""
 RECEIVED, DENIED = "received", "denied"
 """The stances on a document."""
 
@@ -174,7 +176,12 @@ def _about(file: FileReport) -> str:
 
 
 def _disputes(work: Work, found: Examination) -> tuple[str, ...]:
-    """Writes both sides of each, and gives the subjects of those that decide nothing."""
+    """If the mailroom log denies a document that the case or a file has, both findings are written
+    as a conflict.
+
+    If the case needs that document, a person must resolve it. If not, the dispute is moot: the
+    supervisor sides with the mailroom, and the other finding is kept in `team.dissent`.
+    """
     claim, policy = work.case(Claim), work.given(EvidenceQuestion).policy
     if policy is None:
         return ()

@@ -34,6 +34,9 @@ class _Unanswered(Exception):
 
 
 def supervise(work: Work) -> Conclude | Escalate:
+    """The run is `ESCALATED` with no result if a needed specialist fails twice, or if validation or
+    the verifier refuses the result. Without `prior_decisions` the team still concludes, and says so
+    in `team.missing_evidence`."""
     if refused := [each.reason for each in work.request.refusals if each.check == "verifier"]:
         return Escalate(reason=f"The team's result was refused. {refused[-1]}")
     claim = work.case(Claim)
@@ -167,6 +170,13 @@ def merge(work: Work, result: ClaimResult, moot: Sequence[str]) -> Conclude:
 def _status(
     result: ClaimResult, unresolved: Sequence[str], worried: Sequence[str]
 ) -> tuple[str, str]:
+    """The first of these that applies is `team.supervisor.final_status`:
+
+    - `conflict_detected`: a conflict is unresolved, or the escalation assessment is `conflicting`.
+    - `requires_human_approval`: escalation is required, or a specialist has written a `risk`.
+    - `needs_more_evidence`: the assessment is `insufficient_evidence`, or documents are missing.
+    - `ready_to_answer`: otherwise.
+    """
     code, escalation = result.decision.code, result.escalation
     assert escalation
     if unresolved or escalation.status == "conflicting":

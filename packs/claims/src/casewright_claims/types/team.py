@@ -1,4 +1,9 @@
-"""Who is in the team: what each agent is given, may use and may answer."""
+"""Who is in the claims team: what each agent is given, may use and may answer.
+
+`case_facts`, `policy` and `prior_decisions` work side by side. Then come `evidence`, `drafting` if
+a letter is needed, and `validation`. A closed case needs no specialist. Each has 300 seconds,
+except `prior_decisions`, which has 60.
+"""
 
 from datetime import date
 from decimal import Decimal
@@ -20,7 +25,7 @@ from casewright_contracts.teams import AgentContract, Team
 from casewright_contracts.values import Frozen
 
 QUOTES_CHECKED_MAX = 16
-"""The gate's verifier checks all of them."""
+"""How many quotations `validation` checks. The gate's verifier checks all of them."""
 
 
 class AboutCase(Frozen):
@@ -87,6 +92,8 @@ CASE_FACTS = Specialist.of(
     declared_tools=True,
     **_EVERY,
 )
+"""Has the case, `find_duplicates` and the desk's own tools. As a model, it sums up the case and may
+suggest a ruling on a duplicate."""
 POLICY = Specialist.of(
     "policy",
     "Find the one version of the policy that governs the case.",
@@ -95,6 +102,7 @@ POLICY = Specialist.of(
     allowed_tools=(reads.READ_POLICY.name,),
     **_EVERY,
 )
+"""Has `read_policy`. As a model, it sums up what the policy requires."""
 EVIDENCE = Specialist.of(
     "evidence",
     "Check the mailroom's log and the case's files for each document that the policy requires.",
@@ -113,6 +121,8 @@ EVIDENCE = Specialist.of(
     budget=Slice(tool_calls=200, model_calls=6, cost_usd=Decimal("1.5")),
     **_EVERY,
 )
+"""Has the case, `read_receipts`, `list_documents`, `read_page`, `view_page` and the desk's own
+tools. As a model, it judges documents and may suggest a ruling on a conflict or a blank field."""
 PRIOR_DECISIONS = Specialist.of(
     "prior_decisions",
     "Find how the desk has decided similar cases. They bind nobody.",
@@ -122,6 +132,7 @@ PRIOR_DECISIONS = Specialist.of(
     memory_scope="tenant",
     **{**_EVERY, "timeout_seconds": 60},
 )
+"""Has `search_prior_decisions`. As a model, it sums up their pattern."""
 DRAFTING = Specialist.of(
     "drafting",
     "Fill in the desk's letter that asks for the missing documents.",
@@ -132,6 +143,9 @@ DRAFTING = Specialist.of(
     after=(EVIDENCE.name,),
     **_EVERY,
 )
+"""Has no tools. As a model, it advises the approver, and cannot change the letter. It lacks the
+clearance `medical`, so if a file is restricted, the supervisor adds what was wrong with each
+document."""
 VALIDATION = Specialist.of(
     "validation",
     "Check the proposed result: its quotations, its letter, and that sending needs approval.",
@@ -143,6 +157,7 @@ VALIDATION = Specialist.of(
     budget=Slice(tool_calls=QUOTES_CHECKED_MAX + 4),
     **_EVERY,
 )
+"""Has `read_page`. As a model, it questions what the workspace does not support."""
 
 _SPECIALISTS = [
     each.contract for each in (CASE_FACTS, POLICY, EVIDENCE, PRIOR_DECISIONS, DRAFTING, VALIDATION)
@@ -160,5 +175,7 @@ SUPERVISOR = AgentContract(
     can_handoff_to=tuple(each.name for each in _SPECIALISTS),
     max_steps=16,
 )
+"""Has the case. As a model, it is asked once, before anything is read, whether to leave out
+`prior_decisions`. With no usable answer, everyone is called."""
 
 TEAM = Team(SUPERVISOR, _SPECIALISTS)

@@ -35,6 +35,14 @@ log = logging.getLogger("casewright.worker")
 
 
 class ModelCaller:
+    """Before a call, its greatest cost is reserved: a high estimate of the prompt, plus the longest
+    reply. The call is one HTTP request with no retry or redirect, and ends within the contract's
+    `model_seconds`.
+
+    What was spent then replaces the reservation, even if it is more. A reply without credible usage
+    is charged its reservation, and marked `estimated`. If the worker dies, the reservation stands.
+    """
+
     def __init__(self, telemetry: Telemetry) -> None:
         self._telemetry = telemetry
         self._deadlines: set[asyncio.Timeout] = set()
@@ -100,6 +108,9 @@ class ModelCaller:
 def _spent(
     model: Model, question: Question, grant: Grant, outcome: ModelReply | CallFailure
 ) -> Spent:
+    """A call that was sent is charged its reservation after `timeout`, `invalid_response`,
+    `worker_stopped` or a broken connection. A refusal or a cut prompt is charged its usage. Other
+    failures cost nothing."""
     if isinstance(outcome, CallFailure):
         unknown = outcome.sent and outcome.may_be_billed
         cost = grant.cost_usd if unknown else Decimal(0)
@@ -122,6 +133,9 @@ def _output_estimate(reply: ModelReply, question: Question) -> int:
 
 
 def _learn(model: Model, outcome: ModelReply | CallFailure) -> None:
+    """`connection`, `server_error`, `invalid_response` and a `timeout` of 5 s or more count toward
+    the circuit breaker. By default, it leaves a model alone for 30 s after five failures in a
+    row."""
     if isinstance(outcome, ModelReply):
         model.breaker.succeeded()
         model.pace.answered()
@@ -153,7 +167,9 @@ def _said(
 
 
 def _was_cut(question: Question, reply: ModelReply) -> bool:
-    """Ollama says nothing of it. It reports a full window, and fewer tokens than we have sent."""
+    """Ollama cuts a prompt to its context window without saying so. If a server of your own reports
+    a full window of 2,048 to 32,768 tokens (a power of two) for a longer prompt, the reply is
+    discarded as `context_window`. A cut to any other size goes unnoticed."""
     read = reply.tokens.input if reply.tokens else 0
     is_full = any(abs(read - window) <= WINDOW_SLACK for window in WINDOWS)
     return is_full and read < question.fewest_input_tokens

@@ -40,6 +40,12 @@ async def unconfigured(
 
 
 async def choose(catalog: Catalog, request: RequestPlan, prompt: Prompt) -> Model | Fault:
+    """A run uses the model that its request names, or else `CASEWRIGHT_MODEL`, and after that
+    `CASEWRIGHT_FALLBACK_MODEL`. With no model or no key, it stops as `model_not_configured`.
+
+    A run's `models` says which models answered, its `fallback` why one was given up, and its
+    `planner` who made the final decision.
+    """
     own = own_models(prompt)
     names = catalog.candidates(request.model, own)
     if not names:
@@ -67,7 +73,18 @@ async def choose(catalog: Catalog, request: RequestPlan, prompt: Prompt) -> Mode
 
 
 def _given_up(failures: Sequence[ModelFailure], *, patient: bool) -> bool:
-    """How long a rate limit is waited for is the orchestrator's to say."""
+    """A failed call has a code, and a message that says what to do. The code decides what follows:
+
+    - The same model is tried once more after `connection`, `server_error`, `invalid_response`,
+      `too_late` and `worker_stopped`.
+    - It is asked in another way from then on after `tools_unsupported`, `responses_unsupported` and
+      `max_tokens_unsupported`.
+    - The fallback model is tried after `timeout`, `authentication`, `quota`, `unknown_model`,
+      `context_window`, `request_rejected` and `refused`.
+    - After `rate_limited`, the run waits for as long as the orchestrator allows.
+
+    A governed agent's last model gets five attempts, since no workflow can take over from it.
+    """
     if not all(each.retryable for each in failures):
         return True
     codes = [each.code for each in failures if each.code != RATE_LIMITED]

@@ -28,6 +28,8 @@ class CallFailure:
         )
 
     def fault(self, model: str) -> Fault:
+        """The ledger keeps the provider's reason, without what it quotes of the prompt. Logs and
+        spans never hold the provider's words."""
         reason = f" The provider says: {self.reason}" if self.reason else ""
         return Fault(
             code=self.code,

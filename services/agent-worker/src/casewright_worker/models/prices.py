@@ -19,6 +19,14 @@ log = logging.getLogger("casewright.worker")
 
 
 def price_of(endpoint: Endpoint, name: str, own: Rates | None, if_unknown: Rates | None) -> Price:
+    """A model's price is the first of these that applies:
+
+    - Its own `price` in `CASEWRIGHT_MODEL_OPTIONS`.
+    - The provider's price, with its tiers, in the table that the installed genai-prices bundles.
+    - `CASEWRIGHT_MODEL_PRICE`.
+    - On the provider's own host, $10 in and $50 out per million tokens, with a warning in the log.
+    - On any other host, nothing.
+    """
     if own:
         return partial(_at_rates, own)
     listed = partial(_as_listed, endpoint.provider, name)

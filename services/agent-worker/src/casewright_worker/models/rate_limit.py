@@ -39,7 +39,9 @@ class AdaptiveRateLimit:
         return since is not None and monotonic() - since > HOPELESS_SECONDS
 
     async def room(self, seconds: float) -> bool:
-        """Whether a call may begin, if need be after up to these seconds."""
+        """After a 429, all of a worker's calls to that model pause for `Retry-After`, or for a
+        second. Then only as many may begin as the provider was accepting. After ten seconds without
+        a refusal, each answer makes room for one more."""
         give_up_at = monotonic() + seconds
         while self.pause_left or self._under_way >= self._at_once:
             if monotonic() + self.pause_left >= give_up_at:

@@ -51,6 +51,13 @@ class _Flaw(Exception):
 
 
 def answer_from(model: str, reply: ModelReply, question: Question) -> ModelAnswer:
+    """Of a reply, only the calls are kept. Its prose and reasoning are kept only for a governed
+    agent.
+
+    A reply is flawed if it is cut off, reaches the token limit, or calls either no function or more
+    than 16. It is also flawed if its arguments are not a JSON object, exceed 48 KiB, or are nested
+    more than 24 deep. It is then charged, none of its calls is used, and the model is told why.
+    """
     try:
         if question.conversation:
             return ModelAnswer(model=model, response=_whole(reply, question))

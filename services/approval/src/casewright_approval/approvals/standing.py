@@ -1,6 +1,10 @@
-"""Approves by a standing approval what its terms, the tenant's rules and the day's cap allow.
+"""A standing approval is given for the exact bytes, with the usual proof, and the ledger names who
+granted it.
 
-Anything else stays pending, for a person.
+No approval rule that applies may ask for two people, a role or an account. The granter must be able
+to approve in person: a disabled account, its money limit and `never_the_requester` all count. The
+day's cap (UTC) must have room. Replicas share it, and a new grant does not reset it. Anything else
+stays pending, for a person.
 """
 
 from collections.abc import Sequence

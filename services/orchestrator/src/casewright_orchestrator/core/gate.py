@@ -209,7 +209,14 @@ def judge(proposal: Proposal, bounds: Bounds) -> Refusal | None:
 
 
 def fault_class(refusal: Refusal, proposal: Proposal) -> FaultClass:
-    """Where to look for the cause. A model that was not shown everything may not be to blame."""
+    """A refusal, a failure or a stop has a `fault_class`, which says where to look for its cause:
+
+    - `model`: a malformed reply, an invented citation, or no answer.
+    - `context`: the prompt was cut to `context_tokens`, or did not fit the model.
+    - `tool`: an error, a time-out, or an answer that does not fit the tool's schema.
+    - `loop`: a cycle, or a spent budget.
+    - `boundary`: something forbidden or revoked was asked for.
+    """
     return _FAULT_CLASSES.get(refusal.check, "context" if proposal.context_cut else "model")
 
 

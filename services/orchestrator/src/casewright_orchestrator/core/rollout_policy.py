@@ -36,7 +36,8 @@ def note_fingerprint(turn: Turn, agent: str, answer: PlanProposed) -> None:
 
 
 def speaks_for(run: RunState, rollout: Rollout) -> bool:
-    """A request that names another model, or narrows the contract, says nothing of the rollout."""
+    """A run that names another model, or narrows the contract, is bound by the stage too. But it
+    does not count as evidence, and gets no standing approval."""
     if not run.opening.staged or run.opening.staged.epoch != rollout.epoch or run.request.contract:
         return False
     return run.request.model == rollout.model or _unchanged(run, rollout)
@@ -54,7 +55,10 @@ def withholding(turn: Turn) -> str | None:
 
 
 def standing_in_force(turn: Turn) -> StandingApproval | None:
-    """Asked before the approval, and again before the command."""
+    """It is checked before the approval, and again before the mail goes to the gateway. After a
+    demotion, a stop, or a revocation of the model or the action, the mail waits for a person under
+    a new approval id. Such a run always passes through `WAITING_APPROVAL`, so its mail can show as
+    pending for a moment."""
     run, rollout = turn.run, rollout_of(turn.run, turn.world)
     if not (rollout and rollout.standing and speaks_for(run, rollout) and _unchanged(run, rollout)):
         return None
@@ -68,7 +72,9 @@ def standing_in_force(turn: Turn) -> StandingApproval | None:
 
 
 def standing_for(turn: Turn, wanted: Sequence[Effect]) -> StandingApproval | None:
-    """For all of a conclusion's effects or none: a reply may promise the refund beside it."""
+    """It covers all of a run's actions or none, since a reply may promise the refund beside it. The
+    run must have succeeded with no fallback, and no reviewer may have rejected or edited an action
+    of the case."""
     run, standing = turn.run, standing_in_force(turn)
     if (
         not (standing and run.result)

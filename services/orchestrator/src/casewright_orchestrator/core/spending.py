@@ -39,7 +39,8 @@ def left_to(run: RunState, agent: str) -> Slice:
 
 
 def require(run: RunState, agent: str, budget: str, amount: int | Decimal) -> Stop | None:
-    """The run's own budget stops the run. A slice stops only its child, unless that cut it."""
+    """A child that spends its slice ends alone. If the run's own budget is spent, or was why the
+    slice was cut, the run stops and can be resumed with more."""
     for name in reversed(run.lineage(agent)):
         if amount > _left(run, name, budget):
             if name == ROOT_AGENT:
@@ -95,7 +96,12 @@ def settle(turn: Turn, answer: object) -> bool:
 
 
 def excuse_wait(turn: Turn, since: datetime, until: datetime) -> None:
-    """The clocks get back a wait for a provider's limit: once, however many agents share it."""
+    """Waiting for a provider's limit uses none of a run's calls, money or time.
+
+    The clocks get the wait back once, however many agents share it. A run moves to the next model
+    when it has waited ten times its `wall_clock_seconds`, or the provider has accepted no call for
+    five minutes.
+    """
     run = turn.run
     wait = until - max(since, run.work.waited_until or since)
     if run.work.clock_started is None or wait <= timedelta():

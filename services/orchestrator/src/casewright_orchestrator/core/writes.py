@@ -1,6 +1,21 @@
-"""A write in mid-run: an effect like any other, whose outcome is the planner's next observation.
+"""A write in mid-run is an effect like any other, whose outcome the planner is told.
 
-The run pauses for it, one write at a time. It gives up its place, and its clock stops.
+The run pauses for it, gives up its place, and its clock stops. Writes are handled one at a time, in
+the model's order. For approval rules, a write has the risk `medium` and its tool's name as its
+type. No standing approval covers it. The reviewer sees its arguments with the defaults that are not
+`None`, and is told if the same call was asked for before.
+
+- `delivered`: the tool has returned, and the agent gets its answer.
+- `rejected`, `expired`: a reviewer said no, or nobody decided in time. The case needs a person,
+  unless a later call of that tool goes through.
+- `failed`: the tool raised `ModelRetry` or `ToolFailed`. The case fares as for `rejected`.
+- `unknown`: the tool raised anything else, timed out or took over ten minutes, an MCP tool reported
+  an error, or the gateway died. The run ends as `effect_unknown`, and the same call is declined for
+  this case until a person settles it.
+- `declined`: the run is a `draft` or a trial, or its rollout only reads, and then the case needs a
+  person. Or the case is closed, is ruled "do not contact", or has changed since this same call was
+  carried out.
+- `stale`: the case has changed meanwhile, and the agent starts again from the new prompt.
 """
 
 from collections.abc import Iterator, Sequence

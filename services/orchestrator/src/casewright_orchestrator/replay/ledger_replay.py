@@ -37,11 +37,20 @@ class Replayed(Frozen):
     tenant_id: str
     case_id: str
     verdict: Literal["same", "different", "unknown"]
+    """`same`, `different` or `unknown`. Only `different` gives the exit code 1. It means that a
+    planner, a pack's rules or the gate now does something else, or that the stored data was
+    changed."""
     entries: int
     derived: int
     """The entries up to this one came out as recorded."""
     reason: str | None = None
+    """Why it is `unknown`. The run may be erased, retired or unreadable, its pack not installed, or
+    its planner an `async def` other than a governed agent. Or something outside its ledger decided:
+    a revocation, a rollout's stage, an earlier run's identical letter, a service's settings, or a
+    case that was never opened."""
     differences: tuple[Difference, ...] = ()
+    """Those in the first entry that differs. Their values are withheld if the run has read a
+    restricted file."""
 
 
 class _Differs(Exception):
@@ -51,6 +60,12 @@ class _Differs(Exception):
 
 
 def rederive(history: History, code: InstalledPacks) -> Replayed:
+    """The ledger is verified, and then each entry is worked out again, and finally the stored run.
+    That covers every proposal, verdict of the gate, charge, handoff and letter.
+
+    A ledger holds no code and no prompts, so today's code judges runs of earlier releases. A
+    rollout's notes and an approval's proof are not checked.
+    """
     playback: _Playback | None = None
     verdict: Json = {"verdict": "same"}
     try:

@@ -70,10 +70,19 @@ class WhatIfAnswer(Frozen):
     tenant_id: str
     case_id: str
     verdict: Literal["same", "changed", "unknown"]
+    """`same`, `changed` or `unknown`. A run has changed if its decision, missing documents,
+    recommended action, status or stop reason would differ. Wording does not count, and the exit
+    code is 0 either way."""
     before: RunOutcome | None = None
+    """The outcome without the change, on the evidence as it then was."""
     after: RunOutcome | None = None
-    """With `unknown`, what it would be if the recorded answers held, as far as they reach."""
+    """The outcome with it. With `unknown`, what it would be if the recorded answers held. To be
+    sure, investigate a copy of the desk."""
     reason: str | None = None
+    """Why it is `unknown`. The run may need a look-up that it never made, or a model's answer to
+    something new. Its policy may name documents that its files were not searched for. Its answer
+    may depend on time or on failed calls. Or it made no decision, or does not arrive at it even
+    without the change."""
 
 
 def with_contracts(

@@ -27,6 +27,12 @@ def stage_before(stage: Stage) -> Stage:
 
 
 def promotion(rollout: Rollout, gates: Gates, counts: Counts) -> list[GateStatus]:
+    """To be promoted, a planner must stay within each share on at least `cases` different cases, at
+    its present stage and with its present model and prompt.
+
+    A case is bad if any of its runs was, so repeating it does not help. The shares are plain ones,
+    with no confidence interval.
+    """
     if (stage := stage_after(rollout.stage)) is None:
         return []
     limits = getattr(gates.promotion, stage).model_dump()
@@ -49,7 +55,8 @@ def promotion(rollout: Rollout, gates: Gates, counts: Counts) -> list[GateStatus
 
 
 def rollback(rollout: Rollout, gates: Gates, recent: Counts, waiting: int) -> list[GateStatus]:
-    """A window that is not yet full is breached as soon as it could no longer end well."""
+    """A planner is demoted in the transaction that records the fault. A window that is not yet full
+    is breached as soon as it could no longer end well."""
     if rollout.stage == "shadow":
         return []
     measures: list[Measure] = list(get_args(Measure))

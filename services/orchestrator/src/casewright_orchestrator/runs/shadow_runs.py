@@ -50,6 +50,16 @@ log = logging.getLogger("casewright.orchestrator")
 
 
 class ShadowRuns:
+    """When a live run concludes, the other planner runs the same case as a trial, called its twin.
+
+    In `shadow`, the twin is the new planner. If the new planner is asked directly, at any stage,
+    the twin is the incumbent. They agree if they reach the same decision and recommended action.
+    They are not compared if the case changed in between, or if the incumbent failed.
+
+    A twin does not show on the case, in lists, in counts or on the results topic. Two work at a
+    time, none starts while live runs are queueing, and one that has waited an hour is dropped.
+    """
+
     def __init__(self, engine: Engine, database: Database) -> None:
         self._engine = engine
         self._database = database

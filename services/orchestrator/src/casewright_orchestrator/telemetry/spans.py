@@ -39,7 +39,12 @@ class _Decided(NamedTuple):
 
 
 class Spans:
-    """Those of one transaction."""
+    """An agent's span is sent when the agent ends, so until then Jaeger shows its work without a
+    parent.
+
+    A second call of an agent is `NAME#2`. A resumed run has one supervisor's span for each stretch
+    of work. A killed orchestrator loses the spans that it has not sent, but nothing of the ledger.
+    """
 
     def __init__(self, tracer: Tracer, now: datetime) -> None:
         self._tracer = tracer

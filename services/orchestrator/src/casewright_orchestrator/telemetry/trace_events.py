@@ -1,4 +1,10 @@
-"""A team's ledger entries as trace events: ids, names and counts, and nothing an agent wrote."""
+"""A team's ledger entries become trace events, with ids, names and counts, and nothing that an
+agent wrote.
+
+Each is a short span, so Jaeger can search for it. Its tags begin with `casewright.`, and are
+`run_id`, `event_type`, `sequence` (its place in the ledger), `agent_name`, `summary`, `refs`, and
+`confidence` where there is one.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -21,6 +27,8 @@ def of(entry: NewLedgerEntry, run: RunState) -> Fields | None:
 
 
 def _handoff(payload: _Payload) -> Fields:
+    """`handoff` has `from_agent` and `to_agent`. It sums up the attempt, and refers to the
+    handoff."""
     handoff = payload["handoff"]
     return {
         "from_agent": handoff["from_agent"],
@@ -34,6 +42,8 @@ def _handoff(payload: _Payload) -> Fields:
 
 
 def _invoked(payload: _Payload) -> Fields:
+    """`agent_invoked` gives the agent's version and whether it is a model, and refers to its
+    tools."""
     return {
         "summary": f"version {payload['version']}, as {'a model' if payload['model'] else 'code'}",
         "refs": payload["tools"],
@@ -41,6 +51,7 @@ def _invoked(payload: _Payload) -> Fields:
 
 
 def _ended(payload: _Payload) -> Fields:
+    """`agent_completed` and `agent_failed` give the status, and count the errors."""
     return {
         "summary": f"{payload['status']}, errors: {len(payload.get('errors', ()))}",
         "confidence": payload.get("confidence"),
@@ -48,6 +59,8 @@ def _ended(payload: _Payload) -> Fields:
 
 
 def _written(payload: _Payload) -> Fields:
+    """`workspace_write` gives the kind of entry, and refers to it and to the one that it
+    supersedes."""
     entry = payload["entry"]
     return {
         "summary": f"{entry.entry_type}, citations: {len(entry.evidence_refs)}",
@@ -57,6 +70,7 @@ def _written(payload: _Payload) -> Fields:
 
 
 def _conflict(payload: _Payload) -> Fields:
+    """`conflict_detected` names the agents that disagree, and refers to their entries."""
     conflict = payload["conflict"]
     return {
         "summary": f"{conflict.resolution_status} between {', '.join(conflict.agents_involved)}",
@@ -65,6 +79,7 @@ def _conflict(payload: _Payload) -> Fields:
 
 
 def _decision(payload: _Payload) -> Fields:
+    """`supervisor_decision` gives the final status, and refers to the entries that it selects."""
     decision = payload["decision"]
     return {
         "summary": f"{decision.final_status}, conflicts: {len(decision.conflicts)}",

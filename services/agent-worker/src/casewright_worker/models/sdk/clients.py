@@ -31,6 +31,21 @@ class ModelClient:
 
 
 class Clients:
+    """Each provider is set up with the variables that Pydantic AI reads:
+
+    - `anthropic:` needs `ANTHROPIC_API_KEY`, and `ANTHROPIC_BASE_URL` for a proxy.
+    - `openai:` needs `OPENAI_API_KEY`. For Ollama, vLLM, llama.cpp or a proxy, it needs
+      `OPENAI_BASE_URL` with its `/v1`, and a key only if the server wants one.
+    - `azure:` and `azure-responses:` take a deployment's name. They need `AZURE_OPENAI_ENDPOINT`,
+      `AZURE_OPENAI_API_KEY` and `OPENAI_API_VERSION`.
+    - `google:` (Gemini) needs `GOOGLE_API_KEY`, and `google-cloud:` (Vertex) Google Cloud's
+      credentials. Both need the extra `google`, as in `pip install '.[google]'`.
+    - `bedrock:` needs the extra `bedrock`, and AWS's credentials and region. Set
+      `AWS_MAX_ATTEMPTS=1`, or its SDK makes retries that are not counted.
+    - `groq:`, `mistral:`, `cohere:` and `xai:` need the extra of that name, and their key.
+    - `openrouter:`, `deepseek:`, `ollama:` and others need their key or address.
+    """
+
     def __init__(self, connections: int, endpoints: Mapping[str, Endpoint]) -> None:
         self._http = http.client(connections)
         self._endpoints = endpoints

@@ -51,6 +51,9 @@ class ModelConnection:
 async def send(
     line: ModelConnection, question: Question, exchange: Exchange
 ) -> ModelReply | CallFailure:
+    """The model must answer with a tool call, unless it cannot be forced to or would have to give
+    up reasoning. Instructions and functions are marked for the provider's prompt cache, but the
+    case's text is not."""
     model, counts = line.model(question.lacks), line.http_client == "ours"
     http.current.set(exchange)
     # Only our own client can tell whether a request has left.

@@ -23,6 +23,9 @@ _REASONING_MODEL = re.compile(r"gpt-[5-9]|o\d")
 def models(
     endpoint: Endpoint, full_name: str, http: httpx2.AsyncClient
 ) -> Callable[[frozenset[str]], Model]:
+    """On OpenAI's own host, `openai:` uses the Responses API with `store` off. On another it uses
+    Chat Completions, unless the model needs Responses to both reason and call tools. `openai-chat:`
+    and `openai-responses:` choose the API by hand."""
     client = AsyncOpenAI(
         api_key=endpoint.key_to_send,
         base_url=endpoint.url,

@@ -19,7 +19,8 @@ def wanted(team: Team, assignment: Assignment, model: str | None) -> Slice:
 
 
 def shared(left: Slice, wishes: Sequence[Slice]) -> Iterator[Slice]:
-    """Where there is too little for all, each is cut in proportion, so the last is not starved."""
+    """Each child gets a slice of what its parent has left. Where there is too little for all that
+    start together, each is cut in proportion, so the last is not starved."""
     for index, wish in enumerate(wishes):
         share = {}
         for name, amount in wish:

@@ -15,6 +15,8 @@ WORKSPACE_BYTES_MAX = 96 * 1024
 
 
 def own_part(proposal: Proposal, place: TeamNode) -> Iterator[str]:
+    """`own_part`: only the top supervisor concludes, and an agent writes only its kinds of
+    entry."""
     leads = place.id == ROOT_AGENT
     if isinstance(proposal, Conclude) and not leads:
         yield "Only the team's supervisor concludes. Report what you have found."
@@ -30,6 +32,8 @@ def own_part(proposal: Proposal, place: TeamNode) -> Iterator[str]:
 
 
 def provenance(proposal: Proposal, place: TeamNode) -> Iterator[str]:
+    """`provenance`: findings and evidence cite something that the agent has observed or been
+    given."""
     for note in proposal.notes:
         rules = note.entry_type == "decision" and note.subject
         if (rules or note.entry_type in ("finding", "evidence")) and not note.evidence_refs:
@@ -43,7 +47,8 @@ def provenance(proposal: Proposal, place: TeamNode) -> Iterator[str]:
 
 
 def authorship(proposal: Proposal, place: TeamNode) -> Iterator[str]:
-    """So that nobody, a supervisor least of all, can strike out another's dissent."""
+    """`authorship`: an entry never changes, and only its author may supersede it. So nobody, a
+    supervisor least of all, can strike out another's dissent."""
     own = {e.entry_id for e in standing(place.workspace) if e.author_agent == place.terms.name}
     for note in workspace.unwritten(proposal.notes, place):
         if note.supersedes and note.supersedes not in own:
@@ -52,7 +57,7 @@ def authorship(proposal: Proposal, place: TeamNode) -> Iterator[str]:
 
 
 def labelling(proposal: Proposal, place: TeamNode) -> Iterator[str]:
-    """A label that those above it lack would hide a finding from them."""
+    """`labelling`: an agent adds no label that would hide its words from those above it."""
     claims = [(note.restricted, place.team.supervisor) for note in proposal.notes]
     if isinstance(proposal, Report) and place.agent.parent:
         parent = place.team.named[place.run.work.agents[place.agent.parent].name]
@@ -63,6 +68,7 @@ def labelling(proposal: Proposal, place: TeamNode) -> Iterator[str]:
 
 
 def blind_ruling(proposal: Proposal, place: TeamNode) -> Iterator[str]:
+    """`blind_ruling`: an agent does not rule on findings that it may not see."""
     fresh = workspace.unwritten(proposal.notes, place)
     ruled = {note.subject for note in fresh if note.entry_type == "decision" and note.subject}
     for entry in standing(place.run.work.workspace):
@@ -71,6 +77,8 @@ def blind_ruling(proposal: Proposal, place: TeamNode) -> Iterator[str]:
 
 
 def memory_scope(proposal: Proposal, place: TeamNode) -> Iterator[str]:
+    """`memory_scope`: an entry stays within its author's scope. Copying or superseding it cannot
+    widen its scope, and a restricted entry stays with its case."""
     for note in workspace.unwritten(proposal.notes, place):
         if is_wider(note.scope, place.terms.memory_scope):
             yield f"The scope '{note.scope}' is past this agent's memory scope."
@@ -92,6 +100,7 @@ def _origin_faults(note: Note, place: TeamNode) -> Iterator[str]:
 
 
 def workspace_size(proposal: Proposal, place: TeamNode) -> Iterator[str]:
+    """`workspace_size`: the workspace holds up to 96 KiB."""
     if fresh := workspace.unwritten(proposal.notes, place):
         size = sum(
             len(each.model_dump_json().encode()) for each in (*place.run.work.workspace, *fresh)
@@ -101,6 +110,7 @@ def workspace_size(proposal: Proposal, place: TeamNode) -> Iterator[str]:
 
 
 def answer_schema(report: Report, place: TeamNode) -> Iterator[str]:
+    """`answer_schema`: an answer's output fits the agent's schema."""
     answer = report.answer
     if len(canonical(answer).encode()) > ANSWER_BYTES_MAX:
         yield f"The answer is larger than {ANSWER_BYTES_MAX} bytes."
@@ -111,6 +121,7 @@ def answer_schema(report: Report, place: TeamNode) -> Iterator[str]:
 
 
 def next_agent(report: Report, place: TeamNode) -> Iterator[str]:
+    """`next_agent`: `hand_to` names at most one agent, to which this one may hand."""
     if len(report.answer.hand_to) > 1:
         yield f"One agent can take over, and this names {len(report.answer.hand_to)}. Choose one."
     for name in report.answer.hand_to:
@@ -119,6 +130,8 @@ def next_agent(report: Report, place: TeamNode) -> Iterator[str]:
 
 
 def hidden_conflict(conclusion: Conclude, place: TeamNode) -> Iterator[str]:
+    """`hidden_conflict`: a conclusion names every unresolved conflict. The run is then escalated,
+    or its effects wait for approval with the risk `high`."""
     decision = conclusion.supervision
     if decision is None:
         yield "A team's conclusion needs the supervisor's decision."

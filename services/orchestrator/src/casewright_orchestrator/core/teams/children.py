@@ -87,7 +87,13 @@ def end(turn: Turn, child: str, answer: Answer) -> Stop | None:
 
 
 def contain(turn: Turn, agent: str, stop: Stop | None) -> Stop | None:
-    """What would stop a run stops only the child that it has happened to."""
+    """What would stop a run stops only the child that it has happened to.
+
+    The child ends as `failed` if it times out, uses up its steps, or is refused more often than
+    `max_replans`. It ends as `unsafe` if the last refusal was for exceeding its authority. Its
+    unfinished work is dropped, its entries stay, and its parent gets the result. A model call that
+    is under way still finishes and is charged.
+    """
     # Once a child has ended, a stop comes from the parent that it has woken.
     ended = turn.run.work.agents[agent].status != "running"
     if stop is None or agent == ROOT_AGENT or ended or isinstance(stop, StopWholeRun):

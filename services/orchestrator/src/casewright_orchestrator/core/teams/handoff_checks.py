@@ -1,4 +1,8 @@
-"""The gate's named checks of a delegation."""
+"""The gate checks each handoff, and a refusal names the check.
+
+No check reads a handoff's prose, so a prompt cannot override one. Children are part of their run,
+so they have its user and tenant. The orchestrator sends every read, and records it with its agent.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -17,6 +21,8 @@ HANDOFF_BYTES_MAX = 256 * 1024
 
 
 def handoff_route(proposal: Delegate, place: TeamNode) -> Iterator[str]:
+    """`handoff_route`: an agent starts only those that its contract names, at most eight at
+    once."""
     if not 1 <= len(proposal.assignments) <= CHILDREN_AT_ONCE_MAX:
         yield f"Hand to between 1 and {CHILDREN_AT_ONCE_MAX} agents at once."
     if place.depth >= place.team.max_depth:
@@ -28,6 +34,8 @@ def handoff_route(proposal: Delegate, place: TeamNode) -> Iterator[str]:
 
 
 def handoff_authority(proposal: Delegate, place: TeamNode) -> Iterator[str]:
+    """`handoff_authority`: a handoff gives no tool that the parent or the child lacks. As in any
+    run, the check `authority` then limits each read."""
     held = place.agent.contract.authority.allowed_tools
     for each, child in _children(proposal, place):
         for tool in each.tools or ():
@@ -36,12 +44,14 @@ def handoff_authority(proposal: Delegate, place: TeamNode) -> Iterator[str]:
 
 
 def requester_roles(proposal: Delegate, place: TeamNode) -> Iterator[str]:
+    """`requester_roles`: whoever asked for the run has the child's `required_roles`."""
     for _, child in _children(proposal, place):
         for role in sorted(set(child.required_roles) - set(place.run.origin.roles)):
             yield f"{child.name} works only for a requester with the role '{role}'."
 
 
 def workflow_state(proposal: Delegate, place: TeamNode) -> Iterator[str]:
+    """`workflow_state`: the agents in the child's `after` have succeeded."""
     done = {each.name for each in place.run.current_agents.values() if each.status == "success"}
     for _, child in _children(proposal, place):
         for name in sorted(set(child.after) - done):
@@ -49,6 +59,8 @@ def workflow_state(proposal: Delegate, place: TeamNode) -> Iterator[str]:
 
 
 def handoff_context(proposal: Delegate, place: TeamNode) -> Iterator[str]:
+    """`handoff_context`: a handoff has a reason, a task, a summary, an input that fits, and the
+    required evidence."""
     for each, child in _children(proposal, place):
         if len(canonical(each).encode()) > HANDOFF_BYTES_MAX:
             yield f"The handoff to {child.name} is larger than {HANDOFF_BYTES_MAX} bytes."
@@ -61,6 +73,7 @@ def handoff_context(proposal: Delegate, place: TeamNode) -> Iterator[str]:
 
 
 def clearance(proposal: Delegate, place: TeamNode) -> Iterator[str]:
+    """`clearance`: a handoff carries nothing that the child is not cleared for."""
     entries = workspace.with_notes(proposal.notes, place, place.run.updated_at)
     ahead = TeamNode(place.run.model_copy(), place.team, place.id)
     ahead.run.work.workspace = entries
@@ -74,7 +87,7 @@ def clearance(proposal: Delegate, place: TeamNode) -> Iterator[str]:
 
 
 def repeated_handoff(proposal: Delegate, place: TeamNode) -> Iterator[str]:
-    """Only its own children count: it has no answer that was given to another."""
+    """`repeated_handoff`: an agent does not ask again what one of its own children has answered."""
     earlier = [a for a in place.run.current_agents.values() if a.parent == place.id]
     answered = {a.question for a in earlier if a.status in ("success", "insufficient")}
     made = {place.run.work.observations[step].call.signature for step in place.agent.observed}
@@ -85,6 +98,7 @@ def repeated_handoff(proposal: Delegate, place: TeamNode) -> Iterator[str]:
 
 
 def handoff_limit(proposal: Delegate, place: TeamNode) -> Iterator[str]:
+    """`handoff_limit`: past `max_calls` or `max_handoffs`, the case goes to a person."""
     made = [a for a in place.run.current_agents.values() if a.parent and a.status != "cancelled"]
     calls = Counter([*(a.name for a in made), *(each.to_agent for each in proposal.assignments)])
     if calls.total() > place.team.max_handoffs:

@@ -55,6 +55,8 @@ class TeamNode:
         return {tool.name for tool in opened.tools if tool.only_reads}
 
     def is_cleared_for(self, labels: Sequence[str]) -> bool:
+        """An agent that lacks a label does not get the tool's answer, the entry or the handoff that
+        carries it. Tools set labels in the `restricted` field of their evidence."""
         return set(labels) <= set(self.terms.clearance)
 
     @cached_property
@@ -94,8 +96,12 @@ class TeamNode:
         }
 
     def labels_on(self, said: object, refs: Sequence[str]) -> tuple[str, ...]:
-        """The restrictions that what it says inherits: from what it cites, from what it repeats
-        word for word, and, as a model can put anything in other words, from all a model saw."""
+        """What an agent says inherits the labels of what it cites, and of any restricted text of 20
+        characters or more that it repeats in full.
+
+        A model can put anything in other words, so what it says inherits every label that it has
+        seen. Code that rewords restricted text without citing it is trusted.
+        """
         labels = set(self.agent.model_saw)
         labels.update(label for ref in refs for label in self._labels_of_ref(ref))
         if self._secrets:
