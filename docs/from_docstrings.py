@@ -30,7 +30,8 @@ def sections(contents: Contents) -> Iterator[str]:
     for heading, names in contents.sections.items():
         yield f"## {heading}\n"
         for name in names:
-            if not (blocks := list(_described(_find(name), contents.python))):
+            blocks = list(_described(_find(name), contents.python))
+            if all(block.startswith("###") for block in blocks):
                 raise ValueError(f"{name} has no docstring to show.")
             yield from (f"{block}\n" for block in blocks)
 
@@ -42,7 +43,8 @@ def _package(name: str) -> griffe.Module:
 
 def _find(name: str) -> griffe.Object:
     package, _, inside = name.partition(".")
-    return cast(griffe.Object, _package(package)[inside] if inside else _package(package))
+    found = _package(package)[inside] if inside else _package(package)
+    return cast(griffe.Object, found.final_target if found.is_alias else found)
 
 
 def _described(thing: griffe.Object, python: bool) -> Iterator[str]:

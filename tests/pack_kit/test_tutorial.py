@@ -74,7 +74,8 @@ def test_its_tests_pass(code, tmp_path, monkeypatch):
 def test_its_commands_lead_to_approved_mail_and_mistakes_are_explained(tmp_path):
     author = Author(tmp_path)
     author.omit_bundled_cases()
-    write(tmp_path, {"first.py": FIRST, "expenses.py": code_files(TUTORIAL)["expenses.py"] + MORE})
+    whole = code_files(TUTORIAL)["expenses.py"].replace("\nTOOLS = ", f"{MORE}\nTOOLS = ")
+    write(tmp_path, {"first.py": FIRST, "expenses.py": whole})
     receipt = Canvas(str(tmp_path / "receipt.pdf"))
     receipt.drawString(72, 720, "Cafe Lyon, lunch for one with coffee. Total 38.50 EUR")
     receipt.save()
@@ -105,6 +106,7 @@ def test_its_commands_lead_to_approved_mail_and_mistakes_are_explained(tmp_path)
             curl(put)
             bare = client.investigate("E-1")
             assert bare.status == "ESCALATED" and "No receipt shows" in bare.stop_detail
+            assert "E-1" in [each["case_id"] for each in author.json("cases", "list")]
             curl(upload)
             result = client.investigate("E-1").result
             assert result.decision.code == "REPAY"
@@ -120,6 +122,13 @@ def test_its_commands_lead_to_approved_mail_and_mistakes_are_explained(tmp_path)
             detail = client.investigate("E-1").stop_detail
             assert re.search(r"'rate_of' raised KeyError at expenses.py:\d+\. Mend it", detail)
             assert "hotel" not in detail
+
+            table = "id,email,category,amount\nE-2,bo@example.com,meals,12.00\n"
+            write(tmp_path / "desk", {"expenses.csv": table, "E-2/receipt.txt": "Total 12.00"})
+            author.run("import", "desk")
+            assert client.investigate("E-2").result.decision.code == "REPAY"
+            write(tmp_path / "desk", {"expenses.csv": table.replace("12.00", "99.00")})
+            assert "fields changed" in author.run("import", "desk").stdout
     finally:
         stack.stop()
 

@@ -39,7 +39,9 @@ def correct(
     options: ClientOptions,
     case_id: str,
     file: Annotated[str, typer.Argument(help="Its name, or the start of its SHA-256.")],
-    reason: Annotated[str, typer.Option(help="Why. It is kept with the case.")],
+    reason: Annotated[
+        str, typer.Option(help="Why. If you refuse a document, the next letter quotes this.")
+    ],
     types: Annotated[
         list[str] | None, typer.Option("--type", help="A type that it holds. May be repeated.")
     ] = None,

@@ -94,8 +94,10 @@ class Rehearsal:
             pack = part(pack, "rules"), part(pack, "planners"), part(pack, "tools")
         self._rules: Rules[Any]
         self._rules, self._planners, self._tools = pack
-        if files is None and self._tools.expects != NO_FOLDER and (files := demo) is None:
-            raise TypeError("Give the desk's folder or files.")
+        if files is None and self._tools.expects != NO_FOLDER:
+            files = demo if demo and demo.is_dir() else None
+            if files is None and self._tools.case is None:
+                raise TypeError("Give the desk's folder or files.")
         self._records = MemoryRecords(self._tools, None if files is None else _contents(files))
         self.case_ids = self._records.case_ids
         self.warnings = self._records.warnings

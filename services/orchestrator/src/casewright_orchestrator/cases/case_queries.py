@@ -50,7 +50,7 @@ _CONDITIONS = {
     "tenant_id": "tenant_id = :tenant_id",
     "case_ids": "case_id = ANY(:case_ids)",
     "state": "state = :state",
-    "investigated": "(run_id IS NOT NULL) = :investigated",
+    "investigated": "(run_id IS NOT NULL OR state NOT IN ('new', 'closed')) = :investigated",
     "overdue": f"{_OVERDUE} = :overdue",
     "assignee": "coalesce(assignee, '') = :assignee",
     "words": "words LIKE ALL(:words)",

@@ -87,6 +87,8 @@ class CaseRow:
     rests_on: dict[str, str] | None = None
     """The fingerprint of each look-up beyond the case itself, by its address."""
     listed: Listed | None = None
+    pack: str | None = None
+    """As a run has found it, which may be before the gateway has listed the case."""
 
     @classmethod
     def of(cls, row: Row) -> "CaseRow":
@@ -145,7 +147,7 @@ def _columns(case: CaseRow, state: State, items: Sequence[Item]) -> dict[str, ob
         "open_runs": " ".join(each.run_id for each in case.progress.items),
         "deadline": case.usual_deadline,
         "rests_on": None if rests_on is None else json.dumps(rests_on),
-        "pack": listed and listed.pack,
+        "pack": listed.pack if listed else case.pack,
         "name": listed and listed.name,
         "words": listed and _words(listed),
         "triage": case.triage and case.triage.model_dump_json(exclude_defaults=True),

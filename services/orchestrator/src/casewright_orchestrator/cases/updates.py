@@ -127,6 +127,7 @@ class CaseUpdates:
     def _take_runs(self, case: CaseRow) -> None:
         for _, run in sorted(self._runs.get(case.key, {}).items()):
             case.progress = progress.after_run(case.progress, run, case.chase.version)
+            case.pack = run.pack or case.pack
             last = case.progress.conclusion
             if last and last.run_id == run.run_id and run.run_id in self._rests_on:
                 case.usual_deadline = _usual_deadline(run)

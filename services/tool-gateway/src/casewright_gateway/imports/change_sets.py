@@ -123,7 +123,9 @@ def _case_changes(folder: Folder, revisions: Sequence[Revision]) -> Iterator[Cas
                 f"{what}: {count}" if what.startswith("files") else what
                 for what, count in parts.get(after.id, Counter()).items()
             )
-            details = (*folder.desk.differences.get(after.id, ()), *counted)
+            differs = before is not None and before.sha256 != after.sha256
+            told = folder.desk.differences.get(after.id, ["fields changed"] if differs else [])
+            details = (*told, *counted)
             yield CaseChange(
                 case_id=after.id, version=after.version, change=change, details=details
             )
