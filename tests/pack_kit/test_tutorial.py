@@ -125,6 +125,7 @@ def test_its_commands_lead_to_approved_mail_and_mistakes_are_explained(tmp_path)
 
             table = "id,email,category,amount\nE-2,bo@example.com,meals,12.00\n"
             write(tmp_path / "desk", {"expenses.csv": table, "E-2/receipt.txt": "Total 12.00"})
+            author.env["CASEWRIGHT_PACKS"] = "expenses"
             author.run("import", "desk")
             assert client.investigate("E-2").result.decision.code == "REPAY"
             write(tmp_path / "desk", {"expenses.csv": table.replace("12.00", "99.00")})

@@ -108,7 +108,9 @@ GUARDS = {
         invariants.FOLLOWED, lambda: patch.object(next_effects, "due", lambda *_: ())
     ),
     "stop": Guard(invariants.HELD, lambda: _blind_to("access.revocations"), "outage"),
-    "cancel": Guard(invariants.HELD, lambda: _blind_to("access.cancellations"), "outage"),
+    "cancel": Guard(
+        invariants.HELD, lambda: _blind_to("access.cancellations"), "outage", try_first=(69,)
+    ),
     "last-look": Guard(
         invariants.HELD, lambda: patch.object(intents, "hold_on", _nothing), try_first=(124,)
     ),
@@ -126,6 +128,7 @@ GUARDS = {
         invariants.ONCE,
         lambda: _rewritten("USING (approval_id)", "USING (approval_id) JOIN (SELECT) no ON false"),
         "restore",
+        try_first=(399,),
     ),
     "reconciled": Guard(invariants.ONCE, _nothing_noted, "restore"),
 }
