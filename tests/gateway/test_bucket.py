@@ -189,7 +189,7 @@ async def test_an_outage_is_retryable_and_leaves_no_verdict_and_no_object(
         assert (await erase(gateway)).status_code == 200
         assert list(s3.objects(settings).values()) == [NOTE]
         await gateway.admin.rows("UPDATE loose_objects SET spared_until = now() - interval '1 s'")
-        await eventually(lambda: not s3.objects(settings))
+        await eventually(lambda: not s3.keys(settings))
 
 
 async def test_other_bytes_are_never_served_or_read_and_sending_the_file_mends_them(
@@ -243,7 +243,7 @@ async def test_an_upload_that_the_sweep_gave_up_on_is_not_acknowledged(
         answer = await gateway.http.put(f"/v1/files/{sha256(NOTE)}", content=NOTE)
         assert problem(answer) == (503, "unavailable")
         assert await has_none("files")
-        await eventually(lambda: not s3.objects(settings))
+        await eventually(lambda: not s3.keys(settings))
 
 
 def test_a_desk_is_investigated_exported_examined_and_backed_up(s3, admin_url, tmp_path):

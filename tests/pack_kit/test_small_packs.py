@@ -155,7 +155,7 @@ def test_an_exported_part_takes_the_place_of_the_packs(module):
     assert packs.part_of("expenses", "tools").case is made.Expense
     made.other = Pack(made.Expense)
     with pytest.raises(ImportError, match="several packs"):
-        packs.part_of("expenses", "tools")
+        packs.part_of("expenses", "planners")
 
 
 def test_a_rollout_knows_the_planner_by_its_authors_code(module, monkeypatch):

@@ -42,11 +42,14 @@ class S3(Server):
             **others,
         }
 
-    def objects(self, settings):
+    def keys(self, settings):
         listed = self.client.list_objects_v2(Bucket=BUCKET, Prefix=settings["s3_prefix"])
+        return [each["Key"] for each in listed.get("Contents", [])]
+
+    def objects(self, settings):
         return {
-            each["Key"]: self.client.get_object(Bucket=BUCKET, Key=each["Key"])["Body"].read()
-            for each in listed.get("Contents", [])
+            key: self.client.get_object(Bucket=BUCKET, Key=key)["Body"].read()
+            for key in self.keys(settings)
         }
 
     def stop(self, timeout=15):

@@ -35,7 +35,7 @@ def shows_pages(path: Path) -> bool:
 def not_investigated(case_id: str) -> Json:
     """In place of a run, so that a report that was cut short cannot pass for a whole one."""
     detail = "The command was stopped before it had finished this case."
-    blank = {"run_id": "", "mode": "", "result": None}
+    blank: Json = {"run_id": "", "mode": "", "result": None, "agents": []}
     return {**blank, "case_id": case_id, "status": "NOT_INVESTIGATED", "stop_detail": detail}
 
 

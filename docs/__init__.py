@@ -1,0 +1,1 @@
+"""The programs that make the generated pages and pictures of the manual."""
