@@ -44,7 +44,7 @@ def _package(name: str) -> griffe.Module:
 def _find(name: str) -> griffe.Object:
     package, _, inside = name.partition(".")
     found = _package(package)[inside] if inside else _package(package)
-    return cast(griffe.Object, found.final_target if found.is_alias else found)
+    return found.final_target if isinstance(found, griffe.Alias) else found
 
 
 def _described(thing: griffe.Object, python: bool) -> Iterator[str]:
