@@ -3,43 +3,30 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING, Self
 
+import mmh3
 import numpy as np
 from numpy.typing import NDArray
 
 from casewright_documents.phrases import fold
 
-# These take a second to import, which a desk with no files need not wait for.
+# SciPy and scikit-learn are slow to import, and only training needs the second.
 if TYPE_CHECKING:
     from scipy import sparse
-    from sklearn.feature_extraction.text import HashingVectorizer
 
 CHARACTERS_MAX = 2500
 
 _COLUMNS = 2**18
 _HEAD_LINES = 4
+_RUN_LENGTH = 5
 _DIGITS = re.compile(r"\d+")
 _MISREAD_LETTER = re.compile("(?<=[a-zA-Z])[01](?=[a-zA-Z])")
-_WORD = r"[\u3400-\u9fff]|[^\s\u3400-\u9fff]+"
-
-
-@cache
-def _hashing(**options: object) -> HashingVectorizer:
-    from sklearn.feature_extraction.text import HashingVectorizer
-
-    return HashingVectorizer(
-        n_features=_COLUMNS,
-        alternate_sign=False,
-        norm=None,
-        binary=True,
-        dtype=np.float32,
-        **options,
-    )
-
+_WORD = re.compile(r"[\u3400-\u9fff]|[^\s\u3400-\u9fff]+")
 
 _WEIGHTS = (0.62, 0.68, 0.38)
 # At full weight, a text's names and other unseen words would drown the words that say what it is.
@@ -55,14 +42,33 @@ def _terms(texts: Sequence[str]) -> list[sparse.csr_matrix]:
     """Which words, which runs of characters, and which words of its first lines each text has."""
     heads = ["\n".join(text[:300].splitlines()[:_HEAD_LINES]) for text in texts]
     words = [_plain(text[:CHARACTERS_MAX]) for text in texts]
-    by_words = _hashing(token_pattern=_WORD, ngram_range=(1, 2))
-    by_characters = _hashing(analyzer="char", ngram_range=(5, 5))
     return [
-        by_words.transform(words),
-        # Without spaces, as OCR drops them.
-        by_characters.transform(each.replace(" ", "") for each in words),
-        by_words.transform(map(_plain, heads)),
+        _hashed(map(_words_and_pairs, words)),
+        _hashed(map(_character_runs, words)),
+        _hashed(_words_and_pairs(_plain(head)) for head in heads),
     ]
+
+
+def _words_and_pairs(text: str) -> list[str]:
+    words = _WORD.findall(text.lower())
+    return [*words, *map(" ".join, pairwise(words))]
+
+
+def _character_runs(text: str) -> list[str]:
+    """Without spaces, as OCR drops them."""
+    letters = text.lower().replace(" ", "")
+    return [letters[end - _RUN_LENGTH : end] for end in range(_RUN_LENGTH, len(letters) + 1)]
+
+
+def _hashed(texts: Iterable[Sequence[str]]) -> sparse.csr_matrix:
+    """A row for each text, with a 1 for each of its terms. Stored classifiers rest on this hash."""
+    from scipy import sparse
+
+    rows = [sorted({abs(mmh3.hash(term)) % _COLUMNS for term in terms}) for terms in texts]
+    columns = np.fromiter(chain.from_iterable(rows), np.int32)
+    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    ones = np.ones(len(columns), np.float32)
+    return sparse.csr_matrix((ones, columns, starts), shape=(len(rows), _COLUMNS))
 
 
 def _vectors(terms: Sequence[sparse.csr_matrix], rarity: NDArray[np.float32]) -> sparse.csr_matrix:

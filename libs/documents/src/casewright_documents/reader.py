@@ -24,7 +24,7 @@ _JUDGED_PAGES_MAX = 3
 
 
 def warm_up() -> None:
-    """Trains the classifier, so that the first file is not the slowest."""
+    """Loads or trains the classifier, so that the first file is not the slowest."""
     type_classifier()
 
 

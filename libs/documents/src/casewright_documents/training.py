@@ -1,4 +1,4 @@
-"""The classifier of document types is trained on the texts in `types/`, once in a process.
+"""The classifier of document types is trained on the texts in `types/`, once on a machine.
 
 Each text is also learnt as a poor scan, with lines lost and letters misread.
 """
@@ -6,12 +6,17 @@ Each text is also learnt as a poor scan, with lines lost and letters misread.
 import random
 import threading
 from collections.abc import Iterator
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 
+from casewright_contracts.values import digest
+from casewright_documents import classifier, phrases
 from casewright_documents.catalog import TYPES_FOLDER
 from casewright_documents.classifier import Classifier
+from casewright_intake import bundles
 
+_KIND = "classifier of document types"
 _MISREADINGS = [("m", "rn"), ("l", "1"), ("o", "0"), ("i", "l"), ("e", "c"), ("s", "5"), (" ", "")]
 _lock = threading.Lock()
 
@@ -23,7 +28,16 @@ def type_classifier() -> Classifier:
 
 @cache
 def _trained() -> Classifier:
-    return train(list(training_texts()))
+    examples = list(training_texts())
+    code = [
+        Path(each).read_text("utf-8") for each in (__file__, classifier.__file__, phrases.__file__)
+    ]
+    return bundles.cached(
+        "document-types",
+        digest([examples, code]),
+        lambda: bundles.pack(_KIND, bundles.Bundle({}, asdict(train(examples)), None)),
+        lambda data: Classifier(**bundles.unpack(_KIND, data).arrays),
+    )
 
 
 def training_texts() -> Iterator[tuple[str, str]]:

@@ -3,18 +3,24 @@
 import hashlib
 import io
 import json
+import os
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from platformdirs import user_cache_path
 
 from casewright_intake.embeddings import MODEL_VARIABLE, Embedder, embedder
 
 _HEAD = "head.json"
+
+Loaded = TypeVar("Loaded")
 
 
 @dataclass(frozen=True)
@@ -70,3 +76,19 @@ def unpack(kind: str, data: bytes) -> Bundle:
             f"Set {MODEL_VARIABLE} to that model, or build it again."
         )
     return Bundle(facts, arrays, model)
+
+
+def cached(
+    name: str, key: str, make: Callable[[], bytes], load: Callable[[bytes], Loaded]
+) -> Loaded:
+    """What is slow to learn, and the same for every desk, is kept where the machine allows."""
+    folder = os.environ.get("CASEWRIGHT_CACHE") or user_cache_path("casewright")
+    path = Path(folder).expanduser() / f"{name}-{key[:16]}.zip"
+    with suppress(OSError, ValueError):
+        return load(path.read_bytes())
+    data, partial = make(), path.with_suffix(f".{os.getpid()}")
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_bytes(data)
+        partial.replace(path)
+    return load(data)
