@@ -108,3 +108,20 @@ async def test_a_pack_neither_removes_nor_takes_over_the_records_of_another(gate
 
     await gateway.load(pack="library", replace=True)
     assert (await gateway.load(loan("L-1"), pack="archive"))["created"] == 1
+
+
+async def test_a_desk_is_warmed_up_when_it_is_stored_and_not_when_it_is_only_read(
+    admin_url, tmp_path
+):
+    warmed = []
+
+    def warming(files):
+        return replace(import_desk(files), warm_up=lambda: warmed.append(True))
+
+    tools = replace(TOOLS, import_desk=warming, demo=lambda: folder(loan("L-9")))
+    async with Gateway(admin_url, tmp_path, {"library": tools}).running() as gateway:
+        await gateway.load(loan("L-1"), dry_run=True)
+        assert (await gateway.http.get("/v1/samples")).json()["case_ids"] == []
+        assert warmed == []
+        await gateway.load(loan("L-1"))
+        assert warmed == [True]

@@ -233,6 +233,8 @@ class Desk:
     """The open cases that the folder's table lacks."""
     stationery: Stationery | None = None
     """For the desk's mail. None leaves what is stored."""
+    warm_up: Callable[[], object] = lambda: None
+    """Loads what its first runs would wait for. Runs in a thread, before the desk is stored."""
 
 
 class Stored(Protocol):

@@ -131,6 +131,7 @@ class Imports:
             stored = StoredRecords(self.database, tenant_id, pack)
             folder = await read(stored)
             if not terms.dry_run:
+                await asyncio.to_thread(folder.desk.warm_up)
                 await make_missing(self.database, tenant_id, pack, folder.desk.derived)
             async with self.writers.changing(tenant_id) as transaction:
                 entries = await _load(RecordStore(transaction, tenant_id), folder, stored, terms)

@@ -90,7 +90,6 @@ def _read(
     # Orders may come alone, unless the folder is to replace all that is stored.
     tickets = _tickets(files, settings, bool(orders), optional=bool(orders and stored))
     router, classifiers, too_many = _router(files, settings)
-    built_in()  # Now, so that the first tickets do not wait for it.
     articles = read_articles(files, settings.layout.encoding)
     index = Derived(search_index.fingerprint(articles), partial(search_index.build, articles))
     logo = find_logo(files, kept)
@@ -113,6 +112,7 @@ def _read(
         derived=[*classifiers, index] if articles else classifiers,
         settings=texts if texts or kept else None,
         stationery=read_stationery(name, load_yaml(name, content), logo),
+        warm_up=built_in,
     )
 
 
