@@ -25,7 +25,7 @@ class InboxFolder:
         self._tenant_id = tenant_id
         self._room = room
         self._reported: set[str] = set()
-        self.loop = Loop("the inbox folder", self._take_all, interval_seconds=0.5)
+        self.loop = Loop("the inbox folder", self._take_all, STILL_SECONDS)
 
     async def _take_all(self) -> bool:
         for file in await asyncio.to_thread(self._waiting):
