@@ -18,7 +18,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, models_json
 from pydantic_core.core_schema import TaggedUnionSchema
 from typer.main import get_command
 
-from casewright_cli.main import app
+from casewright_cli.command_line import build_app
 from casewright_cli.operating.setup_settings import SetupSettings
 from casewright_cli.wiring import SERVICES, Wiring, database_setting
 from casewright_contracts import events, messages, topics
@@ -122,7 +122,7 @@ def commands_page() -> Iterator[str]:
         "tenants.\n"
     )
     panels: dict[str, list[tuple[str, Any]]] = {}
-    root: Any = get_command(app)
+    root: Any = get_command(build_app())
     for name, command in root.commands.items():
         panel = command.rich_help_panel if isinstance(command.rich_help_panel, str) else "General"
         panels.setdefault(panel, []).extend(_leaves(name, command))

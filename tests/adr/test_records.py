@@ -14,8 +14,8 @@ from markdown_it import MarkdownIt
 from typer.testing import CliRunner
 
 from casewright_cli import packs
+from casewright_cli.command_line import build_app
 from casewright_cli.failure import BadUsage
-from casewright_cli.main import app
 from casewright_contracts.contract import Budgets
 from casewright_evaluation.decision_records.questions import SCORECARD
 from tests.end_to_end.outside import CASEWRIGHT
@@ -45,7 +45,9 @@ def in_a_folder(tmp_path, monkeypatch):
 
 
 def adr(*arguments, typed=""):
-    done = CliRunner().invoke(app, ["adr", *map(str, arguments)], typed, catch_exceptions=False)
+    done = CliRunner().invoke(
+        build_app(), ["adr", *map(str, arguments)], typed, catch_exceptions=False
+    )
     assert done.exit_code == 0, done.output
     return done.stdout
 

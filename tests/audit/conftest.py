@@ -5,7 +5,7 @@ from hashlib import sha256
 import pytest
 from typer.testing import CliRunner
 
-from casewright_cli.main import app
+from casewright_cli.command_line import build_app
 from casewright_cli.stack.admin import ask, ask_access
 from casewright_runtime.memory_bus import MemoryBus
 from casewright_runtime.roles import Role
@@ -56,7 +56,9 @@ class Desk(Tenant):
     def command(self, *arguments, key=None, as_json=True):
         where = "--url", self.urls["api"], "--api-key", key or self.api_key
         home = "--home", str(self.folder / "home")
-        return CliRunner().invoke(app, [*map(str, arguments), *where, *home, *["--json"] * as_json])
+        return CliRunner().invoke(
+            build_app(), [*map(str, arguments), *where, *home, *["--json"] * as_json]
+        )
 
     def json(self, *arguments):
         done = self.command(*arguments)

@@ -13,7 +13,7 @@ import pytest
 import yaml
 from typer.testing import CliRunner
 
-from casewright_cli.main import app
+from casewright_cli.command_line import build_app
 from casewright_cli.operating.setup_settings import SetupSettings
 from casewright_cli.servers.programs import conda_prefix
 from casewright_cli.wiring import SERVICES, read_settings
@@ -96,7 +96,9 @@ def secrets(tmp_path_factory):
     authority = Authority(tmp_path_factory.mktemp("authority"))
     made = {name: {"ca.crt": authority.file.read_text()} for name in ("postgres-ca", "kafka-ca")}
     made["s3-ca"] = made["kafka-ca"]
-    made["casewright"] = json.loads(CliRunner().invoke(app, ["secrets", "--json"]).stdout) | {
+    made["casewright"] = json.loads(
+        CliRunner().invoke(build_app(), ["secrets", "--json"]).stdout
+    ) | {
         "CASEWRIGHT_SMTP_URL": "smtp://mail.example.com:587",
         "CASEWRIGHT_S3_ACCESS_KEY_ID": "the-key-id",
         "CASEWRIGHT_S3_SECRET_ACCESS_KEY": "the-bucket-key",

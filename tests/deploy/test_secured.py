@@ -10,8 +10,8 @@ from aiokafka.errors import GroupAuthorizationFailedError, TopicAuthorizationFai
 from confluent_kafka import admin as librdkafka
 from typer.testing import CliRunner
 
+from casewright_cli.command_line import build_app
 from casewright_cli.failure import BadUsage
-from casewright_cli.main import app
 from casewright_cli.operating import server_checks
 from casewright_cli.wiring import read_settings
 from casewright_contracts import topics
@@ -37,7 +37,9 @@ class Here(Shell):
 
     def run(self, *arguments, **env):
         env = dict.fromkeys(os.environ) | self.env | env
-        done = CliRunner().invoke(app, list(map(str, arguments)), env=env, catch_exceptions=False)
+        done = CliRunner().invoke(
+            build_app(), list(map(str, arguments)), env=env, catch_exceptions=False
+        )
         assert done.exit_code == 0, done.stderr
         return done
 

@@ -9,9 +9,9 @@ import pytest
 from typer.testing import CliRunner
 
 from casewright_cli import packs
+from casewright_cli.command_line import build_app
 from casewright_cli.evaluation.golden_files import read_golden
 from casewright_cli.failure import BadUsage, Failure
-from casewright_cli.main import app
 from casewright_cli.reports.sheets import write_rows
 from casewright_contracts.topics import RESULTS
 from casewright_runtime.memory_bus import MemoryBus
@@ -53,7 +53,7 @@ class Desk:
     def invoke(self, *arguments):
         where = ("--url", self.tenant.urls["api"], "--api-key", self.tenant.api_key)
         return CliRunner().invoke(
-            app, [*map(str, arguments), *where, "--home", str(self.folder), "--json"]
+            build_app(), [*map(str, arguments), *where, "--home", str(self.folder), "--json"]
         )
 
     def lines(self, *arguments):
@@ -190,7 +190,9 @@ def test_unknown_cases_are_named(desk):
     ],
 )
 def test_bad_options_are_refused_before_any_work(tmp_path, arguments, said):
-    done = CliRunner().invoke(app, ["eval", *arguments.split(), "--home", str(tmp_path / "home")])
+    done = CliRunner().invoke(
+        build_app(), ["eval", *arguments.split(), "--home", str(tmp_path / "home")]
+    )
     assert isinstance(done.exception, BadUsage)
     assert said in str(done.exception)
     assert not (tmp_path / "home").exists()

@@ -14,7 +14,7 @@ from unittest.mock import patch
 import httpx2
 from typer.main import get_command
 
-from casewright_cli.main import app
+from casewright_cli.command_line import build_app
 from tests.manual import pages
 
 # What is not run, by its beginning. The manual's index says the same in words.
@@ -30,7 +30,7 @@ ONLY_PARSED = {
     "adr claims.yaml": "It needs the results of those. tests/adr runs it.",
 }
 
-_command_line = cache(lambda: get_command(app))
+_command_line = cache(lambda: get_command(build_app()))
 
 
 @cache

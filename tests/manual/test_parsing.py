@@ -11,7 +11,7 @@ from unittest.mock import patch
 import pytest
 from typer.main import get_command
 
-from casewright_cli.main import app
+from casewright_cli.command_line import build_app
 from tests.manual import pages
 from tests.manual.pages import DOCS, OURS, PAGES, name_of
 
@@ -34,7 +34,7 @@ def tree(command, path=()):
 @pytest.fixture(scope="module")
 def parser(tmp_path_factory):
     """The command line with its deeds taken out, in a folder for the reader's files."""
-    root = get_command(app)
+    root = get_command(build_app())
     for _, command in tree(root):
         command.callback = None
     with chdir(tmp_path_factory.mktemp("parsing")):

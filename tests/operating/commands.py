@@ -5,8 +5,8 @@ import os
 
 from typer.testing import CliRunner
 
+from casewright_cli.command_line import build_app
 from casewright_cli.failure import Failure
-from casewright_cli.main import app
 from casewright_cli.servers.process import ServerError
 from casewright_runtime.failures import Outage, SetupError
 
@@ -15,7 +15,7 @@ def run(*arguments, env=None, exit_code=0):
     """Returns the lines of `--json`, and the message that a failure would print."""
     others = {n: None for n in os.environ if n.startswith("CASEWRIGHT_") and "CACHE" not in n}
     ours = {n: v for n, v in (env or {}).items() if n.startswith("CASEWRIGHT_")}
-    done = CliRunner().invoke(app, [*map(str, arguments), "--json"], env=others | ours)
+    done = CliRunner().invoke(build_app(), [*map(str, arguments), "--json"], env=others | ours)
     if done.exception and not isinstance(
         done.exception, Failure | ServerError | Outage | SetupError
     ):

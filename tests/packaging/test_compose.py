@@ -12,7 +12,7 @@ import yaml
 from confluent_kafka import KafkaException, Producer
 from typer.testing import CliRunner
 
-from casewright_cli.main import app
+from casewright_cli.command_line import build_app
 from casewright_cli.operating.setup_settings import SetupSettings
 from casewright_cli.servers.kafka import Kafka
 from casewright_cli.servers.kafka_programs import class_path, find_java
@@ -28,7 +28,7 @@ SETTINGS = {name: each.settings_type for name, each in SERVICES.items()} | {"set
 
 @pytest.fixture(scope="module")
 def secrets():
-    return json.loads(CliRunner().invoke(app, ["secrets", "--json"]).stdout)
+    return json.loads(CliRunner().invoke(build_app(), ["secrets", "--json"]).stdout)
 
 
 def environment(container, secrets):

@@ -11,8 +11,8 @@ from typer.testing import CliRunner
 from casewright_claims.planners import PLANNERS
 from casewright_claims.rules import RULES
 from casewright_cli import packs
+from casewright_cli.command_line import build_app
 from casewright_cli.failure import Failure
-from casewright_cli.main import app
 from casewright_contracts.proposals import Conclude
 from casewright_orchestrator.core import gate
 from casewright_testing import Rehearsal
@@ -69,7 +69,9 @@ def replay(tmp_path):
             (file := tmp_path / f"my-{option}.yaml").write_text(text)
             arguments += (f"--{option}", str(file))
         where = "--url", tenant.urls["api"], "--api-key", tenant.api_key, "--home", str(tmp_path)
-        done = CliRunner().invoke(app, ["replay", *arguments, *where, *["--json"] * as_json])
+        done = CliRunner().invoke(
+            build_app(), ["replay", *arguments, *where, *["--json"] * as_json]
+        )
         if not isinstance(done.exception, Failure | None):
             raise done.exception
         assert (done.exception.exit_code if done.exception else 0) == exit_code, done.output

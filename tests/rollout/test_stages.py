@@ -10,7 +10,7 @@ import pytest
 from typer.testing import CliRunner
 
 from casewright_claims.planners import BRIEF, PLANNERS
-from casewright_cli.main import app
+from casewright_cli.command_line import build_app
 from casewright_contracts.messages import ApprovalDecided
 from casewright_contracts.topics import TOPIC_OF
 from casewright_planning import Loop
@@ -355,7 +355,7 @@ def test_a_veto_a_refund_and_a_missing_role_are_refused(whole, workflow):
 def test_a_submitted_veto_blocks_promotion_until_a_record_without_it(whole, workflow, tmp_path):
     def command(*arguments):
         where = ("--url", whole.urls["api"], "--api-key", workflow.tenant.api_key)
-        return CliRunner().invoke(app, [*map(str, arguments), *where])
+        return CliRunner().invoke(build_app(), [*map(str, arguments), *where])
 
     clear, vetoed = Path(__file__).parents[2] / "docs/decisions/claims.yaml", tmp_path / "a.yaml"
     vetoed.write_text(clear.read_text().replace("no_feedback: no", "no_feedback: yes"))

@@ -14,7 +14,7 @@ import uvicorn
 from typer.testing import CliRunner
 
 from casewright import Client
-from casewright_cli.main import app
+from casewright_cli.command_line import build_app
 from casewright_cli.stack.admin import ask
 from casewright_orchestrator.replay import histories
 from casewright_orchestrator.replay.ledger_replay import rederive
@@ -317,7 +317,7 @@ def test_the_client_and_the_command_propose_actions(desk, whole):
     def command(*words):
         reach = "--url", whole.urls["api"], "--api-key", desk.tenant.api_key
         return CliRunner().invoke(
-            app, ["cases", "act", "A", *words, *reach], catch_exceptions=False
+            build_app(), ["cases", "act", "A", *words, *reach], catch_exceptions=False
         )
 
     assert "change_address [order_id=] address=" in command().output

@@ -1,4 +1,4 @@
-"""`keys rotate`, `keys rotate-secret` and `keys rotate-passwords`."""
+"""Adds `rotate`, `rotate-secret` and `rotate-passwords` to the `keys` commands."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from casewright_cli.commands.keys import given_ledger_key
+from casewright_cli.commands.keys import app, given_ledger_key
 from casewright_cli.commands.options import AsJson, HomeDir, Tenant
 from casewright_cli.failure import BadUsage, Failure
 from casewright_cli.operating.rotation import (
@@ -35,6 +35,7 @@ SETTING_OF = {name.removeprefix("key_").replace("_", "-"): name for name in KEY_
 StepArgument = Annotated[RotationStep, typer.Argument(show_default=False)]
 
 
+@app.command()
 def rotate(
     step: StepArgument,
     names: Annotated[
@@ -160,6 +161,7 @@ def _print_settings(settings: Mapping[str, str], as_json: bool) -> None:
         print("\n".join(f"{name}={value}" for name, value in settings.items()))
 
 
+@app.command()
 def rotate_secret(
     step: StepArgument, tenant: Tenant = DEMO_TENANT, home: HomeDir = None, as_json: AsJson = False
 ) -> None:
@@ -178,6 +180,7 @@ def rotate_secret(
         say(secret)
 
 
+@app.command()
 def rotate_passwords(home: HomeDir = None, as_json: AsJson = False) -> None:
     """Replace a stopped home's database passwords and its owner's keys, or print new passwords.
 
