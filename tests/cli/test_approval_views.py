@@ -1,5 +1,8 @@
+from pathlib import Path
+
 import pytest
 
+from casewright_cli.commands.client_options import ClientOptions
 from casewright_cli.views import approvals as view
 
 pytestmark = pytest.mark.quick
@@ -30,3 +33,12 @@ def test_an_approval_shows_its_risk(capsys, monkeypatch):
     monkeypatch.setattr(view, "show_result", lambda result: None)
     view.show_approval(APPROVAL)
     assert "Risk: high" in capsys.readouterr().out
+
+
+def test_the_next_command_reaches_the_same_stack_and_shows_no_key(capsys):
+    options = ClientOptions(home=Path("/srv/my desk"), api_key="cw_secret")
+    decided = APPROVAL | {"status": "approved", "run_id": "run_1", "replaces": None}
+
+    view.show_outcome(decided, options.same_stack)
+
+    assert capsys.readouterr().out.endswith("casewright runs show run_1 --home '/srv/my desk'\n")

@@ -74,7 +74,7 @@ def approve(
 ) -> None:
     """Approve an action. The gateway then carries it out."""
     with options.connect("running") as client:
-        _decide(client, approval_id, "approve", reviewer, reason, digest, options.as_json)
+        _decide(client, approval_id, "approve", reviewer, reason, digest, options)
 
 
 @app.command()
@@ -88,7 +88,7 @@ def reject(
 ) -> None:
     """Reject an action. Nothing is sent, and the run is escalated."""
     with options.connect("running") as client:
-        _decide(client, approval_id, "reject", reviewer, reason, digest, options.as_json)
+        _decide(client, approval_id, "reject", reviewer, reason, digest, options)
 
 
 @app.command()
@@ -123,7 +123,7 @@ def edit(
     if options.as_json:
         print_json([new])
     else:
-        view.show_outcome(new)
+        view.show_outcome(new, options.same_stack)
 
 
 @app.command("approve-many")
@@ -174,7 +174,7 @@ def _decide(
     reviewer: str | None,
     reason: str | None,
     digest: str | None,
-    as_json: bool,
+    options: ClientOptions,
 ) -> None:
     path = f"/v1/approvals/{segment(approval_id)}"
     body = {
@@ -184,7 +184,7 @@ def _decide(
         "reason": reason,
     }
     approval = client.call("POST", "approval", f"{path}/decision", json=body)
-    if as_json:
+    if options.as_json:
         print_json([approval])
     else:
-        view.show_outcome(approval)
+        view.show_outcome(approval, options.same_stack)

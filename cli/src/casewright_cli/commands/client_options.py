@@ -1,6 +1,7 @@
 """The five options of every command that talks to a stack, declared once."""
 
 import inspect
+import shlex
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -20,6 +21,12 @@ class ClientOptions:
     api_key: ApiKey = None
     home: HomeDir = None
     as_json: AsJson = False
+
+    @property
+    def same_stack(self) -> str:
+        """The options that a suggested command needs to reach this stack. The key is left out."""
+        given = {"--home": self.home, "--url": self.url}
+        return "".join(f" {name} {shlex.quote(str(to))}" for name, to in given.items() if to)
 
     def connect(
         self, need: connection.Need, *, may_create_tenant: bool = False

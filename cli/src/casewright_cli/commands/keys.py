@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 Answer = TypeVar("Answer")
 
-app = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True)
+app = typer.Typer(help="Manage API keys, signing keys and secrets.", no_args_is_help=True)
 
 
 def _ask(home: Path | None, question: Callable[["Access"], Awaitable[Answer]]) -> Answer:

@@ -68,7 +68,7 @@ def submit(
         while wait and run["status"] == Status.RUNNING:
             time.sleep(1)
             run = client.call("POST", "api", path, json=body, headers=headers)
-    _show(run, options.as_json)
+    _show(run, options)
 
 
 @app.command("list")
@@ -86,6 +86,11 @@ def list_runs(
         print_json(runs)
     else:
         view.show_list(runs)
+        if not (runs or options.tenant or options.url or options.api_key):
+            note(
+                "`investigate` keeps each folder's runs in a tenant of its own. Add --tenant; "
+                f"`casewright keys list{options.same_stack}` shows the names."
+            )
 
 
 @app.command()
@@ -103,7 +108,7 @@ def show(
     if options.as_json:
         print_json([{**run, "trace_url": link, "ledger": ledger}])
         return
-    view.show_run(run, ledger)
+    view.show_run(run, ledger, options.same_stack)
     say()
     view.show_story(ledger)
     say(f"\nTrace: {link or run['trace_id'] + ' (runs made under `casewright up` show in Jaeger)'}")
@@ -118,7 +123,7 @@ def cancel(
     """Cancel a run. This stops every effect that has not passed its point of no return."""
     with _client_for(run_id, options, "running") as client:
         run = client.call("POST", "api", f"/v1/runs/{segment(run_id)}/cancel")
-    _show(run, options.as_json)
+    _show(run, options)
     if run["status"] != Status.CANCELLED:
         note("Nothing more is sent. The gateway has yet to say whether anything had gone out.")
 
@@ -138,10 +143,8 @@ def resume(
     budgets = dict(each.partition("=")[::2] for each in budget or ())
     body = {"outcome": outcome, "approval_id": approval_id, "budgets": budgets or None}
     with _client_for(run_id, options, "running") as client:
-        _show(
-            client.call("POST", "api", f"/v1/runs/{segment(run_id)}/resume", json=body),
-            options.as_json,
-        )
+        run = client.call("POST", "api", f"/v1/runs/{segment(run_id)}/resume", json=body)
+    _show(run, options)
 
 
 @contextmanager
@@ -161,8 +164,8 @@ def _client_for(run_id: str, options: ClientOptions, need: connection.Need) -> I
             yield client
 
 
-def _show(run: Json, as_json: bool) -> None:
-    if as_json:
+def _show(run: Json, options: ClientOptions) -> None:
+    if options.as_json:
         print_json([run])
     else:
-        view.show_run(run)
+        view.show_run(run, same_stack=options.same_stack)

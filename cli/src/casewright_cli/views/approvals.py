@@ -68,12 +68,12 @@ def _show_grounds(grounds: Json) -> None:
         say(f"The model says: {words}")
 
 
-def show_outcome(approval: Json) -> None:
+def show_outcome(approval: Json, same_stack: str) -> None:
     if approval["replaces"]:
         say(f"{approval['approval_id']} takes the place of {approval['replaces']}.")
     say(f"{approval['approval_id']} is {_standing(approval)}.")
     if approval["status"] != "pending":
-        say(f"What follows: casewright runs show {approval['run_id']}", "dim")
+        say(f"What follows: casewright runs show {approval['run_id']}{same_stack}", "dim")
 
 
 def show_outcomes(outcomes: Sequence[Json]) -> None:

@@ -85,7 +85,7 @@ def show_list(runs: Sequence[Json]) -> None:
     out.print(rows if runs else "No runs.")
 
 
-def show_run(run: Json, ledger: Sequence[Json] = ()) -> None:
+def show_run(run: Json, ledger: Sequence[Json] = (), same_stack: str = "") -> None:
     say(f"Run {run['run_id']}, case {run['case_id']}, {run['mode']} mode", "bold")
     if run["planner"] not in (None, run["mode"]):
         say(f"The {run['planner']} had the last word.")
@@ -106,7 +106,7 @@ def show_run(run: Json, ledger: Sequence[Json] = ()) -> None:
         detail = effect["detail"] or ""
         say(f"{effect['type']}: {effect['status']} ({effect['approval_id']}) {detail}")
         if effect["status"] == "pending":
-            where = f"{effect['approval_id']} --tenant {run['tenant_id']}"
+            where = f"{effect['approval_id']} --tenant {run['tenant_id']}{same_stack}"
             say(f"Review it: casewright approvals show {where}", "dim")
 
 
