@@ -72,9 +72,10 @@ def test_a_damaged_cache_is_made_again(start, tmp_path):
     assert kept.read_bytes() == whole
 
 
-def test_a_cache_that_cannot_be_written_is_done_without(start, tmp_path):
+def test_a_cache_that_cannot_be_written_is_done_without(start, tmp_path, caplog):
     (tmp_path / "cache").write_text("not a folder")
     assert start("BILL", "DEED") == ["BILL", "DEED"]
+    assert "Set CASEWRIGHT_CACHE" in caplog.text
 
 
 def test_a_later_start_does_not_load_scikit_learn():

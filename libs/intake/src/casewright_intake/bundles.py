@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import logging
 import os
 import zipfile
 import zlib
@@ -21,6 +22,8 @@ from casewright_intake.embeddings import MODEL_VARIABLE, Embedder, embedder
 _HEAD = "head.json"
 
 Loaded = TypeVar("Loaded")
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -87,8 +90,15 @@ def cached(
     with suppress(OSError, ValueError):
         return load(path.read_bytes())
     data, partial = make(), path.with_suffix(f".{os.getpid()}")
-    with suppress(OSError):
+    try:
         path.parent.mkdir(parents=True, exist_ok=True)
         partial.write_bytes(data)
         partial.replace(path)
+    except OSError as error:
+        _log.warning(
+            "Cannot write %s (%s), so each start takes longer. Set CASEWRIGHT_CACHE to a folder "
+            "that you may write to.",
+            path,
+            error.strerror,
+        )
     return load(data)
