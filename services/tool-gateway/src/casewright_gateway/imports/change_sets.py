@@ -79,7 +79,8 @@ def _described(
     if same := [f"{each.case_id}/{each.name}" for each in files.same_name]:
         more = f" and {len(same) - 1:,} more" if same[1:] else ""
         warnings.append(
-            f"Other content under an earlier file's name: {same[0]}{more}. The case keeps both."
+            f"Other content under an earlier file's name: {same[0]}{more}. The case keeps both, "
+            "and the earlier one counts until you correct it: `casewright correct --nothing`."
         )
     return ChangeSet(
         pack=pack,
