@@ -124,6 +124,7 @@ class Spans:
     def _end(self, decided: _Decided, agent: str, started: datetime) -> None:
         """`invoke_workflow PACK` covers the work from admission until the run stops or waits.
 
+        Work that ends before the case is open, as when its files are unread, is `open_case`.
         A team has `invoke_agent AGENT` instead, for its supervisor and for each call of an agent.
         These spans are sent only when they end, so until then Jaeger shows their plans and reads
         without a parent.
@@ -133,7 +134,7 @@ class Spans:
         if own.name:
             name = f"invoke_agent {agent if above else own.name}"
         else:
-            name = f"invoke_workflow {run.pack or 'unopened'}"
+            name = f"invoke_workflow {run.pack}" if run.pack else "open_case"
         parent = _span_of(before, above) if above else run.origin.traceparent
         with self._tracer.span_since(started, name, parent, _span_of(before, agent)) as span:
             span.set(run_id=run.run_id, stop_reason=None if above else run.stop_reason)
