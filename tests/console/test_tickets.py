@@ -131,7 +131,7 @@ def test_a_ticket_moves_to_the_team_of_the_matter_that_a_handler_chooses(desk):
     assert '<option value="complaint">A complaint</option>' in page_of(me, "T-1")
     said = {"kind": "set_field", "field": "matter", "value": "complaint", "reason": "I read it."}
     assert me.submit("/console/case/rulings?id=T-1", said).status_code == 303
-    until(lambda: listed(desk, team="complaint") == ["T-1"], "the other team", 30)
+    until(lambda: listed(desk, team="complaint") == ["T-1"], "the other team")
     assert listed(desk, team="billing") == []
     assert '<option value="complaint" selected>' in page_of(me, "T-1")
 
