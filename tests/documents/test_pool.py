@@ -13,6 +13,7 @@ import uvloop
 from casewright_intake.documents import child
 from casewright_intake.documents import pool as pool_module
 from casewright_intake.documents.pool import ReaderPool, default_size
+from casewright_intake.documents.read import read_file
 from tests.support.specimens import photo
 
 PHOTO = photo(["Delivery Note", "Signed by the driver"])
@@ -73,6 +74,11 @@ def test_a_photo_is_read_under_uvloop_in_another_thread():
     with ThreadPoolExecutor() as threads:
         text = threads.submit(uvloop.run, read()).result()
     assert text.pages[0].text == "Delivery Note\nSigned by the driver"
+
+
+def test_reading_a_photo_without_a_reader_process_leaves_floats_as_they_are():
+    assert read_file(PHOTO).readable
+    assert sys.float_info.min / 2 > 0
 
 
 async def test_an_idle_reader_ends(make_pool, monkeypatch):

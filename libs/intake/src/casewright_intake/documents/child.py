@@ -22,6 +22,8 @@ _NICENESS = 10
 def main() -> None:
     with suppress(OSError):
         os.nice(_NICENESS)
+    # Intel's processors are slow on the tiniest floats, which can take a third of a scan's time.
+    os.environ["OCR_DENORMAL_AS_ZERO"] = "1"
     parent = socket.socket(fileno=sys.stdin.fileno())
     files: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_receive, args=(parent, files), daemon=True).start()

@@ -64,6 +64,9 @@ def _session(weights: bytes) -> Any:
     options.enable_mem_pattern = False  # It plans for each size of input, and few come twice.
     # The models take turns, so the threads of one must not spin while another works.
     options.add_session_config_entry("session.force_spinning_stop", "1")
+    # It changes all arithmetic in the calling thread, so only a reader process asks for it.
+    as_zero = os.environ.get("OCR_DENORMAL_AS_ZERO", "0")
+    options.add_session_config_entry("session.set_denormal_as_zero", as_zero)
     return onnxruntime.InferenceSession(
         weights,
         options,
